@@ -1,0 +1,142 @@
+"""Library models: the sinks, sources and pass-throughs that execlint knows."""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from collections.abc import Iterable, Mapping
+from dataclasses import MISSING, dataclass, field, fields
+from functools import cache, cached_property
+from typing import Any
+
+from execlint.catalog.location import RULES
+from execlint.errors import UsageError, unknown
+from execlint.finding import Origin
+
+REMEDY_IDS = (
+    *("json", "literal", "cast", "lookup", "parse", "arithmetic", "condition"),
+    *("dataframe", "template", "container", "gvisor", "microvm", "wasm", "monty"),
+)
+
+
+@dataclass(frozen=True)
+class Model:
+    """Applies to whatever has one of these dotted names.
+
+    `()` stands for the result of a call, `[]` for an item and `*` for any run of characters.
+    """
+
+    names: tuple[str, ...]
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        return re.compile("|".join(re.escape(name).replace(r"\*", ".*") for name in self.names))
+
+    def matches(self, names: Iterable[str]) -> bool:
+        return any(map(self._pattern.fullmatch, names))
+
+
+@dataclass(frozen=True)
+class SinkModel(Model):
+    rule: str = field(default="XEC103", metadata={"choices": [f"XEC10{n}" for n in range(1, 6)]})
+    takes: str = field(
+        default="text", metadata={"choices": ["text", "path", "code", "command", "nothing"]}
+    )
+    argument: int = 0
+    keywords: tuple[str, ...] = ()
+    only_strings: bool = False
+    """The call also takes objects, and is reported only where it is given text."""
+    when: str = ""
+    """Reported only where this keyword is given, with one of `values` or else a true value."""
+    unless: str = ""
+    """Not reported where this keyword is given, with one of `values` or else a true value."""
+    values: tuple[str, ...] = ()
+    sandbox: str = ""
+    """The in-process sandbox that the call belongs to, for XEC209."""
+    anywhere: bool = False
+    """Look for the call even in files that do not import its library."""
+    remedy: str = field(default="", metadata={"choices": REMEDY_IDS})
+    why: str = ""
+
+
+@dataclass(frozen=True)
+class SourceModel(Model):
+    origin: str = field(metadata={"choices": [origin.value for origin in Origin]})
+    via: str = field(
+        default="value", metadata={"choices": ["value", "decorator", "callback", "override"]}
+    )
+    label: str = ""
+
+
+@dataclass(frozen=True)
+class PassModel(Model):
+    effect: str = field(
+        default="keeps", metadata={"choices": ["keeps", "receiver", "closes", "opens"]}
+    )
+
+
+@dataclass(frozen=True)
+class Models:
+    sinks: tuple[SinkModel, ...] = ()
+    sources: tuple[SourceModel, ...] = ()
+    passes: tuple[PassModel, ...] = ()
+    runners: tuple[Model, ...] = ()
+
+    def __add__(self, other: Models) -> Models:
+        return Models(*(getattr(self, kind) + getattr(other, kind) for kind in MODEL_KINDS))
+
+
+MODEL_KINDS: dict[str, type[Model]] = {
+    "sinks": SinkModel,
+    "sources": SourceModel,
+    "passes": PassModel,
+    "runners": Model,
+}
+_TYPES = {"str": (str, "a string"), "int": (int, "a whole number"), "bool": (bool, "true or false")}
+
+
+def parse_models(table: Mapping[str, object]) -> Models:
+    """Read the `MODEL_KINDS` keys of a model file or of `[tool.execlint]`."""
+    parsed: dict[str, Any] = {}
+    for kind, model in MODEL_KINDS.items():
+        entries = table.get(kind, [])
+        if not isinstance(entries, list) or not all(isinstance(one, dict) for one in entries):
+            raise UsageError(f'{kind} must be a list of tables, such as [{{names = ["a.b"]}}]')
+        parsed[kind] = tuple(_parse_entry(kind, model, entry) for entry in entries)
+    return Models(**parsed)
+
+
+def _parse_entry(kind: str, model: type[Model], entry: dict[str, object]) -> Model:
+    known = {spec.name.replace("_", "-"): spec for spec in fields(model)}
+    given: dict[str, Any] = {}
+    for key, value in entry.items():
+        if key not in known:
+            raise unknown(f"key in {kind}", key, known)
+        spec = known[key]
+        if spec.type in _TYPES:
+            wanted, described = _TYPES[str(spec.type)]
+            if type(value) is not wanted:
+                raise UsageError(f"{key} in {kind} must be {described}")
+        elif isinstance(value, list) and all(isinstance(item, str) for item in value):
+            value = tuple(value)
+        else:
+            raise UsageError(f"{key} in {kind} must be a list of strings")
+        if value not in spec.metadata.get("choices", [value]):
+            raise unknown(f"{key} in {kind}", str(value), spec.metadata["choices"])
+        given[spec.name] = value
+    for key, spec in known.items():
+        if spec.default is MISSING and not given.get(spec.name):
+            raise UsageError(f"each entry of {kind} needs {key}")
+    for name in given["names"] if model is SinkModel else ():
+        if not name.rpartition(".")[2].removesuffix("()").isidentifier():
+            raise UsageError(f"the sink {name!r} must end in the plain name of what is called")
+    return model(**given)
+
+
+@cache
+def shipped_models(folder: str) -> Models:
+    """The models in `rules/sinks` or `rules/sources`. The gate needs only the first."""
+    models = Models()
+    for file in sorted((RULES / folder).glob("*.toml")):
+        models += parse_models(tomllib.loads(file.read_text(encoding="utf-8")))
+    return models

@@ -1,0 +1,1 @@
+"""Runs the checks over a project and decides what is reported."""

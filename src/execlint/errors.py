@@ -1,0 +1,18 @@
+"""The error that users can act on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+
+class UsageError(Exception):
+    """A wrong flag, setting, model, baseline or revision. The message names the cause."""
+
+
+def unknown(what: str, given: str, valid: Iterable[str]) -> UsageError:
+    """Name a misspelt word and the nearest valid one."""
+    import difflib
+
+    nearest = difflib.get_close_matches(given, list(valid), n=1, cutoff=0)
+    hint = f"; did you mean {nearest[0]!r}?" if nearest else ""
+    return UsageError(f"unknown {what} {given!r}{hint}")

@@ -1,0 +1,169 @@
+"""What a check produces: plain frozen data. Lines, columns and cells count from 1."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Literal
+
+
+class Severity(StrEnum):
+    NOTE = "note"
+    MEDIUM = "medium"
+    HIGH = "high"
+    CRITICAL = "critical"
+
+    @property
+    def rank(self) -> int:
+        """Higher is worse."""
+        return list(Severity).index(self)
+
+
+class Origin(StrEnum):
+    """Where a sink's text comes from, worst first."""
+
+    MODEL = "model"
+    TOOL_ARGUMENT = "tool-argument"
+    HTTP = "http"
+    NETWORK = "network"
+    CLI = "cli"
+    STDIN = "stdin"
+    ENVIRONMENT = "environment"
+    DATABASE = "database"
+    FILE = "file"
+    UNKNOWN = "unknown"
+    OWN = "own"
+
+    @property
+    def severity(self) -> Severity:
+        if self in (Origin.MODEL, Origin.TOOL_ARGUMENT, Origin.HTTP, Origin.NETWORK):
+            return Severity.CRITICAL
+        if self is Origin.UNKNOWN:
+            return Severity.MEDIUM
+        return Severity.NOTE if self is Origin.OWN else Severity.HIGH
+
+
+Role = Literal["source", "step", "guard", "sink"]
+
+ROUTE_FAMILIES = {
+    "object-graph": "the object graph",
+    "frames": "frames and tracebacks",
+    "format-strings": "format strings",
+    "imports": "imports",
+    "builtins": "builtins",
+    "resources": "time and memory",
+}
+"""The ids that `Finding.leaves_open` holds, with their names in prose."""
+
+
+@dataclass(frozen=True, slots=True)
+class Related:
+    """A place on a finding's route. A guard's or sink's is where its own finding stands."""
+
+    role: Role
+    path: str
+    line: int
+    label: str
+    cell: int | None = None
+    snippet: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    """Replace a span of a file's decoded text. The end is exclusive; `text` uses LF."""
+
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Fix:
+    """A rewrite of one sink. Fixes in one file that need one import hold equal edits for it."""
+
+    edits: tuple[Edit, ...]
+    narrows: str
+    """What the rewritten code no longer accepts."""
+
+
+@dataclass(frozen=True, slots=True)
+class Remedy:
+    id: str
+    advice: str
+    fix: Fix | None = None
+
+    @property
+    def fixable(self) -> bool:
+        return self.fix is not None
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    code: str
+    name: str
+    severity: Severity
+    origin: Origin
+    path: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    """Exclusive."""
+    message: str
+    fingerprint: str
+    """Of the rule, path, enclosing definition and normalised code. Copies of a call share it."""
+    remedy: Remedy | None = None
+    """None only for XEC9xx."""
+    cell: int | None = None
+    related: tuple[Related, ...] = ()
+    """A sink's source, steps and guards, in route order; a guard's sinks."""
+    leaves_open: tuple[str, ...] = ()
+    still_open: str = ""
+    """`leaves_open` explained, for a guard."""
+    snippet: str = ""
+    """The source line at `line`."""
+    routes: tuple[str, ...] = ()
+    """A key for each outside source that reaches the sink, stable when lines move."""
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """A file that could hold a finding and was not analysed."""
+
+    path: str
+    line: int | None
+    reason: str
+    cell: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Accepted:
+    """A finding that the team has chosen to live with."""
+
+    finding: Finding
+    by: Literal["suppression", "baseline", "revision"]
+    reason: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """The outcome of one check. Every report is made from it alone."""
+
+    root: str
+    files: int
+    findings: tuple[Finding, ...]
+    """Worst first, production code before tests, then by place."""
+    problems: tuple[Problem, ...] = ()
+    accepted: tuple[Accepted, ...] = ()
+    hidden: int = 0
+    """How many findings are below the minimum severity."""
+    stale_baseline_entries: int = 0
+    fail_on: Severity = Severity.MEDIUM
+
+    @property
+    def exit_status(self) -> int:
+        if self.problems:
+            return 2
+        return int(any(found.severity.rank >= self.fail_on.rank for found in self.findings))

@@ -1,0 +1,1 @@
+"""Parsing on demand, scopes and bindings."""
