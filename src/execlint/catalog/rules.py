@@ -1,0 +1,82 @@
+"""The rules: one `rules/<CODE>.toml` each, read only when asked for."""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from typing import Literal
+
+from execlint.catalog.location import EXAMPLES, RULES
+from execlint.errors import unknown
+
+ExampleKind = Literal["reported", "quiet"]
+
+_EXPECTATION = r"(?m) *# expect: .*$"
+
+
+@dataclass(frozen=True)
+class Rule:
+    code: str
+    name: str
+    summary: str
+    explanation: str
+    """Paragraphs with `code` spans, separated by blank lines. The first says what is reported."""
+    remedies: tuple[str, ...] = ()
+    """The ids of the remedies that usually fit."""
+    cwe: tuple[int, ...] = ()
+    security_severity: float | None = None
+    """From 0 to 10, for SARIF. None where the rule reports no weakness."""
+    advice: str = ""
+    """What to do, for a rule whose findings carry no remedy."""
+    inline_examples: tuple[tuple[str, str], ...] = ()
+    """For the rules about comments, which a fixture's marks would disturb."""
+
+    @property
+    def paragraphs(self) -> list[str]:
+        """The explanation's paragraphs, each on one line."""
+        return [" ".join(paragraph.split()) for paragraph in self.explanation.split("\n\n")]
+
+    def example(self, kind: ExampleKind) -> str:
+        """Code that the rule reports, or leaves alone, without the marks that test it."""
+        text = dict(self.inline_examples).get(kind)
+        if text is None:
+            text = (EXAMPLES / f"{self.code}_{kind}.py").read_text(encoding="utf-8")
+        return re.sub(_EXPECTATION, "", text).strip("\n")
+
+
+@cache
+def rule_codes() -> tuple[str, ...]:
+    return tuple(sorted(file.stem for file in RULES.glob("XEC*.toml")))
+
+
+@cache
+def rule(code: str) -> Rule:
+    table = tomllib.loads((RULES / f"{code}.toml").read_text(encoding="utf-8"))
+    return Rule(
+        code=code,
+        explanation=table.pop("explanation").strip(),
+        remedies=tuple(table.pop("remedies", ())),
+        cwe=tuple(table.pop("cwe", ())),
+        security_severity=table.pop("security-severity", None),
+        inline_examples=tuple(table.pop("examples", {}).items()),
+        **table,
+    )
+
+
+def rules() -> tuple[Rule, ...]:
+    return tuple(map(rule, rule_codes()))
+
+
+def find_rule(code_or_name: str) -> Rule:
+    """The rule that a user means, in any letter case."""
+    given = code_or_name.strip()
+    if given.upper() in rule_codes():
+        return rule(given.upper())
+    by_name = {one.name: one for one in rules()}
+    if given.lower() in by_name:
+        return by_name[given.lower()]
+    if any(character.isdigit() for character in given):
+        raise unknown("rule", given.upper(), rule_codes())
+    raise unknown("rule", given, by_name)
