@@ -5,6 +5,7 @@ from __future__ import annotations
 import tomllib
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 from execlint.catalog.location import RULES
 from execlint.catalog.models import REMEDY_IDS
@@ -27,16 +28,29 @@ class RemedyInfo:
 
 
 @cache
+def _entries() -> dict[str, Any]:
+    return tomllib.loads((_FOLDER / "remedies.toml").read_text(encoding="utf-8"))
+
+
+def _info(id: str, entry: dict[str, Any]) -> RemedyInfo:
+    return RemedyInfo(
+        id, entry["title"], entry["summary"], entry["call"], entry["cost"], tuple(entry["requires"])
+    )
+
+
+@cache
 def remedies() -> dict[str, RemedyInfo]:
-    table = tomllib.loads((_FOLDER / "remedies.toml").read_text(encoding="utf-8"))
-    return {
-        id: RemedyInfo(id=id, **table[id] | {"requires": tuple(table[id]["requires"])})
-        for id in REMEDY_IDS
-    }
+    return {id: _info(id, _entries()[id]) for id in REMEDY_IDS}
 
 
 def remedy_module(id: str) -> str:
     """The text that `execlint remedy ID` prints."""
     if id not in REMEDY_IDS:
         raise unknown("remedy", id, REMEDY_IDS)
-    return (_FOLDER / f"{id}_remedy.py").read_text(encoding="utf-8")
+    entry = _entries()[id]
+    text = (_FOLDER / f"{entry.get('based_on', id)}_remedy.py").read_text(encoding="utf-8")
+    for old, new in entry.get("edits", []):
+        # A missed edit would print a weaker sandbox under the stronger one's name.
+        assert text.count(old) == 1, f"the {id} remedy no longer fits its base: {old}"
+        text = text.replace(old, new)
+    return text

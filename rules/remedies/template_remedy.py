@@ -1,0 +1,110 @@
+"""Fill a Jinja template that someone else wrote: variables, `if`, `for` and a few filters.
+
+Needs: pip install jinja2
+
+Jinja's sandbox limits neither time nor memory. So a template here sees only a JSON copy of its
+data, calls nothing, and has none of the syntax with which a value can be grown step by step.
+"""
+
+import json
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from jinja2 import StrictUndefined, TemplateError, nodes
+from jinja2.runtime import Context, LoopContext
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+MAX_LENGTH = 20_000
+MAX_OUTPUT = 1_000_000
+MAX_SECONDS = 1.0
+# Add only those whose result cannot be much larger than their input: center and replace can.
+FILTERS = "capitalize default e escape first items last length lower title trim upper"
+TESTS = "defined undefined none"
+
+_SYNTAX = (
+    nodes.Output, nodes.TemplateData, nodes.Const, nodes.Name, nodes.Getattr, nodes.Getitem,
+    nodes.If, nodes.CondExpr, nodes.For, nodes.Compare, nodes.Operand, nodes.And, nodes.Or,
+    nodes.Not, nodes.Neg, nodes.Add, nodes.Sub, nodes.Mul, nodes.Div, nodes.FloorDiv, nodes.Mod,
+    nodes.Filter, nodes.Test, nodes.Keyword,
+)  # fmt: skip
+_LOOP_FIELDS = ("index", "index0", "first", "last", "length")
+
+
+def render(text: str, names: Mapping[str, object] | None = None, *, html: bool = False) -> str:
+    """Return the filled template, or raise ValueError. With `html`, values are escaped."""
+    if len(text) > MAX_LENGTH:
+        raise ValueError(f"the text is longer than {MAX_LENGTH} characters")
+    environment = _Environment(html)
+    try:
+        data = json.loads(json.dumps(dict(names or {})))
+        template = environment.from_string(_restricted(environment.parse(text)))
+        return _join(template.generate(data))
+    except (RecursionError, MemoryError):
+        raise ValueError("the template is nested too deeply") from None
+    except (TemplateError, SyntaxError, TypeError, AttributeError, ArithmeticError) as error:
+        raise ValueError(f"cannot fill the template: {error}") from error
+
+
+class _Environment(ImmutableSandboxedEnvironment):
+    intercepted_binops = frozenset(["+", "-", "*", "/", "//", "%"])
+
+    def __init__(self, html: bool) -> None:
+        super().__init__(autoescape=html, undefined=StrictUndefined, keep_trailing_newline=True)
+        self.deadline = time.monotonic() + MAX_SECONDS
+        self.globals = {}
+        self.tests = {name: self.tests[name] for name in TESTS.split()}
+        self.filters = {name: self.filters[name] for name in FILTERS.split()}
+        self.filters.update(join=_join, round=_round, _timed=self._timed)
+
+    def getitem(self, obj: Any, argument: Any) -> Any:
+        if isinstance(obj, LoopContext) and argument in _LOOP_FIELDS:
+            return getattr(obj, argument)
+        try:
+            return obj[argument]
+        except (TypeError, LookupError):
+            return self.undefined(obj=obj, name=argument)
+
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        return self.getitem(obj, attribute)  # `a.b` reads a key, never an attribute
+
+    def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
+        if not (isinstance(left, int | float) and isinstance(right, int | float)):
+            raise ValueError(f"{operator} needs two numbers")
+        return super().call_binop(context, operator, left, right)
+
+    def _timed(self, items: Iterable[object]) -> Iterator[object]:
+        for item in items:
+            if time.monotonic() > self.deadline:
+                raise ValueError(f"the template ran for more than {MAX_SECONDS} seconds")
+            yield item
+
+
+def _restricted(tree: nodes.Template) -> nodes.Template:
+    for node in tree.find_all(nodes.Node):
+        if not isinstance(node, _SYNTAX) and not _is_fixed_sequence(node):
+            raise ValueError(f"line {node.lineno}: a template cannot use {type(node).__name__}")
+    for loop in list(tree.find_all(nodes.For)):
+        loop.iter = nodes.Filter(loop.iter, "_timed", [], [], None, None, lineno=loop.lineno)
+    return tree
+
+
+def _is_fixed_sequence(node: nodes.Node) -> bool:
+    """A list of constants, or the `key, value` of a loop."""
+    return isinstance(node, nodes.List | nodes.Tuple) and all(
+        isinstance(item, nodes.Const) or (isinstance(item, nodes.Name) and item.ctx == "store")
+        for item in node.items
+    )
+
+
+def _join(items: Iterable[object], separator: str = "") -> str:
+    parts, size = [], -len(separator)
+    for part in map(str, items):
+        if (size := size + len(separator) + len(part)) > MAX_OUTPUT:
+            raise ValueError(f"the output is longer than {MAX_OUTPUT} characters")
+        parts.append(part)
+    return str(separator).join(parts)
+
+
+def _round(number: float, precision: int = 0) -> float:
+    return round(float(number), precision)  # rounding an int computes 10 ** precision
