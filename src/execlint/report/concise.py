@@ -1,0 +1,18 @@
+"""One line per finding, for editors and grep."""
+
+from __future__ import annotations
+
+from execlint.finding import Finding, Result
+from execlint.report import prose, summary
+from execlint.report.text import finding_place, printable
+
+
+def render(result: Result) -> str:
+    lines = [*map(_line, result.findings), summary.incomplete(result)]
+    return "".join(f"{line}\n" for line in lines if line)
+
+
+def _line(finding: Finding) -> str:
+    heading = f"{finding_place(finding)}: {finding.code} [{finding.severity}]"
+    advice = f"{prose.advice_label(finding)}: {prose.advice(finding)}"
+    return printable(f"{heading} {finding.message.removesuffix('.')}; {advice}")

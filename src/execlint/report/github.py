@@ -1,0 +1,47 @@
+"""GitHub Actions annotations. Only ten of each level show, so the worst come first."""
+
+from __future__ import annotations
+
+from execlint.finding import Finding, Problem, Result
+from execlint.report import prose
+from execlint.report.text import printable, problem_line
+
+_LEVELS = {"critical": "error", "high": "error", "medium": "warning", "note": "notice"}
+_IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
+_IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
+
+
+def render(result: Result) -> str:
+    return "".join([*map(_finding, result.findings), *map(_problem, result.problems)])
+
+
+def _finding(finding: Finding) -> str:
+    # The runner rejects columns on an annotation that spans lines.
+    one_line = finding.line == finding.end_line
+    return _command(
+        _LEVELS[finding.severity],
+        prose.in_full(finding),
+        file=finding.path,
+        line=finding.line,
+        endLine=finding.end_line,
+        col=finding.column if one_line else None,
+        endColumn=finding.end_column if one_line else None,
+        title=f"{finding.code} {finding.name} ({finding.severity})",
+    )
+
+
+def _problem(problem: Problem) -> str:
+    message = problem_line(problem)
+    return _command("error", message, file=problem.path, line=problem.line, title="not analysed")
+
+
+def _command(level: str, message: str, **properties: str | int | None) -> str:
+    listed = ",".join(
+        f"{key}={_escape(str(value), _IN_PROPERTY)}" for key, value in properties.items() if value
+    )
+    return f"::{level} {listed}::{_escape(message, _IN_MESSAGE)}\n"
+
+
+def _escape(text: str, table: dict[int, str]) -> str:
+    # The runner's own escapes come first: it undoes them, and so still finds the file.
+    return printable(text.translate(table))

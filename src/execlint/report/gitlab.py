@@ -1,0 +1,43 @@
+"""A GitLab code quality report."""
+
+from __future__ import annotations
+
+from hashlib import sha256
+
+from execlint.finding import Finding, Problem, Result
+from execlint.report import prose
+from execlint.report.serialise import Object, distinct_fingerprints, dump
+from execlint.report.text import printable, problem_line
+
+_SEVERITIES = {"critical": "critical", "high": "major", "medium": "minor", "note": "info"}
+
+
+def render(result: Result) -> str:
+    findings = map(_finding, result.findings, distinct_fingerprints(result))
+    # The format has no place for errors, and an empty array would read as clean.
+    return dump([*findings, *map(_problem, result.problems)])
+
+
+def _finding(finding: Finding, fingerprint: str) -> Object:
+    return {
+        "description": printable(prose.in_full(finding)),
+        "check_name": finding.code,
+        "fingerprint": fingerprint,
+        "severity": _SEVERITIES[finding.severity],
+        "location": _location(finding.path, finding.line),
+    }
+
+
+def _problem(problem: Problem) -> Object:
+    return {
+        "description": problem_line(problem),
+        "check_name": "XEC900",
+        "fingerprint": sha256(ascii((problem.path, problem.reason)).encode()).hexdigest(),
+        "severity": "major",
+        "location": _location(problem.path, problem.line or 1),
+    }
+
+
+def _location(path: str, line: int) -> Object:
+    # A name that is not valid Unicode would make strict parsers drop the whole report.
+    return {"path": path.encode(errors="backslashreplace").decode(), "lines": {"begin": line}}

@@ -1,0 +1,86 @@
+"""Markdown for a CI job summary."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from execlint.finding import Finding, Problem, Result
+from execlint.report import prose, summary
+from execlint.report.text import code_spans, counted, finding_place, place, printable
+
+MOST_BYTES = 900_000
+"""GitHub drops a summary over 1 MiB. The rest is room for the headings and counts."""
+
+# Whatever could open markup, a link, a mention or a table cell. An underscore inside a word cannot.
+_MARKUP = r"[\\`*\[\]<>&|~$@#]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\."
+_FINDING_COLUMNS = ("Severity", "Rule", "Place", "Finding", "What to do")
+
+
+def render(result: Result) -> str:
+    return "\n\n".join(filter(None, _sections(result))) + "\n"
+
+
+def _sections(result: Result) -> Iterator[str]:
+    yield "## execlint"
+    yield f"**{summary.totals(result)}** {summary.asides(result)}".rstrip()
+    problems = ""
+    if result.problems:
+        yield f"**{summary.incomplete(result)}**"
+        rows = [_problem(problem) for problem in result.problems]
+        problems = _table(("Not analysed", "Cause"), rows, MOST_BYTES // 10)
+        yield problems
+    if result.findings:
+        rows = [_finding(finding) for finding in result.findings]
+        yield _table(_FINDING_COLUMNS, rows, MOST_BYTES - len(problems.encode()))
+
+
+def _table(columns: tuple[str, ...], rows: list[str], room: int) -> str:
+    lines = [_row(*columns), _row(*["---"] * len(columns))]
+    for index, row in enumerate(rows):
+        room -= len(row.encode()) + 1
+        if room < 0:
+            left = counted(len(rows) - index, "more row")
+            lines += ["", f"No room for {left}. `--format html` shows them all."]
+            break
+        lines.append(row)
+    return "\n".join(lines)
+
+
+def _row(*cells: str) -> str:
+    return f"| {' | '.join(cells)} |"
+
+
+def _problem(problem: Problem) -> str:
+    return _row(_code(place(problem.path, problem.cell, problem.line)), _prose(problem.reason))
+
+
+def _finding(finding: Finding) -> str:
+    details = [_prose(finding.message)]
+    for step in finding.related:
+        if step.role != "step":
+            where = _code(place(step.path, step.cell, step.line))
+            details.append(f"{step.role.capitalize()}: {where} {_prose(step.label)}")
+    if still_open := prose.still_open(finding):
+        details.append(f"Still open: {_prose(still_open)}")
+    return _row(
+        finding.severity,
+        f"{finding.code} {finding.name}",
+        _code(finding_place(finding)),
+        "<br>".join(details),
+        _prose(prose.advice(finding)),
+    )
+
+
+def _prose(text: str) -> str:
+    pieces = code_spans(printable(text))
+    return "".join(_code(piece) if is_code else _escape(piece) for piece, is_code in pieces)
+
+
+def _code(text: str) -> str:
+    """A code span, spelt with entities where a renderer could be led out of a plain one."""
+    return f"<code>{_escape(text)}</code>" if re.search(r"[`|<\[\\]", text) else f"`{text}`"
+
+
+def _escape(text: str) -> str:
+    return re.sub(_MARKUP, lambda match: f"&#{ord(match[0])};", text)
