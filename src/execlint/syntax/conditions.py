@@ -1,0 +1,70 @@
+"""The tests that must have passed, or failed, for control to reach a node."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import libcst as cst
+
+from execlint.syntax.nodes import Comprehension, leaves, statements
+from execlint.syntax.tree import Function, Tree
+
+Condition = tuple[cst.BaseExpression, bool]
+
+
+def conditions(tree: Tree, node: cst.CSTNode) -> Iterator[Condition]:
+    """Each is a single test, with `not`, `and` and `or` taken apart where that is sound."""
+    for child, parent in tree.climb(node):
+        if isinstance(parent, Function | cst.ClassDef):
+            return
+        if isinstance(parent, cst.If | cst.IfExp) and child is not parent.test:
+            yield from _atoms(parent.test, child is parent.body)
+        elif isinstance(parent, cst.BooleanOperation) and child is parent.right:
+            yield from _atoms(parent.left, isinstance(parent.operator, cst.And))
+        elif isinstance(parent, Comprehension) and child is not parent.for_in:
+            for clause in parent.for_in.ifs:
+                yield from _atoms(clause.test, True)
+        elif isinstance(parent, cst.BaseSuite):
+            for earlier in statements(parent):
+                if tree.end(earlier) > tree.start(node):
+                    break
+                yield from _after(earlier)
+
+
+def _after(statement: cst.CSTNode) -> Iterator[Condition]:
+    if isinstance(statement, cst.Assert):
+        yield from _atoms(statement.test, True)
+    elif isinstance(statement, cst.If) and leaves(statement.body):
+        yield from _atoms(statement.test, False)
+    elif isinstance(statement, cst.If) and leaves(statement.orelse):
+        yield from _atoms(statement.test, True)
+
+
+def _atoms(test: cst.BaseExpression, holds: bool) -> Iterator[Condition]:
+    work = [(test, holds)]
+    while work:
+        test, holds = work.pop()
+        if isinstance(test, cst.UnaryOperation) and isinstance(test.operator, cst.Not):
+            work.append((test.expression, not holds))
+        elif isinstance(test, cst.BooleanOperation) and isinstance(test.operator, cst.And) == holds:
+            work += [(test.right, holds), (test.left, holds)]
+        else:
+            yield test, holds
+
+
+def membership(test: cst.CSTNode) -> tuple[cst.BaseExpression, cst.BaseExpression, bool] | None:
+    """For `a in b` or `a not in b`: a, b, and whether the test is true when a is a member."""
+    if isinstance(test, cst.Comparison) and len(test.comparisons) == 1:
+        only = test.comparisons[0]
+        if isinstance(only.operator, cst.In | cst.NotIn):
+            return test.left, only.comparator, isinstance(only.operator, cst.In)
+    return None
+
+
+def equality(test: cst.CSTNode) -> tuple[cst.BaseExpression, cst.BaseExpression, bool] | None:
+    """The same for `==`, `!=`, `is` and `is not`."""
+    if isinstance(test, cst.Comparison) and len(test.comparisons) == 1:
+        only = test.comparisons[0]
+        if isinstance(only.operator, cst.Equal | cst.NotEqual | cst.Is | cst.IsNot):
+            return test.left, only.comparator, isinstance(only.operator, cst.Equal | cst.Is)
+    return None

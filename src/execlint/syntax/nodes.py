@@ -1,0 +1,158 @@
+"""Small questions about a single node."""
+
+from __future__ import annotations
+
+import warnings
+from ast import literal_eval
+
+import libcst as cst
+
+from execlint.syntax.tree import Function
+
+Display = cst.List | cst.Tuple | cst.Set
+Comprehension = cst.ListComp | cst.SetComp | cst.GeneratorExp | cst.DictComp
+Interpolated = cst.FormattedString | cst.TemplatedString
+Text = cst.SimpleString | cst.ConcatenatedString | Interpolated
+Part = str | cst.BaseExpression
+"""A run of literal text, or an expression that is put between two runs."""
+
+_EXITS = {"exit", "_exit", "abort", "quit"}
+
+
+def last_name(node: cst.CSTNode | None) -> str:
+    """`c` for `c` and for `a.b.c`."""
+    if isinstance(node, cst.Attribute):
+        return node.attr.value
+    return node.value if isinstance(node, cst.Name) else ""
+
+
+def dotted(node: cst.CSTNode | None) -> str:
+    """`a.b.c` as it is written, or nothing if it is not a plain chain of names."""
+    parts = []
+    while isinstance(node, cst.Attribute):
+        parts.append(node.attr.value)
+        node = node.value
+    return ".".join([node.value, *reversed(parts)]) if isinstance(node, cst.Name) else ""
+
+
+def called_name(node: cst.CSTNode | None) -> str:
+    return last_name(node.func) if isinstance(node, cst.Call) else ""
+
+
+def receiver(call: cst.Call) -> cst.BaseExpression | None:
+    return call.func.value if isinstance(call.func, cst.Attribute) else None
+
+
+def keyword(call: cst.Call, *names: str) -> cst.BaseExpression | None:
+    return next((arg.value for arg in call.args if last_name(arg.keyword) in names), None)
+
+
+def positional(call: cst.Call) -> list[cst.BaseExpression]:
+    return [arg.value for arg in call.args if not arg.keyword and arg.star != "**"]
+
+
+def argument(call: cst.Call, position: int, *names: str) -> cst.BaseExpression | None:
+    given = positional(call)
+    return given[position] if 0 <= position < len(given) else keyword(call, *names)
+
+
+def index(node: cst.Subscript) -> cst.BaseExpression | None:
+    """The `i` of `x[i]`; nothing for a slice."""
+    first = node.slice[0].slice
+    return first.value if isinstance(first, cst.Index) and len(node.slice) == 1 else None
+
+
+def parameters(function: Function) -> list[cst.Param]:
+    declared = function.params
+    starred = [one for one in (declared.star_arg, declared.star_kwarg) if isinstance(one, cst.Param)]
+    return [*declared.posonly_params, *declared.params, *declared.kwonly_params, *starred]
+
+
+def decorator_names(definition: cst.CSTNode) -> list[str]:
+    if not isinstance(definition, cst.FunctionDef | cst.ClassDef):
+        return []
+    return [last_name(one.decorator) or called_name(one.decorator) for one in definition.decorators]
+
+
+def is_constant(node: cst.CSTNode | None, *words: str) -> bool:
+    """Whether it is one of `words`, by default `None`, `True` or `False`."""
+    return isinstance(node, cst.Name) and node.value in (words or ("None", "True", "False"))
+
+
+def _unescape(prefix: str, quote: str, body: str) -> str:
+    if "\\" not in body or "r" in prefix:
+        return body
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            return str(literal_eval(f"{quote}{body} {quote}"))[:-1]
+        except (SyntaxError, ValueError):
+            return body
+
+
+def string_parts(node: cst.BaseExpression) -> list[Part]:
+    """Flatten literals, f-strings and `+` into runs of text and the expressions between them."""
+    parts: list[Part] = []
+    work: list[Part] = [node]
+    while work:
+        part = work.pop()
+        if isinstance(part, cst.SimpleString):
+            work.append(_unescape(part.prefix, part.quote, part.raw_value))
+        elif isinstance(part, cst.ConcatenatedString) or (
+            isinstance(part, cst.BinaryOperation) and isinstance(part.operator, cst.Add)
+        ):
+            work += (part.right, part.left)
+        elif isinstance(part, Interpolated):
+            for inner in reversed(part.parts):
+                if isinstance(inner, cst.FormattedStringText | cst.TemplatedStringText):
+                    body = inner.value.replace("{{", "{").replace("}}", "}")
+                    work.append(_unescape(part.prefix, part.quote, body))
+                else:
+                    work.append(inner.expression)  # type: ignore[attr-defined]
+        elif isinstance(part, str) and parts and isinstance(parts[-1], str):
+            parts[-1] += part
+        else:
+            parts.append(part)
+    return parts
+
+
+def string_value(node: cst.CSTNode | None) -> str | None:
+    """The text of a literal, or of literals joined by `+`."""
+    if not isinstance(node, Text | cst.BinaryOperation):
+        return None
+    parts = string_parts(node)
+    if not parts:
+        return ""
+    return parts[0] if len(parts) == 1 and isinstance(parts[0], str) else None
+
+
+def key_value(node: cst.CSTNode | None) -> str | int | None:
+    """A literal that can pick an item."""
+    return node.evaluated_value if isinstance(node, cst.Integer) else string_value(node)
+
+
+def statements(block: cst.CSTNode | None) -> list[cst.CSTNode]:
+    """The statements of a suite or an `else`, with lines unpacked. An `elif` is one `if`."""
+    if isinstance(block, cst.Else | cst.Finally):
+        block = block.body
+    if not isinstance(block, cst.BaseSuite):
+        return [block] if block else []
+    found: list[cst.CSTNode] = []
+    for line in block.body:
+        found += line.body if isinstance(line, cst.SimpleStatementLine) else [line]
+    return found
+
+
+def aborts(statement: cst.CSTNode) -> bool:
+    """Whether it raises or ends the process."""
+    if isinstance(statement, cst.Expr):
+        return called_name(statement.value) in _EXITS
+    return isinstance(statement, cst.Raise)
+
+
+def leaves(block: cst.CSTNode | None) -> bool:
+    """Whether control never reaches the end of a block."""
+    for last in statements(block)[-1:]:
+        if isinstance(last, cst.If):
+            return leaves(last.body) and leaves(last.orelse)
+        return aborts(last) or isinstance(last, cst.Return | cst.Continue | cst.Break)
+    return False

@@ -1,0 +1,287 @@
+"""Which bindings a use of a name can see, by Python's scope rules and the order of statements."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import libcst as cst
+
+from execlint.syntax.nodes import Comprehension, leaves, statements
+from execlint.syntax.outline import Piece
+from execlint.syntax.tree import Function, Tree
+from execlint.syntax.words import neighbours
+
+_TARGETED = cst.AssignTarget | cst.AugAssign | cst.For | cst.CompFor | cst.NamedExpr | cst.Del
+_NAMED = (
+    *(cst.Param, cst.FunctionDef, cst.ClassDef, cst.AsName),
+    *(cst.MatchAs, cst.MatchStar, cst.TypeAlias),
+)
+_BLOCKS = cst.BaseSuite | cst.SimpleStatementLine | cst.Module | cst.ClassDef
+
+
+class Binding(NamedTuple):
+    target: cst.BaseExpression
+    owner: cst.CSTNode
+    """The assignment target, loop, parameter, definition, import alias or the like."""
+    unpacked: tuple[int | None, ...] = ()
+    """The target's position in nested tuples, outermost first; None near a star."""
+
+
+class Reach(NamedTuple):
+    bindings: tuple[Binding, ...]
+    certain: bool
+    """False where the name may be unbound, and so a builtin."""
+
+
+_NOTHING = Reach((), False)
+
+
+class Scopes:
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+        self._bindings: dict[tuple[cst.CSTNode, str], list[Binding]] = {}
+        self._reaching: dict[cst.Name, Reach] = {}
+
+    def binding(self, target: cst.BaseExpression) -> Binding | None:
+        """How this name, attribute or item is bound here, if it is."""
+        unpacked: list[int | None] = []
+        for child, parent in self.tree.climb(target):
+            if isinstance(parent, cst.Tuple | cst.List):
+                plain = all(isinstance(one, cst.Element) for one in parent.elements)
+                unpacked.insert(0, parent.elements.index(child) if plain else None)
+            elif not isinstance(parent, cst.Element | cst.StarredElement):
+                break
+        else:
+            return None
+        if isinstance(parent, cst.AnnAssign):
+            binds = parent.target is child and parent.value is not None
+        elif isinstance(parent, _TARGETED):
+            binds = parent.target is child
+        elif isinstance(parent, _NAMED):
+            binds = getattr(parent, "name", None) is child
+        elif isinstance(parent, cst.Attribute | cst.ImportAlias):
+            alias = self.tree.enclosing(target, cst.ImportAlias)
+            first = alias is not None and self.tree.start(alias) == self.tree.start(target)
+            return Binding(target, alias) if alias and first and not alias.asname else None
+        else:
+            binds = isinstance(parent, cst.MatchMapping) and parent.rest is child
+        if isinstance(parent, cst.AsName):
+            parent = self.tree.parent(parent)
+        return Binding(target, parent, tuple(unpacked)) if binds else None
+
+    def is_read(self, name: cst.Name) -> bool:
+        """Whether this is a variable being read: no target, attribute name or keyword."""
+        parent = self.tree.parent(name)
+        if isinstance(parent, cst.Arg):
+            return parent.value is name
+        if self.tree.reference(name) is not name or self.binding(name):
+            return False
+        if isinstance(parent, cst.AnnAssign):
+            return parent.target is not name
+        declared = cst.NameItem | cst.MatchKeywordElement | cst.TypeVar
+        statement = self.tree.statement(name)
+        return not isinstance(parent, declared) and not isinstance(
+            statement, cst.Import | cst.ImportFrom
+        )
+
+    def scope(self, node: cst.CSTNode) -> cst.CSTNode:
+        """The function, class, comprehension or module in which a node is evaluated or bound."""
+        above = self.tree.parent(node)
+        is_parameter = isinstance(above, cst.Param) and above.name is node
+        is_walrus = isinstance(above, cst.NamedExpr) and above.target is node
+        for child, parent in self.tree.climb(node):
+            if isinstance(parent, Function) and (is_parameter or child is parent.body):
+                return parent
+            if isinstance(parent, cst.ClassDef) and isinstance(
+                child, cst.BaseSuite | cst.BaseStatement
+            ):
+                return parent
+            if (
+                isinstance(parent, Comprehension)
+                and not is_walrus
+                and not self.tree.contains(parent.for_in.iter, node)
+            ):
+                return parent
+        return self.tree.module(node).root
+
+    def bindings(self, scope: cst.CSTNode, word: str) -> list[Binding]:
+        """Every binding of a name of this scope, `global` and `nonlocal` ones included."""
+        if (scope, word) not in self._bindings:
+            code = self.tree.module(scope).code
+
+            def worth(piece: Piece, offset: int) -> bool:
+                if neighbours(code, offset, offset)[0] == ".":
+                    return False
+                inside_function = piece.keyword == "def" and offset > piece.name
+                if not inside_function or isinstance(scope, Function | Comprehension):
+                    return True
+                holds_scope = piece.name < self.tree.start(scope) < piece.end
+                return holds_scope or code.find("global ", piece.start, offset) >= 0
+
+            names = self.tree.names(word, scope, worth)
+            shared = {self.scope(name) for name in names if self._is_declaration(name)}
+            self._bindings[scope, word] = [
+                binding
+                for name in names
+                if self.tree.reference(name) is name
+                and (binding := self.binding(name))
+                and self._home(name, shared) is scope
+            ]
+        return self._bindings[scope, word]
+
+    def _is_declaration(self, name: cst.Name) -> bool:
+        return isinstance(self.tree.parent(name), cst.NameItem)
+
+    def _home(self, name: cst.Name, shared: set[cst.CSTNode]) -> cst.CSTNode:
+        """The scope that owns a bound name."""
+        scope = self.scope(name)
+        if scope not in shared:
+            return scope
+        if self._declares_global(scope, name.value):
+            return self.tree.module(name).root
+        while scope in shared and not isinstance(scope, cst.Module):
+            scope = self.scope(scope)
+        return scope
+
+    def _declares_global(self, scope: cst.CSTNode, word: str) -> bool:
+        if not isinstance(scope, cst.FunctionDef) or "global" not in self.tree.text(scope):
+            return False
+        return any(
+            isinstance(self.tree.statement(name), cst.Global) and self.scope(name) is scope
+            for name in self.tree.names(word, scope)
+        )
+
+    def reaching(self, use: cst.Name) -> Reach:
+        if use not in self._reaching:
+            self._reaching[use] = self._look_up(use)
+        return self._reaching[use]
+
+    def _look_up(self, use: cst.Name) -> Reach:
+        first = scope = self.scope(use)
+        runs_now = True
+        found: tuple[Binding, ...] = ()
+        while True:
+            bindings = self.bindings(scope, use.value)
+            if bindings and (scope is first or not isinstance(scope, cst.ClassDef)):
+                reach = self._before(use, scope, bindings) if runs_now else self.final(scope, use.value)
+                found += reach.bindings
+                if reach.certain or not isinstance(scope, cst.ClassDef | cst.Module):
+                    return Reach(found, True)
+            if isinstance(scope, cst.Module):
+                return Reach(found, False)
+            runs_now = runs_now and not isinstance(scope, Function)
+            is_global = self._declares_global(scope, use.value)
+            scope = self.tree.module(use).root if is_global else self.scope(scope)
+
+    def final(self, scope: cst.CSTNode, word: str) -> Reach:
+        """What code that runs later, such as a nested function or an importer, can see."""
+        bindings = self.bindings(scope, word)
+        own = [one for one in bindings if self.scope(one.target) is scope]
+        if not isinstance(scope, cst.Module | cst.ClassDef):
+            return Reach(tuple(bindings), True)
+        reach = self._through(scope, own)
+        # A variable that is rebound may be read in between; a definition that is replaced is not.
+        kept = [
+            one
+            for one in bindings
+            if one in reach.bindings or isinstance(one.owner, _TARGETED | cst.AnnAssign)
+        ]
+        return Reach(tuple(kept), reach.certain)
+
+    def _before(self, use: cst.Name, scope: cst.CSTNode, bindings: list[Binding]) -> Reach:
+        found = [one for one in bindings if self.scope(one.target) is not scope]
+        own = [one for one in bindings if one not in found]
+        for child, parent in self.tree.climb(use):
+            inside = [one for one in self._within(parent, own) if one not in found]
+            earlier = [one for one in inside if self.tree.end(one.target) <= self.tree.start(child)]
+            if isinstance(parent, _BLOCKS):
+                reach = self._through(parent, earlier)
+            elif isinstance(parent, Comprehension):
+                reach = Reach(tuple(inside), parent is scope)
+            else:
+                reach = self._from_header(parent, child, earlier)
+            found += reach.bindings
+            if reach.certain:
+                return _without_deleted(found, True)
+            if isinstance(parent, cst.While) or (
+                isinstance(parent, cst.For) and child is not parent.iter
+            ):
+                found += [one for one in inside if one not in found]
+            if parent is scope:
+                break
+        return _without_deleted(found, False)
+
+    def _from_header(
+        self, parent: cst.CSTNode, child: cst.CSTNode, earlier: list[Binding]
+    ) -> Reach:
+        """What a statement or expression binds before it runs `child`."""
+        if isinstance(parent, cst.Try | cst.TryStar):
+            if child is parent.orelse:
+                return self._through(parent.body, self._within(parent.body, earlier))
+            return Reach(tuple(earlier), False)
+        if isinstance(parent, cst.If):
+            earlier = self._within(parent.test, earlier)
+        elif isinstance(parent, cst.Match):
+            earlier = self._within(parent.subject, earlier)
+        elif not isinstance(child, cst.BaseSuite | cst.Else | cst.WithItem) and not (
+            (isinstance(parent, cst.Lambda) and child is parent.body)
+            or isinstance(parent, cst.MatchCase)
+        ):
+            earlier = [one for one in earlier if isinstance(one.owner, cst.NamedExpr)]
+        return Reach(tuple(earlier), bool(earlier))
+
+    def _within(self, node: cst.CSTNode | None, bindings: Sequence[Binding]) -> list[Binding]:
+        return [one for one in bindings if node and self.tree.contains(node, one.target)]
+
+    def _through(self, node: cst.CSTNode | None, bindings: Sequence[Binding]) -> Reach:
+        """Which of the bindings in a statement or block still hold after it."""
+        if not bindings or node is None:
+            return _NOTHING
+        if isinstance(node, _BLOCKS) and not any(one.owner is node for one in bindings):
+            by_statement: dict[cst.CSTNode, list[Binding]] = {}
+            for one in bindings:
+                child = next(c for c, parent in self.tree.climb(one.target) if parent is node)
+                by_statement.setdefault(child, []).append(one)
+            found: tuple[Binding, ...] = ()
+            for child, inside in reversed(by_statement.items()):
+                reach = self._through(child, inside)
+                found = reach.bindings + found
+                if reach.certain:
+                    return _without_deleted(found, True)
+            return Reach(found, False)
+        if isinstance(node, cst.Else | cst.Finally):
+            return self._through(node.body, bindings)
+        if isinstance(node, cst.If):
+            tested = self._within(node.test, bindings)
+            reach = self._either([node.body, node.orelse], bindings)
+            return Reach((*tested, *reach.bindings), reach.certain or bool(tested))
+        if isinstance(node, cst.Try | cst.TryStar):
+            reach = self._either([node.body, *(one.body for one in node.handlers)], bindings)
+            later = self._within(node.orelse, bindings) + self._within(node.finalbody, bindings)
+            return Reach((*reach.bindings, *later), reach.certain)
+        if isinstance(node, cst.With):
+            inside = self._within(node.body, bindings)
+            items = [one for one in bindings if one not in inside]
+            reach = self._through(node.body, inside)
+            return reach if reach.certain else Reach((*items, *reach.bindings), bool(items))
+        return Reach(tuple(bindings), not isinstance(node, cst.For | cst.While | cst.Match))
+
+    def _either(self, branches: list[cst.CSTNode | None], bindings: Sequence[Binding]) -> Reach:
+        found: list[Binding] = []
+        certain = True
+        for branch in branches:
+            reach = self._through(branch, self._within(branch, bindings))
+            if not _exits_function(branch):
+                found += reach.bindings
+                certain = certain and (reach.certain or leaves(branch))
+        return Reach(tuple(found), certain)
+
+
+def _exits_function(branch: cst.CSTNode | None) -> bool:
+    return any(isinstance(last, cst.Return | cst.Raise) for last in statements(branch)[-1:])
+
+
+def _without_deleted(bindings: Sequence[Binding], certain: bool) -> Reach:
+    kept = tuple(one for one in bindings if not isinstance(one.owner, cst.Del))
+    return Reach(kept, certain and len(kept) == len(bindings))

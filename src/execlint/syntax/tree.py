@@ -1,0 +1,127 @@
+"""Moves about the parsed nodes of many modules."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TypeVar
+
+import libcst as cst
+
+from execlint.source.text import Source, SourceError
+from execlint.syntax.layout import children
+from execlint.syntax.module import Module, Places, Worth
+
+Function = cst.FunctionDef | cst.Lambda
+N = TypeVar("N", bound=cst.CSTNode)
+
+
+class Tree:
+    def __init__(self, whole_files: bool = False) -> None:
+        self._whole_files = whole_files
+        self._places: Places = {}
+        self.failures: list[SourceError] = []
+        """Grows each time a name is asked for in a statement that cannot be parsed."""
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    def add(self, source: Source) -> Module:
+        return Module(source, self._places, self.failures, self._whole_files)
+
+    def module(self, node: cst.CSTNode) -> Module:
+        return self._places[node].owner
+
+    def parent(self, node: cst.CSTNode) -> cst.CSTNode:
+        """A module's root is its own parent."""
+        return self._places[node].parent
+
+    def start(self, node: cst.CSTNode) -> int:
+        return self._places[node].start
+
+    def end(self, node: cst.CSTNode) -> int:
+        return self._places[node].end
+
+    def text(self, node: cst.CSTNode) -> str:
+        place = self._places[node]
+        return place.owner.source.text[place.start : place.end]
+
+    def contains(self, outer: cst.CSTNode, inner: cst.CSTNode) -> bool:
+        around, place = self._places[outer], self._places[inner]
+        same_file = around.owner is place.owner
+        return same_file and around.start <= place.start and place.end <= around.end
+
+    def climb(self, node: cst.CSTNode) -> Iterator[tuple[cst.CSTNode, cst.CSTNode]]:
+        """Each (child, parent) pair from `node` up to the module."""
+        while (parent := self._places[node].parent) is not node:
+            yield node, parent
+            node = parent
+
+    def enclosing(self, node: cst.CSTNode, *kinds: type[N]) -> N | None:
+        return next((parent for _, parent in self.climb(node) if isinstance(parent, kinds)), None)
+
+    def frame(self, node: cst.CSTNode) -> cst.CSTNode:
+        """The `def` that `node` runs in, or else its module."""
+        return self.enclosing(node, cst.FunctionDef) or self.module(node).root
+
+    def statement(self, node: cst.CSTNode) -> cst.CSTNode:
+        if isinstance(node, cst.BaseSmallStatement | cst.BaseCompoundStatement):
+            return node
+        parent = self.parent(node)
+        return node if parent is node else self.statement(parent)
+
+    def names(self, word: str, within: cst.CSTNode, worth: Worth | None = None) -> list[cst.Name]:
+        place = self._places[within]
+        return list(place.owner.names(word, place.start, place.end, worth))
+
+    def reference(self, name: cst.Name) -> cst.BaseExpression:
+        """The expression that ends in this name: itself, or the attribute that it is."""
+        parent = self.parent(name)
+        return parent if isinstance(parent, cst.Attribute) and parent.attr is name else name
+
+    def call_of(self, callee: cst.CSTNode) -> cst.Call | None:
+        parent = self.parent(callee)
+        return parent if isinstance(parent, cst.Call) and parent.func is callee else None
+
+    def call_given(self, argument: cst.CSTNode) -> cst.Call | None:
+        """The call that has this expression as an argument."""
+        arg = self.parent(argument)
+        call = self.parent(arg)
+        given = isinstance(arg, cst.Arg) and arg.value is argument
+        return call if given and isinstance(call, cst.Call) else None
+
+    def class_of(self, function: cst.CSTNode) -> cst.ClassDef | None:
+        """The class that this is a method or attribute of."""
+        for _, parent in self.climb(function):
+            if isinstance(parent, cst.ClassDef | Function):
+                return parent if isinstance(parent, cst.ClassDef) else None
+        return None
+
+    def methods(self, definition: cst.ClassDef) -> list[cst.FunctionDef]:
+        """Parses the whole class, so ask for a member by name where that will do."""
+        place = self._places[definition]
+        words = dict.fromkeys(place.owner.defined_words(place.start, place.end))
+        found = (self.parent(name) for word in words for name in self.names(word, definition))
+        return [
+            method
+            for method in dict.fromkeys(found)
+            if isinstance(method, cst.FunctionDef) and self.class_of(method) is definition
+        ]
+
+    def qualified_name(self, node: cst.CSTNode) -> str:
+        """The dotted names of the definitions round `node`, itself included."""
+        chain = [node, *(parent for _, parent in self.climb(node))]
+        named = [one.name.value for one in chain if isinstance(one, cst.FunctionDef | cst.ClassDef)]
+        return ".".join(reversed(named))
+
+
+def walk(node: cst.CSTNode, *, nested: bool = True) -> Iterator[cst.CSTNode]:
+    """`node` and all below it in source order; without `nested`, not the inside of definitions."""
+    work = [node]
+    while work:
+        yield (current := work.pop())
+        if nested or current is node or not isinstance(current, Function | cst.ClassDef):
+            work += reversed(children(current))
+
+
+def find(node: cst.CSTNode, *kinds: type[N], nested: bool = True) -> Iterator[N]:
+    return (one for one in walk(node, nested=nested) if isinstance(one, kinds))

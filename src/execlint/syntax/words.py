@@ -1,0 +1,90 @@
+"""Whole-word search and import listing on plain text, for the gate and the caller index."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+from unicodedata import is_normalized, normalize
+
+_WORD = re.compile(r"[\w\x80-\U0010ffff]+")
+_NON_ASCII = re.compile(r"[^\x00-\x7f]")
+_IMPORTED = re.compile(
+    r"import(?:_module|__|orskip)?\b[ \t\f]*(?:\\\n\s*)?"
+    r"(\((?:[^)#]+|#.*)*|(?:[^\n\\#]+|\\\n)*)"
+)
+_FROM = re.compile(r"from[\s\\]+(\w+)[\w.]*[\s\\]+import\b")
+_STAR = re.compile(r"from[\s\\.]+([\w.]+)[\s\\]+import[\s\\]*\*")
+
+
+class Imports(NamedTuple):
+    """A superset of what a file imports: prose that reads like an import counts too."""
+
+    names: frozenset[str]
+    """The modules and members that it takes."""
+    packages: frozenset[str]
+    """The top-level packages that it takes members from."""
+
+
+def imports(text: str) -> Imports:
+    taken = " ".join(_IMPORTED.findall(text))
+    if "*" in taken:
+        taken += " " + " ".join(_STAR.findall(text))
+    return Imports(frozenset(_WORD.findall(taken)), frozenset(_FROM.findall(text)))
+
+
+def as_python_reads(text: str) -> str:
+    """Python compares names in NFKC, so a full-width spelling is the same name."""
+    return text if text.isascii() else normalize("NFKC", text)
+
+
+def _continues_name(character: str) -> bool:
+    return bool(character) and f"a{character}".isidentifier()
+
+
+def find_word(text: str, word: str, start: int = 0, end: int | None = None) -> int:
+    """Like `str.find`, for a word that is no part of a longer name."""
+    while (at := text.find(word, start, end)) >= 0:
+        start = at + len(word)
+        if not _continues_name(text[start : start + 1]) and (
+            not _continues_name(text[at - 1 : at]) or _follows_number(text, at)
+        ):
+            return at
+    return -1
+
+
+def _follows_number(text: str, at: int) -> bool:
+    """`1if x else y` is legal, so a keyword may touch a digit."""
+    before = at
+    while before and text[before - 1].isdigit():
+        before -= 1
+    return before < at and not _continues_name(text[before - 1 : before])
+
+
+def word_offsets(text: str, word: str, start: int = 0, end: int | None = None) -> Iterator[int]:
+    while (at := find_word(text, word, start, end)) >= 0:
+        yield at
+        start = at + len(word)
+
+
+def other_spellings(code: str) -> dict[str, list[int]]:
+    """The offsets of names that are not written in normal form, by that form."""
+    found: dict[str, list[int]] = {}
+    if not code.isascii() and not is_normalized("NFKC", code):
+        for word in _WORD.finditer(code):
+            if _NON_ASCII.search(word[0]) and (name := as_python_reads(word[0])) != word[0]:
+                found.setdefault(name, []).append(word.start())
+    return found
+
+
+def neighbours(code: str, start: int, end: int) -> tuple[str, str]:
+    """The nearest characters on each side of a span of masked code, white space aside."""
+    while start and code[start - 1] in " \t\f\n\\":
+        start -= 1
+    while end < len(code) and code[end] in " \t\f\\":
+        end += 1
+    before = code[start - 1 : start]
+    # The dots of `...` and of `1.` end an expression; they take no attribute.
+    if before == "." and (code[start - 2] == "." or _follows_number(code, start - 1)):
+        before = ""
+    return before, code[end : end + 1]
