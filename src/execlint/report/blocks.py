@@ -25,10 +25,6 @@ class Block:
     lead: Finding
     guards: tuple[Finding, ...] = ()
 
-    @property
-    def findings(self) -> tuple[Finding, ...]:
-        return (self.lead, *self.guards)
-
 
 def place_of(item: Finding | Related) -> Place:
     return item.path, item.cell, item.line
@@ -39,7 +35,7 @@ def is_guard(finding: Finding) -> bool:
 
 
 def blocks(findings: tuple[Finding, ...]) -> list[Block]:
-    """Worst first. A guard joins each of its sinks, and stands alone if none is reported."""
+    """In the same order. A guard joins each of its sinks, or stands alone if none is here."""
     guards_at: dict[Place, list[Finding]] = defaultdict(list)
     for guard in filter(is_guard, findings):
         guards_at[place_of(guard)].append(guard)
@@ -50,10 +46,7 @@ def blocks(findings: tuple[Finding, ...]) -> list[Block]:
 
     every = [Block(found, () if is_guard(found) else guards_of(found)) for found in findings]
     joined = {guard for block in every for guard in block.guards}
-    return sorted(
-        (block for block in every if block.lead not in joined),
-        key=lambda block: -max(found.severity.rank for found in block.findings),
-    )
+    return [block for block in every if block.lead not in joined]
 
 
 def route(finding: Finding) -> list[Related]:

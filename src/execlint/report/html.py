@@ -81,7 +81,8 @@ def _header(result: Result, project: str) -> _Markup:
         "header",
         _element("p", f"execlint {VERSION} audit", class_="eyebrow"),
         _element("h1", project),
-        _paragraph(f"{summary.totals(result)} {summary.asides(result)}"),
+        _paragraph(summary.totals(result)),
+        _paragraph(summary.asides(result)),
         _element("ul", *tiles, class_="totals"),
     )
 
