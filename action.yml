@@ -1,0 +1,86 @@
+name: execlint
+description: Find exec, eval and home-made Python sandboxes, and say what to use instead.
+
+inputs:
+  paths:
+    description: Files and folders to report on, one per line.
+    default: "."
+  since:
+    description: Report only what is new against this git revision. Needs its history fetched.
+    default: ""
+  baseline:
+    description: A baseline file of accepted findings.
+    default: ""
+  fail-on:
+    description: The lowest severity that fails the step. Defaults to the project's setting.
+    default: ""
+  min-severity:
+    description: The lowest severity that is shown. Defaults to the project's setting.
+    default: ""
+  summary:
+    description: Whether to add a Markdown report to the job summary.
+    default: "true"
+  sarif-file:
+    description: Also write a SARIF report to this file.
+    default: ""
+  html-file:
+    description: Also write the HTML audit page to this file.
+    default: ""
+  python-version:
+    description: The Python that runs execlint. It need not match the project's.
+    default: "3.13"
+
+runs:
+  using: composite
+  steps:
+    - id: python
+      uses: actions/setup-python@v6
+      with:
+        python-version: ${{ inputs.python-version }}
+        update-environment: false
+
+    # Values reach the scripts only through the environment, so none can become shell code.
+    - name: Install execlint
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+      run: |
+        # -I keeps the checked project's own venv.py or pip.py from being imported.
+        "$PYTHON" -I -m venv "$RUNNER_TEMP/execlint"
+        "$RUNNER_TEMP/execlint/bin/python" -I -m pip install --quiet "$GITHUB_ACTION_PATH"
+
+    - name: Run execlint
+      shell: bash
+      env:
+        PATHS: ${{ inputs.paths }}
+        SINCE: ${{ inputs.since }}
+        BASELINE: ${{ inputs.baseline }}
+        FAIL_ON: ${{ inputs.fail-on }}
+        MIN_SEVERITY: ${{ inputs.min-severity }}
+        SUMMARY: ${{ inputs.summary }}
+        SARIF_FILE: ${{ inputs.sarif-file }}
+        HTML_FILE: ${{ inputs.html-file }}
+      run: |
+        arguments=(
+          ${SINCE:+"--since=$SINCE"}
+          ${BASELINE:+"--baseline=$BASELINE"}
+          ${FAIL_ON:+"--fail-on=$FAIL_ON"}
+          ${MIN_SEVERITY:+"--min-severity=$MIN_SEVERITY"}
+          --
+        )
+        while read -r path; do
+          if [ -n "$path" ]; then arguments+=("$path"); fi
+        done <<< "$PATHS"
+
+        # Every report is written even when there are findings; the worst status ends the step.
+        worst=0
+        report() {
+          local status=0
+          "$RUNNER_TEMP/execlint/bin/execlint" check "$@" "${arguments[@]}" || status=$?
+          if [ "$status" -gt "$worst" ]; then worst=$status; fi
+        }
+        report --format=github
+        if [ "$SUMMARY" = true ]; then report --format=markdown >> "$GITHUB_STEP_SUMMARY"; fi
+        if [ -n "$SARIF_FILE" ]; then report --format=sarif "--output=$SARIF_FILE"; fi
+        if [ -n "$HTML_FILE" ]; then report --format=html "--output=$HTML_FILE"; fi
+        exit "$worst"

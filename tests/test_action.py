@@ -1,0 +1,110 @@
+"""action.yml: linted with actionlint, and its script run as the runner would run it."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+from report.tools import program
+
+ROOT = Path(__file__).parent.parent
+ACTION = yaml.safe_load((ROOT / "action.yml").read_text(encoding="utf-8"))
+EXAMPLE = (ROOT / "docs" / "examples" / "github-workflow.yml").read_text(encoding="utf-8")
+STEPS = ACTION["runs"]["steps"]
+
+
+def lint(folder, workflow):
+    """The action lies beside the workflow, so that its metadata and inputs are checked too."""
+    (folder / ".git").mkdir()
+    (folder / ".github" / "workflows").mkdir(parents=True)
+    (folder / ".github" / "workflows" / "ci.yml").write_text(
+        workflow.replace("uses: OWNER/execlint@REF", "uses: ./")
+    )
+    shutil.copy(ROOT / "action.yml", folder)
+    return subprocess.run([program("actionlint")], cwd=folder, capture_output=True, text=True)
+
+
+def test_the_example_workflow_passes_actionlint(tmp_path):
+    linted = lint(tmp_path, EXAMPLE)
+    assert linted.returncode == 0, linted.stdout + linted.stderr
+
+
+def test_actionlint_checks_the_example_against_the_action(tmp_path):
+    assert '"snice" is not defined' in lint(tmp_path, EXAMPLE.replace("since:", "snice:")).stdout
+
+
+def test_the_steps_pass_actionlint(tmp_path):
+    # actionlint does not read a composite action's steps, so they are given to it as a job.
+    inputs = {name: {"type": "string"} for name in ACTION["inputs"]}
+    job = {"runs-on": "ubuntu-latest", "steps": STEPS}
+    workflow = {"on": {"workflow_call": {"inputs": inputs}}, "jobs": {"action": job}}
+    linted = lint(tmp_path, yaml.safe_dump(workflow))
+    assert linted.returncode == 0, linted.stdout + linted.stderr
+
+
+def test_no_expression_is_pasted_into_a_script():
+    assert not any("${{" in step.get("run", "") for step in STEPS)
+
+
+def test_the_docs_list_every_input():
+    page = (ROOT / "docs" / "ci.md").read_text(encoding="utf-8")
+    assert re.findall(r"(?m)^\| `([a-z-]+)` \|", page) == list(ACTION["inputs"])
+
+
+@pytest.fixture
+def project(tmp_path):
+    (tmp_path / "project" / "my app").mkdir(parents=True)
+    (tmp_path / "project" / "my app" / "run.py").write_text("def run(text):\n    eval(text)\n")
+    (tmp_path / "project" / "clean.py").write_text("print(1)\n")
+    return tmp_path / "project"
+
+
+def run_action(project, **inputs):
+    """Run the last step, with the execlint under test where the step before installs it."""
+    command = project.parent / "execlint" / "bin" / "execlint"
+    command.parent.mkdir(parents=True, exist_ok=True)
+    if not command.exists():
+        command.symlink_to(Path(sys.executable).with_name("execlint"))
+    values = {
+        f"${{{{ inputs.{name} }}}}": inputs.get(name.replace("-", "_"), spec["default"])
+        for name, spec in ACTION["inputs"].items()
+    }
+    environment = {
+        **os.environ,
+        **{variable: values[expression] for variable, expression in STEPS[-1]["env"].items()},
+        "RUNNER_TEMP": str(project.parent),
+        "XDG_CACHE_HOME": str(project.parent / "cache"),
+        "GITHUB_STEP_SUMMARY": str(project.parent / "summary.md"),
+    }
+    shell = [program("bash"), "--noprofile", "--norc", "-eo", "pipefail", "-c", STEPS[-1]["run"]]
+    return subprocess.run(shell, cwd=project, env=environment, capture_output=True, text=True)
+
+
+def test_a_finding_fails_the_step_after_every_report_is_written(project):
+    step = run_action(project, sarif_file="out put.sarif", html_file="audit.html")
+    assert step.returncode == 1, step.stderr
+    assert step.stdout.startswith("::warning file=my app/run.py,line=2,")
+    for report in ("../summary.md", "out put.sarif", "audit.html"):
+        assert "run.py" in (project / report).read_text(encoding="utf-8")
+
+
+def test_inputs_reach_the_command(project):
+    assert run_action(project, paths="clean.py", summary="false").returncode == 0
+    assert not (project.parent / "summary.md").exists()
+    step = run_action(project, paths="clean.py\n\n  my app\n", fail_on="high")
+    assert (step.returncode, step.stdout.count("XEC101")) == (0, 1)
+
+
+@pytest.mark.parametrize("name", ["paths", "since", "baseline", "fail_on", "min_severity"])
+def test_an_input_is_never_shell_code(project, name):
+    step = run_action(project, **{name: '"; touch marker; echo "$(touch marker)'})
+    assert step.returncode == 2
+    assert not (project / "marker").exists()
+
+
+def test_a_path_is_never_an_option(project):
+    assert run_action(project, paths="--ignore=XEC101").returncode == 2
