@@ -1,14 +1,19 @@
-"""Bytes to text, as Python reads them."""
+"""A file's bytes to a `Source`, by the kind of file."""
 
 from __future__ import annotations
 
-from importlib.util import decode_source
+from execlint.source.decoding import decode
+from execlint.source.text import Source
 
-from execlint.source.text import Source, SourceError
+
+def is_notebook(path: str) -> bool:
+    return path.lower().endswith(".ipynb")
 
 
 def load_source(path: str, data: bytes) -> Source:
-    try:
-        return Source(path, decode_source(data))
-    except (SyntaxError, UnicodeError) as error:
-        raise SourceError(str(error)) from error
+    """Raises `SourceError` for bytes that are no Python text. The syntax is not checked."""
+    if is_notebook(path):
+        from execlint.source.notebook import load_notebook
+
+        return load_notebook(path, data)
+    return Source(path, decode(data))

@@ -30,6 +30,8 @@ class Source:
     """Decoded, with no BOM and only LF line ends. For a notebook, its code cells in a row."""
     cells: tuple[tuple[int, int], ...] = ()
     """For each code cell, its first line in `text` and its number in the notebook."""
+    written: tuple[str, ...] = ()
+    """For a notebook, the lines of `text` as their author wrote them, magics included."""
 
     @cached_property
     def line_starts(self) -> list[int]:
@@ -44,5 +46,8 @@ class Source:
         return Position(line - first_line + 1, column, cell)
 
     def line_at(self, offset: int) -> str:
+        """The line to show for an offset."""
         line = bisect_right(self.line_starts, offset)
+        if line <= len(self.written):
+            return self.written[line - 1]
         return self.text[self.line_starts[line - 1] : self.line_starts[line] - 1]

@@ -1,0 +1,81 @@
+"""The Python API."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+
+from execlint.errors import UsageError
+from execlint.finding import Result
+
+_Path = str | os.PathLike[str]
+
+
+def check(
+    paths: _Path | Iterable[_Path] = ".",
+    *,
+    select: str | Iterable[str] | None = None,
+    ignore: str | Iterable[str] | None = None,
+    min_severity: str | None = None,
+    fail_on: str | None = None,
+    root: _Path | None = None,
+    config: _Path | None = None,
+    isolated: bool = False,
+    baseline: _Path | None = None,
+    write_baseline: _Path | None = None,
+    since: str | None = None,
+    no_suppressions: bool | None = None,
+    jobs: int | None = None,
+    no_cache: bool | None = None,
+    exhaustive: bool | None = None,
+    contents: Mapping[str, bytes] | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> Result:
+    """Check files and folders, as `execlint check` does.
+
+    The keywords are the command's flags; None leaves the choice to the project's settings.
+    `contents` maps paths to bytes that stand in for those files, which need not exist.
+    `progress` is called with the number of files done and their total.
+
+    Raises `UsageError` for a wrong argument, setting, baseline or revision. A path that is missing
+    or cannot be analysed is listed in `Result.problems`.
+    """
+    # Imported here, because worker processes import this package and need none of it.
+    from execlint.config import parse_values
+    from execlint.engine.project import Project, locate
+    from execlint.engine.roots import relative
+    from execlint.engine.run import Run
+    from execlint.engine.tree import Tree
+
+    if write_baseline is not None and since is not None:
+        raise UsageError("--write-baseline records every finding, so it cannot go with --since")
+    given = {
+        "select": select,
+        "ignore": ignore,
+        "min-severity": min_severity,
+        "fail-on": fail_on,
+        "since": since,
+        "no-suppressions": no_suppressions,
+        "jobs": jobs,
+        "no-cache": no_cache,
+        "exhaustive": exhaustive,
+    }
+    flags = parse_values({key: value for key, value in given.items() if value is not None})
+    if baseline is not None or no_suppressions:
+        flags["baseline"] = None if baseline is None else Path(baseline)
+
+    names = [os.fspath(one) for one in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+    if any(not name or "\0" in name for name in names):
+        raise UsageError("a path is empty or contains a NUL character")
+    contents = contents or {}
+    top, folder = locate(names, root, contents)
+    project = Project(top, config=config, isolated=isolated, flags=flags)
+    return Run(
+        project,
+        project.settings_in(folder),
+        Tree(top, {relative(top, path): data for path, data in contents.items()}),
+        [relative(top, name) for name in names],
+        None if write_baseline is None else Path(write_baseline),
+        progress,
+    ).result()

@@ -1,0 +1,102 @@
+"""`execlint check`: runs the API, and writes what it returns."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from execlint import api
+from execlint.cli import streams
+from execlint.cli.progress import progress_bar
+from execlint.engine.project import Project, locate
+from execlint.errors import UsageError, unknown
+from execlint.finding import Result, Severity
+from execlint.report import FORMATS, render
+from execlint.report.text import counted, problem_line
+
+
+def run_check(
+    paths: Sequence[str],
+    format: str | None,
+    output: str | None,
+    fix: bool,
+    diff: bool,
+    stdin_filename: str | None,
+    **flags: Any,
+) -> int:
+    if (fix or diff) and flags["write_baseline"]:
+        raise UsageError("--write-baseline cannot go with --fix or --diff; fix first")
+    paths, contents = _inputs(paths, stdin_filename, fix and not diff)
+    format = format or _format_setting(paths, contents, flags)
+
+    def check(contents: Mapping[str, bytes]) -> Result:
+        with progress_bar() as progress:
+            return api.check(paths, contents=contents, progress=progress, **flags)
+
+    result = check(contents)
+    if fix or diff:
+        from execlint.cli import fixing
+        from execlint.engine.fixes import Plan
+
+        plan = Plan(result, paths, contents, check)
+        if diff:
+            _deliver(fixing.as_diff(plan, result.root, escaped=not output), output)
+        elif fixing.apply(plan):
+            result = check(contents)
+    if not diff:
+        _report(result, format, output)
+    _remark(result, flags)
+    return result.exit_status
+
+
+def _inputs(
+    paths: Sequence[str], stdin_filename: str | None, fix: bool
+) -> tuple[list[str], dict[str, bytes]]:
+    paths = paths or ["-" if stdin_filename else "."]
+    if "-" not in paths:
+        if stdin_filename:
+            raise UsageError('--stdin-filename names standard input; give "-" as the path')
+        return list(paths), {}
+    if fix:
+        raise UsageError("--fix cannot rewrite standard input; use --diff")
+    name = stdin_filename or "<stdin>"
+    return [name if path == "-" else path for path in paths], {name: streams.read_input()}
+
+
+def _format_setting(
+    paths: Sequence[str], contents: Mapping[str, bytes], flags: Mapping[str, Any]
+) -> str:
+    root, folder = locate(paths, flags["root"], contents)
+    project = Project(root, config=flags["config"], isolated=flags["isolated"])
+    format = project.settings_in(folder).format
+    if format not in FORMATS:
+        raise unknown("format in the settings", format, FORMATS)
+    return format
+
+
+def _report(result: Result, format: str, output: str | None) -> None:
+    if output in (None, "-") and format in ("full", "concise"):
+        streams.show(render(result, format, colour=streams.wants_colour(), width=streams.width()))
+    else:
+        _deliver(streams.utf8(render(result, format)), output)
+
+
+def _deliver(data: bytes, output: str | None) -> None:
+    if output is None or output == "-":
+        streams.emit(data)
+    else:
+        from execlint.engine.atomic import write_whole
+
+        write_whole(output, data)
+
+
+def _remark(result: Result, flags: Mapping[str, Any]) -> None:
+    """What the user should know whatever the format, on standard error."""
+    for problem in result.problems:
+        streams.say(problem_line(problem))
+    if flags["write_baseline"]:
+        streams.say(f"wrote the baseline {flags['write_baseline']}")
+    if not result.files and not result.problems:
+        streams.say("warning: no Python files to check; the paths are empty, excluded or ignored")
+    if result.hidden and result.fail_on.rank > Severity.MEDIUM.rank and not flags["fail_on"]:
+        streams.say(f"{counted(result.hidden, 'hidden finding')} did not count towards the status")

@@ -1,0 +1,99 @@
+"""The commands and their flags."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from execlint.cli import streams
+from execlint.finding import Severity
+from execlint.report import FORMATS
+from execlint.version import VERSION
+
+_Command = Callable[..., int]
+_SEVERITY = click.Choice([str(severity) for severity in Severity], case_sensitive=False)
+
+
+def _joined(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> str | None:
+    return ",".join(values) if values else None
+
+
+def _codes(flag: str, help: str) -> Callable[[_Command], _Command]:
+    return click.option(flag, metavar="CODES", multiple=True, callback=_joined, help=help)
+
+
+def _switch(flag: str, help: str) -> Callable[[_Command], _Command]:
+    """None when absent, which leaves the choice to the settings."""
+    return click.option(flag, is_flag=True, default=None, help=help)
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(VERSION, message="execlint %(version)s")
+def execlint() -> None:
+    """Find exec, eval and home-made Python sandboxes, and learn what to use instead."""
+
+
+@execlint.command()
+@click.argument("paths", nargs=-1, metavar="[PATH]...")
+@click.option("--format", type=click.Choice(FORMATS), help="The report's form. [default: full]")
+@click.option("--output", metavar="FILE", help="Write the report to a file.")
+@_codes("--select", "Report only these rules: codes, prefixes or names, with commas between.")
+@_codes("--ignore", "Do not report these rules.")
+@click.option("--min-severity", type=_SEVERITY, help="The least to show. [default: medium]")
+@click.option("--fail-on", type=_SEVERITY, help="The least that exits 1. [default: medium]")
+@click.option("--root", metavar="DIR", help="The project's top folder. [default: git's top level]")
+@click.option("--config", metavar="FILE", help="Read the settings from this TOML file only.")
+@click.option("--isolated", is_flag=True, help="Read no settings.")
+@click.option("--baseline", metavar="FILE", help="Report only what this baseline lacks.")
+@click.option("--write-baseline", metavar="FILE", help="Accept today's findings into a baseline.")
+@click.option("--since", metavar="GIT_REF", help="Report only what is new against a revision.")
+@_switch("--no-suppressions", "Disregard comments, per-path ignores and the settings' baseline.")
+@click.option("--fix", is_flag=True, help="Rewrite the sinks whose purpose is evident.")
+@click.option("--diff", is_flag=True, help="Print what --fix would change, and change nothing.")
+@click.option("--stdin-filename", metavar="PATH", help="The file that standard input stands for.")
+@click.option("--jobs", type=int, metavar="N", help="The most processes to use.")
+@_switch("--no-cache", "Neither read nor write the cache.")
+@_switch("--exhaustive", "Parse every file in full. Slow; the findings are the same.")
+def check(**flags: Any) -> int:
+    """Check files and folders.
+
+    The default PATH is the current folder, and "-" reads standard input.
+
+    Exits 0 when clean, 1 on findings, and 2 on wrong usage or a file that was not analysed.
+    """
+    from execlint.cli.check import run_check
+
+    return run_check(**flags)
+
+
+@execlint.command()
+def rules() -> None:
+    """List the rules."""
+    from execlint.report.rule_text import rule_list
+
+    streams.show(rule_list())
+
+
+@execlint.command()
+@click.argument("rule", metavar="CODE|NAME")
+def explain(rule: str) -> None:
+    """Describe a rule, with examples."""
+    from execlint.catalog.rules import find_rule
+    from execlint.report.rule_text import explanation
+
+    streams.show(explanation(find_rule(rule), streams.width()))
+
+
+@execlint.command()
+@click.argument("id", required=False)
+def remedy(id: str | None) -> None:
+    """List the remedies, or print one as a module to import."""
+    from execlint.catalog.remedies import remedy_module
+    from execlint.report.rule_text import remedy_list
+
+    if id is None:
+        streams.show(remedy_list(streams.width()))
+    else:
+        streams.emit(streams.utf8(remedy_module(id.lower())))

@@ -1,0 +1,116 @@
+"""Scans files under their settings, and applies suppressions and the choice of rules."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+
+from execlint.config import Settings
+from execlint.engine.discovery import discover
+from execlint.engine.project import Project
+from execlint.engine.scan import Scan, ScanOptions, scan
+from execlint.engine.tree import Tree
+from execlint.finding import Accepted, Finding, Problem
+from execlint.source.loading import is_notebook, load_source
+from execlint.source.text import SourceError
+
+Progress = Callable[[int, int], None]
+
+
+@dataclass
+class Collected:
+    findings: list[Finding] = field(default_factory=list)
+    accepted: list[Accepted] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+
+
+def collect(
+    project: Project,
+    run: Settings,
+    tree: Tree,
+    files: Sequence[str],
+    *,
+    whole: bool = False,
+    progress: Progress | None = None,
+) -> Collected:
+    """Findings of every severity in `files`, which are all of the project's if `whole`."""
+
+    @cache
+    def everything() -> Sequence[str]:
+        return files if whole else sorted({*discover(project, [""], root=tree.root).files, *files})
+
+    base = ScanOptions(jobs=run.jobs, cache=not run.no_cache, exhaustive=run.exhaustive)
+    collected = Collected()
+    for options, group in _by_options(project, base, files).items():
+        scanned = scan(tree.root, group, everything, options, tree.overlay, progress)
+        scanned = _with_sound_cells(scanned, tree, everything, options)
+        _suppress(project, tree, scanned, collected)
+    return Collected(
+        [one for one in collected.findings if project.selects(one.path, one.code)],
+        [one for one in collected.accepted if project.selects(one.finding.path, one.finding.code)],
+        collected.problems,
+    )
+
+
+def _by_options(
+    project: Project, base: ScanOptions, files: Sequence[str]
+) -> dict[ScanOptions, list[str]]:
+    """One group, unless the packages of a repository declare different models."""
+    by_folder = defaultdict(list)
+    for file in files:
+        by_folder[file.rpartition("/")[0]].append(file)
+    groups: dict[ScanOptions, list[str]] = defaultdict(list)
+    for folder, inside in by_folder.items():
+        settings = project.settings_in(folder)
+        groups[replace(base, models=settings.models, evaluator=settings.evaluator)] += inside
+    return {options: sorted(group) for options, group in groups.items()}
+
+
+def _with_sound_cells(
+    scanned: Scan, tree: Tree, everything: Callable[[], Sequence[str]], options: ScanOptions
+) -> Scan:
+    """Scan again the notebooks that did not parse, without their broken cells."""
+    paths = sorted({one.path for one in scanned.problems if one.cell and is_notebook(one.path)})
+    if not paths:
+        return scanned
+    from execlint.engine.broken_cells import set_broken_cells_aside
+
+    mended, problems = {}, []
+    for path in paths:
+        if aside := set_broken_cells_aside(tree, path):
+            mended[path] = aside[0]
+            problems += aside[1]
+    again = scan(tree.root, list(mended), everything, options, {**tree.overlay, **mended})
+    return Scan(
+        [one for one in scanned.findings if one.path not in mended] + again.findings,
+        [one for one in scanned.problems if one.path not in mended] + again.problems + problems,
+        sorted({*scanned.marked, *again.marked}),
+    )
+
+
+def _suppress(project: Project, tree: Tree, scanned: Scan, into: Collected) -> None:
+    by_path = defaultdict(list)
+    for finding in scanned.findings:
+        by_path[finding.path].append(finding)
+    troubled = {problem.path for problem in scanned.problems}
+    for path in scanned.marked:
+        settings = project.settings_for(path)
+        if settings.no_suppressions or (path in troubled and path not in by_path):
+            continue
+        from execlint.engine.suppression import suppress
+
+        try:
+            source = load_source(path, tree.read(path))
+        except (OSError, SourceError):
+            continue  # Its comments cannot be read, so they silence nothing.
+        by_path[path], accepted = suppress(
+            source,
+            by_path[path],
+            require_reason=settings.require_reason,
+            incomplete=("XEC",) if path in troubled else (),
+        )
+        into.accepted += accepted
+    into.findings += [finding for findings in by_path.values() for finding in findings]
+    into.problems += scanned.problems

@@ -1,0 +1,91 @@
+"""Reads a revision from git's objects.
+
+A scanned repository's configuration can name programs: filters, hooks, a file monitor, a way to
+fetch. Only plumbing that runs none of them is used, and fetching is switched off.
+"""
+
+from __future__ import annotations
+
+import os
+import subprocess
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path, PurePath
+
+from execlint.errors import UsageError
+
+# Set inside a git hook, where they would override `-C`.
+_HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+_BATCH_BYTES = 32 << 20
+
+
+class _GitError(UsageError):
+    pass
+
+
+def find_commit(folder: Path, ref: str) -> str:
+    try:
+        shallow = _git(folder, "rev-parse", "--is-shallow-repository").strip() == b"true"
+    except _GitError as error:
+        raise UsageError(f"--since needs a git repository at {folder}: {error}") from error
+    if not ref.startswith("-"):
+        with suppress(_GitError):
+            return _git(folder, "rev-parse", "--verify", f"{ref}^{{commit}}").decode().strip()
+    if shallow:
+        raise UsageError(
+            f"the revision {ref!r} is not in this shallow clone; run `git fetch --unshallow`, or "
+            "check out with `fetch-depth: 0` on GitHub or `GIT_DEPTH: 0` on GitLab"
+        )
+    raise UsageError(f"unknown git revision {ref!r}; check its spelling, or `git fetch` it first")
+
+
+def export(folder: Path, commit: str, target: Path, wanted: Callable[[str, int], bool]) -> None:
+    """Copy a commit's regular files below `folder`, if their name and size are `wanted`."""
+    batch: list[tuple[bytes, Path]] = []
+    batch_size = 0
+    for line in _git(folder, "ls-tree", "-rlz", commit).split(b"\0")[:-1]:
+        header, _, name = line.partition(b"\t")
+        mode, _, identity, size = header.split()
+        path = PurePath(os.fsdecode(name))
+        if path.anchor or ".." in path.parts or ".git" in path.parts:
+            continue
+        if mode == b"160000" and os.path.exists(folder / path / ".git"):
+            with suppress(_GitError):  # Without a submodule's history, all in it is new.
+                export(folder / path, identity.decode(), target / path, wanted)
+        elif mode.startswith(b"100") and wanted(path.name, int(size) if size.isdigit() else 0):
+            batch.append((identity, target / path))
+            batch_size += int(size) if size.isdigit() else 0
+            if batch_size > _BATCH_BYTES:
+                _write_blobs(folder, batch)
+                batch, batch_size = [], 0
+    _write_blobs(folder, batch)
+
+
+def _write_blobs(folder: Path, blobs: list[tuple[bytes, Path]]) -> None:
+    asked = b"".join(identity + b"\n" for identity, _ in blobs)
+    output = _git(folder, "cat-file", "--batch", given=asked)
+    position = 0
+    for _, file in blobs:
+        start = output.index(b"\n", position) + 1
+        size = output[position:start].split()[-1]
+        if not size.isdigit():
+            raise _GitError(f"git lacks the revision's {file.name}; clone without --filter")
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(output[start : start + int(size)])
+        position = start + int(size) + 1
+
+
+def _git(folder: Path, *arguments: str, given: bytes = b"") -> bytes:
+    environment = {key: value for key, value in os.environ.items() if key not in _HOOK_VARIABLES}
+    environment |= {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
+    command = ["git", "-C", str(folder), "-c", "core.fsmonitor=false", *arguments]
+    try:
+        done = subprocess.run(command, input=given, capture_output=True, env=environment)
+    except OSError as error:
+        raise UsageError(f"--since needs git, which cannot be run: {error.strerror}") from error
+    if done.returncode:
+        said = " ".join(done.stderr.decode(errors="replace").split())
+        if "promisor" in said:
+            said += "; this partial clone lacks the revision's files, so clone without --filter"
+        raise _GitError(f"git says: {said}")
+    return done.stdout

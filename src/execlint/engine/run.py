@@ -1,0 +1,111 @@
+"""One check, from the named paths to the result."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from execlint.config import Settings
+from execlint.engine.collect import Collected, Progress, collect
+from execlint.engine.discovery import discover
+from execlint.engine.project import Project
+from execlint.engine.roots import is_within
+from execlint.engine.selection import report_order, thresholds
+from execlint.engine.tree import Tree
+from execlint.finding import Accepted, Result
+
+
+@dataclass(frozen=True)
+class Run:
+    project: Project
+    settings: Settings
+    """For the keys that hold for the run as a whole."""
+    tree: Tree
+    named: Sequence[str]
+    write_baseline: Path | None = None
+    progress: Progress | None = None
+
+    def result(self) -> Result:
+        commit = self._commit()
+        listing = discover(self.project, self.named, self.tree.overlay)
+        whole = list(self.named) == [""]
+        found = collect(
+            self.project,
+            self.settings,
+            self.tree,
+            listing.files,
+            whole=whole,
+            progress=self.progress,
+        )
+        found.problems += listing.problems
+        stale = self._apply_baseline(found)
+        if commit:
+            self._apply_revision(found, commit)
+        return self._summarise(found, len(listing.files), stale)
+
+    def _commit(self) -> str | None:
+        """Looked up first, so that a wrong revision fails before the work."""
+        if self.settings.since is None or self.write_baseline:
+            return None
+        from execlint.engine.git import find_commit
+
+        return find_commit(self.project.root, self.settings.since)
+
+    def _apply_baseline(self, found: Collected) -> int:
+        """Move the known findings to the accepted, and count the stale entries."""
+        file = self.write_baseline or self.settings.baseline
+        if file is None:
+            return 0
+        from execlint.engine import baseline
+
+        troubled = {problem.path for problem in found.problems}
+
+        def covered(entry: baseline.Entry) -> bool:
+            return (
+                any(is_within(entry.path, path) for path in self.named)
+                and not any(path == "." or is_within(entry.path, path) for path in troubled)
+                and self.project.selects(entry.path, entry.code)
+            )
+
+        if self.write_baseline:
+            baseline.write_baseline(file, found.findings, covered, whole="" in self.named)
+            stale, known, found.findings = 0, found.findings, []
+        else:
+            entries = baseline.read_baseline(file)
+            stale = baseline.count_stale(found.findings, entries, covered)
+            found.findings, known = baseline.split_by_baseline(found.findings, entries)
+        found.accepted += [Accepted(finding, "baseline") for finding in known]
+        return stale
+
+    def _apply_revision(self, found: Collected, commit: str) -> None:
+        """A finding is reported only if neither the revision nor the baseline knows it."""
+        from execlint.engine.since import new_since
+
+        if not found.findings:
+            return
+        # The baseline's copies take part, or they would leave their place to a new copy.
+        in_baseline = [one.finding for one in found.accepted if one.by == "baseline"]
+        everything = [*in_baseline, *found.findings]
+        new = set(new_since(everything, self.project, self.settings, self.tree, commit))
+        found.accepted += [Accepted(one, "revision") for one in found.findings if one not in new]
+        found.findings = [one for one in found.findings if one in new]
+
+    def _summarise(self, found: Collected, files: int, stale: int) -> Result:
+        least, fail_on = thresholds(self.settings)
+        shown = [one for one in found.findings if one.severity.rank >= least.rank]
+        accepted = [one for one in found.accepted if one.finding.severity.rank >= least.rank]
+        problems = sorted(
+            set(found.problems),
+            key=lambda one: (one.path, one.cell or 0, one.line or 0, one.reason),
+        )
+        return Result(
+            root=str(self.project.root),
+            files=files,
+            findings=tuple(sorted(shown, key=report_order)),
+            problems=tuple(problems),
+            accepted=tuple(sorted(accepted, key=lambda one: report_order(one.finding))),
+            hidden=len(found.findings) - len(shown),
+            stale_baseline_entries=stale,
+            fail_on=fail_on,
+        )

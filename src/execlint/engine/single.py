@@ -1,0 +1,76 @@
+"""One file checked alone under its project's settings, for a host that hands over its text."""
+
+from __future__ import annotations
+
+from collections import Counter
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from execlint.engine.project import Project
+from execlint.engine.roots import find_root, real_path, relative
+from execlint.engine.scan import ScanOptions, scan_source
+from execlint.engine.selection import place_order, thresholds
+from execlint.finding import Finding, Problem, Severity
+from execlint.source.decoding import with_lf
+from execlint.source.text import Source
+
+if TYPE_CHECKING:
+    from execlint.engine.baseline import Entry
+
+
+class Checked(NamedTuple):
+    findings: list[Finding]
+    problems: list[Problem]
+
+
+@cache
+def _project(root: Path) -> Project:
+    return Project(root)
+
+
+@cache
+def project_of(folder: Path) -> Project:
+    return _project(find_root(folder))
+
+
+@cache
+def _baseline(file: Path) -> Counter[Entry]:
+    from execlint.engine.baseline import read_baseline
+
+    return read_baseline(file)
+
+
+def check_text(filename: str, text: str, *, notes: bool, noqa: bool) -> Checked:
+    """A `noqa` on a finding's own line is left to the host. Without `noqa`, none counts."""
+    project = project_of(real_path(filename).parent)
+    path = relative(project.root, filename)
+    if project.excludes(path):
+        return Checked([], [])
+    settings = project.settings_for(path)
+    source = Source(path, with_lf(text))
+    options = ScanOptions(settings.models, settings.evaluator, exhaustive=settings.exhaustive)
+    scanned = scan_source(source, options)
+    findings = scanned.findings
+    if scanned.marked and not settings.no_suppressions:
+        from execlint.engine.suppression import suppress
+
+        findings, _ = suppress(
+            source,
+            findings,
+            require_reason=settings.require_reason,
+            # A guard's sink may stand in another file, and then its finding is not seen here.
+            incomplete=("XEC",) if scanned.problems else ("XEC2",),
+            silences=lambda comment, line, finding: (
+                not comment.is_noqa or (noqa and line != finding.line)
+            ),
+        )
+    findings = [one for one in findings if project.selects(path, one.code)]
+    if findings and settings.baseline:
+        from execlint.engine.baseline import split_by_baseline
+
+        # Text that the whole project shows to be its own is of unknown origin to one file.
+        findings, _ = split_by_baseline(findings, _baseline(settings.baseline), Severity.MEDIUM)
+    least = Severity.NOTE if notes else thresholds(settings)[0]
+    shown = [one for one in findings if one.severity.rank >= least.rank]
+    return Checked(sorted(shown, key=place_order), scanned.problems)

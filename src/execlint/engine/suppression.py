@@ -1,0 +1,86 @@
+"""Applies a file's suppression comments, and reports the faulty ones."""
+
+from __future__ import annotations
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+
+from execlint.catalog.rules import rule
+from execlint.engine.directives import Directive, directives
+from execlint.finding import Accepted, Finding, Origin, Severity
+from execlint.source.text import Source
+
+
+def suppress(
+    source: Source,
+    findings: Sequence[Finding],
+    *,
+    require_reason: bool,
+    incomplete: tuple[str, ...] = (),
+    silences: Callable[[Directive, int, Finding], bool] = lambda *_: True,
+) -> tuple[list[Finding], list[Accepted]]:
+    """Split a file's findings into the open ones, with XEC9xx added, and the suppressed.
+
+    `incomplete` holds the prefixes of rules that may have unseen findings, so no unused comment.
+    `silences` can leave a comment on a given line to a host that applies it itself.
+    """
+    found = list(directives(source))
+    by_line = defaultdict(list)
+    for directive in found:
+        line, _, cell = source.position(directive.offset)
+        for code in () if directive.fault else directive.codes:
+            by_line[cell, line, code].append(directive)
+
+    remaining, accepted = [], []
+    used: set[tuple[Directive, str]] = set()
+    for finding in findings:
+        last = finding.line if finding.code.startswith("XEC2") else finding.end_line
+        lines = range(finding.line, last + 1)
+        near = [(one, at) for at in lines for one in by_line[finding.cell, at, finding.code]]
+        used.update((one, finding.code) for one, _ in near)
+        naming = [one for one, at in near if silences(one, at, finding)]
+        reason = next((one.reason for one in naming if one.reason), "")
+        if naming and (reason or not require_reason):
+            accepted.append(Accepted(finding, "suppression", reason))
+        else:
+            remaining.append(finding)
+
+    for directive in found:
+        idle = [code for code in directive.codes if (directive, code) not in used]
+        unused = [code for code in idle if not code.startswith(("XEC9", *incomplete))]
+        for code, message in _faults(directive, unused, require_reason):
+            remaining.append(_finding(source, directive, code, message))
+    return remaining, accepted
+
+
+def _faults(
+    directive: Directive, unused: list[str], require_reason: bool
+) -> Iterator[tuple[str, str]]:
+    if directive.fault:
+        yield "XEC901", f"this suppression is malformed and silences nothing: {directive.fault}"
+        return
+    if unused and "XEC902" not in directive.codes:
+        yield "XEC902", f"this suppression is unused: there is no {' or '.join(unused)} here"
+    if require_reason and not directive.reason:
+        yield "XEC903", "this suppression silences nothing until a reason follows its codes"
+
+
+def _finding(source: Source, directive: Directive, code: str, message: str) -> Finding:
+    line, column, cell = source.position(directive.offset)
+    identity = ascii((code, source.path, "".join(directive.text.split())))
+    return Finding(
+        code=code,
+        name=rule(code).name,
+        severity=Severity.MEDIUM,
+        origin=Origin.UNKNOWN,
+        path=source.path,
+        line=line,
+        column=column,
+        end_line=line,
+        end_column=column + len(directive.text),
+        message=message,
+        fingerprint=hashlib.sha256(identity.encode()).hexdigest()[:32],
+        cell=cell,
+        snippet=source.line_at(directive.offset),
+    )

@@ -1,0 +1,69 @@
+"""The flake8 plugin."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from execlint.errors import UsageError
+from execlint.report.text import printable
+
+if TYPE_CHECKING:
+    from argparse import Namespace
+
+    from execlint.finding import Finding
+
+
+class Plugin:
+    _notes: ClassVar[bool] = False
+    _noqa: ClassVar[bool] = True
+
+    def __init__(self, tree: object, lines: list[str], filename: str) -> None:
+        # flake8 calls a plugin once for each file only if it takes `tree`.
+        self._lines, self._filename = lines, filename
+
+    @staticmethod
+    def add_options(parser: Any) -> None:
+        parser.add_option(
+            "--execlint-notes",
+            action="store_true",
+            parse_from_config=True,
+            help="Also report execlint's notes: code that runs the program's own text.",
+        )
+
+    @classmethod
+    def parse_options(cls, options: Namespace) -> None:
+        cls._notes, cls._noqa = options.execlint_notes, not options.disable_noqa
+
+    def run(self) -> Iterator[tuple[int, int, str, type[Plugin]]]:
+        for line, column, text in self._reports():
+            yield line, column - 1, printable(text), Plugin
+
+    def _reports(self) -> list[tuple[int, int, str]]:
+        # An exception here would abort all of flake8's run.
+        try:
+            from execlint.engine.single import check_text
+
+            text = "".join(self._lines)
+            findings, problems = check_text(
+                self._filename, text, notes=self._notes, noqa=self._noqa
+            )
+        except UsageError as error:
+            return [_not_analysed(1, str(error))]
+        except Exception as error:
+            return [_not_analysed(1, f"execlint failed with {type(error).__name__}: {error}")]
+        return [
+            *((one.line, one.column, _describe(one)) for one in findings),
+            *(_not_analysed(one.line or 1, one.reason) for one in problems),
+        ]
+
+
+def _describe(finding: Finding) -> str:
+    from execlint.report import prose
+
+    advice = f"{prose.advice_label(finding)}: {prose.advice(finding)}"
+    return f"{finding.code} [{finding.severity}] {finding.message.removesuffix('.')}; {advice}"
+
+
+def _not_analysed(line: int, reason: str) -> tuple[int, int, str]:
+    return line, 1, f"XEC900 not analysed: {reason}"
