@@ -5,7 +5,7 @@ Needs: pip install cel-expr-python
 
 from collections.abc import Mapping
 
-from cel_expr_python import cel
+from cel_expr_python import cel  # type: ignore[import-untyped]
 
 MAX_LENGTH = 2_000
 # The other macros (all, exists, map, filter) bind a name, so a short rule could double a value

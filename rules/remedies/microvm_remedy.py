@@ -33,13 +33,14 @@ def run_python(code: str, *, timeout: float = 10) -> str:
             raise SandboxError(f"the program printed more than {MAX_OUTPUT} characters")
 
     try:
-        # Leaving the block destroys the VM. If this process dies first, its timeout does.
-        with Sandbox.create(
+        vm = Sandbox.create(
             TEMPLATE,
             timeout=math.ceil(timeout) + START_SECONDS,
             allow_internet_access=False,
             network={"allow_public_traffic": False},
-        ) as vm:
+        )
+        # Leaving the block destroys the VM. If this process dies first, its timeout does.
+        with vm:
             vm.files.write("/tmp/main.py", code)
             result = vm.commands.run(
                 "python3 -I /tmp/main.py", on_stdout=count, on_stderr=count, timeout=timeout

@@ -27,7 +27,8 @@ def run_python(code: str, *, timeout: float = 10) -> str:
     )
     try:
         with Monty(request_timeout=timeout + 1) as pool, pool.checkout(limits=limits) as session:
-            session.feed_run(code, print_callback=printed)
+            # The last expression's value is copied to the host, whatever its size: make it None.
+            session.feed_run(code + "\n\nNone", print_callback=printed)
     except (MontyError, OSError, RuntimeError, UnicodeError) as error:
-        raise SandboxError(str(error)) from error
+        raise SandboxError(f"{type(error).__name__}: {error}"[:MAX_OUTPUT]) from error
     return "".join(text for stream, text in printed.output if stream == "stdout")

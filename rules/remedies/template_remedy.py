@@ -8,10 +8,11 @@ data, calls nothing, and has none of the syntax with which a value can be grown 
 
 import json
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import wraps
 from typing import Any
 
-from jinja2 import StrictUndefined, TemplateError, nodes
+from jinja2 import StrictUndefined, TemplateError, nodes, pass_context
 from jinja2.runtime import Context, LoopContext
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
@@ -51,11 +52,14 @@ class _Environment(ImmutableSandboxedEnvironment):
 
     def __init__(self, html: bool) -> None:
         super().__init__(autoescape=html, undefined=StrictUndefined, keep_trailing_newline=True)
+        # Otherwise Jinja works out constant expressions as it compiles, before output is counted.
+        self.optimized, self.finalize = False, pass_context(lambda context, value: value)
         self.deadline = time.monotonic() + MAX_SECONDS
         self.globals = {}
         self.tests = {name: self.tests[name] for name in TESTS.split()}
-        self.filters = {name: self.filters[name] for name in FILTERS.split()}
-        self.filters.update(join=_join, round=_round, _timed=self._timed)
+        filters = {name: self.filters[name] for name in FILTERS.split()}
+        filters.update(join=_join, round=_round, _timed=self._timed)
+        self.filters = {name: self._bounded(function) for name, function in filters.items()}
 
     def getitem(self, obj: Any, argument: Any) -> Any:
         if isinstance(obj, LoopContext) and argument in _LOOP_FIELDS:
@@ -71,13 +75,20 @@ class _Environment(ImmutableSandboxedEnvironment):
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
         if not (isinstance(left, int | float) and isinstance(right, int | float)):
             raise ValueError(f"{operator} needs two numbers")
-        return super().call_binop(context, operator, left, right)
+        return self._checked(super().call_binop(context, operator, left, right))
 
     def _timed(self, items: Iterable[object]) -> Iterator[object]:
-        for item in items:
-            if time.monotonic() > self.deadline:
-                raise ValueError(f"the template ran for more than {MAX_SECONDS} seconds")
-            yield item
+        return map(self._checked, items)
+
+    def _bounded(self, function: Callable[..., object]) -> Callable[..., object]:
+        return wraps(function)(lambda *args, **kwargs: self._checked(function(*args, **kwargs)))
+
+    def _checked(self, value: object) -> object:
+        if time.monotonic() > self.deadline:
+            raise ValueError(f"the template ran for more than {MAX_SECONDS} seconds")
+        if isinstance(value, str) and len(value) > MAX_OUTPUT:
+            raise ValueError(f"a value is longer than {MAX_OUTPUT} characters")
+        return value
 
 
 def _restricted(tree: nodes.Template) -> nodes.Template:

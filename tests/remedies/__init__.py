@@ -1,0 +1,1 @@
+"""Tests of the text that `execlint remedy ID` prints."""

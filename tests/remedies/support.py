@@ -1,0 +1,58 @@
+"""What the remedies need of the machine, and what to do when it is missing."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from functools import cache
+from importlib import metadata
+
+import pytest
+
+from execlint.catalog.remedies import remedies, remedy_module
+
+IMAGE = os.environ.get("EXECLINT_TEST_IMAGE", "localhost/execlint-test-python")
+WASM_PYTHON = os.environ.get("EXECLINT_WASM_PYTHON", sys.executable)
+
+
+def save(id, folder):
+    path = folder / f"{id}_sandbox.py"
+    path.write_text(remedy_module(id), encoding="utf-8")
+    return path
+
+
+def missing(reason):
+    if os.environ.get("CI", "").lower() == "true":
+        pytest.fail(f"{reason} (with CI=true this test may not skip)", pytrace=False)
+    pytest.skip(reason)
+
+
+@cache
+def succeeds(*command):
+    try:
+        return subprocess.run(command, capture_output=True, timeout=60).returncode == 0
+    except (OSError, subprocess.TimeoutExpired):
+        return False
+
+
+def require_package(name):
+    try:
+        metadata.version(name)
+    except metadata.PackageNotFoundError:
+        missing(f'{name} is not installed: pip install ".[remedies]"')
+
+
+def require_libraries(id):
+    if id != "wasm":
+        for requirement in remedies()[id].requires:
+            require_package(re.match(r"[\w-]+", requirement)[0])
+    elif not succeeds(WASM_PYTHON, "-c", "import eryx"):
+        missing("pyeryx is not installed: it needs Python 3.12+, or set EXECLINT_WASM_PYTHON")
+
+
+def require_engine(engine, *, gvisor):
+    if not succeeds(engine, "image", "inspect", IMAGE):
+        missing(f"no container engine with the image {IMAGE}: see .ci/isolation")
+    if gvisor and not shutil.which("runsc"):
+        missing("runsc is not installed: see .ci/isolation")
