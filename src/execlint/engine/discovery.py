@@ -85,15 +85,17 @@ def _walk(project: Project, root: Path, start: str, listing: Listing) -> None:
         elif ".gitignore" in entries:  # An environment's own ignores all of it.
             ignores = ignores.with_file(absolute)
         prefix = f"{folder}/" if folder else ""
+        excludes = project.exclusion_in(folder)
         for name, entry in entries.items():
             is_folder = entry.is_dir(follow_symlinks=False)
             if name in _NEVER_SOURCE if is_folder else not may_be_python(name):
                 continue
             path, whole = prefix + name, f"{absolute}/{name}"
-            if ignores.match(whole, is_folder) or project.excludes(path, is_folder):
+            inside = ignores.enter(whole, is_folder)
+            if inside is None or excludes(path, is_folder):
                 continue
             if is_folder:
-                pending.append((path, whole, ignores))
+                pending.append((path, whole, inside))
             elif _is_python(entry):
                 (listing.links if entry.is_symlink() else listing.files).append(path)
 

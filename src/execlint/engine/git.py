@@ -1,4 +1,4 @@
-"""Reads a revision from git's objects.
+"""Reads git's objects and index.
 
 A scanned repository's configuration can name programs: filters, hooks, a file monitor, a way to
 fetch. Only plumbing that runs none of them is used, and fetching is switched off.
@@ -37,6 +37,15 @@ def find_commit(folder: Path, ref: str) -> str:
             "check out with `fetch-depth: 0` on GitHub or `GIT_DEPTH: 0` on GitLab"
         )
     raise UsageError(f"unknown git revision {ref!r}; check its spelling, or `git fetch` it first")
+
+
+def tracked_files(top: Path) -> list[str]:
+    """Nothing, where git is missing or refuses the repository."""
+    try:
+        listed = _git(top, "ls-files", "-z")
+    except UsageError:
+        return []
+    return os.fsdecode(listed).split("\0")[:-1]
 
 
 def export(folder: Path, commit: str, target: Path, wanted: Callable[[str, int], bool]) -> None:
@@ -78,7 +87,7 @@ def _write_blobs(folder: Path, blobs: list[tuple[bytes, Path]]) -> None:
 def _git(folder: Path, *arguments: str, given: bytes = b"") -> bytes:
     environment = {key: value for key, value in os.environ.items() if key not in _HOOK_VARIABLES}
     environment |= {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
-    command = ["git", "-C", str(folder), "-c", "core.fsmonitor=false", *arguments]
+    command = ["git", "-C", str(folder), "-c", "core.fsmonitor=", *arguments]
     try:
         done = subprocess.run(command, input=given, capture_output=True, env=environment)
     except OSError as error:

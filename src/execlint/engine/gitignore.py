@@ -1,20 +1,47 @@
-"""The ignore files that hold in a folder. They are read directly, so no repository is needed."""
+"""What git would ignore. The ignore files are read directly, so no repository is needed."""
 
 from __future__ import annotations
 
 import os
+from bisect import bisect_left
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from execlint.engine.patterns import Patterns
 from execlint.engine.roots import nearest_with
 
 
-class Ignores:
-    """Takes absolute paths with forward slashes."""
+class _Repository:
+    def __init__(self, top: Path) -> None:
+        self._top = top
 
-    def __init__(self, files: tuple[tuple[int, Patterns], ...] = ()) -> None:
-        # Innermost first, each with the length of its folder's path and slash.
-        self._files = files
+    def tracks(self, path: str, is_folder: bool) -> bool:
+        """git ignores no tracked file, and a hook is given it."""
+        name = path.removeprefix(f"{posix(self._top)}/") + ("/" if is_folder else "")
+        at = bisect_left(self._tracked, name)
+        return any(
+            one.startswith(name) if is_folder else one == name for one in self._tracked[at : at + 1]
+        )
+
+    @cached_property
+    def _tracked(self) -> list[str]:
+        if not os.path.isfile(self._top / ".git") and not os.path.isfile(self._top / ".git/index"):
+            return []
+        from execlint.engine.git import tracked_files
+
+        return sorted(tracked_files(self._top))
+
+
+@dataclass(frozen=True)
+class Ignores:
+    """What holds in one folder. Takes absolute paths with forward slashes."""
+
+    repository: _Repository
+    files: tuple[tuple[int, Patterns], ...] = ()
+    """Innermost first, each with the length of its folder's path and slash."""
+    everything: bool = False
+    """The folder is ignored, and was entered only for a tracked file."""
 
     def with_file(self, folder: str, name: str = ".gitignore") -> Ignores:
         file = f"{folder}/{name}"
@@ -26,10 +53,16 @@ class Ignores:
             return self
         lines = data.removeprefix(b"\xef\xbb\xbf").splitlines()
         patterns = Patterns(line.decode(errors="surrogateescape") for line in lines)
-        return Ignores(((len(folder) + 1, patterns), *self._files))
+        return replace(self, files=((len(folder) + 1, patterns), *self.files))
+
+    def enter(self, path: str, is_folder: bool) -> Ignores | None:
+        """What holds at an entry of this folder, or None if the entry is ignored."""
+        if not (self.everything or self.match(path, is_folder)):
+            return self
+        return replace(self, everything=True) if self.repository.tracks(path, is_folder) else None
 
     def match(self, path: str, is_folder: bool) -> bool:
-        for start, patterns in self._files:
+        for start, patterns in self.files:
             verdict = patterns.verdict(path[start:], is_folder)
             if verdict is not None:
                 return verdict
@@ -46,10 +79,11 @@ def ignores_above(folder: Path, root: Path) -> Ignores:
     If they ignore the folder itself, whoever named it wants it checked, and they are dropped.
     """
     top = nearest_with(folder, ".git") or (root if folder.is_relative_to(root) else folder)
-    ignores = Ignores().with_file(posix(top), ".git/info/exclude")
+    nothing = Ignores(_Repository(top))
+    ignores = nothing.with_file(posix(top), ".git/info/exclude")
     for name in folder.relative_to(top).parts:
         ignores = ignores.with_file(posix(top))
         top /= name
         if ignores.match(posix(top), is_folder=True):
-            ignores = Ignores()
+            ignores = nothing
     return ignores

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -24,10 +24,7 @@ class _Layer:
         self._ignores = [(_patterns([glob]), codes) for glob, codes in settings.per_path_ignores]
 
     def excludes(self, path: str, is_folder: bool) -> bool:
-        return bool(
-            self.settings.exclude
-            and self._exclude.verdict(path.removeprefix(self._prefix), is_folder)
-        )
+        return bool(self._exclude.verdict(path.removeprefix(self._prefix), is_folder))
 
     def ignores(self, file: str, code: str) -> bool:
         below = file.removeprefix(self._prefix)
@@ -42,6 +39,12 @@ class _Folder(NamedTuple):
     layers: tuple[_Layer, ...]
     """Outermost first."""
     excluded: bool = False
+
+    def excludes(self, path: str, is_folder: bool) -> bool:
+        for layer in self.layers:
+            if layer.settings.exclude and layer.excludes(path, is_folder):
+                return True
+        return self.excluded
 
 
 class Project:
@@ -78,8 +81,13 @@ class Project:
     def excludes(self, path: str, is_folder: bool = False) -> bool:
         if not path or is_outside(path):
             return False
-        layers, excluded = self._folder(_parent(path))
-        return excluded or any(layer.excludes(path, is_folder) for layer in layers)
+        return self._folder(_parent(path)).excludes(path, is_folder)
+
+    def exclusion_in(self, folder: str) -> Callable[[str, bool], bool]:
+        """`excludes`, but faster, for the entries of one folder."""
+        if is_outside(folder):
+            return self.excludes
+        return self._folder(folder).excludes
 
     def selects(self, file: str, code: str) -> bool:
         """Whether a rule is on in a file. The longer prefix decides; `ignore` wins a tie."""

@@ -18,7 +18,7 @@ from execlint.engine.tree import Tree
 from execlint.errors import UsageError
 from execlint.finding import Finding
 
-_LAYOUT_FILES = (".gitignore", "pyproject.toml", *ENVIRONMENT_MARKS)
+_LAYOUT_FILES = ("pyproject.toml", *ENVIRONMENT_MARKS)
 _LARGEST_SCRIPT = 1 << 20
 _LARGEST_FILE = 64 << 20
 _SIMILAR = 0.5  # git's own threshold for a rename
