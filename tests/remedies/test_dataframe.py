@@ -41,7 +41,7 @@ def table(remedy):
 )
 def test_it_keeps_the_rows_that_pandas_keeps(remedy, table, text):
     names = {"limit": 30, "cities": ["Oslo", "Lima"]}
-    expected = table.query(text, local_dict=names)  # execlint: ignore[XEC103] the texts above
+    expected = table.query(text, local_dict=names)
     assert remedy.filter_rows(table, text, names).equals(expected)
 
 
