@@ -17,6 +17,7 @@ REMEDY_IDS = (
     *("json", "literal", "cast", "lookup", "parse", "arithmetic", "condition"),
     *("dataframe", "template", "container", "gvisor", "microvm", "wasm", "monty"),
 )
+_SINK_RULES = ("XEC101", "XEC102", "XEC103", "XEC104", "XEC105", "XEC209", "XEC301", "XEC303")
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Model:
 
 @dataclass(frozen=True)
 class SinkModel(Model):
-    rule: str = field(default="XEC103", metadata={"choices": [f"XEC10{n}" for n in range(1, 6)]})
+    rule: str = field(default="XEC103", metadata={"choices": _SINK_RULES})
     takes: str = field(
         default="text", metadata={"choices": ["text", "path", "code", "command", "nothing"]}
     )
@@ -51,8 +52,6 @@ class SinkModel(Model):
     unless: str = ""
     """Not reported where this keyword is given, with one of `values` or else a true value."""
     values: tuple[str, ...] = ()
-    sandbox: str = ""
-    """The in-process sandbox that the call belongs to, for XEC209."""
     anywhere: bool = False
     """Look for the call even in files that do not import its library."""
     remedy: str = field(default="", metadata={"choices": REMEDY_IDS})
@@ -71,8 +70,10 @@ class SourceModel(Model):
 @dataclass(frozen=True)
 class PassModel(Model):
     effect: str = field(
-        default="keeps", metadata={"choices": ["keeps", "receiver", "closes", "opens"]}
+        default="keeps", metadata={"choices": ["keeps", "first", "parses", "closes", "opens"]}
     )
+    sandbox: str = ""
+    """The in-process sandbox that text enters by this call, for XEC209."""
 
 
 @dataclass(frozen=True)

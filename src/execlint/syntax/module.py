@@ -18,16 +18,21 @@ from execlint.syntax.validity import parse
 from execlint.syntax.words import as_python_reads, other_spellings, word_offsets
 
 Places = dict[cst.CSTNode, Place["Module"]]
+Failures = list[tuple[str, SourceError]]
 Worth = Callable[[Piece, int], bool]
 """Whether the name at an offset, in a piece, is worth a parse. It may only err towards yes."""
 _DEFINED = re.compile(r"\bdef[\s\\]+([^\s\\(\[]+)")
+_STARRED = re.compile(r"from[\s\\.]+(\w+)[\w.]*[\s\\]+import[\s\\]*\*")
+_NAME = re.compile(r"\w+")
+_ASSIGNED = re.compile(r"\s*(\w+)\s*[:=]")
+_RENAMED = re.compile(r"\s+as\s+(\w+)")
 
 
 class Module:
     """A top-level class is parsed as its header alone, and its members hang from that node."""
 
     def __init__(
-        self, source: Source, places: Places, failures: list[SourceError], whole: bool = False
+        self, source: Source, places: Places, failures: Failures, whole: bool = False
     ) -> None:
         self.source, self.path = source, source.path
         self.root = cst.Module(body=[])
@@ -41,9 +46,12 @@ class Module:
         return mask(self.source.text).code
 
     @cached_property
+    def _outline(self) -> list[Piece]:
+        return pieces(self.code, 0, len(self.code))
+
+    @cached_property
     def _pieces(self) -> list[Piece]:
-        end = len(self.code)
-        return [Piece(0, end, "", -1)] if self._whole else pieces(self.code, 0, end)
+        return [Piece(0, len(self.code), "", -1)] if self._whole else self._outline
 
     @cached_property
     def _other_spellings(self) -> dict[str, list[int]]:
@@ -80,6 +88,36 @@ class Module:
             if offset in names:
                 yield names[offset]
 
+    @cached_property
+    def _starred(self) -> list[re.Match[str]]:
+        return list(_STARRED.finditer(self.code))
+
+    def star_imports(self) -> Iterator[cst.ImportFrom]:
+        for found in self._starred:
+            for name in self.names(found[1], found.start(1), found.end(1)):
+                node: cst.CSTNode = name
+                while isinstance(node, cst.Name | cst.Attribute):
+                    node = self._places[node].parent
+                if isinstance(node, cst.ImportFrom):
+                    yield node
+
+    def names_built_on(self, word: str) -> list[str]:
+        """Top-level names that may hand `word` on: re-exports, subclasses, instances, factories."""
+        found = []
+        for offset in word_offsets(self.code, word):
+            piece = _piece_at(self._outline, offset)
+            line = self.code[self.code.rfind("\n", 0, offset) + 1 : offset]
+            is_base = piece.keyword == "class" and ":" not in self.code[piece.name : offset]
+            is_result = piece.keyword == "def" and ("return " in line or "->" in line)
+            if (is_base or is_result) and (name := _NAME.match(self.code, piece.name)):
+                found.append(name[0])
+            elif not piece.keyword and (assigned := _ASSIGNED.match(line)):
+                found.append(assigned[1])
+            elif not piece.keyword and "import" in self.code[piece.start : offset]:
+                renamed = _RENAMED.match(self.code, offset + len(word))
+                found.append(renamed[1] if renamed else word)
+        return found
+
     def defined_words(self, start: int, end: int) -> list[str]:
         """The names after each `def` in a span."""
         return [as_python_reads(word) for word in _DEFINED.findall(self.code, start, end)]
@@ -99,7 +137,7 @@ class Module:
                 self._parsed[piece.start] = error
         names = self._parsed[piece.start]
         if isinstance(names, SourceError):
-            self._failures.append(names)
+            self._failures.append((self.path, names))
             return {}
         return names
 

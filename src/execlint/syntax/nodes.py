@@ -7,7 +7,7 @@ from ast import literal_eval
 
 import libcst as cst
 
-from execlint.syntax.tree import Function
+from execlint.syntax.tree import Function, find
 
 Display = cst.List | cst.Tuple | cst.Set
 Comprehension = cst.ListComp | cst.SetComp | cst.GeneratorExp | cst.DictComp
@@ -64,7 +64,9 @@ def index(node: cst.Subscript) -> cst.BaseExpression | None:
 
 def parameters(function: Function) -> list[cst.Param]:
     declared = function.params
-    starred = [one for one in (declared.star_arg, declared.star_kwarg) if isinstance(one, cst.Param)]
+    starred = [
+        one for one in (declared.star_arg, declared.star_kwarg) if isinstance(one, cst.Param)
+    ]
     return [*declared.posonly_params, *declared.params, *declared.kwonly_params, *starred]
 
 
@@ -156,3 +158,38 @@ def leaves(block: cst.CSTNode | None) -> bool:
             return leaves(last.body) and leaves(last.orelse)
         return aborts(last) or isinstance(last, cst.Return | cst.Continue | cst.Break)
     return False
+
+
+def is_property(function: cst.CSTNode) -> bool:
+    return any(name.endswith("property") for name in decorator_names(function))
+
+
+def alternatives(node: cst.CSTNode) -> list[cst.BaseExpression]:
+    """The operands that an expression can evaluate to unchanged."""
+    if isinstance(node, cst.IfExp):
+        return [node.body, node.orelse]
+    if isinstance(node, cst.BooleanOperation):
+        return [node.right] if isinstance(node.operator, cst.And) else [node.left, node.right]
+    if isinstance(node, cst.Await):
+        return [node.expression]
+    return [node.value] if isinstance(node, cst.NamedExpr) else []
+
+
+def results(function: Function) -> list[cst.BaseExpression]:
+    """What a function returns."""
+    if isinstance(function, cst.Lambda):
+        return [function.body]
+    return [one.value for one in find(function, cst.Return, nested=False) if one.value]
+
+
+def items(display: Display | cst.Dict, key: str | int | None) -> list[cst.BaseExpression]:
+    """The items written in a display that `key` can pick; with no key, all of them."""
+    if isinstance(display, cst.Dict):
+        entries = [one for one in display.elements if isinstance(one, cst.DictElement)]
+        return [one.value for one in entries if key is None or key_value(one.key) in (key, None)]
+    plain = [one.value for one in display.elements if isinstance(one, cst.Element)]
+    return (
+        plain[key : key + 1]
+        if isinstance(key, int) and len(plain) == len(display.elements)
+        else plain
+    )

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import libcst as cst
 
+from execlint.syntax.module import Worth
 from execlint.syntax.nodes import Comprehension, leaves, statements
 from execlint.syntax.outline import Piece
 from execlint.syntax.tree import Function, Tree
@@ -69,6 +70,24 @@ class Scopes:
         if isinstance(parent, cst.AsName):
             parent = self.tree.parent(parent)
         return Binding(target, parent, tuple(unpacked)) if binds else None
+
+    def assigned(self, binding: Binding) -> cst.BaseExpression | None:
+        """The value on the right of an assignment, or on the left of `with ... as`."""
+        owner = binding.owner
+        if isinstance(owner, cst.AssignTarget):
+            owner = self.tree.parent(owner)
+        if isinstance(owner, cst.Assign | cst.AnnAssign | cst.NamedExpr):
+            return owner.value
+        return owner.item if isinstance(owner, cst.WithItem) else None
+
+    def uses(self, binding: Binding, worth: Worth | None = None) -> list[cst.Name]:
+        """The reads, in this module, that a binding of a name can reach."""
+        if not isinstance(binding.target, cst.Name):
+            return []
+        names = self.tree.names(binding.target.value, self.scope(binding.target), worth)
+        return [
+            one for one in names if self.is_read(one) and binding in self.reaching(one).bindings
+        ]
 
     def is_read(self, name: cst.Name) -> bool:
         """Whether this is a variable being read: no target, attribute name or keyword."""
@@ -158,13 +177,18 @@ class Scopes:
         return self._reaching[use]
 
     def _look_up(self, use: cst.Name) -> Reach:
+        binding = self.binding(use)
+        if binding and not isinstance(binding.owner, cst.AugAssign):
+            return Reach((binding,), True)
         first = scope = self.scope(use)
         runs_now = True
         found: tuple[Binding, ...] = ()
         while True:
             bindings = self.bindings(scope, use.value)
             if bindings and (scope is first or not isinstance(scope, cst.ClassDef)):
-                reach = self._before(use, scope, bindings) if runs_now else self.final(scope, use.value)
+                reach = (
+                    self._before(use, scope, bindings) if runs_now else self.final(scope, use.value)
+                )
                 found += reach.bindings
                 if reach.certain or not isinstance(scope, cst.ClassDef | cst.Module):
                     return Reach(found, True)

@@ -7,9 +7,9 @@ from typing import TypeVar
 
 import libcst as cst
 
-from execlint.source.text import Source, SourceError
+from execlint.source.text import Source
 from execlint.syntax.layout import children
-from execlint.syntax.module import Module, Places, Worth
+from execlint.syntax.module import Failures, Module, Places, Worth
 
 Function = cst.FunctionDef | cst.Lambda
 N = TypeVar("N", bound=cst.CSTNode)
@@ -19,7 +19,7 @@ class Tree:
     def __init__(self, whole_files: bool = False) -> None:
         self._whole_files = whole_files
         self._places: Places = {}
-        self.failures: list[SourceError] = []
+        self.failures: Failures = []
         """Grows each time a name is asked for in a statement that cannot be parsed."""
 
     def __len__(self) -> int:

@@ -13,7 +13,7 @@ _IMPORTED = re.compile(
     r"import(?:_module|__|orskip)?\b[ \t\f]*(?:\\\n\s*)?"
     r"(\((?:[^)#]+|#.*)*|(?:[^\n\\#]+|\\\n)*)"
 )
-_FROM = re.compile(r"from[\s\\]+(\w+)[\w.]*[\s\\]+import\b")
+_FROM = re.compile(r"from[\s\\]+(\w+|\.)[\w.]*[\s\\]+import\b")
 _STAR = re.compile(r"from[\s\\.]+([\w.]+)[\s\\]+import[\s\\]*\*")
 
 
@@ -21,16 +21,16 @@ class Imports(NamedTuple):
     """A superset of what a file imports: prose that reads like an import counts too."""
 
     names: frozenset[str]
-    """The modules and members that it takes."""
+    """The modules and members that it takes, and `*` if it takes all of one."""
     packages: frozenset[str]
-    """The top-level packages that it takes members from."""
+    """The top-level packages that it takes members from, and `.` for a relative import."""
 
 
 def imports(text: str) -> Imports:
     taken = " ".join(_IMPORTED.findall(text))
-    if "*" in taken:
-        taken += " " + " ".join(_STAR.findall(text))
-    return Imports(frozenset(_WORD.findall(taken)), frozenset(_FROM.findall(text)))
+    starred = _STAR.findall(text) if "*" in taken else []
+    names = _WORD.findall(" ".join([taken, *starred])) + ["*"] * bool(starred)
+    return Imports(frozenset(names), frozenset(_FROM.findall(text)))
 
 
 def as_python_reads(text: str) -> str:

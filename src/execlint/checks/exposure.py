@@ -1,0 +1,93 @@
+"""A sink together with its traced text."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import libcst as cst
+
+from execlint.checks.child_python import program_texts
+from execlint.checks.sinks import Sink
+from execlint.finding import Origin
+from execlint.flow.calls import Given
+from execlint.flow.entries import callback_model
+from execlint.flow.origin import Leaf, Trace, trace
+from execlint.flow.semantics import Semantics
+from execlint.flow.step import Mode, Step
+from execlint.flow.values import External, Instance, ProjectFunction
+from execlint.syntax import nodes
+from execlint.syntax.tree import find
+
+_DATA_REMEDIES = ("arithmetic", "dataframe")
+
+
+@dataclass(frozen=True)
+class Exposure:
+    sink: Sink
+    texts: list[Given]
+    trace: Trace
+
+
+def expose(semantics: Semantics, sink: Sink) -> Exposure | None:
+    """None where the call turns out to be given no text that it would run."""
+    model = sink.model
+    if model.takes == "nothing":
+        return Exposure(sink, [], _from_here(sink, Origin.MODEL, "the agent's model"))
+    if sink.site is None or not sink.texts:
+        caller = callback_model(semantics, [sink.node])
+        origin, label = (Origin(caller.origin), caller.label) if caller else (Origin.UNKNOWN, "")
+        return Exposure(sink, [], _from_here(sink, origin, label))
+    texts = program_texts(semantics, sink) if model.takes == "command" else sink.texts
+    if not texts or (
+        model.rule == "XEC103" and all(_is_object(semantics, sink, one) for one in texts)
+    ):
+        return None
+    runs_programs = model.rule != "XEC101" and model.remedy not in _DATA_REMEDIES
+    traced = trace(semantics, texts, runs_programs, is_path=model.takes == "path")
+    if model.takes == "command" and traced.origin is Origin.OWN:
+        return None
+    if model.takes == "code" and not any(_compiles(step.node) for step in traced.steps):
+        return None
+    if model.only_strings and not _is_text(traced):
+        return None
+    return Exposure(sink, texts, traced)
+
+
+def _from_here(sink: Sink, origin: Origin, label: str) -> Trace:
+    return Trace([Leaf(origin, Step(sink.node), label)])
+
+
+def _compiles(node: cst.CSTNode) -> bool:
+    return nodes.called_name(node).startswith("compile")
+
+
+def _is_object(semantics: Semantics, sink: Sink, given: Given) -> bool:
+    """Whether it is plainly a function, or one of the library's own objects, and not text."""
+    library = sink.model.names[0].partition(".")[0]
+    values = () if given.path else semantics.resolver.resolve(given.node)
+    return bool(values) and all(
+        isinstance(one, ProjectFunction | Instance)
+        or (
+            isinstance(one, External)
+            and sink.model.remedy == "arithmetic"
+            and one.name.startswith(f"{library}.")
+        )
+        for one in values
+    )
+
+
+def _is_text(traced: Trace) -> bool:
+    """Whether the value is seen to be a string on its way."""
+    library_free = [step for step in traced.steps if Mode.OPAQUE not in step.mode and not step.path]
+    if any(leaf.label and Mode.OPAQUE not in leaf.step.mode for leaf in traced.leaves):
+        return True
+    return any(
+        isinstance(step.node, cst.FormattedString)
+        or nodes.called_name(step.node) in ("strip", "replace", "format", "join", "str")
+        or (
+            isinstance(step.node, cst.Param)
+            and step.node.annotation is not None
+            and any(name.value == "str" for name in find(step.node.annotation, cst.Name))
+        )
+        for step in library_free
+    )

@@ -1,0 +1,2 @@
+def open_interpreters(semantics, module):
+    return []

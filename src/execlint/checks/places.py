@@ -1,0 +1,88 @@
+"""Turns nodes into the plain data of a finding."""
+
+from __future__ import annotations
+
+from hashlib import sha256
+from typing import Any
+
+import libcst as cst
+
+from execlint.catalog.rules import rule
+from execlint.finding import Finding, Origin, Related, Role, Severity
+from execlint.syntax import nodes
+from execlint.syntax.tree import Tree, walk
+
+MAX_SNIPPET = 500
+MAX_QUOTED = 40
+
+
+def span(tree: Tree, node: cst.CSTNode) -> tuple[int, int]:
+    """For a definition or a compound statement, the line that opens it."""
+    start, end = tree.start(node), tree.end(node)
+    if not isinstance(node, cst.BaseCompoundStatement):
+        return start, end
+    code = tree.module(node).code
+    inside = tree.start(node.name) if isinstance(node, cst.FunctionDef | cst.ClassDef) else start
+    first = code.rfind("\n", 0, inside) + 1
+    line = code[first:end].partition("\n")[0].rstrip()
+    return first + len(line) - len(line.lstrip()), first + len(line)
+
+
+def related(tree: Tree, role: Role, node: cst.CSTNode, label: str) -> Related:
+    source, start = tree.module(node).source, span(tree, node)[0]
+    line, _, cell = source.position(start)
+    return Related(role, source.path, line, label, cell, source.line_at(start)[:MAX_SNIPPET])
+
+
+def finding(
+    tree: Tree, node: cst.CSTNode, code: str, severity: Severity, origin: Origin, **rest: Any
+) -> Finding:
+    source = tree.module(node).source
+    first, last = span(tree, node)
+    start, end = source.position(first), source.position(last)
+    return Finding(
+        code=code,
+        name=rule(code).name,
+        severity=severity,
+        origin=origin,
+        path=source.path,
+        line=start.line,
+        column=start.column,
+        end_line=end.line,
+        end_column=end.column,
+        cell=start.cell,
+        fingerprint=fingerprint(tree, node, code),
+        snippet=source.line_at(first)[:MAX_SNIPPET],
+        **rest,
+    )
+
+
+def fingerprint(tree: Tree, node: cst.CSTNode, kind: str) -> str:
+    """Baselines store this, so what goes into it must not change."""
+    code = "" if isinstance(node, cst.BaseCompoundStatement) else normalised(node)
+    parts = (kind, tree.module(node).path, tree.qualified_name(node), code)
+    return sha256("\0".join(parts).encode("utf-8", "backslashreplace")).hexdigest()[:20]
+
+
+def normalised(node: cst.CSTNode) -> str:
+    """The code without what a formatter changes: layout, quotes, parentheses, number spelling."""
+    words: list[str] = []
+    text = ""
+    for part in walk(node):
+        if isinstance(part, cst.SimpleString | cst.FormattedStringText):
+            is_plain = isinstance(part, cst.SimpleString)
+            literal = nodes.string_value(part) if is_plain else part.value
+            text += (literal or "").replace("\\", "").replace("'", '"')
+        elif isinstance(part, cst.Name | cst.Integer | cst.Float):
+            value = part.value if isinstance(part, cst.Name) else part.value.lower().strip("0")
+            words += [text, value]
+            text = ""
+        elif isinstance(part, cst.Call | cst.Subscript | cst.Attribute | cst.BinaryOperation):
+            words.append(type(getattr(part, "operator", part)).__name__)
+    return " ".join(filter(None, [*words, text]))
+
+
+def quoted(tree: Tree, node: cst.CSTNode, otherwise: str) -> str:
+    """The user's own expression, if it is short enough to stand in a sentence."""
+    text = tree.text(node)
+    return text if len(text) <= MAX_QUOTED and "\n" not in text else otherwise

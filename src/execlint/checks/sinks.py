@@ -1,0 +1,152 @@
+"""Finds the calls that run text as code."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import libcst as cst
+
+from execlint.catalog.models import SinkModel
+from execlint.checks.gate import REFLECTION, Watched
+from execlint.flow.calls import CallSite, Given
+from execlint.flow.semantics import Semantics
+from execlint.flow.usage import Usage
+from execlint.flow.values import ProjectClass, ProjectFunction
+from execlint.syntax import nodes
+from execlint.syntax.conditions import membership
+from execlint.syntax.module import Module
+
+_HARMLESS_TAKERS = {"isinstance", "issubclass", "callable", "id", "type", "print", "help", "repr"}
+
+
+@dataclass(frozen=True)
+class Sink:
+    node: cst.CSTNode
+    """The call, or the place where the sink is handed on as a value."""
+    model: SinkModel
+    name: str
+    """How messages name what is called."""
+    site: CallSite | None = None
+
+    @property
+    def call(self) -> cst.Call | None:
+        """The call, if the sink is called here and not by `map` or the like."""
+        is_call = isinstance(self.node, cst.Call) and self.site and self.site.is_direct
+        return self.node if is_call and isinstance(self.node, cst.Call) else None
+
+    @property
+    def texts(self) -> list[Given]:
+        if self.site is None or self.model.takes == "nothing":
+            return []
+        return self.site.argument(self.model.argument, *self.model.keywords)
+
+
+def find_sinks(semantics: Semantics, module: Module, watched: Watched) -> list[Sink]:
+    found: dict[cst.CSTNode, Sink] = {}
+    for reference in _references(semantics, module, watched):
+        for value in (reference, semantics.tree.call_of(reference)):
+            names = semantics.resolver.names(value)
+            for model in semantics.models.sinks if value else ():
+                if value and model.matches(names) and not _is_own_library(semantics, value, model):
+                    for sink in _uses(semantics, value, model):
+                        found.setdefault(sink.node, sink)
+    return sorted(found.values(), key=lambda sink: semantics.tree.start(sink.node))
+
+
+def _references(semantics: Semantics, module: Module, watched: Watched) -> Iterator[cst.CSTNode]:
+    tree, scopes = semantics.tree, semantics.scopes
+    words = watched.words
+    for word in words:
+        for name in module.names(word, worth=lambda _, at: watched.admits(module.code, word, at)):  # noqa: B023
+            parent, reference = tree.parent(name), tree.reference(name)
+            if word not in (watched.bare if reference is name else watched.dotted):
+                continue
+            if isinstance(parent, cst.ImportAlias) and parent.asname:
+                alias = nodes.last_name(parent.asname.name)
+                watched.bare.add(alias)
+                words += [alias] * (alias not in words)
+            elif scopes.is_read(name) or (reference is not name and not scopes.binding(reference)):
+                yield from _lookups(semantics, reference) if word in REFLECTION else [reference]
+
+
+def _lookups(semantics: Semantics, node: cst.CSTNode) -> Iterator[cst.CSTNode]:
+    """The calls and subscripts that hang from `getattr`, `__builtins__` and the like."""
+    for child, parent in semantics.tree.climb(node):
+        if child not in (getattr(parent, "func", None), getattr(parent, "value", None)):
+            return
+        if not isinstance(parent, cst.Call | cst.Subscript | cst.Attribute):
+            return
+        if not semantics.scopes.binding(parent):
+            yield parent
+
+
+def _is_own_library(semantics: Semantics, value: cst.CSTNode, model: SinkModel) -> bool:
+    """Inside sympy, `sympify` is a function like any other, and its own `eval` is the sink."""
+    if model.rule in ("XEC101", "XEC102", "XEC105") or model in semantics.own_models.sinks:
+        return False
+    values = semantics.resolver.resolve(value)
+    return any(isinstance(one, ProjectFunction | ProjectClass) for one in values)
+
+
+def _uses(semantics: Semantics, value: cst.CSTNode, model: SinkModel) -> Iterator[Sink]:
+    tree, usage = semantics.tree, Usage()
+    semantics.usages.follow(value, False, usage)
+    name = _spelling(semantics, value, model)
+    here = [site for site in usage.calls if tree.module(site.node) is tree.module(value)]
+    for site in here:
+        sink = Sink(site.node, model, name, site)
+        needs_text = model.takes != "nothing" and site.is_direct
+        if _is_switched_on(semantics, site, model) and (sink.texts or not needs_text):
+            yield sink
+    if model.takes in ("text", "path") and not model.only_strings and not here:
+        for node in usage.escapes:
+            if tree.module(node) is tree.module(value) and _is_handed_on(semantics, node, model):
+                yield Sink(node, model, name)
+
+
+def _spelling(semantics: Semantics, value: cst.CSTNode, model: SinkModel) -> str:
+    name = next(one for one in semantics.resolver.names(value) if model.matches([one]))
+    parts = name.replace("()", "").replace("[]", "").split(".")
+    if parts[0] == "builtins":
+        return parts[-1]
+    return ".".join(parts[-2:] if parts[0] == "?" else dict.fromkeys([parts[0], parts[-1]]))
+
+
+def _is_switched_on(semantics: Semantics, site: CallSite, model: SinkModel) -> bool:
+    def is_set(keyword: str) -> bool:
+        given = site.argument(None, keyword)
+        values = [value for node, path in given for value in semantics.values(node, path)]
+        if model.values:
+            return any(nodes.string_value(value) in model.values for value in values)
+        if model.when:
+            return any(nodes.is_constant(value, "True") for value in values)
+        return any(not path for _, path in given) and not any(
+            nodes.is_constant(value, "False", "None") for value in values
+        )
+
+    return (not model.when or is_set(model.when)) and not (model.unless and is_set(model.unless))
+
+
+def _is_handed_on(semantics: Semantics, node: cst.CSTNode, model: SinkModel) -> bool:
+    """Whether something else may call it; naming it in a denylist or a test of identity is not that."""
+    tree = semantics.tree
+    parent = tree.parent(node)
+    if call := tree.call_given(node):
+        is_class = nodes.last_name(node)[:1].isupper() or isinstance(node, cst.Call)
+        restores = nodes.called_name(call) == "setattr"
+        return not is_class and not restores and nodes.called_name(call) not in _HARMLESS_TAKERS
+    if model.rule not in ("XEC101", "XEC102"):
+        return False
+    if isinstance(parent, cst.Element):
+        display = tree.parent(parent)
+        listed = {nodes.last_name(one.value) for one in getattr(display, "elements", ())}
+        places = (display, *semantics.usages.copies(display))
+        is_tested = any(membership(tree.parent(tree.parent(place))) for place in places)
+        return not is_tested and not {"eval", "exec"} <= listed
+    if isinstance(parent, cst.Assign):
+        target = parent.targets[0].target
+        is_exported = isinstance(semantics.scopes.scope(parent), cst.Module | cst.ClassDef)
+        return is_exported if isinstance(target, cst.Name) else isinstance(target, cst.Subscript)
+    is_entry = isinstance(parent, cst.DictElement) and parent.value is node
+    return is_entry or isinstance(parent, cst.Return)

@@ -1,0 +1,59 @@
+"""Analyses files of one project in this process. Only this module leads to libcst."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from execlint.catalog.models import shipped_models
+from execlint.checks.analysis import analyse
+from execlint.checks.gate import Gate
+from execlint.engine.outcome import Outcome, ScanOptions
+from execlint.finding import Problem
+from execlint.flow.index import Index
+from execlint.flow.project import Project
+from execlint.flow.semantics import Semantics
+from execlint.source.text import Source, SourceError
+from execlint.syntax.limits import check_size
+from execlint.syntax.validity import check_syntax
+from execlint.syntax.words import as_python_reads, imports
+
+MAX_NODES_KEPT = 400_000
+"""Parsed statements are shared between files, up to a bound that keeps memory flat."""
+MAX_MODULES_KEPT = 3000
+
+
+class Analyser:
+    def __init__(self, index: Index, load: Callable[[str], Source], options: ScanOptions) -> None:
+        self._options = options
+        self._gate = Gate(shipped_models("sinks").sinks, options.models.sinks)
+        self._new_project = lambda: Project(index, load, whole_files=options.exhaustive)
+        self._project = self._new_project()
+
+    def outcome(self, path: str) -> Outcome:
+        """Never raises. Call it on a deep stack."""
+        if len(self._project.tree) > MAX_NODES_KEPT or len(self._project) > MAX_MODULES_KEPT:
+            self._project = self._new_project()
+        project = self._project
+        project.begin()
+        outcome = Outcome()
+        try:
+            self._analyse(path, outcome)
+        except SourceError as error:
+            outcome.problems.append(Problem(path, error.line, error.reason, error.cell))
+        except Exception as error:
+            reason = f"execlint failed on it ({type(error).__name__}: {error})"
+            outcome.problems.append(Problem(path, None, reason))
+        outcome.read, outcome.asked = sorted(project.read), sorted(project.asked)
+        return outcome
+
+    def _analyse(self, path: str, outcome: Outcome) -> None:
+        module = self._project.open(path)
+        check_size(module.source)
+        check_syntax(module.source, module.code)
+        text = as_python_reads(module.source.text)
+        watched = self._gate.watched(text, imports(text))
+        semantics = Semantics(self._project, self._options.models)
+        outcome.findings += analyse(semantics, module, watched, self._options.evaluator)
+        for owner, failure in self._project.tree.failures:
+            if owner == path:
+                raise failure

@@ -1,0 +1,105 @@
+"""What earlier runs learnt, kept as JSON outside the scanned tree. It never changes a result."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from execlint.catalog.location import RULES
+from execlint.engine.atomic import write_whole
+from execlint.engine.outcome import Outcome, ScanOptions
+from execlint.engine.survey import Facts, digest_of
+from execlint.errors import UsageError
+from execlint.finding import Edit, Finding, Fix, Origin, Problem, Related, Remedy, Severity
+
+MAX_PROJECTS = 64
+_PACKAGE = Path(__file__).resolve().parent.parent
+
+Stamp = Callable[[list[str], list[tuple[str, ...]]], str]
+"""Digests the present content of some files, and the present answers to some questions."""
+
+
+def cache_folder() -> Path:
+    if chosen := os.environ.get("EXECLINT_CACHE_DIR"):
+        return Path(chosen)
+    base = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA")
+    return Path(base or os.path.expanduser("~/.cache"), "execlint")
+
+
+class Cache:
+    """One file for each root and set of models. Its first line is the digest of the rest."""
+
+    def __init__(self, root: Path, options: ScanOptions) -> None:
+        key = digest_of(ascii((str(root), options.models, options.evaluator)).encode())
+        self._file = cache_folder() / f"{key}.json"
+        self._version = _version()
+        self.facts: dict[str, Facts] = {}
+        self._outcomes: dict[str, Any] = {}
+        self._changed = False
+        with suppress(OSError, ValueError, TypeError, KeyError):
+            seal, _, body = self._file.read_bytes().partition(b"\n")
+            if seal == self._seal(body):
+                stored = json.loads(body)
+                self.facts = {path: Facts(*row) for path, row in stored["facts"].items()}
+                self._outcomes = stored["outcomes"]
+
+    def _seal(self, body: bytes) -> bytes:
+        return digest_of(self._version + body).encode()
+
+    def outcome(self, path: str, stamp: Stamp) -> Outcome | None:
+        stored = self._outcomes.get(path)
+        if not stored or stored["stamp"] != stamp(stored["read"], [*map(tuple, stored["asked"])]):
+            return None
+        problems = [Problem(**one) for one in stored["problems"]]
+        return Outcome([_finding(one) for one in stored["findings"]], problems)
+
+    def keep(self, path: str, outcome: Outcome, stamp: Stamp) -> None:
+        # A crash or a timeout names no line, and may not happen again.
+        if all(problem.line for problem in outcome.problems):
+            self._outcomes[path] = {**asdict(outcome), "stamp": stamp(outcome.read, outcome.asked)}
+            self._changed = True
+
+    def save(self, facts: dict[str, Facts]) -> None:
+        if not self._changed and facts == self.facts:
+            return
+        outcomes = {path: one for path, one in self._outcomes.items() if path in facts}
+        body = json.dumps({"facts": facts, "outcomes": outcomes}, separators=(",", ":")).encode()
+        with suppress(OSError, UsageError):
+            self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            write_whole(self._file, self._seal(body) + b"\n" + body)
+            ours = self._file.parent.glob("[0-9a-f]" * len(self._file.stem) + ".json")
+            for old in sorted(ours, key=os.path.getmtime)[:-MAX_PROJECTS]:
+                old.unlink()
+
+
+def _version() -> bytes:
+    """Covers execlint's code and rules by content, and the parsers by their versions."""
+    from importlib.util import find_spec
+
+    libcst = find_spec("libcst")
+    files = [*_PACKAGE.rglob("*.py"), *RULES.rglob("*.toml")]
+    files += Path(libcst.origin).parent.glob("_version.py") if libcst and libcst.origin else []
+    return digest_of(
+        b"".join([sys.version.encode(), *map(Path.read_bytes, sorted(files))])
+    ).encode()
+
+
+def _finding(stored: dict[str, Any]) -> Finding:
+    remedy, fix = stored["remedy"], stored["remedy"]["fix"]
+    if fix:
+        fix = Fix(tuple(Edit(**edit) for edit in fix["edits"]), fix["narrows"])
+    restored = {
+        "severity": Severity(stored["severity"]),
+        "origin": Origin(stored["origin"]),
+        "remedy": Remedy(**remedy | {"fix": fix}),
+        "related": tuple(Related(**one) for one in stored["related"]),
+        "leaves_open": tuple(stored["leaves_open"]),
+        "routes": tuple(stored["routes"]),
+    }
+    return Finding(**stored | restored)

@@ -1,0 +1,29 @@
+"""What goes into the analysis of a file, and what comes out."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from execlint.catalog.models import Models
+from execlint.finding import Finding, Problem
+
+
+@dataclass(frozen=True)
+class ScanOptions:
+    models: Models = field(default_factory=Models)
+    """The team's own."""
+    evaluator: str = ""
+    jobs: int | None = None
+    cache: bool = True
+    exhaustive: bool = False
+
+
+@dataclass
+class Outcome:
+    findings: list[Finding] = field(default_factory=list)
+    """On the file's sinks and on their guards, which may stand in other files."""
+    problems: list[Problem] = field(default_factory=list)
+    read: list[str] = field(default_factory=list)
+    """The files that it depends on."""
+    asked: list[tuple[str, ...]] = field(default_factory=list)
+    """The calls of `Index` methods that it depends on."""

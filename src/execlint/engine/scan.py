@@ -1,0 +1,183 @@
+"""Gates the files, has the candidates analysed, and gathers the findings."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from execlint.catalog.models import shipped_models
+from execlint.checks.gate import Gate, may_hold_guard
+from execlint.engine.outcome import Outcome, ScanOptions
+from execlint.engine.survey import Facts, Files, digest_of, survey, survey_source
+from execlint.finding import Finding, Problem
+from execlint.flow.index import Index
+from execlint.source.text import Source, SourceError
+from execlint.syntax.words import as_python_reads
+
+if TYPE_CHECKING:
+    from execlint.engine.cache import Cache
+    from execlint.engine.workers import Pool
+
+__all__ = ["Scan", "ScanOptions", "merged", "scan", "scan_source"]
+
+FEW_FILES = 40
+"""Up to this many are gated afresh, which is quicker than opening the cache."""
+
+
+@dataclass
+class Scan:
+    findings: list[Finding] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    marked: list[str] = field(default_factory=list)
+    """The files that may hold a suppression."""
+
+
+def scan(
+    root: Path,
+    reported: Sequence[str],
+    project: Callable[[], Sequence[str]],
+    options: ScanOptions,
+    overlay: Mapping[str, bytes] = {},
+    progress: Callable[[int, int], None] | None = None,
+) -> Scan:
+    """Every finding in the `reported` files. `project` lists all files, and is called if need be."""
+    with ExitStack() as stack:
+        run = _Run(root, options, overlay, stack)
+        run.survey(reported)
+        wanted = {path for path in reported if path in run.facts}
+        result = Scan(
+            problems=[run.unread[path] for path in reported if path in run.unread],
+            marked=sorted(path for path in wanted if run.facts[path].is_marked),
+        )
+        guards_others = cache(lambda: any(map(run.may_hold_guard, sorted(wanted))))
+        if not any(map(run.is_candidate, wanted)) and (run.cache is None and not guards_others()):
+            return result
+        run.survey(project())
+        # A guard is found from its sink, which may stand in any file.
+        paths = run.facts if len(wanted) < len(run.facts) and guards_others() else wanted
+        outcomes = run.analyse(sorted(filter(run.is_candidate, paths)), progress)
+    result.findings = merged(
+        one for outcome in outcomes for one in outcome.findings if one.path in wanted
+    )
+    result.problems += [
+        one for outcome in outcomes for one in outcome.problems if one.path in wanted
+    ]
+    return result
+
+
+def scan_source(source: Source, options: ScanOptions) -> Scan:
+    """One file alone, in this process."""
+    facts = survey_source(_gate(options), source)
+    result = Scan(marked=[source.path] * facts.is_marked)
+    if facts.is_candidate or options.exhaustive:
+        from execlint.engine.analyser import Analyser
+        from execlint.syntax.limits import with_deep_stack
+
+        analyser = Analyser(Index({source.path: facts.imports}), lambda _: source, options)
+        outcome = with_deep_stack(lambda: analyser.outcome(source.path))
+        result.findings, result.problems = merged(outcome.findings), outcome.problems
+    return result
+
+
+@cache
+def _gate(options: ScanOptions) -> Gate:
+    return Gate(shipped_models("sinks").sinks, options.models.sinks)
+
+
+def merged(findings: Iterable[Finding]) -> list[Finding]:
+    """A guard is found once for each of its sinks; it is reported once, as its worst."""
+    by_place: dict[tuple[object, ...], Finding] = {}
+    for found in sorted(findings, key=lambda one: -one.severity.rank):
+        place = (found.code, found.path, found.cell, found.line, found.column, found.end_column)
+        if first := by_place.get(place):
+            found = replace(first, related=tuple(dict.fromkeys(first.related + found.related)))
+        by_place[place] = found
+    return list(by_place.values())
+
+
+class _Run:
+    def __init__(
+        self, root: Path, options: ScanOptions, overlay: Mapping[str, bytes], stack: ExitStack
+    ) -> None:
+        self.root, self.options, self.stack = root, options, stack
+        self.files = Files(str(root), dict(overlay))
+        self.facts: dict[str, Facts] = {}
+        self.unread: dict[str, Problem] = {}
+        self.cache: Cache | None = None
+        self._answers: dict[tuple[str, ...], object] = {}
+
+    @cached_property
+    def pool(self) -> Pool:
+        from execlint.engine.workers import Pool
+
+        return self.stack.enter_context(Pool(self.options.jobs))
+
+    @cached_property
+    def index(self) -> Index:
+        return Index({path: facts.imports for path, facts in self.facts.items()}, self.root.name)
+
+    def _open_cache(self) -> None:
+        if self.cache is None and self.options.cache and not self.options.exhaustive:
+            from execlint.engine.cache import Cache
+
+            self.cache = Cache(self.root, self.options)
+
+    def survey(self, paths: Sequence[str]) -> None:
+        if len(paths) > FEW_FILES:
+            self._open_cache()
+        known = self.cache.facts if self.cache else {}
+        candidates = 0
+        for path in paths:
+            if path in self.facts or path in self.unread:
+                continue
+            try:
+                data = self.files.read(path)
+            except SourceError as error:
+                self.unread[path] = Problem(path, None, error.reason)
+                continue
+            digest, facts = digest_of(data), known.get(path)
+            if facts is None or facts.digest != digest:
+                facts = survey(_gate(self.options), path, data, digest)
+                if facts.is_candidate and len(paths) > FEW_FILES:
+                    self.pool.expect(candidates := candidates + 1)
+            self.facts[path] = facts
+
+    def is_candidate(self, path: str) -> bool:
+        return self.options.exhaustive or self.facts[path].is_candidate
+
+    def may_hold_guard(self, path: str) -> bool:
+        try:
+            text = as_python_reads(self.files.load(path).text)
+        except SourceError:
+            return False
+        return self.options.exhaustive or may_hold_guard(text, self.facts[path].imports)
+
+    def _stamp(self, read: list[str], asked: list[tuple[str, ...]]) -> str:
+        for question in asked:
+            if question not in self._answers:
+                self._answers[question] = getattr(self.index, question[0])(*question[1:])
+        digests = [self.facts[path].digest if path in self.facts else "" for path in read]
+        return digest_of(ascii((digests, [self._answers[one] for one in asked])).encode())
+
+    def analyse(
+        self, paths: list[str], progress: Callable[[int, int], None] | None
+    ) -> list[Outcome]:
+        """In the order of `paths`."""
+        if paths:
+            self._open_cache()
+        outcomes = {path: self.cache and self.cache.outcome(path, self._stamp) for path in paths}
+        if missing := [path for path in paths if not outcomes[path]]:
+            setup = (Index(self.index.files, self.root.name), self.files, self.options)
+            for done, (path, outcome) in enumerate(self.pool.outcomes(setup, missing), 1):
+                outcomes[path] = outcome
+                if self.cache:
+                    self.cache.keep(path, outcome, self._stamp)
+                if progress:
+                    progress(done, len(missing))
+        if self.cache:
+            self.cache.save(self.facts)
+        return [outcome for outcome in outcomes.values() if outcome]

@@ -1,0 +1,80 @@
+"""The first, cheap look at each file: its digest, its imports and whether it needs parsing."""
+
+from __future__ import annotations
+
+import os
+import stat
+from collections.abc import Mapping
+from hashlib import sha256
+from typing import NamedTuple
+
+from execlint.checks.gate import Gate
+from execlint.source.loading import load_source
+from execlint.source.text import Source, SourceError
+from execlint.syntax.mask import mask
+from execlint.syntax.words import Imports, as_python_reads, imports
+
+MAX_BYTES = 256 * 2**20
+
+
+class Facts(NamedTuple):
+    """Flat, since one of these for each file is read from the cache on every run."""
+
+    digest: str
+    is_candidate: bool = False
+    """It may hold a sink, or it cannot be decoded."""
+    is_marked: bool = False
+    """It may hold a suppression."""
+    names: str = ""
+    packages: str = ""
+
+    @property
+    def imports(self) -> Imports:
+        return Imports(frozenset(self.names.split()), frozenset(self.packages.split()))
+
+
+class Files(NamedTuple):
+    root: str
+    overlay: Mapping[str, bytes]
+
+    def read(self, path: str) -> bytes:
+        if path in self.overlay:
+            return self.overlay[path]
+        # Opening a FIFO would wait for a writer.
+        flags = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+        try:
+            descriptor = os.open(os.path.join(self.root, path), flags)
+            with open(descriptor, "rb", buffering=0) as file:
+                status = os.fstat(descriptor)
+                if not stat.S_ISREG(status.st_mode):
+                    raise SourceError("cannot be read: not a regular file")
+                if status.st_size > MAX_BYTES:
+                    raise SourceError(f"too large to read: over {MAX_BYTES // 2**20} MB")
+                return file.readall()
+        except OSError as error:
+            raise SourceError(f"cannot be read: {error.strerror or error}") from error
+
+    def load(self, path: str) -> Source:
+        return load_source(path, self.read(path))
+
+
+def digest_of(data: bytes) -> str:
+    return sha256(data).hexdigest()[:32]
+
+
+def survey(gate: Gate, path: str, data: bytes, digest: str) -> Facts:
+    try:
+        return survey_source(gate, load_source(path, data), digest)
+    except SourceError:
+        return Facts(digest, is_candidate=True)
+
+
+def survey_source(gate: Gate, source: Source, digest: str = "") -> Facts:
+    text = as_python_reads(source.text)
+    taken = imports(text)
+    watched = gate.watched(text, taken)
+    # Normalising can make quotes out of other characters, so the mask is of the original.
+    is_candidate = bool(watched) and watched.occurs_in(as_python_reads(mask(source.text).code))
+    lower = source.text.lower() if "#" in text else ""
+    is_marked = "execlint" in lower or ("noqa" in lower and "xec" in lower.replace("exec", ""))
+    return Facts(digest, is_candidate, is_marked, " ".join(taken.names), " ".join(taken.packages))

@@ -1,0 +1,66 @@
+"""Text that an earlier test has narrowed to a choice among known values."""
+
+from __future__ import annotations
+
+import libcst as cst
+
+from execlint.flow.selectors import EACH
+from execlint.flow.semantics import Semantics
+from execlint.flow.step import Step
+from execlint.syntax import nodes
+from execlint.syntax.conditions import conditions, equality, membership
+
+
+def narrowed(semantics: Semantics, step: Step) -> list[Step] | None:
+    """The values that a variable was compared with and must now be one of."""
+    use = step.node
+    if step.path or not isinstance(use, cst.Name | cst.Attribute | cst.Subscript):
+        return None
+    for test, holds in conditions(semantics.tree, use):
+        if found := _choices(semantics, step, test, holds):
+            return found
+    return _matched(semantics, step)
+
+
+def _choices(semantics: Semantics, step: Step, test: cst.CSTNode, holds: bool) -> list[Step]:
+    if isinstance(test, cst.BooleanOperation):
+        sides = [_choices(semantics, step, side, holds) for side in (test.left, test.right)]
+        return sides[0] + sides[1] if all(sides) else []
+    if (found := membership(test)) and found[2] == holds and _same(semantics, found[0], step.node):
+        ends = semantics.ends(found[1], (EACH,), callers=False)
+        if ends and all(not one.path and _is_literal(one.node) for one in ends):
+            return [step.to(one.node) for one in ends]
+    if (found := equality(test)) and found[2] == holds and _same(semantics, found[0], step.node):
+        return [step.to(found[1])] if _is_literal(found[1]) else []
+    return []
+
+
+def _matched(semantics: Semantics, step: Step) -> list[Step] | None:
+    case = semantics.tree.enclosing(step.node, cst.MatchCase)
+    match = semantics.tree.parent(case) if case else None
+    if (
+        not case
+        or not isinstance(match, cst.Match)
+        or not _same(semantics, match.subject, step.node)
+    ):
+        return None
+    pattern = case.pattern
+    options = (
+        [one.pattern for one in pattern.patterns] if type(pattern) is cst.MatchOr else [pattern]
+    )
+    values = [one.value for one in options if isinstance(one, cst.MatchValue)]
+    return [step.to(value) for value in values] if len(values) == len(options) else None
+
+
+def _is_literal(node: cst.CSTNode) -> bool:
+    is_number = isinstance(node, cst.BaseNumber) or nodes.is_constant(node)
+    return is_number or nodes.string_value(node) is not None
+
+
+def _same(semantics: Semantics, tested: cst.CSTNode, use: cst.CSTNode) -> bool:
+    if isinstance(tested, cst.Name) and isinstance(use, cst.Name):
+        reaching = semantics.scopes.reaching
+        return tested.value == use.value and {*reaching(use).bindings} <= {
+            *reaching(tested).bindings
+        }
+    return semantics.tree.text(tested) == semantics.tree.text(use)

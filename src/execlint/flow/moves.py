@@ -1,0 +1,343 @@
+"""The ways in which a value travels unchanged: variables, attributes, arguments and results."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+
+import libcst as cst
+
+from execlint.flow import containers
+from execlint.flow.calls import CallSite, direct
+from execlint.flow.imports import imported_from, star_imports
+from execlint.flow.selectors import ANY, EACH, Field, Item, Path
+from execlint.flow.step import Mode, Step
+from execlint.flow.usage import Usages
+from execlint.flow.values import (
+    Container,
+    Instance,
+    ProjectClass,
+    ProjectFunction,
+    ProjectModule,
+    Value,
+)
+from execlint.source.kinds import is_test
+from execlint.syntax import nodes
+from execlint.syntax.scopes import Binding
+from execlint.syntax.tree import Function, find
+from execlint.syntax.words import neighbours
+
+MAX_PATH = 6
+MAX_STACK = 6
+MAX_VALUE_STEPS = 400
+"""For one question about a list, a namespace or a constant."""
+
+
+class Moves:
+    def __init__(self, usages: Usages) -> None:
+        self.usages, self.resolver, self.tree = usages, usages.resolver, usages.tree
+        self.scopes, self.classes = usages.scopes, usages.classes
+        self._asking: set[tuple[cst.CSTNode, Path]] = set()
+
+    def search(self, start: Step, callers: bool = True) -> Iterator[tuple[Step, bool]]:
+        """Every step of a search, and whether it ends there: at a literal, a call or in the dark."""
+        if (start.node, start.path) in self._asking:
+            return
+        seen, work = {start}, deque([start])
+        while work:
+            step = work.popleft()
+            if len(seen) > MAX_VALUE_STEPS:
+                yield step.lost(Mode.CUT), True
+                return
+            if not callers and isinstance(step.node, cst.Param) and not step.stack:
+                step = step.lost()
+            self._asking.add((start.node, start.path))
+            try:
+                following = None if Mode.LOST in step.mode else self.after(step)
+            finally:
+                self._asking.discard((start.node, start.path))
+            yield step, following is None
+            fresh = [one for one in dict.fromkeys(following or ()) if one not in seen]
+            seen.update(fresh)
+            work += fresh
+
+    def after(self, step: Step) -> list[Step] | None:
+        """Where the step's value was just before, or None if it is made here."""
+        node = step.node
+        if len(step.path) > MAX_PATH or len(step.stack) > MAX_STACK:
+            return [step.lost(Mode.CUT)]
+        if isinstance(node, cst.Name):
+            return self._name(step, node)
+        if isinstance(node, cst.Param):
+            return list(self._parameter(step, node))
+        if isinstance(node, cst.Attribute):
+            return list(self._attribute(step, node, node.value, node.attr.value))
+        if isinstance(node, cst.Subscript):
+            key = nodes.index(node)
+            path = step.path if key is None else (Item(nodes.key_value(key)), *step.path)
+            return [step.to(node.value, path), *self._changed_nearby(step, node)]
+        if isinstance(node, cst.Call):
+            return self._call(step, node)
+        if choices := nodes.alternatives(node):
+            return [step.to(choice) for choice in choices]
+        return containers.into_display(step)
+
+    def _name(self, step: Step, name: cst.Name) -> list[Step] | None:
+        bindings = list(self.scopes.reaching(name).bindings)
+        if not bindings and not nodes.is_constant(name):
+            for source in star_imports(self.resolver.project, self.tree.module(name)):
+                bindings += self._exported(source, name.value)
+        followed = [self._bound(step, binding) for binding in bindings]
+        if all(one is None for one in followed):
+            return None
+        return [after for one in followed for after in ([step.lost()] if one is None else one)]
+
+    def _exported(self, modules: Iterable[Value], name: str) -> list[Binding]:
+        paths = [one.path for one in modules if isinstance(one, ProjectModule)]
+        return [binding for path in paths for binding in self.resolver.exported(path, name)]
+
+    def _all_bound(self, step: Step, bindings: Iterable[Binding]) -> Iterator[Step]:
+        for binding in bindings:
+            found = self._bound(step, binding)
+            yield from [step.to(binding.target)] if found is None else found
+
+    def _bound(self, step: Step, binding: Binding) -> list[Step] | None:
+        owner, path = binding.owner, (*map(Item, binding.unpacked), *step.path)
+        if isinstance(owner, cst.ImportAlias):
+            return self._imported(step, owner)
+        if isinstance(owner, cst.FunctionDef) and nodes.is_property(owner):
+            return [step.to(result) for result in nodes.results(owner)]
+        if isinstance(owner, cst.Param):
+            found = [step.to(owner)]
+        elif isinstance(owner, cst.For | cst.CompFor):
+            found = [step.to(owner.iter, (EACH, *path))]
+        elif isinstance(owner, cst.AugAssign):
+            found = [step.to(owner.value), step.to(owner.target)]
+        elif isinstance(owner, cst.MatchAs | cst.MatchStar | cst.MatchMapping):
+            match = self.tree.enclosing(owner, cst.Match)
+            return [step.to(match.subject, (), Mode.WHOLE)] if match else None
+        elif (value := self.scopes.assigned(binding)) is not None:
+            found = [step.to(value, path)]
+            if isinstance(value, nodes.Text):
+                return found
+        else:
+            return None
+        return found + list(self._changes(step, binding))
+
+    def _imported(self, step: Step, alias: cst.ImportAlias) -> list[Step] | None:
+        statement = self.tree.parent(alias)
+        if not isinstance(statement, cst.ImportFrom):
+            return None
+        modules = imported_from(self.resolver.project, statement)
+        bindings = self._exported(modules, nodes.dotted(alias.name))
+        again = [one.target for one in bindings if isinstance(one.owner, cst.ImportAlias)]
+        if again:
+            return [step.to(target) for target in again]
+        followed = [self._bound(step, binding) for binding in bindings]
+        return [after for one in followed for after in one or ()] or None
+
+    def _changes(self, step: Step, binding: Binding) -> Iterator[Step]:
+        """What is put into a container after it is bound."""
+        if not step.path and Mode.WHOLE not in step.mode:
+            return
+        target, scope = binding.target, self.scopes.scope(binding.target)
+        word, code = nodes.last_name(target), self.tree.module(target).code
+
+        def is_changed(_: object, offset: int) -> bool:
+            return neighbours(code, offset, offset + len(word))[1] in (".", "[")
+
+        owner = (
+            self.classes.self_class(target.value) if isinstance(target, cst.Attribute) else scope
+        )
+        uses: Iterable[cst.BaseExpression]
+        if isinstance(owner, cst.ClassDef):
+            uses = self.classes.on_self(owner, word, is_changed)
+        else:
+            uses = self.scopes.uses(binding, None if isinstance(scope, Function) else is_changed)
+        for use in uses:
+            if not self._comes_later(use, step.node):
+                yield from containers.changes(self.scopes, step, use, step.path)
+                yield from self._changed_by_callee(step, use)
+
+    def _comes_later(self, change: cst.CSTNode, read: cst.CSTNode) -> bool:
+        return (
+            self.tree.frame(change) is self.tree.frame(read)
+            and self.tree.start(change) > self.tree.start(read)
+            and not self.tree.enclosing(read, cst.For, cst.While)
+        )
+
+    def _changed_by_callee(self, step: Step, use: cst.BaseExpression) -> Iterator[Step]:
+        call = self.tree.call_given(use)
+        if not call or not any(isinstance(one, Container) for one in self.resolver.resolve(use)):
+            return
+        for function, parameter, site in self.receivers(call, use):
+            inside = step.to(call, stack=(*step.stack, (function, site)))
+            for read in self.usages.reads(parameter.name):
+                yield from containers.changes(self.scopes, inside, read, step.path)
+
+    def receivers(
+        self, call: cst.Call, argument: cst.CSTNode
+    ) -> Iterator[tuple[Function, cst.Param, CallSite]]:
+        """The parameters of the project's functions that get an argument of a call."""
+        for function in self.resolver.functions(call.func):
+            site = direct(call, function.bound)
+            for parameter in nodes.parameters(function.node):
+                if any(one.node is argument for one in site.given_to(function.node, parameter)):
+                    yield function.node, parameter, site
+
+    def _changed_nearby(self, step: Step, node: cst.BaseExpression) -> Iterator[Step]:
+        """What an earlier statement of the function assigns to the same attribute or item."""
+        for other in self.same_expressions(node):
+            binding = self.scopes.binding(other)
+            if binding and not self._comes_later(other, node):
+                value = self.scopes.assigned(binding)
+                yield from [step.to(value)] if value and not binding.unpacked else ()
+
+    def same_expressions(self, node: cst.BaseExpression) -> list[cst.BaseExpression]:
+        """The others in its function that are written exactly like it."""
+        root = next(find(node, cst.Name), None)
+        text, found = self.tree.text(node), []
+        for name in self.tree.names(root.value, self.tree.frame(node)) if root else ():
+            for _, parent in self.tree.climb(name):
+                if self.tree.start(parent) != self.tree.start(name):
+                    break
+                if (
+                    type(parent) is type(node)
+                    and parent is not node
+                    and self.tree.text(parent) == text
+                ):
+                    found.append(parent)
+        return found  # type: ignore[return-value]
+
+    def _attribute(
+        self, step: Step, node: cst.BaseExpression, holder: cst.BaseExpression, name: str
+    ) -> Iterator[Step]:
+        values = self.resolver.resolve(holder)
+        if owner := self.classes.self_class(holder):
+            yield from self._field(step, owner, name)
+            for subclass in self.usages.subclasses(owner, name):
+                overrides = self.scopes.bindings(subclass, name)
+                yield from self._all_bound(step, overrides + self.classes.stores(subclass, name))
+        elif bindings := self._exported(values, name):
+            yield from self._all_bound(step, bindings)
+        elif classes := [one.node for one in values if isinstance(one, ProjectClass)]:
+            for definition in classes:
+                yield from self._field(step, definition, name)
+        else:
+            yield step.to(holder, (Field(name), *step.path))
+            yield from self._changed_nearby(step, node)
+
+    def _field(
+        self, step: Step, definition: cst.ClassDef, name: str, site: CallSite | None = None
+    ) -> Iterator[Step]:
+        """An attribute of the instance that `site` makes, or of any instance."""
+        lineage = self.classes.lineage(definition)
+        constructors = self.resolver.member(Instance(definition), "__init__")
+        constructor = next((one.node for one in constructors if type(one) is ProjectFunction), None)
+        bindings = self.classes.attribute(definition, name)
+        is_record = not constructor and any(one.decorators or one.bases for one in lineage)
+        if is_record and (declared := self.classes.declared(definition, name)):
+            position = self.classes.field_position(declared[0])
+            for one in [site] if site else self.usages.of(definition).calls:
+                given = one.argument(position, name)
+                yield from (step.to(node, (*path, *step.path)) for node, path in given)
+            if not site:
+                yield step.lost()
+        elif not bindings:
+            yield step.lost()
+        if constructor and site:
+            step = step.to(step.node, stack=(*step.stack, (constructor, site)))
+        yield from self._all_bound(step, bindings)
+
+    def _parameter(self, step: Step, parameter: cst.Param) -> Iterator[Step]:
+        function = self.tree.enclosing(parameter, cst.FunctionDef, cst.Lambda)
+        assert isinstance(function, Function)
+        first = step.path[0] if step.path else None
+        if owner := self.classes.receiver_class(parameter):
+            inner = step.to(parameter, step.path[1:])
+            yield from (
+                self._field(inner, owner, first.name) if type(first) is Field else [step.lost()]
+            )
+            return
+        sites, stack = [step.stack[-1][1]] if step.stack else [], step.stack[:-1]
+        if not step.stack or step.stack[-1][0] is not function:
+            usage, stack = self.usages.of(function), ()
+            sites = usage.calls
+            if not usage.complete:
+                yield step.lost(Mode.CUT)
+            elif not sites or usage.escapes or self._is_public(function):
+                yield step.lost()
+        for site in sites:
+            given = site.given_to(function, parameter)
+            path = step.path
+            if parameter.star == "**" and isinstance(first, Item) and isinstance(first.key, str):
+                given = site.argument(None, first.key)
+            for node, picked in given:
+                yield step.to(node, (*picked, *path[bool(parameter.star) :]), stack=stack)
+            if parameter.default and (not given or given[0].path):
+                yield step.to(parameter.default, stack=())
+        if parameter.default and not sites:
+            yield step.to(parameter.default, stack=())
+
+    def _is_public(self, function: Function) -> bool:
+        """Whether code outside the project could call it."""
+        if isinstance(function, cst.Lambda) or self.tree.enclosing(function, cst.FunctionDef):
+            return False
+        names = self.tree.qualified_name(function).split(".")
+        is_private = any(name.startswith("_") and not name.endswith("__") for name in names)
+        is_plain = set(nodes.decorator_names(function)) <= {"staticmethod", "classmethod"}
+        return not (is_private or is_test(self.tree.module(function).path)) or not is_plain
+
+    def _call(self, step: Step, call: cst.Call) -> list[Step] | None:
+        callees = self._callees(call)
+        first = step.path[0] if step.path else None
+        found: list[Step] = []
+        for callee in callees:
+            if isinstance(callee, ProjectFunction):
+                found += self._results(step, callee.node, direct(call, callee.bound))
+            elif isinstance(callee, ProjectClass) and isinstance(first, Field):
+                inner = step.to(call, step.path[1:])
+                found += self._field(inner, callee.node, first.name, direct(call, bound=True))
+            else:
+                return None
+        if callees:
+            return found
+        given = nodes.positional(call)
+        if self.resolver.is_one_of(call.func, "builtins.getattr") and len(given) > 1:
+            if (name := nodes.string_value(given[1])) is None:
+                return None
+            return [*self._attribute(step, call, given[0], name), *map(step.to, given[2:])]
+        if self.resolver.is_one_of(call.func, "typing.cast") and len(given) > 1:
+            return [step.to(given[1])]
+        return containers.into_call(step, call)
+
+    def _callees(self, call: cst.Call) -> list[ProjectFunction | ProjectClass]:
+        values = list(self.resolver.resolve(call.func))
+        if owner := self.classes.self_class(nodes.receiver(call)):
+            name = nodes.called_name(call)
+            for subclass in self.usages.subclasses(owner, name):
+                values += self.resolver.member(Instance(subclass), name)
+        elif isinstance(call.func, cst.Name) and any(
+            isinstance(one.owner, cst.Param) for one in self.scopes.reaching(call.func).bindings
+        ):
+            ends = [step.node for step, ends in self.search(Step(call.func)) if ends]
+            values += [value for end in ends for value in self.resolver.resolve(end)]
+        return [
+            one for one in dict.fromkeys(values) if isinstance(one, ProjectFunction | ProjectClass)
+        ]
+
+    def _results(self, step: Step, function: Function, site: CallSite) -> Iterator[Step]:
+        if any(one is function for one, _ in step.stack):
+            # A recursive call returns what the outer one does, from these arguments.
+            stack = tuple(frame for frame in step.stack if frame[0] is not function)
+        else:
+            stack = step.stack
+        inside = step.to(step.node, stack=(*stack, (function, site)))
+        found = [inside.to(result) for result in nodes.results(function)]
+        is_context = any("contextmanager" in name for name in nodes.decorator_names(function))
+        for produced in find(function, cst.Yield, nested=False):
+            if isinstance(produced.value, cst.From):
+                found.append(inside.to(produced.value.item, step.path or (ANY,)))
+            elif produced.value:
+                found.append(inside.to(produced.value, step.path[not is_context :]))
+        yield from found or [step.lost()]

@@ -1,0 +1,62 @@
+"""The one model that every check asks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TypeVar
+
+import libcst as cst
+
+from execlint.catalog.models import Model, Models, shipped_models
+from execlint.flow.moves import Moves
+from execlint.flow.project import Project
+from execlint.flow.resolver import Resolver
+from execlint.flow.selectors import EACH, Path
+from execlint.flow.step import Mode, Step
+from execlint.flow.usage import Usages
+from execlint.syntax import nodes
+from execlint.syntax.scopes import Scopes
+
+M = TypeVar("M", bound=Model)
+
+
+class Semantics:
+    """Made afresh for each file, so that no answer depends on which files were checked before."""
+
+    def __init__(self, project: Project, own_models: Models) -> None:
+        self.project, self.tree = project, project.tree
+        self.own_models = own_models
+        self.models = own_models + shipped_models("sinks") + shipped_models("sources")
+        self.scopes = Scopes(self.tree)
+        self.resolver = Resolver(project, self.scopes)
+        self.classes = self.resolver.classes
+        self.usages = Usages(self.resolver)
+        self.moves = Moves(self.usages)
+
+    def model(self, models: Iterable[M], node: cst.CSTNode | None) -> M | None:
+        names = self.resolver.names(node)
+        return next((one for one in models if one.matches(names)), None) if names else None
+
+    def ends(self, node: cst.CSTNode, path: Path = (), callers: bool = True) -> list[Step]:
+        """Where a value, or the part of it that `path` picks, is made."""
+        return [step for step, ends in self.moves.search(Step(node, path), callers) if ends]
+
+    def values(self, node: cst.CSTNode, path: Path = (), callers: bool = True) -> list[cst.CSTNode]:
+        """The expressions that it is known to be."""
+        ends = self.ends(node, path, callers)
+        known = (one.node for one in ends if not one.path and Mode.LOST not in one.mode)
+        return list(dict.fromkeys(known))
+
+    def strings(self, node: cst.CSTNode, path: Path = (), callers: bool = True) -> list[str]:
+        """The literal texts that it is known to be."""
+        found = map(nodes.string_value, self.values(node, path, callers))
+        return [one for one in found if one is not None]
+
+    def members(self, node: cst.CSTNode) -> list[cst.CSTNode]:
+        """The items of a collection, nested ones included; anything else is its own member."""
+        found: list[cst.CSTNode] = []
+        path: Path = ()
+        for _ in range(3):
+            found += self.values(node, path)
+            path += (EACH,)
+        return [one for one in found if not isinstance(one, nodes.Display | cst.Dict)]

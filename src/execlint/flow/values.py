@@ -1,0 +1,60 @@
+"""The things that an expression can refer to."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import libcst as cst
+
+from execlint.syntax.tree import Function
+
+UNKNOWN = "?"
+"""Starts the name of a value that could not be resolved: `?.client.send()`."""
+
+
+@dataclass(frozen=True, slots=True)
+class External:
+    """Something outside the project, by its dotted name."""
+
+    name: str
+
+    @property
+    def is_unknown(self) -> bool:
+        return self.name.startswith(UNKNOWN)
+
+
+@dataclass(frozen=True, slots=True)
+class Alias:
+    """The dotted name that something in the project was reached by. Only models look at it."""
+
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class ProjectModule:
+    path: str
+
+
+@dataclass(frozen=True, slots=True)
+class ProjectFunction:
+    node: Function
+    bound: bool = False
+    """Whether its first parameter is already given."""
+
+
+@dataclass(frozen=True, slots=True)
+class ProjectClass:
+    node: cst.ClassDef
+
+
+@dataclass(frozen=True, slots=True)
+class Instance:
+    node: cst.ClassDef
+
+
+@dataclass(frozen=True, slots=True)
+class Container:
+    node: cst.List | cst.Tuple | cst.Set | cst.Dict
+
+
+Value = External | Alias | ProjectModule | ProjectFunction | ProjectClass | Instance | Container
