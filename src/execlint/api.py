@@ -46,7 +46,7 @@ def check(
     from execlint.engine.project import Project, locate
     from execlint.engine.roots import relative
     from execlint.engine.run import Run
-    from execlint.engine.tree import Tree
+    from execlint.engine.survey import Files
 
     if write_baseline is not None and since is not None:
         raise UsageError("--write-baseline records every finding, so it cannot go with --since")
@@ -74,7 +74,7 @@ def check(
     return Run(
         project,
         project.settings_in(folder),
-        Tree(top, {relative(top, path): data for path, data in contents.items()}),
+        Files(str(top), {relative(top, path): data for path, data in contents.items()}),
         [relative(top, name) for name in names],
         None if write_baseline is None else Path(write_baseline),
         progress,

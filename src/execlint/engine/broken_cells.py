@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from execlint.engine.tree import Tree
+from execlint.engine.survey import Files
 from execlint.finding import Problem
 from execlint.source.notebook import code_cells, join_cells, without_cells
 from execlint.source.text import SourceError
 from execlint.syntax.validity import check_syntax
 
 
-def set_broken_cells_aside(tree: Tree, path: str) -> tuple[bytes, list[Problem]] | None:
+def set_broken_cells_aside(tree: Files, path: str) -> tuple[bytes, list[Problem]] | None:
     """The notebook without its broken cells, and a problem for each. None if that is no help."""
     problems = []
     try:
@@ -19,7 +19,7 @@ def set_broken_cells_aside(tree: Tree, path: str) -> tuple[bytes, list[Problem]]
                 check_syntax(join_cells(path, [(number, text)]))
             except SourceError as error:
                 problems.append(Problem(path, error.line, error.reason, number))
-    except (OSError, SourceError):
+    except SourceError:
         return None
     if not problems:
         return None

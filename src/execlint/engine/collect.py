@@ -6,14 +6,15 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
+from pathlib import Path
 
 from execlint.config import Settings
 from execlint.engine.discovery import discover
 from execlint.engine.project import Project
 from execlint.engine.scan import Scan, ScanOptions, scan
-from execlint.engine.tree import Tree
+from execlint.engine.survey import Files
 from execlint.finding import Accepted, Finding, Problem
-from execlint.source.loading import is_notebook, load_source
+from execlint.source.loading import is_notebook
 from execlint.source.text import SourceError
 
 Progress = Callable[[int, int], None]
@@ -29,7 +30,7 @@ class Collected:
 def collect(
     project: Project,
     run: Settings,
-    tree: Tree,
+    tree: Files,
     files: Sequence[str],
     *,
     whole: bool = False,
@@ -39,12 +40,16 @@ def collect(
 
     @cache
     def everything() -> Sequence[str]:
-        return files if whole else sorted({*discover(project, [""], root=tree.root).files, *files})
+        return (
+            files
+            if whole
+            else sorted({*discover(project, [""], root=Path(tree.root)).files, *files})
+        )
 
     base = ScanOptions(jobs=run.jobs, cache=not run.no_cache, exhaustive=run.exhaustive)
     collected = Collected()
     for options, group in _by_options(project, base, files).items():
-        scanned = scan(tree.root, group, everything, options, tree.overlay, progress)
+        scanned = scan(Path(tree.root), group, everything, options, tree.overlay, progress)
         scanned = _with_sound_cells(scanned, tree, everything, options)
         _suppress(project, tree, scanned, collected)
     return Collected(
@@ -69,7 +74,7 @@ def _by_options(
 
 
 def _with_sound_cells(
-    scanned: Scan, tree: Tree, everything: Callable[[], Sequence[str]], options: ScanOptions
+    scanned: Scan, tree: Files, everything: Callable[[], Sequence[str]], options: ScanOptions
 ) -> Scan:
     """Scan again the notebooks that did not parse, without their broken cells."""
     paths = sorted({one.path for one in scanned.problems if one.cell and is_notebook(one.path)})
@@ -82,7 +87,7 @@ def _with_sound_cells(
         if aside := set_broken_cells_aside(tree, path):
             mended[path] = aside[0]
             problems += aside[1]
-    again = scan(tree.root, list(mended), everything, options, {**tree.overlay, **mended})
+    again = scan(Path(tree.root), list(mended), everything, options, {**tree.overlay, **mended})
     return Scan(
         [one for one in scanned.findings if one.path not in mended] + again.findings,
         [one for one in scanned.problems if one.path not in mended] + again.problems + problems,
@@ -90,7 +95,7 @@ def _with_sound_cells(
     )
 
 
-def _suppress(project: Project, tree: Tree, scanned: Scan, into: Collected) -> None:
+def _suppress(project: Project, tree: Files, scanned: Scan, into: Collected) -> None:
     by_path = defaultdict(list)
     for finding in scanned.findings:
         by_path[finding.path].append(finding)
@@ -102,8 +107,8 @@ def _suppress(project: Project, tree: Tree, scanned: Scan, into: Collected) -> N
         from execlint.engine.suppression import suppress
 
         try:
-            source = load_source(path, tree.read(path))
-        except (OSError, SourceError):
+            source = tree.load(path)
+        except SourceError:
             continue  # Its comments cannot be read, so they silence nothing.
         by_path[path], accepted = suppress(
             source,

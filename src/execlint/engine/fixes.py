@@ -12,6 +12,7 @@ from execlint.engine.atomic import write_whole
 from execlint.engine.patching import patch
 from execlint.engine.roots import is_outside, relative
 from execlint.engine.selection import place_order
+from execlint.engine.survey import Files
 from execlint.errors import UsageError
 from execlint.finding import Finding, Result
 from execlint.source.loading import is_notebook, load_source
@@ -57,7 +58,8 @@ class Plan:
         self.skipped: list[tuple[Finding, str]] = []
         self._root = Path(result.root)
         self._named = {relative(self._root, path) for path in named}
-        self._supplied = {relative(self._root, path): data for path, data in contents.items()}
+        supplied = {relative(self._root, path): data for path, data in contents.items()}
+        self._files = Files(result.root, supplied)
         for _ in range(_MOST_ROUNDS):
             if not self._round(result):
                 break
@@ -96,8 +98,5 @@ class Plan:
         leaves = file.is_symlink() and is_outside(relative(self._root, os.path.realpath(file)))
         if leaves and path not in self._named:
             raise SourceError("the file links out of the project; name it to have it fixed")
-        try:
-            data = self._supplied[path] if path in self._supplied else file.read_bytes()
-        except OSError as error:
-            raise SourceError(f"the file cannot be read: {error.strerror}") from error
+        data = self._files.read(path)
         return Change(file, data, data)

@@ -17,13 +17,18 @@ class Known(NamedTuple):
     severity: Severity
     routes: frozenset[str] | None = None
     """None where routes were not recorded."""
+    renamed: bool = False
+    """A file on the routes has been renamed, which changes their keys but not their number."""
 
     def equals(self, finding: Finding) -> bool:
         return finding.severity is self.severity and self.routes in (None, set(finding.routes))
 
     def covers(self, finding: Finding) -> bool:
-        same_routes = self.routes is None or self.routes.issuperset(finding.routes)
-        return same_routes and finding.severity.rank <= self.severity.rank
+        if finding.severity.rank > self.severity.rank:
+            return False
+        if self.routes is None or self.routes.issuperset(finding.routes):
+            return True
+        return self.renamed and len(finding.routes) <= len(self.routes)
 
 
 def split_new(

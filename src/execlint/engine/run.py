@@ -12,7 +12,7 @@ from execlint.engine.discovery import discover
 from execlint.engine.project import Project
 from execlint.engine.roots import is_within
 from execlint.engine.selection import report_order, thresholds
-from execlint.engine.tree import Tree
+from execlint.engine.survey import Files
 from execlint.finding import Accepted, Result
 
 
@@ -21,7 +21,7 @@ class Run:
     project: Project
     settings: Settings
     """For the keys that hold for the run as a whole."""
-    tree: Tree
+    tree: Files
     named: Sequence[str]
     write_baseline: Path | None = None
     progress: Progress | None = None

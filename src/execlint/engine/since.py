@@ -14,9 +14,11 @@ from execlint.engine.collect import collect
 from execlint.engine.discovery import ENVIRONMENT_MARKS, discover, may_be_python
 from execlint.engine.known import Known, split_new
 from execlint.engine.project import Project
-from execlint.engine.tree import Tree
+from execlint.engine.roots import is_outside
+from execlint.engine.survey import Files
 from execlint.errors import UsageError
 from execlint.finding import Finding
+from execlint.source.text import SourceError
 
 _LAYOUT_FILES = ("pyproject.toml", *ENVIRONMENT_MARKS)
 _LARGEST_SCRIPT = 1 << 20
@@ -25,21 +27,21 @@ _SIMILAR = 0.5  # git's own threshold for a rename
 
 
 def new_since(
-    findings: Sequence[Finding], project: Project, run: Settings, tree: Tree, commit: str
+    findings: Sequence[Finding], project: Project, run: Settings, tree: Files, commit: str
 ) -> list[Finding]:
     """The findings that the commit lacks, when judged by today's settings."""
-    paths = {finding.path for finding in findings}
     try:
         with tempfile.TemporaryDirectory(prefix="execlint-") as folder:
-            past = Tree(Path(folder).resolve())
+            root = Path(folder).resolve()
             # Makes the copy its own top level, whatever lies above the temporary folder.
-            (past.root / ".git").mkdir()
-            git.export(project.root, commit, past.root, _is_wanted)
-            files = discover(project, [""], root=past.root).files
-            kept = {path for path in paths if _is_in(past, path)}
-            renames = _renames(past, files, tree, paths - kept)
-            reported = sorted(kept | renames.keys())
-            before = collect(project, replace(run, no_cache=True), past, reported).findings
+            (root / ".git").mkdir()
+            git.export(project.root, commit, root, _is_wanted)
+            past = Files(str(root), {})
+            added = {path for one in findings for path in _paths_of(one) if not _is_in(past, path)}
+            renames = _renames(past, discover(project, [""], root=root).files, tree, added)
+            paths = {finding.path for finding in findings}
+            reported = [*(paths - added), *(old for old, new in renames.items() if new in paths)]
+            before = collect(project, replace(run, no_cache=True), past, sorted(reported)).findings
     except OSError as error:
         raise UsageError(f"cannot copy the revision to a temporary folder: {error}") from error
     return _compare(findings, before, renames)
@@ -50,8 +52,12 @@ def _is_wanted(name: str, size: int) -> bool:
     return size <= limit and (may_be_python(name) or name in _LAYOUT_FILES)
 
 
-def _is_in(past: Tree, path: str) -> bool:
-    return not path.startswith("../") and os.path.isfile(past.root / path)
+def _is_in(past: Files, path: str) -> bool:
+    return not is_outside(path) and os.path.isfile(os.path.join(past.root, path))
+
+
+def _paths_of(finding: Finding) -> set[str]:
+    return {finding.path, *(place.path for place in finding.related)}
 
 
 def _compare(
@@ -66,11 +72,16 @@ def _compare(
         # A fingerprint includes the path, so a renamed file's findings go by their line's text.
         return f"{finding.code} {path} {''.join(finding.snippet.split())}"
 
-    known = (Known(key(one), one.severity, frozenset(one.routes)) for one in before)
+    known = (
+        Known(key(one), one.severity, frozenset(one.routes), bool(_paths_of(one) & renames.keys()))
+        for one in before
+    )
     return split_new(findings, known, key)[0]
 
 
-def _renames(past: Tree, files: Sequence[str], now: Tree, added: Collection[str]) -> dict[str, str]:
+def _renames(
+    past: Files, files: Sequence[str], now: Files, added: Collection[str]
+) -> dict[str, str]:
     """Pair files that are gone with the added files most like them, by old name.
 
     `git diff` would run the repository's filters, and cannot see a move that is not staged.
@@ -79,7 +90,7 @@ def _renames(past: Tree, files: Sequence[str], now: Tree, added: Collection[str]
         return {}
     new = {path: _lines(now, path) for path in added}
     pairs = []
-    for gone in (path for path in files if not os.path.lexists(now.root / path)):
+    for gone in (path for path in files if not os.path.lexists(os.path.join(now.root, path))):
         old = _lines(past, gone)
         for path, lines in new.items():
             likeness = len(old & lines) / max(len(old), len(lines), 1)
@@ -93,5 +104,8 @@ def _renames(past: Tree, files: Sequence[str], now: Tree, added: Collection[str]
     return renames
 
 
-def _lines(tree: Tree, path: str) -> set[bytes]:
-    return {line.strip() for line in tree.read(path).splitlines()} - {b""}
+def _lines(tree: Files, path: str) -> set[bytes]:
+    try:
+        return {line.strip() for line in tree.read(path).splitlines()} - {b""}
+    except SourceError:
+        return set()

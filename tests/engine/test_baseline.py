@@ -1,0 +1,116 @@
+import json
+
+import pytest
+from workspace import BROKEN, CLEAN, EVAL, EXEC, NOTE, places
+
+from execlint import UsageError, check
+
+CALLER = "from a import run\nrun(input())\n"
+
+
+@pytest.fixture
+def project(workspace):
+    workspace.configure("baseline = 'known.json'")
+    workspace.write({"a.py": EVAL, "pkg/b.py": EXEC})
+    assert check(write_baseline="known.json").exit_status == 0
+    return workspace
+
+
+def entries(workspace):
+    written = json.loads(workspace.read("known.json"))["entries"]
+    return [(entry["path"], entry["count"]) for entry in written]
+
+
+def test_the_file_is_sorted_with_an_entry_to_a_line(project):
+    first = project.read("known.json")
+    assert json.loads(first)["version"] == 1
+    assert entries(project) == [("a.py", 1), ("pkg/b.py", 1)]
+    assert len(first.splitlines()) == 7
+    project.write({"a.py": "\n\n" + EVAL})
+    check(["pkg", "a.py"], write_baseline="known.json")
+    assert project.read("known.json") == first
+
+
+def test_it_survives_moves_reformatting_and_other_spellings(project, monkeypatch):
+    project.write({"a.py": CLEAN + "def run(text):\r\n  return eval(  # why\r\n   text,\r\n)\r\n"})
+    monkeypatch.chdir("pkg")
+    for paths in ("..", ["./b.py", "../a.py"], project.root):
+        result = check(paths)
+        assert (result.findings, len(result.accepted), result.stale_baseline_entries) == ((), 2, 0)
+
+
+def test_a_second_copy_is_new(project):
+    project.write({"a.py": EVAL + "    return eval(text)\n"})
+    assert places(check()) == [("a.py", 3, "XEC101")]
+
+
+def test_a_risen_severity_is_new_and_a_fallen_one_is_not(project):
+    project.write({"c.py": CALLER})
+    result = check()
+    assert (places(result), result.stale_baseline_entries) == ([("a.py", 2, "XEC101")], 0)
+    check(write_baseline="known.json")
+    project.write({"c.py": ""})
+    assert places(check()) == []
+
+
+def test_severity_filters_change_no_entry(project):
+    project.write({"note.py": NOTE})
+    check(write_baseline="known.json", min_severity="critical")
+    for least in ("note", "critical"):
+        result = check(min_severity=least)
+        assert (result.findings, result.stale_baseline_entries) == ((), 0)
+
+
+def test_stale_entries_are_counted_and_dropped_on_rewrite(project):
+    project.write({"a.py": CLEAN})
+    (project.root / "pkg/b.py").unlink()
+    assert (check().stale_baseline_entries, check().exit_status) == (2, 0)
+    check(write_baseline="known.json")
+    assert entries(project) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "flags"), [(CLEAN, {"paths": "pkg"}), (CLEAN, {"select": "XEC102"}), (BROKEN, {})]
+)
+def test_what_a_run_could_not_see_is_neither_stale_nor_lost(project, text, flags):
+    project.write({"a.py": text})
+    assert check(**flags).stale_baseline_entries == 0
+    check(write_baseline="known.json", **flags)
+    assert entries(project) == [("a.py", 1), ("pkg/b.py", 1)]
+
+
+def test_an_auditor_sees_past_it(project):
+    assert len(check(no_suppressions=True).findings) == 2
+
+
+@pytest.mark.parametrize(
+    "damage", ["", "<<<<<<< HEAD", "[]", '{"version": 1}', '{"version": 1, "entries": [{}]}']
+)
+def test_a_damaged_file_is_an_error_until_a_whole_run_rewrites_it(project, damage):
+    project.write({"known.json": damage})
+    with pytest.raises(UsageError, match=r"known\.json is damaged"):
+        check()
+    if damage:
+        with pytest.raises(UsageError, match="damaged"):
+            check("pkg", write_baseline="known.json")
+    check(write_baseline="known.json")
+    assert places(check()) == []
+
+
+@pytest.mark.parametrize("flag", ["baseline", "write_baseline"])
+def test_a_later_version_is_an_error_and_is_kept(project, flag):
+    project.write({"known.json": '{"version": 2}'})
+    with pytest.raises(UsageError, match=r"version 2.*upgrade"):
+        check(**{flag: "known.json"})
+    assert project.read("known.json") == b'{"version": 2}'
+
+
+def test_a_missing_file_says_how_to_make_it(project):
+    with pytest.raises(UsageError, match="--write-baseline"):
+        check(baseline="absent.json")
+
+
+def test_it_can_be_saved_with_a_bom_and_crlf(project):
+    saved = project.read("known.json").decode().replace("\n", "\r\n").encode("utf-8-sig")
+    project.write({"known.json": saved})
+    assert places(check()) == []

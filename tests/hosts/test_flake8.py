@@ -1,0 +1,91 @@
+import pytest
+from workspace import BROKEN, EVAL, EXEC, HIGH, NOTE
+
+from execlint import check
+from execlint.flake8_plugin import Plugin
+
+GUARDED = "def run(text):\n    if 'import' in text:\n        raise ValueError\n    exec(text)\n"
+
+
+def flake8(workspace, *arguments, stdin=""):
+    form = "--format=%(path)s %(row)d %(col)d %(code)s"
+    done = workspace.run("flake8", "--select=XEC,E9", form, *arguments, stdin=stdin.encode())
+    assert done.err == ""
+    rows = [line.split() for line in done.out.splitlines()]
+    assert done.status == bool(rows)
+    return sorted((path.lstrip("./\\"), int(row), int(col), code) for path, row, col, code in rows)
+
+
+def codes(rows):
+    return [row[3] for row in rows]
+
+
+@pytest.mark.parametrize("jobs", ["-j1", "-j2"])
+def test_the_findings_are_the_commands(workspace, jobs):
+    accented = "# coding: latin-1\r\né = eval(input())\r\n".encode("latin-1")
+    workspace.write({"a.py": EVAL, "b.py": GUARDED, "c.py": accented, "d.py": NOTE})
+    expected = sorted((one.path, one.line, one.column, one.code) for one in check().findings)
+    assert len(expected) == 4
+    assert flake8(workspace, jobs) == expected
+
+
+def test_standard_input_is_read_instead_of_the_file(workspace):
+    workspace.write({"a.py": EXEC})
+    crlf = EVAL.replace("\n", "\r\n")
+    rows = flake8(workspace, "--stdin-display-name=a.py", "-", stdin=crlf)
+    assert rows == [("a.py", 2, 12, "XEC101")]
+
+
+def test_notes_have_an_option_of_their_own(workspace):
+    workspace.write({"a.py": NOTE})
+    assert flake8(workspace, "--ignore=E501") == []
+    workspace.write({".flake8": "[flake8]\nexeclint-notes = true\n"})
+    assert codes(flake8(workspace)) == ["XEC101"]
+
+
+def test_suppressions(workspace):
+    lines = [
+        "eval(a)  # execlint: ignore[XEC101] ours",
+        "eval(a)  # noqa: XEC101",
+        "eval(",
+        "    a)  # noqa: XEC101",
+        "a  # execlint: ignore[XEC102]",
+        "a  # execlint: ignore",
+        "a  # execlint: ignore[XEC202] its sink is in another file",
+    ]
+    workspace.write({"a.py": "\n".join(lines) + "\n"})
+    assert codes(flake8(workspace)) == ["XEC902", "XEC901"]
+    assert [row[1] for row in flake8(workspace, "--disable-noqa")] == [2, 3, 5, 6]
+
+
+def test_settings_and_the_baseline_hold_from_any_folder(workspace, monkeypatch):
+    workspace.configure("exclude = ['old.py']\nignore = ['exec']\nbaseline = 'known.json'")
+    workspace.write({"pkg/known.py": EVAL})
+    check(write_baseline="known.json")
+    workspace.write({"pkg/old.py": EVAL, "pkg/ignored.py": EXEC, "pkg/new.py": HIGH})
+    monkeypatch.chdir("pkg")
+    assert flake8(workspace, "-j2") == [("new.py", 2, 12, "XEC101")]
+
+
+def test_a_wrong_setting_is_reported_and_flake8_goes_on(workspace):
+    workspace.configure("exlude = []")
+    workspace.write({"a.py": EVAL, "b.py": BROKEN})
+    done = workspace.run("flake8", "-j2")
+    assert (done.status, done.err) == (1, "")
+    assert "XEC900" in done.out
+    assert "did you mean 'exclude'" in done.out
+    assert "E999" in done.out
+
+
+def test_a_failure_inside_execlint_does_not_reach_flake8(monkeypatch):
+    monkeypatch.setattr("execlint.engine.single.check_text", lambda *_, **__: 1 / 0)
+    ((line, _, text, _),) = Plugin(None, [EVAL], "a.py").run()
+    assert (line, text[:6], "ZeroDivisionError" in text) == (1, "XEC900", True)
+
+
+def test_a_message_has_severity_and_advice(workspace):
+    workspace.write({"a.py": HIGH})
+    (found,) = check().findings
+    out = workspace.run("flake8", "--select=XEC").out
+    assert "XEC101 [high]" in out
+    assert found.remedy.advice.split()[0] in out.partition("use instead")[2]

@@ -1,0 +1,51 @@
+"""Real `pre-commit`, which builds the hook's environment from a copy of this project."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from workspace import CLEAN, EVAL, notebook
+
+PROJECT = Path(__file__).parents[2]
+SHIPPED = ("src", "rules", "fixtures/examples")
+SHIPPED_FILES = ("pyproject.toml", "README.md", "LICENSE", ".gitignore", ".pre-commit-hooks.yaml")
+LOOKUP = "import math\n\n\ndef find(name):\n    return eval('math.' + name)\n"
+
+
+@pytest.fixture
+def hooks(workspace, monkeypatch):
+    copy = workspace.root.parent / "hooks"
+    for folder in SHIPPED:
+        shutil.copytree(PROJECT / folder, copy / folder)
+    for file in SHIPPED_FILES:
+        shutil.copy(PROJECT / file, copy)
+    for command in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "copy"]):
+        workspace.git("-C", copy, *command)
+    monkeypatch.setenv("PRE_COMMIT_HOME", str(workspace.root.parent / "pre-commit"))
+    return str(copy)
+
+
+def test_both_hooks_through_try_repo(workspace, hooks):
+    workspace.configure("exclude = ['vendor']\nbaseline = 'known.json'")
+    workspace.write({"known.py": EVAL})
+    workspace.cli("check", "--write-baseline", "known.json")
+    reported = {"-dash.py": EVAL, "n.ipynb": notebook("eval(x)"), "fixable.py": LOOKUP}
+    workspace.commit({**reported, "clean.py": CLEAN, "vendor/lib.py": LOOKUP})
+
+    done = workspace.run("pre_commit", "try-repo", hooks, "--all-files")
+
+    assert done.status == 1, done.out + done.err
+    checking, fixing = done.out.split("- hook id: execlint\n")[1].split("- hook id: execlint-fix\n")
+    assert all(name in checking for name in reported)
+    assert "use instead" in checking
+    assert not any(name in checking for name in ("vendor", "known.py", "clean.py"))
+    assert "fixable.py:5:12: fixed XEC101" in fixing
+    assert workspace.git("diff", "--name-only") == b"fixable.py\n"
+
+
+def test_a_harmless_change_passes(workspace, hooks):
+    workspace.commit({"old.py": EVAL})
+    workspace.write({"new.py": CLEAN})
+    workspace.git("add", "new.py")
+    done = workspace.run("pre_commit", "try-repo", hooks, "execlint")
+    assert (done.status, "Passed" in done.out) == (0, True), done.out + done.err
