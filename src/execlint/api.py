@@ -6,24 +6,27 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
+from execlint.config import parse_values
+from execlint.engine.project import Project, locate
+from execlint.engine.roots import StrPath, relative
+from execlint.engine.run import Run
+from execlint.engine.survey import Files
 from execlint.errors import UsageError
 from execlint.finding import Result
 
-_Path = str | os.PathLike[str]
-
 
 def check(
-    paths: _Path | Iterable[_Path] = ".",
+    paths: StrPath | Iterable[StrPath] = ".",
     *,
     select: str | Iterable[str] | None = None,
     ignore: str | Iterable[str] | None = None,
     min_severity: str | None = None,
     fail_on: str | None = None,
-    root: _Path | None = None,
-    config: _Path | None = None,
+    root: StrPath | None = None,
+    config: StrPath | None = None,
     isolated: bool = False,
-    baseline: _Path | None = None,
-    write_baseline: _Path | None = None,
+    baseline: StrPath | None = None,
+    write_baseline: StrPath | None = None,
     since: str | None = None,
     no_suppressions: bool | None = None,
     jobs: int | None = None,
@@ -41,13 +44,6 @@ def check(
     Raises `UsageError` for a wrong argument, setting, baseline or revision. A path that is missing
     or cannot be analysed is listed in `Result.problems`.
     """
-    # Imported here, because worker processes import this package and need none of it.
-    from execlint.config import parse_values
-    from execlint.engine.project import Project, locate
-    from execlint.engine.roots import relative
-    from execlint.engine.run import Run
-    from execlint.engine.survey import Files
-
     if write_baseline is not None and since is not None:
         raise UsageError("--write-baseline records every finding, so it cannot go with --since")
     given = {

@@ -1,8 +1,11 @@
+import re
+
 import pytest
 
-from execlint import Finding, Origin, Remedy, Severity, UsageError
+from execlint import Finding, Origin, Remedy, Result, Severity, UsageError
 from execlint.engine.atomic import write_whole
 from execlint.engine.diffs import unified_diff
+from execlint.engine.fixes import Plan
 from execlint.engine.patching import patch
 from execlint.finding import Edit, Fix
 from execlint.source.text import SourceError
@@ -75,3 +78,34 @@ def test_a_failed_write_leaves_the_old_file_and_no_other(workspace, monkeypatch,
     with pytest.raises(raised):
         write_whole("a", b"new")
     assert {file.name: file.read_bytes() for file in workspace.root.iterdir()} == {"a": b"old"}
+
+
+def plan_casts(workspace):
+    """Plan with a check that turns each `eval(...)` of a one-line file into `int(...)`."""
+
+    def check(contents):
+        text = contents.get(str(workspace.root / "a.py"), workspace.read("a.py")).decode()
+        findings = []
+        for depth, call in enumerate(re.finditer("eval", text), text.count("int")):
+            end = len(text) - depth
+            edit = Edit(1, call.start() + 1, 1, end + 1, "int" + text[call.end() : end])
+            findings.append(fixed_by(edit))
+        return Result(str(workspace.root), 1, tuple(findings))
+
+    return Plan(check({}), [], {}, check)
+
+
+def test_overlapping_fixes_settle_in_one_run(workspace):
+    workspace.write({"a.py": "eval(eval(eval(a)))"})
+    plan = plan_casts(workspace)
+    plan.changes["a.py"].write()
+    assert (workspace.read("a.py"), plan.skipped) == (b"int(int(int(a)))", [])
+
+
+def test_an_edit_made_meanwhile_is_not_overwritten(workspace):
+    workspace.write({"a.py": "eval(a)"})
+    plan = plan_casts(workspace)
+    workspace.write({"a.py": "newer"})
+    with pytest.raises(UsageError, match="changed"):
+        plan.changes["a.py"].write()
+    assert workspace.read("a.py") == b"newer"

@@ -176,6 +176,11 @@ def test_a_narrow_console_and_locale(workspace):
     assert "日本" in done.out
 
 
+def test_the_scanned_folder_shadows_no_dependency(workspace):
+    workspace.write({"a.py": EVAL, "click.py": "raise SystemExit(7)", "libcst.py": "1 / 0"})
+    assert workspace.run("execlint", "check")[::2] == (1, b"")
+
+
 def test_a_closed_pipe_changes_no_status(workspace):
     workspace.write({"a.py": EVAL})
     reading, writing = os.pipe()

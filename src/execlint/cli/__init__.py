@@ -19,7 +19,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
 
 
 def _run(arguments: Sequence[str]) -> int:
-    # Imported here, so that Ctrl-C is handled from the start and spawned workers skip them.
+    # Imported here, so that Ctrl-C is handled from the start.
     import click
 
     from execlint.cli.commands import execlint
@@ -38,7 +38,7 @@ def _run(arguments: Sequence[str]) -> int:
         if sys.flags.dev_mode:
             raise
         say(f"error: execlint failed with {type(error).__name__}: {error}")
-        say("`python -X dev -m execlint` with the same arguments shows where")
+        say("`python -P -X dev -m execlint` with the same arguments shows where")
     return 2
 
 

@@ -14,23 +14,21 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
 _PATIENCE_SECONDS = 0.2
-_FRAME_SECONDS = 0.1
 
 
 class _Bar:
     def __init__(self) -> None:
-        self._next_frame = time.monotonic() + _PATIENCE_SECONDS
+        self._due = time.monotonic() + _PATIENCE_SECONDS
         self._display: Progress | None = None
 
     def update(self, done: int, total: int) -> None:
-        if time.monotonic() < self._next_frame:
+        if time.monotonic() < self._due:
             return
         if self._display is None:
             self._display = _new_display()
             self._display.add_task("checking")
             self._display.start()
-        self._display.update(self._display.task_ids[0], completed=done, total=total, refresh=True)
-        self._next_frame = time.monotonic() + _FRAME_SECONDS
+        self._display.update(self._display.task_ids[0], completed=done, total=total)
 
     def close(self) -> None:
         if self._display is not None:
@@ -41,16 +39,12 @@ def _new_display() -> Progress:
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress
 
-    # No refresh thread and no redirected streams: workers may be forked while it shows.
     return Progress(
         "{task.description}",
         BarColumn(),
         MofNCompleteColumn(),
         console=Console(stderr=True),
         transient=True,
-        auto_refresh=False,
-        redirect_stdout=False,
-        redirect_stderr=False,
     )
 
 

@@ -40,7 +40,7 @@ def discover(
     root = root or project.root
     listing = Listing()
     for path in dict.fromkeys(named):
-        is_folder = os.path.isdir(root / path)
+        is_folder = path not in supplied and os.path.isdir(root / path)
         if project.excludes(path, is_folder):
             continue
         if is_folder:
