@@ -82,8 +82,8 @@ def _sink_findings(semantics: Semantics, exposure: Exposure, evaluator: str) -> 
 
 def _guard_places(tree: Tree, guard: Guard) -> Iterator[Related]:
     if guard.call is not None:
-        yield places.related(tree, "step", guard.call, "checked here")
-    yield places.related(tree, "guard", guard.node, guard.label)
+        yield places.related(tree, "step", guard.call, "sent to the check")
+    yield places.related(tree, "guard", guard.node, "checked here")
 
 
 def _route_keys(tree: Tree, traced: Trace) -> tuple[str, ...]:

@@ -19,7 +19,7 @@ REFLECTION = ("getattr", "globals", "vars", "__dict__", "__builtins__")
 INTERPRETER_WORDS = ("getattr", "attrgetter", "import_module", "__import__", "globals")
 
 _PROGRAMS = re.compile("python|PYTHON|executable|interpreter|docker|DOCKER|podman|nerdctl")
-_NODE_FIELD = re.compile(r"\.[\s\\]*(?:attr|id|names)\b")
+NODE_FIELD = re.compile(r"\.[\s\\]*(?:attr|id|names)\b")
 _GUARD_WORDS = (
     *("builtins", "co_names", "co_code", "get_instructions", "Bytecode", "addaudithook"),
     *("RestrictedPython", "isidentifier", "isalnum", "issubset", "issuperset"),
@@ -116,7 +116,7 @@ class Gate:
         found.interpreter = (
             "ast" in imports.names | imports.packages
             and any(word in text for word in INTERPRETER_WORDS)
-            and bool(_NODE_FIELD.search(text))
+            and bool(NODE_FIELD.search(text))
         )
         return found
 

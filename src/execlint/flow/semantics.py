@@ -55,8 +55,12 @@ class Semantics:
     def members(self, node: cst.CSTNode) -> list[cst.CSTNode]:
         """The items of a collection, nested ones included; anything else is its own member."""
         found: list[cst.CSTNode] = []
-        path: Path = ()
-        for _ in range(3):
-            found += self.values(node, path)
-            path += (EACH,)
-        return [one for one in found if not isinstance(one, nodes.Display | cst.Dict)]
+        for depth in range(3):
+            for end in self.ends(node, (EACH,) * depth):
+                # A library's attribute, such as `ast.Call`, ends at the library's name.
+                whole = next((one for one in end.trail() if not one.path), None)
+                if whole and (whole is end or isinstance(whole.node, cst.Attribute)):
+                    found.append(whole.node)
+        return [
+            one for one in dict.fromkeys(found) if not isinstance(one, nodes.Display | cst.Dict)
+        ]

@@ -38,6 +38,7 @@ class Module:
         self.root = cst.Module(body=[])
         self._places, self._failures, self._whole = places, failures, whole
         self._parsed: dict[int, dict[int, cst.Name] | SourceError] = {}
+        self._statements: dict[int, list[cst.CSTNode]] = {}
         self._members: dict[Piece, list[Piece]] = {}
         places[self.root] = Place(self, self.root, 0, len(source.text))
 
@@ -87,6 +88,13 @@ class Module:
                 names = self._names_in(piece, self._places[names[outer.name]].parent)
             if offset in names:
                 yield names[offset]
+
+    def loose_statements(self) -> list[cst.CSTNode]:
+        """The top-level statements, though not all of the definitions."""
+        loose = [piece for piece in self._pieces if not piece.keyword]
+        for piece in loose:
+            self._names_in(piece, self.root)
+        return [one for piece in loose for one in self._statements.get(piece.start, ())]
 
     @cached_property
     def _starred(self) -> list[re.Match[str]]:
@@ -153,6 +161,7 @@ class Module:
             wrapper, *rest = parse(self.source, piece.start, "if 1:\n" + text, 1).body
             statements = [*cst.ensure_type(wrapper, cst.If).body.body, *rest]
         names = lay_out(statements, Place(self, parent, piece.start, end), self.code, self._places)
+        self._statements[piece.start] = statements
         if members:
             self._places[statements[0]].end = piece.end
         return names

@@ -80,6 +80,11 @@ class Scopes:
             return owner.value
         return owner.item if isinstance(owner, cst.WithItem) else None
 
+    def values_of(self, node: cst.CSTNode) -> list[cst.BaseExpression]:
+        """What a variable was last assigned, as it is written."""
+        bindings = self.reaching(node).bindings if isinstance(node, cst.Name) else ()
+        return [value for one in bindings if not one.unpacked and (value := self.assigned(one))]
+
     def uses(self, binding: Binding, worth: Worth | None = None) -> list[cst.Name]:
         """The reads, in this module, that a binding of a name can reach."""
         if not isinstance(binding.target, cst.Name):

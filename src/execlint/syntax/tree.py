@@ -73,6 +73,15 @@ class Tree:
         place = self._places[within]
         return list(place.owner.names(word, place.start, place.end, worth))
 
+    def inside(self, frame: cst.CSTNode) -> Iterator[cst.CSTNode]:
+        """The nodes of a function or a module, without the inside of the `def`s and classes in it."""
+        is_module = isinstance(frame, cst.Module)
+        work = self.module(frame).loose_statements()[::-1] if is_module else children(frame)[::-1]
+        while work:
+            yield (current := work.pop())
+            if not isinstance(current, cst.FunctionDef | cst.ClassDef):
+                work += reversed(children(current))
+
     def reference(self, name: cst.Name) -> cst.BaseExpression:
         """The expression that ends in this name: itself, or the attribute that it is."""
         parent = self.parent(name)

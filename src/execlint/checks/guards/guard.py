@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import libcst as cst
+
+from execlint.checks.guards.carriers import Context
+from execlint.syntax.tree import Tree
 
 
 @dataclass(frozen=True)
@@ -17,6 +21,22 @@ class Guard:
     """The route families that it does not block, each with a few of the names concerned."""
     is_closed: bool = False
     """It provably admits no name, attribute, call or subscript."""
-    label: str = "checked here"
     call: cst.CSTNode | None = None
     """Where it is applied to the text, if that is elsewhere."""
+
+
+def checker(
+    tree: Tree, test: cst.CSTNode, context: Context
+) -> tuple[cst.CSTNode, str, cst.CSTNode | None]:
+    """Where a check is reported, what to call it, and the call that applies it."""
+    function = test if isinstance(test, cst.FunctionDef) else tree.frame(test)
+    if context.is_inline or not isinstance(function, cst.FunctionDef):
+        return tree.statement(test), "this check", None
+    owner = tree.class_of(function) if "visit" in function.name.value else None
+    definition = owner or function
+    return definition, definition.name.value, context.calls[0] if context.calls else None
+
+
+def listed(words: Sequence[str], most: int = 4) -> str:
+    shown = [*words[: most - 1], "others"] if len(words) > most else list(words)
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))

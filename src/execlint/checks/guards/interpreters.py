@@ -1,2 +1,163 @@
-def open_interpreters(semantics, module):
-    return []
+"""XEC207: a home-made interpreter of syntax trees that hands the code the host's own objects."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import libcst as cst
+
+from execlint.catalog.remedies import remedies
+from execlint.checks import places
+from execlint.checks.gate import INTERPRETER_WORDS, NODE_FIELD
+from execlint.checks.guards import routes
+from execlint.checks.guards.findings import guard_finding
+from execlint.checks.guards.guard import Guard, listed
+from execlint.checks.guards.kinds import kind_tests
+from execlint.checks.guards.name_lists import NameLists
+from execlint.checks.route import route
+from execlint.finding import Finding, Origin, Remedy, Severity
+from execlint.flow.calls import Given
+from execlint.flow.choices import narrowed
+from execlint.flow.origin import trace
+from execlint.flow.semantics import Semantics
+from execlint.flow.step import Step
+from execlint.syntax import nodes
+from execlint.syntax.module import Module
+from execlint.syntax.outline import Piece
+
+Interpreter = cst.FunctionDef | cst.ClassDef
+
+_LITERALS = {"constant", "num", "str"}
+_OPERATIONS = {"binop", "compare", "boolop", "unaryop"}
+_STATEMENTS = {"assign", "import", "for", "functiondef"}
+_KINDS = {*_LITERALS, *_OPERATIONS, *_STATEMENTS, "name", "call", "attribute", "subscript"}
+
+
+def open_interpreters(semantics: Semantics, module: Module) -> Iterator[Finding]:
+    def worth(piece: Piece, _: int) -> bool:
+        return bool(NODE_FIELD.search(module.code, piece.start, piece.end))
+
+    openings: dict[Interpreter, dict[cst.Call, str]] = {}
+    for word in INTERPRETER_WORDS:
+        for name in module.names(word, worth=worth):
+            call = semantics.tree.call_of(semantics.tree.reference(name))
+            if call and (found := _opening(semantics, call)):
+                power, function = found
+                if isinstance(whole := semantics.tree.class_of(function) or function, Interpreter):
+                    openings.setdefault(whole, {})[call] = power
+    for interpreter, calls in openings.items():
+        kinds = _kinds_handled(semantics, interpreter)
+        if kinds & _LITERALS and (kinds & _OPERATIONS or "call" in kinds) and len(kinds) > 3:
+            yield from _finding(semantics, interpreter, calls, kinds)
+
+
+def _opening(semantics: Semantics, call: cst.Call) -> tuple[str, cst.CSTNode] | None:
+    """What a call lets the code do, and the function that evaluates its operands."""
+    tree, name, given = semantics.tree, nodes.called_name(call), nodes.positional(call)
+    here = tree.frame(call)
+    if name in ("import_module", "__import__"):
+        is_import = given and _is_field(semantics, given[0], "name", "module")
+        return ("imports any module", _dispatcher(semantics, here)) if is_import else None
+    if name == "globals":
+        lookup = tree.parent(call)
+        key = nodes.index(lookup) if isinstance(lookup, cst.Subscript) else None
+        is_any = key and _is_field(semantics, key, "id")
+        return ("reaches any global", _dispatcher(semantics, here)) if is_any else None
+    if name != "getattr" or len(given) < 2:
+        return None
+    if semantics.resolver.is_one_of(given[0], "builtins") and _is_field(semantics, given[1], "id"):
+        return "reaches any builtin", _dispatcher(semantics, here)
+    if not _is_field(semantics, given[1], "attr"):
+        return None
+    for made in (given[0], *semantics.scopes.values_of(given[0])):
+        for choice in nodes.alternatives(made) or [made]:
+            operands = nodes.positional(choice) if isinstance(choice, cst.Call) else []
+            if isinstance(choice, cst.Call) and "value" in map(nodes.last_name, operands):
+                callees = semantics.resolver.functions(choice.func)
+                return "reads any attribute of host objects", callees[0].node if callees else here
+    return None
+
+
+def _is_field(semantics: Semantics, node: cst.BaseExpression, *fields: str) -> bool:
+    """Whether it is a name taken from a syntax node, and not checked against a list."""
+    spellings = [node, *semantics.scopes.values_of(node)]
+    is_field = any(type(one) is cst.Attribute and one.attr.value in fields for one in spellings)
+    return is_field and narrowed(semantics, Step(node)) is None
+
+
+def _dispatcher(semantics: Semantics, handler: cst.CSTNode) -> cst.CSTNode:
+    if isinstance(handler, cst.FunctionDef) and not semantics.tree.class_of(handler):
+        module = semantics.tree.module(handler).root
+        users = map(semantics.tree.frame, semantics.tree.names(handler.name.value, module))
+        functions = [one for one in users if isinstance(one, cst.FunctionDef)]
+        return max(
+            functions, key=lambda one: len(list(kind_tests(semantics, one))), default=handler
+        )
+    return handler
+
+
+def _kinds_handled(semantics: Semantics, interpreter: Interpreter) -> set[str]:
+    """In lower case. They are tested for, named by methods, or the keys of a table."""
+    tree = semantics.tree
+    is_class = isinstance(interpreter, cst.ClassDef)
+    functions = (
+        tree.methods(interpreter) if isinstance(interpreter, cst.ClassDef) else [interpreter]
+    )
+    found = {
+        kind.lower()
+        for one in functions
+        for test in kind_tests(semantics, one)
+        for kind in test.kinds
+    }
+    if is_class:
+        found.update(one.name.value.rpartition("_")[2].lower() for one in functions)
+    for name in tree.names("Attribute", tree.module(interpreter).root):
+        table = tree.parent(tree.parent(tree.reference(name)))
+        for entry in table.elements if isinstance(table, cst.Dict) else ():
+            found.add(nodes.last_name(getattr(entry, "key", None)).lower())
+    return found & _KINDS
+
+
+def _texts(semantics: Semantics, interpreter: Interpreter) -> list[Given]:
+    """What is parsed for it: in it, or in a function of its module that uses it."""
+    tree, found = semantics.tree, []
+    for name in tree.names("parse", tree.module(interpreter).root):
+        call = tree.call_of(tree.reference(name))
+        text = nodes.argument(call, 0, "source") if call else None
+        if text and semantics.resolver.is_one_of(tree.reference(name), "ast.parse"):
+            user = tree.enclosing(name, cst.ClassDef) or tree.frame(name)
+            if tree.names(interpreter.name.value, user):
+                found.append(Given(text))
+    return found
+
+
+def _finding(
+    semantics: Semantics, interpreter: Interpreter, calls: dict[cst.Call, str], kinds: set[str]
+) -> Iterator[Finding]:
+    tree = semantics.tree
+    traced = trace(semantics, _texts(semantics, interpreter), runs_programs=True)
+    if traced.origin is Origin.OWN:
+        return
+    names = NameLists(semantics, map(tree.frame, calls))
+    powers = list(dict.fromkeys(calls.values()))
+    open_routes = routes.open_routes(
+        lambda one: names.blocks_attribute(one) or ("call" not in kinds and "format" in one),
+        lambda _: not any("builtin" in one or "global" in one for one in powers),
+        import_statements="import" not in kinds,
+    )
+    message = (
+        f"{interpreter.name.value} interprets code itself and {listed(powers)}, in this process"
+    )
+    remedy = remedies()[
+        "monty" if kinds & _STATEMENTS else "condition" if "compare" in kinds else "arithmetic"
+    ]
+    advice = f"{remedy.title} (execlint remedy {remedy.id}; {remedy.cost})"
+    steps = route(tree, traced.leaves[0], interpreter) if traced.leaves else []
+    yield guard_finding(
+        tree,
+        Guard("XEC207", interpreter, message, open_routes),
+        max(traced.origin.severity, Severity.HIGH, key=lambda one: one.rank),
+        traced.origin,
+        Remedy(remedy.id, advice),
+        (*steps, *(places.related(tree, "step", call, power) for call, power in calls.items())),
+    )

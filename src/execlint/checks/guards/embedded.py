@@ -1,0 +1,41 @@
+"""Guards that exist only inside a template of the program that is run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from textwrap import dedent
+
+import libcst as cst
+
+from execlint.checks.exposure import Exposure, expose
+from execlint.checks.gate import Watched
+from execlint.checks.guards.guard import Guard
+from execlint.checks.sinks import find_sinks
+from execlint.flow.semantics import Semantics
+from execlint.flow.templates import HOLE, shape, template
+from execlint.source.text import Source
+
+_SINKS = ("eval", "exec")
+
+
+def embedded_guards(
+    semantics: Semantics,
+    exposure: Exposure,
+    guards_of: Callable[[Semantics, Exposure], list[Guard]],
+) -> Iterator[Guard]:
+    """They are reported at the function that holds the template, where a comment can stand."""
+    tree = semantics.tree
+    if not tree.module(exposure.sink.node).path:
+        return
+    for step in exposure.trace.steps:
+        text = shape(template(semantics, step.node) or [])
+        if "\n" not in text or not any(f"{word}(" in text for word in _SINKS):
+            continue
+        script = tree.add(Source("", dedent(text.replace(HOLE, "_filled_in_"))))
+        place = tree.enclosing(step.node, cst.FunctionDef) or tree.statement(step.node)
+        for sink in find_sinks(semantics, script, Watched(bare=set(_SINKS))):
+            inner = expose(semantics, sink)
+            for guard in guards_of(semantics, inner) if inner else ():
+                message = f"in the script that is built here, {guard.message}"
+                yield replace(guard, node=place, message=message, call=None)

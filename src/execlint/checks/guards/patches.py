@@ -1,0 +1,119 @@
+"""XEC208: parts of the running interpreter that are switched off before the text runs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import libcst as cst
+
+from execlint.checks.exposure import Exposure
+from execlint.checks.guards import routes
+from execlint.checks.guards.carriers import carriers
+from execlint.checks.guards.guard import Guard
+from execlint.flow.semantics import Semantics
+from execlint.flow.values import Instance, ProjectFunction
+from execlint.syntax import nodes
+from execlint.syntax.tree import find, walk
+
+MAX_FRAMES = 3
+_MODULES = ("builtins", "os", "shutil", "subprocess", "socket", "importlib")
+_TABLES = ("builtins", "builtins.__dict__", "sys.modules", "os.__dict__")
+_HOOK = "addaudithook"
+
+
+def patch_guards(semantics: Semantics, exposure: Exposure) -> Iterator[Guard]:
+    if exposure.sink.model.takes == "command":
+        return
+    tree = semantics.tree
+    anchors = dict.fromkeys(context.anchor for _, context in carriers(semantics, exposure))
+    for anchor in [one for one in anchors if one][:MAX_FRAMES]:
+        frame = tree.frame(anchor)
+        earlier = [one for one in tree.inside(frame) if tree.start(one) < tree.start(anchor)]
+        if patches := [one for one in earlier if _is_patch(semantics, one)]:
+            yield _guard(tree.statement(patches[0]), "this", patches, None)
+        for call in (one for one in earlier if isinstance(one, cst.Call)):
+            if isinstance(tree.parent(call), cst.Expr | cst.WithItem):
+                yield from _in_callee(semantics, call)
+    # A hook cannot be removed, so one that the module sets up anywhere is in force.
+    for name in tree.names(_HOOK, tree.module(exposure.sink.node).root):
+        call = tree.call_of(tree.reference(name))
+        if call and _is_patch(semantics, call) and not _has_own_function(semantics, call):
+            yield _guard(tree.statement(call), "this", [call], None)
+
+
+def _has_own_function(semantics: Semantics, call: cst.Call) -> bool:
+    frame = semantics.tree.frame(call)
+    return isinstance(frame, cst.FunctionDef) and frame.name.value != "__init__"
+
+
+def _in_callee(semantics: Semantics, call: cst.Call) -> Iterator[Guard]:
+    resolver, holder = semantics.resolver, nodes.receiver(call)
+    if call.args and holder and not semantics.classes.self_class(holder):
+        return
+    managers = (one for one in resolver.resolve(call) if isinstance(one, Instance))
+    entered = [value for one in managers for value in resolver.member(one, "__enter__")]
+    for callee in (*resolver.functions(call.func), *entered):
+        function = getattr(callee, "node", None)
+        if isinstance(function, cst.FunctionDef):
+            inside = semantics.tree.inside(function)
+            if patches := [one for one in inside if _is_patch(semantics, one)]:
+                yield _guard(function, semantics.tree.qualified_name(function), patches, call)
+
+
+def _guard(
+    node: cst.CSTNode, name: str, patches: list[cst.CSTNode], call: cst.Call | None
+) -> Guard:
+    if all(nodes.called_name(one) == _HOOK for one in patches):
+        message = f"{name} sets an audit hook, which watches events and is documented as no sandbox"
+    else:
+        message = (
+            f"{name} switches off parts of this interpreter, which code can load or reach again"
+        )
+    return Guard("XEC208", node, message, routes.open_routes(), call=call)
+
+
+def _is_patch(semantics: Semantics, node: cst.CSTNode) -> bool:
+    is_one_of = semantics.resolver.is_one_of
+    if isinstance(node, cst.Assign):
+        return _is_runtime(semantics, node.targets[0].target) and _disables(semantics, node.value)
+    if isinstance(node, cst.Del):
+        is_module = is_one_of(getattr(node.target, "value", None), "sys.modules")
+        return _is_runtime(semantics, node.target) and (
+            not is_module or _names_module(semantics, node)
+        )
+    if not isinstance(node, cst.Call):
+        return False
+    name, given = nodes.called_name(node), nodes.positional(node)
+    if name == _HOOK:
+        return any(map(_raises, semantics.resolver.functions(nodes.argument(node, 0))))
+    if name in ("setattr", "delattr") and given and is_one_of(given[0], *_MODULES):
+        return name == "delattr" or _disables(semantics, given[-1])
+    if name in ("pop", "clear") and is_one_of(nodes.receiver(node), *_TABLES):
+        return not is_one_of(nodes.receiver(node), "sys.modules") or _names_module(semantics, node)
+    return False
+
+
+def _names_module(semantics: Semantics, node: cst.CSTNode) -> bool:
+    """Unloading a module to reload it is not a patch; unloading `os` is."""
+    keys = (one for one in find(node, cst.Name, cst.SimpleString))
+    return any(text in _MODULES for key in keys for text in semantics.strings(key, callers=False))
+
+
+def _is_runtime(semantics: Semantics, target: cst.CSTNode) -> bool:
+    if isinstance(target, cst.Attribute):
+        is_public = not target.attr.value.startswith("_") or target.attr.value == "__import__"
+        return is_public and semantics.resolver.is_one_of(target.value, *_MODULES)
+    return isinstance(target, cst.Subscript) and semantics.resolver.is_one_of(
+        target.value, *_TABLES
+    )
+
+
+def _disables(semantics: Semantics, value: cst.CSTNode) -> bool:
+    if nodes.is_constant(value, "None"):
+        return True
+    is_reference = isinstance(value, cst.Name | cst.Attribute)
+    return is_reference and any(map(_raises, semantics.resolver.functions(value)))
+
+
+def _raises(function: ProjectFunction) -> bool:
+    return any(map(nodes.aborts, walk(function.node)))

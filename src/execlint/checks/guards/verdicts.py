@@ -1,0 +1,273 @@
+"""Whether the outcome of a test stops or changes the run, and which outcome does."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import libcst as cst
+
+from execlint.checks.exposure import Exposure
+from execlint.checks.guards.carriers import Context, comes_first
+from execlint.flow.semantics import Semantics
+from execlint.flow.step import Mode
+from execlint.syntax import nodes
+from execlint.syntax.conditions import equality
+from execlint.syntax.tree import Function, Tree, find, walk
+
+_COLLECTS = {"append", "extend", "add", "insert"}
+
+
+class Verdicts:
+    def __init__(self, semantics: Semantics, exposure: Exposure) -> None:
+        self.semantics, self.tree, self.exposure = semantics, semantics.tree, exposure
+        self.on_route = {one.node for one in exposure.trace.steps}
+        self._known: dict[tuple[cst.CSTNode, Context], bool] = {}
+
+    def decides(self, node: cst.CSTNode, context: Context) -> bool:
+        """Whether the value of an expression decides if the text runs."""
+        if (node, context) not in self._known:
+            self._known[node, context] = False
+            self._known[node, context] = self._decides(node, context)
+        return self._known[node, context]
+
+    def _decides(self, node: cst.CSTNode, context: Context) -> bool:
+        if not comes_first(self.semantics, node, context):
+            return False
+        for child, parent in self.tree.climb(node):
+            if isinstance(parent, cst.Assert):
+                return self._propagates(parent, context)
+            if isinstance(parent, cst.If | cst.IfExp | cst.While) and child is parent.test:
+                if self._branches(parent.body, parent.orelse, context):
+                    return True
+            elif isinstance(parent, cst.MatchCase):
+                return self._branches(parent.body, None, context)
+            elif isinstance(parent, cst.For) and child is parent.iter:
+                return self.stops(parent.body, context)
+            elif isinstance(parent, cst.Return | cst.Yield):
+                return self._returned(context)
+            elif any(self.decides(one, context) for one in self.semantics.usages.copies(child)):
+                return True
+            elif isinstance(parent, cst.Expr | cst.AugAssign | cst.Assign):
+                return self._recorded(parent, context)
+            if isinstance(parent, cst.BaseSmallStatement | cst.BaseCompoundStatement):
+                break
+        return False
+
+    def _branches(self, first: cst.CSTNode, second: cst.CSTNode | None, context: Context) -> bool:
+        anchor = None if context.calls else context.anchor
+        for branch, other in ((first, second), (second, first)):
+            if anchor and branch and self.tree.contains(branch, anchor):
+                return not self._runs_code(other)
+        if not context.calls and (self._runs_code(first) or self._runs_code(second)):
+            return False
+        # The tests of an `elif` speak for themselves.
+        rest = None if isinstance(second, cst.If) else second
+        return self.stops(first, context) or self.stops(rest, context)
+
+    def _runs_code(self, branch: cst.CSTNode | None) -> bool:
+        """A test that picks between two ways of running the text guards neither."""
+        names = ("eval", "exec", nodes.called_name(self.exposure.sink.node))
+        calls = find(branch, cst.Call, nested=False) if branch else ()
+        return any(
+            nodes.called_name(one) in names and isinstance(one.func, cst.Name) for one in calls
+        )
+
+    def stops(self, block: cst.CSTNode | None, context: Context) -> bool:
+        """Whether running a block can keep the text from running."""
+        for node in walk(block, nested=False) if block else ():
+            if isinstance(node, cst.Assert) or nodes.aborts(node):
+                stopped = self._propagates(node, context)
+            elif isinstance(node, cst.Return | cst.Yield):
+                stopped = self._returned(context) or self._raises_later(node, context)
+            elif isinstance(node, cst.Continue | cst.Break):
+                stopped = self._skips(node, context)
+            elif isinstance(node, cst.Expr | cst.Assign | cst.AugAssign):
+                stopped = self._is_note(node) and self._recorded(node, context)
+                stopped = stopped or self._delegates(node, context)
+            else:
+                continue
+            if stopped:
+                return True
+        return False
+
+    def _is_note(self, statement: cst.Expr | cst.Assign | cst.AugAssign) -> bool:
+        """Whether it sets a flag, keeps a message or adds to a list."""
+        is_literal = isinstance(statement.value, nodes.Text | cst.BaseNumber | cst.List)
+        return type(statement) is cst.Expr or is_literal or nodes.is_constant(statement.value)
+
+    def _delegates(self, statement: cst.CSTNode, context: Context) -> bool:
+        """As in `self.refuse(node)`."""
+        call = statement.value if isinstance(statement, cst.Expr) else None
+        if not isinstance(call, cst.Call) or "visit" in nodes.called_name(call):
+            return False
+        is_near = self.semantics.classes.self_class(nodes.receiver(call)) or not nodes.receiver(
+            call
+        )
+        if not is_near or call in context.calls or len(context.calls) > 5:
+            return False
+        callees = self.semantics.resolver.functions(call.func)
+        return any(self.stops(one.node.body, context.entering(call)) for one in callees)
+
+    def _returned(self, context: Context) -> bool:
+        if context.calls:
+            return self.decides(context.calls[-1], context.leaving())
+        return True
+
+    def _raises_later(self, early: cst.CSTNode, context: Context) -> bool:
+        """An early return that accepts, in a function that otherwise raises."""
+        function = self.tree.frame(early)
+        last = (
+            nodes.statements(function.body)[-1] if isinstance(function, cst.FunctionDef) else None
+        )
+        return last is not None and nodes.aborts(last) and self._propagates(last, context)
+
+    def _skips(self, jump: cst.CSTNode, context: Context) -> bool:
+        loop = self.tree.enclosing(jump, cst.For, cst.While)
+        later = (
+            (one for one in walk(loop) if self.tree.start(one) > self.tree.start(jump))
+            if loop
+            else ()
+        )
+        return any(
+            one is context.anchor
+            or one in self.on_route
+            or (nodes.aborts(one) and self._propagates(one, context))
+            or (isinstance(one, cst.Return) and self._returned(context))
+            for one in later
+        )
+
+    def _propagates(self, raising: cst.CSTNode, context: Context) -> bool:
+        """False if a handler on the way only takes note of the exception."""
+        for place in (raising, *reversed(context.calls)):
+            for child, parent in self.tree.climb(place):
+                if isinstance(parent, Function):
+                    break
+                if not isinstance(parent, cst.Try) or child is not parent.body:
+                    continue
+                if context.anchor and self.tree.contains(parent, context.anchor):
+                    return True
+                if parent.handlers and not any(_acts(one.body) for one in parent.handlers):
+                    return not any(_catches_much(one) for one in parent.handlers)
+        return True
+
+    def _recorded(self, statement: cst.CSTNode, context: Context) -> bool:
+        """Whether the flag or list that a statement writes to is what decides."""
+        return any(self.decides(read, where) for read, where in self._readers(statement, context))
+
+    def _readers(
+        self, statement: cst.CSTNode, context: Context
+    ) -> Iterator[tuple[cst.CSTNode, Context]]:
+        target: cst.CSTNode | None = getattr(statement, "target", None)
+        if isinstance(statement, cst.Assign):
+            target = statement.targets[0].target
+        elif isinstance(statement, cst.Expr) and nodes.called_name(statement.value) in _COLLECTS:
+            target = nodes.receiver(cst.ensure_type(statement.value, cst.Call))
+        while isinstance(target, cst.Subscript) and isinstance(statement, cst.Expr | cst.Assign):
+            if not context.calls:
+                return
+            target = target.value
+        word, place = nodes.last_name(target), statement
+        while word and target:
+            for name in self.tree.names(word, self.tree.frame(place)):
+                read = self.tree.reference(name)
+                is_later = self.tree.start(read) > self.tree.start(place)
+                if is_later and not self.semantics.scopes.binding(read):
+                    yield read, context
+            if not context.calls:
+                return
+            if isinstance(target, cst.Attribute) and self._returns_holder(place):
+                yield context.calls[-1], context.leaving()
+            place, context = context.calls[-1], context.leaving()
+
+    def _returns_holder(self, call: cst.CSTNode) -> bool:
+        """As in `visitor.visit(tree); return visitor`."""
+        holder = nodes.dotted(nodes.receiver(call)) if isinstance(call, cst.Call) else ""
+        frame = self.tree.frame(call)
+        results = nodes.results(frame) if isinstance(frame, cst.FunctionDef) else []
+        return bool(holder) and holder in map(nodes.dotted, results)
+
+    def changes(self, test: cst.CSTNode) -> bool:
+        """Whether a test filters what goes on to the sink."""
+        clause = self.tree.enclosing(test, cst.CompIf)
+        built = self.tree.parent(self.tree.parent(clause)) if clause else None
+        statement = self.tree.statement(test)
+        is_body = isinstance(statement, cst.Assign) and ".body" in self.tree.text(
+            statement.targets[0]
+        )
+        return built is not None and (built in self.on_route or is_body)
+
+    def is_total(self, test: cst.CSTNode, context: Context) -> bool:
+        """Whether all outside text passes this test, with no flag to skip it."""
+        anchor = context.anchor
+        for place in (test, *context.calls):
+            for child, parent in self.tree.climb(place):
+                is_branch = isinstance(parent, cst.If | cst.IfExp) and child is not parent.test
+                if is_branch and not (anchor and self.tree.contains(child, anchor)):
+                    return False
+                if isinstance(parent, cst.BooleanOperation) and self._excuses(parent, anchor):
+                    return False
+        carrier = context.carrier.node
+        word = self.tree.text(carrier)
+        return all(
+            any(self.tree.text(step.node) == word for step in leaf.step.trail())
+            for leaf in self.exposure.trace.leaves
+            if leaf.origin != "own" and Mode.LOCATOR not in leaf.step.mode
+        )
+
+    def _excuses(self, operation: cst.BooleanOperation, anchor: cst.CSTNode | None) -> bool:
+        """As in `if strict and not allowed(text): raise`."""
+        branch = self.tree.enclosing(operation, cst.If)
+        admits = bool(branch and anchor and self.tree.contains(branch.body, anchor))
+        admits = admits or isinstance(self.tree.statement(operation), cst.Return | cst.Assert)
+        return isinstance(operation.operator, cst.And) != admits
+
+
+def _acts(handler: cst.CSTNode) -> bool:
+    kinds = cst.Raise | cst.Return | cst.Continue | cst.Break | cst.Assign
+    return any(isinstance(one, kinds) or nodes.aborts(one) for one in walk(handler))
+
+
+def _catches_much(handler: cst.ExceptHandler) -> bool:
+    return nodes.last_name(handler.type) != "SyntaxError"
+
+
+def refuses(block: cst.CSTNode | None) -> bool:
+    """Whether a block, by its own statements, plainly says no."""
+    for statement in nodes.statements(block):
+        value = getattr(statement, "value", None)
+        if isinstance(value, cst.Tuple) and value.elements:
+            value = value.elements[0].value
+        if nodes.aborts(statement) or (
+            type(statement) is cst.Expr and nodes.called_name(value) in _COLLECTS
+        ):
+            return True
+        is_message = isinstance(statement, cst.Return) and isinstance(value, nodes.Text | cst.Dict)
+        if is_message or nodes.is_constant(value, "False"):
+            return True
+    return False
+
+
+def refuses_when(tree: Tree, test: cst.CSTNode, context: Context | None = None) -> bool | None:
+    """The truth value of a test that leads to a refusal, where that is plain to see."""
+    holds = True
+    anchor = context.anchor if context and not context.calls else None
+    for child, parent in tree.climb(test):
+        compared = equality(parent)
+        if isinstance(parent, cst.UnaryOperation) and isinstance(parent.operator, cst.Not):
+            holds = not holds
+        elif compared and (
+            nodes.is_constant(compared[1], "None", "False") or tree.text(compared[1]) in ("-1", "0")
+        ):
+            holds = holds != compared[2]
+        elif isinstance(parent, cst.Assert):
+            return not holds
+        elif isinstance(parent, cst.If | cst.IfExp) and child is parent.test:
+            for branch, taken in ((parent.body, holds), (parent.orelse, not holds)):
+                if anchor and branch and tree.contains(branch, anchor):
+                    return not taken
+            if refuses(parent.body) or (anchor and nodes.leaves(parent.body)):
+                return holds
+            return not holds if refuses(parent.orelse) else None
+        elif isinstance(parent, cst.BaseSmallStatement | cst.BaseCompoundStatement):
+            break
+    return None
