@@ -1,8 +1,9 @@
 """The audit page, in real Chromium."""
 
 import pytest
+from remedies.support import missing
 from report.samples import EVERYTHING, quoting, result
-from report.tools import missing, program
+from report.tools import program
 
 from execlint.report import render
 
@@ -13,7 +14,7 @@ def browser():
     try:
         from playwright.sync_api import sync_playwright
     except ImportError:
-        missing("playwright")
+        missing("playwright is not installed")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
 

@@ -54,8 +54,13 @@ def test_the_fields_of_the_run():
     ]
     assert [one["by"] for one in run["accepted"]] == ["suppression", "baseline", "revision"]
     assert run["summary"] == {
-        "critical": 2, "high": 2, "medium": 2, "note": 1,
-        "hidden": 4, "fixable": 1, "stale_baseline_entries": 1,
+        "critical": 2,
+        "high": 2,
+        "medium": 2,
+        "note": 1,
+        "hidden": 4,
+        "fixable": 1,
+        "stale_baseline_entries": 1,
     }
 
 

@@ -51,3 +51,8 @@ def test_a_huge_summary_fits_the_limit_and_says_what_is_left_out():
     left_out = int(re.search(r"No room for (\d+) more rows", report)[1])
     assert len(report.encode()) < 2**20
     assert report.count("| XEC101") + left_out == 600
+
+
+def test_underscored_names_are_readable_before_rendering():
+    report = render(result(finding(message="_check allows __class__ and gi_frame")), "markdown")
+    assert "| `_check` allows `__class__` and gi_frame |" in report

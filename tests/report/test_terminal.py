@@ -74,7 +74,7 @@ def test_long_lines_are_cut_and_keep_their_labels():
     line = "x = 1; " * 5000 + "eval(text)"
     report = full(finding(snippet=line, column=line.index("eval") + 1), width=60)
     assert max(map(len, report.splitlines())) <= 60
-    assert "eval(text)\n     |   ^ runs here" in report
+    assert "eval(text)\n     | ^ runs here" in report
 
 
 def test_the_footer_counts_what_is_not_shown():

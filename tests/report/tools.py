@@ -1,16 +1,10 @@
 """Programs that some tests need. A developer may lack them; CI may not."""
 
-import os
 import shutil
 
-import pytest
-
-
-def missing(what):
-    if os.environ.get("CI") == "true":
-        pytest.fail(f"{what} must be installed in CI")
-    pytest.skip(f"{what} is not installed")
+from remedies.support import missing
 
 
 def program(*names):
-    return next(filter(None, map(shutil.which, names)), None) or missing(names[0])
+    found = next(filter(None, map(shutil.which, names)), None)
+    return found or missing(f"{names[0]} is not installed")

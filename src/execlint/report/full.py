@@ -86,8 +86,8 @@ def _excerpt(finding: Finding, width: int) -> Iterator[Line]:
             yield [*quoted, (" " * (label_column - len(code)), ""), (label, style)]
             continue
         yield quoted
-        for index, piece in enumerate(wrap(label, room - 4) if label else ()):
-            yield [(f"{'':{gutter}} |   {' ' if index else '^'} ", "dim"), (piece, style)]
+        for index, piece in enumerate(wrap(label, room - 2) if label else ()):
+            yield [(f"{'':{gutter}} | {' ' if index else '^'} ", "dim"), (piece, style)]
 
 
 def _label_column(codes: list[str], labels: list[str], room: int) -> int:

@@ -72,9 +72,9 @@ def counted(count: int, singular: str, plural: str = "") -> str:
 
 
 def code_spans(prose: str) -> list[tuple[str, bool]]:
-    """The pieces of a text, each with whether it stood between backticks."""
-    pieces = re.split(r"`([^`]+)`", prose)
-    return [(piece, bool(index % 2)) for index, piece in enumerate(pieces) if piece]
+    """The pieces of a text, each with whether it is code: in backticks, or a `_name`."""
+    pieces = re.split(r"`([^`]+)`|\b(_\w+)", prose)
+    return [(piece, bool(index % 3)) for index, piece in enumerate(pieces) if piece]
 
 
 def wrap(prose: str, width: int, hanging: int = 0) -> list[str]:
