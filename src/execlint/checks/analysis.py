@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import libcst as cst
 
-from execlint.checks import places
+from execlint.checks import isolation, places
 from execlint.checks.advice import advise
 from execlint.checks.exposure import Exposure, expose
 from execlint.checks.gate import Watched
@@ -31,8 +31,13 @@ def analyse(
 ) -> Iterator[Finding]:
     """The findings on a file's sinks and on their guards, wherever those stand."""
     for sink in find_sinks(semantics, module, watched):
-        if not _in_trusted_runner(semantics, sink.node) and (exposure := expose(semantics, sink)):
+        if _in_trusted_runner(semantics, sink.node):
+            continue
+        yield from isolation.open_sandboxes(semantics, sink)
+        exposure = None if sink.model.rule in isolation.SANDBOX_RULES else expose(semantics, sink)
+        if exposure and not isolation.is_in_sandbox(semantics, exposure):
             yield from _sink_findings(semantics, exposure, evaluator)
+            yield from isolation.missed_sandboxes(semantics, exposure)
     if watched.interpreter:
         yield from open_interpreters(semantics, module)
 

@@ -3,83 +3,144 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from posixpath import basename
 
 import libcst as cst
 
 from execlint.checks.sinks import Sink
 from execlint.flow.calls import Given
-from execlint.flow.commands import Command, Word, commands
-from execlint.flow.files import written_to
+from execlint.flow.commands import (
+    FROM_FILE,
+    FROM_TEXT,
+    RUNS_NEXT,
+    Command,
+    Word,
+    commands,
+    launched,
+)
+from execlint.flow.files import written_to, written_under
 from execlint.flow.semantics import Semantics
 from execlint.flow.templates import HOLE
 from execlint.syntax import nodes
 
-_PYTHON = re.compile(r"(?:.*[/\\])?(?:i?python|pypy|py)[\d.]*w?(?:\.exe)?")
-_NAMED_PYTHON = re.compile(r"python|interpreter|sys\.executable", re.IGNORECASE)
-_LAUNCHERS = {"env", "timeout", "nice", "nohup", "sudo", "uv", "poetry", "conda", "pipenv"}
-"""They start a program and confine nothing."""
+ENGINE = re.compile(r"(?:.*[/\\])?(?:docker|podman|nerdctl)(?:\.exe)?")
+JAIL = re.compile(
+    r"(?:.*/)?(?:bwrap|nsjail|firejail|minijail0|isolate|sandbox-exec|runsc|wasmtime|wasmer"
+    r"|apptainer|singularity|systemd-nspawn|landrun)"
+)
+"""Programs other than container engines that confine the one that they start."""
+
+_PYTHON = re.compile(r"(?:.*[/\\])?(?:i?python|pypy|py)[\d.\0]*w?(?:\.exe)?")
+_NAMED_PYTHON = re.compile(r"python|interpreter|^py_?(?:exe|bin)", re.IGNORECASE)
+_NAMED_OTHERWISE = re.compile(r"image|file|script|code|version", re.IGNORECASE)
 _OPTIONS_WITH_VALUE = ("-W", "-X")
-_RUNS_NEXT = re.compile(r"-[a-zA-Z]*c")
+_RUNS_NO_TEXT = re.compile(r"-[A-Za-z]?m.*|-VV?|--version")
+
+Scripts = Callable[[Word], list[cst.BaseExpression]]
+"""What the program has written to the file that a word names."""
 
 
 def program_texts(semantics: Semantics, sink: Sink) -> list[Given]:
     call = sink.call
     if call is None:
         return []
+
+    def is_program(word: Word) -> bool:
+        return is_sandbox(word.text) or is_python(semantics, word)
+
     found: list[Given] = []
     for command in commands(semantics, call, sink.model.argument, *sink.model.keywords):
-        launched = command if command[0].text in _LAUNCHERS else command[:1]
-        start = next((n for n, word in enumerate(launched) if is_python(semantics, word)), None)
-        if start is not None:
-            found += python_program(semantics, call, command[start + 1 :])
+        started = launched(command, is_program)
+        if started and not is_sandbox(started[0].text):
+            scripts = _on_host(semantics, call)
+            found += program(semantics, call, started[1:], RUNS_NEXT, scripts)
     return list(dict.fromkeys(found))
 
 
+def is_sandbox(program_name: str) -> bool:
+    return bool(ENGINE.fullmatch(program_name) or JAIL.fullmatch(program_name))
+
+
 def is_python(semantics: Semantics, word: Word) -> bool:
-    if word.text != HOLE:
+    if word.text != HOLE or word.is_many:
         return bool(_PYTHON.fullmatch(word.text))
-    node, path = word.holes[0]
-    if word.is_many:
-        return False
-    steps = (step for end in semantics.ends(node, path, callers=False) for step in end.trail())
+    ends = semantics.ends(*word.holes[0], callers=False)
+    parts = [one for end in ends for step in end.trail() for one in _named_by(step.node)]
     return any(
-        _NAMED_PYTHON.search(nodes.dotted(step.node))
-        or semantics.resolver.is_one_of(step.node, "sys.executable")
-        or any(_PYTHON.fullmatch(nodes.string_value(one) or "") for one in _literals(step.node))
-        for step in steps
+        _PYTHON.fullmatch(nodes.string_value(one) or "")
+        or _is_named_python(nodes.last_name(one) or nodes.called_name(one))
+        or (
+            isinstance(one, cst.Name | cst.Attribute)
+            and semantics.resolver.is_one_of(one, "sys.executable")
+        )
+        for one in parts
     )
 
 
-def _literals(node: cst.CSTNode) -> list[cst.CSTNode]:
-    """The node, or what it ends in, as in `which("python3")` and `venv / "python"`."""
+def _is_named_python(name: str) -> bool:
+    return bool(_NAMED_PYTHON.search(name)) and not _NAMED_OTHERWISE.search(name)
+
+
+def _named_by(node: cst.CSTNode) -> list[cst.CSTNode]:
+    """The node, and what it ends in, as in `which("python3")` and `venv / "python"`."""
     if isinstance(node, cst.Call):
-        return [inner for arg in node.args[-1:] for inner in _literals(arg.value)]
+        return [node, *(one for last in nodes.positional(node)[-1:] for one in _named_by(last))]
     return [node.right] if isinstance(node, cst.BinaryOperation) else [node]
 
 
-def python_program(semantics: Semantics, call: cst.Call, arguments: Command) -> list[Given]:
-    """The variable text that Python runs, given the words after its name."""
+def _on_host(semantics: Semantics, call: cst.Call) -> Scripts:
+    def written(word: Word) -> list[cst.BaseExpression]:
+        found = [text for one in word.whole for text in written_to(semantics, one.node)]
+        name = "" if HOLE in basename(word.text) else basename(word.text)
+        folder = word.holes[0].node if word.holes else nodes.keyword(call, "cwd")
+        return written_under(semantics, folder, name) if name and folder and not found else found
+
+    return written
+
+
+def program(
+    semantics: Semantics,
+    call: cst.Call,
+    arguments: Command,
+    runs_next: re.Pattern[str],
+    scripts: Scripts,
+) -> list[Given]:
+    """The text that an interpreter runs, given the words after its name."""
     words = iter(arguments)
     for word in words:
-        if _RUNS_NEXT.fullmatch(word.text):
+        if runs_next.fullmatch(word.text):
             return list(next(words, Word("")).whole)
         if word.text in _OPTIONS_WITH_VALUE:
             next(words, None)
-        elif word.text == "-":
+        elif word.text in ("-", "/dev/stdin", FROM_FILE, FROM_TEXT):
             break
-        elif word.text in ("-m", "-V", "--version"):
+        elif _RUNS_NO_TEXT.fullmatch(word.text):
             return []
         elif not word.text.startswith("-") and not word.is_many:
-            places = [one.node for one in word.whole]
-            return [Given(text) for place in places for text in written_to(semantics, place)]
-    unseen = any(word.is_many for word in arguments)
-    return [] if unseen else [Given(text) for text in standard_input(semantics, call)]
+            return [Given(text) for text in scripts(word)]
+    else:
+        if any(word.is_many for word in arguments):
+            return []
+    return [*_redirected(semantics, call, arguments), *map(Given, _standard_input(semantics, call))]
 
 
-def standard_input(semantics: Semantics, call: cst.Call) -> list[cst.BaseExpression]:
-    """What is given as `input`, or later written to the process."""
+def _redirected(semantics: Semantics, call: cst.Call, arguments: Command) -> Iterator[Given]:
+    for operator, word in pairwise(arguments):
+        if operator.text == FROM_TEXT:
+            yield from word.holes
+        elif operator.text == FROM_FILE:
+            yield from map(Given, _on_host(semantics, call)(word))
+
+
+def _standard_input(semantics: Semantics, call: cst.Call) -> list[cst.BaseExpression]:
+    """What is given as `input`, written to the file given as `stdin`, or sent to the process."""
     tree = semantics.tree
     found = [nodes.keyword(call, "input")]
+    stream = nodes.keyword(call, "stdin")
+    if stream and nodes.last_name(stream) not in ("PIPE", "DEVNULL"):
+        found += written_to(semantics, stream)
     started = tree.parent(call) if isinstance(tree.parent(call), cst.Await) else call
     for process in (started, *semantics.usages.copies(started)):
         member = tree.parent(process)

@@ -1,0 +1,218 @@
+"""XEC302: text runs on the host when the sandbox is unavailable."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import libcst as cst
+
+from execlint.checks import places
+from execlint.checks.exposure import Exposure
+from execlint.checks.isolation.consent import is_opt_in
+from execlint.checks.isolation.findings import isolation_finding
+from execlint.checks.isolation.sandboxes import Sandboxes
+from execlint.finding import Finding, Origin
+from execlint.flow.commands import commands
+from execlint.flow.semantics import Semantics
+from execlint.source.kinds import is_test
+from execlint.syntax import nodes
+from execlint.syntax.conditions import conditions, equality
+from execlint.syntax.tree import Function, find
+
+_MAX_PLACES = 40
+_MAX_CALLS_DEEP = 4
+
+
+class _Fork(NamedTuple):
+    """Where control can go another way than to the host."""
+
+    node: cst.CSTNode
+    cause: cst.CSTNode
+    """The test, or the body of the `try`."""
+    other_way: list[cst.CSTNode]
+
+
+def host_fallback(semantics: Semantics, exposure: Exposure) -> Iterator[Finding]:
+    if exposure.trace.origin is Origin.OWN:
+        return
+    found = _Search(semantics, exposure).run()
+    if found:
+        tree = semantics.tree
+        when = "is unavailable" if isinstance(found.cause, cst.BaseExpression) else "fails"
+        yield isolation_finding(
+            tree,
+            exposure.sink.node,
+            "XEC302",
+            f"when the sandbox {when}, the code is run on the host by {exposure.sink.name}",
+            "fail closed: raise an error that says what to install, in place of the fallback",
+            exposure.trace,
+            [places.related(tree, "step", found.node, f"falls back if the sandbox {when}")],
+        )
+
+
+class _Search:
+    """Goes from a sink up through the calls that bring it its text."""
+
+    def __init__(self, semantics: Semantics, exposure: Exposure) -> None:
+        self.semantics, self.tree, self.exposure = semantics, semantics.tree, exposure
+        self.sandboxes = Sandboxes(semantics)
+        steps = exposure.trace.steps
+        self.carriers = {self.tree.frame(one.node) for one in steps if type(one.node) is cst.Param}
+
+    def run(self) -> _Fork | None:
+        sink = self.exposure.sink
+        work: list[list[cst.CSTNode]] = [[sink.node]]
+        if sink.model.takes == "command":
+            work += [[sink.node, one.node] for one in self.exposure.texts]
+        seen: set[cst.CSTNode] = set()
+        for count, chain in enumerate(work):
+            if count > _MAX_PLACES:
+                break
+            for fork in self._forks(chain[-1]):
+                if self._is_fallback(fork, chain[-1]) and not self._is_chosen(fork, chain):
+                    return fork
+            function = self.tree.frame(chain[-1])
+            if function not in seen and len(chain) <= _MAX_CALLS_DEEP:
+                seen.add(function)
+                work += [[*chain, one] for one in self._choices_of(function)]
+        return None
+
+    def _choices_of(self, function: cst.CSTNode) -> Iterator[cst.CSTNode]:
+        """Where a function is called or picked, and where its class is."""
+        if not isinstance(function, cst.FunctionDef):
+            return
+        word = function.name.value
+        is_searched = function in self.carriers or self.sandboxes.may_be_in(function)
+        for site in self.semantics.usages.of(function).calls if is_searched else ():
+            yield site.node
+            if isinstance(site.node, cst.Call) and nodes.called_name(site.node) != word:
+                steps = (one for end in self.semantics.ends(site.node.func) for one in end.trail())
+                yield from (one.node for one in steps if nodes.last_name(one.node) == word)
+        owner = self.tree.class_of(function)
+        if owner and is_searched and self._is_used_near_sandbox(owner):
+            yield from (site.node for site in self.semantics.usages.of(owner).calls)
+
+    def _is_used_near_sandbox(self, owner: cst.ClassDef) -> bool:
+        home = self.tree.module(owner)
+        takers = self.semantics.project.importers(home.path, owner.name.value, is_test)
+        return any(self.sandboxes.may_be_in(module.root) for module in (home, *takers))
+
+    def _forks(self, place: cst.CSTNode) -> Iterator[_Fork]:
+        for child, parent in self.tree.climb(place):
+            if isinstance(parent, cst.Try) and isinstance(child, cst.ExceptHandler):
+                rest = nodes.statements(parent.orelse) + self._following(parent, child.body)
+                yield _Fork(child, parent.body, [parent.body, *rest])
+            elif isinstance(parent, cst.If | cst.IfExp) and child is not parent.test:
+                other = nodes.statements(parent.orelse if child is parent.body else parent.body)
+                yield _Fork(parent, parent.test, other + self._following(parent, child))
+            elif isinstance(parent, cst.BaseSuite):
+                for earlier in nodes.statements(parent):
+                    if self.tree.end(earlier) <= self.tree.start(place):
+                        yield from self._passed(earlier)
+
+    def _following(self, statement: cst.CSTNode, branch: cst.CSTNode) -> list[cst.CSTNode]:
+        """The statements after one, if this branch of it never gets to them."""
+        block = self.tree.parent(statement)
+        siblings = nodes.statements(block) if isinstance(block, cst.BaseSuite) else []
+        later = [one for one in siblings if self.tree.start(one) >= self.tree.end(statement)]
+        return later if nodes.leaves(branch) else []
+
+    def _passed(self, statement: cst.CSTNode) -> Iterator[_Fork]:
+        """The forks in an earlier statement that return on one way and come through on another."""
+        if isinstance(statement, Function | cst.ClassDef):
+            return
+        for node in find(statement, cst.If, cst.IfExp, cst.Try, cst.With, nested=False):
+            if isinstance(node, cst.If | cst.IfExp):
+                ways = [one for one in (node.body, node.orelse) if one]
+                yield _Fork(node, node.test, [w for w in ways if _returns(w) or self._is_wrapped()])
+            elif isinstance(node, cst.Try):
+                taken = [node.body, *nodes.statements(node.orelse)]
+                through = [one for one in node.handlers if not nodes.leaves(one.body)]
+                if through and any(map(_returns, taken)):
+                    yield _Fork(through[0], node.body, taken)
+            elif isinstance(node, cst.With) and _suppresses(node) and _returns(node.body):
+                yield _Fork(node, node.body, [node.body])
+
+    def _is_wrapped(self) -> bool:
+        """Whether the sink's own command is a confined one in some of its forms."""
+        call, model = self.exposure.sink.call, self.exposure.sink.model
+        if not call or model.takes != "command" or not self.sandboxes.may_be_in(call):
+            return False
+        forms = commands(self.semantics, call, model.argument, *model.keywords)
+        return any(map(self.sandboxes.confines, forms))
+
+    def _is_fallback(self, fork: _Fork, place: cst.CSTNode) -> bool:
+        sandboxes = self.sandboxes
+        is_test = isinstance(fork.cause, cst.BaseExpression)
+        if is_test and sandboxes.may_be_in(place) and self._follows_failed_run(fork, place):
+            return True
+        ways = fork.other_way
+        if not sandboxes.may_be_in(place):
+            ways = [call for way in ways for call in find(way, cst.Call) if _share(call, place)]
+        if not any(map(sandboxes.is_entered, ways)):
+            return False
+        return sandboxes.is_probe(fork.cause) if is_test else sandboxes.is_touched(fork.cause)
+
+    def _follows_failed_run(self, fork: _Fork, place: cst.CSTNode) -> bool:
+        """Whether the place is reached where the sandbox gave no result, or a failing status."""
+        for test, holds in conditions(self.tree, place):
+            if not self.tree.contains(fork.cause, test):
+                continue
+            result, has_failed = test, not holds
+            if compared := equality(test):
+                result, value, is_equal = compared
+                is_success = nodes.key_value(value) == 0
+                is_known = is_success or nodes.is_constant(value, "None")
+                has_failed = is_known and (holds == is_equal) != is_success
+            elif isinstance(test, cst.Attribute):
+                has_failed = (
+                    holds
+                    if test.attr.value == "returncode"
+                    else test.attr.value == "ok" and not holds
+                )
+            made = (end.node for end in self.semantics.ends(result, callers=False))
+            calls = (step for step in made if isinstance(step, cst.Call))
+            if has_failed and any(map(self.sandboxes.is_entered, calls)):
+                return True
+        return False
+
+    def _is_chosen(self, fork: _Fork, chain: list[cst.CSTNode]) -> bool:
+        """Whether somebody must ask for the host before the fallback gets there."""
+        return any(
+            self._is_asked(fork, test, holds)
+            for place in chain
+            for test, holds in conditions(self.tree, place)
+        )
+
+    def _is_asked(self, fork: _Fork, test: cst.BaseExpression, holds: bool) -> bool:
+        if isinstance(test, cst.UnaryOperation):
+            return self._is_asked(fork, test.expression, not holds)
+        if isinstance(test, cst.BooleanOperation):
+            # As after `if not available and not allowed: raise`.
+            is_fork = self.tree.contains(fork.cause, test)
+            sides = (test.left, test.right)
+            return not is_fork and any(self._is_asked(fork, side, holds) for side in sides)
+        if self.sandboxes.is_probe(test):
+            return False
+        is_same_function = self.tree.frame(test) is self.tree.frame(fork.node)
+        is_near = is_same_function and self.tree.start(test) >= self.tree.start(fork.node)
+        return is_opt_in(self.semantics, test, holds, is_near)
+
+
+def _returns(node: cst.CSTNode) -> bool:
+    return any(find(node, cst.Return, cst.Continue, nested=False))
+
+
+def _suppresses(block: cst.With) -> bool:
+    return any(nodes.called_name(one.item) == "suppress" for one in block.items)
+
+
+def _share(call: cst.Call, place: cst.CSTNode) -> bool:
+    """Whether a call is given a variable that the place is given too."""
+
+    def given(node: cst.CSTNode) -> set[str]:
+        values = [arg.value for arg in node.args] if isinstance(node, cst.Call) else [node]
+        return {name.value for value in values for name in find(value, cst.Name)}
+
+    return bool(given(call) & given(place) - {"self", "None", "True", "False"})

@@ -1,0 +1,68 @@
+"""The text that a container is handed to run."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from posixpath import basename
+
+import libcst as cst
+
+from execlint.checks.child_python import is_python, program
+from execlint.finding import Severity
+from execlint.flow.calls import Given
+from execlint.flow.commands import RUNS_NEXT, SHELL, Command, Word, launched, single_commands
+from execlint.flow.files import written_to, written_under
+from execlint.flow.origin import trace
+from execlint.flow.semantics import Semantics
+from execlint.flow.templates import HOLE
+
+_OTHER_INTERPRETER = re.compile(r"(?:.*/)?(?:node|nodejs|bun|ruby|perl|php|lua|Rscript|julia)")
+_RUNS_NEXT_ELSEWHERE = re.compile(r"-[epr]|--eval")
+_PYTHON_IMAGE = re.compile(r"(?:.*/)?(?:python|pypy)(?:[:@].*)?")
+
+
+@dataclass(frozen=True)
+class Inside:
+    """What lies within a container's reach."""
+
+    semantics: Semantics
+    files: list[Given]
+    """The host's files and folders that are mounted or copied in."""
+    archives: tuple[Given, ...] = ()
+
+    def texts(self, call: cst.Call, command: Command, image: Word | None = None) -> list[Given]:
+        """The variable text that a command runs there. `call` gives it its standard input."""
+        if (
+            image
+            and _PYTHON_IMAGE.fullmatch(image.text)
+            and (not command or command[0].text == "<")
+        ):
+            command = [Word("python"), *command]
+        found: list[Given] = []
+        for single in single_commands(command):
+            found += self._run_by(call, single)
+        return found
+
+    def _run_by(self, call: cst.Call, command: Command) -> Iterator[Given]:
+        started = launched(command, self._is_interpreter)
+        if started:
+            is_other = _OTHER_INTERPRETER.fullmatch(started[0].text)
+            runs_next = _RUNS_NEXT_ELSEWHERE if is_other else RUNS_NEXT
+            yield from program(self.semantics, call, started[1:], runs_next, self._scripts)
+        elif command[0].text == HOLE:
+            # A launcher takes any command too, so this is code only where a stranger chooses it.
+            origin = trace(self.semantics, command[0].holes, runs_programs=True).origin
+            yield from command[0].holes if origin.severity is Severity.CRITICAL else ()
+
+    def _is_interpreter(self, word: Word) -> bool:
+        is_named = SHELL.fullmatch(word.text) or _OTHER_INTERPRETER.fullmatch(word.text)
+        return bool(is_named) or is_python(self.semantics, word)
+
+    def _scripts(self, word: Word) -> list[cst.BaseExpression]:
+        name = "" if HOLE in basename(word.text) else basename(word.text)
+        found = [one.node for one in self.archives]
+        for node, _ in self.files:
+            found += written_to(self.semantics, node) or written_under(self.semantics, node, name)
+        return found

@@ -1,0 +1,175 @@
+"""Whether code goes to a sandbox, and whether a test asks if one is there."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cache
+
+import libcst as cst
+
+from execlint.checks.child_python import JAIL, is_sandbox
+from execlint.checks.isolation.command_line import engine_words, is_engine
+from execlint.checks.isolation.grants import spellings, word_spellings
+from execlint.flow.calls import Given
+from execlint.flow.commands import Command, commands, commands_in, launched
+from execlint.flow.semantics import Semantics
+from execlint.flow.step import Step
+from execlint.flow.values import ProjectClass
+from execlint.syntax import nodes
+from execlint.syntax.conditions import conditions
+from execlint.syntax.module import Module
+from execlint.syntax.tree import find
+
+_REACH = 4
+"""How many calls deep to look. A call from a file that names no sandbox counts twice."""
+_LIBRARIES = (
+    r"(?:llm_sandbox|e2b\w*|wasmtime|wasmer|capsule|eryx|pydantic_monty|microsandbox|daytona\w*"
+    r"|epicbox|langchain_sandbox)"
+)
+_LIBRARY = re.compile(rf"(?:{_LIBRARIES}|docker|podman|aiodocker|python_on_whales)\b.*")
+_ENTERS = re.compile(
+    rf"{_LIBRARIES}\..*|.*\.(?:containers\.(?:run|create)|exec_run)|modal\.Sandbox\..*"
+    r"|python_on_whales\..*\.(?:run|execute)|docker\..*\.create_container"
+    r"|(?:autogen\w*|smolagents)\..*\b(?:Docker|E2B|Wasm)\w*Executor"
+)
+_HINTS = (
+    *("docker", "podman", "nerdctl", "containers", "exec_run", "sandbox", "e2b", "wasm", "capsule"),
+    *("eryx", "monty", "daytona", "epicbox", "bwrap", "jail", "runsc", "apptainer", "landrun"),
+)
+_SIGNS = re.compile(r".*(?:docker|podman)\.sock|E2B_API_KEY|DOCKER_HOST|/dev/kvm")
+_LOOKUPS = ("which", "find_executable", "find_spec", "import_module", "__import__")
+
+_Check = Callable[[cst.CSTNode], bool]
+
+
+class Sandboxes:
+    def __init__(self, semantics: Semantics) -> None:
+        self.semantics, self.tree, self.resolver = semantics, semantics.tree, semantics.resolver
+        self._reached = cache(self._reaches)
+        self._hinted = cache(self._has_hint)
+
+    def may_be_in(self, node: cst.CSTNode) -> bool:
+        """Whether its file could itself use a sandbox."""
+        return self._hinted(self.tree.module(node))
+
+    def _has_hint(self, module: Module) -> bool:
+        text = module.source.text.lower()
+        return bool(self.semantics.models.runners) or any(hint in text for hint in _HINTS)
+
+    def is_entered(self, node: cst.CSTNode) -> bool:
+        """Whether this code, or what it calls, starts something in a sandbox."""
+        return self._reached(node, self._enters, _REACH)
+
+    def is_touched(self, node: cst.CSTNode) -> bool:
+        """Whether this code imports a sandbox, looks for one or uses one."""
+        return self._reached(node, self._touches, _REACH)
+
+    def _reaches(self, node: cst.CSTNode, check: _Check, reach: int) -> bool:
+        is_near = self.may_be_in(node)
+        kinds = (cst.Call, cst.List, cst.Tuple, cst.ImportAlias, cst.SimpleString)
+        if is_near and any(map(check, find(node, *kinds))):
+            return True
+        reach -= 1 if is_near else 2
+        picked = node.value if isinstance(node, cst.Assign | cst.Return) else node
+        called = [call.func for call in find(node, cst.Call)]
+        called += [picked] if isinstance(picked, cst.Name | cst.Attribute) else []
+        callees = (one for callee in called for one in self._callees(callee))
+        return reach >= 0 and any(self._reached(one, check, reach) for one in callees)
+
+    def _callees(self, callee: cst.CSTNode) -> Iterator[cst.CSTNode]:
+        """Making an object stands for using it."""
+        yield from (one.node for one in self.resolver.functions(callee))
+        for value in self.resolver.resolve(callee):
+            if isinstance(value, ProjectClass) and self.may_be_in(value.node):
+                yield from self.tree.methods(value.node)
+
+    def _enters(self, node: cst.CSTNode) -> bool:
+        names = self.resolver.names(node.func) if isinstance(node, cst.Call) else []
+        return (
+            any(map(_ENTERS.fullmatch, names))
+            or any(runner.matches(names) for runner in self.semantics.models.runners)
+            or any(map(self.confines, self._commands(node)))
+        )
+
+    def confines(self, command: Command) -> bool:
+        jailed = launched(
+            command, lambda word: any(map(JAIL.fullmatch, word_spellings(self.semantics, word)))
+        )
+        return bool(jailed or engine_words(self.semantics, command))
+
+    def _commands(self, node: cst.CSTNode) -> list[Command]:
+        if isinstance(node, cst.List | cst.Tuple):
+            texts = (nodes.string_value(one.value) or "" for one in node.elements)
+            is_command = any(
+                text == "run" or text.startswith("-") or is_sandbox(text) for text in texts
+            )
+            return commands_in(self.semantics, Given(node)) if is_command else []
+        if isinstance(node, cst.Call):
+            model = self.semantics.model(self.semantics.models.sinks, node.func)
+            if model and model.takes == "command":
+                return commands(self.semantics, node, model.argument, *model.keywords)
+        return []
+
+    def _touches(self, node: cst.CSTNode) -> bool:
+        if isinstance(node, cst.ImportAlias):
+            statement = self.tree.parent(node)
+            is_from = isinstance(statement, cst.ImportFrom)
+            imported = getattr(statement, "module", None) if is_from else node.name
+            return bool(_LIBRARY.fullmatch(nodes.dotted(imported))) or self._imports_runner(node)
+        if isinstance(node, cst.SimpleString):
+            return bool(_SIGNS.fullmatch(nodes.string_value(node) or ""))
+        if isinstance(node, cst.Call):
+            if nodes.called_name(node) in _LOOKUPS and node.args:
+                names = spellings(self.semantics, Given(node.args[0].value))
+                return any(is_sandbox(name) or _LIBRARY.fullmatch(name) for name in names)
+            if any(map(_LIBRARY.fullmatch, self.resolver.names(node.func))):
+                return True
+        return self._enters(node) or any(
+            launched(command, lambda word: is_engine(self.semantics, word))
+            for command in self._commands(node)
+        )
+
+    def _imports_runner(self, alias: cst.ImportAlias) -> bool:
+        """Whether it takes a trusted runner, or a part of the project that enters a sandbox."""
+        name = alias.asname.name if alias.asname else alias.name
+        is_trusted = self.semantics.model(self.semantics.models.runners, name) is not None
+        return is_trusted or any(map(self.is_entered, self._callees(name)))
+
+    def is_probe(self, test: cst.CSTNode, depth: int = 0) -> bool:
+        """Whether its value depends on a sandbox being there."""
+        if self.is_touched(test):
+            return True
+        if depth >= _REACH:
+            return False
+        for operand in self._operands(test):
+            for step, ends in self.semantics.moves.search(Step(operand)):
+                node = step.node
+                if ends and node is not operand and self._is_outcome(node, depth):
+                    return True
+        return False
+
+    def _operands(self, test: cst.CSTNode) -> Iterator[cst.CSTNode]:
+        if isinstance(test, cst.UnaryOperation):
+            yield from self._operands(test.expression)
+        elif isinstance(test, cst.BooleanOperation):
+            yield from (*self._operands(test.left), *self._operands(test.right))
+        elif isinstance(test, cst.Comparison):
+            yield test.left
+        elif isinstance(test, cst.Call) and nodes.called_name(test) == "bool":
+            yield from nodes.positional(test)
+        elif not nodes.is_constant(test):
+            yield test
+
+    def _is_outcome(self, value: cst.CSTNode, depth: int) -> bool:
+        """Whether a value is a probe's result, or a constant that is chosen by one."""
+        if not nodes.is_constant(value) and not isinstance(value, cst.SimpleString):
+            return isinstance(value, cst.BaseExpression) and self.is_probe(value, depth + 1)
+        if self.tree.call_given(value) or isinstance(self.tree.parent(value), cst.Param):
+            return False
+        attempt = self.tree.enclosing(value, cst.Try)
+        if attempt and self.is_touched(attempt.body):
+            return True
+        return self.may_be_in(value) and any(
+            self.is_probe(test, depth + 2) for test, _ in conditions(self.tree, value)
+        )
