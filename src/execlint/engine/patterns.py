@@ -1,6 +1,6 @@
 """Path patterns in the form of `.gitignore`.
 
-Trying each pattern on each path, as pathspec does, takes longer than the rest of a cached run.
+Trying each pattern on each path, as pathspec does, would be a large part of a cached run.
 Here one look-up and one regular expression rule out nearly every path first.
 """
 
