@@ -1,0 +1,188 @@
+"""The model format, a team's own models, and the models that ship."""
+
+import json
+import re
+import tomllib
+
+import pytest
+from marked import FIXTURES, SINGLE_FILES, analysed, files_of
+
+from execlint.catalog.location import RULES
+from execlint.catalog.models import MODEL_KINDS, Model, parse_models
+from execlint.errors import UsageError
+
+MANUAL = (FIXTURES.parent / "docs" / "models.md").read_text(encoding="utf-8")
+MODEL_FILES = sorted([*RULES.glob("sinks/*.toml"), *RULES.glob("sources/*.toml")])
+
+
+def models_in(file):
+    table = tomllib.loads(file.read_text(encoding="utf-8"))
+    assert set(table) <= set(MODEL_KINDS)
+    models = parse_models(table)
+    return [model for kind in MODEL_KINDS for model in getattr(models, kind)]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "name", "matches"),
+    [
+        ("acme.run", "acme.run", True),
+        ("acme.run", "acme.run()", False),
+        ("acme.run", "acme.runner", False),
+        ("acme.run", "my_acme.run", False),
+        ("acme.run", "acme_run", False),
+        ("acme.*.run", "acme.jobs.Job().run", True),
+        ("acme.*.run", "acme.run", False),
+        ("acme.jobs[].run", "acme.jobs[].run", True),
+        ("?.llm.invoke()", "?.llm.invoke()", True),
+        ("?.llm.invoke()", "acme.llm.invoke()", False),
+    ],
+)
+def test_only_the_star_is_special_in_a_name(pattern, name, matches):
+    assert Model((pattern,)).matches([name]) is matches
+
+
+@pytest.mark.parametrize(
+    ("setting", "cause"),
+    [
+        ("sinks = 'acme.run'", "sinks must be a list of tables"),
+        ("runners = ['acme.run']", "runners must be a list of tables"),
+        ("sinks = [{}]", "each entry of sinks needs names"),
+        ("sinks = [{names = []}]", "each entry of sinks needs names"),
+        ("sinks = [{names = 'acme.run'}]", "names in sinks must be a list of strings"),
+        ("sinks = [{names = ['acme.*']}]", "must end in the plain name"),
+        ("sinks = [{names = ['a.b'], argument = true}]", "must be a whole number"),
+        ("sinks = [{names = ['a.b'], anywhere = 'yes'}]", "must be true or false"),
+        ("sinks = [{names = ['a.b'], only_strings = true}]", "did you mean 'only-strings'"),
+        ("sinks = [{names = ['a.b'], rule = 'XEC201'}]", "unknown rule in sinks 'XEC201'"),
+        ("sinks = [{names = ['a.b'], remedy = 'containers'}]", "did you mean 'container'"),
+        ("sources = [{names = ['a.b']}]", "each entry of sources needs origin"),
+        ("sources = [{names = ['a.b'], origin = 'https'}]", "did you mean 'http'"),
+        ("sources = [{names = ['a.b'], origin = 'http', via = 'decorate'}]", "'decorator'"),
+        ("passes = [{names = ['a.b'], effect = 'close'}]", "did you mean 'closes'"),
+        ("runners = [{names = ['a.b'], origin = 'http'}]", "unknown key in runners 'origin'"),
+    ],
+)
+def test_a_wrong_model_is_refused_with_its_cause(setting, cause):
+    with pytest.raises(UsageError, match=re.escape(cause)):
+        parse_models(tomllib.loads(setting))
+
+
+def test_the_command_names_the_file_with_the_wrong_model(workspace):
+    workspace.configure("sources = [{names = ['acme.read()']}]")
+    outcome = workspace.cli("check")
+    assert outcome.status == 2
+    assert "pyproject.toml: each entry of sources needs origin" in outcome.err
+
+
+def reported(workspace, *flags):
+    findings = json.loads(workspace.cli("check", "--format", "json", *flags).out)["findings"]
+    return sorted((one["path"], one["line"], one["code"], one["origin"]) for one in findings)
+
+
+def test_the_manuals_example_does_what_it_says(workspace):
+    settings, program = re.findall(r"```(?:toml|python)\n(.*?)```", MANUAL, re.DOTALL)[:2]
+    workspace.write({"pyproject.toml": settings, "jobs.py": program})
+    marks = [
+        ("jobs.py", number, *mark.groups())
+        for number, line in enumerate(program.splitlines(), 1)
+        if (mark := re.search(r"# (XEC\d+), .*origin (\w+)", line))
+    ]
+    assert reported(workspace) == marks
+    assert [found[2:] for found in reported(workspace, "--isolated")] == [("XEC101", "unknown")] * 3
+
+
+def test_a_sink_is_found_where_only_its_object_is_imported(workspace):
+    workspace.configure("sinks = [{names = ['acme.Engine().perform'], argument = 1}]")
+    workspace.write(
+        {
+            "shared.py": "from acme import Engine\nengine = Engine()\n",
+            "job.py": "from shared import engine\nengine.perform('name', input())\n",
+            "other.py": "def job(actor):\n    actor.perform('name', input())\n",
+        }
+    )
+    assert reported(workspace) == [("job.py", 2, "XEC103", "stdin")]
+
+
+@pytest.mark.parametrize(
+    ("switch", "lines"),
+    [
+        ("when = 'mode'", [3]),
+        ("unless = 'mode'", [2, 4]),
+        ("when = 'mode', values = ['local']", [5]),
+    ],
+)
+def test_a_keyword_switches_a_sink(workspace, switch, lines):
+    workspace.configure(f"sinks = [{{names = ['acme.Agent'], takes = 'nothing', {switch}}}]")
+    arguments = ["", "mode=True", "mode=False", "mode='local'", "mode='remote'"]
+    workspace.write({"job.py": "import acme\n" + "".join(f"acme.Agent({a})\n" for a in arguments)})
+    assert [found[1] for found in reported(workspace)] == lines
+
+
+@pytest.mark.parametrize(
+    ("via", "name", "program"),
+    [
+        ("value", "acme.Message()", "def job(text: acme.Message):\n    eval(text.body)\n"),
+        ("decorator", "acme.task", "@acme.task()\ndef job(text):\n    eval(text)\n"),
+        ("callback", "acme.listen", "def job(text):\n    eval(text)\nacme.listen([job])\n"),
+        ("override", "acme.Job().go", "class A(acme.Job):\n def go(self, text):\n  eval(text)\n"),
+    ],
+)
+def test_each_way_in_makes_a_source(workspace, via, name, program):
+    workspace.configure(f"sources = [{{names = ['{name}'], via = '{via}', origin = 'network'}}]")
+    workspace.write({"job.py": f"import acme\n{program}"})
+    assert [found[3] for found in reported(workspace)] == ["network"]
+    assert [found[3] for found in reported(workspace, "--isolated")] == ["unknown"]
+
+
+def test_a_teams_source_comes_before_a_shipped_one(workspace):
+    workspace.configure("sources = [{names = ['os.environ'], origin = 'http'}]")
+    workspace.write({"job.py": "import os\neval(os.environ['QUERY_STRING'])\n"})
+    assert reported(workspace) == [("job.py", 2, "XEC101", "http")]
+
+
+@pytest.mark.parametrize(
+    ("effect", "origin"), [("keeps", "stdin"), ("first", "own"), ("closes", "own")]
+)
+def test_a_pass_decides_which_arguments_come_out(workspace, effect, origin):
+    workspace.configure(f"passes = [{{names = ['acme.fill'], effect = '{effect}'}}]")
+    workspace.write({"job.py": "import acme\neval(acme.fill('1 + %s', input()))\n"})
+    assert [found[3] for found in reported(workspace, "--min-severity", "note")] == [origin]
+
+
+def test_a_runner_covers_its_own_body_only(workspace):
+    workspace.configure("runners = [{names = ['acme.jail.Cell().run']}]")
+    body = "(self, code):\n        exec(code)\n"
+    workspace.write(
+        {"acme/__init__.py": "", "acme/jail.py": f"class Cell:\n    def run{body}    def go{body}"}
+    )
+    assert reported(workspace) == [("acme/jail.py", 5, "XEC102", "unknown")]
+
+
+@pytest.fixture(scope="module")
+def exercised():
+    """The models that match something while the fixtures are analysed."""
+    matched, matches = set(), Model.matches
+
+    def recording(model, names):
+        if found := matches(model, names):
+            matched.add(model)
+        return found
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Model, "matches", recording)
+        for fixture in SINGLE_FILES:
+            analysed(files_of(fixture))
+    return matched
+
+
+@pytest.mark.parametrize("file", MODEL_FILES, ids=lambda file: f"{file.parent.name}/{file.stem}")
+def test_every_shipped_model_is_exercised_by_a_fixture(file, exercised):
+    assert [model.names for model in models_in(file) if model not in exercised] == []
+
+
+def test_the_manual_gives_every_key_and_choice():
+    for model in MODEL_KINDS.values():
+        for key, spec in model.__dataclass_fields__.items():
+            choices = () if key == "remedy" else spec.metadata.get("choices", ())
+            for word in (key.replace("_", "-"), *choices):
+                assert f"`{word}`" in MANUAL
