@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Literal
 
 import libcst as cst
 
@@ -18,6 +19,8 @@ from execlint.flow.values import External, Instance, ProjectFunction
 from execlint.syntax import nodes
 from execlint.syntax.tree import find
 
+_LOADER_METHODS = ("exec_module", "load_module")
+"""The import system's protocol."""
 _DATA_REMEDIES = ("arithmetic", "dataframe")
 
 
@@ -43,7 +46,7 @@ def expose(semantics: Semantics, sink: Sink) -> Exposure | None:
     ):
         return None
     runs_programs = model.rule != "XEC101" and model.remedy not in _DATA_REMEDIES
-    traced = trace(semantics, texts, runs_programs, is_path=model.takes == "path")
+    traced = trace(semantics, texts, runs_programs, _what_is_given(semantics, sink))
     if model.takes == "command" and traced.origin is Origin.OWN:
         return None
     if model.takes == "code" and not any(_compiles(step.node) for step in traced.steps):
@@ -51,6 +54,14 @@ def expose(semantics: Semantics, sink: Sink) -> Exposure | None:
     if model.only_strings and not _is_text(traced):
         return None
     return Exposure(sink, texts, traced)
+
+
+def _what_is_given(semantics: Semantics, sink: Sink) -> Literal["text", "path", "module"]:
+    if sink.model.takes == "path":
+        return "path"
+    method = semantics.tree.frame(sink.node)
+    is_loader = isinstance(method, cst.FunctionDef) and method.name.value in _LOADER_METHODS
+    return "module" if is_loader and semantics.tree.class_of(method) else "text"
 
 
 def _from_here(sink: Sink, origin: Origin, label: str) -> Trace:

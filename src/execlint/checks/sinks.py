@@ -10,6 +10,7 @@ import libcst as cst
 from execlint.catalog.models import SinkModel
 from execlint.checks.gate import REFLECTION, Watched
 from execlint.flow.calls import CallSite, Given
+from execlint.flow.selectors import Item
 from execlint.flow.semantics import Semantics
 from execlint.flow.usage import Usage
 from execlint.flow.values import ProjectClass, ProjectFunction
@@ -114,22 +115,33 @@ def _spelling(semantics: Semantics, value: cst.CSTNode, model: SinkModel) -> str
 
 
 def _is_switched_on(semantics: Semantics, site: CallSite, model: SinkModel) -> bool:
-    def is_set(keyword: str) -> bool:
-        given = site.argument(None, keyword)
-        values = [value for node, path in given for value in semantics.values(node, path)]
-        if model.values:
-            return any(nodes.string_value(value) in model.values for value in values)
-        if model.when:
-            return any(nodes.is_constant(value, "True") for value in values)
-        return any(not path for _, path in given) and not any(
-            nodes.is_constant(value, "False", "None") for value in values
-        )
+    def values(keyword: str) -> list[cst.CSTNode]:
+        name, *keys = keyword.split(".")
+        given = site.argument(None, name)
+        inside = tuple(map(Item, keys))
+        return [one for node, path in given for one in semantics.values(node, path + inside)]
 
-    return (not model.when or is_set(model.when)) and not (model.unless and is_set(model.unless))
+    def turns_on(value: cst.CSTNode) -> bool:
+        spelt = nodes.string_value(value) or semantics.tree.text(value)
+        return spelt in model.values if model.values else nodes.is_constant(value, "True")
+
+    def keeps_on(value: cst.CSTNode) -> bool:
+        text = nodes.string_value(value)
+        if model.values and text is not None:
+            return text not in model.values
+        return nodes.is_constant(value, "False", "None")
+
+    def is_turned_off(keyword: str) -> bool:
+        found = values(keyword)
+        is_given = bool(found) or any(not path for _, path in site.argument(None, keyword))
+        return is_given and not any(map(keeps_on, found))
+
+    is_on = not model.when or any(map(turns_on, values(model.when)))
+    return is_on and not any(map(is_turned_off, model.unless.split()))
 
 
 def _is_handed_on(semantics: Semantics, node: cst.CSTNode, model: SinkModel) -> bool:
-    """Whether something else may call it; naming it in a denylist or a test of identity is not that."""
+    """Whether something else may call it, as a denylist or a test of identity does not."""
     tree = semantics.tree
     parent = tree.parent(node)
     if call := tree.call_given(node):

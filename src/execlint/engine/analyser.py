@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
 from execlint.catalog.models import shipped_models
 from execlint.checks.analysis import analyse
@@ -15,7 +16,7 @@ from execlint.flow.semantics import Semantics
 from execlint.source.text import Source, SourceError
 from execlint.syntax.limits import check_size
 from execlint.syntax.validity import check_syntax
-from execlint.syntax.words import as_python_reads, imports
+from execlint.syntax.words import imports
 
 MAX_NODES_KEPT = 400_000
 """Parsed statements are shared between files, up to a bound that keeps memory flat."""
@@ -26,7 +27,7 @@ class Analyser:
     def __init__(self, index: Index, load: Callable[[str], Source], options: ScanOptions) -> None:
         self._options = options
         self._gate = Gate(shipped_models("sinks").sinks, options.models.sinks)
-        self._new_project = lambda: Project(index, load, whole_files=options.exhaustive)
+        self._new_project = partial(Project, index, load, whole_files=options.exhaustive)
         self._project = self._new_project()
 
     def outcome(self, path: str) -> Outcome:
@@ -50,8 +51,7 @@ class Analyser:
         module = self._project.open(path)
         check_size(module.source)
         check_syntax(module.source, module.code)
-        text = as_python_reads(module.source.text)
-        watched = self._gate.watched(text, imports(text))
+        watched = self._gate.watched(module.searchable, imports(module.searchable))
         semantics = Semantics(self._project, self._options.models)
         outcome.findings += analyse(semantics, module, watched, self._options.evaluator)
         for owner, failure in self._project.tree.failures:

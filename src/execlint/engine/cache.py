@@ -94,7 +94,7 @@ def _finding(stored: dict[str, Any]) -> Finding:
     remedy, fix = stored["remedy"], stored["remedy"]["fix"]
     if fix:
         fix = Fix(tuple(Edit(**edit) for edit in fix["edits"]), fix["narrows"])
-    restored = {
+    restored: dict[str, Any] = {
         "severity": Severity(stored["severity"]),
         "origin": Origin(stored["origin"]),
         "remedy": Remedy(**remedy | {"fix": fix}),

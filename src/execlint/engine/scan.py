@@ -44,7 +44,7 @@ def scan(
     overlay: Mapping[str, bytes] = {},
     progress: Callable[[int, int], None] | None = None,
 ) -> Scan:
-    """Every finding in the `reported` files. `project` lists all files, and is called if need be."""
+    """Every finding in the `reported` files. `project` lists all files, if they are needed."""
     with ExitStack() as stack:
         run = _Run(root, options, overlay, stack)
         run.survey(reported)

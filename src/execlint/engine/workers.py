@@ -37,7 +37,8 @@ class _Worker:
 
     def analyse(self, setup: bytes, path: str) -> Outcome | str:
         """The outcome, or why the worker is no more."""
-        assert self._process.stdin and self._process.stdout
+        assert self._process.stdin
+        assert self._process.stdout
         timer = threading.Timer(SECONDS_PER_FILE, self._time_out)
         timer.daemon = True
         timer.start()

@@ -87,8 +87,8 @@ def indirect(call: cst.Call, function: cst.CSTNode, bound: bool = False) -> Call
         return CallSite(call, positional, (), rest, (mapping,) if mapping else (), bound)
     if name in _FORWARDS:
         return direct(call, bound, after)
-    sequences = nodes.positional(call)[after:] or [nodes.receiver(call)]
+    sequences = [*nodes.positional(call)[after:]] or [*filter(None, [nodes.receiver(call)])]
     if name in _MAPS:
-        items = tuple(Given(one, (EACH,)) for one in sequences if one)
+        items = tuple(Given(one, (EACH,)) for one in sequences)
         return CallSite(call, items, bound=bound)
     return None

@@ -48,7 +48,7 @@ def into_display(step: Step) -> list[Step] | None:
         ]
     if isinstance(node, cst.DictComp):
         return [step.to(node.key if first == EACH else node.value, rest)]
-    if isinstance(node, nodes.Comprehension):
+    if isinstance(node, cst.BaseSimpleComp):
         return [step.to(node.elt, rest)]
     if isinstance(node, cst.BinaryOperation) and not isinstance(first, Field):
         if isinstance(node.operator, cst.Add | cst.BitOr):

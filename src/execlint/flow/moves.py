@@ -40,7 +40,7 @@ class Moves:
         self._asking: set[tuple[cst.CSTNode, Path]] = set()
 
     def search(self, start: Step, callers: bool = True) -> Iterator[tuple[Step, bool]]:
-        """Every step of a search, and whether it ends there: at a literal, a call or in the dark."""
+        """Every step of a search, and whether the value is made there or lost from sight."""
         if (start.node, start.path) in self._asking:
             return
         seen, work = {start}, deque([start])
@@ -49,7 +49,11 @@ class Moves:
             if len(seen) > MAX_VALUE_STEPS:
                 yield step.lost(Mode.CUT), True
                 return
-            if not callers and isinstance(step.node, cst.Param) and not step.stack:
+            if (
+                not callers
+                and isinstance(step.node, cst.Param)
+                and not step.caller_of(self.tree.frame(step.node))
+            ):
                 step = step.lost()
             self._asking.add((start.node, start.path))
             try:
@@ -207,7 +211,7 @@ class Moves:
                     and self.tree.text(parent) == text
                 ):
                     found.append(parent)
-        return found  # type: ignore[return-value]
+        return found
 
     def _attribute(
         self, step: Step, node: cst.BaseExpression, holder: cst.BaseExpression, name: str
@@ -259,8 +263,9 @@ class Moves:
                 self._field(inner, owner, first.name) if type(first) is Field else [step.lost()]
             )
             return
-        sites, stack = [step.stack[-1][1]] if step.stack else [], step.stack[:-1]
-        if not step.stack or step.stack[-1][0] is not function:
+        if caller := step.caller_of(function):
+            sites, stack = [caller[0]], caller[1]
+        else:
             usage, stack = self.usages.of(function), ()
             sites = usage.calls
             if not usage.complete:
@@ -328,11 +333,10 @@ class Moves:
 
     def _results(self, step: Step, function: Function, site: CallSite) -> Iterator[Step]:
         if any(one is function for one, _ in step.stack):
-            # A recursive call returns what the outer one does, from these arguments.
-            stack = tuple(frame for frame in step.stack if frame[0] is not function)
-        else:
-            stack = step.stack
-        inside = step.to(step.node, stack=(*stack, (function, site)))
+            # A recursive call gives what the outer one does, from these arguments.
+            yield from (step.to(node, (*path, *step.path)) for node, path in site.positional[:1])
+            return
+        inside = step.to(step.node, stack=(*step.stack, (function, site)))
         found = [inside.to(result) for result in nodes.results(function)]
         is_context = any("contextmanager" in name for name in nodes.decorator_names(function))
         for produced in find(function, cst.Yield, nested=False):

@@ -6,7 +6,7 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import libcst as cst
 
@@ -58,10 +58,16 @@ class Trace:
 
 
 def trace(
-    semantics: Semantics, texts: Iterable[Given], runs_programs: bool, is_path: bool = False
+    semantics: Semantics,
+    texts: Iterable[Given],
+    runs_programs: bool,
+    given: Literal["text", "path", "module"] = "text",
 ) -> Trace:
-    """`runs_programs`: the sink takes whole files, so that reading one for it is loading code."""
-    return _Tracer(semantics, runs_programs).run(texts, is_path)
+    """`runs_programs`: the sink takes whole files, so that reading one for it is loading code.
+
+    The expressions are the text, the path of a file that holds it, or an import loader's module.
+    """
+    return _Tracer(semantics, runs_programs).run(texts, given)
 
 
 class _Tracer:
@@ -72,11 +78,15 @@ class _Tracer:
         self.found = Trace()
         self.searched: set[cst.CSTNode] = set()
 
-    def run(self, texts: Iterable[Given], is_path: bool) -> Trace:
+    def run(self, texts: Iterable[Given], given: str) -> Trace:
         failures = len(self.tree.failures)
         starts = [Step(node, path, Mode.WHOLE) for node, path in texts]
         work = deque(starts)
-        if is_path:
+        if given == "module":
+            self.found.loads_file = True
+            self._end(starts[0], Origin.OWN)
+            work = deque(start.to(start.node, mode=Mode.LOCATOR) for start in starts)
+        elif given == "path":
             work = deque(one for start in starts for one in self._file(start, [start.node]))
         seen = set(work)
         while work and len(self.found.steps) < MAX_STEPS:
@@ -88,7 +98,7 @@ class _Tracer:
         if work or len(self.tree.failures) > failures:
             self._end((work or starts)[0].lost(Mode.CUT), Origin.UNKNOWN)
         leaves = [leaf for leaf in self.found.leaves if self._counts(leaf)]
-        self.found.leaves = sorted(leaves, key=lambda leaf: _WORST_FIRST.index(leaf.origin))
+        self.found.leaves = sorted(leaves, key=_interest)
         return self.found
 
     def _counts(self, leaf: Leaf) -> bool:
@@ -155,7 +165,7 @@ class _Tracer:
         assert isinstance(function, Function)
         if not step.path and entries.is_closed(function, parameter):
             return self._end(step, Origin.OWN)
-        if not step.stack or step.stack[-1][0] is not function:
+        if not step.caller_of(function):
             if model := self._source(parameter.name):
                 return self._end(step, Origin(model.origin), model.label)
             if tables := entries.parametrized(self.semantics, function, parameter.name.value):
@@ -178,7 +188,7 @@ class _Tracer:
             return self._unassigned(step, node)
         if isinstance(node, cst.DictComp):
             return [step.to(node.key, ()), step.to(node.value, ())]
-        if isinstance(node, nodes.Comprehension):
+        if isinstance(node, cst.BaseSimpleComp):
             return [step.to(node.elt, ())]
         if isinstance(node, cst.BinaryOperation):
             return [step.to(node.left, ()), step.to(node.right, (), Mode.FRAGMENT)]
@@ -271,6 +281,12 @@ class _Tracer:
         if step.path and isinstance(step.path[0], Field):
             return []
         return [step.to(arg.value, (), Mode.OPAQUE) for arg in call.args if not arg.keyword]
+
+
+def _interest(leaf: Leaf) -> tuple[int, bool, bool]:
+    """Worst first; then a sure route before a guess, and an open parameter before other gaps."""
+    is_guess = bool(leaf.step.mode & (Mode.OPAQUE | Mode.CUT))
+    return _WORST_FIRST.index(leaf.origin), is_guess, not isinstance(leaf.step.node, cst.Param)
 
 
 def _is_empty(node: cst.CSTNode) -> bool:

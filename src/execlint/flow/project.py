@@ -8,7 +8,6 @@ from execlint.flow.index import Index
 from execlint.source.text import Source, SourceError
 from execlint.syntax.module import Module
 from execlint.syntax.tree import Tree
-from execlint.syntax.words import as_python_reads, find_word
 
 Question = tuple[str, ...]
 """A method of `Index` with its arguments."""
@@ -68,9 +67,4 @@ class Project:
         """The modules that could use a top-level name of `path`, and mention it."""
         self.asked.add(("importers", path, name))
         paths = [one for one in self._index.importers(path, name) if not skip(one)]
-        return [one for one in map(self.try_open, paths) if one and mentions(one, name)]
-
-
-def mentions(module: Module, word: str) -> bool:
-    """Cheaper than asking for the word's offsets, which needs the mask."""
-    return find_word(as_python_reads(module.source.text), word) >= 0
+        return [one for one in map(self.try_open, paths) if one and one.mentions(name)]

@@ -60,6 +60,13 @@ class Step:
     def lost(self, mode: Mode = Mode.PLAIN) -> Step:
         return Step(self.node, self.path, self.mode | Mode.LOST | mode, self.stack, self.previous)
 
+    def caller_of(self, function: cst.CSTNode) -> tuple[CallSite, Stack] | None:
+        """The call by which the search entered a function, and the stack below it."""
+        for depth in reversed(range(len(self.stack))):
+            if self.stack[depth][0] is function:
+                return self.stack[depth][1], self.stack[:depth]
+        return None
+
     def trail(self) -> Iterator[Step]:
         """From here back to the start of the search, which is the way that the value travels."""
         step: Step | None = self

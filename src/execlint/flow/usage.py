@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 import libcst as cst
 
 from execlint.flow.calls import CallSite, Given, direct, indirect
-from execlint.flow.project import mentions
 from execlint.flow.resolver import Resolver
 from execlint.flow.values import Instance, ProjectClass, ProjectFunction
 from execlint.source.kinds import is_test
@@ -34,6 +33,7 @@ class Usages:
         self.resolver, self.project = resolver, resolver.project
         self.tree, self.scopes, self.classes = resolver.tree, resolver.scopes, resolver.classes
         self._usages: dict[cst.CSTNode, Usage] = {}
+        self._spreads: dict[tuple[Module, str], list[Module]] = {}
         self._followed: set[tuple[int, cst.CSTNode]] = set()
 
     def of(self, definition: Function | cst.ClassDef) -> Usage:
@@ -113,7 +113,9 @@ class Usages:
             return [scope]
         home = self.tree.module(definition)
         top = self.tree.qualified_name(definition).partition(".")[0]
-        return [one.root for one in self._spread(home, top) if mentions(one, word)]
+        if (home, top) not in self._spreads:
+            self._spreads[home, top] = self._spread(home, top)
+        return [one.root for one in self._spreads[home, top] if one.mentions(word)]
 
     def _spread(self, home: Module, name: str) -> list[Module]:
         """The modules that get a name: by import, re-export, subclass, instance or factory."""
@@ -194,6 +196,7 @@ class Usages:
     def copies(self, node: cst.CSTNode) -> list[cst.BaseExpression]:
         """The reads of the variables and attributes of `self` that a value is assigned to."""
         parent = self.tree.parent(node)
+        targets: list[cst.BaseExpression]
         if isinstance(parent, cst.Assign) and parent.value is node:
             targets = [one.target for one in parent.targets]
         elif isinstance(parent, cst.AnnAssign | cst.NamedExpr) and parent.value is node:

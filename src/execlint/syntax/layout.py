@@ -131,7 +131,7 @@ def _parts_backwards(node: cst.CSTNode) -> list[cst.CSTNode | str]:
     order = _FIELDS.get(type(node).__name__)
     if order is None:
         # Syntax newer than this table is still walked.
-        return [] if isinstance(node, cst.Name | cst.SimpleString) else [*node.children][::-1]
+        return [] if isinstance(node, cst.Name | cst.SimpleString) else [*reversed(node.children)]
     parts: list[cst.CSTNode | str] = []
     for name in order:
         value = name[1:] if name[0] == ":" else getattr(node, name)

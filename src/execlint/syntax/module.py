@@ -15,7 +15,7 @@ from execlint.syntax.limits import check_nesting
 from execlint.syntax.mask import mask
 from execlint.syntax.outline import Piece, class_members, pieces
 from execlint.syntax.validity import parse
-from execlint.syntax.words import as_python_reads, other_spellings, word_offsets
+from execlint.syntax.words import as_python_reads, find_word, other_spellings, word_offsets
 
 Places = dict[cst.CSTNode, Place["Module"]]
 Failures = list[tuple[str, SourceError]]
@@ -45,6 +45,14 @@ class Module:
     @cached_property
     def code(self) -> str:
         return mask(self.source.text).code
+
+    @cached_property
+    def searchable(self) -> str:
+        return as_python_reads(self.source.text)
+
+    def mentions(self, word: str) -> bool:
+        """Cheaper than asking for the word's offsets, which needs the mask."""
+        return find_word(self.searchable, word) >= 0
 
     @cached_property
     def _outline(self) -> list[Piece]:

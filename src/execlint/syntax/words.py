@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
-from unicodedata import is_normalized, normalize
+from unicodedata import combining, normalize
 
 _WORD = re.compile(r"[\w\x80-\U0010ffff]+")
+_ASCII = bytes(range(128))
 _NON_ASCII = re.compile(r"[^\x00-\x7f]")
 _IMPORTED = re.compile(
     r"import(?:_module|__|orskip)?\b[ \t\f]*(?:\\\n\s*)?"
@@ -35,7 +36,15 @@ def imports(text: str) -> Imports:
 
 def as_python_reads(text: str) -> str:
     """Python compares names in NFKC, so a full-width spelling is the same name."""
-    return text if text.isascii() else normalize("NFKC", text)
+    if text.isascii():
+        return text
+    # Normalising is slow, and most other characters are in comments and cannot be part of a name.
+    others = set(text.encode("utf-8", "ignore").translate(None, _ASCII).decode())
+    if any(
+        _continues_name(one) and (combining(one) or normalize("NFKC", one) != one) for one in others
+    ):
+        return normalize("NFKC", text)
+    return text
 
 
 def _continues_name(character: str) -> bool:
@@ -70,7 +79,7 @@ def word_offsets(text: str, word: str, start: int = 0, end: int | None = None) -
 def other_spellings(code: str) -> dict[str, list[int]]:
     """The offsets of names that are not written in normal form, by that form."""
     found: dict[str, list[int]] = {}
-    if not code.isascii() and not is_normalized("NFKC", code):
+    if as_python_reads(code) != code:
         for word in _WORD.finditer(code):
             if _NON_ASCII.search(word[0]) and (name := as_python_reads(word[0])) != word[0]:
                 found.setdefault(name, []).append(word.start())

@@ -12,9 +12,11 @@ from execlint.checks.exposure import Exposure, expose
 from execlint.checks.gate import Watched
 from execlint.checks.guards.guard import Guard
 from execlint.checks.sinks import find_sinks
+from execlint.flow.calls import Given
 from execlint.flow.semantics import Semantics
-from execlint.flow.templates import HOLE, shape, template
+from execlint.flow.templates import shape, template
 from execlint.source.text import Source
+from execlint.syntax import nodes
 
 _SINKS = ("eval", "exec")
 
@@ -29,13 +31,23 @@ def embedded_guards(
     if not tree.module(exposure.sink.node).path:
         return
     for step in exposure.trace.steps:
-        text = shape(template(semantics, step.node) or [])
+        parts = template(semantics, step.node) or []
+        text = shape(parts)
         if "\n" not in text or not any(f"{word}(" in text for word in _SINKS):
             continue
-        script = tree.add(Source("", dedent(text.replace(HOLE, "_filled_in_"))))
+        filled = (one if isinstance(one, str) else _filling(semantics, one) for one in parts)
+        script = tree.add(Source("", dedent("".join(filled))))
         place = tree.enclosing(step.node, cst.FunctionDef) or tree.statement(step.node)
         for sink in find_sinks(semantics, script, Watched(bare=set(_SINKS))):
             inner = expose(semantics, sink)
             for guard in guards_of(semantics, inner) if inner else ():
-                message = f"in the script that is built here, {guard.message}"
+                what = guard.message.replace("this check", "a check")
+                message = f"in the script that is built here, {what}"
                 yield replace(guard, node=place, message=message, call=None)
+
+
+def _filling(semantics: Semantics, hole: Given) -> str:
+    """A list of names that is pasted in, or else an unknown variable."""
+    members = [] if hole.path else semantics.members(hole.node)
+    words = [word for word in map(nodes.string_value, members) if word and word.isidentifier()]
+    return repr(words) if len(words) > 3 else "_filled_in_"

@@ -11,7 +11,7 @@ from execlint.checks.guards.carriers import Context, comes_first
 from execlint.flow.semantics import Semantics
 from execlint.flow.step import Mode
 from execlint.syntax import nodes
-from execlint.syntax.conditions import equality
+from execlint.syntax.conditions import equality, membership
 from execlint.syntax.tree import Function, Tree, find, walk
 
 _COLLECTS = {"append", "extend", "add", "insert"}
@@ -78,7 +78,9 @@ class Verdicts:
             if isinstance(node, cst.Assert) or nodes.aborts(node):
                 stopped = self._propagates(node, context)
             elif isinstance(node, cst.Return | cst.Yield):
-                stopped = self._returned(context) or self._raises_later(node, context)
+                hands_on = not context.calls and node.value in self.on_route
+                stopped = self._returned(context) and not hands_on
+                stopped = stopped or self._raises_later(node, context)
             elif isinstance(node, cst.Continue | cst.Break):
                 stopped = self._skips(node, context)
             elif isinstance(node, cst.Expr | cst.Assign | cst.AugAssign):
@@ -152,7 +154,21 @@ class Verdicts:
 
     def _recorded(self, statement: cst.CSTNode, context: Context) -> bool:
         """Whether the flag or list that a statement writes to is what decides."""
-        return any(self.decides(read, where) for read, where in self._readers(statement, context))
+        return any(
+            self._is_read_as_verdict(read, context) and self.decides(read, where)
+            for read, where in self._readers(statement, context)
+        )
+
+    def _is_read_as_verdict(self, read: cst.CSTNode, written_in: Context) -> bool:
+        """A mode that is compared with its cases is no verdict, nor is a list that is worked off."""
+        parent = self.tree.parent(read)
+        if isinstance(parent, cst.For):
+            first = nodes.statements(parent.body)[0]
+            is_listed = isinstance(first, cst.If) and any(map(membership, walk(first.test)))
+            return refuses(parent.body) or (is_listed and refuses(getattr(first, "body", None)))
+        compared = equality(parent) or membership(parent)
+        is_mode = compared and isinstance(compared[1], nodes.Text | nodes.Display)
+        return bool(written_in.calls) or not is_mode
 
     def _readers(
         self, statement: cst.CSTNode, context: Context
