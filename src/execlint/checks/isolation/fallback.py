@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
 import libcst as cst
@@ -22,6 +24,10 @@ from execlint.syntax.tree import Function, find
 
 _MAX_PLACES = 40
 _MAX_CALLS_DEEP = 4
+_FEW_CALLS = 8
+_MAX_NESTED_FORKS = 6
+_FORKING = (cst.If, cst.IfExp, cst.Try, cst.With)
+_STATUSES = ("returncode", "exit_code")
 
 
 class _Fork(NamedTuple):
@@ -57,6 +63,7 @@ class _Search:
     def __init__(self, semantics: Semantics, exposure: Exposure) -> None:
         self.semantics, self.tree, self.exposure = semantics, semantics.tree, exposure
         self.sandboxes = Sandboxes(semantics)
+        self._conditions = cache(lambda place: list(conditions(self.tree, place)))
         steps = exposure.trace.steps
         self.carriers = {self.tree.frame(one.node) for one in steps if type(one.node) is cst.Param}
 
@@ -122,7 +129,7 @@ class _Search:
         """The forks in an earlier statement that return on one way and come through on another."""
         if isinstance(statement, Function | cst.ClassDef):
             return
-        for node in find(statement, cst.If, cst.IfExp, cst.Try, cst.With, nested=False):
+        for node in islice(find(statement, *_FORKING, nested=False), _MAX_NESTED_FORKS):
             if isinstance(node, cst.If | cst.IfExp):
                 ways = [one for one in (node.body, node.orelse) if one]
                 yield _Fork(node, node.test, [w for w in ways if _returns(w) or self._is_wrapped()])
@@ -147,42 +154,35 @@ class _Search:
         is_test = isinstance(fork.cause, cst.BaseExpression)
         if is_test and sandboxes.may_be_in(place) and self._follows_failed_run(fork, place):
             return True
-        ways = fork.other_way
-        if not sandboxes.may_be_in(place):
-            ways = [call for way in ways for call in find(way, cst.Call) if _share(call, place)]
-        if not any(map(sandboxes.is_entered, ways)):
+        if not self._leads_to_sandbox(fork.other_way, place):
             return False
         return sandboxes.is_probe(fork.cause) if is_test else sandboxes.is_touched(fork.cause)
 
+    def _leads_to_sandbox(self, way: list[cst.CSTNode], place: cst.CSTNode) -> bool:
+        """Of a long way, only the calls that are given the place's variables are looked into."""
+        sandboxes = self.sandboxes
+        calls = [call for part in way for call in find(part, cst.Call)]
+        if sandboxes.may_be_in(place):
+            is_entered = (
+                sandboxes.is_entered if len(calls) <= _FEW_CALLS else sandboxes.is_written_in
+            )
+            if any(map(is_entered, way)):
+                return True
+        return any(sandboxes.is_entered(call) for call in calls if _share(call, place))
+
     def _follows_failed_run(self, fork: _Fork, place: cst.CSTNode) -> bool:
         """Whether the place is reached where the sandbox gave no result, or a failing status."""
-        for test, holds in conditions(self.tree, place):
-            if not self.tree.contains(fork.cause, test):
-                continue
-            result, has_failed = test, not holds
-            if compared := equality(test):
-                result, value, is_equal = compared
-                is_success = nodes.key_value(value) == 0
-                is_known = is_success or nodes.is_constant(value, "None")
-                has_failed = is_known and (holds == is_equal) != is_success
-            elif isinstance(test, cst.Attribute):
-                has_failed = (
-                    holds
-                    if test.attr.value == "returncode"
-                    else test.attr.value == "ok" and not holds
-                )
-            made = (end.node for end in self.semantics.ends(result, callers=False))
-            calls = (step for step in made if isinstance(step, cst.Call))
-            if has_failed and any(map(self.sandboxes.is_entered, calls)):
-                return True
-        return False
+        tests = [one for one in self._conditions(place) if self.tree.contains(fork.cause, one[0])]
+        failed = filter(None, (_failed(test, holds) for test, holds in tests))
+        made = (end.node for one in failed for end in self.semantics.ends(one, callers=False))
+        return any(self.sandboxes.is_entered(one) for one in made if isinstance(one, cst.Call))
 
     def _is_chosen(self, fork: _Fork, chain: list[cst.CSTNode]) -> bool:
         """Whether somebody must ask for the host before the fallback gets there."""
         return any(
             self._is_asked(fork, test, holds)
             for place in chain
-            for test, holds in conditions(self.tree, place)
+            for test, holds in self._conditions(place)
         )
 
     def _is_asked(self, fork: _Fork, test: cst.BaseExpression, holds: bool) -> bool:
@@ -193,11 +193,21 @@ class _Search:
             is_fork = self.tree.contains(fork.cause, test)
             sides = (test.left, test.right)
             return not is_fork and any(self._is_asked(fork, side, holds) for side in sides)
-        if self.sandboxes.is_probe(test):
-            return False
         is_same_function = self.tree.frame(test) is self.tree.frame(fork.node)
         is_near = is_same_function and self.tree.start(test) >= self.tree.start(fork.node)
-        return is_opt_in(self.semantics, test, holds, is_near)
+        return is_opt_in(self.semantics, test, holds, is_near) and not self.sandboxes.is_probe(test)
+
+
+def _failed(test: cst.BaseExpression, holds: bool) -> cst.BaseExpression | None:
+    """The result that this outcome of a test shows to be absent, or a failure."""
+    compared = equality(test)
+    if compared is None:
+        return test if nodes.last_name(test) in _STATUSES and holds else None
+    result, value, is_equal = compared
+    if nodes.is_constant(value, "None"):
+        return result if holds == is_equal else None
+    is_status = nodes.last_name(result) in _STATUSES and isinstance(value, cst.Integer)
+    return result if is_status and (holds == is_equal) != (nodes.key_value(value) == 0) else None
 
 
 def _returns(node: cst.CSTNode) -> bool:

@@ -41,8 +41,13 @@ class Inside:
         ):
             command = [Word("python"), *command]
         found: list[Given] = []
+        echoed: dict[str, list[Given]] = {}
         for single in single_commands(command):
             found += self._run_by(call, single)
+            if len(single) > 2 and single[0].text in ("echo", "printf") and single[-2].text == ">":
+                echoed[single[-1].text] = [hole for word in single[:-2] for hole in word.holes]
+            elif started := launched(single, self._is_interpreter):
+                found += [hole for word in started[1:2] for hole in echoed.get(word.text, ())]
         return found
 
     def _run_by(self, call: cst.Call, command: Command) -> Iterator[Given]:

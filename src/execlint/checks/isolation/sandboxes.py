@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from functools import cache
+from itertools import islice
 
 import libcst as cst
 
@@ -14,7 +15,6 @@ from execlint.checks.isolation.grants import spellings, word_spellings
 from execlint.flow.calls import Given
 from execlint.flow.commands import Command, commands, commands_in, launched
 from execlint.flow.semantics import Semantics
-from execlint.flow.step import Step
 from execlint.flow.values import ProjectClass
 from execlint.syntax import nodes
 from execlint.syntax.conditions import conditions
@@ -23,6 +23,9 @@ from execlint.syntax.tree import find
 
 _REACH = 4
 """How many calls deep to look. A call from a file that names no sandbox counts twice."""
+_MAX_FAR_FUNCTIONS = 20
+_MAX_CAUSES = 8
+_MAX_TESTS = 4
 _LIBRARIES = (
     r"(?:llm_sandbox|e2b\w*|wasmtime|wasmer|capsule|eryx|pydantic_monty|microsandbox|daytona\w*"
     r"|epicbox|langchain_sandbox)"
@@ -46,6 +49,8 @@ _Check = Callable[[cst.CSTNode], bool]
 class Sandboxes:
     def __init__(self, semantics: Semantics) -> None:
         self.semantics, self.tree, self.resolver = semantics, semantics.tree, semantics.resolver
+        self._starters = [one for one in semantics.models.sinks if one.takes == "command"]
+        self._opened: set[cst.CSTNode] = set()
         self._reached = cache(self._reaches)
         self._hinted = cache(self._has_hint)
 
@@ -61,6 +66,10 @@ class Sandboxes:
         """Whether this code, or what it calls, starts something in a sandbox."""
         return self._reached(node, self._enters, _REACH)
 
+    def is_written_in(self, node: cst.CSTNode) -> bool:
+        """Whether this code itself does."""
+        return self._reached(node, self._enters, 0)
+
     def is_touched(self, node: cst.CSTNode) -> bool:
         """Whether this code imports a sandbox, looks for one or uses one."""
         return self._reached(node, self._touches, _REACH)
@@ -75,7 +84,17 @@ class Sandboxes:
         called = [call.func for call in find(node, cst.Call)]
         called += [picked] if isinstance(picked, cst.Name | cst.Attribute) else []
         callees = (one for callee in called for one in self._callees(callee))
-        return reach >= 0 and any(self._reached(one, check, reach) for one in callees)
+        return reach >= 0 and any(
+            self._reached(one, check, reach) for one in callees if self._may_open(one)
+        )
+
+    def _may_open(self, function: cst.CSTNode) -> bool:
+        """Far from any sandbox, only so many functions are read for one sink."""
+        if self.may_be_in(function):
+            return True
+        if len(self._opened) < _MAX_FAR_FUNCTIONS:
+            self._opened.add(function)
+        return function in self._opened
 
     def _callees(self, callee: cst.CSTNode) -> Iterator[cst.CSTNode]:
         """Making an object stands for using it."""
@@ -106,8 +125,8 @@ class Sandboxes:
             )
             return commands_in(self.semantics, Given(node)) if is_command else []
         if isinstance(node, cst.Call):
-            model = self.semantics.model(self.semantics.models.sinks, node.func)
-            if model and model.takes == "command":
+            model = self.semantics.model(self._starters, node.func)
+            if model:
                 return commands(self.semantics, node, model.argument, *model.keywords)
         return []
 
@@ -136,18 +155,28 @@ class Sandboxes:
         is_trusted = self.semantics.model(self.semantics.models.runners, name) is not None
         return is_trusted or any(map(self.is_entered, self._callees(name)))
 
-    def is_probe(self, test: cst.CSTNode, depth: int = 0) -> bool:
+    def is_probe(self, test: cst.CSTNode) -> bool:
         """Whether its value depends on a sandbox being there."""
-        if self.is_touched(test):
-            return True
-        if depth >= _REACH:
-            return False
-        for operand in self._operands(test):
-            for step, ends in self.semantics.moves.search(Step(operand)):
-                node = step.node
-                if ends and node is not operand and self._is_outcome(node, depth):
-                    return True
+        work = [test]
+        for count, node in enumerate(work):
+            if self.is_touched(node):
+                return True
+            if count < _MAX_CAUSES and isinstance(node, cst.BaseExpression):
+                causes = (one for operand in self._operands(node) for one in self._causes(operand))
+                work += [one for one in dict.fromkeys(causes) if one not in work][:_MAX_CAUSES]
         return False
+
+    def _causes(self, operand: cst.CSTNode) -> Iterator[cst.CSTNode]:
+        """What computes a value; for a constant, the `try` or the tests that choose it."""
+        tree = self.tree
+        for value in (end.node for end in self.semantics.ends(operand)):
+            if not nodes.is_constant(value) and not isinstance(value, cst.SimpleString):
+                yield from [value] if isinstance(value, cst.BaseExpression) else ()
+            elif not tree.call_given(value) and not isinstance(tree.parent(value), cst.Param):
+                if attempt := tree.enclosing(value, cst.Try):
+                    yield attempt.body
+                if self.may_be_in(value):
+                    yield from (test for test, _ in islice(conditions(tree, value), _MAX_TESTS))
 
     def _operands(self, test: cst.CSTNode) -> Iterator[cst.CSTNode]:
         if isinstance(test, cst.UnaryOperation):
@@ -160,16 +189,3 @@ class Sandboxes:
             yield from nodes.positional(test)
         elif not nodes.is_constant(test):
             yield test
-
-    def _is_outcome(self, value: cst.CSTNode, depth: int) -> bool:
-        """Whether a value is a probe's result, or a constant that is chosen by one."""
-        if not nodes.is_constant(value) and not isinstance(value, cst.SimpleString):
-            return isinstance(value, cst.BaseExpression) and self.is_probe(value, depth + 1)
-        if self.tree.call_given(value) or isinstance(self.tree.parent(value), cst.Param):
-            return False
-        attempt = self.tree.enclosing(value, cst.Try)
-        if attempt and self.is_touched(attempt.body):
-            return True
-        return self.may_be_in(value) and any(
-            self.is_probe(test, depth + 2) for test, _ in conditions(self.tree, value)
-        )
