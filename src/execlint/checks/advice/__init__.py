@@ -1,0 +1,17 @@
+"""What to use in place of a sink: clues give a purpose, and the purpose gives advice and a fix."""
+
+from __future__ import annotations
+
+from execlint.checks.advice.clues import Clues
+from execlint.checks.advice.purposes import purpose_of
+from execlint.checks.advice.rewrites import fix_for
+from execlint.checks.advice.wording import advice_for
+from execlint.checks.exposure import Exposure
+from execlint.finding import Remedy
+from execlint.flow.semantics import Semantics
+
+
+def advise(semantics: Semantics, exposure: Exposure, evaluator: str) -> Remedy:
+    clues = Clues(semantics, exposure)
+    purpose = purpose_of(clues)
+    return Remedy(purpose.remedy, advice_for(clues, purpose, evaluator), fix_for(clues, purpose))

@@ -1,0 +1,190 @@
+"""What happens to the value that a sink gives."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import Flag, auto
+
+import libcst as cst
+
+from execlint.checks.advice.namespaces import is_table
+from execlint.flow.origin import Trace
+from execlint.flow.semantics import Semantics
+from execlint.syntax import nodes
+from execlint.syntax.conditions import membership
+from execlint.syntax.tree import Tree
+
+MAX_PLACES = 40
+
+
+class Use(Flag):
+    NONE = 0
+    CALLED = auto()
+    TESTED = auto()
+    UNPACKED = auto()
+    """As a list, tuple or dict."""
+    NUMBER = auto()
+    """Converted to one, declared as one or counted up to."""
+    COMPUTED = auto()
+    """Rounded, or an operand of arithmetic."""
+    TABLE = auto()
+    OBJECT = auto()
+    """It has an attribute that no literal has."""
+
+
+_BY_FUNCTION = {
+    **dict.fromkeys(["bool", "all", "any"], Use.TESTED),
+    **dict.fromkeys(["int", "float", "range", "sleep"], Use.NUMBER),
+    **dict.fromkeys(["round", "complex", "abs"], Use.COMPUTED),
+    **dict.fromkeys(["list", "tuple", "dict", "set", "len", "sorted", "sum"], Use.UNPACKED),
+    **dict.fromkeys(["enumerate", "zip", "extend", "update", "join"], Use.UNPACKED),
+    **dict.fromkeys(["array", "tensor"], Use.UNPACKED),
+    "callable": Use.CALLED,
+}
+_BY_TYPE = {
+    "bool": Use.TESTED,
+    **dict.fromkeys(["int", "float"], Use.NUMBER),
+    **dict.fromkeys(["list", "tuple", "dict", "set", "mapping", "sequence"], Use.UNPACKED),
+    **dict.fromkeys(["callable", "type"], Use.CALLED),
+    **dict.fromkeys(["dataframe", "series"], Use.TABLE),
+}
+_TABLE_METHODS = {"head", "to_string", "to_markdown", "to_csv", "to_html", "iloc", "loc", "empty"}
+_CONTAINER_METHODS = {*dir(dict), *dir(list), *dir(set)} - {*dir(object)}
+_SCALAR_METHODS = {*dir(str), *dir(int), *dir(float)}
+
+
+@dataclass
+class Result:
+    uses: Use = Use.NONE
+    holders: list[cst.CSTNode] = field(default_factory=list)
+    """The targets and keywords that it is given to."""
+
+
+def result_of(semantics: Semantics, sink: cst.CSTNode, trace: Trace) -> Result:
+    tree, result = semantics.tree, Result()
+    if not isinstance(sink, cst.Call) or nodes.called_name(sink) == "map":
+        return result
+    places: list[cst.CSTNode] = [sink]
+    for place in places:
+        result.uses |= _use(semantics, place)
+        if tree.frame(place) is tree.frame(sink):
+            result.holders += _holders(tree, place)
+        if len(places) < MAX_PLACES:
+            places += [one for one in _onwards(semantics, place, trace) if one not in places]
+    return result
+
+
+def _holders(tree: Tree, place: cst.CSTNode) -> list[cst.CSTNode]:
+    parent = tree.parent(place)
+    if isinstance(parent, cst.Assign):
+        return [one.target for one in parent.targets]
+    if isinstance(parent, cst.AnnAssign | cst.NamedExpr):
+        return [parent.target]
+    if isinstance(parent, cst.DictElement) and parent.value is place:
+        return [parent.key]
+    return [parent.keyword] if isinstance(parent, cst.Arg) and parent.keyword else []
+
+
+def _onwards(semantics: Semantics, place: cst.CSTNode, trace: Trace) -> Iterator[cst.CSTNode]:
+    tree = semantics.tree
+    parent = tree.parent(place)
+    if place in nodes.alternatives(parent):
+        yield parent
+    if not any(isinstance(one, nodes.Display) for one in _holders(tree, place)):
+        yield from semantics.usages.copies(place)
+    function = tree.frame(place)
+    if isinstance(parent, cst.Return) and isinstance(function, cst.FunctionDef):
+        # Only where the trace has already paid for finding the callers.
+        parameters = nodes.parameters(function)
+        if any(step.node in parameters for step in trace.steps):
+            sites = semantics.usages.of(function).calls
+            yield from (site.node for site in sites[:MAX_PLACES] if site.is_direct)
+
+
+def _use(semantics: Semantics, place: cst.CSTNode) -> Use:
+    tree = semantics.tree
+    parent = tree.parent(place)
+    if tree.call_of(place):
+        return Use.CALLED
+    if isinstance(parent, cst.Arg):
+        return Use.UNPACKED if parent.star else _as_argument(tree, place)
+    if isinstance(parent, cst.Attribute):
+        return _by_attribute(parent.attr.value)
+    if isinstance(parent, cst.Index):
+        return _as_index(semantics, parent)
+    if isinstance(parent, cst.AnnAssign):
+        return _by_type(parent.annotation.annotation)
+    if isinstance(parent, cst.Return):
+        returns = getattr(tree.frame(place), "returns", None)
+        return _by_type(returns.annotation) if returns else Use.NONE
+    if _is_tested(tree, place):
+        return Use.TESTED
+    if _is_unpacked(tree, place):
+        return Use.UNPACKED
+    return Use.COMPUTED if isinstance(parent, cst.BinaryOperation) else Use.NONE
+
+
+def _is_tested(tree: Tree, place: cst.CSTNode) -> bool:
+    parent = tree.parent(place)
+    if isinstance(parent, cst.UnaryOperation):
+        return isinstance(parent.operator, cst.Not)
+    if isinstance(parent, cst.BooleanOperation):
+        return isinstance(parent.operator, cst.And) and place is parent.left
+    if isinstance(parent, cst.Comparison):
+        return nodes.is_constant(parent.comparisons[0].comparator, "True", "False")
+    if isinstance(parent, cst.Lambda | cst.GeneratorExp | cst.ListComp):
+        return nodes.called_name(tree.call_given(parent)) in ("filter", "all", "any")
+    return getattr(parent, "test", None) is place
+
+
+def _is_unpacked(tree: Tree, place: cst.CSTNode) -> bool:
+    parent = tree.parent(place)
+    if isinstance(parent, cst.ComparisonTarget):
+        return membership(tree.parent(parent)) is not None
+    return (
+        isinstance(parent, cst.Subscript | cst.StarredElement | cst.StarredDictElement)
+        or getattr(parent, "iter", None) is place
+        or any(isinstance(one, nodes.Display) for one in _holders(tree, place))
+    )
+
+
+def _as_argument(tree: Tree, place: cst.CSTNode) -> Use:
+    call = tree.call_given(place)
+    if call is None or call.args[0].value is not place:
+        return Use.NONE
+    if nodes.called_name(call) == "isinstance":
+        kinds = _by_type(nodes.argument(call, 1))
+        # A test for a number asks what a formula gave; it does not say that the text is one.
+        return Use.COMPUTED if kinds is Use.NUMBER else kinds
+    return _BY_FUNCTION.get(nodes.called_name(call), Use.NONE)
+
+
+def _as_index(semantics: Semantics, index: cst.Index) -> Use:
+    subscript = semantics.tree.enclosing(index, cst.Subscript)
+    assert subscript is not None
+    is_mask = is_table(semantics, subscript.value) or nodes.last_name(subscript.value) == "loc"
+    return Use.TABLE if is_mask else Use.NONE
+
+
+def _by_attribute(name: str) -> Use:
+    if name in _TABLE_METHODS:
+        return Use.TABLE
+    if name in _CONTAINER_METHODS:
+        return Use.UNPACKED
+    return Use.NONE if name in _SCALAR_METHODS else Use.OBJECT
+
+
+def _by_type(annotation: cst.BaseExpression | None) -> Use:
+    """What all the alternatives of a type agree on, `None` aside."""
+    if isinstance(annotation, cst.Subscript):
+        is_optional = nodes.last_name(annotation.value) == "Optional"
+        return _by_type(nodes.index(annotation) if is_optional else annotation.value)
+    if isinstance(annotation, cst.BinaryOperation):
+        sides = [annotation.left, annotation.right]
+    elif isinstance(annotation, cst.Tuple):
+        sides = [one.value for one in annotation.elements]
+    else:
+        return _BY_TYPE.get(nodes.last_name(annotation).lower(), Use.NONE)
+    kinds = {_by_type(side) for side in sides if not nodes.is_constant(side, "None")}
+    return kinds.pop() if len(kinds) == 1 else Use.NONE

@@ -1,0 +1,168 @@
+"""The text that a sink runs: how it is built, and examples of it that the code gives."""
+
+from __future__ import annotations
+
+import ast
+import re
+import warnings
+from collections.abc import Iterator
+from functools import cached_property
+
+import libcst as cst
+
+from execlint.checks.exposure import Exposure
+from execlint.finding import Origin
+from execlint.flow.calls import Given
+from execlint.flow.semantics import Semantics
+from execlint.flow.step import Mode, Step
+from execlint.flow.templates import HOLE, Template, shape, template
+from execlint.syntax import nodes
+from execlint.syntax.tree import find
+
+MAX_EXAMPLE = 300
+"""Longer text is not parsed or matched: the sender of a file chooses how hard that is."""
+
+_COMPILERS = {"compile", "parse"}
+_GIVES_BYTES = re.compile(
+    r"recv\w*|read_bytes|\w*encode|(?:urlsafe_)?b\d\ddecode|unhexlify|decompress|decrypt|bytes"
+    r"|bytearray|check_output|communicate|Popen|stdout|urlopen|get_data|body|content|payload"
+    r"|[hl]?get(?:all)?_bytes|[lr]pop|hget\w*|rfile|buffer|files"
+)
+_BYTES_SOURCES = re.compile(r"redis|memcache|\.request\.data\b|^(?:socket|serial|zipfile|gzip)\.")
+
+
+class Text:
+    def __init__(self, semantics: Semantics, exposure: Exposure) -> None:
+        self._semantics, self._exposure, self._tree = semantics, exposure, semantics.tree
+        self.given = self._source(exposure.texts[0]) if exposure.texts else None
+        """As the sink's function spells it, before any `compile`."""
+
+    def _source(self, given: Given) -> Given:
+        frame = self._tree.frame(given.node)
+        for _ in range(len(_COMPILERS)):
+            values = self._semantics.values(given.node, given.path, callers=False)
+            call = values[0] if len(values) == 1 else None
+            if not isinstance(call, cst.Call) or nodes.called_name(call) not in _COMPILERS:
+                break
+            source = nodes.argument(call, 0, "source")
+            if source is None or self._tree.frame(source) is not frame:
+                break
+            given = Given(source)
+        return given
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        """Its way, without the paths of the files that it is read from."""
+        return [step for step in self._exposure.trace.steps if Mode.LOCATOR not in step.mode]
+
+    @cached_property
+    def nearby(self) -> list[cst.CSTNode]:
+        """The part of its way that lies in the sink's function."""
+        frame = self._tree.frame(self._exposure.sink.node)
+        return [step.node for step in self.steps if self._tree.frame(step.node) is frame]
+
+    def calls(self, *names: str) -> list[cst.Call]:
+        """The calls of these names that it passes through."""
+        calls = (step.node for step in self.steps if isinstance(step.node, cst.Call))
+        return [call for call in calls if nodes.called_name(call) in names]
+
+    @cached_property
+    def parts(self) -> Template:
+        """The one template that builds it, if there is one."""
+        values = self._semantics.values(*self.given, callers=False) if self.given else []
+        return (template(self._semantics, values[0]) or []) if len(values) == 1 else []
+
+    @cached_property
+    def shape(self) -> str:
+        text = shape(self.parts).strip()
+        return "" if text == HOLE or len(text) > MAX_EXAMPLE else text
+
+    @property
+    def is_assembled(self) -> bool:
+        """Whether other code is put round it anywhere on its way."""
+        return any(Mode.FRAGMENT in step.mode for step in self.steps)
+
+    @cached_property
+    def option(self) -> cst.Call | None:
+        """The `add_argument` call that declares it."""
+        sink = self._exposure.sink.node
+        if self.given is None:
+            call = self._tree.call_given(sink)
+            return call if nodes.called_name(call) == "add_argument" else None
+        if not isinstance(self.given.node, cst.Attribute):
+            return None
+        leaves = self._exposure.trace.leaves
+        places = [sink, *(leaf.step.node for leaf in leaves if leaf.origin is Origin.CLI)]
+        for module in dict.fromkeys(map(self._tree.module, places)):
+            for name in module.names("add_argument"):
+                call = self._tree.call_of(self._tree.reference(name))
+                flags = map(nodes.string_value, nodes.positional(call)) if call else ()
+                wanted = self.given.node.attr.value
+                if any(one and one.lstrip("-").replace("-", "_") == wanted for one in flags):
+                    return call
+        return None
+
+    @cached_property
+    def examples(self) -> list[ast.expr]:
+        """The defaults and constant arguments that it is seen to be, parsed."""
+        parsed = map(parse_expression, self._example_texts())
+        return [one for one in parsed if one is not None]
+
+    def _example_texts(self) -> Iterator[str]:
+        if self.given and not self.shape:
+            yield from self._semantics.strings(*self.given)
+        defaults = [nodes.keyword(self.option, "default")] if self.option else []
+        for call in self.calls("getenv", "get"):
+            defaults.append(nodes.argument(call, 1, "default", "fallback"))
+        for default in filter(None, defaults):
+            if (text := nodes.string_value(default)) is not None:
+                yield text
+            elif self.given is None:
+                yield self._tree.text(default)
+
+    @cached_property
+    def may_be_bytes(self) -> bool:
+        """`eval` takes bytes, and `ast.literal_eval` does not."""
+        return any(
+            self._gives_bytes(step)
+            and not any(nodes.called_name(one.node) in ("decode", "str") for one in step.trail())
+            for step in self.steps
+            if Mode.PARSED not in step.mode
+        )
+
+    def _gives_bytes(self, step: Step) -> bool:
+        node = step.node
+        if isinstance(node, cst.Param):
+            types = find(node.annotation, cst.Name) if node.annotation else ()
+            return any(name.value in ("bytes", "bytearray", "AnyStr") for name in types)
+        if isinstance(node, cst.SimpleString):
+            return "b" in node.prefix
+        if not isinstance(node, cst.Call | cst.Attribute):
+            return False
+        if isinstance(node, cst.Call) and nodes.called_name(node) == "open":
+            modes = (nodes.string_value(arg.value) or "" for arg in node.args)
+            if any(re.fullmatch(r"[rwa+]*b[r+]*", mode) for mode in modes):
+                return True
+        if self._exposure.trace.origin is Origin.MODEL:
+            return False
+        word = nodes.called_name(node) or nodes.last_name(node)
+        names = self._semantics.resolver.names(node)
+        return bool(_GIVES_BYTES.fullmatch(word)) or any(map(_BYTES_SOURCES.search, names))
+
+
+def parse_expression(text: str) -> ast.expr | None:
+    if len(text) > MAX_EXAMPLE:
+        return None
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            return ast.parse(text.strip(), mode="eval").body
+        except (SyntaxError, ValueError, MemoryError, RecursionError):
+            return None
+
+
+def is_literal(example: ast.expr) -> bool:
+    try:
+        ast.literal_eval(example)
+    except (ValueError, TypeError, OverflowError):
+        return False
+    return True
