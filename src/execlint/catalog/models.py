@@ -50,7 +50,7 @@ class SinkModel(Model):
     when: str = ""
     """Reported only where this keyword is given, with one of `values` or else a true value."""
     unless: str = ""
-    """Not reported where this keyword is given, with one of `values` or else a true value."""
+    """Not reported where one of these keywords has a true value; a string must be in `values`."""
     values: tuple[str, ...] = ()
     anywhere: bool = False
     """Look for the call even in files that do not import its library."""

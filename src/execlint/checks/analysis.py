@@ -16,10 +16,9 @@ from execlint.checks.guards.findings import guard_finding
 from execlint.checks.guards.guard import Guard
 from execlint.checks.guards.interpreters import open_interpreters
 from execlint.checks.messages import sink_message
-from execlint.checks.route import route
+from execlint.checks.route import route, route_keys
 from execlint.checks.sinks import find_sinks
 from execlint.finding import Finding, Origin, Related, Severity
-from execlint.flow.origin import Trace
 from execlint.flow.semantics import Semantics
 from execlint.flow.values import ProjectFunction
 from execlint.syntax.module import Module
@@ -74,7 +73,7 @@ def _sink_findings(semantics: Semantics, exposure: Exposure, evaluator: str) -> 
         message=message,
         remedy=remedy,
         related=(*steps, *(one for guard in guards for one in _guard_places(tree, guard))),
-        routes=_route_keys(tree, traced),
+        routes=route_keys(tree, traced),
     )
     if sink.model.rule != "XEC209":
         yield found
@@ -89,8 +88,3 @@ def _guard_places(tree: Tree, guard: Guard) -> Iterator[Related]:
     if guard.call is not None:
         yield places.related(tree, "step", guard.call, "sent to the check")
     yield places.related(tree, "guard", guard.node, "checked here")
-
-
-def _route_keys(tree: Tree, traced: Trace) -> tuple[str, ...]:
-    outside = (leaf for leaf in traced.leaves if leaf.origin not in (Origin.OWN, Origin.UNKNOWN))
-    return tuple(sorted({places.fingerprint(tree, one.step.node, one.origin) for one in outside}))

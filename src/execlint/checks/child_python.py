@@ -9,6 +9,7 @@ from posixpath import basename
 
 import libcst as cst
 
+from execlint.catalog.programs import ENGINE, JAIL, PYTHON
 from execlint.checks.sinks import Sink
 from execlint.flow.calls import Given
 from execlint.flow.commands import (
@@ -25,14 +26,6 @@ from execlint.flow.semantics import Semantics
 from execlint.flow.templates import HOLE
 from execlint.syntax import nodes
 
-ENGINE = re.compile(r"(?:.*[/\\])?(?:docker|podman|nerdctl)(?:\.exe)?")
-JAIL = re.compile(
-    r"(?:.*/)?(?:bwrap|nsjail|firejail|minijail0|isolate|sandbox-exec|runsc|wasmtime|wasmer"
-    r"|apptainer|singularity|systemd-nspawn|landrun)"
-)
-"""Programs other than container engines that confine the one that they start."""
-
-_PYTHON = re.compile(r"(?:.*[/\\])?(?:i?python|pypy|py)[\d.\0]*w?(?:\.exe)?")
 _NAMED_PYTHON = re.compile(r"python|interpreter|^py_?(?:exe|bin)", re.IGNORECASE)
 _NAMED_OTHERWISE = re.compile(r"image|file|script|code|version", re.IGNORECASE)
 _OPTIONS_WITH_VALUE = ("-W", "-X")
@@ -65,11 +58,11 @@ def is_sandbox(program_name: str) -> bool:
 
 def is_python(semantics: Semantics, word: Word) -> bool:
     if word.text != HOLE or word.is_many:
-        return bool(_PYTHON.fullmatch(word.text))
+        return bool(PYTHON.fullmatch(word.text))
     ends = semantics.ends(*word.holes[0], callers=False)
     parts = [one for end in ends for step in end.trail() for one in _named_by(step.node)]
     return any(
-        _PYTHON.fullmatch(nodes.string_value(one) or "")
+        PYTHON.fullmatch(nodes.string_value(one) or "")
         or _is_named_python(nodes.last_name(one) or nodes.called_name(one))
         or (
             isinstance(one, cst.Name | cst.Attribute)

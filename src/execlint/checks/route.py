@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import libcst as cst
 
-from execlint.checks.places import related
+from execlint.checks.places import fingerprint, related
 from execlint.finding import Origin, Related
-from execlint.flow.origin import Leaf
+from execlint.flow.origin import Leaf, Trace
 from execlint.flow.step import Mode, Step
 from execlint.syntax import nodes
 from execlint.syntax.tree import Tree
@@ -36,6 +36,12 @@ def route(tree: Tree, leaf: Leaf, sink: cst.CSTNode) -> list[Related]:
         del found[0]
     half = MAX_STEPS_SHOWN // 2
     return found if len(found) <= MAX_STEPS_SHOWN else found[:half] + found[-half:]
+
+
+def route_keys(tree: Tree, traced: Trace) -> tuple[str, ...]:
+    """One for each outside source, by which `--since` tells a new route to an old sink."""
+    outside = (leaf for leaf in traced.leaves if leaf.origin not in (Origin.OWN, Origin.UNKNOWN))
+    return tuple(sorted({fingerprint(tree, one.step.node, one.origin) for one in outside}))
 
 
 def _line(place: Related) -> tuple[str, int | None, int]:

@@ -18,11 +18,9 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.disable()
     from execlint.engine.analyser import Analyser
+    from execlint.syntax.tuning import tune_process
 
-    # Parsing allocates much and frees little, so frequent collections are wasted.
-    gc.freeze()
-    gc.set_threshold(500_000, 5, 5)
-    gc.enable()
+    tune_process()
     messages: SimpleQueue[Any] = SimpleQueue()
     threading.Thread(target=_listen, args=(messages,), daemon=True).start()
 

@@ -11,6 +11,7 @@ from weakref import WeakKeyDictionary
 
 import libcst as cst
 
+from execlint.catalog.programs import LAUNCHERS, MANAGERS, SHELL
 from execlint.flow.calls import Given
 from execlint.flow.selectors import EACH
 from execlint.flow.semantics import Semantics
@@ -19,7 +20,6 @@ from execlint.flow.templates import HOLE, Template, shape, template
 from execlint.syntax import nodes
 
 MAX_VARIANTS = 24
-SHELL = re.compile(r"(?:.*/)?(?:ba|da|z|a)?sh")
 RUNS_NEXT = re.compile(r"-[a-zA-Z]*c")
 FROM_FILE, FROM_TEXT = "<", "<<<"
 """How a command cut from a shell line says where its standard input comes from."""
@@ -27,12 +27,6 @@ FROM_FILE, FROM_TEXT = "<", "<<<"
 _MAX_DEPTH = 6
 _SEPARATORS = ("&&", "||", ";", "|", "&", "(", ")")
 _JOINED_STREAMS = re.compile(r"\d?>&\d")
-_LAUNCHERS = {
-    *("env", "timeout", "nice", "ionice", "nohup", "sudo", "exec", "time", "stdbuf", "setsid"),
-    *("prlimit", "taskset", "xvfb-run"),
-}
-"""They start a program and confine nothing."""
-_MANAGERS = {"uv", "poetry", "conda", "mamba", "micromamba", "pipenv", "pdm", "hatch", "pixi"}
 _SETTING = re.compile(r"-.*|[\w\0]+=.*|[\d.]+[smh]?|\0[smh]", re.DOTALL)
 
 
@@ -99,8 +93,8 @@ def launched(command: Command, is_wanted: Callable[[Word], bool]) -> Command:
         if not (
             is_setting
             or is_value
-            or name in _LAUNCHERS | _MANAGERS
-            or (previous in _MANAGERS and name == "run")
+            or name in LAUNCHERS | MANAGERS
+            or (previous in MANAGERS and name == "run")
             or (previous == "timeout" and word.text == HOLE)
         ):
             break
@@ -172,7 +166,8 @@ def _combined(heads: list[Command], tails: list[Command]) -> list[Command]:
 
 class _Reader:
     def __init__(self, semantics: Semantics) -> None:
-        self.semantics, self.tree = semantics, semantics.tree
+        # Helpers that run any command have many callers, and few of those start Python.
+        self.semantics, self.tree = semantics.nearby, semantics.tree
         self._sequences: dict[Given, list[Command]] = {}
 
     def word(self, given: Given, depth: int = 0) -> Word:

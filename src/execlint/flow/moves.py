@@ -27,7 +27,7 @@ from execlint.syntax.scopes import Binding
 from execlint.syntax.tree import Function, find
 from execlint.syntax.words import neighbours
 
-MAX_PATH = 6
+MAX_PATH = 10
 MAX_STACK = 6
 MAX_VALUE_STEPS = 400
 """For one question about a list, a namespace or a constant."""

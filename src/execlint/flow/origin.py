@@ -122,7 +122,7 @@ class _Tracer:
             return self._parameter(step, node)
         if (choices := narrowed(self.semantics, step)) is not None:
             return choices
-        if isinstance(node, cst.Attribute | cst.Call) and (model := self._source(node)):
+        if isinstance(node, cst.Attribute | cst.Call) and (model := self._source_at(node)):
             return self._from_source(step, model)
         if isinstance(node, cst.Attribute) and generated.holds_a_name(node.attr.value):
             extra = Mode.IDENTIFIER if Mode.FRAGMENT in step.mode else Mode.PLAIN
@@ -142,6 +142,12 @@ class _Tracer:
 
     def _source(self, node: cst.CSTNode) -> SourceModel | None:
         return self.semantics.model(self.sources, node)
+
+    def _source_at(self, node: cst.Attribute | cst.Call) -> SourceModel | None:
+        """A function of the project is entered, unless the team has declared it a source."""
+        model = self._source(node)
+        is_wrapper = isinstance(node, cst.Call) and model and self.resolver.functions(node.func)
+        return None if is_wrapper and model not in self.semantics.own_models.sources else model
 
     def _from_source(self, step: Step, model: SourceModel) -> list[Step]:
         origin = Origin(model.origin)
@@ -239,12 +245,12 @@ class _Tracer:
         holder = nodes.receiver(call)
         if holder is None:
             return []
-        values = self.resolver.resolve(holder)
-        is_module = bool(values) and all(
+        is_imported = all(
             isinstance(one, External) and one.name.replace(".", "_").isidentifier()
-            for one in values
+            for one in self.resolver.resolve(holder) or [None]
         )
-        return [] if is_module and not self._source(holder) else [holder]
+        is_function = bool(call.args) and not hasattr(str, nodes.called_name(call))
+        return [] if is_imported and is_function and not self._source(holder) else [holder]
 
     def _file(
         self, step: Step, locators: list[cst.CSTNode] | list[cst.BaseExpression]

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from copy import copy
+from functools import cached_property
 from typing import TypeVar
 
 import libcst as cst
@@ -32,6 +34,15 @@ class Semantics:
         self.classes = self.resolver.classes
         self.usages = Usages(self.resolver)
         self.moves = Moves(self.usages)
+        self._ends: dict[tuple[cst.CSTNode, Path, bool], list[Step]] = {}
+
+    @cached_property
+    def nearby(self) -> Semantics:
+        """The same, but it looks for callers and subclasses only in a definition's own file."""
+        near = copy(self)
+        near.usages = Usages(self.resolver, across_files=False)
+        near.moves, near.nearby, near._ends = Moves(near.usages), near, {}
+        return near
 
     def model(self, models: Iterable[M], node: cst.CSTNode | None) -> M | None:
         names = self.resolver.names(node)
@@ -39,7 +50,10 @@ class Semantics:
 
     def ends(self, node: cst.CSTNode, path: Path = (), callers: bool = True) -> list[Step]:
         """Where a value, or the part of it that `path` picks, is made."""
-        return [step for step, ends in self.moves.search(Step(node, path), callers) if ends]
+        if (node, path, callers) not in self._ends:
+            search = self.moves.search(Step(node, path), callers)
+            self._ends[node, path, callers] = [step for step, ends in search if ends]
+        return self._ends[node, path, callers]
 
     def values(self, node: cst.CSTNode, path: Path = (), callers: bool = True) -> list[cst.CSTNode]:
         """The expressions that it is known to be."""

@@ -29,7 +29,8 @@ class Usage:
 
 
 class Usages:
-    def __init__(self, resolver: Resolver) -> None:
+    def __init__(self, resolver: Resolver, across_files: bool = True) -> None:
+        self._across_files = across_files
         self.resolver, self.project = resolver, resolver.project
         self.tree, self.scopes, self.classes = resolver.tree, resolver.scopes, resolver.classes
         self._usages: dict[cst.CSTNode, Usage] = {}
@@ -112,6 +113,8 @@ class Usages:
         if isinstance(scope, Function):
             return [scope]
         home = self.tree.module(definition)
+        if not self._across_files:
+            return [home.root]
         top = self.tree.qualified_name(definition).partition(".")[0]
         if (home, top) not in self._spreads:
             self._spreads[home, top] = self._spread(home, top)

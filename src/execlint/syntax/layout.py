@@ -6,10 +6,10 @@ type lists its children and the tokens that bound it, and those are found in ord
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from functools import cache
-from typing import Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import libcst as cst
 
@@ -50,7 +50,7 @@ _ORDER = {
     "Finally": ":finally body",
     "Float Imaginary Integer MatchSequenceElement MatchSingleton MatchValue": "value",
     "For": ":for target iter body orelse",
-    "FormattedString TemplatedString": f"prefix :{OPEN} parts :{CLOSE}",
+    "FormattedString TemplatedString": f"start :{OPEN} parts :{CLOSE}",
     "FormattedStringExpression TemplatedStringExpression": ":{ expression format_spec :}",
     "FormattedStringText TemplatedStringText ImportStar ParamStar": "",
     "From": "item",
@@ -121,32 +121,44 @@ class Place(Generic[Owner]):
     end: int = -1
 
 
-@cache
-def _has_parentheses(kind: type[cst.CSTNode]) -> bool:
-    own = not issubclass(kind, (cst.ClassDef, cst.ImportFrom, cst.With))
-    return own and any(field.name == "lpar" for field in fields(kind))
+class _Plan(NamedTuple):
+    steps: tuple[tuple[str, bool], ...]
+    """Backwards: a field's name, or with its flag a token."""
+    has_parentheses: bool
 
 
-def _parts_backwards(node: cst.CSTNode) -> list[cst.CSTNode | str]:
-    order = _FIELDS.get(type(node).__name__)
-    if order is None:
-        # Syntax newer than this table is still walked.
-        return [] if isinstance(node, cst.Name | cst.SimpleString) else [*reversed(node.children)]
-    parts: list[cst.CSTNode | str] = []
-    for name in order:
-        value = name[1:] if name[0] == ":" else getattr(node, name)
-        if name == "prefix":
-            value = node.start.rstrip("\"'")  # type: ignore[attr-defined]
-        if isinstance(value, (list, tuple)):
-            parts += reversed(value)
-        elif value and not isinstance(value, cst.MaybeSentinel):
-            parts.append(_TOKENS.get(type(value), value))
-    return parts
+def _make_plan(kind: type) -> _Plan | None:
+    order = _FIELDS.get(kind.__name__, [] if kind in (cst.Name, cst.SimpleString) else None)
+    own = kind not in (cst.ClassDef, cst.ImportFrom, cst.With)
+    has_parentheses = own and any(field.name == "lpar" for field in fields(kind))
+    steps = tuple((name.removeprefix(":"), name[0] == ":") for name in order or ())
+    return None if order is None else _Plan(steps, has_parentheses)
+
+
+_plan: Callable[[type], _Plan | None] = cache(_make_plan)
+
+
+def _push_parts(node: Any, work: list[Any]) -> None:
+    """Compares types, since `isinstance` is slow on libcst's abstract classes."""
+    plan = _plan(type(node))
+    if plan is None:
+        # Syntax newer than the table is still walked.
+        work += reversed(node.children)
+        return
+    for name, is_token in plan.steps:
+        value = name if is_token else getattr(node, name)
+        kind = type(value)
+        if kind is tuple or kind is list:
+            work += reversed(value)
+        elif value and kind is not cst.MaybeSentinel:
+            work.append(_TOKENS.get(kind, value) if name != "start" else value.rstrip("\"'"))
 
 
 def children(node: cst.CSTNode) -> list[cst.CSTNode]:
     """In source order, without white space and punctuation."""
-    return [part for part in reversed(_parts_backwards(node)) if not isinstance(part, str)]
+    parts: list[Any] = []
+    _push_parts(node, parts)
+    return [part for part in reversed(parts) if type(part) is not str]
 
 
 def lay_out(
@@ -157,44 +169,45 @@ def lay_out(
 ) -> dict[int, cst.Name]:
     """Record the nodes under `above.parent`, from `above.start` on. Returns names by offset."""
     names: dict[int, cst.Name] = {}
-    cursor, parents = above.start, [above.parent]
+    owner, cursor, end, parents = above.owner, above.start, above.end, [above.parent]
     unstarted: list[Place[Owner]] = []
-    work: list[cst.CSTNode | str | Place[Owner]] = [*reversed(statements)]
+    # Holds nodes to enter, tokens to find, and the places of nodes to leave.
+    work: list[Any] = [*reversed(statements)]
     while work:
         item = work.pop()
-        if isinstance(item, Place):
+        kind = type(item)
+        if kind is Place:
             if unstarted and unstarted[-1] is item:
                 unstarted.pop().start = cursor
             item.end = cursor
             parents.pop()
             continue
-        if isinstance(item, str):
-            at, length = code.find(item, cursor, above.end), len(item)
-        elif item not in places:
-            places[item] = Place(above.owner, parents[-1])
-            brackets = len(item.lpar) if _has_parentheses(type(item)) else 0  # type: ignore[attr-defined]
-            work += [*")" * brackets, item, *"(" * brackets]
-            continue
-        elif isinstance(item, cst.Name | cst.SimpleString):
-            at, length = _find_leaf(item, code, cursor, above.end), len(item.value)
-            places[item].start, places[item].end = max(at, cursor), max(at, cursor) + length
-            if isinstance(item, cst.Name):
+        if kind is str:
+            at, length = code.find(item, cursor, end), len(item)
+        else:
+            place = places.get(item)
+            if place is None:
+                place = places[item] = Place(owner, parents[-1])
+                if (plan := _plan(kind)) and plan.has_parentheses and item.lpar:
+                    work += [*")" * len(item.lpar), item, *"(" * len(item.lpar)]
+                    continue
+            if kind is cst.Name:
+                at, length = find_word(code, item.value, cursor, end), len(item.value)
                 names[at] = item
                 if not item.value.isascii():
                     object.__setattr__(item, "value", as_python_reads(item.value))
-        else:
-            unstarted.append(places[item])
-            parents.append(item)
-            work += [places[item], *_parts_backwards(item)]
-            continue
+            elif kind is cst.SimpleString:
+                at, length = code.find(OPEN, cursor, end) - len(item.prefix), len(item.value)
+            else:
+                unstarted.append(place)
+                parents.append(item)
+                work.append(place)
+                _push_parts(item, work)
+                continue
+            place.start = max(at, cursor)
+            place.end = place.start + length
         if at >= cursor:
             while unstarted:
                 unstarted.pop().start = at
             cursor = at + length
     return names
-
-
-def _find_leaf(leaf: cst.Name | cst.SimpleString, code: str, start: int, end: int) -> int:
-    if isinstance(leaf, cst.Name):
-        return find_word(code, leaf.value, start, end)
-    return code.find(OPEN, start, end) - len(leaf.prefix)

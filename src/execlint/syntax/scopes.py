@@ -42,6 +42,8 @@ class Scopes:
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
         self._bindings: dict[tuple[cst.CSTNode, str], list[Binding]] = {}
+        self._uses: dict[Binding, list[cst.Name]] = {}
+        self._scopes: dict[cst.CSTNode, cst.CSTNode] = {}
         self._reaching: dict[cst.Name, Reach] = {}
 
     def binding(self, target: cst.BaseExpression) -> Binding | None:
@@ -89,10 +91,13 @@ class Scopes:
         """The reads, in this module, that a binding of a name can reach."""
         if not isinstance(binding.target, cst.Name):
             return []
+        if worth is None and binding in self._uses:
+            return self._uses[binding]
         names = self.tree.names(binding.target.value, self.scope(binding.target), worth)
-        return [
+        found = [
             one for one in names if self.is_read(one) and binding in self.reaching(one).bindings
         ]
+        return found if worth else self._uses.setdefault(binding, found)
 
     def is_read(self, name: cst.Name) -> bool:
         """Whether this is a variable being read: no target, attribute name or keyword."""
@@ -111,6 +116,11 @@ class Scopes:
 
     def scope(self, node: cst.CSTNode) -> cst.CSTNode:
         """The function, class, comprehension or module in which a node is evaluated or bound."""
+        if node not in self._scopes:
+            self._scopes[node] = self._scope(node)
+        return self._scopes[node]
+
+    def _scope(self, node: cst.CSTNode) -> cst.CSTNode:
         above = self.tree.parent(node)
         is_parameter = isinstance(above, cst.Param) and above.name is node
         is_walrus = isinstance(above, cst.NamedExpr) and above.target is node

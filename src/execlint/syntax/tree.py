@@ -74,7 +74,7 @@ class Tree:
         return list(place.owner.names(word, place.start, place.end, worth))
 
     def inside(self, frame: cst.CSTNode) -> Iterator[cst.CSTNode]:
-        """The nodes of a function or a module, without the inside of the `def`s and classes in it."""
+        """The nodes of a function or module, without the inside of the definitions in it."""
         is_module = isinstance(frame, cst.Module)
         work = self.module(frame).loose_statements()[::-1] if is_module else children(frame)[::-1]
         while work:

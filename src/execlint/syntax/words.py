@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 from unicodedata import combining, normalize
 
@@ -47,6 +48,7 @@ def as_python_reads(text: str) -> str:
     return text
 
 
+@cache
 def _continues_name(character: str) -> bool:
     return bool(character) and f"a{character}".isidentifier()
 

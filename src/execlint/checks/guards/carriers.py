@@ -66,8 +66,8 @@ def uses(semantics: Semantics, exposure: Exposure) -> Iterator[tuple[cst.CSTNode
         elif isinstance(node, cst.Attribute) and (
             owner := semantics.classes.self_class(node.value)
         ):
-            for read in semantics.classes.on_self(owner, node.attr.value):
-                yield from _on_self(semantics, read, context)
+            for field_read in semantics.classes.on_self(owner, node.attr.value):
+                yield from _on_self(semantics, field_read, context)
         else:
             for read in _reads(semantics, node):
                 if comes_first(semantics, read, context):

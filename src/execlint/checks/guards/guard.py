@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import libcst as cst
@@ -35,8 +34,3 @@ def checker(
     owner = tree.class_of(function) if "visit" in function.name.value else None
     definition = owner or function
     return definition, definition.name.value, context.calls[0] if context.calls else None
-
-
-def listed(words: Sequence[str], most: int = 4) -> str:
-    shown = [*words[: most - 1], "others"] if len(words) > most else list(words)
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))

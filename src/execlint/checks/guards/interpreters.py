@@ -11,9 +11,10 @@ from execlint.checks import places
 from execlint.checks.gate import INTERPRETER_WORDS, NODE_FIELD
 from execlint.checks.guards import routes
 from execlint.checks.guards.findings import guard_finding
-from execlint.checks.guards.guard import Guard, listed
+from execlint.checks.guards.guard import Guard
 from execlint.checks.guards.kinds import kind_tests
 from execlint.checks.guards.name_lists import NameLists
+from execlint.checks.prose import listed
 from execlint.checks.route import route
 from execlint.finding import Finding, Origin, Remedy, Severity
 from execlint.flow.calls import Given

@@ -80,7 +80,7 @@ def _subject(node: cst.CSTNode) -> cst.CSTNode:
 
 
 def _is_child(semantics: Semantics, subject: cst.CSTNode) -> bool:
-    spellings = semantics.scopes.values_of(subject) or [subject]
+    spellings: list[cst.CSTNode] = [*semantics.scopes.values_of(subject)] or [subject]
     return all(isinstance(one, cst.Attribute | cst.Subscript) for one in spellings) and not (
         isinstance(subject, cst.Name)
         and any(

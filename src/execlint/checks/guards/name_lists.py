@@ -52,9 +52,10 @@ class NameLists:
             elif lists := self._lists(subject):
                 when = refuses_when(self.tree, node)
                 self._add(lists, self._strings(listed), when is not None and when != true_on_match)
-        elif isinstance(node, cst.Call) and nodes.called_name(node) == "startswith" and node.args:
-            if subject_of := nodes.receiver(node):
-                self._add_prefixes(subject_of, self._strings(node.args[0].value))
+        elif isinstance(node, cst.Call) and nodes.called_name(node) == "startswith":
+            holder, prefix = nodes.receiver(node), nodes.argument(node, 0)
+            if holder and prefix:
+                self._add_prefixes(holder, self._strings(prefix))
 
     def _add(self, lists: list[_Names], words: set[str], is_allowlist: bool) -> None:
         self._has_list |= is_allowlist or not words

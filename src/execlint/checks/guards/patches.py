@@ -36,9 +36,9 @@ def patch_guards(semantics: Semantics, exposure: Exposure) -> Iterator[Guard]:
                 yield from _in_callee(semantics, call)
     # A hook cannot be removed, so one that the module sets up anywhere is in force.
     for name in tree.names(_HOOK, tree.module(exposure.sink.node).root):
-        call = tree.call_of(tree.reference(name))
-        if call and _is_patch(semantics, call) and not _has_own_function(semantics, call):
-            yield _guard(tree.statement(call), "this", [call], None)
+        hook = tree.call_of(tree.reference(name))
+        if hook and _is_patch(semantics, hook) and not _has_own_function(semantics, hook):
+            yield _guard(tree.statement(hook), "this", [hook], None)
 
 
 def _has_own_function(semantics: Semantics, call: cst.Call) -> bool:

@@ -12,9 +12,10 @@ import libcst as cst
 
 from execlint.checks.guards import patterns, routes
 from execlint.checks.guards.carriers import Context
-from execlint.checks.guards.guard import Guard, checker, listed
+from execlint.checks.guards.guard import Guard, checker
 from execlint.checks.guards.inspection import Look
 from execlint.checks.guards.verdicts import Verdicts, refuses_when
+from execlint.checks.prose import listed
 from execlint.checks.screening import SCREENED_WORD
 from execlint.flow.selectors import EACH
 from execlint.flow.templates import HOLE, shape, template
@@ -91,7 +92,7 @@ def _guard(verdicts: Verdicts, filters: dict[_Filter, Context]) -> Guard:
         message = f"{name} limits the characters of the code, but admits enough to spell names"
     else:
         words = [repr(one[:20]) for one in dict.fromkeys(needles) if _SCREENED.search(one)]
-        what = listed(words) or "a list of words"
+        what = listed(words, most=4) or "a list of words"
         message = f"{name} searches the text for {what}, and code can say the same in other words"
     return Guard("XEC205", node, message, open_routes, call=call)
 

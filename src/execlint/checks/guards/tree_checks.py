@@ -10,11 +10,12 @@ import libcst as cst
 
 from execlint.checks.guards import routes
 from execlint.checks.guards.carriers import Context
-from execlint.checks.guards.guard import Guard, checker, listed
+from execlint.checks.guards.guard import Guard, checker
 from execlint.checks.guards.inspection import Look
 from execlint.checks.guards.kinds import UNSEEN, KindTest, kind_tests
 from execlint.checks.guards.name_lists import NameLists
 from execlint.checks.guards.verdicts import Verdicts, refuses, refuses_when
+from execlint.checks.prose import listed
 from execlint.syntax import nodes
 from execlint.syntax.tree import find
 
@@ -146,7 +147,7 @@ class _Walk:
         return screen.refuses_match is None and len(kinds) > 3 and len(kinds & _HARMLESS) > 1
 
     def _default_refusal(self) -> tuple[cst.CSTNode, Context] | None:
-        """The `generic_visit`, last `else` or last statement that refuses whatever is not handled."""
+        """The `generic_visit`, last `else` or last statement that refuses all other kinds."""
         for function, context in self.functions.items():
             if not isinstance(function, cst.FunctionDef):
                 continue

@@ -160,7 +160,7 @@ class Verdicts:
         )
 
     def _is_read_as_verdict(self, read: cst.CSTNode, written_in: Context) -> bool:
-        """A mode that is compared with its cases is no verdict, nor is a list that is worked off."""
+        """A mode that is compared with its cases is no verdict, nor is a list to work off."""
         parent = self.tree.parent(read)
         if isinstance(parent, cst.For):
             first = nodes.statements(parent.body)[0]

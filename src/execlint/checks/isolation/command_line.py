@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
-from execlint.checks.child_python import ENGINE, is_python
+from execlint.catalog.programs import ENGINE
+from execlint.checks.child_python import is_python
 from execlint.checks.isolation.grants import is_each_variable, word_spellings
 from execlint.checks.isolation.walls import Options
 from execlint.flow.commands import Command, Word, launched

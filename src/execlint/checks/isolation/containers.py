@@ -11,9 +11,10 @@ import libcst as cst
 from execlint.checks import places
 from execlint.checks.isolation import command_line, sdk, walls
 from execlint.checks.isolation.command_line import EngineCommand
-from execlint.checks.isolation.findings import isolation_finding, listed
+from execlint.checks.isolation.findings import isolation_finding
 from execlint.checks.isolation.programs import Inside
 from execlint.checks.isolation.walls import Gap, Options
+from execlint.checks.prose import listed
 from execlint.checks.sinks import Sink
 from execlint.finding import Finding, Origin, Severity
 from execlint.flow.calls import Given, direct

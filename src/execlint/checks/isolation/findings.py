@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import libcst as cst
 
 from execlint.checks import places
-from execlint.checks.route import route
+from execlint.checks.route import route, route_keys
 from execlint.finding import Finding, Origin, Related, Remedy, Severity
 from execlint.flow.origin import Trace
 from execlint.syntax.tree import Tree
@@ -30,7 +30,6 @@ def isolation_finding(
     kept = [
         one for one in way if one.role == "source" or (one.path, one.cell, one.line) not in added
     ]
-    outside = (leaf for leaf in traced.leaves if leaf.origin not in (Origin.OWN, Origin.UNKNOWN))
     return places.finding(
         tree,
         node,
@@ -40,12 +39,5 @@ def isolation_finding(
         message=message,
         remedy=Remedy(remedy, f"{advice} (execlint remedy {remedy})"),
         related=(*kept, *added.values()),
-        routes=tuple(
-            sorted({places.fingerprint(tree, one.step.node, one.origin) for one in outside})
-        ),
+        routes=route_keys(tree, traced),
     )
-
-
-def listed(items: Sequence[str]) -> str:
-    """As in `a, b and c`."""
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

@@ -9,10 +9,11 @@ from posixpath import basename
 
 import libcst as cst
 
+from execlint.catalog.programs import SHELL
 from execlint.checks.child_python import is_python, program
 from execlint.finding import Severity
 from execlint.flow.calls import Given
-from execlint.flow.commands import RUNS_NEXT, SHELL, Command, Word, launched, single_commands
+from execlint.flow.commands import RUNS_NEXT, Command, Word, launched, single_commands
 from execlint.flow.files import written_to, written_under
 from execlint.flow.origin import trace
 from execlint.flow.semantics import Semantics

@@ -9,7 +9,8 @@ from itertools import islice
 
 import libcst as cst
 
-from execlint.checks.child_python import JAIL, is_sandbox
+from execlint.catalog.programs import JAIL
+from execlint.checks.child_python import is_sandbox
 from execlint.checks.isolation.command_line import engine_words, is_engine
 from execlint.checks.isolation.grants import spellings, word_spellings
 from execlint.flow.calls import Given

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 import libcst as cst
 
-from execlint.checks.isolation.findings import isolation_finding, listed
+from execlint.checks.isolation.findings import isolation_finding
 from execlint.checks.isolation.grants import holds_environment, host_path, spellings
+from execlint.checks.prose import listed
 from execlint.finding import Finding
 from execlint.flow.calls import Given, direct
 from execlint.flow.origin import trace
