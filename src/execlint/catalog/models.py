@@ -33,8 +33,13 @@ class Model:
     def _pattern(self) -> re.Pattern[str]:
         return re.compile("|".join(re.escape(name).replace(r"\*", ".*") for name in self.names))
 
+    @cached_property
+    def _endings(self) -> tuple[str, ...]:
+        return tuple(name.rpartition("*")[2] for name in self.names)
+
     def matches(self, names: Iterable[str]) -> bool:
-        return any(map(self._pattern.fullmatch, names))
+        # Few names end like a model's, and that test spares compiling most patterns.
+        return any(name.endswith(self._endings) and self._pattern.fullmatch(name) for name in names)
 
 
 @dataclass(frozen=True)

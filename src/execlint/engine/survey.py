@@ -25,12 +25,12 @@ class Facts(NamedTuple):
     """It may hold a sink, or it cannot be decoded."""
     is_marked: bool = False
     """It may hold a suppression."""
-    names: str = ""
-    packages: str = ""
+    names: str = " "
+    packages: str = " "
 
     @property
     def imports(self) -> Imports:
-        return Imports(frozenset(self.names.split()), frozenset(self.packages.split()))
+        return Imports(self.names, self.packages)
 
 
 class Files(NamedTuple):
@@ -74,7 +74,9 @@ def survey_source(gate: Gate, source: Source, digest: str = "") -> Facts:
     taken = imports(text)
     watched = gate.watched(text, taken)
     # Normalising can make quotes out of other characters, so the mask is of the original.
-    is_candidate = bool(watched) and watched.occurs_in(as_python_reads(mask(source.text).code))
-    lower = source.text.lower() if "#" in text else ""
-    is_marked = "execlint" in lower or ("noqa" in lower and "xec" in lower.replace("exec", ""))
-    return Facts(digest, is_candidate, is_marked, " ".join(taken.names), " ".join(taken.packages))
+    is_candidate = watched.may_occur() and watched.occurs_in(
+        as_python_reads(mask(source.text).code)
+    )
+    lower = source.text.encode("ascii", "ignore").lower()
+    is_marked = b"execlint" in lower or (b"noqa" in lower and b"xec" in lower.replace(b"exec", b""))
+    return Facts(digest, is_candidate, is_marked, *taken)

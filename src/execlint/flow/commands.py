@@ -173,9 +173,8 @@ class _Reader:
     def word(self, given: Given, depth: int = 0) -> Word:
         """A value as text, with the constants that it is built from written out."""
         node = None if given.path else given.node
-        ends = self.semantics.ends(*given, callers=False) if depth < _MAX_DEPTH else []
-        known = len(ends) == 1 and not ends[0].path and not ends[0].stack
-        parts = template(self.semantics, ends[0].node) if known else None
+        made = self.semantics.constant(*given) if depth < _MAX_DEPTH else None
+        parts = template(self.semantics, made) if made else None
         if parts is None:
             return Word(HOLE, (given,), node=node)
         return self._filled(parts, depth)._replace(node=node)

@@ -17,6 +17,7 @@ class Index:
 
     def __init__(self, files: Mapping[str, Imports], root_name: str = "") -> None:
         self.files, self.root_name = files, root_name
+        self._module_takers: dict[str, set[str]] = {}
         self._found: dict[tuple[str, str], str] = {}
 
     @cached_property
@@ -39,7 +40,7 @@ class Index:
     def _takers(self) -> dict[str, list[str]]:
         takers: dict[str, list[str]] = {}
         for path in sorted(self.files):
-            for name in self.files[path].names:
+            for name in self.files[path].names.split():
                 takers.setdefault(name, []).append(path)
         return takers
 
@@ -102,20 +103,24 @@ class Index:
     def importers(self, path: str, name: str) -> list[str]:
         """The files that import a name of this module, the module, or a package above it."""
         parts = path.removesuffix(".py").split("/")
-        words = {name, self.root_name, *parts}
+        if path not in self._module_takers:
+            self._module_takers[path] = self._reaching(path, parts, [self.root_name, *parts])
+        return sorted(self._module_takers[path] | self._reaching(path, parts, [name]))
+
+    def _reaching(self, path: str, parts: list[str], words: list[str]) -> set[str]:
         takers = {taker for word in words for taker in self._takers.get(word, ())}
-        return [taker for taker in sorted(takers - {path}) if self._reaches(taker, path, parts)]
+        return {taker for taker in takers - {path} if self._reaches(taker, path, parts)}
 
     def _reaches(self, importer: str, path: str, parts: list[str]) -> bool:
         taken = self.files[importer]
-        if "." in taken.packages:
+        if taken.mentions("."):
             top = dirname(dirname(importer))
             while top and self._is_package(top) and self._is_package(dirname(top)):
                 top = dirname(top)
             if not top or path.startswith(f"{top}/"):
                 return True
         for part in (self.root_name, *parts):
-            if part in taken.packages or part in taken.names:
+            if taken.mentions(part):
                 module = self.module(importer, part)
                 if module and path.startswith(module.removesuffix("__init__.py").lstrip("/")):
                     return True

@@ -19,6 +19,7 @@ from execlint.flow.usage import Usages
 from execlint.syntax import nodes
 from execlint.syntax.scopes import Scopes
 
+MAX_CONSTANT_STEPS = 12
 M = TypeVar("M", bound=Model)
 
 
@@ -54,6 +55,20 @@ class Semantics:
             search = self.moves.search(Step(node, path), callers)
             self._ends[node, path, callers] = [step for step, ends in search if ends]
         return self._ends[node, path, callers]
+
+    def constant(self, node: cst.CSTNode, path: Path = ()) -> cst.CSTNode | None:
+        """The one expression that a variable or attribute stands for. No call is entered."""
+        step = Step(node, path)
+        for _ in range(MAX_CONSTANT_STEPS):
+            if Mode.LOST in step.mode or isinstance(step.node, cst.Param):
+                break
+            following = None if isinstance(step.node, cst.Call) else self.moves.after(step)
+            if following is None:
+                return None if step.path else step.node
+            if len(following) != 1:
+                break
+            step = following[0]
+        return None
 
     def values(self, node: cst.CSTNode, path: Path = (), callers: bool = True) -> list[cst.CSTNode]:
         """The expressions that it is known to be."""

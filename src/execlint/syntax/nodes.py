@@ -7,7 +7,7 @@ from ast import literal_eval
 
 import libcst as cst
 
-from execlint.syntax.tree import Function, find
+from execlint.syntax.tree import Function, find_statements
 
 Display = cst.List | cst.Tuple | cst.Set
 Comprehension = cst.ListComp | cst.SetComp | cst.GeneratorExp | cst.DictComp
@@ -179,7 +179,7 @@ def results(function: Function) -> list[cst.BaseExpression]:
     """What a function returns."""
     if isinstance(function, cst.Lambda):
         return [function.body]
-    return [one.value for one in find(function, cst.Return, nested=False) if one.value]
+    return [one.value for one in find_statements(function, cst.Return) if one.value]
 
 
 def items(display: Display | cst.Dict, key: str | int | None) -> list[cst.BaseExpression]:

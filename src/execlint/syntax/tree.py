@@ -12,6 +12,7 @@ from execlint.syntax.layout import children
 from execlint.syntax.module import Failures, Module, Places, Worth
 
 Function = cst.FunctionDef | cst.Lambda
+_HOLD_NO_STATEMENTS = (cst.BaseExpression, cst.BaseSmallStatement, cst.FunctionDef, cst.ClassDef)
 N = TypeVar("N", bound=cst.CSTNode)
 
 
@@ -19,6 +20,7 @@ class Tree:
     def __init__(self, whole_files: bool = False) -> None:
         self._whole_files = whole_files
         self._places: Places = {}
+        self._names: dict[tuple[str, cst.CSTNode], list[cst.Name]] = {}
         self.failures: Failures = []
         """Grows each time a name is asked for in a statement that cannot be parsed."""
 
@@ -57,11 +59,18 @@ class Tree:
             node = parent
 
     def enclosing(self, node: cst.CSTNode, *kinds: type[N]) -> N | None:
-        return next((parent for _, parent in self.climb(node) if isinstance(parent, kinds)), None)
+        while (parent := self._places[node].parent) is not node:
+            if isinstance(parent, kinds):
+                return parent
+            node = parent
+        return None
 
     def frame(self, node: cst.CSTNode) -> cst.CSTNode:
         """The `def` that `node` runs in, or else its module."""
-        return self.enclosing(node, cst.FunctionDef) or self.module(node).root
+        place = self._places[node]
+        if place.frame is None:
+            place.frame = self.enclosing(node, cst.FunctionDef) or place.owner.root
+        return place.frame
 
     def statement(self, node: cst.CSTNode) -> cst.CSTNode:
         if isinstance(node, cst.BaseSmallStatement | cst.BaseCompoundStatement):
@@ -70,8 +79,13 @@ class Tree:
         return node if parent is node else self.statement(parent)
 
     def names(self, word: str, within: cst.CSTNode, worth: Worth | None = None) -> list[cst.Name]:
-        place = self._places[within]
-        return list(place.owner.names(word, place.start, place.end, worth))
+        if found := not worth and self._names.get((word, within)):
+            return found
+        place, failures = self._places[within], len(self.failures)
+        names = list(place.owner.names(word, place.start, place.end, worth))
+        if not worth and len(self.failures) == failures:
+            self._names[word, within] = names
+        return names
 
     def inside(self, frame: cst.CSTNode) -> Iterator[cst.CSTNode]:
         """The nodes of a function or module, without the inside of the definitions in it."""
@@ -134,3 +148,13 @@ def walk(node: cst.CSTNode, *, nested: bool = True) -> Iterator[cst.CSTNode]:
 
 def find(node: cst.CSTNode, *kinds: type[N], nested: bool = True) -> Iterator[N]:
     return (one for one in walk(node, nested=nested) if isinstance(one, kinds))
+
+
+def find_statements(function: Function, kind: type[N]) -> Iterator[N]:
+    """As `find` without `nested`, at a fraction of the cost: it enters no expression."""
+    work: list[cst.CSTNode] = [function.body]
+    while work:
+        if isinstance(current := work.pop(), kind):
+            yield current
+        elif not isinstance(current, _HOLD_NO_STATEMENTS):
+            work += reversed(children(current))

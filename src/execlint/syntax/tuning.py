@@ -18,6 +18,15 @@ def tune_process() -> None:
         if type(kind) is ABCMeta:
             kind.__class__ = _ConcreteMeta
             kinds += kind.__subclasses__()
+    # Nodes are compared by identity, in Python code; and the parser's need no validation.
+    for name, plain in (
+        ("__eq__", object.__eq__),
+        ("__hash__", object.__hash__),
+        ("__post_init__", tuple),
+    ):
+        for kind in kinds:
+            if name in vars(kind):
+                setattr(kind, name, plain)
     # Parsing allocates much and frees little, so frequent collections are wasted.
     gc.freeze()
     gc.set_threshold(500_000, 5, 5)

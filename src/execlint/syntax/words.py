@@ -8,7 +8,7 @@ from functools import cache
 from typing import NamedTuple
 from unicodedata import combining, normalize
 
-_WORD = re.compile(r"[\w\x80-\U0010ffff]+")
+_WORD = re.compile(r"[^\x00-/:-@\[-^`{-\x7f]+")
 _ASCII = bytes(range(128))
 _NON_ASCII = re.compile(r"[^\x00-\x7f]")
 _IMPORTED = re.compile(
@@ -20,19 +20,31 @@ _STAR = re.compile(r"from[\s\\.]+([\w.]+)[\s\\]+import[\s\\]*\*")
 
 
 class Imports(NamedTuple):
-    """A superset of what a file imports: prose that reads like an import counts too."""
+    """A superset of what a file imports: prose that reads like an import counts too.
 
-    names: frozenset[str]
+    Words stand between spaces, since a set for each file would cost more than its few lookups.
+    """
+
+    names: str = " "
     """The modules and members that it takes, and `*` if it takes all of one."""
-    packages: frozenset[str]
+    packages: str = " "
     """The top-level packages that it takes members from, and `.` for a relative import."""
+
+    def takes(self, name: str) -> bool:
+        return f" {name} " in self.names
+
+    def mentions(self, package: str) -> bool:
+        return f" {package} " in self.packages or self.takes(package)
+
+    def words(self) -> list[str]:
+        return (self.names + self.packages).split()
 
 
 def imports(text: str) -> Imports:
     taken = " ".join(_IMPORTED.findall(text))
     starred = _STAR.findall(text) if "*" in taken else []
     names = _WORD.findall(" ".join([taken, *starred])) + ["*"] * bool(starred)
-    return Imports(frozenset(names), frozenset(_FROM.findall(text)))
+    return Imports(*(f" {' '.join(dict.fromkeys(one))} " for one in (names, _FROM.findall(text))))
 
 
 def as_python_reads(text: str) -> str:

@@ -1,0 +1,88 @@
+"""Whether a call that starts a process could hand code to Python or to a container."""
+
+from __future__ import annotations
+
+import re
+
+from execlint.catalog.programs import PYTHON, may_run_code
+from execlint.syntax.words import word_offsets
+
+_PYTHON_WORDS = ("python", "PYTHON", "executable", "interpreter")
+_ENGINE_WORDS = ("docker", "DOCKER", "podman", "nerdctl")
+_ENGINE_VERB = r"""["' ](?:run|create|exec)["' ]"""
+_BY_OPTION = r"""-[a-zA-Z]{0,4}c["' ]"""
+_BY_STREAM = (
+    r"""(?:input|stdin) *= *(?!(?:\w+\.)*(?:DEVNULL|stdin|None)\b)|\| *\S{0,80}python"""
+    r"""|python\S{0,8} +(?:- +)?<"""
+)
+_WRITES = ("write", ".save(", "urlretrieve", "copyfileobj", "file=")
+_HEAD = (
+    r"""\s*\[\s*(?:sys\.executable|(["'])(?P<program>[^"'\\]+)\1)\s*(?=[,\]])"""
+    r"""(?:,\s*(["'])(?P<next>[^"'\\]+)\3\s*[,\]](?P<fixed>\s*["'])?)?"""
+)
+
+
+def hands_over_code(text: str) -> bool:
+    """Whether a file names a program that runs code, and has some way to give it any."""
+    if any(word in text for word in _ENGINE_WORDS) and re.search(_ENGINE_VERB, text):
+        return True
+    return any(word in text for word in _PYTHON_WORDS) and (
+        _feeds(text) or bool(re.search(_BY_OPTION, text))
+    )
+
+
+def _feeds(text: str) -> bool:
+    return any(word in text for word in _WRITES) or bool(re.search(_BY_STREAM, text))
+
+
+def could_run_code(text: str, code: str, library: str, start: int, end: int) -> bool:
+    """For the word in a span. `code` is the mask of `text`."""
+    holder = re.search(r"(\w+)\.\Z", code[max(start - 80, 0) : start])
+    if holder and holder[1] not in (library, "subprocess") and not _is_renamed(code, library):
+        return False
+    if not code.startswith("(", end):
+        return not re.match(r" *[\]|]", code[end : end + 8])
+    if variable := re.compile(r"\(\s*(\w+)\s*[,)]").match(code, end):
+        heads = _assignments(code, variable[1], start)
+    else:
+        heads = [end + 1]
+    return not heads or any(_could_start(text, code, head) for head in heads)
+
+
+def _could_start(text: str, code: str, offset: int) -> bool:
+    head = re.compile(_HEAD).match(text, offset)
+    if head is None:
+        return True
+    program, following = head["program"] or "python", head["next"] or ""
+    if PYTHON.fullmatch(program) and following == "-c":
+        # A literal is blanked whole, so what follows it shows whether anything is added to it.
+        literal = re.compile(r"\"\?*'\s*[,\]]").match(code, head.end() - 1)
+        return not (head["fixed"] and literal)
+    return may_run_code(program, following)
+
+
+def _assignments(code: str, name: str, use: int) -> list[int]:
+    """Where a variable's values start, if it is local and is only ever assigned or added to."""
+    definition = code.rfind("def ", 0, use)
+    heads = []
+    for offset in word_offsets(code, name, definition, use) if definition >= 0 else ():
+        starts_line = not code[code.rfind("\n", 0, offset) + 1 : offset].strip()
+        after = offset + len(name)
+        if starts_line and (
+            assigned := re.compile(r"(?:: *[\w\[\]]+)? *=(?!=)").match(code, after)
+        ):
+            heads.append(assigned.end())
+        elif not heads or not re.compile(r"\.(?:append|extend)\b| *\+=|\)").match(code, after):
+            return []
+    return heads
+
+
+def _is_renamed(code: str, library: str) -> bool:
+    """Whether a library could go by another name: it is used other than by import or attribute."""
+    for offset in word_offsets(code, library):
+        line = code[max(offset - 200, 0) : offset].rpartition("\n")[2].lstrip()
+        following = code[offset + len(library) : offset + len(library) + 4]
+        is_plain_import = line.startswith("import ") and following != " as "
+        if not following.startswith(".") and not is_plain_import:
+            return True
+    return library not in code

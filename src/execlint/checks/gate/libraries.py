@@ -1,0 +1,116 @@
+"""Which sinks a file could hold, given the libraries that it imports."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from execlint.catalog.models import SinkModel
+from execlint.checks.gate.commands import hands_over_code
+from execlint.checks.gate.watched import INTERPRETER_WORDS, NODE_FIELD, REFLECTION, Watched
+from execlint.syntax.words import Imports, find_word, word_offsets
+
+
+class Gate:
+    def __init__(self, sinks: Iterable[SinkModel], own_sinks: Iterable[SinkModel] = ()) -> None:
+        self._by_library: dict[str, dict[str, list[SinkModel]]] = {}
+        self._on_variable: dict[str, set[str]] = {}
+        """Members that are known by what their object is called, as in `df.query`."""
+        self._anywhere: set[str] = set()
+        self._own = {_member(name) for model in own_sinks for name in model.names}
+        for model in sinks:
+            for name in model.names:
+                self._add(name, model)
+
+    def _add(self, name: str, model: SinkModel) -> None:
+        library, member = name.partition(".")[0], _member(name)
+        if "*" in library and "." in name and (variable := name.split(".")[-2].strip("*()")):
+            self._on_variable.setdefault(member, set()).add(variable)
+            return
+        self._by_library.setdefault(library, {}).setdefault(member, []).append(model)
+        if model.anywhere or "*" in library:
+            self._anywhere.add(member)
+
+    def watched(self, text: str, imports: Imports) -> Watched:
+        """`text` is in the form in which Python compares names."""
+        found = Watched(text=text, interpreter=_may_interpret(text, imports))
+        for library in sorted((self._by_library.keys() & imports.words()) - {"builtins"}):
+            for member, models in self._by_library[library].items():
+                _watch(found, library, member, models, imports)
+        others = {member for member in self._own if member in text}
+        found.bare |= others
+        others.update(self._known_by_variable(text))
+        for member in others:
+            found.commands.pop(member, None)
+        found.dotted |= others
+        found.on_instances = {one for one in self._anywhere - found.dotted if one in text}
+        found.dotted |= found.on_instances
+        self._watch_builtins(found, imports)
+        return found
+
+    def _known_by_variable(self, text: str) -> Iterable[str]:
+        present: dict[str, bool] = {}
+        for member, variables in self._on_variable.items():
+            for variable in variables:
+                if variable not in present:
+                    # `df` stands for `_df` too, and each search of the text counts.
+                    shorter = (one for one in variables if one != variable and one in variable)
+                    present[variable] = not any(shorter) and variable in text
+                on = rf"{re.escape(variable)}(?:[\s\\()]|#.*\n){{0,99}}\.[\s\\]*{member}\b"
+                if present[variable] and re.search(on, text):
+                    yield member
+
+    def _watch_builtins(self, found: Watched, imports: Imports) -> None:
+        text = found.text
+        words = {word for word in self._by_library["builtins"] if find_word(text, word) >= 0}
+        found.bare |= words
+        if "builtin" in text and (
+            imports.mentions("builtins") or re.search(r"""__builtin|["']builtins["']""", text)
+        ):
+            reflection = {word for word in REFLECTION if word in text}
+            found.bare |= reflection
+            found.dotted |= reflection | words
+
+
+def _watch(
+    found: Watched, library: str, member: str, models: list[SinkModel], imports: Imports
+) -> None:
+    text = found.text
+    is_bare = imports.takes(member) or imports.takes("*")
+    if not (find_word(text, member) >= 0 if is_bare else _has_attribute(text, member)):
+        return
+    if all(model.when and model.when.partition(".")[0] not in text for model in models):
+        return
+    is_command = all(model.takes == "command" for model in models)
+    if is_command and not hands_over_code(text):
+        return
+    if is_command and member not in found.dotted:
+        found.commands[member] = library
+    else:
+        found.commands.pop(member, None)
+    found.dotted.add(member)
+    found.bare.update([member] * is_bare)
+
+
+def _may_interpret(text: str, imports: Imports) -> bool:
+    """An interpreter reads fields of nodes, looks things up by them, and handles literals."""
+    return (
+        imports.mentions("ast")
+        and any(word in text for word in INTERPRETER_WORDS)
+        and bool(NODE_FIELD.search(text))
+        and bool(re.search(r"(?:\b|_)(?:[Cc]onstant|[Nn]um|Str|_str)\b", text))
+        and bool(re.search(r"getattr\([^,]*,\s*[^\s\"']|attrgetter|import_|globals\(", text))
+    )
+
+
+def _member(name: str) -> str:
+    return name.rpartition(".")[2].removesuffix("()")
+
+
+def _has_attribute(text: str, word: str) -> bool:
+    """A word at the start of a line may follow a dot and a comment."""
+    for offset in word_offsets(text, word):
+        line = text[max(offset - 200, 0) : offset].rpartition("\n")[2].rstrip()
+        if not line or line.endswith("."):
+            return True
+    return False

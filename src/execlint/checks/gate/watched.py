@@ -1,0 +1,99 @@
+"""The names that a file could call a sink by, and the places where they could be that."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+from keyword import iskeyword
+
+from execlint.checks.gate.commands import could_run_code
+from execlint.syntax.words import neighbours, word_offsets
+
+REFLECTION = ("getattr", "globals", "vars", "__dict__", "__builtins__")
+"""Ways to reach a builtin by a string."""
+INTERPRETER_WORDS = ("getattr", "attrgetter", "import_module", "__import__", "globals")
+NODE_FIELD = re.compile(r"\.[\s\\]*(?:attr|id|names)\b")
+
+_REACH = 200
+"""How far along a line the tests here look."""
+
+
+@dataclass
+class Watched:
+    """The sets say what the rules look for. The methods only save parsing, and err towards yes."""
+
+    bare: set[str] = field(default_factory=set)
+    dotted: set[str] = field(default_factory=set)
+    interpreter: bool = False
+    commands: dict[str, str] = field(default_factory=dict)
+    """The library of each dotted word that can only start a process."""
+    on_instances: set[str] = field(default_factory=set)
+    """Methods of objects that are made in other files."""
+    text: str = ""
+
+    def __bool__(self) -> bool:
+        return bool(self.bare or self.dotted or self.interpreter)
+
+    @property
+    def words(self) -> list[str]:
+        return sorted(self.bare | self.dotted)
+
+    def may_occur(self) -> bool:
+        """On the text as it is, which saves masking it."""
+        return self.interpreter or any(
+            self._may_be_code(word, offset)
+            for word in self.words
+            for offset in word_offsets(self.text, word)
+        )
+
+    def _may_be_code(self, word: str, offset: int) -> bool:
+        end = offset + len(word)
+        before = _line_before(self.text, offset)
+        after = self.text[end : end + _REACH].partition("\n")[0]
+        if before.endswith(".") and before[-2:-1].isalpha():
+            return word in self.dotted
+        if before.lstrip().startswith("#") and "{" not in before:
+            return False
+        if before[-1:] in ("'", '"') and after[:1] == before[-1]:
+            return False
+        # Two names never stand side by side, except in Python 2's `exec code`.
+        previous = re.search(r"(?<![\w.])[A-Za-z]+(?= +\Z)", before)
+        following = re.match(r" +([A-Za-z]+)\b", after) if before.strip() else None
+        is_prose = previous and not iskeyword(previous[0]) and previous[0] not in ("match", "case")
+        return not (is_prose or (following and not iskeyword(following[1]) and word != "exec"))
+
+    def occurs_in(self, code: str) -> bool:
+        return self.interpreter or any(
+            self.admits(code, word, offset)
+            for word in self.words
+            for offset in word_offsets(code, word)
+        )
+
+    def admits(self, code: str, word: str, offset: int) -> bool:
+        """Whether the word, where it stands in masked code, could be the use of a sink."""
+        end = offset + len(word)
+        is_dotted = neighbours(code, offset, end)[0] == "."
+        line = _line_before(code, offset).lstrip()
+        if word not in (self.dotted if is_dotted else self.bare) or line.endswith("def "):
+            return False
+        if re.fullmatch(r"from [\w.]*|from [\w.]+ import [\w, ]*", line):
+            return bool(re.match(r"[ \t\\]+as\b|\s*\\", code[end : end + _REACH]))
+        if len(self.text) != len(code):
+            return True
+        if word in REFLECTION and word != "__builtins__":
+            near = self.text[max(offset - _REACH, 0) : end + _REACH]
+            return "builtins" in near or self._builtins_are_renamed
+        if is_dotted and word in self.on_instances:
+            return not re.search(r"\b(?:[A-Z]+[a-z]\w*|cls)\.\Z", line)
+        if is_dotted and word in self.commands:
+            return could_run_code(self.text, code, self.commands[word], offset, end)
+        return True
+
+    @cached_property
+    def _builtins_are_renamed(self) -> bool:
+        return bool(re.search(r"builtins +as\b|= *\S{0,40}builtins(?:__)?\W*\n", self.text))
+
+
+def _line_before(text: str, offset: int) -> str:
+    return text[max(offset - _REACH, 0) : offset].rpartition("\n")[2]
