@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 _CLAUSE = re.compile(r"(?:else|elif|except|finally)\b")
 _DEFINITION = re.compile(r"(?:async[\s\\]+)?(def|class)[\s\\]+")
+_ODD_LINE = re.compile(r"\f[ \t]*+\S|\n[ \t]*+\\")
 _CLASS_BODY = re.compile(r":[ \t]*\n(?:[ \t\f]*\n)*([ \t]+)(?=[^\s\\])")
 
 
@@ -32,6 +33,11 @@ def _open_brackets(code: str, start: int, end: int) -> int:
     return count("(") + count("[") + count("{") - count(")") - count("]") - count("}")
 
 
+def _may_hide_statement(code: str) -> bool:
+    """A line that opens with a form feed or a backslash is not seen as a boundary."""
+    return ("\f" in code or "\\" in code) and bool(_ODD_LINE.search(code))
+
+
 def pieces(code: str, start: int, end: int, indent: str = "") -> list[Piece]:
     """The statements of a block. Where a boundary is in doubt, two statements share a piece."""
     heads = [start + len(indent)]
@@ -47,8 +53,7 @@ def pieces(code: str, start: int, end: int, indent: str = "") -> list[Piece]:
             continue
         stop = following - len(indent)
         definition = _DEFINITION.match(code, head)
-        # A form feed can start a line that is not seen as a boundary.
-        if definition and code.find("\f", head, stop) < 0:
+        if definition and not _may_hide_statement(code[head:stop]):
             found.append(Piece(start, stop, definition[1], definition.end()))
         else:
             found.append(Piece(start, stop, "", -1))
@@ -58,9 +63,11 @@ def pieces(code: str, start: int, end: int, indent: str = "") -> list[Piece]:
 
 def class_members(code: str, piece: Piece) -> list[Piece]:
     """The statements in a top-level class, or none if its body is not an ordinary block."""
-    colon = piece.name
-    while (colon := code.find(":", colon + 1, piece.end)) >= 0:
-        if not _open_brackets(code, piece.name, colon):
+    counted, depth = piece.name, 0
+    while (colon := code.find(":", counted + 1, piece.end)) >= 0:
+        depth += _open_brackets(code, counted, colon)
+        counted = colon
+        if not depth:
             body = _CLASS_BODY.match(code, colon, piece.end)
             return pieces(code, body.start(1), piece.end, body[1]) if body else []
     return []

@@ -1,0 +1,50 @@
+"""Respells valid Python that libcst refuses. Every name, literal and line keeps its order."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from execlint.syntax.mask import CLOSE, OPEN, mask
+
+_STRINGS_IN_A_ROW = 1000
+"""libcst takes 3,000."""
+_LONE_BACKSLASHES = re.compile(r"^(?<!\\\n)(?:[ \t\f]*+\\\n)+[ \t\f]*", re.MULTILINE)
+_ANNOTATED_IN_PARENTHESES = re.compile(
+    r"(?:^|[;:])[ \t]*+(\(++ *+)[\w.]++(?:\[[^\[\]\n]*+\])? *+(\)++) *+:(?!=)", re.MULTILINE
+)
+_NEXT_STRING = re.compile(rf"{CLOSE}(?=[\s\\]*+([bfrtu]{{0,2}}){OPEN})", re.IGNORECASE)
+
+_Edit = tuple[int, int, str]
+
+
+def repaired(text: str) -> str:
+    code = mask(text).code
+    parts: list[str] = []
+    done = 0
+    for start, end, new in sorted([*_backslashes(code), *_annotations(code), *_strings(code)]):
+        parts += (text[done:start], new)
+        done = end
+    return "".join(parts) + text[done:]
+
+
+def _backslashes(code: str) -> Iterator[_Edit]:
+    """Where a statement opens with backslashes, its first indented line gives its depth."""
+    for found in _LONE_BACKSLASHES.finditer(code):
+        indents = [one.rpartition("\f")[2] for one in found[0].split("\\\n")]
+        yield *found.span(), "\n" * (len(indents) - 1) + next(filter(None, indents), "")
+
+
+def _annotations(code: str) -> Iterator[_Edit]:
+    """`(a): int` becomes `a: int`."""
+    for found in _ANNOTATED_IN_PARENTHESES.finditer(code):
+        if found[1].count("(") == len(found[2]):
+            yield *found.span(1), ""
+            yield *found.span(2), ""
+
+
+def _strings(code: str) -> Iterator[_Edit]:
+    """A `+` joins adjacent t-strings, and breaks up a very long row of other strings."""
+    for number, found in enumerate(_NEXT_STRING.finditer(code), 1):
+        if "t" in found[1].lower() or number % _STRINGS_IN_A_ROW == 0:
+            yield found.end(), found.end(), "+"
