@@ -14,7 +14,6 @@ from execlint.flow.index import Index
 from execlint.flow.project import Project
 from execlint.flow.semantics import Semantics
 from execlint.source.text import Source, SourceError
-from execlint.syntax.limits import check_size
 from execlint.syntax.validity import check_syntax
 from execlint.syntax.words import imports
 
@@ -49,7 +48,6 @@ class Analyser:
 
     def _analyse(self, path: str, outcome: Outcome) -> None:
         module = self._project.open(path)
-        check_size(module.source)
         check_syntax(module.source, module.code)
         watched = self._gate.watched(module.searchable, imports(module.searchable))
         semantics = Semantics(self._project, self._options.models)

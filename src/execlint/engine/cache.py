@@ -41,21 +41,34 @@ class Cache:
         self._version = _version()
         self.facts: dict[str, Facts] = {}
         self._outcomes: dict[str, Any] = {}
+        self._current: set[str] = set()
+        """The outcomes that are known to hold for `facts`."""
         self._changed = False
         with suppress(OSError, ValueError, TypeError, KeyError):
             seal, _, body = self._file.read_bytes().partition(b"\n")
             if seal == self._seal(body):
                 stored = json.loads(body)
                 self.facts = {path: Facts(*row) for path, row in stored["facts"].items()}
-                self._outcomes = stored["outcomes"]
+                self._outcomes, self._current = stored["outcomes"], set(stored["current"])
 
     def _seal(self, body: bytes) -> bytes:
         return digest_of(self._version + body).encode()
 
+    def update(self, facts: dict[str, Facts]) -> None:
+        """Take the project as it is now."""
+        if facts != self.facts:
+            self.facts, self._changed = facts, True
+            self._current.clear()
+
     def outcome(self, path: str, stamp: Stamp) -> Outcome | None:
         stored = self._outcomes.get(path)
-        if not stored or stored["stamp"] != stamp(stored["read"], [*map(tuple, stored["asked"])]):
+        if stored is None:
             return None
+        if path not in self._current:
+            if stored["stamp"] != stamp(stored["read"], [*map(tuple, stored["asked"])]):
+                return None
+            self._current.add(path)
+            self._changed = True
         problems = [Problem(**one) for one in stored["problems"]]
         return Outcome([_finding(one) for one in stored["findings"]], problems)
 
@@ -63,13 +76,15 @@ class Cache:
         # A crash or a timeout names no line, and may not happen again.
         if all(problem.line for problem in outcome.problems):
             self._outcomes[path] = {**asdict(outcome), "stamp": stamp(outcome.read, outcome.asked)}
+            self._current.add(path)
             self._changed = True
 
-    def save(self, facts: dict[str, Facts]) -> None:
-        if not self._changed and facts == self.facts:
+    def save(self) -> None:
+        if not self._changed:
             return
-        outcomes = {path: one for path, one in self._outcomes.items() if path in facts}
-        body = json.dumps({"facts": facts, "outcomes": outcomes}, separators=(",", ":")).encode()
+        outcomes = {path: one for path, one in self._outcomes.items() if path in self.facts}
+        stored = {"facts": self.facts, "outcomes": outcomes, "current": sorted(self._current)}
+        body = json.dumps(stored, separators=(",", ":")).encode()
         with suppress(OSError, UsageError):
             self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             write_whole(self._file, self._seal(body) + b"\n" + body)

@@ -169,6 +169,8 @@ class _Run:
         """In the order of `paths`."""
         if paths:
             self._open_cache()
+        if self.cache:
+            self.cache.update(self.facts)
         outcomes = {path: self.cache and self.cache.outcome(path, self._stamp) for path in paths}
         if missing := [path for path in paths if not outcomes[path]]:
             setup = (Index(self.index.files, self.root.name), self.files, self.options)
@@ -179,5 +181,5 @@ class _Run:
                 if progress:
                     progress(done, len(missing))
         if self.cache:
-            self.cache.save(self.facts)
+            self.cache.save()
         return [outcome for outcome in outcomes.values() if outcome]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import stat
 from collections.abc import Mapping
 from hashlib import sha256
@@ -11,6 +12,7 @@ from typing import NamedTuple
 from execlint.checks.gate import Gate
 from execlint.source.loading import load_source
 from execlint.source.text import Source, SourceError
+from execlint.syntax.limits import MAX_CHARACTERS
 from execlint.syntax.mask import mask
 from execlint.syntax.words import Imports, as_python_reads, imports
 
@@ -66,7 +68,16 @@ def survey(gate: Gate, path: str, data: bytes, digest: str) -> Facts:
     try:
         return survey_source(gate, load_source(path, data), digest)
     except SourceError:
-        return Facts(digest, is_candidate=True)
+        return Facts(digest, is_candidate=_could_hold_sink(gate, data))
+
+
+def _could_hold_sink(gate: Gate, data: bytes) -> bool:
+    """For bytes that do not decode. They are ruled out only if any word would be seen in them."""
+    has_coding_line = any(b"coding" in line for line in data.split(b"\n", 2)[:2])
+    if has_coding_line or b"\0" in data or re.search(rb"\\u(?:00[5-7]|[fF]{2})", data):
+        return True
+    text = as_python_reads(data.decode(errors="replace")).replace("\\n", "\n").replace("\\t", " ")
+    return bool(gate.watched(text, imports(text)))
 
 
 def survey_source(gate: Gate, source: Source, digest: str = "") -> Facts:
@@ -74,8 +85,8 @@ def survey_source(gate: Gate, source: Source, digest: str = "") -> Facts:
     taken = imports(text)
     watched = gate.watched(text, taken)
     # Normalising can make quotes out of other characters, so the mask is of the original.
-    is_candidate = watched.may_occur() and watched.occurs_in(
-        as_python_reads(mask(source.text).code)
+    is_candidate = watched.may_occur() and (
+        len(text) > MAX_CHARACTERS or watched.occurs_in(as_python_reads(mask(source.text).code))
     )
     lower = source.text.encode("ascii", "ignore").lower()
     is_marked = b"execlint" in lower or (b"noqa" in lower and b"xec" in lower.replace(b"exec", b""))

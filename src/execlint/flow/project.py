@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from execlint.flow.index import Index
 from execlint.source.text import Source, SourceError
+from execlint.syntax.limits import check_size
 from execlint.syntax.module import Module
 from execlint.syntax.tree import Tree
 
@@ -37,7 +38,9 @@ class Project:
         self.read.add(path)
         if path not in self._modules:
             try:
-                self._modules[path] = self.tree.add(self._load(path))
+                source = self._load(path)
+                check_size(source)
+                self._modules[path] = self.tree.add(source)
             except SourceError as error:
                 self._modules[path] = error
         module = self._modules[path]

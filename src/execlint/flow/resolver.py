@@ -79,6 +79,10 @@ class Resolver:
         return [f"{module}.{name}" for module in modules]
 
     def is_one_of(self, node: cst.CSTNode | None, *names: str) -> bool:
+        # Resolving a method would parse it, so an attribute must be spelt like one of the names.
+        spelt = node.attr.value.strip("_") if isinstance(node, cst.Attribute) else ""
+        if not any(spelt in name for name in names):
+            return False
         return any(isinstance(one, External) and one.name in names for one in self.resolve(node))
 
     def functions(self, callee: cst.CSTNode | None) -> list[ProjectFunction]:
@@ -157,7 +161,10 @@ class Resolver:
             for position in binding.unpacked:
                 values = list(self._items(values, position))
             yield from values
-            if isinstance(owner, cst.AnnAssign) and all(map(_is_vague, values)):
+            # A field's default is often a marker such as `Field(...)`, and not its value.
+            if isinstance(owner, cst.AnnAssign) and all(
+                isinstance(one, External | Alias) for one in values
+            ):
                 yield from self.instances(owner.annotation.annotation)
 
     def _imported(self, alias: cst.ImportAlias) -> Iterable[Value]:
@@ -199,14 +206,16 @@ class Resolver:
 
     def _type(self, annotation: cst.BaseExpression) -> Iterable[Value]:
         quoted = nodes.string_value(annotation)
-        if quoted is None:
+        if quoted is None and not all(map(_is_vague, self.resolve(annotation))):
             return self.resolve(annotation)
+        # It may name a class that is defined further down.
+        quoted = quoted or nodes.dotted(annotation)
         first, *rest = quoted.partition("|")[0].strip().split(".")
         module = self.tree.module(annotation)
         values = list(self._module_member(module.path, first)) if first.isidentifier() else []
         for name in rest:
             values = list(self._members(values, name))
-        return values
+        return values or self.resolve(annotation) * (not isinstance(annotation, nodes.Text))
 
     def _members(self, values: Iterable[Value], name: str) -> Iterator[Value]:
         for value in values:

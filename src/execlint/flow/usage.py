@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
 import libcst as cst
 
@@ -15,6 +17,7 @@ from execlint.syntax import nodes
 from execlint.syntax.module import Module
 from execlint.syntax.outline import Piece
 from execlint.syntax.tree import Function
+from execlint.syntax.words import neighbours
 
 MAX_REFERENCES = 60
 """Mentions of one name that are examined."""
@@ -78,14 +81,18 @@ class Usages:
             one for one in self.subclasses(definition) if not self.scopes.bindings(one, "__init__")
         ]
         for one in (definition, *inheriting):
-            references = [*self._references([one], one.name.value, usage)]
+            references = [*self._references([one], one.name.value, usage, only_calls=True)]
             for reference in references + self.tree.names("cls", one):
                 is_called = self.tree.call_of(reference) is not None
                 if is_called and ProjectClass(one) in self.resolver.resolve(reference):
                     self.follow(reference, True, usage)
 
     def _references(
-        self, holders: list[cst.FunctionDef | cst.ClassDef], word: str, usage: Usage
+        self,
+        holders: list[cst.FunctionDef | cst.ClassDef],
+        word: str,
+        usage: Usage,
+        only_calls: bool = False,
     ) -> Iterator[cst.BaseExpression]:
         """The reads of `word`, or of another name for it, wherever a holder can be seen."""
         places = dict.fromkeys(place for one in holders for place in self._visible(one, word))
@@ -93,12 +100,13 @@ class Usages:
         for place in places:
             spellings = [word]
             for spelling in spellings:
-                for name in self.tree.module(place).names(
-                    spelling, self.tree.start(place), self.tree.end(place)
-                ):
+                worth = partial(_may_be_use, self.tree.module(place).code, spelling, only_calls)
+                for name in self.tree.names(spelling, place, worth):
                     parent, reference = self.tree.parent(name), self.tree.reference(name)
                     if isinstance(parent, cst.ImportAlias) and parent.asname:
                         spellings += {nodes.last_name(parent.asname.name)} - {*spellings}
+                    elif only_calls and not self.tree.call_of(reference):
+                        continue
                     elif self.scopes.is_read(name) or (
                         reference is not name and not self.scopes.binding(reference)
                     ):
@@ -228,3 +236,12 @@ class Usages:
             on_self = self.classes.on_self(owner, nodes.last_name(target))
             found += [one for one in on_self if not self.scopes.binding(one)]
         return found
+
+
+def _may_be_use(code: str, word: str, only_calls: bool, _: Piece, offset: int) -> bool:
+    """Not a definition or a keyword; and for `only_calls`, a call or an `import ... as`."""
+    end = offset + len(word)
+    following = neighbours(code, offset, end)[1]
+    if code.endswith(("def ", "class "), 0, offset) or re.match(r" ?=[^=]", code[end : end + 3]):
+        return False
+    return not only_calls or following in ("(", "a")

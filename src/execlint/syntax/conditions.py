@@ -3,18 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import islice
 
 import libcst as cst
 
 from execlint.syntax.nodes import Comprehension, leaves, statements
 from execlint.syntax.tree import Function, Tree
 
+MAX_CONDITIONS = 100
+"""The nearest ones. To know fewer is sound, and keeps long chains linear."""
 Condition = tuple[cst.BaseExpression, bool]
 
 
 def conditions(tree: Tree, node: cst.CSTNode) -> Iterator[Condition]:
     """Each is a single test, with `not`, `and` and `or` taken apart where that is sound."""
-    for child, parent in tree.climb(node):
+    return islice(_conditions(tree, node), MAX_CONDITIONS)
+
+
+def _conditions(tree: Tree, node: cst.CSTNode) -> Iterator[Condition]:
+    for child, parent in islice(tree.climb(node), MAX_CONDITIONS):
         if isinstance(parent, Function | cst.ClassDef):
             return
         if isinstance(parent, cst.If | cst.IfExp) and child is not parent.test:
@@ -47,7 +54,7 @@ def _atoms(test: cst.BaseExpression, holds: bool) -> Iterator[Condition]:
         if isinstance(test, cst.UnaryOperation) and isinstance(test.operator, cst.Not):
             work.append((test.expression, not holds))
         elif isinstance(test, cst.BooleanOperation) and isinstance(test.operator, cst.And) == holds:
-            work += [(test.right, holds), (test.left, holds)]
+            work += [(test.left, holds), (test.right, holds)]
         else:
             yield test, holds
 

@@ -119,8 +119,6 @@ class Place(Generic[Owner]):
     parent: cst.CSTNode
     start: int = -1
     end: int = -1
-    frame: cst.CSTNode | None = None
-    """Filled in when it is first asked for."""
 
 
 class _Plan(NamedTuple):

@@ -22,7 +22,7 @@ Failures = list[tuple[str, SourceError]]
 Worth = Callable[[Piece, int], bool]
 """Whether the name at an offset, in a piece, is worth a parse. It may only err towards yes."""
 _DEFINED = re.compile(r"\bdef[\s\\]+([^\s\\(\[]+)")
-_STARRED = re.compile(r"from[\s\\.]+(\w+)[\w.]*[\s\\]+import[\s\\]*\*")
+_STARRED = re.compile(r"from[\s\\.]++(\w++)[\w.]*+[\s\\]++import[\s\\]*\*")
 _NAME = re.compile(r"\w+")
 _ASSIGNED = re.compile(r"\s*(\w+)\s*[:=]")
 _RENAMED = re.compile(r"\s+as\s+(\w+)")

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import libcst as cst
 
@@ -18,6 +19,7 @@ _NAMED = (
     *(cst.Param, cst.FunctionDef, cst.ClassDef, cst.AsName),
     *(cst.MatchAs, cst.MatchStar, cst.TypeAlias),
 )
+_SCOPES: tuple[type[cst.CSTNode], ...] = (cst.FunctionDef, cst.Lambda, cst.ClassDef, cst.BaseComp)
 _BLOCKS = cst.BaseSuite | cst.SimpleStatementLine | cst.Module | cst.ClassDef
 
 
@@ -42,6 +44,7 @@ class Scopes:
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
         self._bindings: dict[tuple[cst.CSTNode, str], list[Binding]] = {}
+        self._outflows: dict[tuple[cst.CSTNode, Binding, int], Reach] = {}
         self._uses: dict[Binding, list[cst.Name]] = {}
         self._scopes: dict[cst.CSTNode, cst.CSTNode] = {}
         self._reaching: dict[cst.Name, Reach] = {}
@@ -124,19 +127,20 @@ class Scopes:
         above = self.tree.parent(node)
         is_parameter = isinstance(above, cst.Param) and above.name is node
         is_walrus = isinstance(above, cst.NamedExpr) and above.target is node
-        for child, parent in self.tree.climb(node):
-            if isinstance(parent, Function) and (is_parameter or child is parent.body):
+        contains, holder = self.tree.contains, node
+        while parent := self.tree.enclosing(holder, *_SCOPES):
+            if isinstance(parent, cst.ClassDef):
+                header = (*parent.decorators, parent.name, *parent.bases, *parent.keywords)
+                is_inside = not any(contains(one, node) for one in header)
+            elif isinstance(parent, Function):
+                is_inside = is_parameter or contains(parent.body, node)
+            else:
+                is_inside = not is_walrus and not contains(
+                    cast(cst.BaseComp, parent).for_in.iter, node
+                )
+            if is_inside:
                 return parent
-            if isinstance(parent, cst.ClassDef) and isinstance(
-                child, cst.BaseSuite | cst.BaseStatement
-            ):
-                return parent
-            if (
-                isinstance(parent, Comprehension)
-                and not is_walrus
-                and not self.tree.contains(parent.for_in.iter, node)
-            ):
-                return parent
+            holder = parent
         return self.tree.module(node).root
 
     def bindings(self, scope: cst.CSTNode, word: str) -> list[Binding]:
@@ -229,9 +233,17 @@ class Scopes:
         return Reach(tuple(kept), reach.certain)
 
     def _before(self, use: cst.Name, scope: cst.CSTNode, bindings: list[Binding]) -> Reach:
-        found = [one for one in bindings if self.scope(one.target) is not scope]
+        found = dict.fromkeys(one for one in bindings if self.scope(one.target) is not scope)
         own = [one for one in bindings if one not in found]
-        for child, parent in self.tree.climb(use):
+        has_walrus = any(isinstance(one.owner, cst.NamedExpr) for one in own)
+        start = self.tree.statement(use)
+        is_plain = isinstance(start, cst.BaseSmallStatement | cst.If) and not has_walrus
+        # Within such a statement, only lambdas and comprehensions bind anything.
+        if not is_plain or isinstance(scope, cst.BaseExpression):
+            start = use
+        for child, parent in self.tree.climb(start):
+            if type(parent) is cst.If and not has_walrus:
+                continue
             inside = [one for one in self._within(parent, own) if one not in found]
             earlier = [one for one in inside if self.tree.end(one.target) <= self.tree.start(child)]
             if isinstance(parent, _BLOCKS):
@@ -240,16 +252,16 @@ class Scopes:
                 reach = Reach(tuple(inside), parent is scope)
             else:
                 reach = self._from_header(parent, child, earlier)
-            found += reach.bindings
+            found |= dict.fromkeys(reach.bindings)
             if reach.certain:
-                return _without_deleted(found, True)
-            if isinstance(parent, cst.While) or (
-                isinstance(parent, cst.For) and child is not parent.iter
+                return _without_deleted(list(found), True)
+            if isinstance(parent, cst.While | cst.For) and child is not getattr(
+                parent, "iter", None
             ):
-                found += [one for one in inside if one not in found]
+                found |= dict.fromkeys(inside)
             if parent is scope:
                 break
-        return _without_deleted(found, False)
+        return _without_deleted(list(found), False)
 
     def _from_header(
         self, parent: cst.CSTNode, child: cst.CSTNode, earlier: list[Binding]
@@ -271,16 +283,31 @@ class Scopes:
         return Reach(tuple(earlier), bool(earlier))
 
     def _within(self, node: cst.CSTNode | None, bindings: Sequence[Binding]) -> list[Binding]:
-        return [one for one in bindings if node and self.tree.contains(node, one.target)]
+        """`bindings` are in source order."""
+        if node is None:
+            return []
+        first, last = (
+            bisect_left(bindings, offset, key=lambda one: self.tree.start(one.target))
+            for offset in (self.tree.start(node), self.tree.end(node))
+        )
+        return list(bindings[first:last])
 
     def _through(self, node: cst.CSTNode | None, bindings: Sequence[Binding]) -> Reach:
         """Which of the bindings in a statement or block still hold after it."""
         if not bindings or node is None:
             return _NOTHING
+        key = (node, bindings[0], len(bindings))
+        if key not in self._outflows:
+            self._outflows[key] = self._outflow(node, bindings)
+        return self._outflows[key]
+
+    def _outflow(self, node: cst.CSTNode, bindings: Sequence[Binding]) -> Reach:
         if isinstance(node, _BLOCKS) and not any(one.owner is node for one in bindings):
             by_statement: dict[cst.CSTNode, list[Binding]] = {}
+            child: cst.CSTNode = node
             for one in bindings:
-                child = next(c for c, parent in self.tree.climb(one.target) if parent is node)
+                if child is node or not self.tree.contains(child, one.target):
+                    child = next(c for c, parent in self.tree.climb(one.target) if parent is node)
                 by_statement.setdefault(child, []).append(one)
             found: tuple[Binding, ...] = ()
             for child, inside in reversed(by_statement.items()):

@@ -12,6 +12,7 @@ from execlint.syntax.layout import children
 from execlint.syntax.module import Failures, Module, Places, Worth
 
 Function = cst.FunctionDef | cst.Lambda
+_STATEMENTS: tuple[type[cst.CSTNode], ...] = (cst.BaseSmallStatement, cst.BaseCompoundStatement)
 _HOLD_NO_STATEMENTS = (cst.BaseExpression, cst.BaseSmallStatement, cst.FunctionDef, cst.ClassDef)
 N = TypeVar("N", bound=cst.CSTNode)
 
@@ -20,6 +21,7 @@ class Tree:
     def __init__(self, whole_files: bool = False) -> None:
         self._whole_files = whole_files
         self._places: Places = {}
+        self._enclosing: dict[tuple[type, ...], dict[cst.CSTNode, cst.CSTNode | None]] = {}
         self._names: dict[tuple[str, cst.CSTNode], list[cst.Name]] = {}
         self.failures: Failures = []
         """Grows each time a name is asked for in a statement that cannot be parsed."""
@@ -59,24 +61,28 @@ class Tree:
             node = parent
 
     def enclosing(self, node: cst.CSTNode, *kinds: type[N]) -> N | None:
-        while (parent := self._places[node].parent) is not node:
-            if isinstance(parent, kinds):
-                return parent
-            node = parent
-        return None
+        """Remembers the answer for each node on the way, so that long chains stay linear."""
+        known = self._enclosing.setdefault(kinds, {})
+        passed = []
+        while node not in known:
+            passed.append(node)
+            parent = self._places[node].parent
+            if parent is node or isinstance(parent, kinds):
+                known[node] = None if parent is node else parent
+            else:
+                node = parent
+        for one in passed:
+            known[one] = known[node]
+        return known[node]  # type: ignore[return-value]
 
     def frame(self, node: cst.CSTNode) -> cst.CSTNode:
         """The `def` that `node` runs in, or else its module."""
-        place = self._places[node]
-        if place.frame is None:
-            place.frame = self.enclosing(node, cst.FunctionDef) or place.owner.root
-        return place.frame
+        return self.enclosing(node, cst.FunctionDef) or self.module(node).root
 
     def statement(self, node: cst.CSTNode) -> cst.CSTNode:
-        if isinstance(node, cst.BaseSmallStatement | cst.BaseCompoundStatement):
+        if isinstance(node, _STATEMENTS):
             return node
-        parent = self.parent(node)
-        return node if parent is node else self.statement(parent)
+        return self.enclosing(node, *_STATEMENTS) or self.module(node).root
 
     def names(self, word: str, within: cst.CSTNode, worth: Worth | None = None) -> list[cst.Name]:
         if found := not worth and self._names.get((word, within)):

@@ -15,8 +15,8 @@ _IMPORTED = re.compile(
     r"import(?:_module|__|orskip)?\b[ \t\f]*(?:\\\n\s*)?"
     r"(\((?:[^)#]+|#.*)*|(?:[^\n\\#]+|\\\n)*)"
 )
-_FROM = re.compile(r"from[\s\\]+(\w+|\.)[\w.]*[\s\\]+import\b")
-_STAR = re.compile(r"from[\s\\.]+([\w.]+)[\s\\]+import[\s\\]*\*")
+_FROM = re.compile(r"from[\s\\]++(\w++|\.)[\w.]*+[\s\\]++import\b")
+_STAR = re.compile(r"from[\s\\.]++([\w.]++)[\s\\]++import[\s\\]*\*")
 
 
 class Imports(NamedTuple):

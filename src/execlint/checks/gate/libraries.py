@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from functools import cache
 
 from execlint.catalog.models import SinkModel
 from execlint.checks.gate.commands import hands_over_code
@@ -25,7 +26,7 @@ class Gate:
     def _add(self, name: str, model: SinkModel) -> None:
         library, member = name.partition(".")[0], _member(name)
         if "*" in library and "." in name and (variable := name.split(".")[-2].strip("*()")):
-            self._on_variable.setdefault(member, set()).add(variable)
+            self._on_variable.setdefault(variable.lstrip("_"), set()).add(member)
             return
         self._by_library.setdefault(library, {}).setdefault(member, []).append(model)
         if model.anywhere or "*" in library:
@@ -49,20 +50,14 @@ class Gate:
         return found
 
     def _known_by_variable(self, text: str) -> Iterable[str]:
-        present: dict[str, bool] = {}
-        for member, variables in self._on_variable.items():
-            for variable in variables:
-                if variable not in present:
-                    # `df` stands for `_df` too, and each search of the text counts.
-                    shorter = (one for one in variables if one != variable and one in variable)
-                    present[variable] = not any(shorter) and variable in text
-                on = rf"{re.escape(variable)}(?:[\s\\()]|#.*\n){{0,99}}\.[\s\\]*{member}\b"
-                if present[variable] and re.search(on, text):
-                    yield member
+        for variable, members in self._on_variable.items():
+            if variable in text:
+                on = rf"{re.escape(variable)}(?:[\s\\()]|#.*\n){{0,99}}\.[\s\\]*(\w+)"
+                yield from members.intersection(re.findall(on, text))
 
     def _watch_builtins(self, found: Watched, imports: Imports) -> None:
         text = found.text
-        words = {word for word in self._by_library["builtins"] if find_word(text, word) >= 0}
+        words = {word for word in self._by_library["builtins"] if _ends_a_word(word).search(text)}
         found.bare |= words
         if "builtin" in text and (
             imports.mentions("builtins") or re.search(r"""__builtin|["']builtins["']""", text)
@@ -99,8 +94,14 @@ def _may_interpret(text: str, imports: Imports) -> bool:
         and any(word in text for word in INTERPRETER_WORDS)
         and bool(NODE_FIELD.search(text))
         and bool(re.search(r"(?:\b|_)(?:[Cc]onstant|[Nn]um|Str|_str)\b", text))
-        and bool(re.search(r"getattr\([^,]*,\s*[^\s\"']|attrgetter|import_|globals\(", text))
+        and bool(re.search(r"getattr\([^,]{0,400},\s*[^\s\"']|attrgetter|import_|globals\(", text))
     )
+
+
+@cache
+def _ends_a_word(word: str) -> re.Pattern[str]:
+    """Quicker than `find_word` for `exec`, which starts many longer words."""
+    return re.compile(rf"{word}(?![A-Za-z0-9_])")
 
 
 def _member(name: str) -> str:

@@ -15,6 +15,8 @@ REFLECTION = ("getattr", "globals", "vars", "__dict__", "__builtins__")
 INTERPRETER_WORDS = ("getattr", "attrgetter", "import_module", "__import__", "globals")
 NODE_FIELD = re.compile(r"\.[\s\\]*(?:attr|id|names)\b")
 
+_TAKE_OPERANDS = ("match", "case", "print", "exec")
+"""Words that are no keywords, and yet start a statement in some version of Python."""
 _REACH = 200
 """How far along a line the tests here look."""
 
@@ -53,14 +55,14 @@ class Watched:
         after = self.text[end : end + _REACH].partition("\n")[0]
         if before.endswith(".") and before[-2:-1].isalpha():
             return word in self.dotted
-        if before.lstrip().startswith("#") and "{" not in before:
+        if before.lstrip().startswith("#") and not any(mark in before for mark in "{'\""):
             return False
         if before[-1:] in ("'", '"') and after[:1] == before[-1]:
             return False
         # Two names never stand side by side, except in Python 2's `exec code`.
         previous = re.search(r"(?<![\w.])[A-Za-z]+(?= +\Z)", before)
         following = re.match(r" +([A-Za-z]+)\b", after) if before.strip() else None
-        is_prose = previous and not iskeyword(previous[0]) and previous[0] not in ("match", "case")
+        is_prose = previous and not iskeyword(previous[0]) and previous[0] not in _TAKE_OPERANDS
         return not (is_prose or (following and not iskeyword(following[1]) and word != "exec"))
 
     def occurs_in(self, code: str) -> bool:

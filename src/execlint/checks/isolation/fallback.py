@@ -25,6 +25,7 @@ from execlint.syntax.tree import Function, find
 _MAX_PLACES = 40
 _MAX_CALLS_DEEP = 4
 _FEW_CALLS = 8
+_MAX_FORKS = 30
 _MAX_NESTED_FORKS = 6
 _FORKING = (cst.If, cst.IfExp, cst.Try, cst.With)
 _STATUSES = ("returncode", "exit_code")
@@ -76,7 +77,7 @@ class _Search:
         for count, chain in enumerate(work):
             if count > _MAX_PLACES:
                 break
-            for fork in self._forks(chain[-1]):
+            for fork in islice(self._forks(chain[-1]), _MAX_FORKS):
                 if self._is_fallback(fork, chain[-1]) and not self._is_chosen(fork, chain):
                     return fork
             function = self.tree.frame(chain[-1])
