@@ -8,7 +8,7 @@ import sys
 from functools import cache
 from importlib import metadata
 
-import pytest
+from requirements import missing
 
 from execlint.catalog.remedies import remedies, remedy_module
 
@@ -20,12 +20,6 @@ def save(id, folder):
     path = folder / f"{id}_sandbox.py"
     path.write_text(remedy_module(id), encoding="utf-8")
     return path
-
-
-def missing(reason):
-    if os.environ.get("CI", "").lower() == "true":
-        pytest.fail(f"{reason} (with CI=true this test may not skip)", pytrace=False)
-    pytest.skip(reason)
 
 
 @cache

@@ -1,9 +1,9 @@
 """The audit page, in real Chromium."""
 
 import pytest
-from remedies.support import missing
 from report.samples import EVERYTHING, quoting, result
 from report.tools import program
+from requirements import missing
 
 from execlint.report import render
 

@@ -2,7 +2,7 @@
 
 import shutil
 
-from remedies.support import missing
+from requirements import missing
 
 
 def program(*names):

@@ -74,12 +74,17 @@ def normalised(node: cst.CSTNode) -> str:
             literal = nodes.string_value(part) if is_plain else part.value
             text += (literal or "").replace("\\", "").replace("'", '"')
         elif isinstance(part, cst.Name | cst.Integer | cst.Float):
-            value = part.value if isinstance(part, cst.Name) else part.value.lower().strip("0")
-            words += [text, value]
+            words += [text, _spelling(part)]
             text = ""
         elif isinstance(part, cst.Call | cst.Subscript | cst.Attribute | cst.BinaryOperation):
             words.append(type(getattr(part, "operator", part)).__name__)
     return " ".join(filter(None, [*words, text]))
+
+
+def _spelling(leaf: cst.Name | cst.Integer | cst.Float) -> str:
+    if isinstance(leaf, cst.Float):
+        return repr(float(leaf.value))
+    return leaf.value if isinstance(leaf, cst.Name) else leaf.value.lower().replace("_", "")
 
 
 def quoted(tree: Tree, node: cst.CSTNode, otherwise: str) -> str:

@@ -2,15 +2,9 @@
 
 from __future__ import annotations
 
-import re
-
 from execlint.config import Settings
 from execlint.finding import Finding, Severity
-
-_TEST_PATH = re.compile(
-    r"(?:^|/)(?:tests?/|testing/|test_[^/]*$|[^/]*_tests?\.py$|(?:conftest|tests?)\.py$)",
-    re.IGNORECASE,
-)
+from execlint.source.kinds import is_test
 
 
 def thresholds(settings: Settings) -> tuple[Severity, Severity]:
@@ -23,7 +17,7 @@ def thresholds(settings: Settings) -> tuple[Severity, Severity]:
 
 def report_order(finding: Finding) -> tuple[object, ...]:
     """Worst first, production code before tests, then by place."""
-    in_tests = bool(_TEST_PATH.search(finding.path))
+    in_tests = is_test(finding.path)
     return -finding.severity.rank, in_tests, *place_order(finding)
 
 

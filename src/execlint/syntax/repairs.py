@@ -9,9 +9,9 @@ from execlint.syntax.mask import CLOSE, OPEN, mask
 
 _STRINGS_IN_A_ROW = 1000
 """libcst takes 3,000."""
-_LONE_BACKSLASHES = re.compile(r"^(?<!\\\n)(?:[ \t\f]*+\\\n)+[ \t\f]*", re.MULTILINE)
+_ODD_INDENT = re.compile(r"^(?<!\\\n)(?=[ \t]*+[\f\\])(?:[ \t\f]*+\\\n)*[ \t\f]*", re.MULTILINE)
 _ANNOTATED_IN_PARENTHESES = re.compile(
-    r"(?:^|[;:])[ \t]*+(\(++ *+)[\w.]++(?:\[[^\[\]\n]*+\])? *+(\)++) *+:(?!=)", re.MULTILINE
+    r"(?:^|[;:])[ \t\f]*+(\(++ *+)[\w.]++(?:\[[^\[\]\n]*+\])? *+(\)++) *+:(?!=)", re.MULTILINE
 )
 _NEXT_STRING = re.compile(rf"{CLOSE}(?=[\s\\]*+([bfrtu]{{0,2}}){OPEN})", re.IGNORECASE)
 
@@ -22,15 +22,15 @@ def repaired(text: str) -> str:
     code = mask(text).code
     parts: list[str] = []
     done = 0
-    for start, end, new in sorted([*_backslashes(code), *_annotations(code), *_strings(code)]):
+    for start, end, new in sorted([*_indents(code), *_annotations(code), *_strings(code)]):
         parts += (text[done:start], new)
         done = end
     return "".join(parts) + text[done:]
 
 
-def _backslashes(code: str) -> Iterator[_Edit]:
-    """Where a statement opens with backslashes, its first indented line gives its depth."""
-    for found in _LONE_BACKSLASHES.finditer(code):
+def _indents(code: str) -> Iterator[_Edit]:
+    """Depth counts from the last form feed; among lone backslashes, the first indent gives it."""
+    for found in _ODD_INDENT.finditer(code):
         indents = [one.rpartition("\f")[2] for one in found[0].split("\\\n")]
         yield *found.span(), "\n" * (len(indents) - 1) + next(filter(None, indents), "")
 
