@@ -17,6 +17,8 @@ from execlint.syntax.mask import mask
 from execlint.syntax.words import Imports, as_python_reads, imports
 
 MAX_BYTES = 256 * 2**20
+# Opening a FIFO would otherwise wait for a writer.
+_READ = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 
 
 class Facts(NamedTuple):
@@ -42,17 +44,20 @@ class Files(NamedTuple):
     def read(self, path: str) -> bytes:
         if path in self.overlay:
             return self.overlay[path]
-        # Opening a FIFO would wait for a writer.
-        flags = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
         try:
-            descriptor = os.open(os.path.join(self.root, path), flags)
-            with open(descriptor, "rb", buffering=0) as file:
+            descriptor = os.open(f"{self.root}/{path}", _READ)
+            try:
                 status = os.fstat(descriptor)
                 if not stat.S_ISREG(status.st_mode):
                     raise SourceError("cannot be read: not a regular file")
                 if status.st_size > MAX_BYTES:
                     raise SourceError(f"too large to read: over {MAX_BYTES // 2**20} MB")
-                return file.readall()
+                data = os.read(descriptor, status.st_size + 1)
+                while len(data) != status.st_size and (more := os.read(descriptor, 2**20)):
+                    data += more
+                return data
+            finally:
+                os.close(descriptor)
         except OSError as error:
             raise SourceError(f"cannot be read: {error.strerror or error}") from error
 

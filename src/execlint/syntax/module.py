@@ -23,6 +23,8 @@ Worth = Callable[[Piece, int], bool]
 """Whether the name at an offset, in a piece, is worth a parse. It may only err towards yes."""
 _DEFINED = re.compile(r"\bdef[\s\\]+([^\s\\(\[]+)")
 _STARRED = re.compile(r"from[\s\\.]++(\w++)[\w.]*+[\s\\]++import[\s\\]*\*")
+_TABLE = re.compile(r"\s*\w+ *(?::[^=\n]*)?= *[\[({]")
+_TABLE_CHARACTERS = 20_000
 _NAME = re.compile(r"\w+")
 _ASSIGNED = re.compile(r"\s*(\w+)\s*[:=]")
 _RENAMED = re.compile(r"\s+as\s+(\w+)")
@@ -98,11 +100,15 @@ class Module:
                 yield names[offset]
 
     def loose_statements(self) -> list[cst.CSTNode]:
-        """The top-level statements, though not all of the definitions."""
-        loose = [piece for piece in self._pieces if not piece.keyword]
+        """The top-level statements, though not all of the definitions and long tables."""
+        loose = [piece for piece in self._pieces if not piece.keyword and not self._is_table(piece)]
         for piece in loose:
             self._names_in(piece, self.root)
         return [one for piece in loose for one in self._statements.get(piece.start, ())]
+
+    def _is_table(self, piece: Piece) -> bool:
+        is_long = piece.end - piece.start > _TABLE_CHARACTERS and not self._whole
+        return is_long and bool(_TABLE.match(self.code, piece.start))
 
     @cached_property
     def _starred(self) -> list[re.Match[str]]:

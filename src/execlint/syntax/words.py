@@ -13,7 +13,7 @@ _ASCII = bytes(range(128))
 _NON_ASCII = re.compile(r"[^\x00-\x7f]")
 _IMPORTED = re.compile(
     r"import(?:_module|__|orskip)?\b[ \t\f]*(?:\\\n\s*)?"
-    r"(\((?:[^)#]+|#.*)*|(?:[^\n\\#]+|\\\n)*)"
+    r"(\((?:[^)#]+|#.*)*|(?:[^\n\\#;]+|\\\n)*)"
 )
 _FROM = re.compile(r"from[\s\\]++(\w++|\.)[\w.]*+[\s\\]++import\b")
 _STAR = re.compile(r"from[\s\\.]++([\w.]++)[\s\\]++import[\s\\]*\*")
