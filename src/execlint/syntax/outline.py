@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 _CLAUSE = re.compile(r"(?:else|elif|except|finally)\b")
 _DEFINITION = re.compile(r"(?:async[\s\\]+)?(def|class)[\s\\]+")
-_ODD_LINE = re.compile(r"\f[ \t]*+\S|\n[ \t]*+\\")
+_ODD_LINE = re.compile(r"\f[ \t]*+\S|^[ \t]*+\\", re.MULTILINE)
+_ODD_DECORATOR = re.compile(r"(?:\f|\\\n)[ \t]*+@")
 _CLASS_BODY = re.compile(r":[ \t]*\n(?:[ \t\f]*\n)*([ \t]+)(?=[^\s\\])")
 
 
@@ -47,17 +48,20 @@ def pieces(code: str, start: int, end: int, indent: str = "") -> list[Piece]:
         counted = line.start()
         if not depth and code[counted - 1] != "\\" and not _CLAUSE.match(code, line.end()):
             heads.append(line.end())
-    found = []
+    found, was_odd = [], False
     for head, following in zip(heads, [*heads[1:], end + len(indent)], strict=True):
-        if code.startswith("@", head) and following < end:
-            continue
         stop = following - len(indent)
-        definition = _DEFINITION.match(code, head)
-        if definition and not _may_hide_statement(code[head:stop]):
+        is_odd = _may_hide_statement(code[head - len(indent) : stop])
+        was_odd |= is_odd
+        if following < end and (
+            code.startswith("@", head) or (is_odd and _ODD_DECORATOR.search(code, head, stop))
+        ):
+            continue
+        if not was_odd and (definition := _DEFINITION.match(code, head)):
             found.append(Piece(start, stop, definition[1], definition.end()))
         else:
             found.append(Piece(start, stop, "", -1))
-        start = stop
+        start, was_odd = stop, False
     return found
 
 

@@ -98,13 +98,11 @@ def _parse_as_written(text: str) -> cst.Module:
 
     try:
         return cst.parse_module(text)
-    except (cst.ParserSyntaxError, cst.CSTLogicError, cst.CSTValidationError) as error:
-        raise _Unreadable(min(getattr(error, "raw_line", 1), text.count("\n"))) from None
+    except (KeyboardInterrupt, MemoryError):
+        raise
     except BaseException as error:
-        # A panic in Rust is no `Exception`, and has no class that can be imported.
-        if type(error).__name__ != "PanicException":
-            raise
-        raise _Unreadable(1) from None
+        # libcst has several errors and some stray ones, and a panic in Rust is no `Exception`.
+        raise _Unreadable(min(getattr(error, "raw_line", 1), text.count("\n"))) from None
 
 
 def _host_error(text: str) -> Exception | None:
