@@ -1,0 +1,140 @@
+"""A worker that dies or stalls costs one file, and none outlives the command."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+from workspace import EVAL
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+
+# Loaded by every interpreter of a run. In a worker, it signals that worker as it opens victim.py.
+SABOTAGE = """
+import os, signal, sys
+
+def hook(event, arguments):
+    if event == "open" and str(arguments[0]).endswith("victim.py"):
+        open(os.environ["REACHED"], "w").close()
+        os.kill(os.getpid(), getattr(signal, os.environ["SIGNAL"]))
+
+if os.getppid() != int(os.environ["TESTS"]):
+    sys.addaudithook(hook)
+"""
+IMPATIENT = """
+from execlint.cli import main
+from execlint.engine import workers
+workers.SECONDS_PER_FILE = 5
+main()
+"""
+OTHERS = ["a.py", "z.py"]
+
+
+@pytest.fixture
+def start(workspace, tmp_path):
+    """Starts the command as the leader of a new session, so that its workers can be listed."""
+    workspace.write(dict.fromkeys([*OTHERS, "victim.py"], EVAL))
+    (tmp_path / "sitecustomize.py").write_text(SABOTAGE)
+    started = []
+
+    def start(name, *arguments, program=("-m", "execlint")):
+        search_path = filter(None, [str(tmp_path), os.environ.get("PYTHONPATH")])
+        environment = {
+            **os.environ,
+            "PYTHONPATH": os.pathsep.join(search_path),
+            "REACHED": str(tmp_path / "reached"),
+            "SIGNAL": name,
+            "TESTS": str(os.getpid()),
+        }
+        process = subprocess.Popen(
+            [sys.executable, *program, "check", "--format", "json", *arguments],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            env=environment,
+            start_new_session=True,
+        )
+        started.append(process)
+        return process
+
+    yield start
+    for process in started:
+        for left in alive_in_session(process.pid):
+            os.kill(left, signal.SIGKILL)
+        with process:
+            process.wait()
+
+
+def alive_in_session(leader):
+    found = []
+    for status in Path("/proc").glob("[0-9]*/stat"):
+        try:
+            state, _, _, session, *_ = status.read_text().rpartition(")")[2].split()
+        except OSError:
+            continue
+        if int(session) == leader and state != "Z":
+            found.append(int(status.parent.name))
+    return found
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 60
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return condition()
+
+
+def only_problem(process):
+    out, err = process.communicate(timeout=120)
+    report = json.loads(out)
+    assert [one["path"] for one in report["findings"]] == OTHERS
+    [problem] = report["problems"]
+    assert (problem["path"], process.returncode) == ("victim.py", 2)
+    assert b"victim.py" in err
+    assert alive_in_session(process.pid) == []
+    return problem["reason"]
+
+
+@pytest.mark.parametrize("name", ["SIGKILL", "SIGSEGV"])
+def test_a_dead_worker_costs_only_its_file_and_only_once(start, workspace, name):
+    assert "died" in only_problem(start(name))
+    assert workspace.cli("check").status == 1
+
+
+def test_a_stalled_worker_costs_only_its_file(start):
+    assert "was stopped" in only_problem(start("SIGSTOP", program=("-c", IMPATIENT)))
+
+
+def test_ctrl_c_leaves_no_worker_and_no_report(start, tmp_path):
+    process = start("SIGSTOP", "--output", "report.json")
+    assert eventually((tmp_path / "reached").exists)
+    os.killpg(process.pid, signal.SIGINT)
+    assert process.communicate(timeout=60)[1].strip() == b""
+    assert (process.returncode, alive_in_session(process.pid)) == (130, [])
+    assert sorted(os.listdir()) == sorted([*OTHERS, "victim.py"])
+
+
+def test_workers_end_when_the_command_is_killed(start, tmp_path):
+    process = start("SIGSTOP")
+    assert eventually((tmp_path / "reached").exists)
+    process.kill()
+    process.wait()
+    assert eventually(lambda: not resume(alive_in_session(process.pid)))
+
+
+def resume(workers):
+    for worker in workers:
+        with suppress(ProcessLookupError):
+            os.kill(worker, signal.SIGCONT)
+    return workers
+
+
+def test_a_closed_pipe_leaves_no_worker(start):
+    process = start("SIGCONT")
+    process.stdout.close()
+    assert (process.wait(timeout=60), process.stderr.read()) == (1, b"")
+    assert alive_in_session(process.pid) == []
