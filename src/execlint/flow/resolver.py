@@ -157,7 +157,7 @@ class Resolver:
                 items = list(self._items(items, position))
             yield from items
         elif (value := self.scopes.assigned(binding)) is not None:
-            values = list(self.resolve(value))
+            values = [*self.resolve(value), *self._decorated(binding.target, value)]
             for position in binding.unpacked:
                 values = list(self._items(values, position))
             yield from values
@@ -166,6 +166,19 @@ class Resolver:
                 isinstance(one, External | Alias) for one in values
             ):
                 yield from self.instances(owner.annotation.annotation)
+
+    def _decorated(self, target: cst.CSTNode, value: cst.CSTNode | None) -> list[Value]:
+        """`X = wrap(X)` is a decorator written out."""
+        inner = value
+        while isinstance(inner, cst.Call):
+            inner = nodes.argument(inner, 0)
+        is_same = (
+            inner is not value
+            and isinstance(inner, cst.Name)
+            and inner.value == nodes.dotted(target)
+        )
+        defined = ProjectClass | ProjectFunction
+        return [one for one in self.resolve(inner) if isinstance(one, defined)] if is_same else []
 
     def _imported(self, alias: cst.ImportAlias) -> Iterable[Value]:
         statement, name = self.tree.parent(alias), nodes.dotted(alias.name)

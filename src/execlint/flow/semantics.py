@@ -52,7 +52,7 @@ class Semantics:
     def ends(self, node: cst.CSTNode, path: Path = (), callers: bool = True) -> list[Step]:
         """Where a value, or the part of it that `path` picks, is made."""
         if (node, path, callers) not in self._ends:
-            search = self.moves.search(Step(node, path), callers)
+            search = (self if callers else self.nearby).moves.search(Step(node, path), callers)
             self._ends[node, path, callers] = [step for step, ends in search if ends]
         return self._ends[node, path, callers]
 
@@ -62,7 +62,7 @@ class Semantics:
         for _ in range(MAX_CONSTANT_STEPS):
             if Mode.LOST in step.mode or isinstance(step.node, cst.Param):
                 break
-            following = None if isinstance(step.node, cst.Call) else self.moves.after(step)
+            following = None if isinstance(step.node, cst.Call) else self.nearby.moves.after(step)
             if following is None:
                 return None if step.path else step.node
             if len(following) != 1:

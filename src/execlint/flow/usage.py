@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import islice
 
 import libcst as cst
 
@@ -19,6 +20,8 @@ from execlint.syntax.outline import Piece
 from execlint.syntax.tree import Function
 from execlint.syntax.words import neighbours
 
+MAX_BASES = 20
+"""Classes of one family whose subclasses are looked for."""
 MAX_REFERENCES = 60
 """Mentions of one name that are examined."""
 
@@ -155,7 +158,7 @@ class Usages:
             return piece.keyword != "def" or isinstance(self.scopes.scope(definition), Function)
 
         found = [definition]
-        for base in found:
+        for base in islice(found, MAX_BASES):
             for place in self._visible(base, mentioning or base.name.value):
                 for name in self.tree.names(base.name.value, place, in_header):
                     child = self.tree.enclosing(name, cst.ClassDef)
@@ -180,7 +183,8 @@ class Usages:
             decorated = getattr(self.tree.parent(parent), "name")  # noqa: B009
             usage.calls.append(CallSite(parent, (Given(decorated),), bound=bound))
         elif node in nodes.alternatives(parent):
-            self.follow(parent, bound, usage)
+            for value in (parent, *self.copies(node)):
+                self.follow(value, bound, usage)
         elif (call := self.tree.call_given(node)) and (site := indirect(call, node, bound)):
             usage.calls.append(site)
             if nodes.called_name(call) == "partial":

@@ -50,7 +50,7 @@ _ORDER = {
     "Finally": ":finally body",
     "Float Imaginary Integer MatchSequenceElement MatchSingleton MatchValue": "value",
     "For": ":for target iter body orelse",
-    "FormattedString TemplatedString": f"start :{OPEN} parts :{CLOSE}",
+    "FormattedString TemplatedString": f"start parts :{CLOSE}",
     "FormattedStringExpression TemplatedStringExpression": ":{ expression format_spec :}",
     "FormattedStringText TemplatedStringText ImportStar ParamStar": "",
     "From": "item",
@@ -151,7 +151,7 @@ def _push_parts(node: Any, work: list[Any]) -> None:
         if kind is tuple or kind is list:
             work += reversed(value)
         elif value and kind is not cst.MaybeSentinel:
-            work.append(_TOKENS.get(kind, value) if name != "start" else value.rstrip("\"'"))
+            work.append(_TOKENS.get(kind, value) if name != "start" else value.rstrip("\"'") + OPEN)
 
 
 def children(node: cst.CSTNode) -> list[cst.CSTNode]:

@@ -15,14 +15,20 @@ from execlint.syntax.limits import check_nesting
 from execlint.syntax.mask import mask
 from execlint.syntax.outline import Piece, class_members, pieces
 from execlint.syntax.validity import parse
-from execlint.syntax.words import as_python_reads, find_word, other_spellings, word_offsets
+from execlint.syntax.words import (
+    STAR_IMPORT,
+    as_python_reads,
+    find_word,
+    other_spellings,
+    word_offsets,
+)
 
 Places = dict[cst.CSTNode, Place["Module"]]
 Failures = list[tuple[str, SourceError]]
 Worth = Callable[[Piece, int], bool]
 """Whether the name at an offset, in a piece, is worth a parse. It may only err towards yes."""
 _DEFINED = re.compile(r"\bdef[\s\\]+([^\s\\(\[]+)")
-_STARRED = re.compile(r"from[\s\\.]++(\w++)[\w.]*+[\s\\]++import[\s\\]*\*")
+
 _TABLE = re.compile(r"\s*\w+ *(?::[^=\n]*)?= *[\[({]")
 _TABLE_CHARACTERS = 20_000
 _NAME = re.compile(r"\w+")
@@ -112,11 +118,11 @@ class Module:
 
     @cached_property
     def _starred(self) -> list[re.Match[str]]:
-        return list(_STARRED.finditer(self.code))
+        return list(STAR_IMPORT.finditer(self.code))
 
     def star_imports(self) -> Iterator[cst.ImportFrom]:
         for found in self._starred:
-            for name in self.names(found[1], found.start(1), found.end(1)):
+            for name in self.names(found[2], *found.span(2)):
                 node: cst.CSTNode = name
                 while isinstance(node, cst.Name | cst.Attribute):
                     node = self._places[node].parent

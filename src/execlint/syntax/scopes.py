@@ -15,6 +15,7 @@ from execlint.syntax.tree import Function, Tree
 from execlint.syntax.words import neighbours
 
 _TARGETED = cst.AssignTarget | cst.AugAssign | cst.For | cst.CompFor | cst.NamedExpr | cst.Del
+_ASSIGNING = cst.AssignTarget | cst.AnnAssign | cst.AugAssign | cst.For | cst.NamedExpr
 _NAMED = (
     *(cst.Param, cst.FunctionDef, cst.ClassDef, cst.AsName),
     *(cst.MatchAs, cst.MatchStar, cst.TypeAlias),
@@ -223,12 +224,10 @@ class Scopes:
         own = [one for one in bindings if self.scope(one.target) is scope]
         if not isinstance(scope, cst.Module | cst.ClassDef):
             return Reach(tuple(bindings), True)
-        reach = self._through(scope, own)
+        reach = _without_deleted(*self._through(scope, own))
         # A variable that is rebound may be read in between; a definition that is replaced is not.
         kept = [
-            one
-            for one in bindings
-            if one in reach.bindings or isinstance(one.owner, _TARGETED | cst.AnnAssign)
+            one for one in bindings if one in reach.bindings or isinstance(one.owner, _ASSIGNING)
         ]
         return Reach(tuple(kept), reach.certain)
 
@@ -314,7 +313,7 @@ class Scopes:
                 reach = self._through(child, inside)
                 found = reach.bindings + found
                 if reach.certain:
-                    return _without_deleted(found, True)
+                    return Reach(found, True)
             return Reach(found, False)
         if isinstance(node, cst.Else | cst.Finally):
             return self._through(node.body, bindings)

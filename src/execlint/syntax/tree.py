@@ -49,6 +49,12 @@ class Tree:
         place = self._places[node]
         return place.owner.source.text[place.start : place.end]
 
+    def compact(self, node: cst.CSTNode) -> str:
+        """Its text without comments, and without white space outside strings."""
+        place = self._places[node]
+        pairs = zip(self.text(node), place.owner.code[place.start : place.end], strict=True)
+        return "".join(character for character, masked in pairs if masked not in " \t\n\f\\")
+
     def contains(self, outer: cst.CSTNode, inner: cst.CSTNode) -> bool:
         around, place = self._places[outer], self._places[inner]
         same_file = around.owner is place.owner

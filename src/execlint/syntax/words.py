@@ -9,14 +9,17 @@ from typing import NamedTuple
 from unicodedata import combining, normalize
 
 _WORD = re.compile(r"[^\x00-/:-@\[-^`{-\x7f]+")
+_CONTINUED = re.compile(r"\s+(?=[.(\[])")
+"""Inside brackets, an expression can go on in the next line."""
 _ASCII = bytes(range(128))
 _NON_ASCII = re.compile(r"[^\x00-\x7f]")
 _IMPORTED = re.compile(
     r"import(?:_module|__|orskip)?\b[ \t\f]*(?:\\\n\s*)?"
     r"(\((?:[^)#]+|#.*)*|(?:[^\n\\#;]+|\\\n)*)"
 )
-_FROM = re.compile(r"from[\s\\]++(\w++|\.)[\w.]*+[\s\\]++import\b")
-_STAR = re.compile(r"from[\s\\.]++([\w.]++)[\s\\]++import[\s\\]*\*")
+_DOTTED_REST = r"(?:[\s\\]*+\.[\s\\]*+(?!import\b)\w*+){0,30}+"
+_FROM = re.compile(rf"from[\s\\]*+(\w++|(?=\.)){_DOTTED_REST}[\s\\]*+import\b")
+STAR_IMPORT = re.compile(rf"from[\s\\.]++((\w++){_DOTTED_REST})[\s\\]++import[\s\\]*+\*")
 
 
 class Imports(NamedTuple):
@@ -42,9 +45,10 @@ class Imports(NamedTuple):
 
 def imports(text: str) -> Imports:
     taken = " ".join(_IMPORTED.findall(text))
-    starred = _STAR.findall(text) if "*" in taken else []
+    starred = [found[1] for found in STAR_IMPORT.finditer(text)] if "*" in taken else []
     names = _WORD.findall(" ".join([taken, *starred])) + ["*"] * bool(starred)
-    return Imports(*(f" {' '.join(dict.fromkeys(one))} " for one in (names, _FROM.findall(text))))
+    packages = [package or "." for package in _FROM.findall(text)]
+    return Imports(*(f" {' '.join(dict.fromkeys(one))} " for one in (names, packages)))
 
 
 def as_python_reads(text: str) -> str:
@@ -106,6 +110,8 @@ def neighbours(code: str, start: int, end: int) -> tuple[str, str]:
         start -= 1
     while end < len(code) and code[end] in " \t\f\\":
         end += 1
+    if continued := _CONTINUED.match(code, end):
+        end = continued.end()
     before = code[start - 1 : start]
     # The dots of `...` and of `1.` end an expression; they take no attribute.
     if before == "." and (code[start - 2] == "." or _follows_number(code, start - 1)):

@@ -15,6 +15,7 @@ _SHAPES = (
     r"\.(?:search|match|fullmatch|sub|findall|isdigit|isalpha|isnumeric|isdecimal)\b",
     r"for (\w+) in .{0,200}(?:\n.{0,200}){0,3}?\b\1(?:\.lower\(\))? (?:not )?in\b",
     r" in .{0,200}\sfor\s",
+    r"set\(\w+\) *(?:<|-|&|\.)|>= *set\(|\.translate\(",
     r"attr\(\s*(?:os|sys|shutil|subprocess|socket)\b",
     r"\b(?:os|shutil|subprocess|socket)\.\w+ *= *(?!=)",
 )

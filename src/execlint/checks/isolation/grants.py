@@ -59,7 +59,7 @@ def word_spellings(semantics: Semantics, word: Word) -> list[str]:
 def _spelt(semantics: Semantics, end: Step, depth: int) -> list[str]:
     node, tree = end.node, semantics.tree
     lookups = (one.node for one in end.trail() if isinstance(one.node, cst.Call | cst.Subscript))
-    if any(_HOME_VARIABLE.match(tree.text(one)) for one in lookups):
+    if any(_HOME_VARIABLE.match(tree.compact(one)) for one in lookups):
         return ["~"]
     if nodes.is_constant(node, "None") and end.path:
         return []
