@@ -13,6 +13,7 @@ from execlint.finding import Origin
 from execlint.flow.calls import Given
 from execlint.flow.entries import callback_model
 from execlint.flow.origin import Leaf, Trace, trace
+from execlint.flow.selectors import Field
 from execlint.flow.semantics import Semantics
 from execlint.flow.step import Mode, Step
 from execlint.flow.values import External, Instance, ProjectFunction
@@ -22,6 +23,7 @@ from execlint.syntax.tree import find
 _LOADER_METHODS = ("exec_module", "load_module")
 """The import system's protocol."""
 _DATA_REMEDIES = ("arithmetic", "dataframe")
+_STRING_MAKERS = ("strip", "replace", "format", "join", "str", "sub")
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ def expose(semantics: Semantics, sink: Sink) -> Exposure | None:
         return None
     if model.takes == "code" and not any(_compiles(step.node) for step in traced.steps):
         return None
-    if model.only_strings and not _is_text(traced):
+    if model.only_strings and (not _is_text(traced) or _is_parsed(semantics, traced)):
         return None
     return Exposure(sink, texts, traced)
 
@@ -87,18 +89,33 @@ def _is_object(semantics: Semantics, sink: Sink, given: Given) -> bool:
     )
 
 
+def _is_parsed(semantics: Semantics, traced: Trace) -> bool:
+    """Whether another sink makes the value, and so has the finding for its text."""
+    parsers = [one for one in semantics.models.sinks if one.remedy == "arithmetic"]
+    made = (step for step in traced.steps if Mode.OPAQUE not in step.mode and not step.path)
+    calls = (step.node for step in made if Mode.FRAGMENT not in step.mode)
+    return any(isinstance(one, cst.Call) and semantics.model(parsers, one.func) for one in calls)
+
+
 def _is_text(traced: Trace) -> bool:
     """Whether the value is seen to be a string on its way."""
-    library_free = [step for step in traced.steps if Mode.OPAQUE not in step.mode and not step.path]
-    if any(leaf.label and Mode.OPAQUE not in leaf.step.mode for leaf in traced.leaves):
-        return True
+    sources = [leaf.step for leaf in traced.leaves if leaf.label]
+    strings = [step for step in traced.steps if not step.path and _is_string(step.node)]
     return any(
-        isinstance(step.node, cst.FormattedString)
-        or nodes.called_name(step.node) in ("strip", "replace", "format", "join", "str")
-        or (
-            isinstance(step.node, cst.Param)
-            and step.node.annotation is not None
-            and any(name.value == "str" for name in find(step.node.annotation, cst.Name))
-        )
-        for step in library_free
+        Mode.OPAQUE not in step.mode and not any(map(_needs_object, step.trail()))
+        for step in (*sources, *strings)
     )
+
+
+def _is_string(node: cst.CSTNode) -> bool:
+    if isinstance(node, cst.Param) and node.annotation:
+        return any(name.value == "str" for name in find(node.annotation, cst.Name))
+    made_by = nodes.called_name(node)
+    return isinstance(node, cst.FormattedString) or made_by in _STRING_MAKERS
+
+
+def _needs_object(step: Step) -> bool:
+    """Whether what is done with the value here cannot be done with a string."""
+    if isinstance(step.node, cst.BinaryOperation):
+        return not isinstance(step.node.operator, cst.Add | cst.Modulo)
+    return _is_string(step.node) and any(isinstance(one, Field) for one in step.path)

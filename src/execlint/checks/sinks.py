@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import libcst as cst
 
@@ -94,7 +94,8 @@ def _uses(semantics: Semantics, value: cst.CSTNode, model: SinkModel) -> Iterato
     tree, usage = semantics.tree, Usage()
     semantics.usages.follow(value, False, usage)
     name = _spelling(semantics, value, model)
-    here = [site for site in usage.calls if tree.module(site.node) is tree.module(value)]
+    sites = [one for site in usage.calls for one in _completed(semantics, site)]
+    here = [site for site in sites if tree.module(site.node) is tree.module(value)]
     for site in here:
         sink = Sink(site.node, model, name, site)
         needs_text = model.takes != "nothing" and site.is_direct
@@ -104,6 +105,15 @@ def _uses(semantics: Semantics, value: cst.CSTNode, model: SinkModel) -> Iterato
         for node in usage.escapes:
             if tree.module(node) is tree.module(value) and _is_handed_on(semantics, node, model):
                 yield Sink(node, model, name)
+
+
+def _completed(semantics: Semantics, site: CallSite) -> list[CallSite]:
+    """A `partial` that is not given the text yet runs it where it is called."""
+    if nodes.called_name(site.node) != "partial" or site.positional or site.rest:
+        return [site]
+    usage = Usage()
+    semantics.usages.follow(site.node, False, usage)
+    return [replace(one, keywords=site.keywords + one.keywords) for one in usage.calls] or [site]
 
 
 def _spelling(semantics: Semantics, value: cst.CSTNode, model: SinkModel) -> str:

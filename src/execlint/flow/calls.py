@@ -15,6 +15,7 @@ from execlint.syntax.tree import Function
 _FORWARDS = {
     *("partial", "submit", "to_thread", "run_in_executor", "run_sync", "run_in_threadpool"),
     *("add_task", "call_soon", "call_later", "spawn", "start_soon"),
+    *("raises", "assertRaises", "assertRaisesRegex"),
 }
 _MAPS = {"map", "imap", "imap_unordered", "filter", "apply", "applymap"}
 

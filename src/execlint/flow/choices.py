@@ -6,7 +6,8 @@ import libcst as cst
 
 from execlint.flow.selectors import EACH
 from execlint.flow.semantics import Semantics
-from execlint.flow.step import Step
+from execlint.flow.step import Mode, Step
+from execlint.flow.values import External
 from execlint.syntax import nodes
 from execlint.syntax.conditions import conditions, equality, membership
 
@@ -30,6 +31,8 @@ def _choices(semantics: Semantics, step: Step, test: cst.CSTNode, holds: bool) -
         ends = semantics.ends(found[1], (EACH,), callers=False)
         if ends and all(not one.path and _is_literal(one.node) for one in ends):
             return [step.to(one.node) for one in ends]
+        if ends and all(_is_library_table(semantics, one) for one in ends):
+            return [step.to(found[1], mode=Mode.FIXED)]
     if (found := equality(test)) and found[2] == holds and _same(semantics, found[0], step.node):
         return [step.to(found[1])] if _is_literal(found[1]) else []
     return []
@@ -52,6 +55,22 @@ def _matched(semantics: Semantics, step: Step) -> list[Step] | None:
     return [step.to(value) for value in values] if len(values) == len(options) else None
 
 
+def _is_library_table(semantics: Semantics, end: Step) -> bool:
+    """A library's constant, by the capitals of its name."""
+    table = next((one.node for one in end.trail() if nodes.last_name(one.node).isupper()), None)
+    values = semantics.resolver.resolve(table)
+    return (
+        bool(values)
+        and all(
+            isinstance(one, External)
+            and not one.is_unknown
+            and one.name.rpartition(".")[2].isupper()
+            for one in values
+        )
+        and semantics.model(semantics.models.sources, end.node) is None
+    )
+
+
 def _is_literal(node: cst.CSTNode) -> bool:
     is_number = isinstance(node, cst.BaseNumber) or nodes.is_constant(node)
     return is_number or nodes.string_value(node) is not None
@@ -63,4 +82,8 @@ def _same(semantics: Semantics, tested: cst.CSTNode, use: cst.CSTNode) -> bool:
         return tested.value == use.value and {*reaching(use).bindings} <= {
             *reaching(tested).bindings
         }
-    return semantics.tree.text(tested) == semantics.tree.text(use)
+    tree = semantics.tree
+    if tree.text(tested) != tree.text(use) or not isinstance(use, cst.BaseExpression):
+        return False
+    stores = filter(semantics.scopes.binding, semantics.moves.same_expressions(use))
+    return not any(tree.end(tested) <= tree.start(one) < tree.start(use) for one in stores)

@@ -15,12 +15,21 @@ _COPIES = {"list", "tuple", "set", "frozenset", "sorted", "reversed", "iter", "d
 _MAPPINGS = {"dict", "OrderedDict", "MappingProxyType", "ChainMap", "SimpleNamespace"}
 _ADDS = {"append", "appendleft", "add", "insert", "put", "put_nowait", "write", "setdefault"}
 _MERGES = {"extend", "update", "writelines"}
+_MOVES_ITEMS = {"pop", "remove", "insert", "sort", "reverse"}
+_TREE_FIELDS = {"body", "orelse", "value", "test"}
+"""Where code is spliced into a syntax tree."""
 
 
 def _picks(selector: Selector, key: str | int | None) -> bool:
     if isinstance(selector, Item):
         return key is None or selector.key in (key, None)
     return isinstance(selector, Field) and selector.name == key
+
+
+def unplaced(path: Path) -> Path:
+    """The same part of a sequence whose items have moved."""
+    is_position = path and isinstance(path[0], Item) and isinstance(path[0].key, int)
+    return (ANY, *path[1:]) if is_position else path
 
 
 def into_display(step: Step) -> list[Step] | None:
@@ -121,17 +130,19 @@ def changes(scopes: Scopes, step: Step, use: cst.CSTNode, path: Path) -> Iterato
     parent = scopes.tree.parent(use)
     if not (path or Mode.WHOLE in step.mode) or getattr(parent, "value", None) is not use:
         return
-    if isinstance(parent, cst.Attribute) and (call := scopes.tree.call_of(parent)):
-        method, given = parent.attr.value, nodes.positional(call)
-        if method in _MERGES:
-            yield from _from_arguments(step.to(call, path), call)
-        elif method in _ADDS and given:
-            key = nodes.key_value(given[0]) if method == "setdefault" else None
-            if not path or isinstance(path[0], Each) or _picks(path[0], key):
-                yield step.to(given[-1], path[1:])
+    if (call := scopes.tree.call_given(use)) and nodes.called_name(call) == "print":
+        yield from map(
+            step.to, nodes.positional(call) if nodes.keyword(call, "file") is use else ()
+        )
+    elif isinstance(parent, cst.Attribute) and (call := scopes.tree.call_of(parent)):
+        yield from added(step, call, parent.attr.value, path)
+        if parent.attr.value in _MOVES_ITEMS and unplaced(path) != path:
+            yield step.to(use, unplaced(path))
     elif isinstance(parent, cst.Attribute | cst.Subscript):
         if isinstance(parent, cst.Attribute):
-            picked = path[:1] == (Field(parent.attr.value),)
+            picked = (
+                path[0] == Field(parent.attr.value) if path else parent.attr.value in _TREE_FIELDS
+            )
         else:
             picked = not path or path[0] == EACH or _picks(path[0], _subscript_key(parent))
         binding = scopes.binding(parent) if picked else None
@@ -139,6 +150,21 @@ def changes(scopes: Scopes, step: Step, use: cst.CSTNode, path: Path) -> Iterato
             yield from changes(scopes, step, parent, path[1:]) if picked else ()
         elif value := scopes.assigned(binding) or getattr(binding.owner, "value", None):
             yield step.to(value, (*map(Item, binding.unpacked), *path[1:]))
+
+
+def adds(method: str) -> bool:
+    return method in _ADDS or method in _MERGES
+
+
+def added(step: Step, call: cst.Call, method: str, path: Path) -> Iterator[Step]:
+    """What a call of a container's method puts into the part that `path` picks."""
+    given = nodes.positional(call)
+    if method in _MERGES:
+        yield from _from_arguments(step.to(call, unplaced(path)), call)
+    elif method in _ADDS and given:
+        key = nodes.key_value(given[0]) if method == "setdefault" else None
+        if not path or isinstance(path[0], Each) or _picks(path[0], key):
+            yield step.to(given[-1], path[1:])
 
 
 def _subscript_key(node: cst.Subscript) -> str | int | None:

@@ -95,15 +95,3 @@ def callback_model(semantics: Semantics, handed: list[cst.CSTNode]) -> SourceMod
             callee = call.func.func if isinstance(call.func, cst.Call) else call.func
             names += semantics.resolver.names(callee)
     return _first(semantics, {"callback": names})
-
-
-def parametrized(semantics: Semantics, function: Function, name: str) -> list[cst.BaseExpression]:
-    """The table that pytest fills a parameter from."""
-    return [
-        table
-        for call in _decorating_calls(function)
-        if nodes.called_name(call) == "parametrize"
-        and (first := nodes.argument(call, 0, "argnames"))
-        and name in semantics.tree.text(first)
-        and (table := nodes.argument(call, 1, "argvalues"))
-    ]

@@ -8,6 +8,7 @@ from posixpath import basename
 
 import libcst as cst
 
+from execlint.flow.selectors import EACH
 from execlint.flow.semantics import Semantics
 from execlint.flow.step import Mode, Step
 from execlint.syntax import nodes
@@ -47,6 +48,36 @@ def written_under(semantics: Semantics, folder: cst.CSTNode, name: str) -> list[
         if wanted.marks & target.marks and not is_other:
             found.append(text)
     return found
+
+
+def file_names(semantics: Semantics, path: Step) -> list[str]:
+    """The literal texts that a path can end in."""
+    found = []
+    work = [Step(path.node, stack=path.stack)]
+    for start in work:
+        for step in (step for step, ends in semantics.moves.search(start) if ends):
+            parts = [] if Mode.LOST in step.mode else _path_parts(step.node) or _inputs(step.node)
+            last = parts[-1] if parts else nodes.string_value(step.node)
+            if isinstance(last, str):
+                found.append(last)
+            elif last and len(work) < _MAX_PARTS:
+                is_starred = getattr(semantics.tree.parent(last), "star", "") == "*"
+                work.append(Step(last, (EACH,) * is_starred, stack=step.stack))
+    return found
+
+
+def _inputs(node: cst.CSTNode) -> list[nodes.Part]:
+    """What a path is made from, with the part that says most about its end last."""
+    if inner := _wrapped(node):
+        return [inner]
+    if isinstance(node, cst.BinaryOperation) and isinstance(node.operator, cst.Modulo):
+        return [node.left]
+    if isinstance(node, cst.FormattedString | cst.BinaryOperation):
+        return [one for one in nodes.string_parts(node) if one is not node]
+    if not isinstance(node, cst.Call):
+        return []
+    holder = [*filter(None, [nodes.receiver(node)])]
+    return [*holder] if nodes.called_name(node) == "format" else [*holder, *nodes.positional(node)]
 
 
 def _writes(
@@ -93,9 +124,9 @@ def _write(call: cst.Call) -> tuple[cst.BaseExpression | None, cst.BaseExpressio
 def _identity(semantics: Semantics, node: cst.CSTNode, by_folder: bool) -> _Identity:
     """With `by_folder`, a path is known by the folder that it is built on."""
     found = _Identity()
-    work = [node]
+    work = [Step(node)]
     for start in work:
-        for step, ends in semantics.moves.search(Step(start)):
+        for step, ends in semantics.moves.search(start):
             found.steps.append(step)
             if not ends or nodes.is_constant(step.node):
                 continue
@@ -107,8 +138,8 @@ def _identity(semantics: Semantics, node: cst.CSTNode, by_folder: bool) -> _Iden
                 is_fresh = isinstance(step.node, cst.Call) and "emp" in nodes.called_name(step.node)
                 is_local = is_fresh or isinstance(step.node, cst.Param)
                 found.marks.add(step.node if is_local else semantics.tree.text(step.node))
-            elif isinstance(inner, cst.CSTNode) and inner not in work and len(work) < _MAX_PARTS:
-                work.append(inner)
+            elif isinstance(inner, cst.CSTNode) and len(work) < _MAX_PARTS:
+                work += {Step(inner, stack=step.stack)} - {*work}
     return found
 
 

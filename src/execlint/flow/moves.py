@@ -12,7 +12,7 @@ from execlint.flow.calls import CallSite, direct
 from execlint.flow.imports import imported_from, star_imports
 from execlint.flow.selectors import ANY, EACH, Field, Item, Path
 from execlint.flow.step import Mode, Step
-from execlint.flow.usage import Usages
+from execlint.flow.usage import Usage, Usages
 from execlint.flow.values import (
     Container,
     Instance,
@@ -28,7 +28,7 @@ from execlint.syntax.tree import Function, find
 from execlint.syntax.words import neighbours
 
 MAX_PATH = 10
-MAX_STACK = 6
+MAX_STACK = 8
 MAX_VALUE_STEPS = 400
 """For one question about a list, a namespace or a constant."""
 
@@ -78,7 +78,8 @@ class Moves:
             return list(self._attribute(step, node, node.value, node.attr.value))
         if isinstance(node, cst.Subscript):
             key = nodes.index(node)
-            path = step.path if key is None else (Item(nodes.key_value(key)), *step.path)
+            picked = (Item(nodes.key_value(key)), *step.path)
+            path = containers.unplaced(step.path) if key is None else picked
             return [step.to(node.value, path), *self._changed_nearby(step, node)]
         if isinstance(node, cst.Call):
             return self._call(step, node)
@@ -159,9 +160,25 @@ class Moves:
         else:
             uses = self.scopes.uses(binding, None if isinstance(scope, Function) else is_changed)
         for use in uses:
-            if not self._comes_later(use, step.node):
-                yield from containers.changes(self.scopes, step, use, step.path)
-                yield from self._changed_by_callee(step, use)
+            for one in (use, *self.usages.copies(use)):
+                if not self._comes_later(one, step.node):
+                    yield from containers.changes(self.scopes, step, one, step.path)
+                    yield from self._changed_by_bound_method(step, one)
+                    yield from self._changed_by_callee(step, one)
+
+    def _changed_by_bound_method(self, step: Step, use: cst.BaseExpression) -> Iterator[Step]:
+        """As in `add = lines.append`."""
+        method = self.tree.parent(use)
+        name = nodes.last_name(method)
+        if not containers.adds(name) or self.tree.call_of(method):
+            return
+        usage = Usage()
+        self.usages.follow(method, True, usage)
+        for site in usage.calls:
+            if isinstance(site.node, cst.Call):
+                yield from containers.added(step, site.node, name, step.path)
+        if usage.escapes:
+            yield step.lost()
 
     def _comes_later(self, change: cst.CSTNode, read: cst.CSTNode) -> bool:
         return (
@@ -270,7 +287,9 @@ class Moves:
             sites = usage.calls
             if not usage.complete:
                 yield step.lost(Mode.CUT)
-            elif not sites or usage.escapes or self._is_public(function):
+            elif (
+                not sites or usage.escapes or (self._is_public(function) and _takes_text(parameter))
+            ):
                 yield step.lost()
         for site in sites:
             given = site.given_to(function, parameter)
@@ -294,7 +313,7 @@ class Moves:
         return not (is_private or is_test(self.tree.module(function).path)) or not is_plain
 
     def _call(self, step: Step, call: cst.Call) -> list[Step] | None:
-        callees = self._callees(call)
+        callees = self._callees(step, call)
         first = step.path[0] if step.path else None
         found: list[Step] = []
         for callee in callees:
@@ -314,29 +333,38 @@ class Moves:
             return [*self._attribute(step, call, given[0], name), *map(step.to, given[2:])]
         if self.resolver.is_one_of(call.func, "typing.cast") and len(given) > 1:
             return [step.to(given[1])]
+        if isinstance(first, Item) and isinstance(first.key, str) and _lists_locals(call):
+            bindings = self.scopes.bindings(self.tree.frame(call), first.key)
+            return list(self._all_bound(step.to(call, step.path[1:]), bindings)) or None
         return containers.into_call(step, call)
 
-    def _callees(self, call: cst.Call) -> list[ProjectFunction | ProjectClass]:
+    def _callees(self, step: Step, call: cst.Call) -> list[ProjectFunction | ProjectClass]:
         values = list(self.resolver.resolve(call.func))
-        if owner := self.classes.self_class(nodes.receiver(call)):
+        if owner := self.classes.self_class(nodes.receiver(call)) or self._abstract_owner(values):
             name = nodes.called_name(call)
             for subclass in self.usages.subclasses(owner, name):
                 values += self.resolver.member(Instance(subclass), name)
         elif isinstance(call.func, cst.Name) and any(
             isinstance(one.owner, cst.Param) for one in self.scopes.reaching(call.func).bindings
         ):
-            ends = [step.node for step, ends in self.search(Step(call.func)) if ends]
+            ends = [
+                one.node for one, ends in self.search(Step(call.func, stack=step.stack)) if ends
+            ]
             values += [value for end in ends for value in self.resolver.resolve(end)]
         return [
             one for one in dict.fromkeys(values) if isinstance(one, ProjectFunction | ProjectClass)
         ]
 
+    def _abstract_owner(self, callees: list[Value]) -> cst.ClassDef | None:
+        """The class of a method that returns nothing itself, and so leaves that to subclasses."""
+        methods = (one.node for one in callees if isinstance(one, ProjectFunction) and one.bound)
+        return next((self.tree.class_of(one) for one in methods if not nodes.results(one)), None)
+
     def _results(self, step: Step, function: Function, site: CallSite) -> Iterator[Step]:
-        if any(one is function for one, _ in step.stack):
-            # A recursive call gives what the outer one does, from these arguments.
-            yield from (step.to(node, (*path, *step.path)) for node, path in site.positional[:1])
-            return
-        inside = step.to(step.node, stack=(*step.stack, (function, site)))
+        # Recursion keeps the outermost call and the latest one, so the stack stays short.
+        entered = [one for one, _ in step.stack]
+        outer = step.stack[: entered.index(function) + 1] if function in entered else step.stack
+        inside = step.to(step.node, stack=(*outer, (function, site)))
         found = [inside.to(result) for result in nodes.results(function)]
         is_context = any("contextmanager" in name for name in nodes.decorator_names(function))
         for produced in find(function, cst.Yield, nested=False):
@@ -345,3 +373,13 @@ class Moves:
             elif produced.value:
                 found.append(inside.to(produced.value, step.path[not is_context :]))
         yield from found or [step.lost()]
+
+
+def _takes_text(parameter: cst.Param) -> bool:
+    """A code object has been compiled already, and the text is whatever went into that."""
+    annotation = parameter.annotation.annotation if parameter.annotation else None
+    return nodes.last_name(annotation) != "CodeType"
+
+
+def _lists_locals(call: cst.Call) -> bool:
+    return nodes.dotted(call.func) in ("locals", "vars") and not call.args

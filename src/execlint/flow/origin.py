@@ -2,36 +2,48 @@
 
 from __future__ import annotations
 
-import re
-from collections import deque
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from enum import IntEnum
+from heapq import heappop, heappush
 from typing import Literal, NamedTuple
 
 import libcst as cst
 
 from execlint.catalog.models import PassModel, SourceModel
 from execlint.finding import Origin, Severity
-from execlint.flow import entries, generated
+from execlint.flow import containers, decorators, entries, generated, library_calls
 from execlint.flow.calls import Given
 from execlint.flow.choices import narrowed
+from execlint.flow.code_files import is_code_file
 from execlint.flow.files import written_to
+from execlint.flow.late_values import late_values
+from execlint.flow.pytest_inputs import given_by_pytest
 from execlint.flow.selectors import Field
 from execlint.flow.semantics import Semantics
 from execlint.flow.step import Mode, Step
 from execlint.flow.templates import HOLE, Template, holes, shape, template
-from execlint.flow.values import External, ProjectClass, ProjectFunction, ProjectModule
+from execlint.flow.values import ProjectClass, ProjectFunction, ProjectModule
 from execlint.syntax import nodes
 from execlint.syntax.layout import children
-from execlint.syntax.tree import Function, find
+from execlint.syntax.tree import Function
 
 MAX_STEPS = 3000
+MAX_BACKGROUND_STEPS = 400
 MAX_CALLER_SEARCHES = 40
 """Functions whose callers are looked up for one sink."""
 
-_PYTHON_FILE = re.compile(r"\.py[iw]?$")
-_DATA_FILE = re.compile(r"\.(?:txt|jsonl?|csv|tsv|ya?ml|toml|ini|xml|dat|log|md)$")
 _WORST_FIRST = list(Origin)
+
+
+class _Question(IntEnum):
+    """What a step can still tell, most pressing first."""
+
+    TEXT = 0
+    PATH = 1
+    """Who picks the file that is loaded."""
+    BACKGROUND = 2
+    """Where a name in generated code comes from, or an object that holds a file's path."""
 
 
 class Leaf(NamedTuple):
@@ -81,34 +93,56 @@ class _Tracer:
     def run(self, texts: Iterable[Given], given: str) -> Trace:
         failures = len(self.tree.failures)
         starts = [Step(node, path, Mode.WHOLE) for node, path in texts]
-        work = deque(starts)
+        first = starts
         if given == "module":
             self.found.loads_file = True
             self._end(starts[0], Origin.OWN)
-            work = deque(start.to(start.node, mode=Mode.LOCATOR) for start in starts)
+            first = [start.to(start.node, mode=Mode.LOCATOR) for start in starts]
         elif given == "path":
-            work = deque(one for start in starts for one in self._file(start, [start.node]))
-        seen = set(work)
-        while work and len(self.found.steps) < MAX_STEPS:
-            step = work.popleft()
-            self.found.steps.append(step)
-            fresh = [one for one in dict.fromkeys(self._after(step)) if one not in seen]
-            seen.update(fresh)
-            work += fresh
-        if work or len(self.tree.failures) > failures:
-            self._end((work or starts)[0].lost(Mode.CUT), Origin.UNKNOWN)
+            first = [one for start in starts for one in self._file(start, [start.node])]
+        self._search(first)
+        if len(self.tree.failures) > failures:
+            self._end(starts[0].lost(Mode.CUT), Origin.UNKNOWN)
         leaves = [leaf for leaf in self.found.leaves if self._counts(leaf)]
         self.found.leaves = sorted(leaves, key=_interest)
         return self.found
 
+    def _search(self, first: Iterable[Step]) -> None:
+        """Breadth first within each kind of question."""
+        work: list[tuple[_Question, int, Step]] = []
+        seen: set[Step] = set()
+
+        def add(steps: Iterable[Step]) -> None:
+            for step in steps:
+                if step not in seen:
+                    seen.add(step)
+                    heappush(work, (self._question(step), len(seen), step))
+
+        add(first)
+        left = dict.fromkeys(_Question, MAX_STEPS) | {_Question.BACKGROUND: MAX_BACKGROUND_STEPS}
+        while work:
+            question, _, step = heappop(work)
+            left[question] -= 1
+            if left[question] < 0:
+                self._end(step.lost(Mode.CUT), Origin.UNKNOWN)
+                return
+            self.found.steps.append(step)
+            add(self._after(step))
+
+    def _question(self, step: Step) -> _Question:
+        if Mode.LOCATOR in step.mode:
+            is_indirect = Mode.OPAQUE in step.mode or Field in map(type, step.path)
+            return _Question.BACKGROUND if is_indirect else _Question.PATH
+        is_generated_name = self.found.generates and Mode.IDENTIFIER in step.mode
+        return _Question.BACKGROUND if is_generated_name else _Question.TEXT
+
     def _counts(self, leaf: Leaf) -> bool:
-        mode = leaf.step.mode
-        if Mode.CUT in mode or leaf.origin.severity is Severity.CRITICAL:
+        mode, question = leaf.step.mode, self._question(leaf.step)
+        if question is _Question.TEXT or leaf.origin.severity is Severity.CRITICAL:
             return True
-        if Mode.LOCATOR in mode:
-            return False
-        is_generated_name = self.found.generates and Mode.IDENTIFIER in mode
-        return not (is_generated_name and leaf.origin is Origin.UNKNOWN)
+        if Mode.CUT in mode:
+            return question is _Question.PATH
+        return Mode.LOCATOR not in mode and leaf.origin is not Origin.UNKNOWN
 
     def _end(self, step: Step, origin: Origin, label: str = "") -> list[Step]:
         self.found.leaves.append(Leaf(origin, step, label))
@@ -118,27 +152,36 @@ class _Tracer:
         node = step.node
         if Mode.LOST in step.mode:
             return self._end(step, Origin.UNKNOWN)
+        if Mode.FIXED in step.mode:
+            return self._end(step, Origin.OWN)
         if isinstance(node, cst.Param):
             return self._parameter(step, node)
         if (choices := narrowed(self.semantics, step)) is not None:
             return choices
         if isinstance(node, cst.Attribute | cst.Call) and (model := self._source_at(node)):
             return self._from_source(step, model)
-        if isinstance(node, cst.Attribute) and generated.holds_a_name(node.attr.value):
-            extra = Mode.IDENTIFIER if Mode.FRAGMENT in step.mode else Mode.PLAIN
-            step = Step(node, step.path, step.mode | extra, step.stack, step.previous)
-        if isinstance(node, cst.Call) and not self.resolver.functions(node.func):
-            passes = self.semantics.model(self.semantics.models.passes, node.func)
-            if passes and template(self.semantics, node) is None:
-                return self._passed(step, node, passes)
-        following = self.semantics.moves.after(step)
-        if following == [] and _is_empty(node) and not self._is_filled(step):
-            return self._end(step, Origin.UNKNOWN)
-        return self._made(step) if following is None else following
+        if Mode.FRAGMENT in step.mode and _is_name(step):
+            step = replace(step, mode=step.mode | Mode.IDENTIFIER)
+        if isinstance(node, cst.Call):
+            return self._call(step, node)
+        # Looking for subclasses in other files costs more than a side question is worth.
+        is_aside = self._question(step) is _Question.BACKGROUND
+        semantics = self.semantics.nearby if is_aside else self.semantics
+        following = semantics.moves.after(step)
+        if following is None:
+            return self._made(step)
+        return [*following, *late_values(semantics, step, following)]
 
-    def _is_filled(self, step: Step) -> bool:
-        """An empty container that nothing is seen to fill is filled out of sight."""
-        return not isinstance(self.semantics.scopes.scope(step.node), cst.Module | cst.ClassDef)
+    def _call(self, step: Step, call: cst.Call) -> Iterable[Step]:
+        passes = self.semantics.model(self.semantics.models.passes, call.func)
+        if passes and not self.resolver.functions(call.func) and not template(self.semantics, call):
+            # `enumerate` and the like keep their text, but a part of the result is more exact.
+            picked = containers.into_call(step, call) if passes.effect == "keeps" else None
+            return self._passed(step, call, passes) if picked is None else picked
+        following = self.semantics.moves.after(step)
+        if following is None:
+            return self._made(step)
+        return [*following, *decorators.reworked(self.semantics, step, call)]
 
     def _source(self, node: cst.CSTNode) -> SourceModel | None:
         return self.semantics.model(self.sources, node)
@@ -171,17 +214,19 @@ class _Tracer:
         assert isinstance(function, Function)
         if not step.path and entries.is_closed(function, parameter):
             return self._end(step, Origin.OWN)
-        if not step.caller_of(function):
-            if model := self._source(parameter.name):
-                return self._end(step, Origin(model.origin), model.label)
-            if tables := entries.parametrized(self.semantics, function, parameter.name.value):
-                return [step.to(table, ()) for table in tables]
-            self.searched.add(function)
-            if len(self.searched) > MAX_CALLER_SEARCHES:
-                return [step.lost(Mode.CUT)]
-            if model := entries.entry_model(self.semantics, function, parameter):
-                return self._end(step, Origin(model.origin), model.label)
-        return self.semantics.moves.after(step) or self._end(step, Origin.OWN)
+        if step.caller_of(function):
+            return self.semantics.moves.after(step) or self._end(step, Origin.OWN)
+        if model := self._source(parameter.name):
+            return self._end(step, Origin(model.origin), model.label)
+        if values := given_by_pytest(self.semantics, function, parameter.name.value):
+            return [step.to(value, ()) for value in values]
+        self.searched.add(function)
+        if len(self.searched) > MAX_CALLER_SEARCHES:
+            return [step.lost(Mode.CUT)]
+        if model := entries.entry_model(self.semantics, function, parameter):
+            return self._end(step, Origin(model.origin), model.label)
+        given = self.semantics.moves.after(step) or self._end(step, Origin.OWN)
+        return [*given, *decorators.supplied(self.semantics, step, function)]
 
     def _made(self, step: Step) -> Iterable[Step]:
         """What a value that is made at this step is made of."""
@@ -213,17 +258,13 @@ class _Tracer:
         return self._end(step, Origin.OWN if is_own else Origin.UNKNOWN)
 
     def _filled(self, step: Step, parts: Template) -> Iterator[Step]:
-        text, given = shape(parts), holes(parts)
+        text = shape(parts)
         self._end(step, Origin.OWN)
         if Mode.LOCATOR not in step.mode:
             self.found.generates |= generated.defines_something(text)
         fragment = Mode.FRAGMENT if text.replace(HOLE, "").strip() else Mode.PLAIN
-        spelt = [(self.tree.text(one.node), one.path) for one in given]
-        names = {
-            key for key, is_name in zip(spelt, generated.name_holes(text), strict=True) if is_name
-        }
-        for key, (node, path) in zip(spelt, given, strict=True):
-            yield step.to(node, path, fragment | (Mode.IDENTIFIER if key in names else Mode.PLAIN))
+        for hole, is_name in zip(holes(parts), generated.name_holes(self.tree, parts), strict=True):
+            yield step.to(*hole, fragment | Mode.IDENTIFIER if is_name else fragment)
 
     def _passed(self, step: Step, call: cst.Call, model: PassModel) -> Iterable[Step]:
         if model.effect == "closes":
@@ -232,45 +273,22 @@ class _Tracer:
             self.found.sandboxes.append((call, model.sandbox))
         if nodes.called_name(call) == "compile":
             self.runs_programs |= nodes.string_value(nodes.argument(call, 2, "mode")) == "exec"
-        inputs = [*self._object(call), *(arg.value for arg in call.args)]
+        if nodes.called_name(call) == "getattr":
+            self._end(step, Origin.UNKNOWN)
+        inputs = library_calls.inputs(self.semantics, call, model)
         if model.effect == "opens":
-            return self._file(step, inputs[:2])
-        if model.effect != "keeps":
-            inputs = [arg.value for arg in call.args[:1]]
+            return self._file(step, inputs)
         parsed = Mode.PARSED if model.effect == "parses" else Mode.PLAIN
         return [step.to(one, (), parsed) for one in inputs] or self._end(step, Origin.OWN)
 
-    def _object(self, call: cst.Call) -> list[cst.BaseExpression]:
-        """The receiver of a method, but not the module of a function."""
-        holder = nodes.receiver(call)
-        if holder is None:
-            return []
-        is_imported = all(
-            isinstance(one, External) and one.name.replace(".", "_").isidentifier()
-            for one in self.resolver.resolve(holder) or [None]
-        )
-        is_function = bool(call.args) and not hasattr(str, nodes.called_name(call))
-        return [] if is_imported and is_function and not self._source(holder) else [holder]
-
-    def _file(
-        self, step: Step, locators: list[cst.CSTNode] | list[cst.BaseExpression]
-    ) -> list[Step]:
+    def _file(self, step: Step, locators: Sequence[cst.CSTNode]) -> list[Step]:
         """A file's content: what the program wrote there, or else data or code on disk."""
         onwards = [step.to(one, (), Mode.LOCATOR) for one in locators]
         if not locators or Mode.LOCATOR in step.mode:
             return onwards
         if contents := written_to(self.semantics, locators[0]):
             return [step.to(content, ()) for content in contents]
-        names = [
-            text
-            for value in (locators[0], *self.semantics.values(locators[0], callers=False))
-            for literal in find(value, cst.SimpleString, cst.FormattedStringText)
-            if (text := getattr(literal, "raw_value", None) or getattr(literal, "value", ""))
-        ]
-        is_whole = not step.mode & (Mode.PARSED | Mode.FRAGMENT)
-        if any(map(_PYTHON_FILE.search, names)) or (
-            self.runs_programs and is_whole and not any(map(_DATA_FILE.search, names))
-        ):
+        if is_code_file(self.semantics, step, onwards[0], self.runs_programs):
             self.found.loads_file = True
             self._end(step, Origin.OWN)
         else:
@@ -280,11 +298,16 @@ class _Tracer:
     def _unmodelled(self, step: Step, call: cst.Call) -> list[Step]:
         """The result is unknown, and outside text that goes in is taken to come out."""
         self._end(step, Origin.UNKNOWN)
-        holders = self._object(call)
-        if holders and not self.semantics.classes.self_class(holders[0]):
-            return [step.to(holders[0], (Field(nodes.called_name(call)),), Mode.OPAQUE)]
+        first = step.path[0] if step.path else None
+        if isinstance(first, Field) and (given := nodes.keyword(call, first.name)):
+            return [step.to(given, step.path[1:], Mode.OPAQUE)]
+        name = nodes.called_name(call)
+        is_method = not call.args or hasattr(str, name)
+        holder = library_calls.receiving_object(self.semantics, call, is_method)
+        if holder and not self.semantics.classes.self_class(holder):
+            return [step.to(holder, (Field(name),), Mode.OPAQUE)]
         # An object's methods return what it fetches, not the settings that it was made with.
-        if step.path and isinstance(step.path[0], Field):
+        if isinstance(first, Field):
             return []
         return [step.to(arg.value, (), Mode.OPAQUE) for arg in call.args if not arg.keyword]
 
@@ -295,5 +318,9 @@ def _interest(leaf: Leaf) -> tuple[int, bool, bool]:
     return _WORST_FIRST.index(leaf.origin), is_guess, not isinstance(leaf.step.node, cst.Param)
 
 
-def _is_empty(node: cst.CSTNode) -> bool:
-    return isinstance(node, nodes.Display | cst.Dict) and not node.elements
+def _is_name(step: Step) -> bool:
+    """Whether the variable, and not some other attribute of it, is said to hold names."""
+    picks_member = any(
+        isinstance(getattr(one, "key", None), str) or type(one) is Field for one in step.path
+    )
+    return not picks_member and generated.holds_a_name(step.node)

@@ -31,6 +31,8 @@ class Mode(Flag):
     """A template that puts the value where a name goes."""
     LOCATOR = auto()
     """An `open`: this is the file's path, not its content."""
+    FIXED = auto()
+    """A test that the value is one of the constants of this table."""
     OPAQUE = auto()
     """A call that is not modelled."""
 

@@ -58,10 +58,10 @@ def _percent(pattern: str, values: cst.BaseExpression) -> Template:
         done = found.end()
         if found[2] in "difeEgGxXo":
             parts.append("0")
-        elif found[1] or len(fields) > 1 or isinstance(values, cst.Tuple):
-            parts.append(Given(values, (Item(found[1] or position),)))
-        else:
-            parts.append(Given(values))
+            continue
+        is_item = found[1] or len(fields) > 1 or isinstance(values, cst.Tuple)
+        hole = Given(values, (Item(found[1] or position),) if is_item else ())
+        parts += _converted([hole], found[2])
     return [*parts, pattern[done:].replace("%%", "%")]
 
 
@@ -72,9 +72,14 @@ def _braces(pattern: str, call: cst.Call) -> Template | None:
         fields = list(Formatter().parse(pattern))
     except ValueError:
         return None
-    for literal, name, _, _ in fields:
+    for literal, name, _, conversion in fields:
         parts.append(literal)
         if name is not None:
             key = re.split(r"[.\[]", name)[0] or str(next(positions))
-            parts += site.argument(int(key)) if key.isdecimal() else site.argument(None, key)
+            given = site.argument(int(key)) if key.isdecimal() else site.argument(None, key)
+            parts += _converted(given, conversion)
     return parts
+
+
+def _converted(given: list[Given], conversion: str | None) -> Template:
+    return ["'", *given, "'"] if conversion == "r" else [*given]

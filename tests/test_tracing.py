@@ -1,0 +1,126 @@
+"""Routes, and the bounds of the search. Origins are marked in `fixtures/`."""
+
+import pytest
+from marked import FIXTURES, analysed, files_of
+
+from execlint.flow import moves, origin, usage
+
+
+def only_finding(**texts):
+    (finding,) = analysed({f"{name}.py": text.encode() for name, text in texts.items()})
+    return finding
+
+
+def route(finding):
+    return [(one.role, one.path, one.line, one.label) for one in finding.related]
+
+
+def chain_of_callers(length, text):
+    calls = (f"def _f{n + 1}(code):\n    _f{n}(code)\n" for n in range(length))
+    return f"def _f0(code):\n    exec(code)\n{''.join(calls)}_f{length}({text})\n"
+
+
+def chain_of_results(length, text):
+    calls = (f"def _f{n + 1}():\n    return _f{n}()\n" for n in range(length))
+    return f"def _f0():\n    return {text}\n{''.join(calls)}exec(_f{length}())\n"
+
+
+def chain_of_variables(length, text):
+    copies = (f"v{n + 1} = v{n}\n" for n in range(length))
+    return f"v0 = {text}\n{''.join(copies)}exec(v{length})\n"
+
+
+def nested_lists(length, text):
+    return f"box = {'[' * length}{text}{']' * length}\nexec(box{'[0]' * length})\n"
+
+
+def many_callers(length, text):
+    calls = "_run('pass')\n" * length
+    return f"def _run(code):\n    exec(code)\n{calls}_run({text})\n"
+
+
+every_bound = pytest.mark.parametrize(
+    ("program", "bound"),
+    [
+        (chain_of_callers, origin.MAX_CALLER_SEARCHES),
+        (chain_of_results, moves.MAX_STACK),
+        (chain_of_variables, origin.MAX_STEPS),
+        (nested_lists, moves.MAX_PATH),
+        (many_callers, usage.MAX_REFERENCES),
+    ],
+)
+
+
+@every_bound
+@pytest.mark.parametrize(("text", "wanted"), [("'pass'", "own"), ("input()", "stdin")])
+def test_text_is_traced_within_a_bound(program, bound, text, wanted):
+    assert only_finding(app=program(min(bound - 3, 200), text)).origin == wanted
+
+
+@every_bound
+def test_past_a_bound_even_a_constant_is_unknown(program, bound):
+    finding = only_finding(app=program(bound + 1, "'pass'"))
+    assert (finding.origin, finding.severity) == ("unknown", "medium")
+
+
+def test_the_route_says_that_a_bound_was_hit():
+    finding = only_finding(app=chain_of_callers(origin.MAX_CALLER_SEARCHES + 1, "'pass'"))
+    assert finding.related[0].label == "the search stopped here, at one of its bounds"
+
+
+def test_a_loaded_file_is_no_note_when_its_path_is_cut_off():
+    program = chain_of_callers(origin.MAX_CALLER_SEARCHES + 1, "'settings.py'")
+    assert only_finding(app=program.replace("exec(code)", "exec(open(code).read())")).origin == (
+        "unknown"
+    )
+
+
+def test_the_route_runs_from_the_source_across_files():
+    findings = analysed(files_of(FIXTURES / "projects" / "trace_src_layout"))
+    assert route(next(one for one in findings if one.origin == "http")) == [
+        ("source", "web/views.py", 6, "comes from a Flask request"),
+        ("step", "web/views.py", 7, "passed to price()"),
+        ("step", "src/shop/engine/core.py", 5, "arrives as formula"),
+    ]
+
+
+def test_the_route_is_that_of_the_worst_source():
+    program = "import os, requests\na = os.getenv('A')\nb = requests.get(a).text\nexec(a + b)\n"
+    finding = only_finding(app=program)
+    assert finding.origin == "network"
+    assert [(role, line) for role, _, line, _ in route(finding)] == [("source", 3)]
+
+
+def test_the_route_tells_a_path_from_content():
+    program = "import flask\nname = flask.request.args['n']\nexec(open(name).read())\n"
+    assert only_finding(app=program).related[0].label.startswith("names the file, from")
+
+
+def test_an_unknown_route_starts_where_the_trail_ends():
+    assert route(only_finding(app="def run(code):\n    exec(code)\n")) == [
+        ("step", "app.py", 1, "code comes from callers that are not all known")
+    ]
+
+
+def test_a_long_route_keeps_its_two_ends():
+    lines = [one.line for one in only_finding(app=chain_of_variables(30, "input()")).related]
+    assert lines == [1, 2, 3, 4, 28, 29, 30, 31]
+
+
+def test_a_note_has_no_route():
+    assert only_finding(app=chain_of_variables(3, "'pass'")).related == ()
+
+
+def test_one_file_alone_loses_the_source_but_not_the_sink():
+    files = files_of(FIXTURES / "projects" / "trace_src_layout")
+    path = "src/shop/engine/core.py"
+    alone = analysed({path: files[path]})
+    assert {one.line for one in alone} == {one.line for one in analysed(files)}
+    assert {one.origin.value for one in alone} == {"unknown"}
+
+
+def test_the_manual_gives_the_bounds():
+    manual = (FIXTURES.parent / "docs" / "tracing.md").read_text(encoding="utf-8")
+    bounds = [origin.MAX_STEPS, origin.MAX_BACKGROUND_STEPS, origin.MAX_CALLER_SEARCHES]
+    for bound in [*bounds, moves.MAX_STACK, moves.MAX_PATH, usage.MAX_REFERENCES]:
+        assert f"| {bound:,} |" in manual
