@@ -17,7 +17,7 @@ LAUNCHERS = {
 """They start a program and confine nothing."""
 MANAGERS = {"uv", "poetry", "conda", "mamba", "micromamba", "pipenv", "pdm", "hatch", "pixi"}
 """They do the same after `run`."""
-_STARTING_VERBS = ("run", "create", "exec", "container", "compose", "cp")
+_STARTING_VERBS = ("run", "create", "exec", "container", "cp")
 
 
 def may_run_code(program: str, following: str) -> bool:
@@ -29,6 +29,7 @@ def may_run_code(program: str, following: str) -> bool:
     if PYTHON.fullmatch(program):
         return following not in ("-m", "--version")
     if ENGINE.fullmatch(program) or name in MANAGERS:
-        return not following.isalpha() or following in _STARTING_VERBS
+        is_verb = following.isalpha() or following == "--version"
+        return not is_verb or following in _STARTING_VERBS
     is_word = re.fullmatch(r"[\w./-]+", program) and not program.startswith("-")
     return not is_word or name in LAUNCHERS or bool(SHELL.fullmatch(program))

@@ -84,6 +84,8 @@ def _named_by(node: cst.CSTNode) -> list[cst.CSTNode]:
 
 
 def _on_host(semantics: Semantics, call: cst.Call) -> Scripts:
+    semantics = semantics.nearby
+
     def written(word: Word) -> list[cst.BaseExpression]:
         found = [text for one in word.whole for text in written_to(semantics, one.node)]
         name = "" if HOLE in basename(word.text) else basename(word.text)

@@ -8,14 +8,20 @@ from execlint.catalog.programs import PYTHON, may_run_code
 from execlint.syntax.words import word_offsets
 
 _PYTHON_WORDS = ("python", "PYTHON", "executable", "interpreter")
-_ENGINE_WORDS = ("docker", "DOCKER", "podman", "nerdctl")
-_ENGINE_VERB = r"""["' ](?:run|create|exec)["' ]"""
-_BY_OPTION = r"""-[a-zA-Z]{0,4}c["' ]"""
-_BY_STREAM = (
-    r"""(?:input|stdin) *= *(?!(?:\w+\.)*(?:DEVNULL|stdin|None)\b)|\| *\S{0,80}python"""
-    r"""|python\S{0,8} +(?:- +)?<"""
+_PYTHON_PROGRAM = (
+    r"""python(?:[\d.]*(?:exe)?(?:["'{]| +[-<{%"'\\$]| +\S*\.py)|_\w| *[,\]])|_python"""
+    r"|PYTHON(?!PATH|UNBUF|DONT|IOENC|UTF8)|executable\b(?! [a-z])|interpreter(?:_| *[,\]=])"
 )
-_WRITES = ("write", ".save(", "urlretrieve", "copyfileobj", "file=")
+_ENGINE_WORDS = ("docker", "DOCKER", "podman", "nerdctl")
+_ENGINE_VERB = r"""(?:["']|(?:docker|podman|nerdctl|container|\}|%s) +)(?:run|create|exec)["' ]"""
+_HANDOVERS = (
+    r"""-(?<![\w-]-)[bBdEIOPqsSu]{0,5}c["' ]""",
+    r"\.(?:write(?<!stdout\.write)(?<!stderr\.write)(?:_text|_bytes|lines)?|save)\s*\(",
+    r"urlretrieve|copyfileobj|file *= *(?!sys\.)\w+\s*[,)]",
+    r"(?:input|stdin) *= *(?!(?:\w+\.)*(?:DEVNULL|stdin|None)\b)",
+    r"\| *\S{0,80}(?:python|\{|%s)|(?:python\S{0,8}|\}|%s) +(?:- +)?<",
+)
+"""Ways to give Python a program: an option, a file just written, or standard input."""
 _HEAD = (
     r"""\s*\[\s*(?:sys\.executable|(["'])(?P<program>[^"'\\]+)\1)\s*(?=[,\]])"""
     r"""(?:,\s*(["'])(?P<next>[^"'\\]+)\3\s*[,\]](?P<fixed>\s*["'])?)?"""
@@ -26,13 +32,11 @@ def hands_over_code(text: str) -> bool:
     """Whether a file names a program that runs code, and has some way to give it any."""
     if any(word in text for word in _ENGINE_WORDS) and re.search(_ENGINE_VERB, text):
         return True
-    return any(word in text for word in _PYTHON_WORDS) and (
-        _feeds(text) or bool(re.search(_BY_OPTION, text))
+    return (
+        any(word in text for word in _PYTHON_WORDS)
+        and bool(re.search(_PYTHON_PROGRAM, text))
+        and any(re.search(handover, text) for handover in _HANDOVERS)
     )
-
-
-def _feeds(text: str) -> bool:
-    return any(word in text for word in _WRITES) or bool(re.search(_BY_STREAM, text))
 
 
 def could_run_code(text: str, code: str, library: str, start: int, end: int) -> bool:
@@ -41,8 +45,8 @@ def could_run_code(text: str, code: str, library: str, start: int, end: int) -> 
     if holder and holder[1] not in (library, "subprocess") and not _is_renamed(code, library):
         return False
     if not code.startswith("(", end):
-        return not re.match(r" *[\]|]", code[end : end + 8])
-    if variable := re.compile(r"\(\s*(\w+)\s*[,)]").match(code, end):
+        return not re.match(r" *[\]|:]", code[end : end + 8])
+    if variable := re.compile(r"\(\s*\*?(\w+)\s*[,)]").match(code, end):
         heads = _assignments(code, variable[1], start)
     else:
         heads = [end + 1]

@@ -76,6 +76,8 @@ def _watch(
         return
     if all(model.when and model.when.partition(".")[0] not in text for model in models):
         return
+    if member == "run" and not any(_names_its_class(text, model) for model in models):
+        return
     is_command = all(model.takes == "command" for model in models)
     if is_command and not hands_over_code(text):
         return
@@ -85,6 +87,12 @@ def _watch(
         found.commands.pop(member, None)
     found.dotted.add(member)
     found.bare.update([member] * is_bare)
+
+
+def _names_its_class(text: str, model: SinkModel) -> bool:
+    """For a method with so common a name that importing its library says little."""
+    classes = (re.search(r"(\w+)\(\)\.\w+$", name) for name in model.names)
+    return any(not found or found[1] in text for found in classes)
 
 
 def _may_interpret(text: str, imports: Imports) -> bool:

@@ -70,7 +70,7 @@ def is_engine(semantics: Semantics, word: Word) -> bool:
 
 
 def read(semantics: Semantics, command: Command) -> EngineCommand | None:
-    words = engine_words(semantics, command)
+    words = engine_words(semantics.nearby, command)
     if not words:
         return None
     found, rest = EngineCommand(words[0].text), words[1:]

@@ -38,7 +38,8 @@ _ENTERS = re.compile(
     r"|(?:autogen\w*|smolagents)\..*\b(?:Docker|E2B|Wasm)\w*Executor"
 )
 _HINTS = (
-    *("docker", "podman", "nerdctl", "containers", "exec_run", "sandbox", "e2b", "wasm", "capsule"),
+    *("docker", "podman", "nerdctl", ".containers.", "exec_run", "e2b", "wasm", "capsule"),
+    *("llm_sandbox", "microsandbox", "langchain_sandbox", "sandbox-exec", "modal", "/dev/kvm"),
     *("eryx", "monty", "daytona", "epicbox", "bwrap", "jail", "runsc", "apptainer", "landrun"),
 )
 _SIGNS = re.compile(r".*(?:docker|podman)\.sock|E2B_API_KEY|DOCKER_HOST|/dev/kvm")
