@@ -38,7 +38,7 @@ def analyse(
             yield from _sink_findings(semantics, exposure, evaluator)
             yield from isolation.missed_sandboxes(semantics, exposure)
     if watched.interpreter:
-        yield from open_interpreters(semantics, module)
+        yield from open_interpreters(semantics, module, evaluator)
 
 
 def _in_trusted_runner(semantics: Semantics, node: cst.CSTNode) -> bool:

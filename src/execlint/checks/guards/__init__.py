@@ -17,7 +17,8 @@ from execlint.flow.semantics import Semantics
 
 
 def guards_of(semantics: Semantics, exposure: Exposure) -> list[Guard]:
-    verdicts, seen = Verdicts(semantics, exposure), looks(semantics, exposure)
+    seen = looks(semantics, exposure)
+    verdicts = Verdicts(semantics, exposure, seen)
     found: dict[object, Guard] = {}
     for guard in (
         *tree_guards(verdicts, seen),

@@ -4,17 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import islice, pairwise, takewhile
 
 import libcst as cst
 
 from execlint.checks.exposure import Exposure
 from execlint.flow.semantics import Semantics
 from execlint.flow.step import Mode, Step
+from execlint.flow.values import Instance
 from execlint.syntax import nodes
-from execlint.syntax.tree import find
+from execlint.syntax.tree import find, walk
 
 MAX_CARRIERS = 80
-_INDIRECT = Mode.OPAQUE | Mode.LOCATOR | Mode.LOST
+_INDIRECT = Mode.LOCATOR | Mode.LOST
+_PARTS = (cst.Attribute, cst.Subscript)
+_ROUND_TRIPS = {"to_source", "unparse", "Module", "Expression", "fix_missing_locations", "visit"}
+_CONSTRUCTORS = ("__init__", "__post_init__", "model_post_init")
+_FIELD_VALIDATORS = ("field_validator", "validator", "validates")
 
 
 @dataclass(frozen=True)
@@ -26,6 +32,10 @@ class Context:
     carrier: Step = field(compare=False)
     calls: tuple[cst.Call, ...] = ()
     """The calls between the anchor's function and this use."""
+    sees_all: bool = True
+    """No part of the text was cut off on the way to this use."""
+    is_hook: bool = False
+    """The use stands in a validator that a framework calls."""
 
     def entering(self, call: cst.Call) -> Context:
         return replace(self, calls=(*self.calls, call))
@@ -36,13 +46,36 @@ class Context:
     @property
     def is_inline(self) -> bool:
         """Whether the use stands in a function whose job is more than checking."""
-        return not self.calls and not self.carrier.stack
+        return not (self.calls or self.carrier.stack or self.is_hook)
 
 
 def carriers(semantics: Semantics, exposure: Exposure) -> Iterator[tuple[Step, Context]]:
-    steps = [one for one in exposure.trace.steps if not one.path and not one.mode & _INDIRECT]
-    for step in steps[:MAX_CARRIERS]:
+    direct = (one for one in exposure.trace.steps if not one.path and not one.mode & _INDIRECT)
+    steps = (one for one in direct if _stays_the_same_code(semantics, one))
+    for step in islice(steps, MAX_CARRIERS):
         yield step, Context(_anchor(semantics, step, exposure.sink.node), step)
+
+
+def _stays_the_same_code(semantics: Semantics, step: Step) -> bool:
+    """Whether the calls that the trace could not see into only print a tree or tidy the text."""
+    if Mode.OPAQUE not in step.mode:
+        return True
+    trail = list(step.trail())
+    hidden = takewhile(lambda pair: Mode.OPAQUE in pair[0].mode, pairwise(trail))
+    calls = (one.node for _, one in hidden if isinstance(one.node, cst.Call))
+    return all(_keeps_the_code(semantics, one) for one in calls)
+
+
+def _keeps_the_code(semantics: Semantics, call: cst.Call) -> bool:
+    statement = semantics.tree.parent(call)
+    target = statement.targets[0].target if isinstance(statement, cst.Assign) else None
+    is_rebinding = target and nodes.dotted(target) in map(nodes.dotted, nodes.positional(call))
+    return bool(
+        is_rebinding
+        or nodes.called_name(call) in _ROUND_TRIPS
+        or semantics.model(semantics.models.passes, call.func)
+        or semantics.resolver.functions(call.func)
+    )
 
 
 def _anchor(semantics: Semantics, step: Step, sink: cst.CSTNode) -> cst.CSTNode | None:
@@ -63,15 +96,49 @@ def uses(semantics: Semantics, exposure: Exposure) -> Iterator[tuple[cst.CSTNode
         node = step.node
         if isinstance(node, cst.Param):
             yield from _in_decorators(semantics, node, context)
-        elif isinstance(node, cst.Attribute) and (
-            owner := semantics.classes.self_class(node.value)
-        ):
-            for field_read in semantics.classes.on_self(owner, node.attr.value):
-                yield from _on_self(semantics, field_read, context)
-        else:
-            for read in _reads(semantics, node):
-                if comes_first(semantics, read, context):
-                    yield read, context
+            continue
+        if isinstance(node, cst.Attribute):
+            yield from _of_the_object(semantics, node, context)
+        for read in _reads(semantics, node):
+            if comes_first(semantics, read, context):
+                yield read, replace(context, sees_all=_sees_each_value(semantics, read, node))
+
+
+def _sees_each_value(semantics: Semantics, read: cst.CSTNode, carrier: cst.CSTNode) -> bool:
+    """False where the variable can be assigned again between the two."""
+    if not isinstance(read, cst.Name) or not isinstance(carrier, cst.Name):
+        return True
+    reaching = semantics.scopes.reaching
+    return {*reaching(carrier).bindings} <= {*reaching(read).bindings}
+
+
+def _of_the_object(
+    semantics: Semantics, attribute: cst.Attribute, context: Context
+) -> Iterator[tuple[cst.CSTNode, Context]]:
+    """The reads of a field by the methods and validators of the object that holds it."""
+    word = attribute.attr.value
+    holders = semantics.resolver.resolve(attribute.value)
+    for owner in (one.node for one in holders if isinstance(one, Instance)):
+        for read in semantics.classes.on_self(owner, word):
+            yield from _on_self(semantics, read, context)
+        for validator in _field_validators(semantics, owner, word):
+            for parameter in nodes.parameters(validator)[1:]:
+                hook = replace(context, anchor=None, is_hook=True)
+                yield from ((read, hook) for read in semantics.usages.reads(parameter.name))
+
+
+def _field_validators(
+    semantics: Semantics, owner: cst.ClassDef, word: str
+) -> Iterator[cst.FunctionDef]:
+    """As in `@field_validator("code")` and `@code.validator`."""
+    tree = semantics.tree
+    for name in (one for kind in _FIELD_VALIDATORS for one in tree.names(kind, owner)):
+        decorator = tree.enclosing(name, cst.Decorator)
+        method = tree.parent(decorator) if decorator else None
+        if decorator and isinstance(method, cst.FunctionDef):
+            fields = (nodes.string_value(one) or nodes.dotted(one) for one in walk(decorator))
+            if word in fields:
+                yield method
 
 
 def _reads(semantics: Semantics, node: cst.CSTNode) -> list[cst.CSTNode]:
@@ -90,8 +157,8 @@ def _reads(semantics: Semantics, node: cst.CSTNode) -> list[cst.CSTNode]:
             or not isinstance(scopes.scope(binding.target), cst.Module)
             for read in scopes.uses(binding)
         ]
-    if isinstance(node, cst.Attribute | cst.Subscript) or nodes.called_name(node) == "get":
-        assert isinstance(node, cst.BaseExpression)
+    is_lookup = isinstance(node, cst.Call) and nodes.called_name(node) == "get"
+    if isinstance(node, cst.BaseExpression) and (is_lookup or type(node) in _PARTS):
         return [node, *semantics.moves.same_expressions(node)]
     return [node] if isinstance(node, cst.Call) else []
 
@@ -108,23 +175,29 @@ def _on_self(
 ) -> Iterator[tuple[cst.CSTNode, Context]]:
     tree = semantics.tree
     method, here = tree.frame(read), tree.frame(context.carrier.node)
-    if method is here:
-        yield from [(read, context)] * comes_first(semantics, read, context)
-    elif isinstance(method, cst.FunctionDef):
-        for caller in (here, *_constructor(semantics, method)):
-            outer = context if caller is here else replace(context, anchor=None)
-            for name in tree.names(method.name.value, caller):
-                call = tree.call_of(tree.reference(name))
-                if call and comes_first(semantics, call, outer):
-                    yield read, outer.entering(call)
-        if method.name.value in ("__init__", "__post_init__"):
-            yield read, replace(context, anchor=None)
+    if method is here or not isinstance(method, cst.FunctionDef):
+        return
+    at_construction = replace(context, anchor=None)
+    callers = [
+        (here, context),
+        *((one, at_construction) for one in _constructors(semantics, method)),
+    ]
+    for caller, outer in callers:
+        for name in tree.names(method.name.value, caller):
+            call = tree.call_of(tree.reference(name))
+            if call and comes_first(semantics, call, outer):
+                yield read, outer.entering(call)
+    if method.name.value in _CONSTRUCTORS:
+        yield read, at_construction
+    elif "model_validator" in nodes.decorator_names(method):
+        yield read, replace(at_construction, is_hook=True)
 
 
-def _constructor(semantics: Semantics, method: cst.FunctionDef) -> list[cst.CSTNode]:
+def _constructors(semantics: Semantics, method: cst.FunctionDef) -> list[cst.CSTNode]:
     owner = semantics.tree.class_of(method)
-    names = ("__init__", "__post_init__") if owner else ()
-    return [one.owner for name in names if owner for one in semantics.scopes.bindings(owner, name)]
+    if owner is None:
+        return []
+    return [one.owner for name in _CONSTRUCTORS for one in semantics.scopes.bindings(owner, name)]
 
 
 def _in_decorators(
@@ -139,10 +212,11 @@ def _in_decorators(
         for outer in semantics.resolver.functions(callee):
             for call in find(outer.node, cst.Call):
                 wrapper = tree.frame(call)
-                if wrapper is outer.node or not _calls_a_parameter(semantics, call):
+                is_wrapper = wrapper is not outer.node and _calls_a_parameter(semantics, call)
+                if not is_wrapper or not isinstance(wrapper, cst.FunctionDef):
                     continue
                 inner = replace(context, anchor=call)
-                for one in nodes.parameters(cst.ensure_type(wrapper, cst.FunctionDef)):
+                for one in nodes.parameters(wrapper):
                     reads = semantics.usages.reads(one.name)
                     yield from (
                         (read, inner) for read in reads if comes_first(semantics, read, inner)

@@ -29,8 +29,14 @@ def checker(
 ) -> tuple[cst.CSTNode, str, cst.CSTNode | None]:
     """Where a check is reported, what to call it, and the call that applies it."""
     function = test if isinstance(test, cst.FunctionDef) else tree.frame(test)
-    if context.is_inline or not isinstance(function, cst.FunctionDef):
+    if context.is_inline or not isinstance(function, cst.FunctionDef) or _runs(tree, function):
         return tree.statement(test), "this check", None
     owner = tree.class_of(function) if "visit" in function.name.value else None
     definition = owner or function
     return definition, definition.name.value, context.calls[0] if context.calls else None
+
+
+def _runs(tree: Tree, function: cst.FunctionDef) -> bool:
+    """Whether it has a sink of its own, for which its check is reported at the statement."""
+    names = (name for word in ("eval", "exec") for name in tree.names(word, function))
+    return any(map(tree.call_of, names))

@@ -9,18 +9,25 @@ from dataclasses import dataclass, replace
 import libcst as cst
 
 from execlint.checks.exposure import Exposure
+from execlint.checks.guards import patterns
 from execlint.checks.guards.carriers import Context, comes_first, uses
 from execlint.flow.semantics import Semantics
 from execlint.flow.values import Instance
 from execlint.syntax import nodes
+from execlint.syntax.tree import find
 
 MAX_LOOKS = 2000
 MAX_DEPTH = 4
 
 _TO_TREE = ("ast.parse", "ast.walk", "ast.iter_child_nodes", "libcst.parse_module")
-_TO_TEXT = ("ast.dump", "ast.unparse")
+_TO_TEXT = ("ast.dump", "ast.unparse", "astor.to_source", "astunparse.unparse")
 _OUTPUT = {"print", "debug", "info", "warning", "error", "exception", "log", "write", "len"}
-_COLLECTS = {"append", "extend", "add"}
+_COLLECTS = {"append", "extend", "add", "update"}
+_MAPS = {"map", "filter"}
+_KEEP_ALL = {
+    *("strip", "lstrip", "rstrip", "lower", "upper", "casefold", "split", "splitlines", "join"),
+    *("str", "set", "frozenset", "list", "encode", "decode", "compile", "dedent", "enumerate"),
+}
 
 
 @dataclass(frozen=True)
@@ -34,9 +41,25 @@ class Look:
     is_piece: bool = False
     """It is one character, word or line of the text."""
 
+    def made_into(self, node: cst.CSTNode) -> Look:
+        """The look at a part or a changed copy."""
+        if self.root is None and _loses_text(node):
+            return replace(self, node=node, context=replace(self.context, sees_all=False))
+        return replace(self, node=node)
+
+
+def _loses_text(node: cst.CSTNode) -> bool:
+    if not isinstance(node, cst.Call):
+        return isinstance(node, cst.Subscript)
+    name, removed = nodes.called_name(node), nodes.string_value(nodes.argument(node, 0))
+    if name in ("replace", "sub") and removed:
+        lost = patterns.characters(removed) if name == "sub" else set(removed)
+        return not lost <= patterns.ARITHMETIC
+    return name not in _KEEP_ALL
+
 
 def looks(semantics: Semantics, exposure: Exposure) -> list[Look]:
-    follower = _Follower(semantics)
+    follower = _Follower(semantics, semantics.tree.frame(exposure.sink.node))
     work = deque(Look(node, context) for node, context in uses(semantics, exposure))
     found: dict[tuple[object, ...], Look] = {}
     while work and len(found) < MAX_LOOKS:
@@ -49,7 +72,8 @@ def looks(semantics: Semantics, exposure: Exposure) -> list[Look]:
 
 
 class _Follower:
-    def __init__(self, semantics: Semantics) -> None:
+    def __init__(self, semantics: Semantics, runner: cst.CSTNode) -> None:
+        self.runner = runner
         self.semantics, self.tree, self.usages = semantics, semantics.tree, semantics.usages
 
     def after(self, look: Look) -> Iterable[Look]:
@@ -62,7 +86,7 @@ class _Follower:
             return [
                 replace(look, node=one, is_piece=True) for one in self.usages.reads(parent.target)
             ]
-        if isinstance(parent, cst.Return) and look.context.calls:
+        if isinstance(parent, cst.Return | cst.Yield) and look.context.calls:
             return [replace(look, node=look.context.calls[-1], context=look.context.leaving())]
         if isinstance(parent, cst.Element | cst.FormattedStringExpression):
             parent = self.tree.parent(parent)
@@ -72,7 +96,7 @@ class _Follower:
             is_part or is_whole or self.tree.call_of(node) or node in nodes.alternatives(parent)
         )
         onwards = [parent] if carries or isinstance(parent, cst.BinaryOperation) else []
-        return [replace(look, node=one) for one in (*onwards, *self.usages.copies(node))]
+        return [look.made_into(one) for one in (*onwards, *self.usages.copies(node))]
 
     def _given(self, look: Look, call: cst.Call) -> Iterator[Look]:
         resolver, context, name = self.semantics.resolver, look.context, nodes.called_name(call)
@@ -87,16 +111,28 @@ class _Follower:
             for binding in self.semantics.scopes.reaching(holder).bindings:
                 yield from (replace(look, node=one) for one in self.usages.reads(binding.target))
         elif len(context.calls) < MAX_DEPTH:
-            inside = list(self._entered(look, call))
-            yield from inside or [replace(look, node=call)]
+            inside = list(self._mapped(look, call) if name in _MAPS else self._entered(look, call))
+            yield from inside or [look.made_into(call)]
+
+    def _mapped(self, look: Look, call: cst.Call) -> Iterator[Look]:
+        """As in `map(is_allowed, ast.walk(tree))`."""
+        for function in self.semantics.resolver.functions(nodes.argument(call, 0)):
+            is_named = isinstance(function.node, cst.FunctionDef)
+            context = look.context.entering(call) if is_named else look.context
+            for parameter in nodes.parameters(function.node)[function.bound :][:1]:
+                for read in self.usages.reads(parameter.name):
+                    yield Look(read, context, look.root, is_piece=True)
 
     def _tests_a_kind(self, call: cst.Call) -> bool:
         kind = nodes.argument(call, 1) if nodes.called_name(call) == "isinstance" else None
-        return kind is not None and "ast." in self.tree.text(kind)
+        written = find(kind, cst.Attribute) if kind else ()
+        return any(nodes.dotted(one.value) == "ast" for one in written)
 
     def _entered(self, look: Look, call: cst.Call) -> Iterator[Look]:
-        inner = replace(look, context=look.context.entering(call), is_piece=False)
-        parameters = [one for _, one, _ in self.semantics.moves.receivers(call, look.node)]
+        inner = replace(look, context=look.context.entering(call))
+        receivers = self.semantics.moves.receivers(call, look.node)
+        # What the sink's own function does with the text is seen from the sink.
+        parameters = [one for function, one, _ in receivers if function is not self.runner]
         is_recursion = any(visitors(self.semantics, one) for one in look.context.calls)
         for visitor in [] if is_recursion else visitors(self.semantics, call):
             inner = replace(inner, root=look.root or call)

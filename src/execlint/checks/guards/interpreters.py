@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import libcst as cst
 
@@ -13,7 +15,8 @@ from execlint.checks.guards import routes
 from execlint.checks.guards.findings import guard_finding
 from execlint.checks.guards.guard import Guard
 from execlint.checks.guards.kinds import kind_tests
-from execlint.checks.guards.name_lists import NameLists
+from execlint.checks.guards.name_lists import NameLists, captured_field
+from execlint.checks.guards.vetting import vetting_functions
 from execlint.checks.prose import listed
 from execlint.checks.route import route
 from execlint.finding import Finding, Origin, Remedy, Severity
@@ -32,11 +35,13 @@ _LITERALS = {"constant", "num", "str"}
 _OPERATIONS = {"binop", "compare", "boolop", "unaryop"}
 _STATEMENTS = {"assign", "import", "for", "functiondef"}
 _KINDS = {*_LITERALS, *_OPERATIONS, *_STATEMENTS, "name", "call", "attribute", "subscript"}
+_MATCHED_FIELD = re.compile(r"\b(?:attr|id)\s*=")
 
 
-def open_interpreters(semantics: Semantics, module: Module) -> Iterator[Finding]:
+def open_interpreters(semantics: Semantics, module: Module, evaluator: str) -> Iterator[Finding]:
     def worth(piece: Piece, _: int) -> bool:
-        return bool(NODE_FIELD.search(module.code, piece.start, piece.end))
+        fields = (NODE_FIELD, _MATCHED_FIELD)
+        return any(one.search(module.code, piece.start, piece.end) for one in fields)
 
     openings: dict[Interpreter, dict[cst.Call, str]] = {}
     for word in INTERPRETER_WORDS:
@@ -48,8 +53,29 @@ def open_interpreters(semantics: Semantics, module: Module) -> Iterator[Finding]
                     openings.setdefault(whole, {})[call] = power
     for interpreter, calls in openings.items():
         kinds = _kinds_handled(semantics, interpreter)
-        if kinds & _LITERALS and (kinds & _OPERATIONS or "call" in kinds) and len(kinds) > 3:
-            yield from _finding(semantics, interpreter, calls, kinds)
+        if _make_a_language(kinds):
+            yield from _findings(semantics, interpreter, calls, kinds, evaluator)
+
+
+def _make_a_language(kinds: set[str]) -> bool:
+    """A function that resolves dotted names knows fewer."""
+    return bool(kinds & _LITERALS and kinds & {*_OPERATIONS, "call"}) and len(kinds) > 2
+
+
+def _tested_kinds(semantics: Semantics, function: cst.CSTNode) -> set[str]:
+    return {
+        kind.lower() for test in kind_tests(semantics, function) for kind in test.kinds
+    } & _KINDS
+
+
+def _place(
+    semantics: Semantics, interpreter: Interpreter, calls: Iterable[cst.Call]
+) -> Interpreter:
+    """The method, where one method of a class does all of the interpreting."""
+    first, *others = dict.fromkeys(map(semantics.tree.frame, calls))
+    if isinstance(interpreter, cst.ClassDef) and isinstance(first, cst.FunctionDef) and not others:
+        return first if _make_a_language(_tested_kinds(semantics, first)) else interpreter
+    return interpreter
 
 
 def _opening(semantics: Semantics, call: cst.Call) -> tuple[str, cst.CSTNode] | None:
@@ -73,7 +99,9 @@ def _opening(semantics: Semantics, call: cst.Call) -> tuple[str, cst.CSTNode] | 
     for made in (given[0], *semantics.scopes.values_of(given[0])):
         for choice in nodes.alternatives(made) or [made]:
             operands = nodes.positional(choice) if isinstance(choice, cst.Call) else []
-            if isinstance(choice, cst.Call) and "value" in map(nodes.last_name, operands):
+            if isinstance(choice, cst.Call) and any(
+                _reads(semantics, one, "value") for one in operands
+            ):
                 callees = semantics.resolver.functions(choice.func)
                 return "reads any attribute of host objects", callees[0].node if callees else here
     return None
@@ -81,9 +109,15 @@ def _opening(semantics: Semantics, call: cst.Call) -> tuple[str, cst.CSTNode] | 
 
 def _is_field(semantics: Semantics, node: cst.BaseExpression, *fields: str) -> bool:
     """Whether it is a name taken from a syntax node, and not checked against a list."""
-    spellings = [node, *semantics.scopes.values_of(node)]
-    is_field = any(type(one) is cst.Attribute and one.attr.value in fields for one in spellings)
-    return is_field and narrowed(semantics, Step(node)) is None
+    return _reads(semantics, node, *fields) and narrowed(semantics, Step(node)) is None
+
+
+def _reads(semantics: Semantics, node: cst.BaseExpression, *fields: str) -> bool:
+    spellings = (node, *semantics.scopes.values_of(node))
+    written = [one for one in spellings if isinstance(one, cst.Attribute)]
+    return any(
+        nodes.last_name(one) in fields for one in (*written, captured_field(semantics, node))
+    )
 
 
 def _dispatcher(semantics: Semantics, handler: cst.CSTNode) -> cst.CSTNode:
@@ -100,18 +134,12 @@ def _dispatcher(semantics: Semantics, handler: cst.CSTNode) -> cst.CSTNode:
 def _kinds_handled(semantics: Semantics, interpreter: Interpreter) -> set[str]:
     """In lower case. They are tested for, named by methods, or the keys of a table."""
     tree = semantics.tree
-    is_class = isinstance(interpreter, cst.ClassDef)
-    functions = (
-        tree.methods(interpreter) if isinstance(interpreter, cst.ClassDef) else [interpreter]
-    )
-    found = {
-        kind.lower()
-        for one in functions
-        for test in kind_tests(semantics, one)
-        for kind in test.kinds
-    }
-    if is_class:
-        found.update(one.name.value.rpartition("_")[2].lower() for one in functions)
+    if isinstance(interpreter, cst.FunctionDef):
+        found = _tested_kinds(semantics, interpreter)
+    else:
+        methods = tree.methods(interpreter)
+        found = {one.name.value.rpartition("_")[2].lower() for one in methods}
+        found.update(*(_tested_kinds(semantics, one) for one in methods))
     for name in tree.names("Attribute", tree.module(interpreter).root):
         table = tree.parent(tree.parent(tree.reference(name)))
         for entry in table.elements if isinstance(table, cst.Dict) else ():
@@ -132,13 +160,50 @@ def _texts(semantics: Semantics, interpreter: Interpreter) -> list[Given]:
     return found
 
 
-def _finding(
-    semantics: Semantics, interpreter: Interpreter, calls: dict[cst.Call, str], kinds: set[str]
+def _findings(
+    semantics: Semantics,
+    interpreter: Interpreter,
+    calls: dict[cst.Call, str],
+    kinds: set[str],
+    evaluator: str,
 ) -> Iterator[Finding]:
     tree = semantics.tree
-    traced = trace(semantics, _texts(semantics, interpreter), runs_programs=True)
+    texts = _texts(semantics, interpreter)
+    traced = trace(semantics, texts, runs_programs=True)
     if traced.origin is Origin.OWN:
         return
+    guard = _guard(semantics, _place(semantics, interpreter, calls), calls, kinds)
+    severity = max(traced.origin.severity, Severity.HIGH, key=lambda one: one.rank)
+    text = places.quoted(tree, texts[0].node, "text") if texts else "text"
+    remedy = _remedy(kinds, text, evaluator)
+    steps = route(tree, traced.leaves[0], interpreter) if traced.leaves else []
+    powers = (places.related(tree, "step", call, power) for call, power in calls.items())
+    yield guard_finding(tree, guard, severity, traced.origin, remedy, (*steps, *powers))
+    runner = places.related(tree, "step", interpreter, "the interpreter")
+    for function in vetting_functions(semantics, interpreter):
+        message = (
+            f"{function.name.value} refuses some of the host's modules or functions for"
+            f" {interpreter.name.value}, and lets through the objects that lead to them"
+        )
+        vetting = replace(guard, node=function, message=message)
+        yield guard_finding(tree, vetting, severity, traced.origin, remedy, (runner,))
+
+
+def _remedy(kinds: set[str], text: str, evaluator: str) -> Remedy:
+    for_expressions = "condition" if "compare" in kinds else "arithmetic"
+    remedy = remedies()["monty" if kinds & _STATEMENTS else for_expressions]
+    if evaluator and remedy.id == for_expressions:
+        return Remedy(remedy.id, f"give it to your own evaluator, {evaluator}({text})")
+    call = remedy.call.format(text=text, names="names")
+    return Remedy(
+        remedy.id, f"{remedy.title}, with {call} (execlint remedy {remedy.id}: {remedy.cost})"
+    )
+
+
+def _guard(
+    semantics: Semantics, interpreter: Interpreter, calls: dict[cst.Call, str], kinds: set[str]
+) -> Guard:
+    tree = semantics.tree
     names = NameLists(semantics, map(tree.frame, calls))
     powers = list(dict.fromkeys(calls.values()))
     open_routes = routes.open_routes(
@@ -149,16 +214,4 @@ def _finding(
     message = (
         f"{interpreter.name.value} interprets code itself and {listed(powers)}, in this process"
     )
-    remedy = remedies()[
-        "monty" if kinds & _STATEMENTS else "condition" if "compare" in kinds else "arithmetic"
-    ]
-    advice = f"{remedy.title} (execlint remedy {remedy.id}; {remedy.cost})"
-    steps = route(tree, traced.leaves[0], interpreter) if traced.leaves else []
-    yield guard_finding(
-        tree,
-        Guard("XEC207", interpreter, message, open_routes),
-        max(traced.origin.severity, Severity.HIGH, key=lambda one: one.rank),
-        traced.origin,
-        Remedy(remedy.id, advice),
-        (*steps, *(places.related(tree, "step", call, power) for call, power in calls.items())),
-    )
+    return Guard("XEC207", interpreter, message, open_routes)

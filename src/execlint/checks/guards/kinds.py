@@ -8,16 +8,25 @@ from typing import NamedTuple
 
 import libcst as cst
 
+from execlint.checks.guards.sets import set_test
+from execlint.flow.selectors import EACH
 from execlint.flow.semantics import Semantics
+from execlint.flow.step import Mode
 from execlint.syntax import nodes
 from execlint.syntax.conditions import equality, membership
+from execlint.syntax.tree import walk
 
 UNSEEN = "?"
 """Stands for the members of a list that cannot be read."""
-_KINDS = {
-    name for name, kind in vars(ast).items() if type(kind) is type and issubclass(kind, ast.AST)
+_CLASSES = {
+    name: kind
+    for name, kind in vars(ast).items()
+    if type(kind) is type and issubclass(kind, ast.AST)
 }
-_KINDS |= {"Num", "Str", "Bytes", "NameConstant", "Ellipsis"}
+_KINDS = {*_CLASSES, "Num", "Str", "Bytes", "NameConstant", "Ellipsis"}
+_BY_LOWER_CASE = {kind.lower(): kind for kind in sorted(_KINDS, reverse=True)}
+_NO_CODE = {"op", "ops", "ctx", "kind", "type_ignores", "conversion", "format_spec"}
+_MODULES = ("ast", "_ast", "libcst")
 
 
 class KindTest(NamedTuple):
@@ -27,6 +36,13 @@ class KindTest(NamedTuple):
     true_on_match: bool = True
     of_child: bool = False
     """It looks at a field, such as `node.func`, and not at each node."""
+    subject: cst.CSTNode | None = None
+
+
+def child_fields(kind: str) -> set[str]:
+    """The fields in which a node of this kind holds more code."""
+    fields = _CLASSES[kind]._fields if kind in _CLASSES and kind != "Constant" else ()
+    return set(fields) - _NO_CODE
 
 
 def kind_tests(semantics: Semantics, function: cst.CSTNode) -> Iterator[KindTest]:
@@ -40,7 +56,7 @@ def kind_tests(semantics: Semantics, function: cst.CSTNode) -> Iterator[KindTest
         elif found := _tested(semantics, node):
             subject, listed, true_on_match = found
             if kinds := _kinds(semantics, listed):
-                yield KindTest(node, kinds, true_on_match, _is_child(semantics, subject))
+                yield KindTest(node, kinds, true_on_match, _is_child(semantics, subject), subject)
 
 
 def _visited(semantics: Semantics, method: cst.FunctionDef) -> frozenset[str]:
@@ -51,41 +67,52 @@ def _visited(semantics: Semantics, method: cst.FunctionDef) -> frozenset[str]:
         line = semantics.tree.parent(name)
         if isinstance(line, cst.Assign) and line.value is name:
             names += [nodes.last_name(one.target) for one in line.targets]
-    return (
-        frozenset(one.removeprefix("visit_") for one in names if one.startswith("visit_")) & _KINDS
-    )
+    visited = {one.removeprefix("visit_") for one in names if one.startswith("visit_")}
+    return frozenset(visited & _KINDS)
 
 
 def _tested(
     semantics: Semantics, node: cst.CSTNode
 ) -> tuple[cst.CSTNode, cst.BaseExpression, bool] | None:
+    """The node that a test is about, the kinds, and whether it is true for those."""
     if isinstance(node, cst.Call) and nodes.called_name(node) in ("isinstance", "issubclass"):
         given = nodes.positional(node)
         return (given[0], given[1], True) if len(given) == 2 else None
-    if compared := membership(node) or equality(node):
-        left, right, true_on_match = compared
-        spellings = [left, *semantics.scopes.values_of(left)]
-        for spelling in spellings:
-            is_class = nodes.last_name(spelling) in ("__class__", "__name__")
-            if is_class or nodes.called_name(spelling) == "type":
-                return _subject(spelling), right, true_on_match
+    sets = set_test(node)
+    readings = [sets, sets.swapped()] if sets else [membership(node) or equality(node)]
+    for left, right, true_on_match in filter(None, readings):
+        for spelling in (left, *semantics.scopes.values_of(left)):
+            if subject := _whose_class(spelling):
+                return subject, right, true_on_match
     return None
 
 
-def _subject(node: cst.CSTNode) -> cst.CSTNode:
-    """The `x` of `type(x).__name__` and `x.__class__`."""
-    while isinstance(node, cst.Attribute) and node.attr.value.startswith("__"):
-        node = node.value
-    return (nodes.argument(node, 0) or node) if isinstance(node, cst.Call) else node
+def _whose_class(node: cst.CSTNode | None) -> cst.CSTNode | None:
+    """The `x` of `type(x).__name__`, `x.__class__`, `map(type, x)` and sets of those."""
+    if isinstance(node, cst.BaseSimpleComp):
+        return _whose_class(node.elt)
+    if isinstance(node, cst.Attribute):
+        if node.attr.value == "__name__":
+            return _whose_class(node.value)
+        return node.value if node.attr.value == "__class__" else None
+    if not isinstance(node, cst.Call):
+        return None
+    name, first = nodes.called_name(node), nodes.argument(node, 0)
+    if name == "map" and nodes.dotted(first) == "type":
+        return nodes.argument(node, 1)
+    if name in ("lower", "set", "frozenset"):
+        return _whose_class(first or nodes.receiver(node))
+    return first if name == "type" else None
 
 
 def _is_child(semantics: Semantics, subject: cst.CSTNode) -> bool:
-    spellings: list[cst.CSTNode] = [*semantics.scopes.values_of(subject)] or [subject]
-    return all(isinstance(one, cst.Attribute | cst.Subscript) for one in spellings) and not (
-        isinstance(subject, cst.Name)
-        and any(
-            isinstance(one.owner, cst.Param) for one in semantics.scopes.reaching(subject).bindings
-        )
+    scopes = semantics.scopes
+    bindings = scopes.reaching(subject).bindings if isinstance(subject, cst.Name) else ()
+    if any(isinstance(one.owner, cst.Param | cst.For) for one in bindings):
+        return False
+    return all(
+        isinstance(one, cst.Attribute | cst.Subscript) and nodes.last_name(one) != "body"
+        for one in scopes.values_of(subject) or (subject,)
     )
 
 
@@ -95,19 +122,28 @@ def _kinds(semantics: Semantics, listed: cst.BaseExpression) -> frozenset[str]:
     for member in members:
         if isinstance(member, cst.BinaryOperation):
             members += [one for one in (member.left, member.right) if one not in members]
-        elif isinstance(member, cst.Call) and nodes.called_name(member) == "getattr":
-            names += [
-                text for one in nodes.positional(member)[1:2] for text in semantics.strings(one)
-            ]
-        elif (text := nodes.string_value(member)) is not None:
-            names.append(text)
         else:
-            resolved = (name.rpartition(".") for name in semantics.resolver.names(member))
-            names += [kind for module, _, kind in resolved if module in ("ast", "_ast", "libcst")]
-    kinds = frozenset(names) & _KINDS
-    return kinds or frozenset([UNSEEN] * _is_variable(semantics, listed))
+            names += _spelt(semantics, member)
+    kinds = {one if one in _KINDS else _BY_LOWER_CASE.get(one, "") for one in names} - {""}
+    if kinds or names or not _is_supplied(semantics, listed):
+        return frozenset(kinds)
+    return frozenset([UNSEEN])
 
 
-def _is_variable(semantics: Semantics, listed: cst.BaseExpression) -> bool:
+def _spelt(semantics: Semantics, member: cst.CSTNode) -> list[str]:
+    """The kinds that `ast.Call`, `"Call"` or `getattr(ast, name)` can be."""
+    if isinstance(member, cst.Call) and nodes.called_name(member) == "getattr":
+        return [text for one in nodes.positional(member)[1:2] for text in semantics.strings(one)]
+    if isinstance(member, cst.Call) and nodes.called_name(member) == "split":
+        texts = filter(None, map(nodes.string_value, walk(member.func)))
+        return [word for text in texts for word in text.replace(",", " ").split()]
+    if (text := nodes.string_value(member)) is not None:
+        return [text]
+    resolved = (name.rpartition(".") for name in semantics.resolver.names(member))
+    return [kind for module, _, kind in resolved if module in _MODULES]
+
+
+def _is_supplied(semantics: Semantics, listed: cst.BaseExpression) -> bool:
     """Whether it is a list given by a caller, and not some class."""
-    return any(isinstance(end.node, cst.Param) for end in semantics.ends(listed, callers=False))
+    ends = semantics.ends(listed, (EACH,), callers=False)
+    return any(Mode.LOST in end.mode for end in ends)

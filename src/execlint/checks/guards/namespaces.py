@@ -3,18 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import islice
 
 import libcst as cst
 
 from execlint.checks.exposure import Exposure
 from execlint.checks.guards import routes
 from execlint.checks.guards.guard import Guard
-from execlint.flow.selectors import EACH, Item
+from execlint.flow.selectors import EACH, Item, Path
 from execlint.flow.semantics import Semantics
 from execlint.flow.step import Mode, Step
 from execlint.flow.values import ProjectFunction
 from execlint.syntax import nodes
-from execlint.syntax.tree import find
+from execlint.syntax.tree import find, walk
+
+Entry = tuple[cst.CSTNode, cst.CSTNode]
+"""Where the key is written, and the value that it is given."""
+
+MAX_COPIES = 4
 
 _KEY = "__builtins__"
 _WRAPPED = {"getattr": "attribute names", "__import__": "imports"}
@@ -26,28 +32,63 @@ def namespace_guards(semantics: Semantics, exposure: Exposure) -> Iterator[Guard
     if sink.site is None or sink.model.rule not in ("XEC101", "XEC102"):
         return
     for node, path in sink.site.argument(1, "globals"):
-        entries = (_entry(semantics, end) for end in semantics.ends(node, (*path, Item(_KEY))))
-        for entry, value in dict(filter(None, entries)).items():
-            if not _is_whole(semantics, value):
+        for entry, value in dict(_entries(semantics, node, path)).items():
+            wrappers = list(_wrappers(semantics, value))
+            if wrappers or not _is_whole(semantics, value):
                 yield _reduced(semantics, entry, value)
-                yield from _wrappers(semantics, value)
+                yield from wrappers
 
 
-def _entry(semantics: Semantics, end: Step) -> tuple[cst.CSTNode, cst.CSTNode] | None:
-    """Where the key is written, and the value that it is given."""
-    for step in reversed(list(end.trail())):
-        parent = semantics.tree.parent(step.node)
-        if step.path:
-            continue
-        if isinstance(parent, cst.Assign):
-            is_entry = _KEY in semantics.tree.text(parent.targets[0])
-        elif isinstance(parent, cst.DictElement):
-            is_entry = _KEY in semantics.strings(parent.key)
-        else:
-            call = semantics.tree.call_given(step.node)
-            is_entry = call is not None and _KEY in semantics.tree.text(call)
-        return (parent, step.node) if is_entry else None
-    return None
+def _entries(semantics: Semantics, namespace: cst.CSTNode, path: Path) -> Iterator[Entry]:
+    sources = [(namespace, path)]
+    for source, inside in islice(sources, MAX_COPIES):
+        ends = semantics.ends(source, (*inside, Item(_KEY)))
+        yield from filter(None, (_entry(semantics, end) for end in ends))
+        copied = (_copied_from(step.node) for end in ends for step in end.trail())
+        sources += [(one, ()) for one in dict.fromkeys(copied) if one and (one, ()) not in sources]
+    yield from _set_by_a_method(semantics, namespace)
+
+
+def _copied_from(node: cst.CSTNode) -> cst.CSTNode | None:
+    """The `base` of a comprehension over `base.items()` that leaves nothing out."""
+    if not isinstance(node, nodes.Comprehension) or node.for_in.ifs:
+        return None
+    items = node.for_in.iter
+    is_items = isinstance(items, cst.Call) and nodes.called_name(items) == "items"
+    return nodes.receiver(items) if isinstance(items, cst.Call) and is_items else None
+
+
+def _set_by_a_method(semantics: Semantics, namespace: cst.CSTNode) -> Iterator[Entry]:
+    """As in `self.restrict(self.scope)`."""
+    if not isinstance(namespace, cst.Attribute):
+        return
+    tree, owner = semantics.tree, semantics.classes.self_class(namespace.value)
+    for use in semantics.classes.on_self(owner, namespace.attr.value) if owner else ():
+        call = tree.call_given(use)
+        for _, parameter, _ in semantics.moves.receivers(call, use) if call else ():
+            for read in semantics.usages.reads(parameter.name):
+                statement = tree.statement(read)
+                if isinstance(statement, cst.Assign) and _holds_key(statement.targets[0]):
+                    yield statement, statement.value
+
+
+def _holds_key(node: cst.CSTNode) -> bool:
+    return any(_KEY in (nodes.string_value(one), nodes.last_name(one)) for one in walk(node))
+
+
+def _entry(semantics: Semantics, end: Step) -> Entry | None:
+    step = next((one for one in reversed(list(end.trail())) if not one.path), None)
+    if step is None:
+        return None
+    parent = semantics.tree.parent(step.node)
+    if isinstance(parent, cst.Assign):
+        is_entry = _holds_key(parent.targets[0])
+    elif isinstance(parent, cst.DictElement):
+        is_entry = _KEY in semantics.strings(parent.key)
+    else:
+        call = semantics.tree.call_given(step.node)
+        is_entry = call is not None and _holds_key(call)
+    return (parent, step.node) if is_entry else None
 
 
 def _is_whole(semantics: Semantics, value: cst.CSTNode) -> bool:
@@ -59,7 +100,13 @@ def _is_whole(semantics: Semantics, value: cst.CSTNode) -> bool:
     variables = [step.node for step in steps if isinstance(step.node, cst.Name)]
     if any(_loses_items(semantics, one) for one in variables):
         return False
-    return any(semantics.resolver.is_one_of(step.node, *_WHOLE) for step in steps)
+    return any(semantics.resolver.is_one_of(_listed(step.node), *_WHOLE) for step in steps)
+
+
+def _listed(node: cst.CSTNode) -> cst.CSTNode | None:
+    """The `x` of `dir(x)`; anything else as it is."""
+    is_listing = isinstance(node, cst.Call) and nodes.called_name(node) == "dir"
+    return nodes.argument(node, 0) if isinstance(node, cst.Call) and is_listing else node
 
 
 def _loses_items(semantics: Semantics, variable: cst.Name) -> bool:
@@ -71,7 +118,7 @@ def _loses_items(semantics: Semantics, variable: cst.Name) -> bool:
             is_replaced = is_item and (
                 isinstance(statement, cst.Del)
                 or nodes.is_constant(getattr(statement, "value", None), "None")
-                or any(name in tree.text(parent) for name in (*_WRAPPED, "open"))
+                or "open" in map(nodes.string_value, walk(parent))
             )
             if is_replaced or nodes.last_name(parent) == "pop":
                 return True

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import libcst as cst
 
@@ -16,6 +16,8 @@ from execlint.syntax import nodes
 from execlint.syntax.tree import find, walk
 
 MAX_FRAMES = 3
+MAX_DEPTH = 2
+"""Calls between the run and a patch."""
 _MODULES = ("builtins", "os", "shutil", "subprocess", "socket", "importlib")
 _TABLES = ("builtins", "builtins.__dict__", "sys.modules", "os.__dict__")
 _HOOK = "addaudithook"
@@ -31,9 +33,9 @@ def patch_guards(semantics: Semantics, exposure: Exposure) -> Iterator[Guard]:
         earlier = [one for one in tree.inside(frame) if tree.start(one) < tree.start(anchor)]
         if patches := [one for one in earlier if _is_patch(semantics, one)]:
             yield _guard(tree.statement(patches[0]), "this", patches, None)
-        for call in (one for one in earlier if isinstance(one, cst.Call)):
-            if isinstance(tree.parent(call), cst.Expr | cst.WithItem):
-                yield from _in_callee(semantics, call)
+        for call in _for_effect(semantics, earlier):
+            for function, patches in _patchers(semantics, call, MAX_DEPTH):
+                yield _guard(function, tree.qualified_name(function), patches, call)
     # A hook cannot be removed, so one that the module sets up anywhere is in force.
     for name in tree.names(_HOOK, tree.module(exposure.sink.node).root):
         hook = tree.call_of(tree.reference(name))
@@ -46,18 +48,33 @@ def _has_own_function(semantics: Semantics, call: cst.Call) -> bool:
     return isinstance(frame, cst.FunctionDef) and frame.name.value != "__init__"
 
 
-def _in_callee(semantics: Semantics, call: cst.Call) -> Iterator[Guard]:
-    resolver, holder = semantics.resolver, nodes.receiver(call)
-    if call.args and holder and not semantics.classes.self_class(holder):
-        return
-    managers = (one for one in resolver.resolve(call) if isinstance(one, Instance))
+def _for_effect(semantics: Semantics, inside: Iterable[cst.CSTNode]) -> Iterator[cst.Call]:
+    """The calls that could set something up: not `log.info(x)` and the like."""
+    for call in (one for one in inside if isinstance(one, cst.Call)):
+        holder = nodes.receiver(call)
+        is_near = not call.args or not holder or semantics.classes.self_class(holder)
+        if is_near and isinstance(semantics.tree.parent(call), cst.Expr | cst.WithItem):
+            yield call
+
+
+def _patchers(
+    semantics: Semantics, call: cst.Call, depth: int
+) -> Iterator[tuple[cst.FunctionDef, list[cst.CSTNode]]]:
+    resolver = semantics.resolver
+    is_entered = isinstance(semantics.tree.parent(call), cst.WithItem)
+    managers = (
+        [one for one in resolver.resolve(call) if type(one) is Instance] if is_entered else []
+    )
     entered = [value for one in managers for value in resolver.member(one, "__enter__")]
     for callee in (*resolver.functions(call.func), *entered):
-        function = getattr(callee, "node", None)
-        if isinstance(function, cst.FunctionDef):
-            inside = semantics.tree.inside(function)
-            if patches := [one for one in inside if _is_patch(semantics, one)]:
-                yield _guard(function, semantics.tree.qualified_name(function), patches, call)
+        if not isinstance(callee, ProjectFunction) or not isinstance(callee.node, cst.FunctionDef):
+            continue
+        inside = list(semantics.tree.inside(callee.node))
+        if patches := [one for one in inside if _is_patch(semantics, one)]:
+            yield callee.node, patches
+        for inner in _for_effect(semantics, inside) if depth > 1 else ():
+            if not inner.args:
+                yield from _patchers(semantics, inner, depth - 1)
 
 
 def _guard(
@@ -75,7 +92,8 @@ def _guard(
 def _is_patch(semantics: Semantics, node: cst.CSTNode) -> bool:
     is_one_of = semantics.resolver.is_one_of
     if isinstance(node, cst.Assign):
-        return _is_runtime(semantics, node.targets[0].target) and _disables(semantics, node.value)
+        pairs = (pair for one in node.targets for pair in _paired(one.target, node.value))
+        return any(_is_runtime(semantics, one) and _disables(semantics, new) for one, new in pairs)
     if isinstance(node, cst.Del):
         is_module = is_one_of(getattr(node.target, "value", None), "sys.modules")
         return _is_runtime(semantics, node.target) and (
@@ -91,6 +109,13 @@ def _is_patch(semantics: Semantics, node: cst.CSTNode) -> bool:
     if name in ("pop", "clear") and is_one_of(nodes.receiver(node), *_TABLES):
         return not is_one_of(nodes.receiver(node), "sys.modules") or _names_module(semantics, node)
     return False
+
+
+def _paired(target: cst.CSTNode, value: cst.CSTNode) -> list[tuple[cst.CSTNode, cst.CSTNode]]:
+    if isinstance(target, cst.Tuple) and isinstance(value, cst.Tuple):
+        pairs = zip(target.elements, value.elements, strict=False)
+        return [(left.value, right.value) for left, right in pairs]
+    return [(target, value)]
 
 
 def _names_module(semantics: Semantics, node: cst.CSTNode) -> bool:
@@ -111,7 +136,7 @@ def _is_runtime(semantics: Semantics, target: cst.CSTNode) -> bool:
 def _disables(semantics: Semantics, value: cst.CSTNode) -> bool:
     if nodes.is_constant(value, "None"):
         return True
-    is_reference = isinstance(value, cst.Name | cst.Attribute)
+    is_reference = isinstance(value, cst.Name | cst.Attribute | cst.Call)
     return is_reference and any(map(_raises, semantics.resolver.functions(value)))
 
 

@@ -29,10 +29,13 @@ def characters(pattern: str) -> set[str]:
 
 
 def characters_left(pattern: str) -> set[str] | None:
-    """For a search for one character outside a set, that set."""
+    """For a search for one character outside a set, or for any letter, what it lets through."""
     atoms = [one for one in _ATOM.findall(pattern) if one not in "+()"]
-    is_negated = len(atoms) == 1 and atoms[0].startswith(("[^", "\\W", "\\D"))
-    return set(_SAMPLE) - _matched_by(atoms[0]) if is_negated else None
+    if len(atoms) != 1 or not atoms[0].startswith(("[", "\\W", "\\D")):
+        return None
+    matched = _matched_by(atoms[0])
+    is_wide = atoms[0].startswith(("[^", "\\")) or set(string.ascii_lowercase) <= matched
+    return set(_SAMPLE) - matched if is_wide else None
 
 
 def spans_everything(pattern: str, method: str) -> bool:

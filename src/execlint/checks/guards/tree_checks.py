@@ -3,39 +3,34 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 
 import libcst as cst
 
 from execlint.checks.guards import routes
 from execlint.checks.guards.carriers import Context
+from execlint.checks.guards.coverage import NOT_TOTAL, is_total
 from execlint.checks.guards.guard import Guard, checker
 from execlint.checks.guards.inspection import Look
-from execlint.checks.guards.kinds import UNSEEN, KindTest, kind_tests
-from execlint.checks.guards.name_lists import NameLists
-from execlint.checks.guards.verdicts import Verdicts, refuses, refuses_when
+from execlint.checks.guards.kinds import UNSEEN, KindTest, child_fields, kind_tests
+from execlint.checks.guards.name_lists import NameLists, NameTest, name_tests
+from execlint.checks.guards.screens import Screen, screen
+from execlint.checks.guards.verdicts import Verdicts
 from execlint.checks.prose import listed
 from execlint.syntax import nodes
-from execlint.syntax.tree import find
+from execlint.syntax.tree import Tree, find
+
+Place = tuple[cst.CSTNode, Context]
 
 _IMPORTS = {"Import", "ImportFrom"}
-_REACHING = {"Name", "Attribute", "Call", "Subscript", "expr", "AST", UNSEEN, *_IMPORTS}
+_ANY_KIND = {UNSEEN, "expr", "AST"}
+_REACHING = {"Name", "Attribute", "Call", "Subscript", *_ANY_KIND, *_IMPORTS}
 _SCREENED = {"Name", "Attribute", "Call", "Lambda", "Global", UNSEEN, *_IMPORTS}
 _HARMLESS = {
     *("Expression", "Module", "Expr", "Constant", "Num", "Str", "BinOp", "UnaryOp", "Load"),
     *("Compare", "BoolOp", "List", "Tuple", "Dict"),
 }
-
-
-@dataclass(frozen=True)
-class _Screen:
-    test: KindTest
-    context: Context
-    refuses_match: bool | None
-    """True where a node of these kinds is refused, False where any other is."""
-    is_outright: bool
-    """No further condition stands between the match and the refusal."""
+_WALKS = ("walk", "generic_visit", "iter_child_nodes", "super")
 
 
 def tree_guards(verdicts: Verdicts, looks: list[Look]) -> Iterator[Guard]:
@@ -44,8 +39,40 @@ def tree_guards(verdicts: Verdicts, looks: list[Look]) -> Iterator[Guard]:
         if look.root is not None:
             by_tree[look.root].setdefault(verdicts.tree.frame(look.node), look.context)
     for functions in by_tree.values():
-        if guard := _Walk(verdicts, functions).guard():
+        walk = _Walk(verdicts, functions)
+        if guard := walk.allowlist() or walk.denylist():
             yield guard
+
+
+def _kinds(tests: Iterable[KindTest]) -> set[str]:
+    return {kind for test in tests for kind in test.kinds}
+
+
+def _is_list(one: Screen) -> bool:
+    kinds = one.test.kinds
+    if one.refuses_match is False:
+        return len(kinds) > 1 or UNSEEN in kinds
+    return one.refuses_match is None and len(kinds) > 3 and len(kinds & _HARMLESS) > 1
+
+
+def _otherwise(tree: Tree, test: cst.CSTNode) -> cst.CSTNode | None:
+    """What runs when neither this test nor the later ones of its block match."""
+    statement = tree.statement(test)
+    if isinstance(statement, cst.Match):
+        last = statement.cases[-1]
+        is_default = isinstance(last.pattern, cst.MatchAs) and not last.pattern.pattern
+        if is_default:
+            return last.body
+    elif not isinstance(statement, cst.If):
+        return None
+    branch: cst.CSTNode | None = statement
+    while isinstance(branch, cst.If):
+        branch = branch.orelse
+    if isinstance(branch, cst.Else):
+        return branch
+    is_skipped = isinstance(statement, cst.Match) or nodes.leaves(statement.body)
+    block = tree.enclosing(statement, cst.IndentedBlock)
+    return nodes.statements(block)[-1] if block and is_skipped else None
 
 
 class _Walk:
@@ -54,139 +81,73 @@ class _Walk:
     def __init__(self, verdicts: Verdicts, functions: dict[cst.CSTNode, Context]) -> None:
         self.verdicts, self.semantics, self.tree = verdicts, verdicts.semantics, verdicts.tree
         self.functions = functions
-        self.tests = [
-            (test, context)
+        self.tests = {
+            test: context
             for function, context in functions.items()
             for test in kind_tests(self.semantics, function)
-        ]
-        self.screens = [one for pair in self.tests if (one := self._screen(*pair))]
-
-    def _screen(self, test: KindTest, context: Context) -> _Screen | None:
-        node = test.node
-        if isinstance(node, cst.FunctionDef):
-            drops = self._transforms(node) and (_drops(node) or self._defuses(node))
-            if not (drops or self.verdicts.stops(node.body, context)):
-                return None
-            is_outright = refuses(node.body) or self._only_delegates(node.body)
-            is_outright = is_outright or (drops and not any(find(node, cst.If)))
-            return _Screen(test, context, True if is_outright else None, is_outright)
-        if self.verdicts.changes(node):
-            kept = isinstance(self.tree.parent(node), cst.CompIf) == test.true_on_match
-            return None if kept else _Screen(test, context, True, True)
-        if not self.verdicts.decides(node, context):
-            return None
-        if (
-            case := self.tree.enclosing(node, cst.MatchCase)
-            if type(node) is cst.MatchClass
-            else None
-        ):
-            is_outright = refuses(case.body) and not case.guard and not getattr(node, "kwds", ())
-            return _Screen(test, context, True if is_outright else None, is_outright)
-        when = refuses_when(self.tree, node, context)
-        refuses_match = None if when is None else when == test.true_on_match
-        parent = self.tree.parent(node)
-        is_alone = not (
-            isinstance(parent, cst.BooleanOperation) and type(parent.operator) is cst.And
-        )
-        return _Screen(test, context, refuses_match, is_alone and self._ends_there(node, when))
-
-    def _transforms(self, method: cst.FunctionDef) -> bool:
-        owner = self.tree.class_of(method)
-        bases = self.semantics.classes.outside_bases(owner) if owner else []
-        return any(base.name.endswith("Transformer") for base in bases)
-
-    def _defuses(self, method: cst.FunctionDef) -> bool:
-        """Whether it rewrites nodes for having a name that sandboxes screen for."""
-        rewrites = any(nodes.called_name(one)[:1].isupper() for one in find(method, cst.Call))
-        return rewrites and NameLists(self.semantics, [method]).names_dangers
-
-    def _ends_there(self, test: cst.CSTNode, when: bool | None) -> bool:
-        branch = self.tree.statement(test)
-        if when is not None or not isinstance(branch, cst.If):
-            return when is not False
-        return not any(find(branch.body, cst.If, cst.For))
-
-    def _only_delegates(self, block: cst.BaseSuite) -> bool:
-        calls = [getattr(one, "value", None) for one in nodes.statements(block)]
-        names = [nodes.called_name(one) for one in calls]
-        return any(name and "visit" not in name for name in names) and not any(
-            find(block, cst.If, cst.For)
-        )
-
-    def guard(self) -> Guard | None:
-        each = [one for one in self.screens if not one.test.of_child]
-        denied = {
-            kind
-            for one in each
-            if one.is_outright and one.refuses_match is not False
-            for kind in one.test.kinds
+            if not test.of_child
+            and (UNSEEN not in test.kinds or test.subject in verdicts.looked_at)
         }
-        lists = [one for one in each if self._is_list(one)]
-        default = self._default_refusal()
-        if lists or default:
-            handled = (test for test, _ in self.tests if not test.of_child)
-            tests = [one.test for one in lists] + list(handled if default else ())
-            refused = {
-                kind
-                for one in each
-                if one.refuses_match and one.is_outright
-                for kind in one.test.kinds
-            }
-            admitted = {kind for test in tests for kind in test.kinds} - refused
-            if lists or len(admitted & _HARMLESS) > 1:
-                return self._allowlist(admitted, lists[0] if lists else None, default)
-        screens = [
-            one for one in each if one.test.kinds & _SCREENED and one.refuses_match is not False
-        ]
-        return self._denylist(screens, denied) if screens else None
+        self.screens = [one for pair in self.tests.items() if (one := screen(verdicts, *pair))]
+        self.denied = _kinds(one.test for one in self.screens if one.is_outright)
 
-    def _is_list(self, screen: _Screen) -> bool:
-        kinds = screen.test.kinds
-        if screen.refuses_match is False:
-            return len(kinds) > 1 or UNSEEN in kinds
-        return screen.refuses_match is None and len(kinds) > 3 and len(kinds & _HARMLESS) > 1
+    def allowlist(self) -> Guard | None:
+        lists = [(one.test.node, one.context) for one in self.screens if _is_list(one)]
+        place = lists[0] if lists else self._default_refusal()
+        if place is None:
+            return None
+        refused = _kinds(one.test for one in self.screens if one.is_outright and one.refuses_match)
+        admitted = _kinds(self.tests) - refused
+        if not lists and len(admitted & _HARMLESS) < 2:
+            return None
+        if not admitted & _REACHING and self._sees_every_node(admitted):
+            return self._closed(place)
+        return self._open_allowlist(place, admitted)
 
-    def _default_refusal(self) -> tuple[cst.CSTNode, Context] | None:
+    def _default_refusal(self) -> Place | None:
         """The `generic_visit`, last `else` or last statement that refuses all other kinds."""
         for function, context in self.functions.items():
-            if not isinstance(function, cst.FunctionDef):
-                continue
-            tests = [test for test, _ in self.tests if self.tree.frame(test.node) is function]
-            tests = [
-                one for one in tests if not one.of_child and type(one.node) is not cst.FunctionDef
-            ]
-            if not tests and function.name.value != "generic_visit":
-                continue
-            statement = self.tree.statement(tests[0].node) if tests else None
-            block = self.tree.parent(statement) if type(statement) is cst.If else function.body
-            while isinstance(statement, cst.If):
-                statement = statement.orelse
-            if isinstance(statement, cst.Match):
-                statement = statement.cases[-1].body
-            last = statement or cst.IndentedBlock(nodes.statements(block)[-1:])  # type: ignore[arg-type]
-            if refuses(last) and self.verdicts.stops(last, context):
-                return (tests[0].node if tests else function), context
+            if (
+                isinstance(function, cst.FunctionDef)
+                and function.name.value == "generic_visit"
+                and self._refuses(function.body, context)
+            ):
+                return function, context
+        for test, context in self.tests.items():
+            is_method = isinstance(test.node, cst.FunctionDef)
+            if not is_method and self._refuses(_otherwise(self.tree, test.node), context):
+                return test.node, context
         return None
 
-    def _allowlist(
-        self,
-        admitted: set[str],
-        screen: _Screen | None,
-        default: tuple[cst.CSTNode, Context] | None,
-    ) -> Guard:
-        assert screen or default
-        test, context = (screen.test.node, screen.context) if screen else default  # type: ignore[misc]
-        node, name, call = checker(self.tree, test, context)
-        if not admitted & _REACHING and self._sees_every_node():
-            message = (
-                f"{name} admits no name, attribute, call or subscript; huge numbers can still"
-                " exhaust time and memory, and one more kind on its list would open it"
-            )
-            is_closed = self.verdicts.is_total(test, context)
-            message += "" if is_closed else ". Not all of the text is sure to pass it"
-            return Guard("XEC201", node, message, routes.ONLY_RESOURCES, is_closed, call=call)
+    def _refuses(self, block: cst.CSTNode | None, context: Context) -> bool:
+        is_refusal = self.verdicts.refusals.is_refusal(block, context)
+        holds_the_run = block and context.anchor and self.tree.contains(block, context.anchor)
+        return bool(is_refusal) and not holds_the_run and self.verdicts.stops(block, context)
+
+    def _sees_every_node(self, admitted: set[str]) -> bool:
+        """It uses a general walk, or goes into each field of each kind by itself."""
+        if any(self._mentions(word) for word in _WALKS):
+            return True
+        return all(self._mentions(field) for kind in admitted for field in child_fields(kind))
+
+    def _mentions(self, word: str) -> bool:
+        names = (name for one in self.functions for name in self.tree.names(word, one))
+        return any(not isinstance(self.tree.parent(name), cst.FunctionDef) for name in names)
+
+    def _closed(self, place: Place) -> Guard:
+        node, name, call = checker(self.tree, *place)
+        is_closed = is_total(self.verdicts, *place)
+        message = (
+            f"{name} admits no name, attribute, call or subscript; huge numbers can still"
+            " exhaust time and memory, and one more kind on its list would open it"
+        )
+        message += "" if is_closed else NOT_TOTAL
+        return Guard("XEC201", node, message, routes.ONLY_RESOURCES, is_closed, call=call)
+
+    def _open_allowlist(self, place: Place, admitted: set[str]) -> Guard:
+        node, name, call = checker(self.tree, *place)
         names = NameLists(self.semantics, self.functions)
-        everything = bool(admitted & {UNSEEN, "expr", "AST"})
+        everything = bool(admitted & _ANY_KIND) or not admitted & _REACHING
         attributes, calls = (everything or kind in admitted for kind in ("Attribute", "Call"))
         open_routes = routes.open_routes(
             lambda one: (
@@ -198,27 +159,90 @@ class _Walk:
         if admitted & _IMPORTS and {"Call", "Attribute"} <= admitted:
             message = f"{name} admits Import, Call and Attribute, which together allow any program"
             return Guard("XEC203", node, message, open_routes, call=call)
-        reaching = sorted(admitted & _REACHING - {UNSEEN})
-        what = f"admits {listed(reaching)}" if reaching else "admits a list of node kinds"
-        message = f"{name} {what}, and a node's kind does not say what it can reach"
+        what = listed(sorted(admitted & _REACHING - {UNSEEN})) or "a list of node kinds"
+        message = f"{name} admits {what}, and a node's kind does not say what it can reach"
         return Guard("XEC201", node, message, open_routes, call=call)
 
-    def _sees_every_node(self) -> bool:
-        walks = ("walk", "generic_visit", "iter_child_nodes")
-        return any(self.tree.names(word, one) for one in self.functions for word in walks) or any(
-            getattr(one, "name", None) and nodes.last_name(one.name) == "generic_visit"  # type: ignore[attr-defined]
-            for one in self.functions
+    def denylist(self) -> Guard | None:
+        screens = [
+            one
+            for one in self.screens
+            if one.test.kinds & _SCREENED
+            and one.refuses_match is not False
+            and not self._sorts(one)
+        ]
+        names = NameLists(self.semantics, self.functions)
+        if telling := [one for one in screens if self._looks_for_danger(one)]:
+            kinds = _kinds(one.test for one in screens)
+            return self._open_denylist(self._main_screen(telling), kinds, names)
+        if place := self._name_screen():
+            return self._open_denylist(place, _kinds(self.tests), names)
+        return None
+
+    def _sorts(self, one: Screen) -> bool:
+        """Whether another filter keeps what this one drops, as when imports are moved up."""
+        dropping = self.verdicts.refusals.dropping
+        return any(
+            (kept := dropping(test.node)) and kept.when != test.true_on_match
+            for test in self.tests
+            if test.kinds == one.test.kinds
         )
 
-    def _denylist(self, screens: list[_Screen], denied: set[str]) -> Guard | None:
-        names = NameLists(self.semantics, self.functions)
-        kinds = {kind for one in screens for kind in one.test.kinds}
-        plain = {kind for one in screens if one.refuses_match for kind in one.test.kinds}
-        if not (kinds & _IMPORTS or plain & denied & _SCREENED or names.is_screening):
-            return None
-        owners = Counter(self.tree.frame(one.test.node) for one in screens)
-        first = max(screens, key=lambda one: owners[self.tree.frame(one.test.node)])
-        node, name, call = checker(self.tree, first.test.node, first.context)
+    def _looks_for_danger(self, one: Screen) -> bool:
+        """A test for a call of `range`, say, is no sandbox."""
+        if one.test.kinds & _IMPORTS or (one.refuses_match and one.is_outright):
+            return True
+        function = self._function(one)
+        helpers = (
+            helper
+            for helper, context in self.functions.items()
+            if any(self.tree.contains(function, call) for call in context.calls)
+        )
+        return NameLists(self.semantics, dict.fromkeys([function, *helpers])).is_screening
+
+    def _function(self, one: Screen) -> cst.CSTNode:
+        node = one.test.node
+        return node if isinstance(node, cst.FunctionDef) else self.tree.frame(node)
+
+    def _main_screen(self, screens: list[Screen]) -> Place:
+        """The first test in the function or visitor that has most of them."""
+
+        def owner(one: Screen) -> cst.CSTNode:
+            return checker(self.tree, one.test.node, one.context)[0]
+
+        counts = Counter(map(owner, screens))
+        first = max(screens, key=lambda one: counts[owner(one)])
+        place = first.test.node, first.context
+        return (self._only_lists(first) and self._name_screen()) or place
+
+    def _only_lists(self, one: Screen) -> bool:
+        """Whether it gathers names, and leaves the judging of them to another function."""
+        function = self._function(one)
+        if not one.context.calls or any(find(function, cst.Raise, cst.FormattedString)):
+            return False
+        return not any(name_tests(self.semantics, function)) and bool(
+            self.tree.names("name", function) or self.tree.names("id", function)
+        )
+
+    def _name_screen(self) -> Place | None:
+        """A test of the names that were taken from the tree."""
+        for function, context in self.functions.items():
+            for test in name_tests(self.semantics, function):
+                if test.subject in self.verdicts.looked_at and self._screens_names(test, context):
+                    return test.node, context
+        return None
+
+    def _screens_names(self, test: NameTest, context: Context) -> bool:
+        refusal = self.verdicts.refusals.of(test.node, context)
+        if refusal is None or not self.verdicts.decides(test.node, context):
+            return False
+        if refusal.when == test.true_on_match:
+            return test.names_dangers
+        return test.is_list and bool(test.words) and bool(_kinds(self.tests) & _SCREENED)
+
+    def _open_denylist(self, place: Place, kinds: set[str], names: NameLists) -> Guard:
+        node, name, call = checker(self.tree, *place)
+        denied = self.denied
         open_routes = routes.open_routes(
             lambda one: (
                 "Attribute" in denied
@@ -231,14 +255,6 @@ class _Walk:
         if kinds & _IMPORTS and {"Call", "Attribute"} <= kinds:
             message = f"{name} screens Import, Call and Attribute, which confines nothing"
             return Guard("XEC203", node, message, open_routes, call=call)
-        what = listed(sorted(kinds & _SCREENED - {UNSEEN})) or "a list of node kinds"
+        what = listed(sorted(kinds & _SCREENED - {UNSEEN})) or "the nodes of the code"
         message = f"{name} screens {what}, and lets through whatever it does not list"
         return Guard("XEC202", node, message, open_routes, call=call)
-
-
-def _drops(method: cst.FunctionDef) -> bool:
-    """Whether a transformer's method removes its node."""
-    returned = [one.value for one in find(method, cst.Return, nested=False)]
-    return any(
-        nodes.is_constant(one, "None") or nodes.called_name(one) == "Pass" for one in returned
-    )

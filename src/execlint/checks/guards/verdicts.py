@@ -1,4 +1,4 @@
-"""Whether the outcome of a test stops or changes the run, and which outcome does."""
+"""Whether the outcome of a test stops or changes the run."""
 
 from __future__ import annotations
 
@@ -8,19 +8,22 @@ import libcst as cst
 
 from execlint.checks.exposure import Exposure
 from execlint.checks.guards.carriers import Context, comes_first
+from execlint.checks.guards.inspection import Look
+from execlint.checks.guards.refusals import COLLECTS, Refusals, Statement, refuses
 from execlint.flow.semantics import Semantics
-from execlint.flow.step import Mode
 from execlint.syntax import nodes
 from execlint.syntax.conditions import equality, membership
-from execlint.syntax.tree import Function, Tree, find, walk
+from execlint.syntax.tree import Function, find, walk
 
-_COLLECTS = {"append", "extend", "add", "insert"}
+MAX_DELEGATIONS = 5
 
 
 class Verdicts:
-    def __init__(self, semantics: Semantics, exposure: Exposure) -> None:
+    def __init__(self, semantics: Semantics, exposure: Exposure, looks: list[Look]) -> None:
         self.semantics, self.tree, self.exposure = semantics, semantics.tree, exposure
         self.on_route = {one.node for one in exposure.trace.steps}
+        self.looked_at = {one.node for one in looks}
+        self.refusals = Refusals(semantics, self.on_route)
         self._known: dict[tuple[cst.CSTNode, Context], bool] = {}
 
     def decides(self, node: cst.CSTNode, context: Context) -> bool:
@@ -33,30 +36,59 @@ class Verdicts:
     def _decides(self, node: cst.CSTNode, context: Context) -> bool:
         if not comes_first(self.semantics, node, context):
             return False
+        if self.refusals.dropping(node):
+            return True
         for child, parent in self.tree.climb(node):
-            if isinstance(parent, cst.Assert):
-                return self._propagates(parent, context)
-            if isinstance(parent, cst.If | cst.IfExp | cst.While) and child is parent.test:
-                if self._branches(parent.body, parent.orelse, context):
-                    return True
-            elif isinstance(parent, cst.MatchCase):
-                return self._branches(parent.body, None, context)
-            elif isinstance(parent, cst.For) and child is parent.iter:
-                return self.stops(parent.body, context)
-            elif isinstance(parent, cst.Return | cst.Yield):
-                return self._returned(context)
-            elif any(self.decides(one, context) for one in self.semantics.usages.copies(child)):
-                return True
-            elif isinstance(parent, cst.Expr | cst.AugAssign | cst.Assign):
-                return self._recorded(parent, context)
-            if isinstance(parent, cst.BaseSmallStatement | cst.BaseCompoundStatement):
-                break
+            verdict = self._decides_in(child, parent, context)
+            if verdict is not None or isinstance(parent, Statement):
+                return bool(verdict)
         return False
 
-    def _branches(self, first: cst.CSTNode, second: cst.CSTNode | None, context: Context) -> bool:
+    def _decides_in(self, child: cst.CSTNode, parent: cst.CSTNode, context: Context) -> bool | None:
+        """None where the value only passes on into the expression round it."""
+        is_worked_off = isinstance(parent, cst.Attribute) and parent.attr.value.startswith("pop")
+        if parent is context.anchor or is_worked_off or _sifts_by_a_call(child, parent):
+            return False
+        if isinstance(parent, cst.Assert):
+            return self._propagates(parent, context)
+        if isinstance(parent, cst.If) and child is parent.test:
+            return self._branches(parent.body, parent.orelse, context)
+        if isinstance(parent, cst.IfExp) and child is parent.test:
+            return self._picks(parent, context)
+        if isinstance(parent, cst.MatchCase):
+            return self._branches(parent.body, None, context)
+        if isinstance(parent, cst.For) and child is parent.iter:
+            return self.stops(parent.body, context)
+        if isinstance(parent, cst.BooleanOperation) and child is parent.left:
+            return self._holds_the_run(parent.right, context) or None
+        if isinstance(parent, cst.Return | cst.Yield):
+            return bool(context.calls) and self._returned(context)
+        if any(self.decides(one, context) for one in self.semantics.usages.copies(child)):
+            return True
+        if isinstance(parent, cst.Expr | cst.AugAssign | cst.Assign):
+            return self._recorded(parent, context)
+        return None
+
+    def _holds_the_run(self, node: cst.CSTNode | None, context: Context) -> bool:
         anchor = None if context.calls else context.anchor
+        return bool(anchor and node and self.tree.contains(node, anchor))
+
+    def _picks(self, choice: cst.IfExp, context: Context) -> bool | None:
+        """It runs the text or not, hands it on or not, or turns one verdict into another."""
+        branches = (choice.body, choice.orelse)
+        if self._branches(*branches, context):
+            return True
+        if not any(nodes.is_constant(one) for one in branches):
+            return (
+                None
+                if all(isinstance(one, nodes.Text | nodes.Display) for one in branches)
+                else False
+            )
+        return choice in self.on_route or None
+
+    def _branches(self, first: cst.CSTNode, second: cst.CSTNode | None, context: Context) -> bool:
         for branch, other in ((first, second), (second, first)):
-            if anchor and branch and self.tree.contains(branch, anchor):
+            if self._holds_the_run(branch, context):
                 return not self._runs_code(other)
         if not context.calls and (self._runs_code(first) or self._runs_code(second)):
             return False
@@ -102,10 +134,9 @@ class Verdicts:
         call = statement.value if isinstance(statement, cst.Expr) else None
         if not isinstance(call, cst.Call) or "visit" in nodes.called_name(call):
             return False
-        is_near = self.semantics.classes.self_class(nodes.receiver(call)) or not nodes.receiver(
-            call
-        )
-        if not is_near or call in context.calls or len(context.calls) > 5:
+        holder = nodes.receiver(call)
+        is_near = holder is None or self.semantics.classes.self_class(holder)
+        if not is_near or call in context.calls or len(context.calls) > MAX_DELEGATIONS:
             return False
         callees = self.semantics.resolver.functions(call.func)
         return any(self.stops(one.node.body, context.entering(call)) for one in callees)
@@ -155,20 +186,22 @@ class Verdicts:
     def _recorded(self, statement: cst.CSTNode, context: Context) -> bool:
         """Whether the flag or list that a statement writes to is what decides."""
         return any(
-            self._is_read_as_verdict(read, context) and self.decides(read, where)
+            self._is_read_as_verdict(read, statement) and self.decides(read, where)
             for read, where in self._readers(statement, context)
         )
 
-    def _is_read_as_verdict(self, read: cst.CSTNode, written_in: Context) -> bool:
+    def _is_read_as_verdict(self, read: cst.CSTNode, writer: cst.CSTNode) -> bool:
         """A mode that is compared with its cases is no verdict, nor is a list to work off."""
         parent = self.tree.parent(read)
+        if isinstance(parent, cst.CompFor):
+            return any(map(_is_comparison, walk(self.tree.parent(parent))))
         if isinstance(parent, cst.For):
             first = nodes.statements(parent.body)[0]
             is_listed = isinstance(first, cst.If) and any(map(membership, walk(first.test)))
             return refuses(parent.body) or (is_listed and refuses(getattr(first, "body", None)))
         compared = equality(parent) or membership(parent)
         is_mode = compared and isinstance(compared[1], nodes.Text | nodes.Display)
-        return bool(written_in.calls) or not is_mode
+        return not is_mode or self.tree.frame(read) is not self.tree.frame(writer)
 
     def _readers(
         self, statement: cst.CSTNode, context: Context
@@ -176,7 +209,7 @@ class Verdicts:
         target: cst.CSTNode | None = getattr(statement, "target", None)
         if isinstance(statement, cst.Assign):
             target = statement.targets[0].target
-        elif isinstance(statement, cst.Expr) and nodes.called_name(statement.value) in _COLLECTS:
+        elif isinstance(statement, cst.Expr) and nodes.called_name(statement.value) in COLLECTS:
             target = nodes.receiver(cst.ensure_type(statement.value, cst.Call))
         while isinstance(target, cst.Subscript) and isinstance(statement, cst.Expr | cst.Assign):
             if not context.calls:
@@ -202,40 +235,19 @@ class Verdicts:
         results = nodes.results(frame) if isinstance(frame, cst.FunctionDef) else []
         return bool(holder) and holder in map(nodes.dotted, results)
 
-    def changes(self, test: cst.CSTNode) -> bool:
-        """Whether a test filters what goes on to the sink."""
-        clause = self.tree.enclosing(test, cst.CompIf)
-        built = self.tree.parent(self.tree.parent(clause)) if clause else None
-        statement = self.tree.statement(test)
-        is_body = isinstance(statement, cst.Assign) and ".body" in self.tree.text(
-            statement.targets[0]
-        )
-        return built is not None and (built in self.on_route or is_body)
 
-    def is_total(self, test: cst.CSTNode, context: Context) -> bool:
-        """Whether all outside text passes this test, with no flag to skip it."""
-        anchor = context.anchor
-        for place in (test, *context.calls):
-            for child, parent in self.tree.climb(place):
-                is_branch = isinstance(parent, cst.If | cst.IfExp) and child is not parent.test
-                if is_branch and not (anchor and self.tree.contains(child, anchor)):
-                    return False
-                if isinstance(parent, cst.BooleanOperation) and self._excuses(parent, anchor):
-                    return False
-        carrier = context.carrier.node
-        word = self.tree.text(carrier)
-        return all(
-            any(self.tree.text(step.node) == word for step in leaf.step.trail())
-            for leaf in self.exposure.trace.leaves
-            if leaf.origin != "own" and Mode.LOCATOR not in leaf.step.mode
-        )
+def _is_comparison(node: cst.CSTNode) -> bool:
+    return isinstance(node, cst.Comparison) or nodes.called_name(node) == "startswith"
 
-    def _excuses(self, operation: cst.BooleanOperation, anchor: cst.CSTNode | None) -> bool:
-        """As in `if strict and not allowed(text): raise`."""
-        branch = self.tree.enclosing(operation, cst.If)
-        admits = bool(branch and anchor and self.tree.contains(branch.body, anchor))
-        admits = admits or isinstance(self.tree.statement(operation), cst.Return | cst.Assert)
-        return isinstance(operation.operator, cst.And) != admits
+
+def _sifts_by_a_call(child: cst.CSTNode, parent: cst.CSTNode) -> bool:
+    """As in `[one for one in imports if not installed(one)]`, where the call gives the verdict."""
+    if not isinstance(parent, cst.CompFor) or child is not parent.iter:
+        return False
+    inside = [one for clause in parent.ifs for one in walk(clause)]
+    item = nodes.last_name(parent.target)
+    is_given = any(isinstance(one, cst.Arg) and nodes.dotted(one.value) == item for one in inside)
+    return is_given and not any(map(membership, inside))
 
 
 def _acts(handler: cst.CSTNode) -> bool:
@@ -245,45 +257,3 @@ def _acts(handler: cst.CSTNode) -> bool:
 
 def _catches_much(handler: cst.ExceptHandler) -> bool:
     return nodes.last_name(handler.type) != "SyntaxError"
-
-
-def refuses(block: cst.CSTNode | None) -> bool:
-    """Whether a block, by its own statements, plainly says no."""
-    for statement in nodes.statements(block):
-        value = getattr(statement, "value", None)
-        if isinstance(value, cst.Tuple) and value.elements:
-            value = value.elements[0].value
-        if nodes.aborts(statement) or (
-            type(statement) is cst.Expr and nodes.called_name(value) in _COLLECTS
-        ):
-            return True
-        is_message = isinstance(statement, cst.Return) and isinstance(value, nodes.Text | cst.Dict)
-        if is_message or nodes.is_constant(value, "False"):
-            return True
-    return False
-
-
-def refuses_when(tree: Tree, test: cst.CSTNode, context: Context | None = None) -> bool | None:
-    """The truth value of a test that leads to a refusal, where that is plain to see."""
-    holds = True
-    anchor = context.anchor if context and not context.calls else None
-    for child, parent in tree.climb(test):
-        compared = equality(parent)
-        if isinstance(parent, cst.UnaryOperation) and isinstance(parent.operator, cst.Not):
-            holds = not holds
-        elif compared and (
-            nodes.is_constant(compared[1], "None", "False") or tree.text(compared[1]) in ("-1", "0")
-        ):
-            holds = holds != compared[2]
-        elif isinstance(parent, cst.Assert):
-            return not holds
-        elif isinstance(parent, cst.If | cst.IfExp) and child is parent.test:
-            for branch, taken in ((parent.body, holds), (parent.orelse, not holds)):
-                if anchor and branch and tree.contains(branch, anchor):
-                    return not taken
-            if refuses(parent.body) or (anchor and nodes.leaves(parent.body)):
-                return holds
-            return not holds if refuses(parent.orelse) else None
-        elif isinstance(parent, cst.BaseSmallStatement | cst.BaseCompoundStatement):
-            break
-    return None

@@ -1,0 +1,46 @@
+"""The functions beside a home-made interpreter that vet the live objects that it handles."""
+
+from __future__ import annotations
+
+import libcst as cst
+
+from execlint.flow.semantics import Semantics
+from execlint.syntax import nodes
+from execlint.syntax.tree import Tree, walk
+
+MAX_HOPS = 3
+_HOST_OBJECTS = ("ModuleType", "BuiltinFunctionType", "ismodule", "isbuiltin")
+
+
+def vetting_functions(semantics: Semantics, interpreter: cst.CSTNode) -> list[cst.FunctionDef]:
+    """Those that raise for a module or a builtin. A check within it is part of its own finding."""
+    tree, found = semantics.tree, []
+    module = tree.module(interpreter).root
+    for name in (one for word in _HOST_OBJECTS for one in tree.names(word, module)):
+        branch, function = tree.statement(name), tree.frame(name)
+        if (
+            isinstance(branch, cst.If)
+            and isinstance(function, cst.FunctionDef)
+            and not tree.class_of(function)
+            and not tree.contains(interpreter, function)
+            and any(map(nodes.aborts, walk(branch.body)))
+            and _serves(tree, function, interpreter, MAX_HOPS)
+        ):
+            found.append(function)
+    return list(dict.fromkeys(found))
+
+
+def _serves(tree: Tree, function: cst.FunctionDef, interpreter: cst.CSTNode, hops: int) -> bool:
+    """Whether the interpreter calls it or is decorated with it, directly or not."""
+    for name in tree.names(function.name.value, tree.module(function).root):
+        users = [parent for _, parent in tree.climb(name) if isinstance(parent, cst.FunctionDef)]
+        if tree.contains(interpreter, name) or interpreter in users:
+            return True
+        outermost = users[-1] if users else function
+        if (
+            hops > 1
+            and outermost is not function
+            and _serves(tree, outermost, interpreter, hops - 1)
+        ):
+            return True
+    return False

@@ -1,0 +1,72 @@
+"""What the marks in fixtures cannot say about guards: their links, wording and gate."""
+
+import pytest
+from marked import FIXTURES, PROJECTS, analysed, files_of
+
+from execlint.checks.gate.guards import may_hold_guard
+from execlint.checks.screening import is_screened
+from execlint.syntax.words import imports
+
+GUARD_PROJECTS = [one for one in PROJECTS if one.name.startswith("guard_")]
+
+
+def findings(name, **options):
+    return analysed(files_of(FIXTURES / name), **options)
+
+
+def guards(found):
+    return [one for one in found if one.code.startswith("XEC2")]
+
+
+def places(finding, role):
+    return {(one.path, one.line) for one in finding.related if one.role == role}
+
+
+@pytest.mark.parametrize("project", GUARD_PROJECTS, ids=lambda path: path.name)
+def test_the_gate_admits_each_file_that_guards_another(project):
+    files = files_of(project)
+    holders = {
+        guard.path
+        for guard in guards(analysed(files))
+        if any(path != guard.path for path, _ in places(guard, "sink"))
+    }
+    texts = {path: files[path].decode() for path in holders}
+    assert [path for path, text in texts.items() if not may_hold_guard(text, imports(text))] == []
+
+
+def test_guards_and_their_sink_name_each_other():
+    found = findings("projects/guard_two_calls_away")
+    [sink] = [one for one in found if one.code == "XEC102"]
+    assert places(sink, "guard") == {(one.path, one.line) for one in guards(found)}
+    assert [places(one, "sink") for one in guards(found)] == [{(sink.path, sink.line)}] * 3
+
+
+def test_a_guard_of_two_sinks_is_one_finding_that_names_both():
+    [guard] = [one for one in findings("guards/allowlists.py") if "by_type" in one.message]
+    assert len(places(guard, "sink")) == 2
+
+
+def test_a_closed_check_says_what_is_left():
+    closed = [one for one in findings("guards/closed_checks.py") if one.severity.value == "medium"]
+    assert {one.code for one in closed if "huge numbers" not in one.message} == {"XEC204"}
+
+
+def test_each_guard_says_that_a_longer_list_is_no_cure():
+    found = guards(findings("guards/denylists.py"))
+    assert found
+    assert all("A longer list" in one.still_open for one in found)
+
+
+def test_an_interpreter_of_expressions_is_pointed_to_the_teams_evaluator():
+    [found] = findings("guards/table_interpreter.py", evaluator="rules.calculate")
+    assert "rules.calculate(text)" in found.remedy.advice
+
+
+@pytest.mark.parametrize("word", ["import", "import os", "__", "Import", "eval(", "os.system"])
+def test_words_that_sandboxes_screen_for(word):
+    assert is_screened(word)
+
+
+@pytest.mark.parametrize("word", ["import pandas", "__main__", "cost", "```python"])
+def test_words_that_tools_tidy_away(word):
+    assert not is_screened(word)
