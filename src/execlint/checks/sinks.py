@@ -92,7 +92,8 @@ def _is_own_library(semantics: Semantics, value: cst.CSTNode, model: SinkModel) 
 
 def _uses(semantics: Semantics, value: cst.CSTNode, model: SinkModel) -> Iterator[Sink]:
     tree, usage = semantics.tree, Usage()
-    semantics.usages.follow(value, False, usage)
+    for start in (value, *_loop_variables(semantics, value)):
+        semantics.usages.follow(start, False, usage)
     name = _spelling(semantics, value, model)
     sites = [one for site in usage.calls for one in _completed(semantics, site)]
     here = [site for site in sites if tree.module(site.node) is tree.module(value)]
@@ -105,6 +106,18 @@ def _uses(semantics: Semantics, value: cst.CSTNode, model: SinkModel) -> Iterato
         for node in usage.escapes:
             if tree.module(node) is tree.module(value) and _is_handed_on(semantics, node, model):
                 yield Sink(node, model, name)
+
+
+def _loop_variables(semantics: Semantics, value: cst.CSTNode) -> list[cst.BaseExpression]:
+    """Where it is read again, as in `for parse in (json.loads, eval)`."""
+    tree = semantics.tree
+    if not isinstance(element := tree.parent(value), cst.Element):
+        return []
+    display = tree.parent(element)
+    holders = map(tree.parent, (display, *semantics.usages.copies(display)))
+    targets = [one.target for one in holders if isinstance(one, cst.For | cst.CompFor)]
+    names = (one for one in targets if isinstance(one, cst.Name))
+    return [read for name in names for read in semantics.usages.reads(name)]
 
 
 def _completed(semantics: Semantics, site: CallSite) -> list[CallSite]:

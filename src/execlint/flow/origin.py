@@ -19,7 +19,7 @@ from execlint.flow.code_files import is_code_file
 from execlint.flow.files import written_to
 from execlint.flow.late_values import late_values
 from execlint.flow.pytest_inputs import given_by_pytest
-from execlint.flow.selectors import Field
+from execlint.flow.selectors import Field, Item
 from execlint.flow.semantics import Semantics
 from execlint.flow.step import Mode, Step
 from execlint.flow.templates import HOLE, Template, holes, shape, template
@@ -152,7 +152,7 @@ class _Tracer:
         node = step.node
         if Mode.LOST in step.mode:
             return self._end(step, Origin.UNKNOWN)
-        if Mode.FIXED in step.mode:
+        if Mode.FIXED in step.mode or step.path[:1] == (Item("__annotations__"),):
             return self._end(step, Origin.OWN)
         if isinstance(node, cst.Param):
             return self._parameter(step, node)
