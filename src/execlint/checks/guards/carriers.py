@@ -53,7 +53,7 @@ def carriers(semantics: Semantics, exposure: Exposure) -> Iterator[tuple[Step, C
     direct = (one for one in exposure.trace.steps if not one.path and not one.mode & _INDIRECT)
     steps = (one for one in direct if _stays_the_same_code(semantics, one))
     for step in islice(steps, MAX_CARRIERS):
-        yield step, Context(_anchor(semantics, step, exposure.sink.node), step)
+        yield step, Context(anchor_of(semantics, step, exposure.sink.node), step)
 
 
 def _stays_the_same_code(semantics: Semantics, step: Step) -> bool:
@@ -78,7 +78,7 @@ def _keeps_the_code(semantics: Semantics, call: cst.Call) -> bool:
     )
 
 
-def _anchor(semantics: Semantics, step: Step, sink: cst.CSTNode) -> cst.CSTNode | None:
+def anchor_of(semantics: Semantics, step: Step, sink: cst.CSTNode) -> cst.CSTNode | None:
     tree = semantics.tree
     trail = list(step.trail())
     frame = tree.frame(step.node)
@@ -99,9 +99,22 @@ def uses(semantics: Semantics, exposure: Exposure) -> Iterator[tuple[cst.CSTNode
             continue
         if isinstance(node, cst.Attribute):
             yield from _of_the_object(semantics, node, context)
-        for read in _reads(semantics, node):
-            if comes_first(semantics, read, context):
-                yield read, replace(context, sees_all=_sees_each_value(semantics, read, node))
+        for read in reads_of(semantics, node):
+            seen = replace(context, sees_all=_sees_each_value(semantics, read, node))
+            if calls := _calls_of_closure(semantics, read, context):
+                yield from ((read, seen.entering(call)) for call in calls)
+            elif comes_first(semantics, read, context):
+                yield read, seen
+
+
+def _calls_of_closure(semantics: Semantics, read: cst.CSTNode, context: Context) -> list[cst.Call]:
+    """The calls, before the run, of a nested function that reads the text from outside."""
+    tree = semantics.tree
+    function, outer = tree.frame(read), tree.frame(context.carrier.node)
+    if not isinstance(function, cst.FunctionDef) or tree.contains(function, outer):
+        return []
+    calls = filter(None, map(tree.call_of, tree.names(function.name.value, outer)))
+    return [call for call in calls if comes_first(semantics, call, context)]
 
 
 def _sees_each_value(semantics: Semantics, read: cst.CSTNode, carrier: cst.CSTNode) -> bool:
@@ -141,7 +154,7 @@ def _field_validators(
                 yield method
 
 
-def _reads(semantics: Semantics, node: cst.CSTNode) -> list[cst.CSTNode]:
+def reads_of(semantics: Semantics, node: cst.CSTNode) -> list[cst.CSTNode]:
     if isinstance(node, cst.Name):
         scopes = semantics.scopes
         local = (

@@ -11,6 +11,7 @@ import libcst as cst
 from execlint.checks.exposure import Exposure
 from execlint.checks.guards import patterns
 from execlint.checks.guards.carriers import Context, comes_first, uses
+from execlint.checks.guards.holders import held_uses
 from execlint.flow.semantics import Semantics
 from execlint.flow.values import Instance
 from execlint.syntax import nodes
@@ -60,7 +61,8 @@ def _loses_text(node: cst.CSTNode) -> bool:
 
 def looks(semantics: Semantics, exposure: Exposure) -> list[Look]:
     follower = _Follower(semantics, semantics.tree.frame(exposure.sink.node))
-    work = deque(Look(node, context) for node, context in uses(semantics, exposure))
+    reads = (*uses(semantics, exposure), *held_uses(semantics, exposure))
+    work = deque(Look(node, context) for node, context in reads)
     found: dict[tuple[object, ...], Look] = {}
     while work and len(found) < MAX_LOOKS:
         look = work.popleft()

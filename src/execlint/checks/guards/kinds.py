@@ -78,9 +78,11 @@ def _tested(
     if isinstance(node, cst.Call) and nodes.called_name(node) in ("isinstance", "issubclass"):
         given = nodes.positional(node)
         return (given[0], given[1], True) if len(given) == 2 else None
-    sets = set_test(node)
-    readings = [sets, sets.swapped()] if sets else [membership(node) or equality(node)]
-    for left, right, true_on_match in filter(None, readings):
+    compared = set_test(node) or membership(node) or equality(node)
+    if compared is None:
+        return None
+    first, second, true_on_match = compared
+    for left, right in ((first, second), (second, first)):
         for spelling in (left, *semantics.scopes.values_of(left)):
             if subject := _whose_class(spelling):
                 return subject, right, true_on_match

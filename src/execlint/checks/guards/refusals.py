@@ -115,6 +115,13 @@ def _returned_truth(block: cst.CSTNode | None) -> bool | None:
     return None
 
 
+def _removes_a_statement(block: cst.CSTNode) -> bool:
+    """As in `tree.body.remove(node)`."""
+    calls = (one.value for one in nodes.statements(block) if isinstance(one, cst.Expr))
+    names = (nodes.dotted(one.func) for one in calls if isinstance(one, cst.Call))
+    return any(name.endswith(".body.remove") for name in names)
+
+
 class Refusals:
     def __init__(self, semantics: Semantics, on_route: set[cst.CSTNode]) -> None:
         self.tree, self.usages, self.on_route = semantics.tree, semantics.usages, on_route
@@ -148,6 +155,8 @@ class Refusals:
                 built = self.tree.parent(self.tree.parent(parent))
                 return Refusal(not holds) if self._goes_on(built) else None
             if isinstance(parent, cst.If) and child is parent.test:
+                if _removes_a_statement(parent.body):
+                    return Refusal(holds)
                 kept, otherwise = self._keeps(parent.body), self._keeps(parent.orelse)
                 is_choice = kept != otherwise and not isinstance(parent.orelse, cst.If)
                 return Refusal(holds != kept) if is_choice else None

@@ -17,9 +17,6 @@ class SetTest(NamedTuple):
     true_on_match: bool
     """Whether listed items make it true, as against unlisted ones."""
 
-    def swapped(self) -> SetTest:
-        return SetTest(self.listed, self.items, self.true_on_match)
-
 
 def set_test(node: cst.CSTNode) -> SetTest | None:
     """An intersection is read with the items on its left."""

@@ -14,6 +14,7 @@ from execlint.checks.guards.guard import Guard, checker
 from execlint.checks.guards.inspection import Look
 from execlint.checks.guards.kinds import UNSEEN, KindTest, child_fields, kind_tests
 from execlint.checks.guards.name_lists import NameLists, NameTest, name_tests
+from execlint.checks.guards.refusals import COLLECTS
 from execlint.checks.guards.screens import Screen, screen
 from execlint.checks.guards.verdicts import Verdicts
 from execlint.checks.prose import listed
@@ -51,8 +52,14 @@ def _kinds(tests: Iterable[KindTest]) -> set[str]:
 def _is_list(one: Screen) -> bool:
     kinds = one.test.kinds
     if one.refuses_match is False:
-        return len(kinds) > 1 or UNSEEN in kinds
+        return UNSEEN in kinds or len(kinds) > (1 if kinds & _HARMLESS else 2)
     return one.refuses_match is None and len(kinds) > 3 and len(kinds & _HARMLESS) > 1
+
+
+def _gathers_variables(tree: Tree, function: cst.CSTNode) -> bool:
+    """As in `names.add(node.id)`."""
+    calls = (tree.call_given(tree.reference(name)) for name in tree.names("id", function))
+    return any(nodes.called_name(call) in COLLECTS for call in calls)
 
 
 def _otherwise(tree: Tree, test: cst.CSTNode) -> cst.CSTNode | None:
@@ -190,9 +197,12 @@ class _Walk:
 
     def _looks_for_danger(self, one: Screen) -> bool:
         """A test for a call of `range`, say, is no sandbox."""
-        if one.test.kinds & _IMPORTS or (one.refuses_match and one.is_outright):
-            return True
         function = self._function(one)
+        if one.test.kinds & _IMPORTS:
+            words = {word for test in name_tests(self.semantics, function) for word in test.words}
+            return words != {"__future__"}
+        if one.refuses_match and one.is_outright and not _gathers_variables(self.tree, function):
+            return True
         helpers = (
             helper
             for helper, context in self.functions.items()

@@ -16,6 +16,7 @@ from execlint.syntax.conditions import equality, membership
 from execlint.syntax.tree import Function, find, walk
 
 MAX_DELEGATIONS = 5
+_SHORTCUTS = ("getattr", "literal_eval", "int", "float", "loads", "import_module")
 
 
 class Verdicts:
@@ -107,10 +108,12 @@ class Verdicts:
     def stops(self, block: cst.CSTNode | None, context: Context) -> bool:
         """Whether running a block can keep the text from running."""
         for node in walk(block, nested=False) if block else ():
+            if self._is_handling_an_error(node, block):
+                continue
             if isinstance(node, cst.Assert) or nodes.aborts(node):
                 stopped = self._propagates(node, context)
             elif isinstance(node, cst.Return | cst.Yield):
-                hands_on = not context.calls and node.value in self.on_route
+                hands_on = not context.calls and (node.value in self.on_route or _is_answer(node))
                 stopped = self._returned(context) and not hands_on
                 stopped = stopped or self._raises_later(node, context)
             elif isinstance(node, cst.Continue | cst.Break):
@@ -123,6 +126,12 @@ class Verdicts:
             if stopped:
                 return True
         return False
+
+    def _is_handling_an_error(self, node: cst.CSTNode, block: cst.CSTNode | None) -> bool:
+        """What follows a failure, such as a missing package, is not the test's own verdict."""
+        is_exit = isinstance(node, cst.Raise | cst.Return)
+        handler = self.tree.enclosing(node, cst.ExceptHandler) if is_exit else None
+        return bool(handler and block and self.tree.contains(block, handler))
 
     def _is_note(self, statement: cst.Expr | cst.Assign | cst.AugAssign) -> bool:
         """Whether it sets a flag, keeps a message or adds to a list."""
@@ -234,6 +243,12 @@ class Verdicts:
         frame = self.tree.frame(call)
         results = nodes.results(frame) if isinstance(frame, cst.FunctionDef) else []
         return bool(holder) and holder in map(nodes.dotted, results)
+
+
+def _is_answer(statement: cst.Return | cst.Yield) -> bool:
+    """Whether it works the result out in a quicker way, and refuses nothing."""
+    value = statement.value
+    return isinstance(value, cst.Subscript) or nodes.called_name(value) in _SHORTCUTS
 
 
 def _is_comparison(node: cst.CSTNode) -> bool:
