@@ -35,7 +35,7 @@ def nested_lists(length, text):
 
 
 def many_callers(length, text):
-    calls = "_run('pass')\n" * length
+    calls = "".join(f"def user{n}():\n    _run('pass')\n" for n in range(length))
     return f"def _run(code):\n    exec(code)\n{calls}_run({text})\n"
 
 
@@ -46,7 +46,7 @@ every_bound = pytest.mark.parametrize(
         (chain_of_results, moves.MAX_STACK),
         (chain_of_variables, origin.MAX_STEPS),
         (nested_lists, moves.MAX_PATH),
-        (many_callers, usage.MAX_REFERENCES),
+        (many_callers, usage.MAX_USERS),
     ],
 )
 
@@ -122,5 +122,5 @@ def test_one_file_alone_loses_the_source_but_not_the_sink():
 def test_the_manual_gives_the_bounds():
     manual = (FIXTURES.parent / "docs" / "tracing.md").read_text(encoding="utf-8")
     bounds = [origin.MAX_STEPS, origin.MAX_BACKGROUND_STEPS, origin.MAX_CALLER_SEARCHES]
-    for bound in [*bounds, moves.MAX_STACK, moves.MAX_PATH, usage.MAX_REFERENCES]:
+    for bound in [*bounds, moves.MAX_STACK, moves.MAX_PATH, usage.MAX_USERS]:
         assert f"| {bound:,} |" in manual

@@ -30,7 +30,7 @@ def late_values(semantics: Semantics, step: Step, following: list[Step]) -> Iter
         users = [one.node for one in semantics.usages.of(owner).calls] if is_constant else []
         for root in dict.fromkeys(semantics.tree.module(one).root for one in (owner, *users)):
             yield from map(step.to, _set_from_outside(semantics, root, owner, name))
-        if is_constant and name.islower() and _SETS_BY_NAME.search(semantics.tree.text(owner)):
+        if is_constant and name.islower() and _SETS_BY_NAME.search(semantics.tree.compact(owner)):
             yield step.lost()
 
 

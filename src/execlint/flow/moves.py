@@ -37,6 +37,7 @@ class Moves:
     def __init__(self, usages: Usages) -> None:
         self.usages, self.resolver, self.tree = usages, usages.resolver, usages.tree
         self.scopes, self.classes = usages.scopes, usages.classes
+        self._handled: dict[Binding, list[cst.BaseExpression]] = {}
         self._asking: set[tuple[cst.CSTNode, Path]] = set()
 
     def search(self, start: Step, callers: bool = True) -> Iterator[tuple[Step, bool]]:
@@ -145,26 +146,34 @@ class Moves:
         """What is put into a container after it is bound."""
         if not step.path and Mode.WHOLE not in step.mode:
             return
+        if binding not in self._handled:
+            self._handled[binding] = self._handlings(binding)
+        for use in self._handled[binding]:
+            if not self._comes_later(use, step.node):
+                yield from containers.changes(self.scopes, step, use, step.path)
+                yield from self._changed_by_bound_method(step, use)
+                yield from self._changed_by_callee(step, use)
+
+    def _handlings(self, binding: Binding) -> list[cst.BaseExpression]:
+        """The uses that could change a value. Only a local is followed into copies and calls."""
         target, scope = binding.target, self.scopes.scope(binding.target)
         word, code = nodes.last_name(target), self.tree.module(target).code
 
-        def is_changed(_: object, offset: int) -> bool:
+        def is_opened(_: object, offset: int) -> bool:
             return neighbours(code, offset, offset + len(word))[1] in (".", "[")
 
-        owner = (
-            self.classes.self_class(target.value) if isinstance(target, cst.Attribute) else scope
-        )
+        owner = self.classes.self_class(target.value) if type(target) is cst.Attribute else scope
         uses: Iterable[cst.BaseExpression]
+        handlers: tuple[type, ...] = (cst.Attribute, cst.Subscript)
         if isinstance(owner, cst.ClassDef):
-            uses = self.classes.on_self(owner, word, is_changed)
+            uses = self.classes.on_self(owner, word, is_opened)
+        elif isinstance(scope, Function):
+            reads = self.scopes.uses(binding)
+            uses = (one for read in reads for one in (read, *self.usages.copies(read)))
+            handlers += (cst.Arg,)
         else:
-            uses = self.scopes.uses(binding, None if isinstance(scope, Function) else is_changed)
-        for use in uses:
-            for one in (use, *self.usages.copies(use)):
-                if not self._comes_later(one, step.node):
-                    yield from containers.changes(self.scopes, step, one, step.path)
-                    yield from self._changed_by_bound_method(step, one)
-                    yield from self._changed_by_callee(step, one)
+            uses = self.scopes.uses(binding, is_opened)
+        return [use for use in uses if isinstance(self.tree.parent(use), handlers)]
 
     def _changed_by_bound_method(self, step: Step, use: cst.BaseExpression) -> Iterator[Step]:
         """As in `add = lines.append`."""

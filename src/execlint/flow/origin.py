@@ -29,8 +29,8 @@ from execlint.syntax.layout import children
 from execlint.syntax.tree import Function
 
 MAX_STEPS = 3000
-MAX_BACKGROUND_STEPS = 400
-MAX_CALLER_SEARCHES = 40
+MAX_BACKGROUND_STEPS = 10_000
+MAX_CALLER_SEARCHES = 80
 """Functions whose callers are looked up for one sink."""
 
 _WORST_FIRST = list(Origin)
@@ -141,7 +141,7 @@ class _Tracer:
         if question is _Question.TEXT or leaf.origin.severity is Severity.CRITICAL:
             return True
         if Mode.CUT in mode:
-            return question is _Question.PATH
+            return True
         return Mode.LOCATOR not in mode and leaf.origin is not Origin.UNKNOWN
 
     def _end(self, step: Step, origin: Origin, label: str = "") -> list[Step]:

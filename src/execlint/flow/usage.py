@@ -22,8 +22,8 @@ from execlint.syntax.words import neighbours
 
 MAX_BASES = 20
 """Classes of one family whose subclasses are looked for."""
-MAX_REFERENCES = 60
-"""Mentions of one name that are examined."""
+MAX_USERS = 60
+"""Functions that mention one name and are examined."""
 
 
 @dataclass
@@ -99,7 +99,7 @@ class Usages:
     ) -> Iterator[cst.BaseExpression]:
         """The reads of `word`, or of another name for it, wherever a holder can be seen."""
         places = dict.fromkeys(place for one in holders for place in self._visible(one, word))
-        budget = MAX_REFERENCES
+        users: set[cst.CSTNode] = set()
         for place in places:
             spellings = [word]
             for spelling in spellings:
@@ -113,7 +113,8 @@ class Usages:
                     elif self.scopes.is_read(name) or (
                         reference is not name and not self.scopes.binding(reference)
                     ):
-                        if not (budget := budget - 1):
+                        users.add(self.tree.frame(name))
+                        if len(users) > MAX_USERS:
                             usage.complete = False
                             return
                         yield reference
@@ -142,7 +143,7 @@ class Usages:
                 module.path, word, lambda path: not in_test and is_test(path)
             )
             modules |= dict.fromkeys(takers)
-            if hops < 2 and len(takers) < MAX_REFERENCES:
+            if hops < 2 and len(takers) < MAX_USERS:
                 for one in (module, *takers):
                     fresh = [
                         (one, new) for new in one.names_built_on(word) if (one, new) not in seen

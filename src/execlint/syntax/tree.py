@@ -22,6 +22,7 @@ class Tree:
         self._whole_files = whole_files
         self._places: Places = {}
         self._enclosing: dict[tuple[type, ...], dict[cst.CSTNode, cst.CSTNode | None]] = {}
+        self._insides: dict[cst.CSTNode, list[cst.CSTNode]] = {}
         self._names: dict[tuple[str, cst.CSTNode], list[cst.Name]] = {}
         self.failures: Failures = []
         """Grows each time a name is asked for in a statement that cannot be parsed."""
@@ -99,14 +100,20 @@ class Tree:
             self._names[word, within] = names
         return names
 
-    def inside(self, frame: cst.CSTNode) -> Iterator[cst.CSTNode]:
+    def inside(self, frame: cst.CSTNode) -> list[cst.CSTNode]:
         """The nodes of a function or module, without the inside of the definitions in it."""
+        if frame in self._insides:
+            return self._insides[frame]
+        failures, found = len(self.failures), []
         is_module = isinstance(frame, cst.Module)
         work = self.module(frame).loose_statements()[::-1] if is_module else children(frame)[::-1]
         while work:
-            yield (current := work.pop())
-            if not isinstance(current, cst.FunctionDef | cst.ClassDef):
+            found.append(current := work.pop())
+            if type(current) not in (cst.FunctionDef, cst.ClassDef):
                 work += reversed(children(current))
+        if len(self.failures) == failures:
+            self._insides[frame] = found
+        return found
 
     def reference(self, name: cst.Name) -> cst.BaseExpression:
         """The expression that ends in this name: itself, or the attribute that it is."""

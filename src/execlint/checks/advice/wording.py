@@ -22,7 +22,7 @@ def advice_for(clues: Clues, purpose: Purpose, evaluator: str) -> str:
     is_unclear = purpose.certainty is Certainty.UNCLEAR
     if evaluator and (is_unclear or purpose.remedy in _FOR_EXPRESSIONS):
         way = (
-            f"give it to your own evaluator, {evaluator}({_text(clues, purpose)}), which adds "
+            f"{own_evaluator(evaluator, _text(clues, purpose))}, which adds "
             f"no dependency (or see execlint remedy {purpose.remedy})"
         )
     else:
@@ -40,8 +40,15 @@ def advice_for(clues: Clues, purpose: Purpose, evaluator: str) -> str:
 
 
 def _way(clues: Clues, purpose: Purpose) -> str:
-    title = remedies()[purpose.remedy].title
-    return f"{title}, with {_calls(clues, purpose)} {_terms(purpose.remedy)}"
+    return way_with(purpose.remedy, _calls(clues, purpose))
+
+
+def way_with(id: str, calls: str) -> str:
+    return f"{remedies()[id].title}, with {calls} {_terms(id)}"
+
+
+def own_evaluator(evaluator: str, text: str) -> str:
+    return f"give it to your own evaluator, {evaluator}({text})"
 
 
 def _terms(id: str) -> str:

@@ -11,13 +11,20 @@ _WORDS = (
     *("builtins", "co_names", "co_code", "get_instructions", "Bytecode", "addaudithook"),
     *("RestrictedPython", "isidentifier", "isalnum", "issubset", "issuperset", "sys.modules"),
 )
+_MODULE = r"(?:os|sys|shutil|subprocess|socket|importlib)"
 _SHAPES = (
-    r"\.(?:search|match|fullmatch|sub|findall|isdigit|isalpha|isnumeric|isdecimal)\b",
-    r"for (\w+) in .{0,200}(?:\n.{0,200}){0,3}?\b\1(?:\.lower\(\))? (?:not )?in\b",
+    SCREENED_LITERAL,
+    r"""["'](?:Import|Attribute)["']|__name__ (?:not )?in\b""",
+    r"\.(?:search|match|fullmatch|sub|findall|finditer|isdigit|isalpha|isnumeric|isdecimal)\b",
+    r"set\(\w+\) *(?:<|-|&|\.)|>= *set\(",
+    # A list that comes from elsewhere.
+    r"for (\w+) in .{0,200}(?:\n.{0,200}){0,3}?"
+    r"(?:\b\1(?:\.lower\(\))? (?:not )?in\b|\.(?:replace|find|count|startswith)\(\1\b)",
     r" in .{0,200}\sfor\s",
-    r"set\(\w+\) *(?:<|-|&|\.)|>= *set\(|\.translate\(",
-    r"attr\(\s*(?:os|sys|shutil|subprocess|socket)\b",
-    r"\b(?:os|shutil|subprocess|socket)\.\w+ *= *(?!=)",
+    r"(?:startswith\(|isinstance\(\w+, )[\w.]*[A-Z_]{3}\)|[A-Z_]{3} (?:not )?in [a-z]",
+    # A patch.
+    rf"attr\(\s*{_MODULE}\b|del {_MODULE}\.",
+    rf"\n[ \t]*{_MODULE}\.\w+ *(?:=(?!=)|,)",
 )
 
 
@@ -25,5 +32,5 @@ def may_hold_guard(text: str, imports: Imports) -> bool:
     return (
         imports.mentions("ast")
         or any(word in text for word in _WORDS)
-        or any(re.search(shape, text) for shape in (SCREENED_LITERAL, *_SHAPES))
+        or any(re.search(shape, text) for shape in _SHAPES)
     )

@@ -13,7 +13,7 @@ from execlint.syntax.words import neighbours, word_offsets
 REFLECTION = ("getattr", "globals", "vars", "__dict__", "__builtins__")
 """Ways to reach a builtin by a string."""
 INTERPRETER_WORDS = ("getattr", "attrgetter", "import_module", "__import__", "globals")
-NODE_FIELD = re.compile(r"\.[\s\\]*(?:attr|id|names)\b")
+NODE_FIELD = re.compile(r"\.[\s\\]*(?:attr|id|names)\b|\b(?:attr|id)\s*=")
 
 _TAKE_OPERANDS = ("match", "case", "print", "exec")
 """Words that are no keywords, and yet start a statement in some version of Python."""

@@ -50,7 +50,9 @@ class Context:
 
 
 def carriers(semantics: Semantics, exposure: Exposure) -> Iterator[tuple[Step, Context]]:
-    direct = (one for one in exposure.trace.steps if not one.path and not one.mode & _INDIRECT)
+    # To tidy a name that a code generator pastes in is not to guard the code.
+    indirect = _INDIRECT | Mode.IDENTIFIER if exposure.trace.generates else _INDIRECT
+    direct = (one for one in exposure.trace.steps if not one.path and not one.mode & indirect)
     steps = (one for one in direct if _stays_the_same_code(semantics, one))
     for step in islice(steps, MAX_CARRIERS):
         yield step, Context(anchor_of(semantics, step, exposure.sink.node), step)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -10,6 +9,7 @@ import libcst as cst
 
 from execlint.catalog.remedies import remedies
 from execlint.checks import places
+from execlint.checks.advice.wording import own_evaluator, way_with
 from execlint.checks.gate import INTERPRETER_WORDS, NODE_FIELD
 from execlint.checks.guards import routes
 from execlint.checks.guards.findings import guard_finding
@@ -35,13 +35,11 @@ _LITERALS = {"constant", "num", "str"}
 _OPERATIONS = {"binop", "compare", "boolop", "unaryop"}
 _STATEMENTS = {"assign", "import", "for", "functiondef"}
 _KINDS = {*_LITERALS, *_OPERATIONS, *_STATEMENTS, "name", "call", "attribute", "subscript"}
-_MATCHED_FIELD = re.compile(r"\b(?:attr|id)\s*=")
 
 
 def open_interpreters(semantics: Semantics, module: Module, evaluator: str) -> Iterator[Finding]:
     def worth(piece: Piece, _: int) -> bool:
-        fields = (NODE_FIELD, _MATCHED_FIELD)
-        return any(one.search(module.code, piece.start, piece.end) for one in fields)
+        return bool(NODE_FIELD.search(module.code, piece.start, piece.end))
 
     openings: dict[Interpreter, dict[cst.Call, str]] = {}
     for word in INTERPRETER_WORDS:
@@ -193,11 +191,9 @@ def _remedy(kinds: set[str], text: str, evaluator: str) -> Remedy:
     for_expressions = "condition" if "compare" in kinds else "arithmetic"
     remedy = remedies()["monty" if kinds & _STATEMENTS else for_expressions]
     if evaluator and remedy.id == for_expressions:
-        return Remedy(remedy.id, f"give it to your own evaluator, {evaluator}({text})")
+        return Remedy(remedy.id, own_evaluator(evaluator, text))
     call = remedy.call.format(text=text, names="names")
-    return Remedy(
-        remedy.id, f"{remedy.title}, with {call} (execlint remedy {remedy.id}: {remedy.cost})"
-    )
+    return Remedy(remedy.id, way_with(remedy.id, call))
 
 
 def _guard(

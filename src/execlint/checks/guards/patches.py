@@ -30,7 +30,8 @@ def patch_guards(semantics: Semantics, exposure: Exposure) -> Iterator[Guard]:
     anchors = dict.fromkeys(context.anchor for _, context in carriers(semantics, exposure))
     for anchor in [one for one in anchors if one][:MAX_FRAMES]:
         frame = tree.frame(anchor)
-        earlier = [one for one in tree.inside(frame) if tree.start(one) < tree.start(anchor)]
+        acts = (one for one in tree.inside(frame) if type(one) in (cst.Assign, cst.Del, cst.Call))
+        earlier: list[cst.CSTNode] = [one for one in acts if tree.start(one) < tree.start(anchor)]
         if patches := [one for one in earlier if _is_patch(semantics, one)]:
             yield _guard(tree.statement(patches[0]), "this", patches, None)
         for call in _for_effect(semantics, earlier):

@@ -25,6 +25,7 @@ from execlint.syntax.tree import Function, find
 _MAX_PLACES = 40
 _MAX_CALLS_DEEP = 4
 _FEW_CALLS = 8
+_MAX_CALLS = 40
 _MAX_FORKS = 30
 _MAX_NESTED_FORKS = 6
 _FORKING = (cst.If, cst.IfExp, cst.Try, cst.With)
@@ -162,7 +163,7 @@ class _Search:
     def _leads_to_sandbox(self, way: list[cst.CSTNode], place: cst.CSTNode) -> bool:
         """Of a long way, only the calls that are given the place's variables are looked into."""
         sandboxes = self.sandboxes
-        calls = [call for part in way for call in find(part, cst.Call)]
+        calls = list(islice((call for part in way for call in find(part, cst.Call)), _MAX_CALLS))
         if sandboxes.may_be_in(place):
             is_entered = (
                 sandboxes.is_entered if len(calls) <= _FEW_CALLS else sandboxes.is_written_in
