@@ -17,6 +17,7 @@ REMEDY_IDS = (
     *("json", "literal", "cast", "lookup", "parse", "arithmetic", "condition"),
     *("dataframe", "template", "container", "gvisor", "microvm", "wasm", "monty"),
 )
+_ENDING = 4
 _SINK_RULES = ("XEC101", "XEC102", "XEC103", "XEC104", "XEC105", "XEC209", "XEC301", "XEC303")
 
 
@@ -34,12 +35,13 @@ class Model:
         return re.compile("|".join(re.escape(name).replace(r"\*", ".*") for name in self.names))
 
     @cached_property
-    def _endings(self) -> tuple[str, ...]:
+    def endings(self) -> tuple[str, ...]:
+        """What follows the last `*` of each name."""
         return tuple(name.rpartition("*")[2] for name in self.names)
 
     def matches(self, names: Iterable[str]) -> bool:
         # Few names end like a model's, and that test spares compiling most patterns.
-        return any(name.endswith(self._endings) and self._pattern.fullmatch(name) for name in names)
+        return any(name.endswith(self.endings) and self._pattern.fullmatch(name) for name in names)
 
 
 @dataclass(frozen=True)
@@ -87,6 +89,25 @@ class Models:
     sources: tuple[SourceModel, ...] = ()
     passes: tuple[PassModel, ...] = ()
     runners: tuple[Model, ...] = ()
+
+    def matching(self, name: str) -> tuple[Model, ...]:
+        """The models of any kind that apply to a dotted name."""
+        if name not in self._matching:
+            near = (*self._by_ending.get(name[-_ENDING:], ()), *self._by_ending.get("", ()))
+            self._matching[name] = tuple(one for one in near if one.matches([name]))
+        return self._matching[name]
+
+    @cached_property
+    def _matching(self) -> dict[str, tuple[Model, ...]]:
+        return {}
+
+    @cached_property
+    def _by_ending(self) -> dict[str, list[Model]]:
+        found: dict[str, list[Model]] = {}
+        for model in (one for kind in MODEL_KINDS for one in getattr(self, kind)):
+            for ending in {one[-_ENDING:] * (len(one) >= _ENDING) for one in model.endings}:
+                found.setdefault(ending, []).append(model)
+        return found
 
     def __add__(self, other: Models) -> Models:
         return Models(*(getattr(self, kind) + getattr(other, kind) for kind in MODEL_KINDS))

@@ -45,11 +45,16 @@ class Sink:
 
 def find_sinks(semantics: Semantics, module: Module, watched: Watched) -> list[Sink]:
     found: dict[cst.CSTNode, Sink] = {}
+    sinks, names_of = semantics.models.sinks, semantics.resolver.names
     for reference in _references(semantics, module, watched):
-        for value in (reference, semantics.tree.call_of(reference)):
-            names = semantics.resolver.names(value)
-            for model in semantics.models.sinks if value else ():
-                if value and model.matches(names) and not _is_own_library(semantics, value, model):
+        values = [reference]
+        # An instance can be the sink, as in `Interpreter()(text)`.
+        made = [f"{name}()" for name in names_of(reference)]
+        if any(semantics.matching(sinks, made)) and (call := semantics.tree.call_of(reference)):
+            values.append(call)
+        for value in values:
+            for model in semantics.matching(sinks, names_of(value)):
+                if not _is_own_library(semantics, value, model):
                     for sink in _uses(semantics, value, model):
                         found.setdefault(sink.node, sink)
     return sorted(found.values(), key=lambda sink: semantics.tree.start(sink.node))

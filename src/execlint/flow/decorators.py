@@ -22,7 +22,7 @@ def supplied(semantics: Semantics, step: Step, function: Function) -> Iterator[S
     for decorator, _ in _applied(semantics, function):
         for wrapped in decorator.params.params[:1]:
             for read in semantics.usages.reads(wrapped.name):
-                semantics.usages.follow(read, False, usage)
+                semantics.nearby.usages.follow(read, False, usage)
     for site in usage.calls:
         for node, path in site.given_to(function, step.node):
             if not _is_parameter(semantics, node):

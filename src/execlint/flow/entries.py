@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import chain
+
 import libcst as cst
 
 from execlint.catalog.models import SourceModel
@@ -59,8 +61,8 @@ def entry_model(
 
 
 def _first(semantics: Semantics, names: dict[str, list[str]]) -> SourceModel | None:
-    models = semantics.models.sources
-    return next((one for one in models if one.matches(names.get(one.via, ()))), None)
+    matched = semantics.matching(semantics.models.sources, chain(*names.values()))
+    return next((one for one in matched if one.matches(names.get(one.via, ()))), None)
 
 
 def _decorators(semantics: Semantics, function: Function) -> list[str]:

@@ -376,7 +376,8 @@ class Moves:
         inside = step.to(step.node, stack=(*outer, (function, site)))
         found = [inside.to(result) for result in nodes.results(function)]
         is_context = any("contextmanager" in name for name in nodes.decorator_names(function))
-        for produced in find(function, cst.Yield, nested=False):
+        may_yield = "yield" in self.tree.text(function)
+        for produced in find(function, cst.Yield, nested=False) if may_yield else ():
             if isinstance(produced.value, cst.From):
                 found.append(inside.to(produced.value.item, step.path or (ANY,)))
             elif produced.value:

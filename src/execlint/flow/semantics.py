@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from copy import copy
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TypeVar
 
 import libcst as cst
@@ -23,13 +23,18 @@ MAX_CONSTANT_STEPS = 12
 M = TypeVar("M", bound=Model)
 
 
+@cache
+def _with_shipped(own: Models) -> Models:
+    return own + shipped_models("sinks") + shipped_models("sources")
+
+
 class Semantics:
     """Made afresh for each file, so that no answer depends on which files were checked before."""
 
     def __init__(self, project: Project, own_models: Models) -> None:
         self.project, self.tree = project, project.tree
         self.own_models = own_models
-        self.models = own_models + shipped_models("sinks") + shipped_models("sources")
+        self.models = _with_shipped(own_models)
         self.scopes = Scopes(self.tree)
         self.resolver = Resolver(project, self.scopes)
         self.classes = self.resolver.classes
@@ -46,8 +51,11 @@ class Semantics:
         return near
 
     def model(self, models: Iterable[M], node: cst.CSTNode | None) -> M | None:
-        names = self.resolver.names(node)
-        return next((one for one in models if one.matches(names)), None) if names else None
+        return next(self.matching(models, self.resolver.names(node)), None)
+
+    def matching(self, models: Iterable[M], names: Iterable[str]) -> Iterator[M]:
+        found = {id(one) for name in names for one in self.models.matching(name)}
+        return (one for one in (models if found else ()) if id(one) in found)
 
     def ends(self, node: cst.CSTNode, path: Path = (), callers: bool = True) -> list[Step]:
         """Where a value, or the part of it that `path` picks, is made."""

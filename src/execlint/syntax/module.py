@@ -47,6 +47,7 @@ class Module:
         self._places, self._failures, self._whole = places, failures, whole
         self._parsed: dict[int, dict[int, cst.Name] | SourceError] = {}
         self._statements: dict[int, list[cst.CSTNode]] = {}
+        self._mentioned: dict[str, bool] = {}
         self._members: dict[Piece, list[Piece]] = {}
         places[self.root] = Place(self, self.root, 0, len(source.text))
 
@@ -60,7 +61,9 @@ class Module:
 
     def mentions(self, word: str) -> bool:
         """Cheaper than asking for the word's offsets, which needs the mask."""
-        return find_word(self.searchable, word) >= 0
+        if word not in self._mentioned:
+            self._mentioned[word] = find_word(self.searchable, word) >= 0
+        return self._mentioned[word]
 
     @cached_property
     def _outline(self) -> list[Piece]:
