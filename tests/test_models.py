@@ -10,6 +10,7 @@ from marked import FIXTURES, SINGLE_FILES, analysed, files_of
 from execlint.catalog.location import RULES
 from execlint.catalog.models import MODEL_KINDS, Model, parse_models
 from execlint.errors import UsageError
+from execlint.flow import semantics
 
 MANUAL = (FIXTURES.parent / "docs" / "models.md").read_text(encoding="utf-8")
 MODEL_FILES = sorted([*RULES.glob("sinks/*.toml"), *RULES.glob("sources/*.toml")])
@@ -170,6 +171,7 @@ def exercised():
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Model, "matches", recording)
+        semantics._with_shipped.cache_clear()  # It remembers the names that earlier tests matched.
         for fixture in SINGLE_FILES:
             analysed(files_of(fixture))
     return matched

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Callable
 from functools import partial
 
@@ -17,7 +18,7 @@ from execlint.source.text import Source, SourceError
 from execlint.syntax.validity import check_syntax
 from execlint.syntax.words import imports
 
-MAX_NODES_KEPT = 400_000
+MAX_NODES_KEPT = 200_000
 """Parsed statements are shared between files, up to a bound that keeps memory flat."""
 MAX_MODULES_KEPT = 3000
 
@@ -33,6 +34,7 @@ class Analyser:
         """Never raises. Call it on a deep stack."""
         if len(self._project.tree) > MAX_NODES_KEPT or len(self._project) > MAX_MODULES_KEPT:
             self._project = self._new_project()
+            gc.collect()
         project = self._project
         project.begin()
         outcome = Outcome()

@@ -15,6 +15,7 @@ from execlint.engine.outcome import Outcome, ScanOptions
 from execlint.engine.survey import Facts, Files, digest_of, survey, survey_source
 from execlint.finding import Finding, Problem
 from execlint.flow.index import Index
+from execlint.flow.neighbourhood import neighbourhood
 from execlint.source.text import Source, SourceError
 from execlint.syntax.words import as_python_reads
 
@@ -59,7 +60,7 @@ def scan(
         run.survey(project())
         # A guard is found from its sink, which may stand in any file.
         paths = run.facts if len(wanted) < len(run.facts) and guards_others() else wanted
-        outcomes = run.analyse(sorted(filter(run.is_candidate, paths)), progress)
+        outcomes = run.analyse(sorted(filter(run.is_candidate, paths)), wanted, progress)
     result.findings = merged(
         one for outcome in outcomes for one in outcome.findings if one.path in wanted
     )
@@ -164,15 +165,19 @@ class _Run:
         return digest_of(ascii((digests, [self._answers[one] for one in asked])).encode())
 
     def analyse(
-        self, paths: list[str], progress: Callable[[int, int], None] | None
+        self, paths: list[str], wanted: set[str], progress: Callable[[int, int], None] | None
     ) -> list[Outcome]:
-        """In the order of `paths`."""
+        """In the order of `paths`, less those that can have no bearing on the `wanted` files."""
         if paths:
             self._open_cache()
         if self.cache:
             self.cache.update(self.facts)
         outcomes = {path: self.cache and self.cache.outcome(path, self._stamp) for path in paths}
-        if missing := [path for path in paths if not outcomes[path]]:
+        missing = [path for path in paths if not outcomes[path]]
+        if not wanted.issuperset(missing):
+            near = neighbourhood(self.index, wanted)
+            missing = [path for path in missing if path in near]
+        if missing:
             setup = (Index(self.index.files, self.root.name), self.files, self.options)
             for done, (path, outcome) in enumerate(self.pool.outcomes(setup, missing), 1):
                 outcomes[path] = outcome

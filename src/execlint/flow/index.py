@@ -44,8 +44,11 @@ class Index:
                 takers.setdefault(name, []).append(path)
         return takers
 
-    def _is_package(self, folder: str) -> bool:
+    def is_package(self, folder: str) -> bool:
         return join(folder, "__init__.py") in self.files
+
+    def has_module(self, name: str) -> bool:
+        return name in self._holders or name == self.root_name
 
     def _at(self, place: str) -> str:
         for path in (join(place, "__init__.py"), f"{place}.py"):
@@ -54,8 +57,8 @@ class Index:
         return f"{place}/" if place in self._folders or not place else ""
 
     def submodule(self, package: str, name: str) -> str:
-        is_package = package.endswith("/") or basename(package) == "__init__.py"
-        return self._at(join(dirname(package).strip("/"), name)) if is_package else ""
+        has_members = package.endswith("/") or basename(package) == "__init__.py"
+        return self._at(join(dirname(package).strip("/"), name)) if has_members else ""
 
     def module(self, importer: str, dotted: str) -> str:
         """The module that `importer` means by a name, which may start with dots; or nothing."""
@@ -83,19 +86,19 @@ class Index:
     def _sees(self, folder: str, holder: str, name: str) -> bool:
         """Whether `holder` could be on the import path of code in `folder`."""
         if name in sys.stdlib_module_names:
-            return holder == folder and not self._is_package(holder)
+            return holder == folder and not self.is_package(holder)
         if not holder or basename(holder) in _IMPORT_ROOTS:
             return True
         above = f"{folder}/".startswith(f"{holder}/")
-        if self._is_package(holder):
-            return above and self._is_package(join(holder, name))
-        return above or self._is_package(join(holder, name))
+        if self.is_package(holder):
+            return above and self.is_package(join(holder, name))
+        return above or self.is_package(join(holder, name))
 
     def dotted_names(self, path: str) -> list[str]:
         """The names that a file may be imported by."""
         parts = path.removesuffix(".py").removesuffix("/__init__").split("/")
         depth = len(parts) - 1
-        while depth and self._is_package("/".join(parts[:depth])):
+        while depth and self.is_package("/".join(parts[:depth])):
             depth -= 1
         starts = {0, depth, *(n + 1 for n, part in enumerate(parts[:-1]) if part in _IMPORT_ROOTS)}
         return [".".join(parts[start:]) for start in sorted(starts)]
@@ -115,7 +118,7 @@ class Index:
         taken = self.files[importer]
         if taken.mentions("."):
             top = dirname(dirname(importer))
-            while top and self._is_package(top) and self._is_package(dirname(top)):
+            while top and self.is_package(top) and self.is_package(dirname(top)):
                 top = dirname(top)
             if not top or path.startswith(f"{top}/"):
                 return True

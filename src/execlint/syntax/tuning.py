@@ -29,5 +29,5 @@ def tune_process() -> None:
                 setattr(kind, name, plain)
     # Parsing allocates much and frees little, so frequent collections are wasted.
     gc.freeze()
-    gc.set_threshold(500_000, 5, 5)
+    gc.set_threshold(2_000_000, 2, 2)
     gc.enable()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from execlint.catalog.programs import PYTHON, may_run_code
-from execlint.syntax.words import word_offsets
+from execlint.syntax.words import neighbours, word_offsets
 
 _PYTHON_WORDS = ("python", "PYTHON", "executable", "interpreter")
 _PYTHON_PROGRAM = (
@@ -42,8 +42,11 @@ def hands_over_code(text: str) -> bool:
 def could_run_code(text: str, code: str, library: str, start: int, end: int) -> bool:
     """For the word in a span. `code` is the mask of `text`."""
     holder = re.search(r"(\w+)\.\Z", code[max(start - 80, 0) : start])
-    if holder and holder[1] not in (library, "subprocess") and not _is_renamed(code, library):
-        return False
+    is_call = neighbours(code, start, end)[1] == "("
+    if holder and holder[1] not in (library, "subprocess"):
+        is_handed_on = is_call or re.match(r"\s*[,)]", code[end : end + 80])
+        if not is_handed_on or not _is_renamed(text, code, library):
+            return False
     if not code.startswith("(", end):
         return not re.match(r" *[\]|:]", code[end : end + 8])
     if variable := re.compile(r"\(\s*\*?(\w+)\s*[,)]").match(code, end):
@@ -81,7 +84,7 @@ def _assignments(code: str, name: str, use: int) -> list[int]:
     return heads
 
 
-def _is_renamed(code: str, library: str) -> bool:
+def _is_renamed(text: str, code: str, library: str) -> bool:
     """Whether a library could go by another name: it is used other than by import or attribute."""
     for offset in word_offsets(code, library):
         line = code[max(offset - 200, 0) : offset].rpartition("\n")[2].lstrip()
@@ -89,4 +92,6 @@ def _is_renamed(code: str, library: str) -> bool:
         is_plain_import = line.startswith("import ") and following != " as "
         if not following.startswith(".") and not is_plain_import:
             return True
-    return library not in code
+    return bool(
+        re.search(rf"""(?:import_module|__import__|modules)[(\[]\s*["']{library}["']""", text)
+    )

@@ -24,7 +24,7 @@ from execlint.syntax.tree import find
 
 _REACH = 4
 """How many calls deep to look. A call from a file that names no sandbox counts twice."""
-_MAX_FAR_FUNCTIONS = 20
+_MAX_FAR_FUNCTIONS = 8
 _MAX_CAUSES = 8
 _MAX_TESTS = 4
 _LIBRARIES = (
