@@ -87,7 +87,7 @@ def _rename_locals(function):
     stored = {one.id for one in names if isinstance(one.ctx, ast.Store)} - kept
     new = {old: f"v{function.lineno}_{number}" for number, old in enumerate(sorted(stored))}
     for name in names:
-        if not re.search("df|frame", name.id):
+        if not re.search("df|frame|chain", name.id):
             name.id = new.get(name.id, name.id)
 
 
