@@ -16,6 +16,7 @@ from execlint.engine.survey import Facts, Files, digest_of, survey, survey_sourc
 from execlint.finding import Finding, Problem
 from execlint.flow.index import Index
 from execlint.flow.neighbourhood import neighbourhood
+from execlint.source.kinds import is_test
 from execlint.source.text import Source, SourceError
 from execlint.syntax.words import as_python_reads
 
@@ -132,7 +133,7 @@ class _Run:
             self._open_cache()
         known = self.cache.facts if self.cache else {}
         candidates = 0
-        for path in paths:
+        for position, path in enumerate(paths):
             if path in self.facts or path in self.unread:
                 continue
             try:
@@ -144,7 +145,9 @@ class _Run:
             if facts is None or facts.digest != digest:
                 facts = survey(_gate(self.options), path, data, digest)
                 if facts.is_candidate and len(paths) > FEW_FILES:
-                    self.pool.expect(candidates := candidates + 1)
+                    # Workers load meanwhile: one at first, so that this process keeps its core.
+                    candidates += 1
+                    self.pool.expect(candidates if 2 * position > len(paths) else 1)
             self.facts[path] = facts
 
     def is_candidate(self, path: str) -> bool:
@@ -178,6 +181,8 @@ class _Run:
             near = neighbourhood(self.index, wanted)
             missing = [path for path in missing if path in near]
         if missing:
+            # Tests have few callers, so they are quick, and fill the gaps at the end.
+            missing.sort(key=is_test)
             setup = (Index(self.index.files, self.root.name), self.files, self.options)
             for done, (path, outcome) in enumerate(self.pool.outcomes(setup, missing), 1):
                 outcomes[path] = outcome

@@ -16,6 +16,7 @@ from execlint.syntax.limits import MAX_CHARACTERS
 from execlint.syntax.mask import mask
 from execlint.syntax.words import Imports, as_python_reads, imports
 
+_MARK = re.compile(r"#\s*+(?i:execlint|noqa.{0,400}?\bxec)")
 MAX_BYTES = 256 * 2**20
 # Opening a FIFO would otherwise wait for a writer.
 _READ = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
@@ -93,6 +94,5 @@ def survey_source(gate: Gate, source: Source, digest: str = "") -> Facts:
     is_candidate = watched.may_occur() and (
         len(text) > MAX_CHARACTERS or watched.occurs_in(as_python_reads(mask(source.text).code))
     )
-    lower = source.text.encode("ascii", "ignore").lower()
-    is_marked = b"execlint" in lower or (b"noqa" in lower and b"xec" in lower.replace(b"exec", b""))
+    is_marked = bool(_MARK.search(source.text))
     return Facts(digest, is_candidate, is_marked, *taken)

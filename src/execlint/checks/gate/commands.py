@@ -7,11 +7,15 @@ import re
 from execlint.catalog.programs import PYTHON, may_run_code
 from execlint.syntax.words import neighbours, word_offsets
 
-_PYTHON_WORDS = ("python", "PYTHON", "executable", "interpreter")
-_PYTHON_PROGRAM = (
-    r"""python(?:[\d.]*(?:exe)?(?:["'{]| +[-<{%"'\\$]| +\S*\.py)|_\w| *[,\]])|_python"""
-    r"|PYTHON(?!PATH|UNBUF|DONT|IOENC|UTF8)|executable\b(?! [a-z])|interpreter(?:_| *[,\]=])"
+_NOT_A_MODULE = r"""(?!["']?,?\s*["']?-m\b)"""
+_PYTHON_PROGRAMS = (
+    rf"""python[\d.]*+(?:exe)?+{_NOT_A_MODULE}(?:["'{{]| +[-<{{%"'\\$]| +\S*\.py["']| *[,\]=])""",
+    r"python_(?!version|file|code|script|image)|_python\b",
+    r"PYTHON(?!PATH|UNBUF|DONT|IOENC|UTF8)",
+    rf"executable(?<=[._]executable)\b{_NOT_A_MODULE}",
+    r"interpreter(?:_| *[,\]=])",
 )
+"""Ways to name Python, other than to run a module. Each starts with a literal, to be quick."""
 _ENGINE_WORDS = ("docker", "DOCKER", "podman", "nerdctl")
 _ENGINE_VERB = r"""(?:["']|(?:docker|podman|nerdctl|container|\}|%s) +)(?:run|create|exec)["' ]"""
 _HANDOVERS = (
@@ -32,10 +36,8 @@ def hands_over_code(text: str) -> bool:
     """Whether a file names a program that runs code, and has some way to give it any."""
     if any(word in text for word in _ENGINE_WORDS) and re.search(_ENGINE_VERB, text):
         return True
-    return (
-        any(word in text for word in _PYTHON_WORDS)
-        and bool(re.search(_PYTHON_PROGRAM, text))
-        and any(re.search(handover, text) for handover in _HANDOVERS)
+    return any(re.search(program, text) for program in _PYTHON_PROGRAMS) and any(
+        re.search(handover, text) for handover in _HANDOVERS
     )
 
 
