@@ -14,7 +14,7 @@ from execlint.source.loading import load_source
 from execlint.source.text import Source, SourceError
 from execlint.syntax.limits import MAX_CHARACTERS
 from execlint.syntax.mask import mask
-from execlint.syntax.words import Imports, as_python_reads, imports
+from execlint.syntax.words import Imports, as_python_reads, imports, searchable
 
 _MARK = re.compile(r"#\s*+(?i:execlint|noqa.{0,400}?\bxec)")
 MAX_BYTES = 256 * 2**20
@@ -87,12 +87,12 @@ def _could_hold_sink(gate: Gate, data: bytes) -> bool:
 
 
 def survey_source(gate: Gate, source: Source, digest: str = "") -> Facts:
-    text = as_python_reads(source.text)
+    text = searchable(source.text)
     taken = imports(text)
     watched = gate.watched(text, taken)
     # Normalising can make quotes out of other characters, so the mask is of the original.
     is_candidate = watched.may_occur() and (
         len(text) > MAX_CHARACTERS or watched.occurs_in(as_python_reads(mask(source.text).code))
     )
-    is_marked = bool(_MARK.search(source.text))
+    is_marked = bool(_MARK.search(text))
     return Facts(digest, is_candidate, is_marked, *taken)

@@ -11,6 +11,7 @@ import threading
 from queue import SimpleQueue
 from typing import Any
 
+from execlint.catalog.models import shipped_models
 from execlint.syntax.limits import with_deep_stack
 
 
@@ -20,6 +21,8 @@ def main() -> None:
     from execlint.engine.analyser import Analyser
     from execlint.syntax.tuning import tune_process
 
+    for folder in ("sinks", "sources"):
+        shipped_models(folder)  # While the parent is still busy.
     tune_process()
     messages: SimpleQueue[Any] = SimpleQueue()
     threading.Thread(target=_listen, args=(messages,), daemon=True).start()

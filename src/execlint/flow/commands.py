@@ -7,7 +7,6 @@ import shlex
 from collections.abc import Callable, Iterator
 from itertools import pairwise, product
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import libcst as cst
 
@@ -51,12 +50,15 @@ class Word(NamedTuple):
 Command = list[Word]
 _Elements = list[tuple[cst.BaseExpression, bool]]
 """Each is one word, or with its flag a sequence of them."""
-_read: WeakKeyDictionary[Semantics, dict[cst.Call, list[Command]]] = WeakKeyDictionary()
+
+
+def _already_read(_: Semantics) -> dict[cst.Call, list[Command]]:
+    return {}
 
 
 def commands(semantics: Semantics, call: cst.Call, first: int, *keywords: str) -> list[Command]:
     """The forms that a call's command can take: a list, separate arguments or a shell line."""
-    known = _read.setdefault(semantics, {})
+    known = semantics.shared(_already_read)
     if call not in known:
         if nodes.called_name(call).endswith(("_exec", "execl", "execlp")):
             found = _Reader(semantics).joined(_positional(call)[first:], 0)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections import defaultdict
 from collections.abc import Mapping
 from functools import cached_property
 from posixpath import basename, commonprefix, dirname, join
@@ -24,7 +25,7 @@ class Index:
     def _folders(self) -> set[str]:
         folders: set[str] = set()
         for path in self.files:
-            while (path := dirname(path)) and path not in folders:
+            while (path := path.rpartition("/")[0]) and path not in folders:
                 folders.add(path)
         return folders
 
@@ -33,19 +34,20 @@ class Index:
         """The folders that hold a module or package, by its name."""
         holders: dict[str, list[str]] = {}
         for path in sorted([*self._folders, *(one for one in self.files if one.endswith(".py"))]):
-            holders.setdefault(basename(path).removesuffix(".py"), []).append(dirname(path))
+            folder, _, name = path.rpartition("/")
+            holders.setdefault(name.removesuffix(".py"), []).append(folder)
         return holders
 
     @cached_property
     def _takers(self) -> dict[str, list[str]]:
-        takers: dict[str, list[str]] = {}
-        for path in sorted(self.files):
-            for name in self.files[path].names.split():
-                takers.setdefault(name, []).append(path)
+        takers: dict[str, list[str]] = defaultdict(list)
+        for path, taken in self.files.items():
+            for name in taken.names.split():
+                takers[name].append(path)
         return takers
 
     def is_package(self, folder: str) -> bool:
-        return join(folder, "__init__.py") in self.files
+        return f"{folder}/__init__.py".removeprefix("/") in self.files
 
     def has_module(self, name: str) -> bool:
         return name in self._holders or name == self.root_name

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from functools import cache, cached_property
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import libcst as cst
 
@@ -20,6 +20,7 @@ from execlint.syntax import nodes
 from execlint.syntax.scopes import Scopes
 
 MAX_CONSTANT_STEPS = 12
+T = TypeVar("T")
 M = TypeVar("M", bound=Model)
 
 
@@ -40,6 +41,7 @@ class Semantics:
         self.classes = self.resolver.classes
         self.usages = Usages(self.resolver)
         self.moves = Moves(self.usages)
+        self._shared: dict[object, object] = {}
         self._ends: dict[tuple[cst.CSTNode, Path, bool], list[Step]] = {}
 
     @cached_property
@@ -49,6 +51,12 @@ class Semantics:
         near.usages = Usages(self.resolver, across_files=False)
         near.moves, near.nearby, near._ends = Moves(near.usages), near, {}
         return near
+
+    def shared(self, make: Callable[[Semantics], T]) -> T:
+        """One of a check's own helpers, kept with what it has learnt for the file's other sinks."""
+        if make not in self._shared:
+            self._shared[make] = make(self)
+        return cast(T, self._shared[make])
 
     def model(self, models: Iterable[M], node: cst.CSTNode | None) -> M | None:
         return next(self.matching(models, self.resolver.names(node)), None)

@@ -20,6 +20,7 @@ from execlint.syntax.words import (
     as_python_reads,
     find_word,
     other_spellings,
+    searchable,
     word_offsets,
 )
 
@@ -57,7 +58,7 @@ class Module:
 
     @cached_property
     def searchable(self) -> str:
-        return as_python_reads(self.source.text)
+        return searchable(self.source.text)
 
     def mentions(self, word: str) -> bool:
         """Cheaper than asking for the word's offsets, which needs the mask."""

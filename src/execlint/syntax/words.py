@@ -11,6 +11,9 @@ from unicodedata import combining, normalize
 _WORD = re.compile(r"[^\x00-/:-@\[-^`{-\x7f]+")
 _CONTINUED = re.compile(r"\s+(?=[.(\[])")
 """Inside brackets, an expression can go on in the next line."""
+_LETTER_EMOJI = "\N{INFORMATION SOURCE}"
+_EMOJI_PARTS = {_LETTER_EMOJI, "\N{VARIATION SELECTOR-16}"}
+"""Python takes these in names too."""
 _ASCII = bytes(range(128))
 _NON_ASCII = re.compile(r"[^\x00-\x7f]")
 _IMPORTED = re.compile(
@@ -53,13 +56,27 @@ def imports(text: str) -> Imports:
 
 def as_python_reads(text: str) -> str:
     """Python compares names in NFKC, so a full-width spelling is the same name."""
+    return text if text.isascii() else _normalised(text, _other_characters(text))
+
+
+def searchable(text: str) -> str:
+    """The same, but in ASCII where no name needs more, since that is quicker to search."""
     if text.isascii():
         return text
-    # Normalising is slow, and most other characters are in comments and cannot be part of a name.
-    others = set(text.encode("utf-8", "ignore").translate(None, _ASCII).decode())
-    if any(
-        _continues_name(one) and (combining(one) or normalize("NFKC", one) != one) for one in others
-    ):
+    others = _other_characters(text) - _EMOJI_PARTS
+    if any(map(_continues_name, others)):
+        return as_python_reads(text)
+    return text.replace(_LETTER_EMOJI, "i").encode("ascii", "replace").decode()
+
+
+def _other_characters(text: str) -> set[str]:
+    return set(text.encode("utf-8", "ignore").translate(None, _ASCII).decode())
+
+
+def _normalised(text: str, others: set[str]) -> str:
+    """Normalising is slow, and most other characters cannot be part of a name."""
+    in_names = filter(_continues_name, others)
+    if any(combining(one) or normalize("NFKC", one) != one for one in in_names):
         return normalize("NFKC", text)
     return text
 

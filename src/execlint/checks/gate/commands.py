@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from execlint.catalog.programs import PYTHON, may_run_code
 from execlint.syntax.words import neighbours, word_offsets
 
 _NOT_A_MODULE = r"""(?!["']?,?\s*["']?-m\b)"""
-_PYTHON_PROGRAMS = (
-    rf"""python[\d.]*+(?:exe)?+{_NOT_A_MODULE}(?:["'{{]| +[-<{{%"'\\$]| +\S*\.py["']| *[,\]=])""",
-    r"python_(?!version|file|code|script|image)|_python\b",
-    r"PYTHON(?!PATH|UNBUF|DONT|IOENC|UTF8)",
-    rf"executable(?<=[._]executable)\b{_NOT_A_MODULE}",
-    r"interpreter(?:_| *[,\]=])",
-)
-"""Ways to name Python, other than to run a module. Each starts with a literal, to be quick."""
+_PYTHON_PROGRAMS = {
+    "python": rf"""python(?:[\d.]*+(?:exe)?+{_NOT_A_MODULE}"""
+    r"""(?:["'{]| +[-<{%"'\\$]| +\S*\.py["']| *[,\]=])"""
+    r"|_(?!version|file|code|script|image)|(?<=_python)\b)",
+    "executable": rf"executable(?<=[._]executable)\b{_NOT_A_MODULE}",
+    "PYTHON": r"PYTHON(?!PATH|UNBUF|DONT|IOENC|UTF8)",
+    "interpreter": r"interpreter(?:_| *[,\]=])",
+}
+"""Ways to name Python, other than to run a module, by the word that each needs."""
 _ENGINE_WORDS = ("docker", "DOCKER", "podman", "nerdctl")
 _ENGINE_VERB = r"""(?:["']|(?:docker|podman|nerdctl|container|\}|%s) +)(?:run|create|exec)["' ]"""
 _HANDOVERS = (
@@ -32,13 +34,14 @@ _HEAD = (
 )
 
 
+@lru_cache(maxsize=1)
 def hands_over_code(text: str) -> bool:
     """Whether a file names a program that runs code, and has some way to give it any."""
     if any(word in text for word in _ENGINE_WORDS) and re.search(_ENGINE_VERB, text):
         return True
-    return any(re.search(program, text) for program in _PYTHON_PROGRAMS) and any(
-        re.search(handover, text) for handover in _HANDOVERS
-    )
+    return any(
+        word in text and re.search(way, text) for word, way in _PYTHON_PROGRAMS.items()
+    ) and any(re.search(handover, text) for handover in _HANDOVERS)
 
 
 def could_run_code(text: str, code: str, library: str, start: int, end: int) -> bool:

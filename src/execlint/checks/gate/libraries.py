@@ -9,7 +9,7 @@ from functools import cache
 from execlint.catalog.models import SinkModel
 from execlint.checks.gate.commands import hands_over_code
 from execlint.checks.gate.watched import INTERPRETER_WORDS, NODE_FIELD, REFLECTION, Watched
-from execlint.syntax.words import Imports, find_word, word_offsets
+from execlint.syntax.words import Imports, find_word
 
 
 class Gate:
@@ -108,7 +108,7 @@ def _may_interpret(text: str, imports: Imports) -> bool:
 
 @cache
 def _ends_a_word(word: str) -> re.Pattern[str]:
-    """Quicker than `find_word` for `exec`, which starts many longer words."""
+    """Quicker than `find_word` for a word that starts many longer ones, as `exec` does."""
     return re.compile(rf"{word}(?![A-Za-z0-9_])")
 
 
@@ -118,8 +118,8 @@ def _member(name: str) -> str:
 
 def _has_attribute(text: str, word: str) -> bool:
     """A word at the start of a line may follow a dot and a comment."""
-    for offset in word_offsets(text, word):
-        line = text[max(offset - 200, 0) : offset].rpartition("\n")[2].rstrip()
+    for found in _ends_a_word(word).finditer(text):
+        line = text[max(found.start() - 200, 0) : found.start()].rpartition("\n")[2].rstrip()
         if not line or line.endswith("."):
             return True
     return False

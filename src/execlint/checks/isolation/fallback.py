@@ -64,7 +64,7 @@ class _Search:
 
     def __init__(self, semantics: Semantics, exposure: Exposure) -> None:
         self.semantics, self.tree, self.exposure = semantics, semantics.tree, exposure
-        self.sandboxes = Sandboxes(semantics)
+        self.sandboxes = semantics.shared(Sandboxes)
         self._conditions = cache(lambda place: list(conditions(self.tree, place)))
         steps = exposure.trace.steps
         self.carriers = {self.tree.frame(one.node) for one in steps if type(one.node) is cst.Param}
@@ -154,11 +154,29 @@ class _Search:
     def _is_fallback(self, fork: _Fork, place: cst.CSTNode) -> bool:
         sandboxes = self.sandboxes
         is_test = isinstance(fork.cause, cst.BaseExpression)
+        if is_test and self._is_selection(fork.cause):
+            return False
         if is_test and sandboxes.may_be_in(place) and self._follows_failed_run(fork, place):
             return True
         if not self._leads_to_sandbox(fork.other_way, place):
             return False
         return sandboxes.is_probe(fork.cause) if is_test else sandboxes.is_touched(fork.cause)
+
+    def _is_selection(self, test: cst.CSTNode) -> bool:
+        """Whether it only looks at what a caller has asked for, as `args.mode == "fast"` does."""
+        compared = equality(test)
+        subject = compared[0] if compared and not nodes.is_constant(compared[1]) else test
+        while isinstance(subject, cst.Attribute) and subject.attr.value not in _STATUSES:
+            subject = subject.value
+        is_field = subject is not test
+        if (
+            not isinstance(subject, cst.Name)
+            or not is_field
+            or self.semantics.classes.self_class(subject)
+        ):
+            return False
+        bindings = self.semantics.scopes.reaching(subject).bindings
+        return bool(bindings) and all(isinstance(one.owner, cst.Param) for one in bindings)
 
     def _leads_to_sandbox(self, way: list[cst.CSTNode], place: cst.CSTNode) -> bool:
         """Of a long way, only the calls that are given the place's variables are looked into."""
