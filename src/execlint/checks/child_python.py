@@ -61,6 +61,8 @@ def is_python(semantics: Semantics, word: Word) -> bool:
         return bool(PYTHON.fullmatch(word.text))
     ends = semantics.ends(*word.holes[0], callers=False)
     parts = [one for end in ends for step in end.trail() for one in _named_by(step.node)]
+    defaults = (one.default for one in parts if isinstance(one, cst.Param) and one.default)
+    parts += [one for default in list(defaults) for one in _named_by(default)]
     return any(
         PYTHON.fullmatch(nodes.string_value(one) or "")
         or _is_named_python(nodes.last_name(one) or nodes.called_name(one))

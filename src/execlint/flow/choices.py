@@ -83,7 +83,7 @@ def _same(semantics: Semantics, tested: cst.CSTNode, use: cst.CSTNode) -> bool:
             *reaching(tested).bindings
         }
     tree = semantics.tree
-    if tree.text(tested) != tree.text(use) or not isinstance(use, cst.BaseExpression):
+    if tree.compact(tested) != tree.compact(use) or not isinstance(use, cst.BaseExpression):
         return False
     stores = filter(semantics.scopes.binding, semantics.moves.same_expressions(use))
     return not any(tree.end(tested) <= tree.start(one) < tree.start(use) for one in stores)

@@ -137,7 +137,7 @@ def _identity(semantics: Semantics, node: cst.CSTNode, by_folder: bool) -> _Iden
             if not inner:
                 is_fresh = isinstance(step.node, cst.Call) and "emp" in nodes.called_name(step.node)
                 is_local = is_fresh or isinstance(step.node, cst.Param)
-                found.marks.add(step.node if is_local else semantics.tree.text(step.node))
+                found.marks.add(step.node if is_local else semantics.tree.compact(step.node))
             elif isinstance(inner, cst.CSTNode) and len(work) < _MAX_PARTS:
                 work += {Step(inner, stack=step.stack)} - {*work}
     return found

@@ -38,7 +38,7 @@ def name_holes(tree: Tree, parts: Template) -> list[bool]:
     """For each hole, whether it holds a name, a parameter list or a quoted value, and not code."""
     text, given = shape(parts), holes(parts)
     offsets = [found.start() for found in re.finditer(HOLE, text)]
-    spelt = [(tree.text(one.node), one.path) for one in given]
+    spelt = [(tree.compact(one.node), one.path) for one in given]
     # A value that stands once where only a name can is a name wherever else it stands.
     names = {
         key

@@ -52,7 +52,7 @@ def _is_placeholder(semantics: Semantics, value: cst.CSTNode) -> bool:
         return False
     statement = semantics.tree.statement(value)
     is_local = isinstance(semantics.scopes.scope(value), cst.FunctionDef)
-    return not is_local or semantics.tree.text(statement).startswith("self.")
+    return not is_local or semantics.tree.compact(statement).startswith("self.")
 
 
 def _set_from_outside(

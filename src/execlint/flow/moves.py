@@ -226,7 +226,7 @@ class Moves:
     def same_expressions(self, node: cst.BaseExpression) -> list[cst.BaseExpression]:
         """The others in its function that are written exactly like it."""
         root = next(find(node, cst.Name), None)
-        text, found = self.tree.text(node), []
+        text, found = self.tree.compact(node), []
         for name in self.tree.names(root.value, self.tree.frame(node)) if root else ():
             for _, parent in self.tree.climb(name):
                 if self.tree.start(parent) != self.tree.start(name):
@@ -234,7 +234,7 @@ class Moves:
                 if (
                     type(parent) is type(node)
                     and parent is not node
-                    and self.tree.text(parent) == text
+                    and self.tree.compact(parent) == text
                 ):
                     found.append(parent)
         return found

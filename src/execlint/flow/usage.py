@@ -32,6 +32,7 @@ class Usage:
     escapes: list[cst.CSTNode] = field(default_factory=list)
     """Where it is handed to code that cannot be followed."""
     complete: bool = True
+    followed: set[cst.CSTNode] = field(default_factory=set)
 
 
 class Usages:
@@ -41,7 +42,6 @@ class Usages:
         self.tree, self.scopes, self.classes = resolver.tree, resolver.scopes, resolver.classes
         self._usages: dict[cst.CSTNode, Usage] = {}
         self._spreads: dict[tuple[Module, str], list[Module]] = {}
-        self._followed: set[tuple[int, cst.CSTNode]] = set()
 
     def of(self, definition: Function | cst.ClassDef) -> Usage:
         """Tests count as users only of other tests."""
@@ -174,9 +174,9 @@ class Usages:
 
     def follow(self, node: cst.CSTNode, bound: bool, usage: Usage) -> None:
         """Follow a callable value forwards to where it is called."""
-        if (id(usage), node) in self._followed:
+        if node in usage.followed:
             return
-        self._followed.add((id(usage), node))
+        usage.followed.add(node)
         parent = self.tree.parent(node)
         if call := self.tree.call_of(node):
             usage.calls.append(direct(call, bound))
@@ -190,6 +190,8 @@ class Usages:
             usage.calls.append(site)
             if nodes.called_name(call) == "partial":
                 usage.escapes.append(call)
+        elif call and nodes.called_name(call) == "staticmethod":
+            self.follow(call, bound, usage)
         elif isinstance(parent, cst.Return):
             self._follow_result(node, bound, usage)
         elif copies := self.copies(node):

@@ -81,6 +81,6 @@ def _is_bare(semantics: Semantics, node: cst.BaseExpression) -> bool:
     if not isinstance(node, cst.Dict) or len(entries := _entries(node)) != len(node.elements):
         return False
     return all(
-        key == "__builtins__" and semantics.tree.text(value) in ("{}", "None", "[]")
+        key == "__builtins__" and semantics.tree.compact(value) in ("{}", "None", "[]")
         for key, value in entries
     )

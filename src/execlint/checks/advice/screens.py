@@ -30,7 +30,7 @@ class Screen(Flag):
     """Its syntax tree is inspected, so more than a plain value is expected."""
 
 
-_NODE_TYPE = re.compile(r"\bast\.([A-Z]\w+)")
+_NODE_TYPE = re.compile(r"\bast\s*\.\s*([A-Z]\w+)")
 _LITERAL_NODES = {"List", "Tuple", "Dict"}
 _STATEMENT_NODES = {"Import", "ImportFrom", "FunctionDef", "Assign"}
 _DIGITS = re.compile(r"0-9|\\d|0123456789")
@@ -53,11 +53,11 @@ def screens_of(semantics: Semantics, text: Text) -> Screen:
         for arg in call.args[:2]:
             found |= _BY_REPLACED.get((nodes.string_value(arg.value) or "").strip(), Screen.NONE)
     spellings = {nodes.dotted(node) for node in text.nearby} | {
-        semantics.tree.text(text.given.node)
+        semantics.tree.compact(text.given.node)
     }
     for test, holds in conditions(semantics.tree, text.given.node):
         mentioned = find(test, cst.Name, cst.Attribute, cst.Subscript)
-        if any(semantics.tree.text(one) in spellings for one in mentioned):
+        if any(semantics.tree.compact(one) in spellings for one in mentioned):
             found |= _by_characters(semantics, test) | (_by_test(test) if holds else Screen.NONE)
     for check in list(dict.fromkeys(_checks(semantics, text)))[:MAX_CHECKS]:
         found |= _by_tree(semantics, check) | _by_characters(semantics, check)

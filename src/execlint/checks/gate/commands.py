@@ -13,7 +13,7 @@ _PYTHON_PROGRAMS = {
     "python": rf"""python(?:[\d.]*+(?:exe)?+{_NOT_A_MODULE}"""
     r"""(?:["'{]| +[-<{%"'\\$]| +\S*\.py["']| *[,\]=])"""
     r"|_(?!version|file|code|script|image)|(?<=_python)\b)",
-    "executable": rf"executable(?<=[._]executable)\b{_NOT_A_MODULE}",
+    "executable": rf"executable(?:(?<=[._]executable)\b|(?=,| as )){_NOT_A_MODULE}",
     "PYTHON": r"PYTHON(?!PATH|UNBUF|DONT|IOENC|UTF8)",
     "interpreter": r"interpreter(?:_| *[,\]=])",
 }

@@ -29,20 +29,20 @@ def is_opt_in(semantics: Semantics, test: cst.BaseExpression, holds: bool, is_ne
         holds ^= nodes.is_constant(compared[1], "False", "None")
     ends = semantics.ends(flag)
     text = " ".join(
-        [tree.text(test), *(nodes.dotted(step.node) for end in ends for step in end.trail())]
+        [tree.compact(test), *(nodes.dotted(step.node) for end in ends for step in end.trail())]
     )
     is_named = bool((_ALLOWS if holds else _FORBIDS).search(text))
     if not is_near and not is_named:
         return False
     defaults = {
-        tree.text(end.node)
+        tree.compact(end.node)
         for end in ends
         if nodes.is_constant(end.node, "True", "False") and not _is_argument(semantics, end.node)
     }
     if defaults:
         return str(holds) not in defaults
     sources = [step.node for end in ends for step in end.trail()]
-    reads = (tree.text(one) for one in sources if isinstance(one, cst.Call | cst.Comparison))
+    reads = (tree.compact(one) for one in sources if isinstance(one, cst.Call | cst.Comparison))
     return is_named or (holds and any(map(_SETTING.search, [text, *reads])))
 
 
