@@ -30,6 +30,7 @@ def analyse(
 ) -> Iterator[Finding]:
     """The findings on a file's sinks and on their guards, wherever those stand."""
     for sink in find_sinks(semantics, module, watched):
+        semantics.effort.moves = 0
         if _in_trusted_runner(semantics, sink.node):
             continue
         yield from isolation.open_sandboxes(semantics, sink)
@@ -38,6 +39,7 @@ def analyse(
             yield from _sink_findings(semantics, exposure, evaluator)
             yield from isolation.missed_sandboxes(semantics, exposure)
     if watched.interpreter:
+        semantics.effort.moves = 0
         yield from open_interpreters(semantics, module, evaluator)
 
 

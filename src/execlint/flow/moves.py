@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
 import libcst as cst
 
@@ -29,12 +30,21 @@ from execlint.syntax.words import neighbours
 
 MAX_PATH = 10
 MAX_STACK = 8
+MAX_MOVES = 100_000
 MAX_VALUE_STEPS = 400
 """For one question about a list, a namespace or a constant."""
 
 
+@dataclass
+class Effort:
+    """What has been spent on the present sink. Searches nest, so each one's bound is not enough."""
+
+    moves: int = 0
+
+
 class Moves:
-    def __init__(self, usages: Usages) -> None:
+    def __init__(self, usages: Usages, effort: Effort) -> None:
+        self._effort = effort
         self.usages, self.resolver, self.tree = usages, usages.resolver, usages.tree
         self.scopes, self.classes = usages.scopes, usages.classes
         self._handled: dict[Binding, list[cst.BaseExpression]] = {}
@@ -69,7 +79,9 @@ class Moves:
     def after(self, step: Step) -> list[Step] | None:
         """Where the step's value was just before, or None if it is made here."""
         node = step.node
-        if len(step.path) > MAX_PATH or len(step.stack) > MAX_STACK:
+        self._effort.moves += 1
+        is_spent = self._effort.moves > MAX_MOVES
+        if is_spent or len(step.path) > MAX_PATH or len(step.stack) > MAX_STACK:
             return [step.lost(Mode.CUT)]
         if isinstance(node, cst.Name):
             return self._name(step, node)

@@ -40,7 +40,7 @@ def _unit(index: Index, path: str) -> str:
     """A file's outermost package, with a closing slash, or else the file."""
     unit, folder = path, path
     while folder:
-        folder = dirname(folder)
+        folder = folder.rpartition("/")[0]
         if index.is_package(folder):
             unit = f"{folder}/"
     return unit

@@ -10,7 +10,7 @@ from typing import TypeVar, cast
 import libcst as cst
 
 from execlint.catalog.models import Model, Models, shipped_models
-from execlint.flow.moves import Moves
+from execlint.flow.moves import Effort, Moves
 from execlint.flow.project import Project
 from execlint.flow.resolver import Resolver
 from execlint.flow.selectors import EACH, Path
@@ -40,7 +40,8 @@ class Semantics:
         self.resolver = Resolver(project, self.scopes)
         self.classes = self.resolver.classes
         self.usages = Usages(self.resolver)
-        self.moves = Moves(self.usages)
+        self.effort = Effort()
+        self.moves = Moves(self.usages, self.effort)
         self._shared: dict[object, object] = {}
         self._ends: dict[tuple[cst.CSTNode, Path, bool], list[Step]] = {}
 
@@ -49,7 +50,7 @@ class Semantics:
         """The same, but it looks for callers and subclasses only in a definition's own file."""
         near = copy(self)
         near.usages = Usages(self.resolver, across_files=False)
-        near.moves, near.nearby, near._ends = Moves(near.usages), near, {}
+        near.moves, near.nearby, near._ends = Moves(near.usages, self.effort), near, {}
         return near
 
     def shared(self, make: Callable[[Semantics], T]) -> T:
