@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from marked import FIXTURES
 from workspace import BROKEN, CLEAN, EVAL, EXEC, NOTE, places
 
 from execlint import UsageError, check
@@ -114,3 +115,13 @@ def test_it_can_be_saved_with_a_bom_and_crlf(project):
     saved = project.read("known.json").decode().replace("\n", "\r\n").encode("utf-8-sig")
     project.write({"known.json": saved})
     assert places(check()) == []
+
+
+@pytest.mark.parametrize(
+    "stored", sorted((FIXTURES / "stored").glob("baseline-*")), ids=lambda one: one.name
+)
+def test_a_baseline_of_each_released_format_still_covers_its_findings(stored):
+    """These files are never rewritten: they stand for what users have committed."""
+    result = check(stored, root=stored, isolated=True, baseline=stored / "baseline.json")
+    assert (result.findings, result.stale_baseline_entries) == ((), 0)
+    assert len(result.accepted) == 6

@@ -20,7 +20,7 @@ _IMPORTED = re.compile(
     r"import(?:_module|__|orskip)?\b[ \t\f]*(?:\\\n\s*)?"
     r"(\((?:[^)#]+|#.*)*|(?:[^\n\\#;]+|\\\n)*)"
 )
-_DOTTED_REST = r"(?:[\s\\]*+\.[\s\\]*+(?!import\b)\w*+){0,30}+"
+_DOTTED_REST = r"(?:[\s\\]*+\.[\s\\]*+(?:(?!import\b)\w++)?+){0,30}+"
 _FROM = re.compile(rf"from[\s\\]*+(\w++|(?=\.)){_DOTTED_REST}[\s\\]*+import\b")
 STAR_IMPORT = re.compile(rf"from[\s\\.]++((\w++){_DOTTED_REST})[\s\\]++import[\s\\]*+\*")
 
