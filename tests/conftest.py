@@ -1,4 +1,5 @@
 import os
+import signal
 import sys
 from pathlib import Path
 
@@ -26,3 +27,9 @@ def workspace(tmp_path, monkeypatch, capsysbinary):
     root.mkdir()
     monkeypatch.chdir(root)
     return Workspace(root, capsysbinary)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def interruptible():
+    """A shell starts a background job with Ctrl-C ignored, and commands would inherit that."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
