@@ -85,5 +85,5 @@ def _same(semantics: Semantics, tested: cst.CSTNode, use: cst.CSTNode) -> bool:
     tree = semantics.tree
     if tree.compact(tested) != tree.compact(use) or not isinstance(use, cst.BaseExpression):
         return False
-    stores = filter(semantics.scopes.binding, semantics.moves.same_expressions(use))
+    stores = filter(semantics.scopes.binding, semantics.moves.changes.same_expressions(use))
     return not any(tree.end(tested) <= tree.start(one) < tree.start(use) for one in stores)

@@ -10,12 +10,12 @@ import libcst as cst
 
 from execlint.flow import containers
 from execlint.flow.calls import CallSite, direct
+from execlint.flow.changes import Changes
 from execlint.flow.imports import imported_from, star_imports
 from execlint.flow.selectors import ANY, EACH, Field, Item, Path
 from execlint.flow.step import Mode, Step
-from execlint.flow.usage import Usage, Usages
+from execlint.flow.usage import Usages
 from execlint.flow.values import (
-    Container,
     Instance,
     ProjectClass,
     ProjectFunction,
@@ -26,7 +26,6 @@ from execlint.source.kinds import is_test
 from execlint.syntax import nodes
 from execlint.syntax.scopes import Binding
 from execlint.syntax.tree import Function, find
-from execlint.syntax.words import neighbours
 
 MAX_PATH = 10
 MAX_STACK = 8
@@ -47,7 +46,7 @@ class Moves:
         self._effort = effort
         self.usages, self.resolver, self.tree = usages, usages.resolver, usages.tree
         self.scopes, self.classes = usages.scopes, usages.classes
-        self._handled: dict[Binding, list[cst.BaseExpression]] = {}
+        self.changes = Changes(usages)
         self._asking: set[tuple[cst.CSTNode, Path]] = set()
 
     def search(self, start: Step, callers: bool = True) -> Iterator[tuple[Step, bool]]:
@@ -93,7 +92,7 @@ class Moves:
             key = nodes.index(node)
             picked = (Item(nodes.key_value(key)), *step.path)
             path = containers.unplaced(step.path) if key is None else picked
-            return [step.to(node.value, path), *self._changed_nearby(step, node)]
+            return [step.to(node.value, path), *self.changes.nearby(step, node)]
         if isinstance(node, cst.Call):
             return self._call(step, node)
         if choices := nodes.alternatives(node):
@@ -140,7 +139,7 @@ class Moves:
                 return found
         else:
             return None
-        return found + list(self._changes(step, binding))
+        return found + list(self.changes.after_binding(step, binding))
 
     def _imported(self, step: Step, alias: cst.ImportAlias) -> list[Step] | None:
         statement = self.tree.parent(alias)
@@ -153,103 +152,6 @@ class Moves:
             return [step.to(target) for target in again]
         followed = [self._bound(step, binding) for binding in bindings]
         return [after for one in followed for after in one or ()] or None
-
-    def _changes(self, step: Step, binding: Binding) -> Iterator[Step]:
-        """What is put into a container after it is bound."""
-        if not step.path and Mode.WHOLE not in step.mode:
-            return
-        if binding not in self._handled:
-            self._handled[binding] = self._handlings(binding)
-        for use in self._handled[binding]:
-            if not self._comes_later(use, step.node):
-                yield from containers.changes(self.scopes, step, use, step.path)
-                yield from self._changed_by_bound_method(step, use)
-                yield from self._changed_by_callee(step, use)
-
-    def _handlings(self, binding: Binding) -> list[cst.BaseExpression]:
-        """The uses that could change a value. Only a local is followed into copies and calls."""
-        target, scope = binding.target, self.scopes.scope(binding.target)
-        word, code = nodes.last_name(target), self.tree.module(target).code
-
-        def is_opened(_: object, offset: int) -> bool:
-            return neighbours(code, offset, offset + len(word))[1] in (".", "[")
-
-        owner = self.classes.self_class(target.value) if type(target) is cst.Attribute else scope
-        uses: Iterable[cst.BaseExpression]
-        handlers: tuple[type, ...] = (cst.Attribute, cst.Subscript)
-        if isinstance(owner, cst.ClassDef):
-            uses = self.classes.on_self(owner, word, is_opened)
-        elif isinstance(scope, Function):
-            reads = self.scopes.uses(binding)
-            uses = (one for read in reads for one in (read, *self.usages.copies(read)))
-            handlers += (cst.Arg,)
-        else:
-            uses = self.scopes.uses(binding, is_opened)
-        return [use for use in uses if isinstance(self.tree.parent(use), handlers)]
-
-    def _changed_by_bound_method(self, step: Step, use: cst.BaseExpression) -> Iterator[Step]:
-        """As in `add = lines.append`."""
-        method = self.tree.parent(use)
-        name = nodes.last_name(method)
-        if not containers.adds(name) or self.tree.call_of(method):
-            return
-        usage = Usage()
-        self.usages.follow(method, True, usage)
-        for site in usage.calls:
-            if isinstance(site.node, cst.Call):
-                yield from containers.added(step, site.node, name, step.path)
-        if usage.escapes:
-            yield step.lost()
-
-    def _comes_later(self, change: cst.CSTNode, read: cst.CSTNode) -> bool:
-        return (
-            self.tree.frame(change) is self.tree.frame(read)
-            and self.tree.start(change) > self.tree.start(read)
-            and not self.tree.enclosing(read, cst.For, cst.While)
-        )
-
-    def _changed_by_callee(self, step: Step, use: cst.BaseExpression) -> Iterator[Step]:
-        call = self.tree.call_given(use)
-        if not call or not any(isinstance(one, Container) for one in self.resolver.resolve(use)):
-            return
-        for function, parameter, site in self.receivers(call, use):
-            inside = step.to(call, stack=(*step.stack, (function, site)))
-            for read in self.usages.reads(parameter.name):
-                yield from containers.changes(self.scopes, inside, read, step.path)
-
-    def receivers(
-        self, call: cst.Call, argument: cst.CSTNode
-    ) -> Iterator[tuple[Function, cst.Param, CallSite]]:
-        """The parameters of the project's functions that get an argument of a call."""
-        for function in self.resolver.functions(call.func):
-            site = direct(call, function.bound)
-            for parameter in nodes.parameters(function.node):
-                if any(one.node is argument for one in site.given_to(function.node, parameter)):
-                    yield function.node, parameter, site
-
-    def _changed_nearby(self, step: Step, node: cst.BaseExpression) -> Iterator[Step]:
-        """What an earlier statement of the function assigns to the same attribute or item."""
-        for other in self.same_expressions(node):
-            binding = self.scopes.binding(other)
-            if binding and not self._comes_later(other, node):
-                value = self.scopes.assigned(binding)
-                yield from [step.to(value)] if value and not binding.unpacked else ()
-
-    def same_expressions(self, node: cst.BaseExpression) -> list[cst.BaseExpression]:
-        """The others in its function that are written exactly like it."""
-        root = next(find(node, cst.Name), None)
-        text, found = self.tree.compact(node), []
-        for name in self.tree.names(root.value, self.tree.frame(node)) if root else ():
-            for _, parent in self.tree.climb(name):
-                if self.tree.start(parent) != self.tree.start(name):
-                    break
-                if (
-                    type(parent) is type(node)
-                    and parent is not node
-                    and self.tree.compact(parent) == text
-                ):
-                    found.append(parent)
-        return found
 
     def _attribute(
         self, step: Step, node: cst.BaseExpression, holder: cst.BaseExpression, name: str
@@ -267,7 +169,7 @@ class Moves:
                 yield from self._field(step, definition, name)
         else:
             yield step.to(holder, (Field(name), *step.path))
-            yield from self._changed_nearby(step, node)
+            yield from self.changes.nearby(step, node)
 
     def _field(
         self, step: Step, definition: cst.ClassDef, name: str, site: CallSite | None = None

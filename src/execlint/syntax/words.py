@@ -9,7 +9,7 @@ from typing import NamedTuple
 from unicodedata import combining, normalize
 
 _WORD = re.compile(r"[^\x00-/:-@\[-^`{-\x7f]+")
-_CONTINUED = re.compile(r"\s+(?=[.(\[])")
+_BLANKS = re.compile(r"(?:\s|\\\n)++(?=[.(\[])|(?:[ \t\f]|\\\n)*+")
 """Inside brackets, an expression can go on in the next line."""
 _LETTER_EMOJI = "\N{INFORMATION SOURCE}"
 _EMOJI_PARTS = {_LETTER_EMOJI, "\N{VARIATION SELECTOR-16}"}
@@ -125,10 +125,8 @@ def neighbours(code: str, start: int, end: int) -> tuple[str, str]:
     """The nearest characters on each side of a span of masked code, white space aside."""
     while start and code[start - 1] in " \t\f\n\\":
         start -= 1
-    while end < len(code) and code[end] in " \t\f\\":
-        end += 1
-    if continued := _CONTINUED.match(code, end):
-        end = continued.end()
+    if blanks := _BLANKS.match(code, end):
+        end = blanks.end()
     before = code[start - 1 : start]
     # The dots of `...` and of `1.` end an expression; they take no attribute.
     if before == "." and (code[start - 2] == "." or _follows_number(code, start - 1)):

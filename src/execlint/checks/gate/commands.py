@@ -13,7 +13,7 @@ _PYTHON_PROGRAMS = {
     "python": rf"""python(?:[\d.]*+(?:exe)?+{_NOT_A_MODULE}"""
     r"""(?:["'{]| +[-<{%"'\\$]| +\S*\.py["']| *[,\]=])"""
     r"|_(?!version|file|code|script|image)|(?<=_python)\b)",
-    "executable": rf"executable(?:(?<=[._]executable)\b|(?=,| as )){_NOT_A_MODULE}",
+    "executable": rf"executable(?:(?<=[._]executable)\b|(?=\s*[,\]]| as )){_NOT_A_MODULE}",
     "PYTHON": r"PYTHON(?!PATH|UNBUF|DONT|IOENC|UTF8)",
     "interpreter": r"interpreter(?:_| *[,\]=])",
 }
@@ -22,7 +22,8 @@ _ENGINE_WORDS = ("docker", "DOCKER", "podman", "nerdctl")
 _ENGINE_VERB = r"""(?:["']|(?:docker|podman|nerdctl|container|\}|%s) +)(?:run|create|exec)["' ]"""
 _HANDOVERS = (
     r"""-(?<![\w-]-)[bBdEIOPqsSu]{0,5}c["' ]""",
-    r"\.(?:write(?<!stdout\.write)(?<!stderr\.write)(?:_text|_bytes|lines)?|save)\s*\(",
+    r"write(?<!stdout\.write)(?<!stderr\.write)(?:_text|_bytes|lines)?[\s\\]*\(",
+    r"save[\s\\]*\(",
     r"urlretrieve|copyfileobj|file *= *(?!sys\.)\w+\s*[,)]",
     r"(?:input|stdin) *= *(?!(?:\w+\.)*(?:DEVNULL|stdin|None)\b)",
     r"\| *\S{0,80}(?:python|\{|%s)|(?:python\S{0,8}|\}|%s) +(?:- +)?<",

@@ -102,7 +102,11 @@ def _may_interpret(text: str, imports: Imports) -> bool:
         and any(word in text for word in INTERPRETER_WORDS)
         and bool(NODE_FIELD.search(text))
         and bool(re.search(r"(?:\b|_)(?:[Cc]onstant|[Nn]um|Str|_str)\b", text))
-        and bool(re.search(r"getattr\([^,]{0,400},\s*[^\s\"']|attrgetter|import_|globals\(", text))
+        and bool(
+            re.search(
+                r"getattr[\s\\]*\([^,]{0,400},\s*[^\s\"']|attrgetter|import_|globals[\s\\]*\(", text
+            )
+        )
     )
 
 

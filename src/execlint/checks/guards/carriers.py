@@ -174,7 +174,7 @@ def reads_of(semantics: Semantics, node: cst.CSTNode) -> list[cst.CSTNode]:
         ]
     is_lookup = isinstance(node, cst.Call) and nodes.called_name(node) == "get"
     if isinstance(node, cst.BaseExpression) and (is_lookup or type(node) in _PARTS):
-        return [node, *semantics.moves.same_expressions(node)]
+        return [node, *semantics.moves.changes.same_expressions(node)]
     return [node] if isinstance(node, cst.Call) else []
 
 

@@ -46,7 +46,7 @@ def _parts(
         yield picked, context
     call = tree.call_given(holder)
     if call and call is not context.anchor and not context.calls:
-        for _, parameter, _ in semantics.moves.receivers(call, holder):
+        for _, parameter, _ in semantics.moves.changes.receivers(call, holder):
             for read in semantics.usages.reads(parameter.name):
                 yield from _parts(semantics, read, part, context.entering(call))
 

@@ -132,7 +132,7 @@ class _Follower:
 
     def _entered(self, look: Look, call: cst.Call) -> Iterator[Look]:
         inner = replace(look, context=look.context.entering(call))
-        receivers = self.semantics.moves.receivers(call, look.node)
+        receivers = self.semantics.moves.changes.receivers(call, look.node)
         # What the sink's own function does with the text is seen from the sink.
         parameters = [one for function, one, _ in receivers if function is not self.runner]
         is_recursion = any(visitors(self.semantics, one) for one in look.context.calls)

@@ -65,7 +65,7 @@ def _set_by_a_method(semantics: Semantics, namespace: cst.CSTNode) -> Iterator[E
     tree, owner = semantics.tree, semantics.classes.self_class(namespace.value)
     for use in semantics.classes.on_self(owner, namespace.attr.value) if owner else ():
         call = tree.call_given(use)
-        for _, parameter, _ in semantics.moves.receivers(call, use) if call else ():
+        for _, parameter, _ in semantics.moves.changes.receivers(call, use) if call else ():
             for read in semantics.usages.reads(parameter.name):
                 statement = tree.statement(read)
                 if isinstance(statement, cst.Assign) and _holds_key(statement.targets[0]):

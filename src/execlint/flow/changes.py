@@ -1,0 +1,123 @@
+"""What is put into a value after it is made: by a method, an assignment or a callee."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+import libcst as cst
+
+from execlint.flow import containers
+from execlint.flow.calls import CallSite, direct
+from execlint.flow.step import Mode, Step
+from execlint.flow.usage import Usage, Usages
+from execlint.flow.values import (
+    Container,
+)
+from execlint.syntax import nodes
+from execlint.syntax.scopes import Binding
+from execlint.syntax.tree import Function, find
+from execlint.syntax.words import neighbours
+
+
+class Changes:
+    def __init__(self, usages: Usages) -> None:
+        self.usages, self.resolver, self.tree = usages, usages.resolver, usages.tree
+        self.scopes, self.classes = usages.scopes, usages.classes
+        self._handled: dict[Binding, list[cst.BaseExpression]] = {}
+
+    def after_binding(self, step: Step, binding: Binding) -> Iterator[Step]:
+        """What is put into a container after it is bound."""
+        if not step.path and Mode.WHOLE not in step.mode:
+            return
+        if binding not in self._handled:
+            self._handled[binding] = self._handlings(binding)
+        for use in self._handled[binding]:
+            if not self._comes_later(use, step.node):
+                yield from containers.changes(self.scopes, step, use, step.path)
+                yield from self._changed_by_bound_method(step, use)
+                yield from self._changed_by_callee(step, use)
+
+    def _handlings(self, binding: Binding) -> list[cst.BaseExpression]:
+        """The uses that could change a value. Only a local is followed into copies and calls."""
+        target, scope = binding.target, self.scopes.scope(binding.target)
+        word, code = nodes.last_name(target), self.tree.module(target).code
+
+        def is_opened(_: object, offset: int) -> bool:
+            return neighbours(code, offset, offset + len(word))[1] in (".", "[")
+
+        owner = self.classes.self_class(target.value) if type(target) is cst.Attribute else scope
+        uses: Iterable[cst.BaseExpression]
+        handlers: tuple[type, ...] = (cst.Attribute, cst.Subscript)
+        if isinstance(owner, cst.ClassDef):
+            uses = self.classes.on_self(owner, word, is_opened)
+        elif isinstance(scope, Function):
+            reads = self.scopes.uses(binding)
+            uses = (one for read in reads for one in (read, *self.usages.copies(read)))
+            handlers += (cst.Arg,)
+        else:
+            uses = self.scopes.uses(binding, is_opened)
+        return [use for use in uses if isinstance(self.tree.parent(use), handlers)]
+
+    def _changed_by_bound_method(self, step: Step, use: cst.BaseExpression) -> Iterator[Step]:
+        """As in `add = lines.append`."""
+        method = self.tree.parent(use)
+        name = nodes.last_name(method)
+        if not containers.adds(name) or self.tree.call_of(method):
+            return
+        usage = Usage()
+        self.usages.follow(method, True, usage)
+        for site in usage.calls:
+            if isinstance(site.node, cst.Call):
+                yield from containers.added(step, site.node, name, step.path)
+        if usage.escapes:
+            yield step.lost()
+
+    def _comes_later(self, change: cst.CSTNode, read: cst.CSTNode) -> bool:
+        return (
+            self.tree.frame(change) is self.tree.frame(read)
+            and self.tree.start(change) > self.tree.start(read)
+            and not self.tree.enclosing(read, cst.For, cst.While)
+        )
+
+    def _changed_by_callee(self, step: Step, use: cst.BaseExpression) -> Iterator[Step]:
+        call = self.tree.call_given(use)
+        if not call or not any(isinstance(one, Container) for one in self.resolver.resolve(use)):
+            return
+        for function, parameter, site in self.receivers(call, use):
+            inside = step.to(call, stack=(*step.stack, (function, site)))
+            for read in self.usages.reads(parameter.name):
+                yield from containers.changes(self.scopes, inside, read, step.path)
+
+    def receivers(
+        self, call: cst.Call, argument: cst.CSTNode
+    ) -> Iterator[tuple[Function, cst.Param, CallSite]]:
+        """The parameters of the project's functions that get an argument of a call."""
+        for function in self.resolver.functions(call.func):
+            site = direct(call, function.bound)
+            for parameter in nodes.parameters(function.node):
+                if any(one.node is argument for one in site.given_to(function.node, parameter)):
+                    yield function.node, parameter, site
+
+    def nearby(self, step: Step, node: cst.BaseExpression) -> Iterator[Step]:
+        """What an earlier statement of the function assigns to the same attribute or item."""
+        for other in self.same_expressions(node):
+            binding = self.scopes.binding(other)
+            if binding and not self._comes_later(other, node):
+                value = self.scopes.assigned(binding)
+                yield from [step.to(value)] if value and not binding.unpacked else ()
+
+    def same_expressions(self, node: cst.BaseExpression) -> list[cst.BaseExpression]:
+        """The others in its function that are written exactly like it."""
+        root = next(find(node, cst.Name), None)
+        text, found = self.tree.compact(node), []
+        for name in self.tree.names(root.value, self.tree.frame(node)) if root else ():
+            for _, parent in self.tree.climb(name):
+                if self.tree.start(parent) != self.tree.start(name):
+                    break
+                if (
+                    type(parent) is type(node)
+                    and parent is not node
+                    and self.tree.compact(parent) == text
+                ):
+                    found.append(parent)
+        return found
