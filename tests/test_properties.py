@@ -70,12 +70,7 @@ def test_a_file_alone_gets_the_findings_of_the_full_run(project):
         assert [*check(file, **options).findings] == [one for one in full if one.path == path]
 
 
-SCATTERED = pytest.param(
-    "scattered", marks=pytest.mark.xfail(reason="some checks still depend on spacing")
-)
-
-
-@pytest.mark.parametrize("change", ["commented", "normalised", "exploded", SCATTERED, "renamed"])
+@pytest.mark.parametrize("change", ["commented", "normalised", "exploded", "scattered", "renamed"])
 def test_a_change_of_form_changes_no_finding(original, tmp_path, change):
     rewrite = getattr(variants, change)
     changed = {path: rewrite(text, random.Random(path)) for path, text in TEXTS.items()}

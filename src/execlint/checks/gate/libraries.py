@@ -11,6 +11,8 @@ from execlint.checks.gate.commands import hands_over_code
 from execlint.checks.gate.watched import INTERPRETER_WORDS, NODE_FIELD, REFLECTION, Watched
 from execlint.syntax.words import Imports, find_word
 
+_LOOKUP = r"getattr[\s\\]*\([^,]{0,400},\s*[^\s\"']|attrgetter|import_|globals[\s\\]*\("
+
 
 class Gate:
     def __init__(self, sinks: Iterable[SinkModel], own_sinks: Iterable[SinkModel] = ()) -> None:
@@ -102,11 +104,7 @@ def _may_interpret(text: str, imports: Imports) -> bool:
         and any(word in text for word in INTERPRETER_WORDS)
         and bool(NODE_FIELD.search(text))
         and bool(re.search(r"(?:\b|_)(?:[Cc]onstant|[Nn]um|Str|_str)\b", text))
-        and bool(
-            re.search(
-                r"getattr[\s\\]*\([^,]{0,400},\s*[^\s\"']|attrgetter|import_|globals[\s\\]*\(", text
-            )
-        )
+        and bool(re.search(_LOOKUP, text))
     )
 
 
