@@ -73,15 +73,15 @@ def _watch(
     found: Watched, library: str, member: str, models: list[SinkModel], imports: Imports
 ) -> None:
     text = found.text
+    is_command = all(model.takes == "command" for model in models)
+    if member not in text or (is_command and not hands_over_code(text)):
+        return
     is_bare = imports.takes(member) or imports.takes("*")
     if not (find_word(text, member) >= 0 if is_bare else _has_attribute(text, member)):
         return
     if all(model.when and model.when.partition(".")[0] not in text for model in models):
         return
     if member == "run" and not any(_names_its_class(text, model) for model in models):
-        return
-    is_command = all(model.takes == "command" for model in models)
-    if is_command and not hands_over_code(text):
         return
     if is_command and member not in found.dotted:
         found.commands[member] = library
