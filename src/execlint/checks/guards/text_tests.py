@@ -193,7 +193,9 @@ class TextTests:
         method = nodes.called_name(call)
         matched, left = frozenset(patterns.characters(pattern)), patterns.characters_left(pattern)
         if method == "sub":
-            is_filter = _limits_code(left)
+            # Putting `_` in place of other characters makes a name, and screens no code.
+            makes_name = "_" in map(nodes.string_value, nodes.positional(call)[:2])
+            is_filter = _limits_code(left) and not makes_name
             return (
                 TextTest(call, admitted=frozenset(left or ()), rewrites=True) if is_filter else None
             )
