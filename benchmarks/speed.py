@@ -102,7 +102,7 @@ def plugin(folder: Path) -> None:
         "flake8 with the plugin / without",
         lambda: timed([sys.executable, "-P", "-c", main], folder),
         lambda: timed([sys.executable, "-P", "-c", f"{without}; {main}"], folder),
-        1,
+        3,
     )
 
 
