@@ -13,17 +13,18 @@ from typing import Any
 
 from execlint.catalog.models import shipped_models
 from execlint.syntax.limits import with_deep_stack
+from execlint.syntax.tuning import collect_rarely, load_light_libcst
 
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.disable()
+    load_light_libcst()
     from execlint.engine.analyser import Analyser
-    from execlint.syntax.tuning import tune_process
 
     for folder in ("sinks", "sources"):
         shipped_models(folder)  # While the parent is still busy.
-    tune_process()
+    collect_rarely()
     messages: SimpleQueue[Any] = SimpleQueue()
     threading.Thread(target=_listen, args=(messages,), daemon=True).start()
 

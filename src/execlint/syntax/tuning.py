@@ -1,33 +1,59 @@
 """Speed-ups that change the whole process, and so are only for execlint's own workers."""
 
+import abc
+import dataclasses
 import gc
-from abc import ABCMeta
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from importlib import import_module
+from typing import Any
 
-import libcst as cst
+_dataclass = dataclasses.dataclass
 
 
-class _ConcreteMeta(ABCMeta):
-    """No class is registered as a virtual libcst node, so the plain test gives the same answer."""
+class _Plain:
+    """In place of `ABC`, whose metaclass makes each `isinstance` several times slower."""
 
-    __instancecheck__ = type.__instancecheck__
+    __slots__ = ()
 
 
-def tune_process() -> None:
-    kinds: list[type] = [cst.CSTNode]
-    for kind in kinds:
-        if type(kind) is ABCMeta:
-            kind.__class__ = _ConcreteMeta
-            kinds += kind.__subclasses__()
-    # Nodes are compared by identity, in Python code; and the parser's need no validation.
-    for name, plain in (
-        ("__eq__", object.__eq__),
-        ("__hash__", object.__hash__),
-        ("__post_init__", tuple),
-    ):
-        for kind in kinds:
-            if name in vars(kind):
-                setattr(kind, name, plain)
-    # Parsing allocates much and frees little, so frequent collections are wasted.
+def _light_dataclass(kind: type | None = None, /, **options: Any) -> Any:
+    """Nodes are compared by identity and never changed, and the parser's need no validation."""
+    if kind is None:
+        return partial(_light_dataclass, **options)
+    if not kind.__module__.startswith("libcst._nodes."):
+        return _dataclass(kind, **options)
+    if kind.__name__ == "CSTNode":
+        for name in {"__eq__", "__hash__", "__post_init__"} & vars(kind).keys():
+            delattr(kind, name)
+    return _dataclass(kind, **options | {"frozen": False, "eq": False, "repr": False})
+
+
+@contextmanager
+def _replaced(module: object, name: str, value: object) -> Iterator[None]:
+    usual = getattr(module, name)
+    setattr(module, name, value)
+    try:
+        yield
+    finally:
+        setattr(module, name, usual)
+
+
+def load_light_libcst() -> None:
+    """Import libcst with plainer classes, which halves the cost of loading and of making them."""
+    try:
+        with _replaced(abc, "ABC", _Plain), _replaced(dataclasses, "dataclass", _light_dataclass):
+            import_module("libcst")
+    except Exception:
+        # A version that needs the real ones is imported in the usual way, when it is first used.
+        for name in [one for one in sys.modules if one.partition(".")[0] == "libcst"]:
+            del sys.modules[name]
+
+
+def collect_rarely() -> None:
+    """Parsing allocates much and frees little, so frequent collections are wasted."""
     gc.freeze()
     gc.set_threshold(2_000_000, 2, 2)
     gc.enable()
