@@ -50,10 +50,17 @@ class Analyser:
 
     def _analyse(self, path: str, outcome: Outcome) -> None:
         module = self._project.open(path)
-        check_syntax(module.source, module.code)
         watched = self._gate.watched(module.searchable, imports(module.searchable))
         semantics = Semantics(self._project, self._options.models)
-        outcome.findings += analyse(semantics, module, watched, self._options.evaluator)
-        for owner, failure in self._project.tree.failures:
-            if owner == path:
-                raise failure
+        try:
+            findings = list(analyse(semantics, module, watched, self._options.evaluator))
+        except Exception:
+            check_syntax(module.source, module.code)
+            raise
+        failures = [failure for owner, failure in self._project.tree.failures if owner == path]
+        # Where each word that could be a sink is seen to be none, the gate could have said so.
+        if findings or failures or self._options.exhaustive:
+            check_syntax(module.source, module.code)
+        outcome.findings += findings
+        if failures:
+            raise failures[0]

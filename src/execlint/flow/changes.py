@@ -18,12 +18,15 @@ from execlint.syntax.scopes import Binding
 from execlint.syntax.tree import Function, find
 from execlint.syntax.words import neighbours
 
+_ByText = dict[str, list[cst.BaseExpression]]
+
 
 class Changes:
     def __init__(self, usages: Usages) -> None:
         self.usages, self.resolver, self.tree = usages, usages.resolver, usages.tree
         self.scopes, self.classes = usages.scopes, usages.classes
         self._handled: dict[Binding, list[cst.BaseExpression]] = {}
+        self._by_text: dict[tuple[cst.CSTNode, str, type], _ByText] = {}
 
     def after_binding(self, step: Step, binding: Binding) -> Iterator[Step]:
         """What is put into a container after it is bound."""
@@ -109,15 +112,21 @@ class Changes:
     def same_expressions(self, node: cst.BaseExpression) -> list[cst.BaseExpression]:
         """The others in its function that are written exactly like it."""
         root = next(find(node, cst.Name), None)
-        text, found = self.tree.compact(node), []
-        for name in self.tree.names(root.value, self.tree.frame(node)) if root else ():
+        if root is None:
+            return []
+        key = (self.tree.frame(node), root.value, type(node))
+        if key not in self._by_text:
+            self._by_text[key] = self._built_on(*key)
+        return [
+            one for one in self._by_text[key].get(self.tree.compact(node), ()) if one is not node
+        ]
+
+    def _built_on(self, frame: cst.CSTNode, word: str, kind: type) -> _ByText:
+        found: _ByText = {}
+        for name in self.tree.names(word, frame):
             for _, parent in self.tree.climb(name):
                 if self.tree.start(parent) != self.tree.start(name):
                     break
-                if (
-                    type(parent) is type(node)
-                    and parent is not node
-                    and self.tree.compact(parent) == text
-                ):
-                    found.append(parent)
+                if type(parent) is kind and isinstance(parent, cst.BaseExpression):
+                    found.setdefault(self.tree.compact(parent), []).append(parent)
         return found

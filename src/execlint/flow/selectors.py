@@ -16,11 +16,11 @@ class Field:
     name: str
 
 
-@dataclass(frozen=True, slots=True)
 class Each:
     """What a loop yields: the items of a sequence, the keys of a mapping."""
 
 
 ANY, EACH = Item(None), Each()
+"""`EACH` is the only one of its class."""
 Selector = Item | Field | Each
 Path = tuple[Selector, ...]

@@ -36,12 +36,17 @@ class Mode(Flag):
     OPAQUE = auto()
     """A call that is not modelled."""
 
+    # Each combination is one object, and `Enum` hashes in Python code.
+    __hash__ = object.__hash__
+
 
 Stack = tuple[tuple[Function, CallSite], ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(unsafe_hash=True, slots=True)
 class Step:
+    """Never changed; but a frozen one would take several times as long to make."""
+
     node: cst.CSTNode
     path: Path = ()
     mode: Mode = Mode.PLAIN
@@ -57,7 +62,8 @@ class Step:
         stack: Stack | None = None,
     ) -> Step:
         path = self.path if path is None else path
-        return Step(node, path, self.mode | mode, self.stack if stack is None else stack, self)
+        mode = self.mode if mode is Mode.PLAIN else self.mode | mode
+        return Step(node, path, mode, self.stack if stack is None else stack, self)
 
     def lost(self, mode: Mode = Mode.PLAIN) -> Step:
         return Step(self.node, self.path, self.mode | Mode.LOST | mode, self.stack, self.previous)

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 
 import libcst as cst
 
+from execlint.syntax.lazy import lines_with
 from execlint.syntax.nodes import Comprehension, leaves, statements
 from execlint.syntax.tree import Function, Tree
 
 MAX_CONDITIONS = 100
 """The nearest ones. To know fewer is sound, and keeps long chains linear."""
 Condition = tuple[cst.BaseExpression, bool]
+_TESTING = re.compile("if|assert")
 
 
 def conditions(tree: Tree, node: cst.CSTNode) -> Iterator[Condition]:
@@ -32,7 +36,7 @@ def _conditions(tree: Tree, node: cst.CSTNode) -> Iterator[Condition]:
             for clause in parent.for_in.ifs:
                 yield from _atoms(clause.test, True)
         elif isinstance(parent, cst.BaseSuite):
-            for earlier in statements(parent):
+            for earlier in statements(parent, partial(lines_with, words=_TESTING)):
                 if tree.end(earlier) > tree.start(node):
                     break
                 yield from _after(earlier)

@@ -13,6 +13,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 import libcst as cst
 
+from execlint.syntax.lazy import LazySuite
 from execlint.syntax.mask import CLOSE, OPEN
 from execlint.syntax.words import as_python_reads, find_word
 
@@ -52,7 +53,7 @@ _ORDER = {
     "For": ":for target iter body orelse",
     "FormattedString TemplatedString": f"start parts :{CLOSE}",
     "FormattedStringExpression TemplatedStringExpression": ":{ expression format_spec :}",
-    "FormattedStringText TemplatedStringText ImportStar ParamStar": "",
+    "FormattedStringText TemplatedStringText ParamStar": "",
     "From": "item",
     "FunctionDef": "decorators :def name type_parameters :( params :) returns body",
     "GeneratorExp": "elt for_in",
@@ -62,7 +63,8 @@ _ORDER = {
     "Import": ":import names",
     "ImportAlias": "name asname",
     "ImportFrom": ":from module :import lpar names rpar",
-    "IndentedBlock SimpleStatementLine SimpleStatementSuite": "body",
+    "ImportStar": ":*",
+    "IndentedBlock LazySuite SimpleStatementLine SimpleStatementSuite": "body",
     "Lambda": ":lambda params body",
     "List": ":[ elements :]",
     "ListComp": ":[ elt for_in :]",
@@ -198,6 +200,8 @@ def lay_out(
                     object.__setattr__(item, "value", as_python_reads(item.value))
             elif kind is cst.SimpleString:
                 at, length = code.find(OPEN, cursor, end) - len(item.prefix), len(item.value)
+            elif kind is LazySuite:
+                at, length = item.start, item.end - item.start
             else:
                 unstarted.append(place)
                 parents.append(item)

@@ -42,13 +42,19 @@ def is_oversized(code: str, start: int, end: int) -> bool:
     )
 
 
-def check_nesting(source: Source, code: str, start: int, end: int) -> None:
-    """libcst recurses in native code, where running out of stack or memory kills the process."""
-    if end - start < MAX_CHAIN and sum(code.count(one, start, end) for one in "([{") < MAX_BRACKETS:
+def check_nesting(source: Source, code: str, start: int) -> None:
+    """libcst recurses in native code, where running out of stack or memory kills the process.
+
+    `code` is the mask of some statements, and stands for the source from `start` on.
+    """
+    if len(code) < MAX_BRACKETS or (
+        len(code) < MAX_CHAIN and sum(map(code.count, "([{")) < MAX_BRACKETS
+    ):
         return
-    for piece in pieces(code, start, end):
+    indent = code[: len(code) - len(code.lstrip(" \t"))]
+    for piece in pieces(code, 0, len(code), indent):
         if excess := _excess(code, piece.start, piece.end):
-            line, _, cell = source.position(excess[0])
+            line, _, cell = source.position(start + excess[0])
             raise SourceError(excess[1], line, cell)
 
 

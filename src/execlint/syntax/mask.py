@@ -13,19 +13,19 @@ from typing import NamedTuple
 OPEN, CLOSE, FILLER = '"', "'", "?"
 MAX_STRING_NESTING = 150
 
-_IN_CODE = re.compile(r"""[#"']""")
 _IN_FIELD = re.compile(r"""[#"'()\[\]{}:]|!(?!=)""")
 _IN_FORMAT = re.compile(r"""\\N\{[^{}"']*\}|\\[^{}]|[{}"'\n]""")
 _IN_RAW_FORMAT = re.compile(r"""\\[^{}]|[{}"'\n]""")
 _FORMAT_PREFIX = re.compile(r"(?<!\w)(?:[ft]r?|r[ft])\Z", re.IGNORECASE)
 _PLAIN_STRING = re.compile(
     "|".join(
-        rf"{q * 3}[^{q}\\]*(?:(?:\\.|{q}(?!{q * 2}))[^{q}\\]*)*{q * 3}"
+        rf"{q * 3}[^{q}\\]*+(?:(?:\\.|{q}(?!{q * 2}))[^{q}\\]*+)*{q * 3}"
         rf"|(?!{q * 3}){q}[^{q}\\\n]*(?:\\.[^{q}\\\n]*)*{q}"
         for q in "\"'"
     ),
     re.DOTALL,
 )
+_TO_NEXT = re.compile(rf"""[^#"']*+(?:(?<![fFtTrR])({_PLAIN_STRING.pattern})|.)""", re.DOTALL)
 
 
 class Mask(NamedTuple):
@@ -55,12 +55,19 @@ class _Masker:
         self.comments: list[tuple[int, str]] = []
 
     def run(self) -> Mask:
+        text, pieces = self.text, self.pieces
         try:
-            while found := _IN_CODE.search(self.text, self.done):
-                self._comment_or_string(found.start(), 0)
+            while found := _TO_NEXT.match(text, self.done):
+                # Most strings are plain, and are blanked here without a further call.
+                start, end = found.span(1)
+                if start < 0:
+                    self._comment_or_string(found.end() - 1, 0)
+                else:
+                    pieces += (text[self.done : start], OPEN, FILLER * (end - start - 2), CLOSE)
+                    self.done = end
         except _Unterminated:
             pass
-        return Mask("".join(self.pieces) + self.text[self.done :], self.comments)
+        return Mask("".join(pieces) + text[self.done :], self.comments)
 
     def _put(self, start: int, replacement: str) -> None:
         self.pieces += (self.text[self.done : start], replacement)

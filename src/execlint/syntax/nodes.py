@@ -4,10 +4,14 @@ from __future__ import annotations
 
 import warnings
 from ast import literal_eval
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from operator import attrgetter
 
 import libcst as cst
 
-from execlint.syntax.tree import Function, find_statements
+from execlint.syntax.lazy import first_lines, last_lines
+from execlint.syntax.tree import Function, returns
 
 Display = cst.List | cst.Tuple | cst.Set
 Comprehension = cst.ListComp | cst.SetComp | cst.GeneratorExp | cst.DictComp
@@ -16,6 +20,7 @@ Text = cst.SimpleString | cst.ConcatenatedString | Interpolated
 Part = str | cst.BaseExpression
 """A run of literal text, or an expression that is put between two runs."""
 
+_JOINED = cst.ConcatenatedString | Interpolated | cst.BinaryOperation
 _EXITS = {"exit", "_exit", "abort", "quit"}
 
 
@@ -91,6 +96,12 @@ def _unescape(prefix: str, quote: str, body: str) -> str:
             return body
 
 
+@lru_cache(maxsize=4096)
+def _literal(written: str) -> str:
+    node = cst.SimpleString(written)
+    return _unescape(node.prefix, node.quote, node.raw_value)
+
+
 def string_parts(node: cst.BaseExpression) -> list[Part]:
     """Flatten literals, f-strings and `+` into runs of text and the expressions between them."""
     parts: list[Part] = []
@@ -98,7 +109,7 @@ def string_parts(node: cst.BaseExpression) -> list[Part]:
     while work:
         part = work.pop()
         if isinstance(part, cst.SimpleString):
-            work.append(_unescape(part.prefix, part.quote, part.raw_value))
+            work.append(_literal(part.value))
         elif isinstance(part, cst.ConcatenatedString) or (
             isinstance(part, cst.BinaryOperation) and isinstance(part.operator, cst.Add)
         ):
@@ -119,7 +130,9 @@ def string_parts(node: cst.BaseExpression) -> list[Part]:
 
 def string_value(node: cst.CSTNode | None) -> str | None:
     """The text of a literal, or of literals joined by `+`."""
-    if not isinstance(node, Text | cst.BinaryOperation):
+    if isinstance(node, cst.SimpleString):
+        return _literal(node.value)
+    if not isinstance(node, _JOINED):
         return None
     parts = string_parts(node)
     if not parts:
@@ -132,19 +145,30 @@ def key_value(node: cst.CSTNode | None) -> str | int | None:
     return node.evaluated_value if isinstance(node, cst.Integer) else string_value(node)
 
 
-def statements(block: cst.CSTNode | None) -> list[cst.CSTNode]:
+def statements(
+    block: cst.CSTNode | None,
+    lines: Callable[[cst.BaseSuite], Sequence[cst.CSTNode]] = attrgetter("body"),
+) -> list[cst.CSTNode]:
     """The statements of a suite or an `else`, with lines unpacked. An `elif` is one `if`."""
     if isinstance(block, cst.Else | cst.Finally):
         block = block.body
     if not isinstance(block, cst.BaseSuite):
         return [block] if block else []
     found: list[cst.CSTNode] = []
-    for line in block.body:
+    for line in lines(block):
         found += line.body if isinstance(line, cst.SimpleStatementLine) else [line]
     return found
 
 
-def aborts(statement: cst.CSTNode) -> bool:
+def first_statement(block: cst.CSTNode | None) -> cst.CSTNode | None:
+    return next(iter(statements(block, first_lines)), None)
+
+
+def last_statement(block: cst.CSTNode | None) -> cst.CSTNode | None:
+    return next(reversed(statements(block, last_lines)), None)
+
+
+def aborts(statement: cst.CSTNode | None) -> bool:
     """Whether it raises or ends the process."""
     if isinstance(statement, cst.Expr):
         return called_name(statement.value) in _EXITS
@@ -153,11 +177,10 @@ def aborts(statement: cst.CSTNode) -> bool:
 
 def leaves(block: cst.CSTNode | None) -> bool:
     """Whether control never reaches the end of a block."""
-    for last in statements(block)[-1:]:
-        if isinstance(last, cst.If):
-            return leaves(last.body) and leaves(last.orelse)
-        return aborts(last) or isinstance(last, cst.Return | cst.Continue | cst.Break)
-    return False
+    last = last_statement(block)
+    if isinstance(last, cst.If):
+        return leaves(last.body) and leaves(last.orelse)
+    return aborts(last) or isinstance(last, cst.Return | cst.Continue | cst.Break)
 
 
 def is_property(function: cst.CSTNode) -> bool:
@@ -179,7 +202,7 @@ def results(function: Function) -> list[cst.BaseExpression]:
     """What a function returns."""
     if isinstance(function, cst.Lambda):
         return [function.body]
-    return [one.value for one in find_statements(function, cst.Return) if one.value]
+    return [one.value for one in returns(function) if one.value]
 
 
 def items(display: Display | cst.Dict, key: str | int | None) -> list[cst.BaseExpression]:

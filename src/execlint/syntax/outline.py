@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 _CLAUSE = re.compile(r"(?:else|elif|except|finally)\b")
 _DEFINITION = re.compile(r"(?:async[\s\\]+)?(def|class)[\s\\]+")
-_ODD_LINE = re.compile(r"\f[ \t]*+\S|^[ \t]*+\\", re.MULTILINE)
+_ODD_LINE = re.compile(r"\f[ \t]*+\S|\n[ \t]*+\\")
 _ODD_DECORATOR = re.compile(r"(?:\f|\\\n)[ \t]*+@")
-_CLASS_BODY = re.compile(r":[ \t]*\n(?:[ \t\f]*\n)*([ \t]+)(?=[^\s\\])")
+_COMPOUND = re.compile(r"(?:async|def|class|if|elif|else|for|while|try|except|finally|with)\b")
+_BODY = re.compile(r":[ \t]*\n(?:[ \t\f]*\n)*([ \t]+)(?=[^\s\\])")
 
 
 class Piece(NamedTuple):
@@ -22,6 +23,17 @@ class Piece(NamedTuple):
     """`def`, `class` or nothing."""
     name: int
     """The offset of the defined name."""
+
+
+class Suite(NamedTuple):
+    """The indented block of a clause."""
+
+    colon: int
+    start: int
+    """Of its first line."""
+    end: int
+    """Of its last line, or of the comments after that."""
+    indent: str
 
 
 @cache
@@ -36,18 +48,25 @@ def _open_brackets(code: str, start: int, end: int) -> int:
 
 def _may_hide_statement(code: str) -> bool:
     """A line that opens with a form feed or a backslash is not seen as a boundary."""
-    return ("\f" in code or "\\" in code) and bool(_ODD_LINE.search(code))
+    return ("\f" in code or "\\" in code) and bool(_ODD_LINE.search("\n" + code))
 
 
-def pieces(code: str, start: int, end: int, indent: str = "") -> list[Piece]:
-    """The statements of a block. Where a boundary is in doubt, two statements share a piece."""
+def _heads(code: str, start: int, end: int, indent: str) -> list[int]:
+    """Where each statement, decorator and clause of a block starts."""
     heads = [start + len(indent)]
     counted, depth = start, 0
     for line in _line_at(indent).finditer(code, start, end):
         depth += _open_brackets(code, counted, line.start())
         counted = line.start()
-        if not depth and code[counted - 1] != "\\" and not _CLAUSE.match(code, line.end()):
+        if not depth and code[counted - 1] != "\\":
             heads.append(line.end())
+    return heads
+
+
+def pieces(code: str, start: int, end: int, indent: str = "") -> list[Piece]:
+    """The statements of a block. Where a boundary is in doubt, two statements share a piece."""
+    first, *later = _heads(code, start, end, indent)
+    heads = [first, *(head for head in later if not _CLAUSE.match(code, head))]
     found, was_odd = [], False
     for head, following in zip(heads, [*heads[1:], end + len(indent)], strict=True):
         stop = following - len(indent)
@@ -65,13 +84,32 @@ def pieces(code: str, start: int, end: int, indent: str = "") -> list[Piece]:
     return found
 
 
+def suites(code: str, start: int, end: int, indent: str = "") -> list[Suite | None]:
+    """The block of each clause in some statements, where it is an ordinary one.
+
+    The list is empty if the clauses cannot be told apart for sure.
+    """
+    if _may_hide_statement(code[start:end]):
+        return []
+    heads = _heads(code, start, end, indent)
+    stops = [*(head - len(indent) for head in heads[1:]), end]
+    spans = zip(heads, stops, strict=True)
+    return [_suite(code, head, stop) for head, stop in spans if _COMPOUND.match(code, head)]
+
+
+def _suite(code: str, start: int, end: int) -> Suite | None:
+    counted, depth = start, 0
+    for body in _BODY.finditer(code, start, end):
+        depth += _open_brackets(code, counted, body.start())
+        counted = body.start()
+        if not depth:
+            # Lines with both tabs and spaces can be level without being alike.
+            is_plain = len(set(body[1])) == 1
+            return Suite(counted, body.start(1), end, body[1]) if is_plain else None
+    return None
+
+
 def class_members(code: str, piece: Piece) -> list[Piece]:
     """The statements in a top-level class, or none if its body is not an ordinary block."""
-    counted, depth = piece.name, 0
-    while (colon := code.find(":", counted + 1, piece.end)) >= 0:
-        depth += _open_brackets(code, counted, colon)
-        counted = colon
-        if not depth:
-            body = _CLASS_BODY.match(code, colon, piece.end)
-            return pieces(code, body.start(1), piece.end, body[1]) if body else []
-    return []
+    body = _suite(code, piece.name, piece.end)
+    return pieces(code, body.start, body.end, body.indent) if body else []

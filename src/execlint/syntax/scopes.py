@@ -9,10 +9,10 @@ from typing import NamedTuple, cast
 import libcst as cst
 
 from execlint.syntax.module import Worth
-from execlint.syntax.nodes import Comprehension, leaves, statements
+from execlint.syntax.nodes import Comprehension, is_constant, last_statement, leaves
 from execlint.syntax.outline import Piece
+from execlint.syntax.targets import may_be_bound
 from execlint.syntax.tree import Function, Tree
-from execlint.syntax.words import neighbours
 
 _TARGETED = cst.AssignTarget | cst.AugAssign | cst.For | cst.CompFor | cst.NamedExpr | cst.Del
 _ASSIGNING = cst.AssignTarget | cst.AnnAssign | cst.AugAssign | cst.For | cst.NamedExpr
@@ -147,16 +147,19 @@ class Scopes:
     def bindings(self, scope: cst.CSTNode, word: str) -> list[Binding]:
         """Every binding of a name of this scope, `global` and `nonlocal` ones included."""
         if (scope, word) not in self._bindings:
-            code = self.tree.module(scope).code
+            module = self.tree.module(scope)
+            code, start = module.code, self.tree.start(scope)
+            is_local = isinstance(scope, Function | Comprehension)
 
             def worth(piece: Piece, offset: int) -> bool:
-                if neighbours(code, offset, offset)[0] == ".":
-                    return False
-                inside_function = piece.keyword == "def" and offset > piece.name
-                if not inside_function or isinstance(scope, Function | Comprehension):
-                    return True
-                holds_scope = piece.name < self.tree.start(scope) < piece.end
-                return holds_scope or code.find("global ", piece.start, offset) >= 0
+                is_near = (
+                    piece.keyword != "def"
+                    or offset <= piece.name
+                    or piece.name < start < piece.end
+                    or is_local
+                    or code.find("global ", piece.start, offset) >= 0
+                )
+                return is_near and may_be_bound(code, word, offset, module.has_cases)
 
             names = self.tree.names(word, scope, worth)
             shared = {self.scope(name) for name in names if self._is_declaration(name)}
@@ -197,6 +200,8 @@ class Scopes:
         return self._reaching[use]
 
     def _look_up(self, use: cst.Name) -> Reach:
+        if is_constant(use):
+            return _NOTHING
         binding = self.binding(use)
         if binding and not isinstance(binding.owner, cst.AugAssign):
             return Reach((binding,), True)
@@ -344,7 +349,7 @@ class Scopes:
 
 
 def _exits_function(branch: cst.CSTNode | None) -> bool:
-    return any(isinstance(last, cst.Return | cst.Raise) for last in statements(branch)[-1:])
+    return isinstance(last_statement(branch), cst.Return | cst.Raise)
 
 
 def _without_deleted(bindings: Sequence[Binding], certain: bool) -> Reach:

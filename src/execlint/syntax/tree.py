@@ -2,18 +2,25 @@
 
 from __future__ import annotations
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import TypeVar
 
 import libcst as cst
 
 from execlint.source.text import Source
+from execlint.syntax.blocks import Failures
 from execlint.syntax.layout import children
-from execlint.syntax.module import Failures, Module, Places, Worth
+from execlint.syntax.lazy import lines_with
+from execlint.syntax.module import Module, Places, Worth
 
 Function = cst.FunctionDef | cst.Lambda
 _STATEMENTS: tuple[type[cst.CSTNode], ...] = (cst.BaseSmallStatement, cst.BaseCompoundStatement)
 _HOLD_NO_STATEMENTS = (cst.BaseExpression, cst.BaseSmallStatement, cst.FunctionDef, cst.ClassDef)
+_NO_BLANKS = str.maketrans("", "", " \t\n\f\\")
+_NOT_BLANK = re.compile(r"[^ \t\n\f\\]+")
+_RETURN = re.compile("return")
 N = TypeVar("N", bound=cst.CSTNode)
 
 
@@ -21,7 +28,7 @@ class Tree:
     def __init__(self, whole_files: bool = False) -> None:
         self._whole_files = whole_files
         self._places: Places = {}
-        self._enclosing: dict[tuple[type, ...], dict[cst.CSTNode, cst.CSTNode | None]] = {}
+        self._enclosing: dict[object, dict[cst.CSTNode, cst.CSTNode | None]] = defaultdict(dict)
         self._insides: dict[cst.CSTNode, list[cst.CSTNode]] = {}
         self._names: dict[tuple[str, cst.CSTNode], list[cst.Name]] = {}
         self.failures: Failures = []
@@ -53,8 +60,10 @@ class Tree:
     def compact(self, node: cst.CSTNode) -> str:
         """Its text without comments, and without white space outside strings."""
         place = self._places[node]
-        pairs = zip(self.text(node), place.owner.code[place.start : place.end], strict=True)
-        return "".join(character for character, masked in pairs if masked not in " \t\n\f\\")
+        text, code = self.text(node), place.owner.code[place.start : place.end]
+        if text == code:
+            return text.translate(_NO_BLANKS)
+        return "".join([text[run.start() : run.end()] for run in _NOT_BLANK.finditer(code)])
 
     def contains(self, outer: cst.CSTNode, inner: cst.CSTNode) -> bool:
         around, place = self._places[outer], self._places[inner]
@@ -69,7 +78,9 @@ class Tree:
 
     def enclosing(self, node: cst.CSTNode, *kinds: type[N]) -> N | None:
         """Remembers the answer for each node on the way, so that long chains stay linear."""
-        known = self._enclosing.setdefault(kinds, {})
+        known = self._enclosing[kinds]
+        if node in known:
+            return known[node]  # type: ignore[return-value]
         passed = []
         while node not in known:
             passed.append(node)
@@ -78,9 +89,10 @@ class Tree:
                 known[node] = None if parent is node else parent
             else:
                 node = parent
+        found = known[node]
         for one in passed:
-            known[one] = known[node]
-        return known[node]  # type: ignore[return-value]
+            known[one] = found
+        return found  # type: ignore[return-value]
 
     def frame(self, node: cst.CSTNode) -> cst.CSTNode:
         """The `def` that `node` runs in, or else its module."""
@@ -100,8 +112,10 @@ class Tree:
             self._names[word, within] = names
         return names
 
-    def inside(self, frame: cst.CSTNode) -> list[cst.CSTNode]:
+    def inside(self, frame: cst.CSTNode, *kinds: type[cst.CSTNode]) -> list[cst.CSTNode]:
         """The nodes of a function or module, without the inside of the definitions in it."""
+        if kinds:
+            return [one for one in self.inside(frame) if type(one) in kinds]
         if frame in self._insides:
             return self._insides[frame]
         failures, found = len(self.failures), []
@@ -169,11 +183,13 @@ def find(node: cst.CSTNode, *kinds: type[N], nested: bool = True) -> Iterator[N]
     return (one for one in walk(node, nested=nested) if isinstance(one, kinds))
 
 
-def find_statements(function: Function, kind: type[N]) -> Iterator[N]:
+def returns(function: Function) -> Iterator[cst.Return]:
     """As `find` without `nested`, at a fraction of the cost: it enters no expression."""
     work: list[cst.CSTNode] = [function.body]
     while work:
-        if isinstance(current := work.pop(), kind):
+        if isinstance(current := work.pop(), cst.Return):
             yield current
+        elif isinstance(current, cst.BaseSuite):
+            work += reversed(lines_with(current, _RETURN))
         elif not isinstance(current, _HOLD_NO_STATEMENTS):
             work += reversed(children(current))

@@ -50,7 +50,7 @@ def _check_statement(source: Source, code: str, piece: Piece) -> None:
     text = source.text[piece.start : piece.end]
     if (error := _host_error(text)) is None:
         return
-    check_nesting(source, code, piece.start, piece.end)
+    check_nesting(source, code[piece.start : piece.end], piece.start)
     try:
         with_deep_stack(lambda: _parse(text))
     except _Unreadable as unreadable:

@@ -8,7 +8,18 @@ from functools import cache
 from typing import NamedTuple
 from unicodedata import combining, normalize
 
+_BY_RARITY = "zqjxkwbvyhgmfpudc"
+"""The letters that are least common in code."""
+
+
+def quickly(word: str) -> str:
+    """A pattern for a word, whose match starts at its rarest letter: `re` skips ahead to that."""
+    rarest = next((word.index(letter) for letter in _BY_RARITY if letter in word), 0)
+    return f"{re.escape(word[rarest:])}(?<={re.escape(word)})"
+
+
 _WORD = re.compile(r"[^\x00-/:-@\[-^`{-\x7f]+")
+_SPACED = {code: " " for code in range(128) if not _WORD.match(chr(code))}
 _BLANKS = re.compile(r"(?:\s|\\\n)++(?=[.(\[])|(?:[ \t\f]|\\\n)*+")
 """Inside brackets, an expression can go on in the next line."""
 _LETTER_EMOJI = "\N{INFORMATION SOURCE}"
@@ -17,7 +28,7 @@ _EMOJI_PARTS = {_LETTER_EMOJI, "\N{VARIATION SELECTOR-16}"}
 _ASCII = bytes(range(128))
 _NON_ASCII = re.compile(r"[^\x00-\x7f]")
 _IMPORTED = re.compile(
-    r"import(?:_module|__|orskip)?\b[ \t\f]*(?:\\\n\s*)?"
+    rf"{quickly('import')}(?:_module|__|orskip)?\b[ \t\f]*(?:\\\n\s*)?"
     r"(\((?:[^)#]+|#.*)*|(?:[^\n\\#;]+|\\\n)*)"
 )
 _DOTTED_REST = r"(?:[\s\\]*+\.[\s\\]*+(?:(?!import\b)\w++)?+){0,30}+"
@@ -49,7 +60,7 @@ class Imports(NamedTuple):
 def imports(text: str) -> Imports:
     taken = " ".join(_IMPORTED.findall(text))
     starred = [found[1] for found in STAR_IMPORT.finditer(text)] if "*" in taken else []
-    names = _WORD.findall(" ".join([taken, *starred])) + ["*"] * bool(starred)
+    names = " ".join([taken, *starred]).translate(_SPACED).split() + ["*"] * bool(starred)
     packages = [package or "." for package in _FROM.findall(text)]
     return Imports(*(f" {' '.join(dict.fromkeys(one))} " for one in (names, packages)))
 

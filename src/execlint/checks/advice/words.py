@@ -101,6 +101,6 @@ def _strings(values: Iterable[cst.CSTNode]) -> list[str]:
 
 
 def _summary(function: cst.FunctionDef | None) -> str:
-    first = nodes.statements(function.body)[0] if function else None
+    first = nodes.first_statement(function.body) if function else None
     docstring = nodes.string_value(first.value) if isinstance(first, cst.Expr) else None
     return (docstring or "").strip().partition("\n")[0][:MAX_EXAMPLE]

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import libcst as cst
 
@@ -31,8 +32,7 @@ _KEEP_ALL = {
 }
 
 
-@dataclass(frozen=True)
-class Look:
+class Look(NamedTuple):
     """An expression whose value is, or is made from, the text."""
 
     node: cst.CSTNode
@@ -45,8 +45,8 @@ class Look:
     def made_into(self, node: cst.CSTNode) -> Look:
         """The look at a part or a changed copy."""
         if self.root is None and _loses_text(node):
-            return replace(self, node=node, context=replace(self.context, sees_all=False))
-        return replace(self, node=node)
+            return self._replace(node=node, context=replace(self.context, sees_all=False))
+        return self._replace(node=node)
 
 
 def _loses_text(node: cst.CSTNode) -> bool:
@@ -86,10 +86,10 @@ class _Follower:
             return self._given(look, call) if call else ()
         if isinstance(parent, cst.For | cst.CompFor) and parent.iter is node:
             return [
-                replace(look, node=one, is_piece=True) for one in self.usages.reads(parent.target)
+                look._replace(node=one, is_piece=True) for one in self.usages.reads(parent.target)
             ]
         if isinstance(parent, cst.Return | cst.Yield) and look.context.calls:
-            return [replace(look, node=look.context.calls[-1], context=look.context.leaving())]
+            return [look._replace(node=look.context.calls[-1], context=look.context.leaving())]
         if isinstance(parent, cst.Element | cst.FormattedStringExpression):
             parent = self.tree.parent(parent)
         is_part = isinstance(parent, cst.Attribute | cst.Subscript) and parent.value is node
@@ -106,12 +106,12 @@ class _Follower:
             return
         holder = nodes.receiver(call)
         if resolver.is_one_of(call.func, *_TO_TREE) or self._tests_a_kind(call):
-            yield replace(look, node=call, root=look.root or call)
+            yield look._replace(node=call, root=look.root or call)
         elif resolver.is_one_of(call.func, *_TO_TEXT):
             yield Look(call, context)
         elif name in _COLLECTS and isinstance(holder, cst.Name):
             for binding in self.semantics.scopes.reaching(holder).bindings:
-                yield from (replace(look, node=one) for one in self.usages.reads(binding.target))
+                yield from (look._replace(node=one) for one in self.usages.reads(binding.target))
         elif len(context.calls) < MAX_DEPTH:
             inside = list(self._mapped(look, call) if name in _MAPS else self._entered(look, call))
             yield from inside or [look.made_into(call)]
@@ -131,20 +131,20 @@ class _Follower:
         return any(nodes.dotted(one.value) == "ast" for one in written)
 
     def _entered(self, look: Look, call: cst.Call) -> Iterator[Look]:
-        inner = replace(look, context=look.context.entering(call))
+        inner = look._replace(context=look.context.entering(call))
         receivers = self.semantics.moves.changes.receivers(call, look.node)
         # What the sink's own function does with the text is seen from the sink.
         parameters = [one for function, one, _ in receivers if function is not self.runner]
         is_recursion = any(visitors(self.semantics, one) for one in look.context.calls)
         for visitor in [] if is_recursion else visitors(self.semantics, call):
-            inner = replace(inner, root=look.root or call)
+            inner = inner._replace(root=look.root or call)
             for method in self.tree.methods(visitor):
                 if "visit" in method.name.value:
                     # A method that never reads its node still decides, by being there.
-                    yield replace(inner, node=method.body)
+                    yield inner._replace(node=method.body)
                     parameters += nodes.parameters(method)[1:2]
         for parameter in dict.fromkeys(parameters):
-            yield from (replace(inner, node=one) for one in self.usages.reads(parameter.name))
+            yield from (inner._replace(node=one) for one in self.usages.reads(parameter.name))
 
 
 def visitors(semantics: Semantics, call: cst.Call) -> list[cst.ClassDef]:

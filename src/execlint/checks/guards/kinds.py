@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from execlint.checks.guards.sets import set_test
+from execlint.checks.guards.sets import TESTS, set_test
 from execlint.flow.selectors import EACH
 from execlint.flow.semantics import Semantics
 from execlint.flow.step import Mode
@@ -48,7 +48,7 @@ def child_fields(kind: str) -> set[str]:
 def kind_tests(semantics: Semantics, function: cst.CSTNode) -> Iterator[KindTest]:
     if isinstance(function, cst.FunctionDef) and (kinds := _visited(semantics, function)):
         yield KindTest(function, kinds)
-    for node in semantics.tree.inside(function):
+    for node in semantics.tree.inside(function, cst.MatchClass, *TESTS):
         if isinstance(node, cst.MatchClass):
             inner = semantics.tree.enclosing(node, cst.MatchClass) is not None
             if kinds := _kinds(semantics, node.cls) - {UNSEEN}:

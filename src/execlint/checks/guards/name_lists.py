@@ -9,7 +9,7 @@ from typing import NamedTuple
 import libcst as cst
 
 from execlint.checks.guards.refusals import ascent, refuses
-from execlint.checks.guards.sets import set_test
+from execlint.checks.guards.sets import TESTS, set_test
 from execlint.checks.screening import is_screened
 from execlint.flow.semantics import Semantics
 from execlint.syntax import nodes
@@ -36,7 +36,7 @@ def name_tests(semantics: Semantics, function: cst.CSTNode) -> Iterator[NameTest
     def words(node: cst.CSTNode) -> frozenset[str]:
         return frozenset(filter(None, map(nodes.string_value, semantics.members(node))))
 
-    for node in semantics.tree.inside(function):
+    for node in semantics.tree.inside(function, cst.MatchKeywordElement, *TESTS):
         if compared := membership(node) or equality(node):
             subject, listed, true_on_match = compared
             if part := nodes.string_value(subject):

@@ -20,6 +20,7 @@ MAX_DEPTH = 2
 """Calls between the run and a patch."""
 _MODULES = ("builtins", "os", "shutil", "subprocess", "socket", "importlib")
 _TABLES = ("builtins", "builtins.__dict__", "sys.modules", "os.__dict__")
+_ACTS = (cst.Assign, cst.Del, cst.Call)
 _HOOK = "addaudithook"
 
 
@@ -30,7 +31,7 @@ def patch_guards(semantics: Semantics, exposure: Exposure) -> Iterator[Guard]:
     anchors = dict.fromkeys(context.anchor for _, context in carriers(semantics, exposure))
     for anchor in [one for one in anchors if one][:MAX_FRAMES]:
         frame = tree.frame(anchor)
-        acts = (one for one in tree.inside(frame) if type(one) in (cst.Assign, cst.Del, cst.Call))
+        acts = tree.inside(frame, *_ACTS)
         earlier: list[cst.CSTNode] = [one for one in acts if tree.start(one) < tree.start(anchor)]
         if patches := [one for one in earlier if _is_patch(semantics, one)]:
             yield _guard(tree.statement(patches[0]), "this", patches, None)
@@ -70,7 +71,7 @@ def _patchers(
     for callee in (*resolver.functions(call.func), *entered):
         if not isinstance(callee, ProjectFunction) or not isinstance(callee.node, cst.FunctionDef):
             continue
-        inside = list(semantics.tree.inside(callee.node))
+        inside = semantics.tree.inside(callee.node, *_ACTS)
         if patches := [one for one in inside if _is_patch(semantics, one)]:
             yield callee.node, patches
         for inner in _for_effect(semantics, inside) if depth > 1 else ():

@@ -203,7 +203,7 @@ class Refusals:
     def _leaves_the_run(self, block: cst.CSTNode | None, context: Context) -> bool:
         if context.calls or not context.anchor or not nodes.leaves(block):
             return False
-        last = nodes.statements(block)[-1]
+        last = nodes.last_statement(block)
         if not isinstance(last, cst.Continue | cst.Break):
             return True
         loop = self.tree.enclosing(last, cst.For, cst.While)

@@ -8,6 +8,8 @@ import libcst as cst
 
 from execlint.syntax import nodes
 
+TESTS = (cst.Comparison, cst.Call, cst.BinaryOperation)
+"""The nodes that can test a value against a list."""
 _TRUE_ON_MATCH = {"issubset": True, "intersection": True, "difference": False, "isdisjoint": False}
 
 

@@ -79,7 +79,7 @@ def _otherwise(tree: Tree, test: cst.CSTNode) -> cst.CSTNode | None:
         return branch
     is_skipped = isinstance(statement, cst.Match) or nodes.leaves(statement.body)
     block = tree.enclosing(statement, cst.IndentedBlock)
-    return nodes.statements(block)[-1] if block and is_skipped else None
+    return nodes.last_statement(block) if is_skipped else None
 
 
 class _Walk:

@@ -159,7 +159,7 @@ class Verdicts:
         """An early return that accepts, in a function that otherwise raises."""
         function = self.tree.frame(early)
         last = (
-            nodes.statements(function.body)[-1] if isinstance(function, cst.FunctionDef) else None
+            nodes.last_statement(function.body) if isinstance(function, cst.FunctionDef) else None
         )
         return last is not None and nodes.aborts(last) and self._propagates(last, context)
 
@@ -205,7 +205,7 @@ class Verdicts:
         if isinstance(parent, cst.CompFor):
             return any(map(_is_comparison, walk(self.tree.parent(parent))))
         if isinstance(parent, cst.For):
-            first = nodes.statements(parent.body)[0]
+            first = nodes.first_statement(parent.body)
             is_listed = isinstance(first, cst.If) and any(map(membership, walk(first.test)))
             return refuses(parent.body) or (is_listed and refuses(getattr(first, "body", None)))
         compared = equality(parent) or membership(parent)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ from execlint.flow.semantics import Semantics
 from execlint.source.kinds import is_test
 from execlint.syntax import nodes
 from execlint.syntax.conditions import conditions, equality
+from execlint.syntax.lazy import lines_with
 from execlint.syntax.tree import Function, find
 
 _MAX_PLACES = 40
@@ -29,6 +31,7 @@ _MAX_CALLS = 40
 _MAX_FORKS = 30
 _MAX_NESTED_FORKS = 6
 _FORKING = (cst.If, cst.IfExp, cst.Try, cst.With)
+_MAY_FORK = re.compile("if|return|continue")
 _STATUSES = ("returncode", "exit_code")
 
 
@@ -116,7 +119,7 @@ class _Search:
                 other = nodes.statements(parent.orelse if child is parent.body else parent.body)
                 yield _Fork(parent, parent.test, other + self._following(parent, child))
             elif isinstance(parent, cst.BaseSuite):
-                for earlier in nodes.statements(parent):
+                for earlier in nodes.statements(parent, partial(lines_with, words=_MAY_FORK)):
                     if self.tree.end(earlier) <= self.tree.start(place):
                         yield from self._passed(earlier)
 

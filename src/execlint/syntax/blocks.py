@@ -1,0 +1,168 @@
+"""Parses a file a statement at a time, and leaves each long block in one for later."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import groupby
+from operator import itemgetter
+from typing import Any, Generic
+
+import libcst as cst
+
+from execlint.source.text import Source, SourceError
+from execlint.syntax.layout import Owner, Place, lay_out
+from execlint.syntax.lazy import LazySuite, Wanted
+from execlint.syntax.limits import check_nesting
+from execlint.syntax.outline import Piece, Suite, pieces, suites
+from execlint.syntax.validity import parse
+
+MIN_LAZY_CHARACTERS = 400
+"""A shorter block costs less to parse with its header than on its own."""
+
+Failures = list[tuple[str, SourceError]]
+_start = itemgetter(0)
+
+
+def piece_at(block: Sequence[Piece], offset: int) -> Piece:
+    return block[bisect_right(block, offset, key=_start) - 1]
+
+
+@dataclass
+class File(Generic[Owner]):
+    """What the blocks of one file share."""
+
+    owner: Owner
+    source: Source
+    code: str
+    places: dict[cst.CSTNode, Place[Owner]]
+    failures: Failures
+    is_lazy: bool
+    names: dict[int, cst.Name] = field(default_factory=dict)
+    """Those parsed so far, by offset."""
+
+
+class Block(Generic[Owner]):
+    """The statements of a module, or with `suite` those of a clause."""
+
+    def __init__(self, file: File[Owner], root: cst.CSTNode, suite: Suite | None = None) -> None:
+        self._file, self.node = file, root
+        self._span = span = suite or Suite(-1, 0, len(file.code), "")
+        self._parsed: dict[Piece, list[cst.BaseStatement] | SourceError] = {}
+        self._inner: list[tuple[int, Block[Owner]]] = []
+        if suite:
+            end = span.start + len(file.code[span.start : span.end].rstrip(" \t\f\n\\;,"))
+            self.node = LazySuite(span.start + len(span.indent), end, self._load)
+
+    @cached_property
+    def pieces(self) -> list[Piece]:
+        _, start, end, indent = self._span
+        is_lazy = self._file.is_lazy
+        return pieces(self._file.code, start, end, indent) if is_lazy else [Piece(0, end, "", -1)]
+
+    def name_at(self, offset: int) -> cst.Name | None:
+        if offset not in self._file.names:
+            self.statements([piece_at(self.pieces, offset)])
+            if position := bisect_right(self._inner, offset, key=_start):
+                _, inner = self._inner[position - 1]
+                if offset < inner._span.end:
+                    return inner.name_at(offset)
+        return self._file.names.get(offset)
+
+    def statements(self, wanted: Sequence[Piece]) -> list[cst.BaseStatement]:
+        """One that cannot be parsed is left out, and noted as a failure each time."""
+        run: list[Piece] = []
+        for piece in (one for one in wanted if one not in self._parsed):
+            if run and run[-1].end != piece.start:
+                self._parse(run)
+                run = []
+            run.append(piece)
+        if run:
+            self._parse(run)
+        found: list[cst.BaseStatement] = []
+        for parsed in map(self._parsed.__getitem__, wanted):
+            if isinstance(parsed, SourceError):
+                self._file.failures.append((self._file.source.path, parsed))
+            else:
+                found += parsed
+        return found
+
+    def _load(self, wanted: Wanted) -> list[cst.BaseStatement]:
+        if isinstance(wanted, int):
+            return self.statements([piece_at(self.pieces, wanted)])
+        code = self._file.code
+        return self.statements(
+            [one for one in self.pieces if not wanted or wanted.search(code, one.start, one.end)]
+        )
+
+    def _parse(self, run: list[Piece]) -> None:
+        """Together, which is quicker; but a statement's fault must not cost its neighbours."""
+        try:
+            statements = self._laid_out(run[0].start, run[-1].end)
+        except SourceError as error:
+            if len(run) == 1:
+                self._parsed[run[0]] = error
+            for piece in run if len(run) > 1 else ():
+                self._parse([piece])
+            return
+        places = self._file.places
+        self._parsed |= {piece: [] for piece in run}
+        for piece, held in groupby(statements, lambda one: piece_at(run, places[one].start)):
+            self._parsed[piece] = list(held)
+
+    def _laid_out(self, start: int, end: int) -> list[cst.BaseStatement]:
+        file = self._file
+        is_worth = file.is_lazy and end - start > MIN_LAZY_CHARACTERS
+        found = suites(file.code, start, end, self._span.indent) if is_worth else []
+        later = [
+            one if one and one.end - one.start > MIN_LAZY_CHARACTERS else None for one in found
+        ]
+        try:
+            statements = self._headers(start, end, later)
+        except SourceError:
+            if not any(later):
+                raise
+            # Only the text as it is written gives the fault's line.
+            statements = self._headers(start, end, [])
+        above = Place(file.owner, self.node, start, end)
+        file.names |= lay_out(statements, above, file.code, file.places)
+        return statements
+
+    def _headers(self, start: int, end: int, later: list[Suite | None]) -> list[cst.BaseStatement]:
+        """The statements, with a `LazySuite` for each clause that has a block in `later`."""
+        source, blocks = self._file.source, [*filter(None, later)]
+        check_nesting(source, _without(blocks, self._file.code, start, end), start)
+        text = _without(blocks, source.text, start, end)
+        if self._span.indent:
+            wrapper, *rest = parse(source, start, "if 1:\n" + text, 1).body
+            statements: list[Any] = [*cst.ensure_type(wrapper, cst.If).body.body, *rest]
+        else:
+            statements = [*parse(source, start, text).body]
+        for clause, block in zip(_clauses(statements), later, strict=False):
+            if block:
+                inner = Block(self._file, clause, block)
+                object.__setattr__(clause, "body", inner.node)
+                self._inner.insert(
+                    bisect_right(self._inner, block.start, key=_start), (block.start, inner)
+                )
+        return statements
+
+
+def _without(blocks: list[Suite], text: str, start: int, end: int) -> str:
+    kept = zip(
+        [start, *(one.end for one in blocks)], [*(one.colon for one in blocks), end], strict=True
+    )
+    return ":0\n".join([text[first:last] for first, last in kept])
+
+
+def _clauses(statements: list[Any]) -> Iterator[cst.CSTNode]:
+    """Each `def`, `if`, `else` and the like at the level of these statements, in order."""
+    work = statements[::-1]
+    while work:
+        clause = work.pop()
+        if not isinstance(clause, cst.SimpleStatementLine | cst.Match):
+            yield clause
+            ends = (getattr(clause, name, None) for name in ("finalbody", "orelse"))
+            work += [*filter(None, ends), *reversed(getattr(clause, "handlers", ()))]

@@ -1,0 +1,43 @@
+"""A block whose statements are parsed only when they are asked for."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+
+import libcst as cst
+
+Wanted = re.Pattern[str] | int | None
+"""The statements whose masked code has a match, the one at an offset, or all."""
+
+
+class LazySuite(cst.IndentedBlock):
+    """Reading `body` parses all of its statements, though not the longer blocks in those."""
+
+    start: int
+    end: int
+    load: Callable[[Wanted], list[cst.BaseStatement]]
+
+    def __init__(
+        self, start: int, end: int, load: Callable[[Wanted], list[cst.BaseStatement]]
+    ) -> None:
+        vars(self).update(start=start, end=end, load=load)
+
+    @property
+    def body(self) -> Sequence[cst.BaseStatement]:  # type: ignore[override]
+        return self.load(None)
+
+
+def lines_with(block: cst.BaseSuite, words: re.Pattern[str]) -> Sequence[cst.CSTNode]:
+    """The `body` of a block, perhaps without statements that hold none of the words."""
+    return block.load(words) if isinstance(block, LazySuite) else block.body
+
+
+def first_lines(block: cst.BaseSuite) -> Sequence[cst.CSTNode]:
+    """The same, perhaps with only its first statement."""
+    return block.load(block.start) if isinstance(block, LazySuite) else block.body
+
+
+def last_lines(block: cst.BaseSuite) -> Sequence[cst.CSTNode]:
+    """The same, perhaps with only its last statement."""
+    return block.load(block.end - 1) if isinstance(block, LazySuite) else block.body
