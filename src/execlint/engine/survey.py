@@ -10,7 +10,7 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from execlint.checks.gate import Gate
-from execlint.source.loading import load_source
+from execlint.source.loading import is_notebook, load_source
 from execlint.source.text import Source, SourceError
 from execlint.syntax.limits import MAX_CHARACTERS
 from execlint.syntax.mask import mask
@@ -72,9 +72,21 @@ def digest_of(data: bytes) -> str:
 
 def survey(gate: Gate, path: str, data: bytes, digest: str) -> Facts:
     try:
+        if is_notebook(path) and (facts := _without_sinks(gate, data, digest)):
+            return facts
         return survey_source(gate, load_source(path, data), digest)
     except SourceError:
         return Facts(digest, is_candidate=_could_hold_sink(gate, data))
+
+
+def _without_sinks(gate: Gate, notebook: bytes, digest: str) -> Facts | None:
+    """Most notebooks are ruled out as they are written, which saves rewriting their magics."""
+    from execlint.source.notebook import code_cells
+
+    text = searchable("\n".join(cell for _, cell in code_cells(notebook)))
+    taken = imports(text)
+    is_plain = not gate.watched(text, taken) and not _MARK.search(text)
+    return Facts(digest, False, False, *taken) if is_plain else None
 
 
 def _could_hold_sink(gate: Gate, data: bytes) -> bool:

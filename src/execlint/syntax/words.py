@@ -62,7 +62,11 @@ def imports(text: str) -> Imports:
     starred = [found[1] for found in STAR_IMPORT.finditer(text)] if "*" in taken else []
     names = " ".join([taken, *starred]).translate(_SPACED).split() + ["*"] * bool(starred)
     packages = [package or "." for package in _FROM.findall(text)]
-    return Imports(*(f" {' '.join(dict.fromkeys(one))} " for one in (names, packages)))
+    return Imports(_spaced(names), _spaced(packages))
+
+
+def _spaced(words: list[str]) -> str:
+    return f" {' '.join(dict.fromkeys(words))} "
 
 
 def as_python_reads(text: str) -> str:

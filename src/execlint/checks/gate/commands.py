@@ -19,16 +19,21 @@ _PYTHON_PROGRAMS = {
 }
 """Ways to name Python, other than to run a module, by the word that each needs."""
 _ENGINE_WORDS = ("docker", "DOCKER", "podman", "nerdctl")
-_ENGINE_VERB = r"""(?:["']|(?:docker|podman|nerdctl|container|\}|%s) +)(?:run|create|exec)["' ]"""
+_ENGINE_VERBS = ("run", "create", "exec")
+_BEFORE_VERB = ("docker", "podman", "nerdctl", "container", "}", "%s")
 _HANDOVERS = (
     r"""-(?<![\w-]-)[bBdEIOPqsSu]{0,5}c["' ]""",
     r"write(?<!stdout\.write)(?<!stderr\.write)(?:_text|_bytes|lines)?[\s\\]*\(",
     r"save[\s\\]*\(",
-    r"urlretrieve|copyfileobj|file *= *(?!sys\.)\w+\s*[,)]",
-    r"(?:input|stdin) *= *(?!(?:\w+\.)*(?:DEVNULL|stdin|None)\b)",
-    r"\| *\S{0,80}(?:python|\{|%s)|(?:python\S{0,8}|\}|%s) +(?:- +)?<",
+    *("urlretrieve", "copyfileobj", r"file *= *(?!sys\.)\w+\s*[,)]"),
+    *(rf"{way} *= *(?!(?:\w+\.)*(?:DEVNULL|stdin|None)\b)" for way in ("input", "stdin")),
+    r"\| *\S{0,80}(?:python|\{|%s)",
+    *(rf"{program} +(?:- +)?<" for program in (r"python\S{0,8}", r"\}", "%s")),
 )
-"""Ways to give Python a program: an option, a file just written, or standard input."""
+"""Ways to give Python a program: an option, a file just written, or standard input.
+
+Each starts with a literal, since `re` is many times slower on a choice of them.
+"""
 _HEAD = (
     r"""\s*\[\s*(?:sys\.executable|(["'])(?P<program>[^"'\\]+)\1)\s*(?=[,\]])"""
     r"""(?:,\s*(["'])(?P<next>[^"'\\]+)\3\s*[,\]](?P<fixed>\s*["'])?)?"""
@@ -38,11 +43,20 @@ _HEAD = (
 @lru_cache(maxsize=1)
 def hands_over_code(text: str) -> bool:
     """Whether a file names a program that runs code, and has some way to give it any."""
-    if any(word in text for word in _ENGINE_WORDS) and re.search(_ENGINE_VERB, text):
+    if any(word in text for word in _ENGINE_WORDS) and _has_engine_verb(text):
         return True
     return any(
         word in text and re.search(way, text) for word, way in _PYTHON_PROGRAMS.items()
     ) and any(re.search(handover, text) for handover in _HANDOVERS)
+
+
+def _has_engine_verb(text: str) -> bool:
+    for verb in _ENGINE_VERBS:
+        for found in re.finditer(rf"""{verb}(?<=["' ]{verb})(?=["' ])""", text):
+            before = text[max(found.start() - 80, 0) : found.start()]
+            if before[-1] != " " or before.rstrip(" ").endswith(_BEFORE_VERB):
+                return True
+    return False
 
 
 def could_run_code(text: str, code: str, library: str, start: int, end: int) -> bool:

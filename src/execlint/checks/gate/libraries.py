@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from functools import cache
+from itertools import groupby
 
 from execlint.catalog.models import SinkModel
 from execlint.checks.gate.commands import hands_over_code
 from execlint.checks.gate.watched import INTERPRETER_WORDS, NODE_FIELD, REFLECTION, Watched
-from execlint.syntax.words import Imports, find_word
+from execlint.syntax.words import Imports, find_word, quickly
 
+_STEM = 4
 _LOOKUP = r"getattr[\s\\]*\([^,]{0,400},\s*[^\s\"']|attrgetter|import_|globals[\s\\]*\("
 
 
@@ -24,6 +26,9 @@ class Gate:
         for model in sinks:
             for name in model.names:
                 self._add(name, model)
+        # A short name is slow to look for, so the members of such a variable go first.
+        short = (one for name, one in self._on_variable.items() if len(name) <= _STEM)
+        self._looked_for = set(self._by_library["builtins"]).union(*short)
 
     def _add(self, name: str, model: SinkModel) -> None:
         library, member = name.partition(".")[0], _member(name)
@@ -38,46 +43,59 @@ class Gate:
         """`text` is in the form in which Python compares names."""
         found = Watched(text=text, interpreter=_may_interpret(text, imports))
         for library in sorted((self._by_library.keys() & imports.words()) - {"builtins"}):
-            for member, models in self._by_library[library].items():
-                _watch(found, library, member, models, imports)
+            for member in _members_in(text, tuple(self._by_library[library])):
+                _watch(found, library, member, self._by_library[library][member], imports)
+        ending = {word for word in self._looked_for if _ends_a_word(word).search(text)}
         others = {member for member in self._own if member in text}
         found.bare |= others
-        others.update(self._known_by_variable(text))
+        others.update(self._known_by_variable(text, ending))
         for member in others:
             found.commands.pop(member, None)
         found.dotted |= others
         found.on_instances = {one for one in self._anywhere - found.dotted if one in text}
         found.dotted |= found.on_instances
-        self._watch_builtins(found, imports)
+        _watch_builtins(found, ending & self._by_library["builtins"].keys(), imports)
         return found
 
-    def _known_by_variable(self, text: str) -> Iterable[str]:
+    def _known_by_variable(self, text: str, ending: set[str]) -> Iterable[str]:
         for variable, members in self._on_variable.items():
-            if variable in text:
+            if (members & ending or members - self._looked_for) and variable in text:
                 on = rf"{re.escape(variable)}(?:[\s\\()]|#.*\n){{0,99}}\.[\s\\]*(\w+)"
                 yield from members.intersection(re.findall(on, text))
 
-    def _watch_builtins(self, found: Watched, imports: Imports) -> None:
-        text = found.text
-        words = {word for word in self._by_library["builtins"] if _ends_a_word(word).search(text)}
-        found.bare |= words
-        if "builtin" in text and (
-            imports.mentions("builtins") or re.search(r"""__builtin|["']builtins["']""", text)
-        ):
-            reflection = {word for word in REFLECTION if word in text}
-            found.bare |= reflection
-            found.dotted |= reflection | words
+
+def _members_in(text: str, members: tuple[str, ...]) -> list[str]:
+    """One search rules out all that start alike, as `execv`, `execl` and the rest do."""
+    groups = (group for start, group in _by_start(members).items() if start in text)
+    return [member for group in groups for member in group if len(group) == 1 or member in text]
+
+
+@cache
+def _by_start(members: tuple[str, ...]) -> dict[str, list[str]]:
+    groups = [list(group) for _, group in groupby(sorted(members), lambda one: one[:_STEM])]
+    return {group[0][: _STEM if group[1:] else None]: group for group in groups}
+
+
+def _watch_builtins(found: Watched, words: set[str], imports: Imports) -> None:
+    text = found.text
+    found.bare |= words
+    if "builtin" in text and (
+        imports.mentions("builtins") or re.search(r"""__builtin|["']builtins["']""", text)
+    ):
+        reflection = {word for word in REFLECTION if word in text}
+        found.bare |= reflection
+        found.dotted |= reflection | words
 
 
 def _watch(
     found: Watched, library: str, member: str, models: list[SinkModel], imports: Imports
 ) -> None:
     text = found.text
-    is_command = all(model.takes == "command" for model in models)
-    if member not in text or (is_command and not hands_over_code(text)):
-        return
     is_bare = imports.takes(member) or imports.takes("*")
     if not (find_word(text, member) >= 0 if is_bare else _has_attribute(text, member)):
+        return
+    is_command = all(model.takes == "command" for model in models)
+    if is_command and not hands_over_code(text):
         return
     if all(model.when and model.when.partition(".")[0] not in text for model in models):
         return
@@ -111,7 +129,7 @@ def _may_interpret(text: str, imports: Imports) -> bool:
 @cache
 def _ends_a_word(word: str) -> re.Pattern[str]:
     """Quicker than `find_word` for a word that starts many longer ones, as `exec` does."""
-    return re.compile(rf"{word}(?![A-Za-z0-9_])")
+    return re.compile(rf"{quickly(word)}(?![A-Za-z0-9_])")
 
 
 def _member(name: str) -> str:
@@ -121,7 +139,8 @@ def _member(name: str) -> str:
 def _has_attribute(text: str, word: str) -> bool:
     """A word at the start of a line may follow a dot and a comment."""
     for found in _ends_a_word(word).finditer(text):
-        line = text[max(found.start() - 200, 0) : found.start()].rpartition("\n")[2].rstrip()
+        start = found.end() - len(word)
+        line = text[max(start - 200, 0) : start].rpartition("\n")[2].rstrip()
         if not line or line.endswith("."):
             return True
     return False
