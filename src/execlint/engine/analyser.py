@@ -6,10 +6,9 @@ import gc
 from collections.abc import Callable
 from functools import partial
 
-from execlint.catalog.models import shipped_models
 from execlint.checks.analysis import analyse
-from execlint.checks.gate import Gate
 from execlint.engine.outcome import Outcome, ScanOptions
+from execlint.engine.survey import gate_for
 from execlint.finding import Problem
 from execlint.flow.index import Index
 from execlint.flow.project import Project
@@ -26,7 +25,7 @@ MAX_MODULES_KEPT = 3000
 class Analyser:
     def __init__(self, index: Index, load: Callable[[str], Source], options: ScanOptions) -> None:
         self._options = options
-        self._gate = Gate(shipped_models("sinks").sinks, options.models.sinks)
+        self._gate = gate_for(options)
         self._new_project = partial(Project, index, load, whole_files=options.exhaustive)
         self._project = self._new_project()
 

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from execlint.catalog.models import shipped_models
-from execlint.checks.gate import Gate, may_hold_guard
+from execlint.checks.gate import may_hold_guard
 from execlint.engine.outcome import Outcome, ScanOptions
-from execlint.engine.survey import Facts, Files, digest_of, survey, survey_source
+from execlint.engine.survey import Facts, Files, digest_of, gate_for, survey_source, surveyor
 from execlint.finding import Finding, Problem
 from execlint.flow.index import Index
 from execlint.flow.neighbourhood import neighbourhood
@@ -28,6 +27,9 @@ __all__ = ["Scan", "ScanOptions", "merged", "scan", "scan_source"]
 
 FEW_FILES = 40
 """Up to this many are gated afresh, which is quicker than opening the cache."""
+MANY_FILES = 800
+"""More than this many are surveyed by the workers."""
+_BATCH = 50
 
 
 @dataclass
@@ -73,7 +75,7 @@ def scan(
 
 def scan_source(source: Source, options: ScanOptions) -> Scan:
     """One file alone, in this process."""
-    facts = survey_source(_gate(options), source)
+    facts = survey_source(gate_for(options), source)
     result = Scan(marked=[source.path] * facts.is_marked)
     if facts.is_candidate or options.exhaustive:
         from execlint.engine.analyser import Analyser
@@ -83,11 +85,6 @@ def scan_source(source: Source, options: ScanOptions) -> Scan:
         outcome = with_deep_stack(lambda: analyser.outcome(source.path))
         result.findings, result.problems = merged(outcome.findings), outcome.problems
     return result
-
-
-@cache
-def _gate(options: ScanOptions) -> Gate:
-    return Gate(shipped_models("sinks").sinks, options.models.sinks)
 
 
 def merged(findings: Iterable[Finding]) -> list[Finding]:
@@ -131,24 +128,37 @@ class _Run:
     def survey(self, paths: Sequence[str]) -> None:
         if len(paths) > FEW_FILES:
             self._open_cache()
-        known = self.cache.facts if self.cache else {}
-        candidates = 0
-        for position, path in enumerate(paths):
-            if path in self.facts or path in self.unread:
-                continue
-            try:
-                data = self.files.read(path)
-            except SourceError as error:
-                self.unread[path] = Problem(path, None, error.reason)
-                continue
-            digest, facts = digest_of(data), known.get(path)
-            if facts is None or facts.digest != digest:
-                facts = survey(_gate(self.options), path, data, digest)
-                if facts.is_candidate and len(paths) > FEW_FILES:
-                    # Workers load meanwhile: one at first, so that this process keeps its core.
-                    candidates += 1
-                    self.pool.expect(candidates if 2 * position > len(paths) else 1)
-            self.facts[path] = facts
+        unseen = (path for path in paths if path not in self.facts and path not in self.unread)
+        stale = [path for path in unseen if not self._recall(path)]
+        batches = [stale[first : first + _BATCH] for first in range(0, len(stale), _BATCH)]
+        job = partial(surveyor, self.files, self.options)
+        if len(stale) > MANY_FILES and self.pool.jobs > 1:
+            for batch, found in self.pool.answers(job, batches):
+                self._note(batch, found if isinstance(found, list) else job()(batch))
+            return
+        for batch in batches:
+            self._note(batch, job()(batch))
+            if len(stale) > FEW_FILES and any(
+                self.facts[one].is_candidate for one in batch if one in self.facts
+            ):
+                self.pool.expect(1, ahead=True)
+
+    def _recall(self, path: str) -> bool:
+        """Take a file's facts from the cache, if it is unchanged."""
+        known = self.cache.facts.get(path) if self.cache else None
+        try:
+            if known and known.digest == digest_of(self.files.read(path)):
+                self.facts[path] = known
+        except SourceError:
+            return False
+        return path in self.facts
+
+    def _note(self, paths: list[str], surveyed: list[Facts | Problem]) -> None:
+        for path, found in zip(paths, surveyed, strict=True):
+            if isinstance(found, Problem):
+                self.unread[path] = found
+            else:
+                self.facts[path] = found
 
     def is_candidate(self, path: str) -> bool:
         return self.options.exhaustive or self.facts[path].is_candidate
@@ -181,10 +191,7 @@ class _Run:
             near = neighbourhood(self.index, wanted)
             missing = [path for path in missing if path in near]
         if missing:
-            # Tests have few callers, so they are quick, and fill the gaps at the end.
-            missing.sort(key=is_test)
-            setup = (Index(self.index.files, self.root.name), self.files, self.options)
-            for done, (path, outcome) in enumerate(self.pool.outcomes(setup, missing), 1):
+            for done, (path, outcome) in enumerate(self._outcomes(missing), 1):
                 outcomes[path] = outcome
                 if self.cache:
                     self.cache.keep(path, outcome, self._stamp)
@@ -193,3 +200,14 @@ class _Run:
         if self.cache:
             self.cache.save()
         return [outcome for outcome in outcomes.values() if outcome]
+
+    def _outcomes(self, paths: list[str]) -> Iterator[tuple[str, Outcome]]:
+        from execlint.engine.worker import analysis
+
+        job = partial(analysis, Index(self.index.files, self.root.name), self.files, self.options)
+        # Tests have few callers, so they are quick, and fill the gaps at the end.
+        for path, answer in self.pool.answers(job, sorted(paths, key=is_test)):
+            if isinstance(answer, Outcome):
+                yield path, answer
+            else:
+                yield path, Outcome(problems=[Problem(path, None, answer.reason)])

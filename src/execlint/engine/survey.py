@@ -5,11 +5,15 @@ from __future__ import annotations
 import os
 import re
 import stat
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cache
 from hashlib import sha256
 from typing import NamedTuple
 
+from execlint.catalog.models import shipped_models
 from execlint.checks.gate import Gate
+from execlint.engine.outcome import ScanOptions
+from execlint.finding import Problem
 from execlint.source.loading import is_notebook, load_source
 from execlint.source.text import Source, SourceError
 from execlint.syntax.limits import MAX_CHARACTERS
@@ -68,6 +72,23 @@ class Files(NamedTuple):
 
 def digest_of(data: bytes) -> str:
     return sha256(data).hexdigest()[:32]
+
+
+@cache
+def gate_for(options: ScanOptions) -> Gate:
+    return Gate(shipped_models("sinks").sinks, options.models.sinks)
+
+
+def surveyor(files: Files, options: ScanOptions) -> Callable[[list[str]], list[Facts | Problem]]:
+    def one(path: str) -> Facts | Problem:
+        try:
+            data = files.read(path)
+        except SourceError as error:
+            return Problem(path, None, error.reason)
+        return survey(gate, path, data, digest_of(data) if options.cache else "")
+
+    gate = gate_for(options)
+    return lambda paths: [*map(one, paths)]
 
 
 def survey(gate: Gate, path: str, data: bytes, digest: str) -> Facts:
