@@ -14,11 +14,12 @@ from execlint.catalog.models import shipped_models
 from execlint.checks.gate import Gate
 from execlint.engine.outcome import ScanOptions
 from execlint.finding import Problem
+from execlint.source.decoding import encoding_of
 from execlint.source.loading import is_notebook, load_source
 from execlint.source.text import Source, SourceError
 from execlint.syntax.limits import MAX_CHARACTERS
 from execlint.syntax.mask import mask
-from execlint.syntax.words import Imports, as_python_reads, imports, searchable
+from execlint.syntax.words import Imports, as_python_reads, imports, searchable, searchable_bytes
 
 _MARK = re.compile(r"#\s*+(?i:execlint|noqa.{0,400}?\bxec)")
 MAX_BYTES = 256 * 2**20
@@ -93,21 +94,27 @@ def surveyor(files: Files, options: ScanOptions) -> Callable[[list[str]], list[F
 
 def survey(gate: Gate, path: str, data: bytes, digest: str) -> Facts:
     try:
-        if is_notebook(path) and (facts := _without_sinks(gate, data, digest)):
-            return facts
+        if (text := _rough_text(path, data)) is not None:
+            taken = imports(text)
+            watched = gate.watched(text, taken)
+            # What reads as prose in a notebook can be a magic and its code.
+            may_hold_sink = bool(watched) if is_notebook(path) else watched.may_occur()
+            if not may_hold_sink and not _MARK.search(text):
+                return Facts(digest, False, False, *taken)
         return survey_source(gate, load_source(path, data), digest)
     except SourceError:
         return Facts(digest, is_candidate=_could_hold_sink(gate, data))
 
 
-def _without_sinks(gate: Gate, notebook: bytes, digest: str) -> Facts | None:
-    """Most notebooks are ruled out as they are written, which saves rewriting their magics."""
-    from execlint.source.notebook import code_cells
+def _rough_text(path: str, data: bytes) -> str | None:
+    """For a file that is slow to load, a quicker text with all of its names."""
+    if is_notebook(path):
+        from execlint.source.notebook import code_cells
 
-    text = searchable("\n".join(cell for _, cell in code_cells(notebook)))
-    taken = imports(text)
-    is_plain = not gate.watched(text, taken) and not _MARK.search(text)
-    return Facts(digest, False, False, *taken) if is_plain else None
+        return searchable("\n".join(cell for _, cell in code_cells(data)))
+    if data.isascii() or b"\r" in data or b"\0" in data or encoding_of(data) != "utf-8":
+        return None
+    return searchable_bytes(data)
 
 
 def _could_hold_sink(gate: Gate, data: bytes) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 
 import libcst as cst
@@ -18,7 +19,8 @@ from execlint.syntax.scopes import Binding
 from execlint.syntax.tree import Function, find
 from execlint.syntax.words import neighbours
 
-_ByText = dict[str, list[cst.BaseExpression]]
+_PLAIN_START = re.compile(r"[\w.]+[(\[]?")
+_REACH = 80
 
 
 class Changes:
@@ -26,7 +28,7 @@ class Changes:
         self.usages, self.resolver, self.tree = usages, usages.resolver, usages.tree
         self.scopes, self.classes = usages.scopes, usages.classes
         self._handled: dict[Binding, list[cst.BaseExpression]] = {}
-        self._by_text: dict[tuple[cst.CSTNode, str, type], _ByText] = {}
+        self._same: dict[cst.CSTNode, list[cst.BaseExpression]] = {}
 
     def after_binding(self, step: Step, binding: Binding) -> Iterator[Step]:
         """What is put into a container after it is bound."""
@@ -111,22 +113,27 @@ class Changes:
 
     def same_expressions(self, node: cst.BaseExpression) -> list[cst.BaseExpression]:
         """The others in its function that are written exactly like it."""
-        root = next(find(node, cst.Name), None)
-        if root is None:
-            return []
-        key = (self.tree.frame(node), root.value, type(node))
-        if key not in self._by_text:
-            self._by_text[key] = self._built_on(*key)
-        return [
-            one for one in self._by_text[key].get(self.tree.compact(node), ()) if one is not node
-        ]
+        if node not in self._same:
+            self._same[node] = list(self._written_like(node))
+        return self._same[node]
 
-    def _built_on(self, frame: cst.CSTNode, word: str, kind: type) -> _ByText:
-        found: _ByText = {}
-        for name in self.tree.names(word, frame):
-            for _, parent in self.tree.climb(name):
-                if self.tree.start(parent) != self.tree.start(name):
+    def _written_like(self, node: cst.BaseExpression) -> Iterator[cst.BaseExpression]:
+        tree, root = self.tree, next(find(node, cst.Name), None)
+        text, code = tree.compact(node), tree.module(node).code
+        plain = _PLAIN_START.match(text)
+        start = plain[0] if plain else ""
+
+        def starts_alike(_: object, offset: int) -> bool:
+            near = "".join(code[offset : offset + _REACH].replace("\\", "").split())
+            return near[: len(start)] == start[: len(near)]
+
+        for name in tree.names(root.value, tree.frame(node), starts_alike) if root else ():
+            for _, parent in tree.climb(name):
+                if tree.start(parent) != tree.start(name):
                     break
-                if type(parent) is kind and isinstance(parent, cst.BaseExpression):
-                    found.setdefault(self.tree.compact(parent), []).append(parent)
-        return found
+                if (
+                    type(parent) is type(node)
+                    and parent is not node
+                    and tree.compact(parent) == text
+                ):
+                    yield parent

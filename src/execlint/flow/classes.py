@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
+from functools import cache
 
 import libcst as cst
 
@@ -19,6 +20,7 @@ class Classes:
     def __init__(self, scopes: Scopes, resolve: Callable[[cst.CSTNode], tuple[Value, ...]]):
         self.scopes, self.tree, self._resolve = scopes, scopes.tree, resolve
         self._stores: dict[tuple[cst.ClassDef, str], list[Binding]] = {}
+        self._receiver_class = cache(self.receiver_class)
 
     def _bases(self, definition: cst.ClassDef) -> Iterator[Value]:
         for base in definition.bases:
@@ -49,9 +51,10 @@ class Classes:
 
     def self_class(self, node: cst.CSTNode | None) -> cst.ClassDef | None:
         """The class, if this is a use of `self` or `cls`."""
-        bindings = self.scopes.reaching(node).bindings if isinstance(node, cst.Name) else ()
-        owners = (one.owner for one in bindings if isinstance(one.owner, cst.Param))
-        return next(map(self.receiver_class, owners), None)
+        for binding in self.scopes.reaching(node).bindings if isinstance(node, cst.Name) else ():
+            if isinstance(binding.owner, cst.Param):
+                return self._receiver_class(binding.owner)
+        return None
 
     def attribute(self, definition: cst.ClassDef, name: str) -> list[Binding]:
         """The nearest binding in a class body, and the assignments to `self.name`."""

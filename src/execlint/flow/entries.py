@@ -51,6 +51,10 @@ def entry_model(
         nodes.called_name(call) in _INJECTED for call in find(parameter, cst.Call)
     ):
         return None
+    return semantics.remembered(_model_of, function)
+
+
+def _model_of(semantics: Semantics, function: Function) -> SourceModel | None:
     names = {
         "decorator": _decorators(semantics, function),
         "override": _overridden(semantics, function),

@@ -286,7 +286,7 @@ class _Tracer:
         onwards = [step.to(one, (), Mode.LOCATOR) for one in locators]
         if not locators or Mode.LOCATOR in step.mode:
             return onwards
-        if contents := written_to(self.semantics, locators[0]):
+        if contents := self.semantics.remembered(written_to, locators[0]):
             return [step.to(content, ()) for content in contents]
         if is_code_file(self.semantics, step, onwards[0], self.runs_programs):
             self.found.loads_file = True

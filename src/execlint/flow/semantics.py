@@ -21,6 +21,7 @@ from execlint.syntax.scopes import Scopes
 
 MAX_CONSTANT_STEPS = 12
 T = TypeVar("T")
+N = TypeVar("N", bound=cst.CSTNode)
 M = TypeVar("M", bound=Model)
 
 
@@ -58,6 +59,13 @@ class Semantics:
         if make not in self._shared:
             self._shared[make] = make(self)
         return cast(T, self._shared[make])
+
+    def remembered(self, ask: Callable[[Semantics, N], T], node: N) -> T:
+        """The answer to a costly question that several sinks of a file may put."""
+        key = (ask, node, self.usages)
+        if key not in self._shared:
+            self._shared[key] = ask(self, node)
+        return cast(T, self._shared[key])
 
     def model(self, models: Iterable[M], node: cst.CSTNode | None) -> M | None:
         return next(self.matching(models, self.resolver.names(node)), None)

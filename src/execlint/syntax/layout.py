@@ -6,9 +6,8 @@ type lists its children and the tokens that bound it, and those are found in ord
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from functools import cache
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import libcst as cst
@@ -126,41 +125,39 @@ class Place(Generic[Owner]):
 class _Plan(NamedTuple):
     steps: tuple[tuple[str, bool], ...]
     """Backwards: a field's name, or with its flag a token."""
+    fields: tuple[str, ...]
     has_parentheses: bool
 
 
-def _make_plan(kind: type) -> _Plan | None:
-    order = _FIELDS.get(kind.__name__, [] if kind in (cst.Name, cst.SimpleString) else None)
-    own = kind not in (cst.ClassDef, cst.ImportFrom, cst.With)
-    has_parentheses = own and any(field.name == "lpar" for field in fields(kind))
-    steps = tuple((name.removeprefix(":"), name[0] == ":") for name in order or ())
-    return None if order is None else _Plan(steps, has_parentheses)
-
-
-_plan: Callable[[type], _Plan | None] = cache(_make_plan)
-
-
-def _push_parts(node: Any, work: list[Any]) -> None:
-    """Compares types, since `isinstance` is slow on libcst's abstract classes."""
-    plan = _plan(type(node))
-    if plan is None:
+class _Plans(dict[type, _Plan]):
+    def __missing__(self, kind: type) -> _Plan:
+        is_leaf = kind in (cst.Name, cst.SimpleString)
         # Syntax newer than the table is still walked.
-        work += reversed(node.children)
-        return
-    for name, is_token in plan.steps:
-        value = name if is_token else getattr(node, name)
-        kind = type(value)
-        if kind is tuple or kind is list:
-            work += reversed(value)
-        elif value and kind is not cst.MaybeSentinel:
-            work.append(_TOKENS.get(kind, value) if name != "start" else value.rstrip("\"'") + OPEN)
+        order = _FIELDS.get(kind.__name__, [] if is_leaf else ["children"])
+        own = kind not in (cst.ClassDef, cst.ImportFrom, cst.With) and order != ["children"]
+        self[kind] = _Plan(
+            tuple((name.removeprefix(":"), name[0] == ":") for name in order),
+            tuple(name for name in reversed(order) if name[0] != ":"),
+            own and any(field.name == "lpar" for field in fields(kind)),
+        )
+        return self[kind]
+
+
+_PLANS = _Plans()
+_NO_CHILDREN = {type(None), str, cst.MaybeSentinel, *_TOKENS}
 
 
 def children(node: cst.CSTNode) -> list[cst.CSTNode]:
     """In source order, without white space and punctuation."""
-    parts: list[Any] = []
-    _push_parts(node, parts)
-    return [part for part in reversed(parts) if type(part) is not str]
+    found: list[cst.CSTNode] = []
+    for name in _PLANS[type(node)].fields:
+        value = getattr(node, name)
+        kind = type(value)
+        if kind is tuple or kind is list:
+            found += value
+        elif kind not in _NO_CHILDREN:
+            found.append(value)
+    return found
 
 
 def lay_out(
@@ -169,9 +166,12 @@ def lay_out(
     code: str,
     places: dict[cst.CSTNode, Place[Owner]],
 ) -> dict[int, cst.Name]:
-    """Record the nodes under `above.parent`, from `above.start` on. Returns names by offset."""
+    """Record the nodes under `above.parent`, from `above.start` on. Returns names by offset.
+
+    It is one loop that compares types, since calls and `isinstance` would double its cost.
+    """
     names: dict[int, cst.Name] = {}
-    owner, cursor, end, parents = above.owner, above.start, above.end, [above.parent]
+    owner, cursor, end, parent = above.owner, above.start, above.end, above.parent
     unstarted: list[Place[Owner]] = []
     # Holds nodes to enter, tokens to find, and the places of nodes to leave.
     work: list[Any] = [*reversed(statements)]
@@ -181,18 +181,16 @@ def lay_out(
         if kind is Place:
             if unstarted and unstarted[-1] is item:
                 unstarted.pop().start = cursor
-            item.end = cursor
-            parents.pop()
+            item.end, parent = cursor, item.parent
             continue
         if kind is str:
             at, length = code.find(item, cursor, end), len(item)
         else:
-            place = places.get(item)
-            if place is None:
-                place = places[item] = Place(owner, parents[-1])
-                if (plan := _plan(kind)) and plan.has_parentheses and item.lpar:
-                    work += [*")" * len(item.lpar), item, *"(" * len(item.lpar)]
-                    continue
+            steps, _, has_parentheses = _PLANS[kind]
+            if has_parentheses and item.lpar and item not in places:
+                places[item] = above
+                work += [*")" * len(item.lpar), item, *"(" * len(item.lpar)]
+                continue
             if kind is cst.Name:
                 at, length = find_word(code, item.value, cursor, end), len(item.value)
                 names[at] = item
@@ -203,13 +201,22 @@ def lay_out(
             elif kind is LazySuite:
                 at, length = item.start, item.end - item.start
             else:
+                place = places[item] = Place(owner, parent)
                 unstarted.append(place)
-                parents.append(item)
                 work.append(place)
-                _push_parts(item, work)
+                parent = item
+                for name, is_token in steps:
+                    value: Any = name if is_token else getattr(item, name)
+                    kind = type(value)
+                    if kind is tuple or kind is list:
+                        work += value[::-1]
+                    elif name == "start":
+                        work.append(value.rstrip("\"'") + OPEN)
+                    elif value and kind is not cst.MaybeSentinel:
+                        work.append(_TOKENS.get(kind, value))
                 continue
-            place.start = max(at, cursor)
-            place.end = place.start + length
+            start = at if at > cursor else cursor
+            places[item] = Place(owner, parent, start, start + length)
         if at >= cursor:
             while unstarted:
                 unstarted.pop().start = at

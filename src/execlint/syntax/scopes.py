@@ -21,6 +21,11 @@ _NAMED = (
     *(cst.MatchAs, cst.MatchStar, cst.TypeAlias),
 )
 _SCOPES: tuple[type[cst.CSTNode], ...] = (cst.FunctionDef, cst.Lambda, cst.ClassDef, cst.BaseComp)
+_READERS = {
+    *(cst.Arg, cst.Call, cst.Subscript, cst.Index, cst.Assign, cst.Return, cst.If, cst.DictElement),
+    *(cst.Comparison, cst.ComparisonTarget, cst.BinaryOperation, cst.BooleanOperation),
+}
+"""The commonest parents that bind no child, to save asking."""
 _BLOCKS = cst.BaseSuite | cst.SimpleStatementLine | cst.Module | cst.ClassDef
 
 
@@ -48,10 +53,13 @@ class Scopes:
         self._outflows: dict[tuple[cst.CSTNode, Binding, int], Reach] = {}
         self._uses: dict[Binding, list[cst.Name]] = {}
         self._scopes: dict[cst.CSTNode, cst.CSTNode] = {}
+        self._finals: dict[tuple[cst.CSTNode, str], Reach] = {}
         self._reaching: dict[cst.Name, Reach] = {}
 
     def binding(self, target: cst.BaseExpression) -> Binding | None:
         """How this name, attribute or item is bound here, if it is."""
+        if type(self.tree.parent(target)) in _READERS:
+            return None
         unpacked: list[int | None] = []
         for child, parent in self.tree.climb(target):
             if isinstance(parent, cst.Tuple | cst.List):
@@ -225,7 +233,11 @@ class Scopes:
 
     def final(self, scope: cst.CSTNode, word: str) -> Reach:
         """What code that runs later, such as a nested function or an importer, can see."""
-        bindings = self.bindings(scope, word)
+        if (scope, word) not in self._finals:
+            self._finals[scope, word] = self._final(scope, self.bindings(scope, word))
+        return self._finals[scope, word]
+
+    def _final(self, scope: cst.CSTNode, bindings: list[Binding]) -> Reach:
         own = [one for one in bindings if self.scope(one.target) is scope]
         if not isinstance(scope, cst.Module | cst.ClassDef):
             return Reach(tuple(bindings), True)
@@ -237,6 +249,8 @@ class Scopes:
         return Reach(tuple(kept), reach.certain)
 
     def _before(self, use: cst.Name, scope: cst.CSTNode, bindings: list[Binding]) -> Reach:
+        if len(bindings) == 1 and type(bindings[0].owner) is cst.Param:
+            return Reach((bindings[0],), True)
         found = dict.fromkeys(one for one in bindings if self.scope(one.target) is not scope)
         own = [one for one in bindings if one not in found]
         has_walrus = any(isinstance(one.owner, cst.NamedExpr) for one in own)
@@ -249,6 +263,8 @@ class Scopes:
             if type(parent) is cst.If and not has_walrus:
                 continue
             inside = [one for one in self._within(parent, own) if one not in found]
+            if not inside and parent is not scope:
+                continue
             earlier = [one for one in inside if self.tree.end(one.target) <= self.tree.start(child)]
             if isinstance(parent, _BLOCKS):
                 reach = self._through(parent, earlier)
@@ -290,11 +306,11 @@ class Scopes:
         """`bindings` are in source order."""
         if node is None:
             return []
-        first, last = (
-            bisect_left(bindings, offset, key=lambda one: self.tree.start(one.target))
-            for offset in (self.tree.start(node), self.tree.end(node))
-        )
-        return list(bindings[first:last])
+        first = bisect_left(bindings, self.tree.start(node), key=self._start)
+        return list(bindings[first : bisect_left(bindings, self.tree.end(node), key=self._start)])
+
+    def _start(self, binding: Binding) -> int:
+        return self.tree.start(binding.target)
 
     def _through(self, node: cst.CSTNode | None, bindings: Sequence[Binding]) -> Reach:
         """Which of the bindings in a statement or block still hold after it."""

@@ -20,6 +20,7 @@ def quickly(word: str) -> str:
 
 _WORD = re.compile(r"[^\x00-/:-@\[-^`{-\x7f]+")
 _SPACED = {code: " " for code in range(128) if not _WORD.match(chr(code))}
+_MARKS = frozenset(map(chr, _SPACED))
 _BLANKS = re.compile(r"(?:\s|\\\n)++(?=[.(\[])|(?:[ \t\f]|\\\n)*+")
 """Inside brackets, an expression can go on in the next line."""
 _LETTER_EMOJI = "\N{INFORMATION SOURCE}"
@@ -84,6 +85,16 @@ def searchable(text: str) -> str:
     return text.replace(_LETTER_EMOJI, "i").encode("ascii", "replace").decode()
 
 
+def searchable_bytes(utf8: bytes) -> str | None:
+    """The same without decoding, and so at other offsets; or nothing if a name needs more."""
+    others = set(utf8.translate(None, _ASCII).decode(errors="replace"))
+    if "\N{REPLACEMENT CHARACTER}" in others or any(map(_continues_name, others - _EMOJI_PARTS)):
+        return None
+    if _LETTER_EMOJI in others:
+        utf8 = utf8.replace(_LETTER_EMOJI.encode(), b"i")
+    return utf8.decode("latin-1")
+
+
 def _other_characters(text: str) -> set[str]:
     return set(text.encode("utf-8", "ignore").translate(None, _ASCII).decode())
 
@@ -105,8 +116,9 @@ def find_word(text: str, word: str, start: int = 0, end: int | None = None) -> i
     """Like `str.find`, for a word that is no part of a longer name."""
     while (at := text.find(word, start, end)) >= 0:
         start = at + len(word)
-        if not _continues_name(text[start : start + 1]) and (
-            not _continues_name(text[at - 1 : at]) or _follows_number(text, at)
+        before, after = text[at - 1 : at], text[start : start + 1]
+        if (after in _MARKS or not _continues_name(after)) and (
+            before in _MARKS or not _continues_name(before) or _follows_number(text, at)
         ):
             return at
     return -1
