@@ -7,11 +7,15 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
+from execlint.ownership import claim_process
+
 _INTERRUPTED = 130
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Every way out is a message and a status. Status 1 only ever means findings."""
+    if arguments is None:
+        claim_process()
     try:
         sys.exit(_run(sys.argv[1:] if arguments is None else arguments))
     except KeyboardInterrupt:

@@ -131,17 +131,22 @@ class _Run:
         unseen = (path for path in paths if path not in self.facts and path not in self.unread)
         stale = [path for path in unseen if not self._recall(path)]
         batches = [stale[first : first + _BATCH] for first in range(0, len(stale), _BATCH)]
-        job = partial(surveyor, self.files, self.options)
-        if len(stale) > MANY_FILES and self.pool.jobs > 1:
+        for batch, found in self._surveyed(batches, len(stale) > MANY_FILES) if stale else ():
+            self._note(batch, found)
+            is_needed = any(isinstance(one, Facts) and one.is_candidate for one in found)
+            if is_needed and len(stale) > FEW_FILES:
+                self.pool.expect_analysis()
+
+    def _surveyed(
+        self, batches: list[list[str]], is_large: bool
+    ) -> Iterator[tuple[list[str], list[Facts | Problem]]]:
+        here = surveyor(self.files, self.options)
+        if is_large and self.pool.jobs > 1:
+            job = partial(surveyor, self.files, self.options)
             for batch, found in self.pool.answers(job, batches):
-                self._note(batch, found if isinstance(found, list) else job()(batch))
-            return
-        for batch in batches:
-            self._note(batch, job()(batch))
-            if len(stale) > FEW_FILES and any(
-                self.facts[one].is_candidate for one in batch if one in self.facts
-            ):
-                self.pool.expect(1, ahead=True)
+                yield batch, found if isinstance(found, list) else here(batch)
+        else:
+            yield from ((batch, here(batch)) for batch in batches)
 
     def _recall(self, path: str) -> bool:
         """Take a file's facts from the cache, if it is unchanged."""
@@ -204,6 +209,7 @@ class _Run:
     def _outcomes(self, paths: list[str]) -> Iterator[tuple[str, Outcome]]:
         from execlint.engine.worker import analysis
 
+        self.pool.expect_analysis()
         job = partial(analysis, Index(self.index.files, self.root.name), self.files, self.options)
         # Tests have few callers, so they are quick, and fill the gaps at the end.
         for path, answer in self.pool.answers(job, sorted(paths, key=is_test)):

@@ -11,7 +11,7 @@ import threading
 from collections.abc import Callable
 from functools import cache
 from queue import SimpleQueue
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from execlint.catalog.models import shipped_models
 from execlint.syntax.limits import with_deep_stack
@@ -23,13 +23,20 @@ if TYPE_CHECKING:
     from execlint.engine.survey import Files
     from execlint.flow.index import Index
 
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
+Job = Callable[[], Callable[[Item], Answer]]
+"""A worker calls it once, to set itself up."""
+
 
 def analysis(index: Index, files: Files, options: ScanOptions) -> Callable[[str], Outcome]:
-    return _load_analyser()(index, files.load, options).outcome
+    return load_analyser()(index, files.load, options).outcome
 
 
 @cache
-def _load_analyser() -> type[Analyser]:
+def load_analyser() -> type[Analyser]:
+    """This changes the whole process."""
+    gc.disable()
     load_light_libcst()
     from execlint.engine.analyser import Analyser
 
@@ -41,30 +48,38 @@ def _load_analyser() -> type[Analyser]:
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    gc.disable()
     if sys.argv[1]:
-        _load_analyser()
+        load_analyser()
+    serve()
+
+
+def serve(job: Job[Item, Answer] | None = None) -> None:
+    """Answer on standard output each item that comes in, with a pickled job where that is new."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     messages: SimpleQueue[Any] = SimpleQueue()
     threading.Thread(target=_listen, args=(messages,), daemon=True).start()
+
+    def answer() -> None:
+        work = job() if job else None
+        with open(1, "wb") as answers:
+            while True:
+                new_job, item = messages.get()
+                work = pickle.loads(new_job)() if new_job else work
+                assert work
+                pickle.dump(work(item), answers)
+                answers.flush()
+
     try:
-        with_deep_stack(lambda: _serve(messages))
+        with_deep_stack(answer)
     finally:
         os._exit(1)
-
-
-def _serve(messages: SimpleQueue[Any]) -> None:
-    while True:
-        job, item = messages.get()
-        if job:
-            work = pickle.loads(job)()
-        pickle.dump(work(item), sys.stdout.buffer)
-        sys.stdout.buffer.flush()
 
 
 def _listen(messages: SimpleQueue[Any]) -> None:
     """Ends the process when its parent goes, even in the middle of a file."""
     try:
-        while True:
-            messages.put(pickle.load(sys.stdin.buffer))
+        with open(0, "rb") as items:
+            while True:
+                messages.put(pickle.load(items))
     finally:
         os._exit(0)

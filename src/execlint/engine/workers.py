@@ -1,30 +1,25 @@
-"""Worker processes, so that a file which kills or stalls the parser costs only that file.
-
-They are plain child interpreters: nothing is forked, and the caller's `__main__` is not imported.
-"""
+"""Worker processes, so that a file which kills or stalls the parser costs only that file."""
 
 from __future__ import annotations
 
 import os
 import pickle
-import subprocess
-import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from queue import Empty, SimpleQueue
 from types import TracebackType
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
+
+from execlint.engine.processes import Forked, Process, can_fork, spawned
+from execlint.engine.worker import Answer, Item, Job, load_analyser
+from execlint.ownership import owns_process
 
 SECONDS_PER_FILE = 120.0
 _ITEMS_PER_WORKER = 6
 
-# -P keeps the current folder, which is the scanned tree, off the import path.
-_START = "import sys; sys.path[:] = sys.argv[2:]; from execlint.engine.worker import main; main()"
-
-
-Item = TypeVar("Item")
-Answer = TypeVar("Answer")
+_Pickled = Callable[[], bytes]
 
 
 class Lost(NamedTuple):
@@ -34,54 +29,48 @@ class Lost(NamedTuple):
 
 
 class _Worker:
-    def __init__(self, ahead: bool = False) -> None:
-        """`ahead`: it loads the analysis while it waits."""
-        arguments = ["ahead" * ahead, *(entry for entry in sys.path if entry)]
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _START, *arguments],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-        )
-        self._job, self._timed_out = b"", False
+    def __init__(self, process: Process, job: _Pickled | None = None) -> None:
+        self._process, self._job, self._timed_out = process, job, False
 
-    def ask(self, job: bytes, item: object) -> Any:
+    def ask(self, job: _Pickled, item: object) -> Any:
         assert self._process.stdin
         assert self._process.stdout
         timer = threading.Timer(SECONDS_PER_FILE, self._time_out)
         timer.daemon = True
         timer.start()
         try:
-            message = (None if job is self._job else job, item)
-            self._process.stdin.write(pickle.dumps(message))
+            self._process.stdin.write(pickle.dumps((None if job is self._job else job(), item)))
             self._process.stdin.flush()
             self._job = job
             return pickle.load(self._process.stdout)
         except (OSError, EOFError, ValueError, pickle.UnpicklingError):
-            self.stop()
+            status = self.stop()
             if self._timed_out:
                 return Lost(f"its analysis took over {SECONDS_PER_FILE:g} seconds and was stopped")
-            return Lost(f"the process that analysed it died (status {self._process.returncode})")
+            return Lost(f"the process that analysed it died (status {status})")
         finally:
             timer.cancel()
+            timer.join()
 
     def _time_out(self) -> None:
         self._timed_out = True
         self._process.kill()
 
-    def stop(self) -> None:
+    def stop(self) -> int:
         self._process.kill()
-        self._process.wait()
+        status = self._process.wait()
         for pipe in (self._process.stdin, self._process.stdout):
             with suppress(OSError):
                 assert pipe
                 pipe.close()
+        return status
 
 
 class Pool:
     def __init__(self, jobs: int | None) -> None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         self.jobs = jobs or min(cores or 1, 8)
+        self._forks = owns_process() and can_fork()
         self._workers: list[_Worker] = []
         self._lock = threading.Lock()
         self._closed = False
@@ -94,32 +83,50 @@ class Pool:
     ) -> None:
         with self._lock:
             self._closed = True
+        self._stop()
+
+    def _stop(self) -> None:
         for worker in self._workers:
             worker.stop()
 
-    def expect(self, items: int, ahead: bool = False) -> None:
-        """Start the workers that this many items pay for."""
-        while len(self._workers) < min(self.jobs, 1 + items // _ITEMS_PER_WORKER):
-            self._workers.append(_Worker(ahead))
+    def expect_analysis(self) -> None:
+        """Load it once for all the workers to be forked, or else have a worker start loading."""
+        if self._forks:
+            load_analyser()
+        elif not self._workers:
+            self._workers.append(_Worker(spawned(ahead=True)))
 
     def answers(
-        self, job: Callable[[], Callable[[Item], Answer]], items: Sequence[Item]
+        self, job: Job[Item, Answer], items: Sequence[Item]
     ) -> Iterator[tuple[Item, Answer | Lost]]:
-        """In the order in which they finish. Each worker calls `job` once, to set itself up."""
-        self.expect(len(items))
+        """In the order in which they finish."""
+        pickled = cache(lambda: pickle.dumps(job))
+        if forks := self._forks and can_fork():
+            self._stop()
+            self._workers.clear()
+        while len(self._workers) < min(self.jobs, 1 + len(items) // _ITEMS_PER_WORKER):
+            self._workers.append(_Worker(Forked(job), pickled) if forks else _Worker(spawned()))
         waiting: SimpleQueue[Item] = SimpleQueue()
         done: SimpleQueue[tuple[Item, Answer | Lost]] = SimpleQueue()
         for item in items:
             waiting.put(item)
-        message = pickle.dumps(job)
-        for slot in range(len(self._workers)):
-            arguments = (slot, message, waiting, done)
-            threading.Thread(target=self._serve, args=arguments, daemon=True).start()
+        threads = [
+            threading.Thread(target=self._serve, args=(slot, pickled, waiting, done), daemon=True)
+            for slot in range(len(self._workers))
+        ]
+        for thread in threads:
+            thread.start()
         for _ in items:
             yield done.get()
+        for thread in threads:
+            thread.join()
 
     def _serve(
-        self, slot: int, job: bytes, waiting: SimpleQueue[Item], done: SimpleQueue[tuple[Item, Any]]
+        self,
+        slot: int,
+        job: _Pickled,
+        waiting: SimpleQueue[Item],
+        done: SimpleQueue[tuple[Item, Any]],
     ) -> None:
         with suppress(Empty):
             while not self._closed:
@@ -129,5 +136,5 @@ class Pool:
                     # If no new worker starts, the dead one goes on to answer for each item left.
                     with self._lock, suppress(OSError):
                         if not self._closed:
-                            self._workers[slot] = _Worker()
+                            self._workers[slot] = _Worker(spawned())
                 done.put((item, answer))
