@@ -18,7 +18,6 @@ from execlint.source.decoding import encoding_of
 from execlint.source.loading import is_notebook, load_source
 from execlint.source.text import Source, SourceError
 from execlint.syntax.limits import MAX_CHARACTERS
-from execlint.syntax.mask import mask
 from execlint.syntax.words import Imports, as_python_reads, imports, searchable, searchable_bytes
 
 _MARK = re.compile(r"#\s*+(?i:execlint|noqa.{0,400}?\bxec)")
@@ -130,9 +129,8 @@ def survey_source(gate: Gate, source: Source, digest: str = "") -> Facts:
     text = searchable(source.text)
     taken = imports(text)
     watched = gate.watched(text, taken)
-    # Normalising can make quotes out of other characters, so the mask is of the original.
     is_candidate = watched.may_occur() and (
-        len(text) > MAX_CHARACTERS or watched.occurs_in(as_python_reads(mask(source.text).code))
+        len(text) > MAX_CHARACTERS or watched.occurs_in(source.text)
     )
     is_marked = bool(_MARK.search(text))
     return Facts(digest, is_candidate, is_marked, *taken)

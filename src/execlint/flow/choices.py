@@ -17,7 +17,7 @@ def narrowed(semantics: Semantics, step: Step) -> list[Step] | None:
     use = step.node
     if step.path or not isinstance(use, cst.Name | cst.Attribute | cst.Subscript):
         return None
-    for test, holds in conditions(semantics.tree, use):
+    for test, holds in conditions(semantics.tree, use, about=nodes.last_name(use)):
         if found := _choices(semantics, step, test, holds):
             return found
     return _matched(semantics, step)

@@ -19,6 +19,7 @@ class Index:
     def __init__(self, files: Mapping[str, Imports], root_name: str = "") -> None:
         self.files, self.root_name = files, root_name
         self._module_takers: dict[str, set[str]] = {}
+        self._tops: dict[str, str] = {}
         self._found: dict[tuple[str, str], str] = {}
 
     @cached_property
@@ -64,7 +65,7 @@ class Index:
 
     def module(self, importer: str, dotted: str) -> str:
         """The module that `importer` means by a name, which may start with dots; or nothing."""
-        key = (dirname(importer), dotted)
+        key = (importer.rpartition("/")[0], dotted)
         if key not in self._found:
             self._found[key] = self._search(*key)
         return "" if self._found[key] == importer and dotted[0] != "." else self._found[key]
@@ -116,14 +117,19 @@ class Index:
         takers = {taker for word in words for taker in self._takers.get(word, ())}
         return {taker for taker in takers - {path} if self._reaches(taker, path, parts)}
 
-    def _reaches(self, importer: str, path: str, parts: list[str]) -> bool:
-        taken = self.files[importer]
-        if taken.mentions("."):
-            top = dirname(dirname(importer))
+    def _top(self, folder: str) -> str:
+        """How the paths start that a relative import in a folder can lead to."""
+        if folder not in self._tops:
+            top = dirname(folder)
             while top and self.is_package(top) and self.is_package(dirname(top)):
                 top = dirname(top)
-            if not top or path.startswith(f"{top}/"):
-                return True
+            self._tops[folder] = f"{top}/" if top else ""
+        return self._tops[folder]
+
+    def _reaches(self, importer: str, path: str, parts: list[str]) -> bool:
+        taken = self.files[importer]
+        if taken.mentions(".") and path.startswith(self._top(importer.rpartition("/")[0])):
+            return True
         for part in (self.root_name, *parts):
             if taken.mentions(part):
                 module = self.module(importer, part)

@@ -79,6 +79,11 @@ def trace(
 
     The expressions are the text, the path of a file that holds it, or an import loader's module.
     """
+    return semantics.remembered(_trace, (tuple(texts), runs_programs, given))
+
+
+def _trace(semantics: Semantics, question: tuple[tuple[Given, ...], bool, str]) -> Trace:
+    texts, runs_programs, given = question
     return _Tracer(semantics, runs_programs).run(texts, given)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from copy import copy
 from functools import cache, cached_property
 from typing import TypeVar, cast
@@ -21,7 +21,7 @@ from execlint.syntax.scopes import Scopes
 
 MAX_CONSTANT_STEPS = 12
 T = TypeVar("T")
-N = TypeVar("N", bound=cst.CSTNode)
+Q = TypeVar("Q", bound=Hashable)
 M = TypeVar("M", bound=Model)
 
 
@@ -60,11 +60,11 @@ class Semantics:
             self._shared[make] = make(self)
         return cast(T, self._shared[make])
 
-    def remembered(self, ask: Callable[[Semantics, N], T], node: N) -> T:
+    def remembered(self, ask: Callable[[Semantics, Q], T], about: Q) -> T:
         """The answer to a costly question that several sinks of a file may put."""
-        key = (ask, node, self.usages)
+        key = (ask, about, self.usages)
         if key not in self._shared:
-            self._shared[key] = ask(self, node)
+            self._shared[key] = ask(self, about)
         return cast(T, self._shared[key])
 
     def model(self, models: Iterable[M], node: cst.CSTNode | None) -> M | None:

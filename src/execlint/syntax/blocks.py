@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
+from bisect import bisect_right, insort
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -64,7 +64,9 @@ class Block(Generic[Owner]):
 
     def name_at(self, offset: int) -> cst.Name | None:
         if offset not in self._file.names:
-            self.statements([piece_at(self.pieces, offset)])
+            piece = piece_at(self.pieces, offset)
+            if type(self._parsed.get(piece)) is not list:
+                self.statements([piece])
             if position := bisect_right(self._inner, offset, key=_start):
                 _, inner = self._inner[position - 1]
                 if offset < inner._span.end:
@@ -92,10 +94,10 @@ class Block(Generic[Owner]):
     def _load(self, wanted: Wanted) -> list[cst.BaseStatement]:
         if isinstance(wanted, int):
             return self.statements([piece_at(self.pieces, wanted)])
+        if wanted is None:
+            return self.statements(self.pieces)
         code = self._file.code
-        return self.statements(
-            [one for one in self.pieces if not wanted or wanted.search(code, one.start, one.end)]
-        )
+        return self.statements([one for one in self.pieces if wanted(code[one.start : one.end])])
 
     def _parse(self, run: list[Piece]) -> None:
         """Together, which is quicker; but a statement's fault must not cost its neighbours."""
@@ -107,47 +109,54 @@ class Block(Generic[Owner]):
             for piece in run if len(run) > 1 else ():
                 self._parse([piece])
             return
+        if len(run) == 1:
+            self._parsed[run[0]] = statements
+            return
         places = self._file.places
         self._parsed |= {piece: [] for piece in run}
         for piece, held in groupby(statements, lambda one: piece_at(run, places[one].start)):
             self._parsed[piece] = list(held)
 
     def _laid_out(self, start: int, end: int) -> list[cst.BaseStatement]:
-        file = self._file
-        is_worth = file.is_lazy and end - start > MIN_LAZY_CHARACTERS
-        found = suites(file.code, start, end, self._span.indent) if is_worth else []
-        later = [
-            one if one and one.end - one.start > MIN_LAZY_CHARACTERS else None for one in found
-        ]
-        try:
-            statements = self._headers(start, end, later)
-        except SourceError:
-            if not any(later):
-                raise
-            # Only the text as it is written gives the fault's line.
-            statements = self._headers(start, end, [])
+        file, statements = self._file, None
+        if file.is_lazy and end - start > MIN_LAZY_CHARACTERS:
+            statements = self._headers(start, end)
+        if statements is None:
+            statements = self._read(start, file.source.text[start:end], file.code[start:end])
         above = Place(file.owner, self.node, start, end)
         file.names |= lay_out(statements, above, file.code, file.places)
         return statements
 
-    def _headers(self, start: int, end: int, later: list[Suite | None]) -> list[cst.BaseStatement]:
-        """The statements, with a `LazySuite` for each clause that has a block in `later`."""
-        source, blocks = self._file.source, [*filter(None, later)]
-        check_nesting(source, _without(blocks, self._file.code, start, end), start)
-        text = _without(blocks, source.text, start, end)
-        if self._span.indent:
-            wrapper, *rest = parse(source, start, "if 1:\n" + text, 1).body
-            statements: list[Any] = [*cst.ensure_type(wrapper, cst.If).body.body, *rest]
-        else:
-            statements = [*parse(source, start, text).body]
-        for clause, block in zip(_clauses(statements), later, strict=False):
-            if block:
-                inner = Block(self._file, clause, block)
+    def _headers(self, start: int, end: int) -> list[cst.BaseStatement] | None:
+        """The statements, with a `LazySuite` for each long block. Nothing if there is none."""
+        text, code = self._file.source.text, self._file.code
+        found = suites(code, start, end, self._span.indent)
+        later = [one for one in found if one and one.end - one.start > MIN_LAZY_CHARACTERS]
+        if not later:
+            return None
+        try:
+            statements = self._read(
+                start, *(_without(later, one, start, end) for one in (text, code))
+            )
+        except SourceError:
+            return None  # Only the text as it is written gives the fault's line.
+        for clause, suite in zip(_clauses(statements), found, strict=False):
+            if suite and suite.end - suite.start > MIN_LAZY_CHARACTERS:
+                inner = Block(self._file, clause, suite)
                 object.__setattr__(clause, "body", inner.node)
-                self._inner.insert(
-                    bisect_right(self._inner, block.start, key=_start), (block.start, inner)
-                )
+                insort(self._inner, (suite.start, inner), key=_start)
         return statements
+
+    def _read(self, start: int, text: str, code: str) -> list[cst.BaseStatement]:
+        source = self._file.source
+        check_nesting(source, code, start)
+        if not self._span.indent:
+            return [*parse(source, start, text).body]
+        if "\n" not in (line := code.rstrip(" \n")) and line[-1:] != "\\":
+            return [*parse(source, start, text[: len(line)].lstrip(" \t")).body]
+        wrapper, *rest = parse(source, start, "if 1:\n" + text, 1).body
+        block = cst.ensure_type(cst.ensure_type(wrapper, cst.If).body, cst.IndentedBlock)
+        return [*block.body, *rest]
 
 
 def _without(blocks: list[Suite], text: str, start: int, end: int) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
@@ -16,15 +15,21 @@ from execlint.syntax.tree import Function, Tree
 MAX_CONDITIONS = 100
 """The nearest ones. To know fewer is sound, and keeps long chains linear."""
 Condition = tuple[cst.BaseExpression, bool]
-_TESTING = re.compile("if|assert")
 
 
-def conditions(tree: Tree, node: cst.CSTNode) -> Iterator[Condition]:
-    """Each is a single test, with `not`, `and` and `or` taken apart where that is sound."""
-    return islice(_conditions(tree, node), MAX_CONDITIONS)
+def conditions(tree: Tree, node: cst.CSTNode, about: str = "") -> Iterator[Condition]:
+    """Each is a single test, with `not`, `and` and `or` taken apart where that is sound.
+
+    With `about`, earlier statements that do not hold this word are passed over.
+    """
+    return islice(_conditions(tree, node, about), MAX_CONDITIONS)
 
 
-def _conditions(tree: Tree, node: cst.CSTNode) -> Iterator[Condition]:
+def _conditions(tree: Tree, node: cst.CSTNode, about: str) -> Iterator[Condition]:
+    def may_test(code: str) -> bool:
+        return ("if" in code or "assert" in code) and (about in code or not code.isascii())
+
+    code = tree.module(node).code
     for child, parent in islice(tree.climb(node), MAX_CONDITIONS):
         if isinstance(parent, Function | cst.ClassDef):
             return
@@ -36,10 +41,11 @@ def _conditions(tree: Tree, node: cst.CSTNode) -> Iterator[Condition]:
             for clause in parent.for_in.ifs:
                 yield from _atoms(clause.test, True)
         elif isinstance(parent, cst.BaseSuite):
-            for earlier in statements(parent, partial(lines_with, words=_TESTING)):
+            for earlier in statements(parent, partial(lines_with, wanted=may_test)):
                 if tree.end(earlier) > tree.start(node):
                     break
-                yield from _after(earlier)
+                if may_test(code[tree.start(earlier) : tree.end(earlier)]):
+                    yield from _after(earlier)
 
 
 def _after(statement: cst.CSTNode) -> Iterator[Condition]:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
 
 import libcst as cst
 
-Wanted = re.Pattern[str] | int | None
-"""The statements whose masked code has a match, the one at an offset, or all."""
+Wanted = Callable[[str], object] | int | None
+"""The statements whose masked code passes a test, the one at an offset, or all."""
 
 
 class LazySuite(cst.IndentedBlock):
@@ -28,9 +27,9 @@ class LazySuite(cst.IndentedBlock):
         return self.load(None)
 
 
-def lines_with(block: cst.BaseSuite, words: re.Pattern[str]) -> Sequence[cst.CSTNode]:
-    """The `body` of a block, perhaps without statements that hold none of the words."""
-    return block.load(words) if isinstance(block, LazySuite) else block.body
+def lines_with(block: cst.BaseSuite, wanted: Callable[[str], object]) -> Sequence[cst.CSTNode]:
+    """The `body` of a block, perhaps without statements whose masked code is not wanted."""
+    return block.load(wanted) if isinstance(block, LazySuite) else block.body
 
 
 def first_lines(block: cst.BaseSuite) -> Sequence[cst.CSTNode]:

@@ -8,6 +8,7 @@ keeps the braces and code of its fields.
 from __future__ import annotations
 
 import re
+import sys
 from typing import NamedTuple
 
 OPEN, CLOSE, FILLER = '"', "'", "?"
@@ -34,8 +35,9 @@ class Mask(NamedTuple):
     comments: list[tuple[int, str]]
 
 
-def mask(text: str) -> Mask:
-    return _Masker(text).run()
+def mask(text: str, until: int = sys.maxsize) -> Mask:
+    """What starts past `until` may be left as it was."""
+    return _Masker(text).run(until)
 
 
 def comments(text: str) -> list[tuple[int, str]]:
@@ -54,10 +56,10 @@ class _Masker:
         self.pieces: list[str] = []
         self.comments: list[tuple[int, str]] = []
 
-    def run(self) -> Mask:
+    def run(self, until: int) -> Mask:
         text, pieces = self.text, self.pieces
         try:
-            while found := _TO_NEXT.match(text, self.done):
+            while self.done <= until and (found := _TO_NEXT.match(text, self.done)):
                 # Most strings are plain, and are blanked here without a further call.
                 start, end = found.span(1)
                 if start < 0:

@@ -20,7 +20,6 @@ _STATEMENTS: tuple[type[cst.CSTNode], ...] = (cst.BaseSmallStatement, cst.BaseCo
 _HOLD_NO_STATEMENTS = (cst.BaseExpression, cst.BaseSmallStatement, cst.FunctionDef, cst.ClassDef)
 _NO_BLANKS = str.maketrans("", "", " \t\n\f\\")
 _NOT_BLANK = re.compile(r"[^ \t\n\f\\]+")
-_RETURN = re.compile("return")
 N = TypeVar("N", bound=cst.CSTNode)
 
 
@@ -190,6 +189,6 @@ def returns(function: Function) -> Iterator[cst.Return]:
         if isinstance(current := work.pop(), cst.Return):
             yield current
         elif isinstance(current, cst.BaseSuite):
-            work += reversed(lines_with(current, _RETURN))
+            work += reversed(lines_with(current, lambda code: "return" in code))
         elif not isinstance(current, _HOLD_NO_STATEMENTS):
             work += reversed(children(current))

@@ -60,9 +60,9 @@ def _has_engine_verb(text: str) -> bool:
 
 
 def could_run_code(text: str, code: str, library: str, start: int, end: int) -> bool:
-    """For the word in a span. `code` is the mask of `text`."""
+    """For the word in a span. `code` is the mask of `text`, at least to a little past it."""
     holder = re.search(r"(\w+)\.\Z", code[max(start - 80, 0) : start])
-    is_call = neighbours(code, start, end)[1] == "("
+    is_call = neighbours(code, start, end)[1] in ("(", "#")
     if holder and holder[1] not in (library, "subprocess"):
         is_handed_on = is_call or re.match(r"\s*[,)]", code[end : end + 80])
         if not is_handed_on or not _is_renamed(text, code, library):

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import re
+import sys
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from keyword import iskeyword
 
 from execlint.checks.gate.commands import could_run_code
-from execlint.syntax.words import neighbours, word_offsets
+from execlint.syntax.mask import mask
+from execlint.syntax.words import as_python_reads, neighbours, word_offsets
 
 REFLECTION = ("getattr", "globals", "vars", "__dict__", "__builtins__")
 """Ways to reach a builtin by a string."""
@@ -43,11 +46,13 @@ class Watched:
 
     def may_occur(self) -> bool:
         """On the text as it is, which saves masking it."""
-        return self.interpreter or any(
-            self._may_be_code(word, offset)
-            for word in self.words
-            for offset in word_offsets(self.text, word)
-        )
+        return self.interpreter or any(self._offsets())
+
+    def _offsets(self) -> Iterator[int]:
+        """Where each word ends that could be code."""
+        for word in self.words:
+            for offset in word_offsets(self.text, word):
+                yield from [offset + len(word)] * self._may_be_code(word, offset)
 
     def _may_be_code(self, word: str, offset: int) -> bool:
         end = offset + len(word)
@@ -65,11 +70,16 @@ class Watched:
         is_prose = previous and not iskeyword(previous[0]) and previous[0] not in _TAKE_OPERANDS
         return not (is_prose or (following and not iskeyword(following[1]) and word != "exec"))
 
-    def occurs_in(self, code: str) -> bool:
-        return self.interpreter or any(
+    def occurs_in(self, written: str) -> bool:
+        """Masks the file's own text, since normalising can make quotes of other characters."""
+        if self.interpreter:
+            return True
+        last = max(self._offsets(), default=0) if len(written) == len(self.text) else sys.maxsize
+        code = as_python_reads(mask(written, last + _REACH).code)
+        return any(
             self.admits(code, word, offset)
             for word in self.words
-            for offset in word_offsets(code, word)
+            for offset in word_offsets(code, word, 0, last if len(code) == len(written) else None)
         )
 
     def admits(self, code: str, word: str, offset: int) -> bool:

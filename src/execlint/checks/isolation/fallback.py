@@ -119,7 +119,9 @@ class _Search:
                 other = nodes.statements(parent.orelse if child is parent.body else parent.body)
                 yield _Fork(parent, parent.test, other + self._following(parent, child))
             elif isinstance(parent, cst.BaseSuite):
-                for earlier in nodes.statements(parent, partial(lines_with, words=_MAY_FORK)):
+                for earlier in nodes.statements(
+                    parent, partial(lines_with, wanted=_MAY_FORK.search)
+                ):
                     if self.tree.end(earlier) <= self.tree.start(place):
                         yield from self._passed(earlier)
 

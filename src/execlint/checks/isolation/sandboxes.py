@@ -82,13 +82,13 @@ class Sandboxes:
         if is_near and any(map(check, find(node, *kinds))):
             return True
         reach -= 1 if is_near else 2
+        if reach < 0:
+            return False
         picked = node.value if isinstance(node, cst.Assign | cst.Return) else node
         called = [call.func for call in find(node, cst.Call)]
         called += [picked] if isinstance(picked, cst.Name | cst.Attribute) else []
         callees = (one for callee in called for one in self._callees(callee))
-        return reach >= 0 and any(
-            self._reached(one, check, reach) for one in callees if self._may_open(one)
-        )
+        return any(self._reached(one, check, reach) for one in callees if self._may_open(one))
 
     def _may_open(self, function: cst.CSTNode) -> bool:
         """Far from any sandbox, only so many functions are read for one sink."""
