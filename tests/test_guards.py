@@ -5,7 +5,6 @@ from marked import FIXTURES, PROJECTS, analysed, files_of
 
 from execlint.checks.gate.guards import may_hold_guard
 from execlint.checks.screening import is_screened
-from execlint.syntax.words import imports
 
 GUARD_PROJECTS = [one for one in PROJECTS if one.name.startswith("guard_")]
 
@@ -31,7 +30,7 @@ def test_the_gate_admits_each_file_that_guards_another(project):
         if any(path != guard.path for path, _ in places(guard, "sink"))
     }
     texts = {path: files[path].decode() for path in holders}
-    assert [path for path, text in texts.items() if not may_hold_guard(text, imports(text))] == []
+    assert [path for path, text in texts.items() if not may_hold_guard(path, text)] == []
 
 
 def test_guards_and_their_sink_name_each_other():

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 from bisect import bisect_left
-from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from execlint.engine.patterns import Patterns
 from execlint.engine.roots import nearest_with
@@ -33,8 +33,7 @@ class _Repository:
         return sorted(tracked_files(self._top))
 
 
-@dataclass(frozen=True)
-class Ignores:
+class Ignores(NamedTuple):
     """What holds in one folder. Takes absolute paths with forward slashes."""
 
     repository: _Repository
@@ -53,13 +52,13 @@ class Ignores:
             return self
         lines = data.removeprefix(b"\xef\xbb\xbf").splitlines()
         patterns = Patterns(line.decode(errors="surrogateescape") for line in lines)
-        return replace(self, files=((len(folder) + 1, patterns), *self.files))
+        return self._replace(files=((len(folder) + 1, patterns), *self.files))
 
     def enter(self, path: str, is_folder: bool) -> Ignores | None:
         """What holds at an entry of this folder, or None if the entry is ignored."""
         if not (self.everything or self.match(path, is_folder)):
             return self
-        return replace(self, everything=True) if self.repository.tracks(path, is_folder) else None
+        return self._replace(everything=True) if self.repository.tracks(path, is_folder) else None
 
     def match(self, path: str, is_folder: bool) -> bool:
         for start, patterns in self.files:

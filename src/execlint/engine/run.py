@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from execlint.config import Settings
 from execlint.engine.collect import Collected, Progress, collect
@@ -16,8 +16,7 @@ from execlint.engine.survey import Files
 from execlint.finding import Accepted, Result
 
 
-@dataclass(frozen=True)
-class Run:
+class Run(NamedTuple):
     project: Project
     settings: Settings
     """For the keys that hold for the run as a whole."""

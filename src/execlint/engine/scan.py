@@ -17,7 +17,6 @@ from execlint.flow.index import Index
 from execlint.flow.neighbourhood import neighbourhood
 from execlint.source.kinds import is_test
 from execlint.source.text import Source, SourceError
-from execlint.syntax.words import as_python_reads
 
 if TYPE_CHECKING:
     from execlint.engine.cache import Cache
@@ -170,10 +169,9 @@ class _Run:
 
     def may_hold_guard(self, path: str) -> bool:
         try:
-            text = as_python_reads(self.files.load(path).text)
+            return self.options.exhaustive or may_hold_guard(path, self.files.load(path).text)
         except SourceError:
             return False
-        return self.options.exhaustive or may_hold_guard(text, self.facts[path].imports)
 
     def _stamp(self, read: list[str], asked: list[tuple[str, ...]]) -> str:
         for question in asked:

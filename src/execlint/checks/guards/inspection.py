@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import libcst as cst
 
+from execlint.checks import patterns
 from execlint.checks.exposure import Exposure
-from execlint.checks.guards import patterns
 from execlint.checks.guards.carriers import Context, comes_first, uses
 from execlint.checks.guards.holders import held_uses
 from execlint.flow.semantics import Semantics

@@ -10,6 +10,7 @@ from execlint.checks.exposure import Exposure
 from execlint.checks.guards import routes
 from execlint.checks.guards.carriers import carriers
 from execlint.checks.guards.guard import Guard
+from execlint.checks.screening import PATCHED_MODULES
 from execlint.flow.semantics import Semantics
 from execlint.flow.values import Instance, ProjectFunction
 from execlint.syntax import nodes
@@ -18,7 +19,6 @@ from execlint.syntax.tree import find, walk
 MAX_FRAMES = 3
 MAX_DEPTH = 2
 """Calls between the run and a patch."""
-_MODULES = ("builtins", "os", "shutil", "subprocess", "socket", "importlib")
 _TABLES = ("builtins", "builtins.__dict__", "sys.modules", "os.__dict__")
 _ACTS = (cst.Assign, cst.Del, cst.Call)
 _HOOK = "addaudithook"
@@ -106,7 +106,7 @@ def _is_patch(semantics: Semantics, node: cst.CSTNode) -> bool:
     name, given = nodes.called_name(node), nodes.positional(node)
     if name == _HOOK:
         return any(map(_raises, semantics.resolver.functions(nodes.argument(node, 0))))
-    if name in ("setattr", "delattr") and given and is_one_of(given[0], *_MODULES):
+    if name in ("setattr", "delattr") and given and is_one_of(given[0], *PATCHED_MODULES):
         return name == "delattr" or _disables(semantics, given[-1])
     if name in ("pop", "clear") and is_one_of(nodes.receiver(node), *_TABLES):
         return not is_one_of(nodes.receiver(node), "sys.modules") or _names_module(semantics, node)
@@ -123,13 +123,15 @@ def _paired(target: cst.CSTNode, value: cst.CSTNode) -> list[tuple[cst.CSTNode, 
 def _names_module(semantics: Semantics, node: cst.CSTNode) -> bool:
     """Unloading a module to reload it is not a patch; unloading `os` is."""
     keys = (one for one in find(node, cst.Name, cst.SimpleString))
-    return any(text in _MODULES for key in keys for text in semantics.strings(key, callers=False))
+    return any(
+        text in PATCHED_MODULES for key in keys for text in semantics.strings(key, callers=False)
+    )
 
 
 def _is_runtime(semantics: Semantics, target: cst.CSTNode) -> bool:
     if isinstance(target, cst.Attribute):
         is_public = not target.attr.value.startswith("_") or target.attr.value == "__import__"
-        return is_public and semantics.resolver.is_one_of(target.value, *_MODULES)
+        return is_public and semantics.resolver.is_one_of(target.value, *PATCHED_MODULES)
     return isinstance(target, cst.Subscript) and semantics.resolver.is_one_of(
         target.value, *_TABLES
     )

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
 import libcst as cst
 
-from execlint.checks.guards import patterns, routes
+from execlint.checks import patterns
+from execlint.checks.guards import routes
 from execlint.checks.guards.carriers import Context
 from execlint.checks.guards.coverage import NOT_TOTAL, is_total
 from execlint.checks.guards.guard import Guard, checker
@@ -18,11 +18,7 @@ from execlint.checks.guards.refusals import spares_some
 from execlint.checks.guards.text_tests import TextTest, TextTests
 from execlint.checks.guards.verdicts import Verdicts
 from execlint.checks.prose import listed
-from execlint.checks.screening import is_screened
-
-MIN_CODE_WORDS = 3
-"""A list of this many pieces of code is a denylist, whatever they are."""
-_CALL_OR_METHOD = re.compile(r"\w*\.\w+\(?|\w+\(")
+from execlint.checks.screening import MIN_CODE_WORDS, count_code_words, is_screened
 
 
 def text_guards(verdicts: Verdicts, looks: list[Look]) -> Iterator[Guard]:
@@ -40,8 +36,8 @@ def text_guards(verdicts: Verdicts, looks: list[Look]) -> Iterator[Guard]:
 def _is_about_danger(test: TextTest) -> bool:
     if not test.needles or test.lists_words:
         return True
-    calls = [one for one in test.needles if _CALL_OR_METHOD.fullmatch(one)]
-    is_denylist = len(calls) >= max(MIN_CODE_WORDS, len(test.needles) / 2) and not test.rewrites
+    calls = count_code_words(test.needles)
+    is_denylist = calls >= max(MIN_CODE_WORDS, len(test.needles) / 2) and not test.rewrites
     return is_denylist or any(map(is_screened, test.needles))
 
 

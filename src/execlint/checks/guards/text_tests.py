@@ -7,10 +7,11 @@ from dataclasses import dataclass
 
 import libcst as cst
 
-from execlint.checks.guards import patterns
+from execlint.checks import patterns
 from execlint.checks.guards.inspection import Look
 from execlint.checks.guards.sets import set_test
 from execlint.checks.guards.verdicts import Verdicts
+from execlint.checks.screening import FINDS, KEEP_WORDS, PICK_NAMES, REGEX_USES, removes
 from execlint.flow.selectors import EACH
 from execlint.flow.templates import HOLE, holes, shape, template
 from execlint.syntax import nodes
@@ -19,9 +20,6 @@ from execlint.syntax.tree import find
 
 MAX_NESTING = 4
 
-_FINDS = ("startswith", "find", "count", "index")
-_REGEX_USES = ("search", "match", "fullmatch", "findall", "finditer", "sub")
-_KEEP_WORDS = ("lower", "upper", "set", "frozenset", "escape", "compile", "split")
 _LETTERS = frozenset(string.ascii_letters)
 _CLASSES = {
     **dict.fromkeys(("isdigit", "isdecimal", "isnumeric"), frozenset(string.digits)),
@@ -75,7 +73,7 @@ class TextTests:
             return None
         if nodes.receiver(user) is node:
             return self._method(user)
-        return self._regex(user, node) if nodes.called_name(user) in _REGEX_USES else None
+        return self._regex(user, node) if nodes.called_name(user) in REGEX_USES else None
 
     def _user(self, node: cst.CSTNode) -> cst.CSTNode:
         """The comparison, operation or call that an expression is an operand of."""
@@ -91,7 +89,7 @@ class TextTests:
     def _texts(self, member: cst.CSTNode, depth: int) -> list[str]:
         if isinstance(member, cst.Call):
             name, given = nodes.called_name(member), nodes.positional(member)
-            if name in _KEEP_WORDS:
+            if name in KEEP_WORDS:
                 on_holder = name == "split" or not given
                 return self._strings(nodes.receiver(member) if on_holder else given[0], depth)
             if name == "map" and given:
@@ -139,7 +137,7 @@ class TextTests:
     def _is_each_name(self, test: cst.CSTNode) -> bool:
         """Whether it stands in a function that picks the names out of the text."""
         frame = self.tree.frame(test)
-        return any(self.tree.names(word, frame) for word in ("findall", "finditer", "NAME"))
+        return any(self.tree.names(word, frame) for word in PICK_NAMES)
 
     def _of_each_character(self, test: cst.CSTNode) -> TextTest | None:
         """As in `one.isdigit() or one in "+-"`, which is read as a whole."""
@@ -167,9 +165,9 @@ class TextTests:
         name, first = nodes.called_name(call), nodes.argument(call, 0)
         if name in _CLASSES and name != "isspace":
             return TextTest(call, admitted=_CLASSES[name], true_refuses=False)
-        if first and name in _FINDS:
+        if first and name in FINDS:
             return self._search(call, first, True)
-        if first and name == "replace" and _removes(nodes.argument(call, 1)):
+        if first and name == "replace" and removes(nodes.string_value(nodes.argument(call, 1))):
             needles = tuple(self._strings(first))
             return TextTest(call, needles, rewrites=True) if needles else None
         return None
@@ -184,8 +182,8 @@ class TextTests:
             return found
         needles = tuple(needle for text in texts for needle in patterns.needles(text))
         if nodes.called_name(call) == "sub":
-            removes = _removes(nodes.argument(call, int(is_function)))
-            return TextTest(call, needles, rewrites=True) if needles and removes else None
+            is_removal = removes(nodes.string_value(nodes.argument(call, int(is_function))))
+            return TextTest(call, needles, rewrites=True) if needles and is_removal else None
         is_known = needles or (not texts and self._is_unseen_list(pattern))
         return TextTest(call, needles) if is_known and call not in self.verdicts.on_route else None
 
@@ -217,11 +215,6 @@ def _limits_code(admitted: set[str] | None) -> bool:
     if admitted is None:
         return False
     return set(string.digits) <= admitted and not admitted >= {*_LETTERS, *"_.()[]"}
-
-
-def _removes(replacement: cst.CSTNode | None) -> bool:
-    text = nodes.string_value(replacement)
-    return text is not None and (not text.strip() or text.startswith(("#", "pass")))
 
 
 def _is_multiline(call: cst.Call) -> bool:
