@@ -31,17 +31,25 @@ class Model:
     names: tuple[str, ...]
 
     @cached_property
-    def _pattern(self) -> re.Pattern[str]:
-        return re.compile("|".join(re.escape(name).replace(r"\*", ".*") for name in self.names))
-
-    @cached_property
     def endings(self) -> tuple[str, ...]:
         """What follows the last `*` of each name."""
         return tuple(name.rpartition("*")[2] for name in self.names)
 
     def matches(self, names: Iterable[str]) -> bool:
-        # Few names end like a model's, and that test spares compiling most patterns.
-        return any(name.endswith(self.endings) and self._pattern.fullmatch(name) for name in names)
+        # Few names end like a model's, and that test spares trying most patterns.
+        alike = (name for name in names if name.endswith(self.endings))
+        return any(_fits(name, own) for name in alike for own in self.names)
+
+
+def _fits(name: str, pattern: str) -> bool:
+    first, *others = pattern.split("*")
+    if not others:
+        return name == pattern
+    return (
+        name.startswith(first)
+        and name.endswith(others[-1])
+        and re.fullmatch(".*".join(map(re.escape, (first, *others))), name) is not None
+    )
 
 
 @dataclass(frozen=True)

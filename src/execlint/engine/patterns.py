@@ -27,10 +27,15 @@ class _Pattern(NamedTuple):
                 reached = set(range(min(reached), len(parts) + 1))
             else:
                 inside = (at for at in reached if at < len(parts))
-                reached = {at + 1 for at in inside if fnmatchcase(parts[at], segment)}
+                reached = {at + 1 for at in inside if _fits(parts[at], segment)}
             if not reached:
                 return False
         return len(parts) in reached
+
+
+def _fits(name: str, glob: str) -> bool:
+    """`fnmatch` would compile even a plain name."""
+    return fnmatchcase(name, glob) if _WILDCARD.search(glob) else name == glob
 
 
 class _Sieve:
@@ -42,10 +47,12 @@ class _Sieve:
         endings = {glob for glob in wild if glob[0] == "*" and not _WILDCARD.search(glob, 1)}
         self._endings = tuple(glob[1:] for glob in endings)
         rest = [translate(glob) for glob in wild if glob not in endings]
-        self._rest = re.compile("|".join(rest) or "(?!)")
+        self._rest = re.compile("|".join(rest)).match if rest else None
 
     def admits(self, text: str) -> bool:
-        return text in self._plain or text.endswith(self._endings) or bool(self._rest.match(text))
+        if text in self._plain or text.endswith(self._endings):
+            return True
+        return self._rest is not None and self._rest(text) is not None
 
 
 class Patterns:
@@ -53,16 +60,17 @@ class Patterns:
         self._patterns = [pattern for pattern in map(_parse, lines) if pattern]
         names, paths = [], []
         for pattern in self._patterns:
-            if pattern.segments[:-1] == ("**",):
+            if pattern.segments[:-1] == ("**",) or not _WILDCARD.search(pattern.segments[-1]):
                 names.append(pattern.segments[-1])
             else:
                 # fnmatch's `*` crosses slashes, so this admits all that the pattern matches.
                 paths.append("/".join(pattern.segments).replace("**/", "*"))
-        self._names, self._paths = _Sieve(names), _Sieve(paths)
+        self._names, self._paths = _Sieve(names), _Sieve(paths) if paths else None
 
     def verdict(self, path: str, is_folder: bool) -> bool | None:
         """Whether the path itself is listed (True), taken back by `!` (False) or not named."""
-        if not (self._names.admits(path.rpartition("/")[2]) or self._paths.admits(path)):
+        is_named = self._names.admits(path.rpartition("/")[2])
+        if not is_named and not (self._paths and self._paths.admits(path)):
             return None
         parts = path.split("/")
         for pattern in reversed(self._patterns):

@@ -108,7 +108,7 @@ class Project:
             self._files[""] = settings
 
     def _layer_at(self, folder: str) -> _Layer | None:
-        file = os.path.join(self.root, folder, "pyproject.toml")
+        file = f"{self.root}/{folder}/pyproject.toml"
         found = self._searches and os.path.isfile(file)
         settings = read_settings(Path(file)) if found else self._files.get(folder)
         return _Layer(folder, replace(settings, **self._flags)) if settings else None

@@ -123,7 +123,7 @@ class Block(Generic[Owner]):
             statements = self._headers(start, end)
         if statements is None:
             statements = self._read(start, file.source.text[start:end], file.code[start:end])
-        above = Place(file.owner, self.node, start, end)
+        above = Place(file.owner, self.node, file.places[self.node].frame, start, end)
         file.names |= lay_out(statements, above, file.code, file.places)
         return statements
 

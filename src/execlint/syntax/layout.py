@@ -118,6 +118,8 @@ class Place(Generic[Owner]):
 
     owner: Owner
     parent: cst.CSTNode
+    frame: cst.CSTNode
+    """The nearest `def` round it, or else the module."""
     start: int = -1
     end: int = -1
 
@@ -171,7 +173,8 @@ def lay_out(
     It is one loop that compares types, since calls and `isinstance` would double its cost.
     """
     names: dict[int, cst.Name] = {}
-    owner, cursor, end, parent = above.owner, above.start, above.end, above.parent
+    owner, parent, frame = above.owner, above.parent, above.frame
+    cursor, end = above.start, above.end
     unstarted: list[Place[Owner]] = []
     # Holds nodes to enter, tokens to find, and the places of nodes to leave.
     work: list[Any] = [*reversed(statements)]
@@ -181,7 +184,7 @@ def lay_out(
         if kind is Place:
             if unstarted and unstarted[-1] is item:
                 unstarted.pop().start = cursor
-            item.end, parent = cursor, item.parent
+            item.end, parent, frame = cursor, item.parent, item.frame
             continue
         if kind is str:
             at, length = code.find(item, cursor, end), len(item)
@@ -201,10 +204,10 @@ def lay_out(
             elif kind is LazySuite:
                 at, length = item.start, item.end - item.start
             else:
-                place = places[item] = Place(owner, parent)
+                place = places[item] = Place(owner, parent, frame)
                 unstarted.append(place)
                 work.append(place)
-                parent = item
+                parent, frame = item, item if kind is cst.FunctionDef else frame
                 for name, is_token in steps:
                     value: Any = name if is_token else getattr(item, name)
                     kind = type(value)
@@ -216,7 +219,7 @@ def lay_out(
                         work.append(_TOKENS.get(kind, value))
                 continue
             start = at if at > cursor else cursor
-            places[item] = Place(owner, parent, start, start + length)
+            places[item] = Place(owner, parent, frame, start, start + length)
         if at >= cursor:
             while unstarted:
                 unstarted.pop().start = at

@@ -13,6 +13,7 @@ from execlint.syntax.blocks import Block, Failures, File, piece_at
 from execlint.syntax.layout import Place
 from execlint.syntax.mask import mask
 from execlint.syntax.outline import Piece, class_members, pieces
+from execlint.syntax.targets import may_be_bound
 from execlint.syntax.words import (
     STAR_IMPORT,
     as_python_reads,
@@ -30,6 +31,7 @@ _CASE = re.compile(r"case(?<![^\s]case)\b(?! *[=.,)])")
 _TABLE = re.compile(r"\s*\w+ *(?::[^=\n]*)?= *[\[({]")
 _TABLE_CHARACTERS = 20_000
 _NAME = re.compile(r"\w+")
+_NAME_AND_MORE = re.compile(r"[^(:\[]*")
 _ASSIGNED = re.compile(r"\s*(\w+)\s*[:=]")
 _RENAMED = re.compile(r"\s+as\s+(\w+)")
 
@@ -42,8 +44,9 @@ class Module:
         self.root = cst.Module(body=[])
         self._places, self._failures, self._whole = places, failures, whole
         self._mentioned: dict[str, bool] = {}
+        self._own_code: dict[tuple[int, int], str] = {}
         self._members: dict[Piece, list[Piece]] = {}
-        places[self.root] = Place(self, self.root, 0, len(source.text))
+        places[self.root] = Place(self, self.root, self.root, 0, len(source.text))
 
     @cached_property
     def code(self) -> str:
@@ -54,7 +57,7 @@ class Module:
         return searchable(self.source.text)
 
     @cached_property
-    def has_cases(self) -> bool:
+    def _has_cases(self) -> bool:
         return bool(_CASE.search(self.code))
 
     def mentions(self, word: str) -> bool:
@@ -104,6 +107,33 @@ class Module:
             if name := self._top.name_at(offset):
                 yield name
 
+    def own_names(self, word: str, start: int, end: int) -> Iterator[cst.Name]:
+        """As `names` in the span of a scope, but perhaps only those that it could bind."""
+        if self._whole or word in self._other_spellings:
+            yield from self.names(word, start, end)
+            return
+        if (start, end) not in self._own_code:
+            self._own_code[start, end] = self._without_inner_scopes(start, end)
+        for offset in word_offsets(self._own_code[start, end], word):
+            is_worth = may_be_bound(self.code, word, start + offset, self._has_cases)
+            if is_worth and (name := self._top.name_at(start + offset)):
+                yield name
+
+    def _without_inner_scopes(self, start: int, end: int) -> str:
+        """The code of a span; for the module or a top-level class, less what it defines."""
+        block = self._outline
+        if end - start < len(self.code):
+            piece = piece_at(block, start)
+            block = self._members_of(piece) if start <= piece.name else []
+        parts: list[str] = []
+        done = start
+        for one in block:
+            name = _NAME_AND_MORE.match(self.code, one.name) if one.keyword else None
+            if name and self.code.find("global", one.start, one.end) < 0:
+                parts += (self.code[done : name.end()], " " * (one.end - name.end()))
+                done = one.end
+        return "".join(parts) + self.code[done:end]
+
     def loose_statements(self) -> list[cst.CSTNode]:
         """The top-level statements, though not all of the definitions and long tables."""
         loose = [one for one in self._top.pieces if not one.keyword and not self._is_table(one)]
@@ -150,9 +180,12 @@ class Module:
     def _member_at(self, offset: int) -> Piece:
         """The top-level statement, or in a top-level class the member."""
         piece = piece_at(self._outline, offset)
+        members = self._members_of(piece)
+        return piece_at(members, offset) if members and offset >= members[0].start else piece
+
+    def _members_of(self, piece: Piece) -> list[Piece]:
         if piece.keyword != "class":
-            return piece
+            return []
         if piece not in self._members:
             self._members[piece] = class_members(self.code, piece)
-        members = self._members[piece]
-        return piece_at(members, offset) if members and offset >= members[0].start else piece
+        return self._members[piece]

@@ -10,8 +10,6 @@ import libcst as cst
 
 from execlint.syntax.module import Worth
 from execlint.syntax.nodes import Comprehension, is_constant, last_statement, leaves
-from execlint.syntax.outline import Piece
-from execlint.syntax.targets import may_be_bound
 from execlint.syntax.tree import Function, Tree
 
 _TARGETED = cst.AssignTarget | cst.AugAssign | cst.For | cst.CompFor | cst.NamedExpr | cst.Del
@@ -155,21 +153,8 @@ class Scopes:
     def bindings(self, scope: cst.CSTNode, word: str) -> list[Binding]:
         """Every binding of a name of this scope, `global` and `nonlocal` ones included."""
         if (scope, word) not in self._bindings:
-            module = self.tree.module(scope)
-            code, start = module.code, self.tree.start(scope)
-            is_local = isinstance(scope, Function | Comprehension)
-
-            def worth(piece: Piece, offset: int) -> bool:
-                is_near = (
-                    piece.keyword != "def"
-                    or offset <= piece.name
-                    or piece.name < start < piece.end
-                    or is_local
-                    or code.find("global ", piece.start, offset) >= 0
-                )
-                return is_near and may_be_bound(code, word, offset, module.has_cases)
-
-            names = self.tree.names(word, scope, worth)
+            span = self.tree.start(scope), self.tree.end(scope)
+            names = list(self.tree.module(scope).own_names(word, *span))
             shared = {self.scope(name) for name in names if self._is_declaration(name)}
             self._bindings[scope, word] = [
                 binding

@@ -22,7 +22,7 @@ def may_be_bound(code: str, word: str, start: int, has_cases: bool) -> bool:
     end = start + len(word)
     if neighbours(code, start, start)[0] == ".":
         return False
-    if not code.startswith(word, start) or _WALRUS.match(code, end):
+    if _WALRUS.match(code, end):
         return True
     if code.startswith('"', end):
         return False

@@ -95,7 +95,7 @@ class Tree:
 
     def frame(self, node: cst.CSTNode) -> cst.CSTNode:
         """The `def` that `node` runs in, or else its module."""
-        return self.enclosing(node, cst.FunctionDef) or self.module(node).root
+        return self._places[node].frame
 
     def statement(self, node: cst.CSTNode) -> cst.CSTNode:
         if isinstance(node, _STATEMENTS):

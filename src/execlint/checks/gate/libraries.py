@@ -13,6 +13,8 @@ from execlint.checks.gate.watched import INTERPRETER_WORDS, NODE_FIELD, REFLECTI
 from execlint.syntax.words import Imports, find_word, quickly
 
 _STEM = 4
+_WORD_END = "(?![A-Za-z0-9_])"
+_BUILTINS_BY_NAME = ("__builtin", '"builtins"', "'builtins'")
 _LOOKUP = r"getattr[\s\\]*\([^,]{0,400},\s*[^\s\"']|attrgetter|import_|globals[\s\\]*\("
 
 
@@ -65,22 +67,27 @@ class Gate:
 
 
 def _members_in(text: str, members: tuple[str, ...]) -> list[str]:
-    """One search rules out all that start alike, as `execv`, `execl` and the rest do."""
-    groups = (group for start, group in _by_start(members).items() if start in text)
-    return [member for group in groups for member in group if len(group) == 1 or member in text]
+    """Those that end a word. One search finds all that start alike, as `execv` and `execl` do."""
+    found = (start + rest for start, search in _searches(members) for rest in search.findall(text))
+    return sorted(set(found))
 
 
 @cache
-def _by_start(members: tuple[str, ...]) -> dict[str, list[str]]:
-    groups = [list(group) for _, group in groupby(sorted(members), lambda one: one[:_STEM])]
-    return {group[0][: _STEM if group[1:] else None]: group for group in groups}
+def _searches(members: tuple[str, ...]) -> list[tuple[str, re.Pattern[str]]]:
+    searches = []
+    for stem, alike in groupby(sorted(members), lambda one: one[:_STEM]):
+        first, *others = alike
+        start = stem if others else first
+        rests = "|".join(one.removeprefix(start) for one in (first, *others))
+        searches.append((start, re.compile(rf"{quickly(start)}({rests}){_WORD_END}")))
+    return searches
 
 
 def _watch_builtins(found: Watched, words: set[str], imports: Imports) -> None:
     text = found.text
     found.bare |= words
     if "builtin" in text and (
-        imports.mentions("builtins") or re.search(r"""__builtin|["']builtins["']""", text)
+        imports.mentions("builtins") or any(one in text for one in _BUILTINS_BY_NAME)
     ):
         reflection = {word for word in REFLECTION if word in text}
         found.bare |= reflection
@@ -129,7 +136,7 @@ def _may_interpret(text: str, imports: Imports) -> bool:
 @cache
 def _ends_a_word(word: str) -> re.Pattern[str]:
     """Quicker than `find_word` for a word that starts many longer ones, as `exec` does."""
-    return re.compile(rf"{quickly(word)}(?![A-Za-z0-9_])")
+    return re.compile(rf"{quickly(word)}{_WORD_END}")
 
 
 def _member(name: str) -> str:

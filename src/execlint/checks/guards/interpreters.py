@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -31,6 +32,9 @@ from execlint.syntax.outline import Piece
 
 Interpreter = cst.FunctionDef | cst.ClassDef
 
+_MAY_TEST_KINDS = re.compile(
+    r"isinstance|issubclass|type\b(?<!_type)|__class__|case|visit_|[^ -~\s]\w"
+)
 _LITERALS = {"constant", "num", "str"}
 _OPERATIONS = {"binop", "compare", "boolop", "unaryop"}
 _STATEMENTS = {"assign", "import", "for", "functiondef"}
@@ -137,7 +141,8 @@ def _kinds_handled(semantics: Semantics, interpreter: Interpreter) -> set[str]:
     else:
         methods = tree.methods(interpreter)
         found = {one.name.value.rpartition("_")[2].lower() for one in methods}
-        found.update(*(_tested_kinds(semantics, one) for one in methods))
+        testing = (one for one in methods if _MAY_TEST_KINDS.search(tree.text(one)))
+        found.update(*(_tested_kinds(semantics, one) for one in testing))
     for name in tree.names("Attribute", tree.module(interpreter).root):
         table = tree.parent(tree.parent(tree.reference(name)))
         for entry in table.elements if isinstance(table, cst.Dict) else ():
