@@ -60,7 +60,8 @@ def is_python(semantics: Semantics, word: Word) -> bool:
     if word.text != HOLE or word.is_many:
         return bool(PYTHON.fullmatch(word.text))
     ends = semantics.ends(*word.holes[0], callers=False)
-    parts = [one for end in ends for step in end.trail() for one in _named_by(step.node)]
+    passed = dict.fromkeys(step.node for end in ends for step in end.trail())
+    parts = [one for node in passed for one in _named_by(node)]
     defaults = (one.default for one in parts if isinstance(one, cst.Param) and one.default)
     parts += [one for default in list(defaults) for one in _named_by(default)]
     return any(

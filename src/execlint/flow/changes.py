@@ -21,6 +21,8 @@ from execlint.syntax.words import neighbours
 
 _PLAIN_START = re.compile(r"[\w.]+[(\[]?")
 _REACH = 80
+_STORED = re.compile(r"(?:\.[\s\\]*+(\w++)|\])[\s\\)]*+(?:=(?!=)|:(?! *\n))")
+_STORED_BY_WITH = re.compile(r"as(?<=\bas)[\s\\(]++\w++[\s\\]*+[.\[(]")
 
 
 class Changes:
@@ -28,6 +30,7 @@ class Changes:
         self.usages, self.resolver, self.tree = usages, usages.resolver, usages.tree
         self.scopes, self.classes = usages.scopes, usages.classes
         self._handled: dict[Binding, list[cst.BaseExpression]] = {}
+        self._assigned: dict[cst.CSTNode, set[str] | None] = {}
         self._same: dict[cst.CSTNode, list[cst.BaseExpression]] = {}
 
     def after_binding(self, step: Step, binding: Binding) -> Iterator[Step]:
@@ -105,11 +108,20 @@ class Changes:
 
     def nearby(self, step: Step, node: cst.BaseExpression) -> Iterator[Step]:
         """What an earlier statement of the function assigns to the same attribute or item."""
-        for other in self.same_expressions(node):
+        for other in self.same_expressions(node) if self._may_be_assigned(node) else ():
             binding = self.scopes.binding(other)
             if binding and not self._comes_later(other, node):
                 value = self.scopes.assigned(binding)
                 yield from [step.to(value)] if value and not binding.unpacked else ()
+
+    def _may_be_assigned(self, node: cst.BaseExpression) -> bool:
+        """Whether anything that ends as it does is, in its function. This only saves parsing."""
+        frame = self.tree.frame(node)
+        if frame not in self._assigned:
+            code = self.tree.module(frame).code[self.tree.start(frame) : self.tree.end(frame)]
+            self._assigned[frame] = _assigned_endings(code)
+        endings = self._assigned[frame]
+        return endings is None or (nodes.last_name(node) or "]") in endings
 
     def same_expressions(self, node: cst.BaseExpression) -> list[cst.BaseExpression]:
         """The others in its function that are written exactly like it."""
@@ -137,3 +149,10 @@ class Changes:
                     and tree.compact(parent) == text
                 ):
                     yield parent
+
+
+def _assigned_endings(code: str) -> set[str] | None:
+    """The attributes that masked code may assign, with `]` for items; nothing if it could be any."""
+    if not code.isascii() or _STORED_BY_WITH.search(code):
+        return None
+    return {attribute or "]" for attribute in _STORED.findall(code)}

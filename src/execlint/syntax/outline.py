@@ -12,6 +12,8 @@ _ODD_LINE = re.compile(r"\f[ \t]*+\S|\n[ \t]*+\\")
 _ODD_DECORATOR = re.compile(r"(?:\f|\\\n)[ \t]*+@")
 _COMPOUND = re.compile(r"(?:async|def|class|if|elif|else|for|while|try|except|finally|with)\b")
 _BODY = re.compile(r":[ \t]*\n(?:[ \t\f]*\n)*([ \t]+)(?=[^\s\\])")
+_AS_PARENTHESES = bytes.maketrans(b"[{]}", b"(())")
+_OTHERS = bytes(range(256)).translate(None, b"()[]{}")
 
 
 class Piece(NamedTuple):
@@ -42,8 +44,8 @@ def _line_at(indent: str) -> re.Pattern[str]:
 
 
 def _open_brackets(code: str, start: int, end: int) -> int:
-    count = code[start:end].count
-    return count("(") + count("[") + count("{") - count(")") - count("]") - count("}")
+    brackets = code[start:end].encode("ascii", "ignore").translate(_AS_PARENTHESES, _OTHERS)
+    return 2 * brackets.count(b"(") - len(brackets)
 
 
 def _may_hide_statement(code: str) -> bool:
