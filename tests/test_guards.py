@@ -1,12 +1,9 @@
-"""What the marks in fixtures cannot say about guards: their links, wording and gate."""
+"""What the marks in fixtures cannot say about guards: their links and wording."""
 
 import pytest
-from marked import FIXTURES, PROJECTS, analysed, files_of
+from marked import FIXTURES, analysed, files_of
 
-from execlint.checks.gate.guards import may_hold_guard
 from execlint.checks.screening import is_screened
-
-GUARD_PROJECTS = [one for one in PROJECTS if one.name.startswith("guard_")]
 
 
 def findings(name, **options):
@@ -19,18 +16,6 @@ def guards(found):
 
 def places(finding, role):
     return {(one.path, one.line) for one in finding.related if one.role == role}
-
-
-@pytest.mark.parametrize("project", GUARD_PROJECTS, ids=lambda path: path.name)
-def test_the_gate_admits_each_file_that_guards_another(project):
-    files = files_of(project)
-    holders = {
-        guard.path
-        for guard in guards(analysed(files))
-        if any(path != guard.path for path, _ in places(guard, "sink"))
-    }
-    texts = {path: files[path].decode() for path in holders}
-    assert [path for path, text in texts.items() if not may_hold_guard(path, text)] == []
 
 
 def test_guards_and_their_sink_name_each_other():

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from workspace import EVAL
+from workspace import BROKEN, CLEAN, EVAL
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
@@ -19,12 +19,15 @@ SABOTAGE = """
 import os, signal, sys
 
 def hook(event, arguments):
-    if event == "open" and str(arguments[0]).endswith("victim.py"):
+    is_worker = os.getppid() != int(os.environ["TESTS"])
+    if event == "open" and str(arguments[0]).endswith("victim.py") and is_worker:
         open(os.environ["REACHED"], "w").close()
         os.kill(os.getpid(), getattr(signal, os.environ["SIGNAL"]))
 
-if os.getppid() != int(os.environ["TESTS"]):
-    sys.addaudithook(hook)
+sys.addaudithook(hook)
+if os.environ["WORKERS"] == "spawned":
+    import execlint.engine.processes
+    execlint.engine.processes.can_fork = lambda: False
 """
 IMPATIENT = """
 from execlint.cli import main
@@ -32,11 +35,17 @@ from execlint.engine import workers
 workers.SECONDS_PER_FILE = 5
 main()
 """
+ALL_SURVEYED_BY_WORKERS = """
+from execlint.cli import main
+from execlint.engine import scan
+scan.MANY_FILES = 0
+main()
+"""
 OTHERS = ["a.py", "z.py"]
 
 
-@pytest.fixture
-def start(workspace, tmp_path):
+@pytest.fixture(params=["forked", "spawned"])
+def start(workspace, tmp_path, request):
     """Starts the command as the leader of a new session, so that its workers can be listed."""
     workspace.write(dict.fromkeys([*OTHERS, "victim.py"], EVAL))
     (tmp_path / "sitecustomize.py").write_text(SABOTAGE)
@@ -50,6 +59,7 @@ def start(workspace, tmp_path):
             "REACHED": str(tmp_path / "reached"),
             "SIGNAL": name,
             "TESTS": str(os.getpid()),
+            "WORKERS": request.param,
         }
         process = subprocess.Popen(
             [sys.executable, *program, "check", "--format", "json", *arguments],
@@ -103,6 +113,22 @@ def only_problem(process):
 def test_a_dead_worker_costs_only_its_file_and_only_once(start, workspace, name):
     assert "died" in only_problem(start(name))
     assert workspace.cli("check").status == 1
+
+
+def test_a_worker_that_dies_in_the_survey_loses_no_file(start):
+    process = start("SIGKILL", "--jobs", "2", program=("-c", ALL_SURVEYED_BY_WORKERS))
+    assert "died" in only_problem(process)
+
+
+def test_a_survey_by_the_workers_gives_the_same_report(start, workspace):
+    workspace.write(
+        {f"more/{number}.py": (EVAL, CLEAN, BROKEN)[number % 3] for number in range(120)}
+    )
+    flags = ("--jobs", "2", "--no-cache")
+    shared = start("SIGCONT", *flags, program=("-c", ALL_SURVEYED_BY_WORKERS))
+    report = json.loads(shared.communicate(timeout=120)[0])
+    assert (len(report["findings"]), len(report["problems"])) == (43, 40)
+    assert report == json.loads(workspace.cli("check", "--format", "json", *flags).out)
 
 
 def test_a_stalled_worker_costs_only_its_file(start):

@@ -17,7 +17,13 @@ from execlint.source.text import Source
 from execlint.syntax.mask import CLOSE, OPEN, mask
 from execlint.syntax.outline import class_members, pieces
 from execlint.syntax.tree import Tree, walk
-from execlint.syntax.words import as_python_reads, imports, other_spellings, word_offsets
+from execlint.syntax.words import (
+    as_python_reads,
+    imports,
+    other_spellings,
+    searchable_bytes,
+    word_offsets,
+)
 
 SAME_SPANS = {
     ast.Call: cst.Call,
@@ -151,6 +157,22 @@ def test_a_scanner_agrees_with_python(texts, compare):
 def test_whole_files_are_laid_out_alike(texts):
     for text in texts[:60]:
         compare_layout(text, whole=True)
+
+
+def test_a_mask_that_stops_early_agrees_up_to_there(texts):
+    for text in texts:
+        half = len(text) // 2
+        assert mask(text, half).code[:half] == mask(text).code[:half]
+
+
+@pytest.mark.parametrize("name", ["\N{FULLWIDTH LATIN SMALL LETTER E}val", "é", "a\N{MIDDLE DOT}b"])
+def test_bytes_are_not_searched_as_they_are_where_a_name_needs_decoding(name):
+    assert searchable_bytes(f"{name}(x)  # \N{ROCKET}".encode()) is None
+
+
+def test_bytes_with_emoji_keep_their_names():
+    text = searchable_bytes("print('\N{ROCKET}'); t\N{INFORMATION SOURCE}meit(x)".encode())
+    assert text.endswith("; timeit(x)")
 
 
 def test_any_text_is_masked_and_cut_without_loss():

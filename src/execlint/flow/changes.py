@@ -152,7 +152,7 @@ class Changes:
 
 
 def _assigned_endings(code: str) -> set[str] | None:
-    """The attributes that masked code may assign, with `]` for items; nothing if it could be any."""
+    """The attributes that masked code may assign, with `]` for items; nothing for any at all."""
     if not code.isascii() or _STORED_BY_WITH.search(code):
         return None
     return {attribute or "]" for attribute in _STORED.findall(code)}
