@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import json
 import os
+import random
 import shutil
 import statistics
 import subprocess
@@ -30,11 +31,14 @@ def timed(command: Sequence[str], folder: Path) -> float:
     return time.perf_counter() - start
 
 
-def compare(label: str, ours: Callable[[], float], theirs: Callable[[], float], runs: int) -> None:
-    """Takes turns, so that a busy machine slows both alike."""
+def compare(
+    label: str, ours: Callable[[], float], theirs: Callable[[], float], runs: int
+) -> list[float]:
+    """Takes turns, so that a busy machine slows both alike. Returns the ratio of each run."""
     pairs = [(ours(), theirs()) for _ in range(runs)]
     mine, other = (statistics.median(times) for times in zip(*pairs, strict=True))
     click.echo(f"| {label} | {mine:.2f} s | {other:.2f} s | {mine / other:.2f} |")
+    return [one / other for one, _ in pairs]
 
 
 def findings(folder: Path, *flags: str) -> list[dict[str, object]]:
@@ -78,20 +82,28 @@ def whole_project(folder: Path, files: list[Path], runs: int) -> None:
 
 
 def hook(folder: Path, clean: list[Path], runs: int) -> None:
-    few = spread(clean, HOOK_FILES)
-    with tempfile.TemporaryDirectory() as alone:
-        for number, file in enumerate(few):
-            shutil.copy(folder / file, Path(alone, f"file{number}.py"))
-        for label, place, names in (
-            ("alone", Path(alone), sorted(os.listdir(alone))),
-            ("in the project", folder, [*map(str, few)]),
-        ):
-            compare(
-                f"hook on {len(few)} clean files, {label} / `import click`",
-                lambda: timed([*CHECK, "--root", ".", "--", *names], place),  # noqa: B023
-                lambda: timed([sys.executable, "-P", "-c", "import click"], folder),
-                runs * 4,
-            )
+    """Each run names other files, picked at random."""
+    chance = random.Random(0)
+
+    def in_project() -> float:
+        few = chance.sample(clean, min(HOOK_FILES, len(clean)))
+        return timed([*CHECK, "--root", ".", "--", *map(str, few)], folder)
+
+    def alone() -> float:
+        with tempfile.TemporaryDirectory() as place:
+            for number, file in enumerate(chance.sample(clean, min(HOOK_FILES, len(clean)))):
+                shutil.copy(folder / file, Path(place, f"file{number}.py"))
+            return timed([*CHECK, "--root", ".", "--", *os.listdir(place)], Path(place))
+
+    for label, ours in (("alone", alone), ("in the project", in_project)):
+        ratios = compare(
+            f"hook on {HOOK_FILES} clean files, {label} / `import click`",
+            ours,
+            lambda: timed([sys.executable, "-P", "-c", "import click"], folder),
+            runs * 8,
+        )
+        slowest = statistics.quantiles(ratios, n=10)[-1]
+        click.echo(f"| the same, in the slowest tenth of the runs | | | {slowest:.2f} |")
 
 
 def plugin(folder: Path) -> None:

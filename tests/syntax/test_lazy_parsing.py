@@ -22,6 +22,7 @@ def f(g, /, h=i, *j, k: l = m, **n):
     match s:
         case T(u, v=w) | {1: x, **y} if z: pass
         case [a, *b] as c: pass
+def K(a=(L := 1)): return L
 class E(F):
     g: h = i
     def j(self): nonlocal_ = k = 1

@@ -21,6 +21,8 @@ from execlint.syntax.validity import parse
 
 MIN_LAZY_CHARACTERS = 400
 """A shorter block costs less to parse with its header than on its own."""
+_MAX_LAZY_INDENT = 100
+"""Each level reads all below it again."""
 
 Failures = list[tuple[str, SourceError]]
 _start = itemgetter(0)
@@ -119,7 +121,8 @@ class Block(Generic[Owner]):
 
     def _laid_out(self, start: int, end: int) -> list[cst.BaseStatement]:
         file, statements = self._file, None
-        if file.is_lazy and end - start > MIN_LAZY_CHARACTERS:
+        is_shallow = len(self._span.indent) < _MAX_LAZY_INDENT
+        if file.is_lazy and is_shallow and end - start > MIN_LAZY_CHARACTERS:
             statements = self._headers(start, end)
         if statements is None:
             statements = self._read(start, file.source.text[start:end], file.code[start:end])

@@ -31,6 +31,8 @@ _CASE = re.compile(r"case(?<![^\s]case)\b(?! *[=.,)])")
 _TABLE = re.compile(r"\s*\w+ *(?::[^=\n]*)?= *[\[({]")
 _TABLE_CHARACTERS = 20_000
 _NAME = re.compile(r"\w+")
+_BIND_OUTSIDE = ("global", ":=")
+"""How a definition can bind a name in the scope round it."""
 _NAME_AND_MORE = re.compile(r"[^(:\[]*")
 _ASSIGNED = re.compile(r"\s*(\w+)\s*[:=]")
 _RENAMED = re.compile(r"\s+as\s+(\w+)")
@@ -129,7 +131,7 @@ class Module:
         done = start
         for one in block:
             name = _NAME_AND_MORE.match(self.code, one.name) if one.keyword else None
-            if name and self.code.find("global", one.start, one.end) < 0:
+            if name and all(self.code.find(way, one.start, one.end) < 0 for way in _BIND_OUTSIDE):
                 parts += (self.code[done : name.end()], " " * (one.end - name.end()))
                 done = one.end
         return "".join(parts) + self.code[done:end]
