@@ -6,19 +6,27 @@ import os
 import re
 import stat
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import cache
 from hashlib import sha256
 from typing import NamedTuple
 
 from execlint.catalog.models import shipped_models
-from execlint.checks.gate import Gate
+from execlint.checks.gate import Gate, Watched
 from execlint.engine.outcome import ScanOptions
 from execlint.finding import Problem
 from execlint.source.decoding import encoding_of
 from execlint.source.loading import is_notebook, load_source
 from execlint.source.text import Source, SourceError
 from execlint.syntax.limits import MAX_CHARACTERS
-from execlint.syntax.words import Imports, as_python_reads, imports, searchable, searchable_bytes
+from execlint.syntax.words import (
+    Imports,
+    as_python_reads,
+    imports,
+    matches,
+    searchable,
+    searchable_bytes,
+)
 
 _MARK = re.compile(r"#\s*+(?i:execlint|noqa.{0,400}?\bxec)")
 MAX_BYTES = 256 * 2**20
@@ -93,16 +101,28 @@ def surveyor(files: Files, options: ScanOptions) -> Callable[[list[str]], list[F
 
 def survey(gate: Gate, path: str, data: bytes, digest: str) -> Facts:
     try:
-        if (text := _rough_text(path, data)) is not None:
-            taken = imports(text)
-            watched = gate.watched(text, taken)
-            # What reads as prose in a notebook can be a magic and its code.
-            may_hold_sink = bool(watched) if is_notebook(path) else watched.may_occur()
-            if not may_hold_sink and not _MARK.search(text):
-                return Facts(digest, False, False, *taken)
-        return survey_source(gate, load_source(path, data), digest)
+        text = _rough_text(path, data)
+        if text is None:
+            return survey_source(gate, load_source(path, data), digest)
+        taken = imports(text)
+        watched = gate.watched(text, taken)
+        # What reads as prose in a notebook can be a magic and its code.
+        if watched and is_notebook(path):
+            return survey_source(gate, load_source(path, data), digest)
+        is_candidate = watched.may_occur() and _holds(watched, load_source(path, data))
+        return Facts(digest, is_candidate, _is_marked(text), *taken)
     except SourceError:
         return Facts(digest, is_candidate=_could_hold_sink(gate, data))
+
+
+def _holds(watched: Watched, source: Source) -> bool:
+    if len(source.text) > MAX_CHARACTERS:
+        return True
+    return replace(watched, text=searchable(source.text)).occurs_in(source.text)
+
+
+def _is_marked(text: str) -> bool:
+    return any(matches(_MARK, "#", text))
 
 
 def _rough_text(path: str, data: bytes) -> str | None:
@@ -129,8 +149,5 @@ def survey_source(gate: Gate, source: Source, digest: str = "") -> Facts:
     text = searchable(source.text)
     taken = imports(text)
     watched = gate.watched(text, taken)
-    is_candidate = watched.may_occur() and (
-        len(text) > MAX_CHARACTERS or watched.occurs_in(source.text)
-    )
-    is_marked = bool(_MARK.search(text))
-    return Facts(digest, is_candidate, is_marked, *taken)
+    is_candidate = watched.may_occur() and _holds(watched, source)
+    return Facts(digest, is_candidate, _is_marked(text), *taken)

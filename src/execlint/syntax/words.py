@@ -8,16 +8,6 @@ from functools import cache
 from typing import NamedTuple
 from unicodedata import combining, normalize
 
-_BY_RARITY = "zqjxkwbvyhgmfpudc"
-"""The letters that are least common in code."""
-
-
-def quickly(word: str) -> str:
-    """A pattern for a word, whose match starts at its rarest letter: `re` skips ahead to that."""
-    rarest = next((word.index(letter) for letter in _BY_RARITY if letter in word), 0)
-    return f"{re.escape(word[rarest:])}(?<={re.escape(word)})"
-
-
 _WORD = re.compile(r"[^\x00-/:-@\[-^`{-\x7f]+")
 _SPACED = {code: " " for code in range(128) if not _WORD.match(chr(code))}
 _MARKS = frozenset(map(chr, _SPACED))
@@ -27,11 +17,13 @@ _LETTER_EMOJI = "\N{INFORMATION SOURCE}"
 _EMOJI_PARTS = {_LETTER_EMOJI, "\N{VARIATION SELECTOR-16}"}
 """Python takes these in names too."""
 _ASCII = bytes(range(128))
+_PART = 1024
 _NON_ASCII = re.compile(r"[^\x00-\x7f]")
 _IMPORTED = re.compile(
-    rf"{quickly('import')}(?:_module|__|orskip)?\b[ \t\f]*(?:\\\n\s*)?"
+    r"mport(?<=import)(?:_module|__|orskip)?\b[ \t\f]*(?:\\\n\s*)?"
     r"(\((?:[^)#]+|#.*)*|(?:[^\n\\#;]+|\\\n)*)"
 )
+"""`re` skips ahead to a pattern's first letter, and `i` is a common one."""
 _DOTTED_REST = r"(?:[\s\\]*+\.[\s\\]*+(?:(?!import\b)\w++)?+){0,30}+"
 _FROM = re.compile(rf"from[\s\\]*+(\w++|(?=\.)){_DOTTED_REST}[\s\\]*+import\b")
 STAR_IMPORT = re.compile(rf"from[\s\\.]++((\w++){_DOTTED_REST})[\s\\]++import[\s\\]*+\*")
@@ -62,7 +54,8 @@ def imports(text: str) -> Imports:
     taken = " ".join(_IMPORTED.findall(text))
     starred = [found[1] for found in STAR_IMPORT.finditer(text)] if "*" in taken else []
     names = " ".join([taken, *starred]).translate(_SPACED).split() + ["*"] * bool(starred)
-    packages = [package or "." for package in _FROM.findall(text)]
+    end = text.rfind("import") + len("import.")
+    packages = [package or "." for package in _FROM.findall(text, 0, end)]
     return Imports(_spaced(names), _spaced(packages))
 
 
@@ -87,7 +80,9 @@ def searchable(text: str) -> str:
 
 def searchable_bytes(utf8: bytes) -> str | None:
     """The same without decoding, and so at other offsets; or nothing if a name needs more."""
-    others = set(utf8.translate(None, _ASCII).decode(errors="replace"))
+    parts = (utf8[at : at + _PART] for at in range(0, len(utf8), _PART))
+    beyond_ascii = b"".join([one for one in parts if not one.isascii()]).translate(None, _ASCII)
+    others = set(beyond_ascii.decode(errors="replace"))
     if "\N{REPLACEMENT CHARACTER}" in others or any(map(_continues_name, others - _EMOJI_PARTS)):
         return None
     if _LETTER_EMOJI in others:
@@ -110,6 +105,15 @@ def _normalised(text: str, others: set[str]) -> str:
 @cache
 def _continues_name(character: str) -> bool:
     return bool(character) and f"a{character}".isidentifier()
+
+
+def matches(pattern: re.Pattern[str], start: str, text: str) -> Iterator[re.Match[str]]:
+    """Of a pattern that begins with `start`. Where that is rare, `find` is much the quicker."""
+    at = text.find(start)
+    while at >= 0:
+        if found := pattern.match(text, at):
+            yield found
+        at = text.find(start, at + 1)
 
 
 def find_word(text: str, word: str, start: int = 0, end: int | None = None) -> int:

@@ -34,6 +34,7 @@ _HANDOVERS = (
 
 Each starts with a literal, since `re` is many times slower on a choice of them.
 """
+_IMPORTS_BY_NAME = ("import_module", "__import__", "modules")
 _HEAD = (
     r"""\s*\[\s*(?:sys\.executable|(["'])(?P<program>[^"'\\]+)\1)\s*(?=[,\]])"""
     r"""(?:,\s*(["'])(?P<next>[^"'\\]+)\3\s*[,\]](?P<fixed>\s*["'])?)?"""
@@ -112,6 +113,5 @@ def _is_renamed(text: str, code: str, library: str) -> bool:
         is_plain_import = line.startswith("import ") and following != " as "
         if not following.startswith(".") and not is_plain_import:
             return True
-    return bool(
-        re.search(rf"""(?:import_module|__import__|modules)[(\[]\s*["']{library}["']""", text)
-    )
+    by_name = rf"""[(\[]\s*["']{library}["']"""
+    return any(re.search(way + by_name, text) for way in _IMPORTS_BY_NAME if way in text)

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from execlint.catalog.models import SinkModel
 from execlint.checks.gate.commands import hands_over_code
 from execlint.checks.gate.watched import INTERPRETER_WORDS, NODE_FIELD, REFLECTION, Watched
-from execlint.syntax.words import Imports, find_word, quickly
+from execlint.syntax.words import Imports, find_word, matches
 
 _STEM = 4
-_WORD_END = "(?![A-Za-z0-9_])"
 _BUILTINS_BY_NAME = ("__builtin", '"builtins"', "'builtins'")
 _LOOKUP = r"getattr[\s\\]*\([^,]{0,400},\s*[^\s\"']|attrgetter|import_|globals[\s\\]*\("
 
@@ -47,7 +46,7 @@ class Gate:
         for library in sorted((self._by_library.keys() & imports.words()) - {"builtins"}):
             for member in _members_in(text, tuple(self._by_library[library])):
                 _watch(found, library, member, self._by_library[library][member], imports)
-        ending = {word for word in self._looked_for if _ends_a_word(word).search(text)}
+        ending = {word for word in self._looked_for if any(_endings(word, text))}
         others = {member for member in self._own if member in text}
         found.bare |= others
         others.update(self._known_by_variable(text, ending))
@@ -68,19 +67,19 @@ class Gate:
 
 def _members_in(text: str, members: tuple[str, ...]) -> list[str]:
     """Those that end a word. One search finds all that start alike, as `execv` and `execl` do."""
-    found = (start + rest for start, search in _searches(members) for rest in search.findall(text))
-    return sorted(set(found))
+    searches = _searches(members)
+    return sorted({one[0] for start, search in searches for one in matches(search, start, text)})
 
 
 @cache
 def _searches(members: tuple[str, ...]) -> list[tuple[str, re.Pattern[str]]]:
-    searches = []
-    for stem, alike in groupby(sorted(members), lambda one: one[:_STEM]):
-        first, *others = alike
-        start = stem if others else first
-        rests = "|".join(one.removeprefix(start) for one in (first, *others))
-        searches.append((start, re.compile(rf"{quickly(start)}({rests}){_WORD_END}")))
-    return searches
+    groups = [list(alike) for _, alike in groupby(sorted(members), lambda one: one[:_STEM])]
+    return [(_shared_start(group), _ending_a_word("|".join(group))) for group in groups]
+
+
+def _shared_start(words: list[str]) -> str:
+    pairs = takewhile(lambda pair: pair[0] == pair[1], zip(words[0], words[-1], strict=False))
+    return "".join(letter for letter, _ in pairs)
 
 
 def _watch_builtins(found: Watched, words: set[str], imports: Imports) -> None:
@@ -134,9 +133,12 @@ def _may_interpret(text: str, imports: Imports) -> bool:
 
 
 @cache
-def _ends_a_word(word: str) -> re.Pattern[str]:
-    """Quicker than `find_word` for a word that starts many longer ones, as `exec` does."""
-    return re.compile(rf"{quickly(word)}{_WORD_END}")
+def _ending_a_word(words: str) -> re.Pattern[str]:
+    return re.compile(rf"(?:{words})(?![A-Za-z0-9_])")
+
+
+def _endings(word: str, text: str) -> Iterator[re.Match[str]]:
+    return matches(_ending_a_word(word), word, text)
 
 
 def _member(name: str) -> str:
@@ -145,8 +147,7 @@ def _member(name: str) -> str:
 
 def _has_attribute(text: str, word: str) -> bool:
     """A word at the start of a line may follow a dot and a comment."""
-    for found in _ends_a_word(word).finditer(text):
-        start = found.end() - len(word)
+    for start in map(re.Match.start, _endings(word, text)):
         line = text[max(start - 200, 0) : start].rpartition("\n")[2].rstrip()
         if not line or line.endswith("."):
             return True
