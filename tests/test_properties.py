@@ -4,7 +4,7 @@ import random
 from collections import Counter
 
 import pytest
-from marked import FIXTURES, PROJECTS, SINGLE_FILES
+from marked import FIXTURES, PROJECTS, SINGLE_FILES, analysed
 from syntax import variants
 from syntax.programs import host_tree
 from workspace import notebook
@@ -59,6 +59,13 @@ def original(tmp_path_factory):
 def test_the_gates_drop_no_finding(original, tmp_path):
     assert len(original.findings) > len(SINGLE_FILES)
     assert checked(tmp_path, FILES, exhaustive=True).findings == original.findings
+
+
+def test_workers_find_what_an_untuned_libcst_does(original):
+    def described(findings):
+        return Counter((one.path, one.line, one.message, one.remedy) for one in findings)
+
+    assert described(original.findings) == described(analysed(FILES))
 
 
 @pytest.mark.parametrize("project", PROJECTS, ids=lambda path: path.name)

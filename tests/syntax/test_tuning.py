@@ -11,7 +11,8 @@ usual = abc.ABC, dataclasses.dataclass
 tuning.load_light_libcst()
 assert (abc.ABC, dataclasses.dataclass) == usual
 import libcst
-print(type(libcst.Name).__name__, libcst.parse_module("a = (1, b)").code)
+print(type(libcst.Name).__name__, libcst.parse_module.__module__, end=" ")
+print(libcst.parse_module("a = (1, b)\\n").body[0].body[0].value.elements[1].value.value)
 """
 
 
@@ -21,8 +22,12 @@ def loaded(change=""):
 
 
 def test_nodes_have_no_metaclass_and_still_parse():
-    assert loaded() == "type a = (1, b)"
+    assert loaded() == "type execlint.syntax.native b"
 
 
 def test_a_version_that_will_not_load_so_is_loaded_as_usual():
-    assert loaded("tuning._Plain = None") == "ABCMeta a = (1, b)"
+    assert loaded("tuning._Plain = None") == "ABCMeta libcst._parser.entrypoints b"
+
+
+def test_a_parser_that_will_not_run_so_is_left_as_it_is():
+    assert loaded("tuning._SAMPLE = '('") == "type libcst._parser.entrypoints b"

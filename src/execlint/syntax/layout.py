@@ -6,6 +6,7 @@ type lists its children and the tokens that bound it, and those are found in ord
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -100,6 +101,10 @@ _ORDER = {
     "Yield": ":yield value",
 }
 _FIELDS = {kind: order.split()[::-1] for kinds, order in _ORDER.items() for kind in kinds.split()}
+_HOLDS_CODE = re.compile(
+    r"Expression|Element|Statement|Suite|Pattern|Comp(?:For|If)|Alias|Param|Item|Name|Arg|Target"
+)
+"""The types of such fields."""
 _TOKENS: dict[type, str] = {
     cst.LeftParen: "(",
     cst.RightParen: ")",
@@ -135,8 +140,9 @@ class _Plans(dict[type, _Plan]):
     def __missing__(self, kind: type) -> _Plan:
         is_leaf = kind in (cst.Name, cst.SimpleString)
         # Syntax newer than the table is still walked.
-        order = _FIELDS.get(kind.__name__, [] if is_leaf else ["children"])
-        own = kind not in (cst.ClassDef, cst.ImportFrom, cst.With) and order != ["children"]
+        guessed = [one.name for one in reversed(fields(kind)) if _HOLDS_CODE.search(str(one.type))]
+        order = _FIELDS.get(kind.__name__, [] if is_leaf else guessed)
+        own = kind not in (cst.ClassDef, cst.ImportFrom, cst.With)
         self[kind] = _Plan(
             tuple((name.removeprefix(":"), name[0] == ":") for name in order),
             tuple(name for name in reversed(order) if name[0] != ":"),

@@ -8,9 +8,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from importlib import import_module
+from types import ModuleType
 from typing import Any
 
 _dataclass = dataclasses.dataclass
+_NEVER_READ = (
+    *("SimpleWhitespace", "ParenthesizedWhitespace", "TrailingWhitespace", "EmptyLine"),
+    *("Newline", "Comment", "Comma", "Colon"),
+)
+_SAMPLE = "# a\nb(\n    c=d[e:],\n)\n"
 
 
 class _Plain:
@@ -50,6 +56,20 @@ def load_light_libcst() -> None:
         # A version that needs the real ones is imported in the usual way, when it is first used.
         for name in [one for one in sys.modules if one.partition(".")[0] == "libcst"]:
             del sys.modules[name]
+    else:
+        _quicken_parser(sys.modules["libcst"])
+
+
+def _quicken_parser(libcst: ModuleType) -> None:
+    """Four nodes in five are white space or punctuation, which no check reads."""
+    usual = vars(libcst).copy()
+    try:
+        from execlint.syntax.native import parse_module
+
+        vars(libcst).update(dict.fromkeys(_NEVER_READ, "".format), parse_module=parse_module)
+        parse_module(_SAMPLE)
+    except Exception:
+        vars(libcst).update(usual)
 
 
 def collect_rarely() -> None:
