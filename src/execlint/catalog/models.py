@@ -35,21 +35,21 @@ class Model:
         """What follows the last `*` of each name."""
         return tuple(name.rpartition("*")[2] for name in self.names)
 
+    @cached_property
+    def _starts(self) -> tuple[str, ...]:
+        return tuple(name.partition("*")[0] for name in self.names)
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        starred = (name for name in self.names if "*" in name)
+        return re.compile("|".join(re.escape(name).replace(r"\*", ".*") for name in starred))
+
     def matches(self, names: Iterable[str]) -> bool:
-        # Few names end like a model's, and that test spares trying most patterns.
-        alike = (name for name in names if name.endswith(self.endings))
-        return any(_fits(name, own) for name in alike for own in self.names)
-
-
-def _fits(name: str, pattern: str) -> bool:
-    first, *others = pattern.split("*")
-    if not others:
-        return name == pattern
-    return (
-        name.startswith(first)
-        and name.endswith(others[-1])
-        and re.fullmatch(".*".join(map(re.escape, (first, *others))), name) is not None
-    )
+        # Few names start and end like a model's, and that test spares compiling most patterns.
+        alike = (
+            one for one in names if one.endswith(self.endings) and one.startswith(self._starts)
+        )
+        return any(one in self.names or self._pattern.fullmatch(one) for one in alike)
 
 
 @dataclass(frozen=True)

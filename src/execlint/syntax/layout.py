@@ -152,6 +152,7 @@ class _Plans(dict[type, _Plan]):
 
 
 _PLANS = _Plans()
+_ROUND_NAMES = " \n.,:=()[]{}"
 _NO_CHILDREN = {type(None), str, cst.MaybeSentinel, *_TOKENS}
 
 
@@ -201,7 +202,9 @@ def lay_out(
                 work += [*")" * len(item.lpar), item, *"(" * len(item.lpar)]
                 continue
             if kind is cst.Name:
-                at, length = find_word(code, item.value, cursor, end), len(item.value)
+                at, length = code.find(item.value, cursor, end), len(item.value)
+                if at < 1 or code[at - 1 : at + length + 1].strip(_ROUND_NAMES) != item.value:
+                    at = find_word(code, item.value, cursor, end)
                 names[at] = item
                 if not item.value.isascii():
                     object.__setattr__(item, "value", as_python_reads(item.value))

@@ -5,8 +5,6 @@ from __future__ import annotations
 import re
 from keyword import iskeyword
 
-from execlint.syntax.words import neighbours
-
 _REACH = 300
 _WALRUS = re.compile(r"[\s\\]*+:=")
 _DEFINING = re.compile(r"\\|\b(?:def|class|type|import)\s")
@@ -20,7 +18,7 @@ _CALLEE_BACKWARDS = re.compile(r"(\w++)[\s\\]*+(?!fed\b)(?=[!-~]..)", re.DOTALL)
 def may_be_bound(code: str, word: str, start: int, has_cases: bool) -> bool:
     """`has_cases`: the file may hold a `case`, whose patterns look like calls and displays."""
     end = start + len(word)
-    if neighbours(code, start, start)[0] == ".":
+    if start > 1 and code[start - 1] == "." and code[start - 2].isalpha():
         return False
     if _WALRUS.match(code, end):
         return True

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from unicodedata import combining, normalize
 
 _WORD = re.compile(r"[^\x00-/:-@\[-^`{-\x7f]+")
-_SPACED = {code: " " for code in range(128) if not _WORD.match(chr(code))}
-_MARKS = frozenset(map(chr, _SPACED))
+_MARKS = frozenset(chr(code) for code in range(128) if not _WORD.match(chr(code)))
+_SPACED = bytes(ord(" ") if chr(code) in _MARKS else code for code in range(256))
 _BLANKS = re.compile(r"(?:\s|\\\n)++(?=[.(\[])|(?:[ \t\f]|\\\n)*+")
 """Inside brackets, an expression can go on in the next line."""
 _LETTER_EMOJI = "\N{INFORMATION SOURCE}"
@@ -20,12 +20,14 @@ _ASCII = bytes(range(128))
 _PART = 1024
 _NON_ASCII = re.compile(r"[^\x00-\x7f]")
 _IMPORTED = re.compile(
-    r"mport(?<=import)(?:_module|__|orskip)?\b[ \t\f]*(?:\\\n\s*)?"
-    r"(\((?:[^)#]+|#.*)*|(?:[^\n\\#;]+|\\\n)*)"
+    r"mport(?<=import)(?:_module|__|orskip)?\b[ \t\f]*+(?:\\\n\s*+)?+"
+    r"(\([^)#]*+(?:#.*+[^)#]*+)*+|[^\n\\#;]*+(?:\\\n[^\n\\#;]*+)*+)"
 )
 """`re` skips ahead to a pattern's first letter, and `i` is a common one."""
 _DOTTED_REST = r"(?:[\s\\]*+\.[\s\\]*+(?:(?!import\b)\w++)?+){0,30}+"
-_FROM = re.compile(rf"from[\s\\]*+(\w++|(?=\.)){_DOTTED_REST}[\s\\]*+import\b")
+_FROM = re.compile(
+    rf"from[\s\\]*+(\w++|(?=\.))(?:[.a-z_]*+ import |{_DOTTED_REST}[\s\\]*+import\b)"
+)
 STAR_IMPORT = re.compile(rf"from[\s\\.]++((\w++){_DOTTED_REST})[\s\\]++import[\s\\]*+\*")
 
 
@@ -53,7 +55,8 @@ class Imports(NamedTuple):
 def imports(text: str) -> Imports:
     taken = " ".join(_IMPORTED.findall(text))
     starred = [found[1] for found in STAR_IMPORT.finditer(text)] if "*" in taken else []
-    names = " ".join([taken, *starred]).translate(_SPACED).split() + ["*"] * bool(starred)
+    spaced = " ".join([taken, *starred]).encode(errors="replace").translate(_SPACED).decode()
+    names = spaced.split() + ["*"] * bool(starred)
     end = text.rfind("import") + len("import.")
     packages = [package or "." for package in _FROM.findall(text, 0, end)]
     return Imports(_spaced(names), _spaced(packages))

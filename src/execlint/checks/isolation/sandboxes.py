@@ -43,6 +43,7 @@ _HINTS = (
     *("eryx", "monty", "daytona", "epicbox", "bwrap", "jail", "runsc", "apptainer", "landrun"),
 )
 _SIGNS = re.compile(r".*(?:docker|podman)\.sock|E2B_API_KEY|DOCKER_HOST|/dev/kvm")
+_TELLING = (cst.Call, cst.List, cst.Tuple, cst.ImportAlias, cst.SimpleString)
 _LOOKUPS = ("which", "find_executable", "find_spec", "import_module", "__import__")
 
 _Check = Callable[[cst.CSTNode], bool]
@@ -54,6 +55,7 @@ class Sandboxes:
         self._starters = [one for one in semantics.models.sinks if one.takes == "command"]
         self._opened: set[cst.CSTNode] = set()
         self._reached = cache(self._reaches)
+        self._telling = cache(lambda node: list(find(node, *_TELLING)))
         self._hinted = cache(self._has_hint)
 
     def may_be_in(self, node: cst.CSTNode) -> bool:
@@ -78,14 +80,13 @@ class Sandboxes:
 
     def _reaches(self, node: cst.CSTNode, check: _Check, reach: int) -> bool:
         is_near = self.may_be_in(node)
-        kinds = (cst.Call, cst.List, cst.Tuple, cst.ImportAlias, cst.SimpleString)
-        if is_near and any(map(check, find(node, *kinds))):
+        if is_near and any(map(check, self._telling(node))):
             return True
         reach -= 1 if is_near else 2
         if reach < 0:
             return False
         picked = node.value if isinstance(node, cst.Assign | cst.Return) else node
-        called = [call.func for call in find(node, cst.Call)]
+        called = [call.func for call in self._telling(node) if isinstance(call, cst.Call)]
         called += [picked] if isinstance(picked, cst.Name | cst.Attribute) else []
         callees = (one for callee in called for one in self._callees(callee))
         return any(self._reached(one, check, reach) for one in callees if self._may_open(one))
