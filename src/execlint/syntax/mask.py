@@ -17,6 +17,7 @@ MAX_STRING_NESTING = 150
 _IN_FIELD = re.compile(r"""[#"'()\[\]{}:]|!(?!=)""")
 _IN_FORMAT = re.compile(r"""\\N\{[^{}"']*\}|\\[^{}]|[{}"'\n]""")
 _IN_RAW_FORMAT = re.compile(r"""\\[^{}]|[{}"'\n]""")
+_PLAIN_FIELD = re.compile(r"[\w.]++\}")
 _FORMAT_PREFIX = re.compile(r"(?<!\w)(?:[ft]r?|r[ft])\Z", re.IGNORECASE)
 _PLAIN_STRING = re.compile(
     "|".join(
@@ -114,7 +115,10 @@ class _Masker:
                 position += 1
             elif stop == "{":
                 self._fill(position, "{")
-                self._field(quote, stops, nesting)
+                if plain := _PLAIN_FIELD.match(self.text, position):
+                    self._put(plain.end(), "")
+                else:
+                    self._field(quote, stops, nesting)
                 position = self.done
         raise _Unterminated
 

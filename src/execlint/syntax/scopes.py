@@ -74,14 +74,20 @@ class Scopes:
         elif isinstance(parent, _NAMED):
             binds = getattr(parent, "name", None) is child
         elif isinstance(parent, cst.Attribute | cst.ImportAlias):
-            alias = self.tree.enclosing(target, cst.ImportAlias)
-            first = alias is not None and self.tree.start(alias) == self.tree.start(target)
-            return Binding(target, alias) if alias and first and not alias.asname else None
+            return self._imported(target, parent)
         else:
             binds = isinstance(parent, cst.MatchMapping) and parent.rest is child
         if isinstance(parent, cst.AsName):
             parent = self.tree.parent(parent)
         return Binding(target, parent, tuple(unpacked)) if binds else None
+
+    def _imported(self, target: cst.BaseExpression, above: cst.CSTNode) -> Binding | None:
+        """`import a.b` binds `a`."""
+        while isinstance(above, cst.Attribute):
+            above = self.tree.parent(above)
+        if not isinstance(above, cst.ImportAlias) or above.asname:
+            return None
+        return Binding(target, above) if self.tree.start(above) == self.tree.start(target) else None
 
     def assigned(self, binding: Binding) -> cst.BaseExpression | None:
         """The value on the right of an assignment, or on the left of `with ... as`."""
