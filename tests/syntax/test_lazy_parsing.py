@@ -6,7 +6,7 @@ from marked import SINGLE_FILES, analysed, files_of
 from syntax.programs import programs
 
 from execlint.source.text import Source
-from execlint.syntax import blocks
+from execlint.syntax import blocks, limits
 from execlint.syntax.lazy import LazySuite
 from execlint.syntax.scopes import Scopes
 from execlint.syntax.tree import Tree, walk
@@ -107,3 +107,10 @@ def test_a_broken_statement_is_named_at_its_line_and_costs_no_other():
     assert [*module.names("c")] == []
     assert [failure.line for _, failure in tree.failures] == [4]
     assert [tree.text(name) for word in "abd" for name in module.names(word)] == ["a", "b", "d"]
+
+
+@pytest.mark.parametrize(("head", "is_refused"), [("def f():", True), ("class F:", False)])
+def test_a_function_is_held_to_the_size_limit_as_a_whole(monkeypatch, head, is_refused):
+    monkeypatch.setattr(limits, "MAX_STATEMENT", 100)
+    tree, module = parsed(head + "\n    a = 1" * 2000 + "\n    b()\n", whole=False)
+    assert (not [*module.names("b")], bool(tree.failures)) == (is_refused, is_refused)

@@ -15,7 +15,7 @@ import libcst as cst
 from execlint.source.text import Source, SourceError
 from execlint.syntax.layout import Owner, Place, lay_out
 from execlint.syntax.lazy import LazySuite, Wanted
-from execlint.syntax.limits import check_nesting
+from execlint.syntax.limits import check_nesting, is_oversized
 from execlint.syntax.outline import Piece, Suite, pieces, suites
 from execlint.syntax.validity import parse
 
@@ -23,6 +23,8 @@ MIN_LAZY_CHARACTERS = 400
 """A shorter block costs less to parse with its header than on its own."""
 _MAX_LAZY_INDENT = 100
 """Each level reads all below it again."""
+_MAX_RUN = 50_000
+"""Characters of neighbouring statements to parse at once, which bounds the parser's memory."""
 
 Failures = list[tuple[str, SourceError]]
 _start = itemgetter(0)
@@ -79,7 +81,7 @@ class Block(Generic[Owner]):
         """One that cannot be parsed is left out, and noted as a failure each time."""
         run: list[Piece] = []
         for piece in (one for one in wanted if one not in self._parsed):
-            if run and run[-1].end != piece.start:
+            if run and (run[-1].end != piece.start or piece.end - run[0].start > _MAX_RUN):
                 self._parse(run)
                 run = []
             run.append(piece)
@@ -121,14 +123,19 @@ class Block(Generic[Owner]):
 
     def _laid_out(self, start: int, end: int) -> list[cst.BaseStatement]:
         file, statements = self._file, None
-        is_shallow = len(self._span.indent) < _MAX_LAZY_INDENT
-        if file.is_lazy and is_shallow and end - start > MIN_LAZY_CHARACTERS:
+        if file.is_lazy and end - start > MIN_LAZY_CHARACTERS and self._may_split(start, end):
             statements = self._headers(start, end)
         if statements is None:
             statements = self._read(start, file.source.text[start:end], file.code[start:end])
         above = Place(file.owner, self.node, file.places[self.node].frame, start, end)
         file.names |= lay_out(statements, above, file.code, file.places)
         return statements
+
+    def _may_split(self, start: int, end: int) -> bool:
+        """The limit on size is for a function as a whole, and for each member of a class."""
+        is_class = piece_at(self.pieces, start).keyword == "class"
+        is_within_limit = is_class or not is_oversized(self._file.code, start, end)
+        return is_within_limit and len(self._span.indent) < _MAX_LAZY_INDENT
 
     def _headers(self, start: int, end: int) -> list[cst.BaseStatement] | None:
         """The statements, with a `LazySuite` for each long block. Nothing if there is none."""
