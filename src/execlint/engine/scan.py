@@ -28,7 +28,6 @@ FEW_FILES = 40
 """Up to this many are gated afresh, which is quicker than opening the cache."""
 MANY_FILES = 800
 """More than this many are surveyed by the workers."""
-_BATCH = 50
 
 
 @dataclass
@@ -97,6 +96,15 @@ def merged(findings: Iterable[Finding]) -> list[Finding]:
     return list(by_place.values())
 
 
+def _batches(paths: list[str]) -> Iterator[list[str]]:
+    """Large ones first, to save messages; small ones last, so that the workers end together."""
+    first = 0
+    while first < len(paths):
+        size = min(max((len(paths) - first) // 12, 20), 500)
+        yield paths[first : first + size]
+        first += size
+
+
 class _Run:
     def __init__(
         self, root: Path, options: ScanOptions, overlay: Mapping[str, bytes], stack: ExitStack
@@ -129,18 +137,15 @@ class _Run:
             self._open_cache()
         unseen = (path for path in paths if path not in self.facts and path not in self.unread)
         stale = [path for path in unseen if not self._recall(path)]
-        batches = [stale[first : first + _BATCH] for first in range(0, len(stale), _BATCH)]
-        for batch, found in self._surveyed(batches, len(stale) > MANY_FILES) if stale else ():
+        for batch, found in self._surveyed(stale) if stale else ():
             self._note(batch, found)
             is_needed = any(isinstance(one, Facts) and one.is_candidate for one in found)
             if is_needed and len(stale) > FEW_FILES:
                 self.pool.expect_analysis()
 
-    def _surveyed(
-        self, batches: list[list[str]], is_large: bool
-    ) -> Iterator[tuple[list[str], list[Facts | Problem]]]:
-        here = surveyor(self.files, self.options)
-        if is_large and self.pool.jobs > 1:
+    def _surveyed(self, paths: list[str]) -> Iterator[tuple[list[str], list[Facts | Problem]]]:
+        here, batches = surveyor(self.files, self.options), list(_batches(paths))
+        if len(paths) > MANY_FILES and self.pool.jobs > 1:
             job = partial(surveyor, self.files, self.options)
             for batch, found in self.pool.answers(job, batches):
                 yield batch, found if isinstance(found, list) else here(batch)

@@ -64,7 +64,19 @@ class Changes:
             handlers += (cst.Arg,)
         else:
             uses = self.scopes.uses(binding, is_opened)
-        return [use for use in uses if isinstance(self.tree.parent(use), handlers)]
+        handled = (use for use in uses if isinstance(self.tree.parent(use), handlers))
+        return [use for use in handled if not self._only_looks(use)]
+
+    def _only_looks(self, use: cst.CSTNode) -> bool:
+        """As in `job.name.upper()` and `if row[0]:`."""
+        for part, parent in self.tree.climb(use):
+            if not isinstance(parent, cst.Attribute | cst.Subscript) or parent.value is not part:
+                is_file = nodes.last_name(getattr(parent, "keyword", None)) == "file"
+                is_bound = isinstance(part, cst.BaseExpression) and self.scopes.binding(part)
+                return part is not use and not is_bound and not is_file
+            if containers.may_change(nodes.last_name(parent)):
+                return False
+        return False
 
     def _changed_by_bound_method(self, step: Step, use: cst.BaseExpression) -> Iterator[Step]:
         """As in `add = lines.append`."""

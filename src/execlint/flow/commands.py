@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import shlex
 from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import pairwise, product
 from typing import NamedTuple
 
@@ -170,6 +171,7 @@ class _Reader:
     def __init__(self, semantics: Semantics) -> None:
         # Helpers that run any command have many callers, and few of those start Python.
         self.semantics, self.tree = semantics.nearby, semantics.tree
+        self._opposite_branches = cache(self._find_opposite_branches)
         self._sequences: dict[Given, list[Command]] = {}
 
     def word(self, given: Given, depth: int = 0) -> Word:
@@ -268,23 +270,23 @@ class _Reader:
         tree, frame = self.tree, self.tree.frame(holder)
         since = tree.end(made) if tree.frame(made) is frame and made is not holder else 0
         uses = map(tree.reference, tree.names(nodes.last_name(holder), frame))
+        opposite = self._opposite_branches(made)
         return [
             use
             for use in uses
             if since <= tree.start(use) < tree.start(holder)
             and nodes.dotted(use) == nodes.dotted(holder)
             and tree.frame(use) is frame
-            and not self._excludes(use, made)
+            and not any(tree.contains(branch, use) for branch in opposite)
         ]
 
-    def _excludes(self, use: cst.CSTNode, made: cst.CSTNode) -> bool:
-        """Whether the two stand in opposite branches of an `if`."""
-        return any(
-            isinstance(parent, cst.If)
-            and child is parent.orelse
-            and self.tree.contains(parent.body, made)
-            for child, parent in self.tree.climb(use)
-        )
+    def _find_opposite_branches(self, made: cst.CSTNode) -> list[cst.CSTNode]:
+        """The `else` of each `if` that it stands under."""
+        return [
+            parent.orelse
+            for child, parent in self.tree.climb(made)
+            if isinstance(parent, cst.If) and child is parent.body and parent.orelse
+        ]
 
     def _made(self, node: cst.CSTNode, depth: int) -> list[Command] | None:
         if isinstance(node, cst.List | cst.Tuple):

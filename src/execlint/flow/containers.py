@@ -156,6 +156,10 @@ def adds(method: str) -> bool:
     return method in _ADDS or method in _MERGES
 
 
+def may_change(method: str) -> bool:
+    return adds(method) or method in _MOVES_ITEMS
+
+
 def added(step: Step, call: cst.Call, method: str, path: Path) -> Iterator[Step]:
     """What a call of a container's method puts into the part that `path` picks."""
     given = nodes.positional(call)

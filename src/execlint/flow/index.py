@@ -130,8 +130,9 @@ class Index:
         taken = self.files[importer]
         if taken.mentions(".") and path.startswith(self._top(importer.rpartition("/")[0])):
             return True
+        words = taken.packages + taken.names
         for part in (self.root_name, *parts):
-            if taken.mentions(part):
+            if part in words and taken.mentions(part):
                 module = self.module(importer, part)
                 if module and path.startswith(module.removesuffix("__init__.py").lstrip("/")):
                     return True

@@ -49,6 +49,8 @@ class Resolver:
         self.project, self.scopes, self.tree = project, scopes, project.tree
         self.classes = Classes(scopes, self.resolve)
         self._resolved: dict[cst.CSTNode, tuple[Value, ...]] = {}
+        self._class_members: dict[tuple[Value, str], list[Value]] = {}
+        self._depth = 0
         self._searching: set[tuple[object, str]] = set()
 
     def resolve(self, node: cst.CSTNode | None) -> tuple[Value, ...]:
@@ -56,7 +58,9 @@ class Resolver:
             return ()
         if node not in self._resolved:
             self._resolved[node] = ()  # What a cycle sees.
+            self._depth += 1
             found = list(dict.fromkeys(self._resolve(node)))
+            self._depth -= 1
             if isinstance(node, cst.Name | cst.Attribute) and all(map(_is_vague, found)):
                 found.append(external(f"{UNKNOWN}.{nodes.last_name(node)}"))
             found.sort(key=_is_vague)
@@ -242,7 +246,15 @@ class Resolver:
         elif isinstance(value, ProjectModule):
             yield from self._module_member(value.path, name)
         elif isinstance(value, ProjectClass | Instance):
-            yield from self._class_member(value, name)
+            yield from self._settled_member(value, name)
+
+    def _settled_member(self, holder: ProjectClass | Instance, name: str) -> list[Value]:
+        """In the middle of another search the answer may be partial, and is not kept."""
+        if self._depth or self._searching:
+            return self._class_member(holder, name)
+        if (holder, name) not in self._class_members:
+            self._class_members[holder, name] = self._class_member(holder, name)
+        return self._class_members[holder, name]
 
     @contextmanager
     def _first_visit(self, holder: object, name: str) -> Iterator[bool]:

@@ -41,6 +41,7 @@ class Usages:
         self.resolver, self.project = resolver, resolver.project
         self.tree, self.scopes, self.classes = resolver.tree, resolver.scopes, resolver.classes
         self._usages: dict[cst.CSTNode, Usage] = {}
+        self._reads: dict[cst.CSTNode, list[cst.BaseExpression]] = {}
         self._spreads: dict[tuple[Module, str], list[Module]] = {}
 
     def of(self, definition: Function | cst.ClassDef) -> Usage:
@@ -229,6 +230,11 @@ class Usages:
 
     def reads(self, target: cst.BaseExpression) -> list[cst.BaseExpression]:
         """Where the value bound to a target is read, in this module."""
+        if target not in self._reads:
+            self._reads[target] = self._find_reads(target)
+        return self._reads[target]
+
+    def _find_reads(self, target: cst.BaseExpression) -> list[cst.BaseExpression]:
         if isinstance(target, cst.Tuple | cst.List):
             return [read for element in target.elements for read in self.reads(element.value)]
         binding = self.scopes.binding(target)

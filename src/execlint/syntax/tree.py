@@ -20,6 +20,8 @@ _STATEMENTS: tuple[type[cst.CSTNode], ...] = (cst.BaseSmallStatement, cst.BaseCo
 _HOLD_NO_STATEMENTS = (cst.BaseExpression, cst.BaseSmallStatement, cst.FunctionDef, cst.ClassDef)
 _NO_BLANKS = str.maketrans("", "", " \t\n\f\\")
 _NOT_BLANK = re.compile(r"[^ \t\n\f\\]+")
+_LEAVES = {cst.Name, cst.SimpleString, cst.FormattedStringText}
+_DEFINITIONS = {cst.FunctionDef, cst.Lambda, cst.ClassDef}
 N = TypeVar("N", bound=cst.CSTNode)
 
 
@@ -171,15 +173,18 @@ class Tree:
 
 def walk(node: cst.CSTNode, *, nested: bool = True) -> Iterator[cst.CSTNode]:
     """`node` and all below it in source order; without `nested`, not the inside of definitions."""
-    work = [node]
-    while work:
-        yield (current := work.pop())
-        if nested or current is node or not isinstance(current, Function | cst.ClassDef):
-            work += reversed(children(current))
+    return find(node, cst.CSTNode, nested=nested)  # type: ignore[type-abstract]
 
 
 def find(node: cst.CSTNode, *kinds: type[N], nested: bool = True) -> Iterator[N]:
-    return (one for one in walk(node, nested=nested) if isinstance(one, kinds))
+    """As `walk`, for nodes of some kinds."""
+    work = [node]
+    while work:
+        kind = type(current := work.pop())
+        if issubclass(kind, kinds):
+            yield current  # type: ignore[misc]
+        if kind not in _LEAVES and (nested or current is node or kind not in _DEFINITIONS):
+            work += children(current)[::-1]
 
 
 def returns(function: Function) -> Iterator[cst.Return]:

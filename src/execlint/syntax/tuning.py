@@ -14,7 +14,7 @@ from typing import Any
 _dataclass = dataclasses.dataclass
 _NEVER_READ = (
     *("SimpleWhitespace", "ParenthesizedWhitespace", "TrailingWhitespace", "EmptyLine"),
-    *("Newline", "Comment", "Comma", "Colon"),
+    *("Newline", "Comment", "Comma", "Colon", "Dot"),
 )
 _SAMPLE = "# a\nb(\n    c=d[e:],\n)\n"
 
