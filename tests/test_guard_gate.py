@@ -67,6 +67,7 @@ def test_a_guard_that_is_completed_elsewhere_is_admitted(text):
         'import re\ndef title(text):\n    return re.search(r"<title>(.*)</title>", text)\n',
         "def found(store, query):\n    return store.search(query, limit=3)\n",
         "def fresh(keys):\n    seen = set()\n    return [key for key in keys if key not in seen]\n",
+        "def picked(keys, row):\n    return [row[key] for key in keys if key in row]\n",
         "import sys\nimport real\nsys.modules[__name__] = real\n",
         "import sys\ndef reload():\n    del sys.modules['plugin']\n",
     ],

@@ -11,7 +11,10 @@ from execlint.checks import patterns, screening
 from execlint.checks.gate.literals import Literals, spelling
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+_LOOPS = (ast.For, ast.AsyncFor, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+_ACTS = {ast.Assign, ast.Delete, ast.Call, ast.Compare}
 _CLASS_TESTS = ("isdigit", "isdecimal", "isnumeric", "isalpha", "isalnum", "isidentifier")
+_BY_KEY = ("get", "pop", "setdefault", "add", "append", "insert", "remove", "discard")
 _NO_TEXT = ("environ", "modules", "__path__")
 _DIGITS = set(string.digits)
 
@@ -26,7 +29,7 @@ def possible_guards(tree: ast.Module) -> Iterator[ast.AST]:
     places = dict(_walk(tree))
     reader = _Reader(Literals(places))
     for node, place in places.items():
-        if reader.may_patch(node) or reader.may_filter(node, place):
+        if type(node) in _ACTS and (reader.may_patch(node) or reader.may_filter(node, place)):
             yield node
 
 
@@ -36,7 +39,7 @@ def _walk(tree: ast.Module) -> Iterator[tuple[ast.AST, _Place]]:
         node, place = work.pop()
         if isinstance(node, _FUNCTIONS):
             place = _Place(node, place.loops)
-        elif isinstance(node, ast.For | ast.AsyncFor) or hasattr(node, "generators"):
+        elif isinstance(node, _LOOPS):
             targets = (loop.target for loop in getattr(node, "generators", [node]))
             names = (spelling(one) for target in targets for one in ast.walk(target))
             place = _Place(place.function, place.loops.union(filter(None, names)))
@@ -78,14 +81,19 @@ class _Reader:
         if isinstance(node, ast.Compare) and isinstance(node.ops[0], ast.In | ast.NotIn):
             item, holder = node.left, node.comparators[0]
             is_text = not self._literals.is_collection(holder) and spelling(holder) not in _NO_TEXT
-            return (is_text and self._is_needle(item, place)) or self._is_listed(node, place)
+            is_search = is_text and self._is_needle(item, place)
+            return (is_search and not _is_table(node, place)) or self._is_listed(node, place)
         if not isinstance(node, ast.Call) or not isinstance(node.func, ast.Attribute):
             return False
         method, given = node.func.attr, node.args
         if method in screening.REGEX_USES and given:
             is_function = spelling(node.func.value) in ("re", "regex")
             pattern = given[0] if is_function else node.func.value
-            is_other = method == "search" and not is_function and (given[1:] or node.keywords)
+            is_other = (
+                method == "search"
+                and not is_function
+                and (given[1:] or node.keywords or isinstance(given[0], ast.Constant))
+            )
             return not is_other and self._is_pattern(pattern, method)
         replacement = getattr(given[1], "value", None) if given[1:] else None
         is_removal = method == "replace" and isinstance(replacement, str)
@@ -116,6 +124,20 @@ class _Reader:
             or _are_dangers(needles)
             or any(_may_limit(one, method) for one in strings if one)
         )
+
+
+def _is_table(test: ast.Compare, place: _Place) -> bool:
+    """Whether the function does to the right side of an `in` what it could not do to a text."""
+    item, holder = spelling(test.left), spelling(test.comparators[0])
+    for node in ast.walk(place.function) if item and holder else ():
+        if isinstance(node, ast.Subscript):
+            if (spelling(node.value), spelling(node.slice)) == (holder, item):
+                return True
+        elif isinstance(node, ast.Call) and spelling(getattr(node.func, "value", None)) == holder:
+            is_keyed = item in map(spelling, node.args[:1]) and spelling(node.func) in _BY_KEY
+            if is_keyed or spelling(node.func) in ("items", "keys", "values"):
+                return True
+    return False
 
 
 def _is_from_a_list(node: ast.expr, place: _Place) -> bool:
