@@ -44,6 +44,8 @@ class Origin(StrEnum):
 
 
 Role = Literal["source", "step", "guard", "sink"]
+Context = Literal["production", "example", "test"]
+Certainty = Literal["sure", "likely"]
 
 ROUTE_FAMILIES = {
     "object-graph": "the object graph",
@@ -66,6 +68,28 @@ class Related:
     label: str
     cell: int | None = None
     snippet: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class OutsideSource:
+    """A place where text that the program does not control enters it."""
+
+    origin: Origin
+    path: str
+    line: int
+    cell: int | None = None
+    label: str = ""
+    snippet: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Dependency:
+    """The installed package that runs a call's text, and the place where it does."""
+
+    name: str
+    version: str
+    path: str
+    line: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,12 +144,19 @@ class Finding:
     related: tuple[Related, ...] = ()
     """A sink's source, steps and guards, in route order; a guard's sinks."""
     leaves_open: tuple[str, ...] = ()
+    """For a guard, what it alone leaves open; for a guarded sink, what all of its guards do."""
     still_open: str = ""
-    """`leaves_open` explained, for a guard."""
+    """`leaves_open` explained."""
     snippet: str = ""
     """The source line at `line`."""
     routes: tuple[str, ...] = ()
     """A key for each outside source that reaches the sink, stable when lines move."""
+    context: Context = "production"
+    certainty: Certainty = "sure"
+    """A route is likely where one of its steps is a reasoned guess."""
+    sources: tuple[OutsideSource, ...] = ()
+    """Every outside source that reaches the sink, worst first."""
+    dependency: Dependency | None = None
 
 
 @dataclass(frozen=True, slots=True)

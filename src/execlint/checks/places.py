@@ -9,6 +9,7 @@ import libcst as cst
 
 from execlint.catalog.rules import rule
 from execlint.finding import Finding, Origin, Related, Role, Severity
+from execlint.source.kinds import context_of
 from execlint.syntax import nodes
 from execlint.syntax.tree import Tree, walk
 
@@ -53,6 +54,7 @@ def finding(
         cell=start.cell,
         fingerprint=fingerprint(tree, node, code),
         snippet=source.line_at(first)[:MAX_SNIPPET],
+        context=context_of(source.path),
         **rest,
     )
 

@@ -5,13 +5,11 @@ from __future__ import annotations
 import libcst as cst
 
 from execlint.checks.places import fingerprint, related
-from execlint.finding import Origin, Related
+from execlint.finding import Origin, OutsideSource, Related
 from execlint.flow.origin import Leaf, Trace
 from execlint.flow.step import Mode, Step
 from execlint.syntax import nodes
 from execlint.syntax.tree import Tree
-
-MAX_STEPS_SHOWN = 8
 
 
 def route(tree: Tree, leaf: Leaf, sink: cst.CSTNode) -> list[Related]:
@@ -34,8 +32,17 @@ def route(tree: Tree, leaf: Leaf, sink: cst.CSTNode) -> list[Related]:
             found.append(place)
     if leaf.origin is Origin.UNKNOWN and _line(found[0]) == _line(end):
         del found[0]
-    half = MAX_STEPS_SHOWN // 2
-    return found if len(found) <= MAX_STEPS_SHOWN else found[:half] + found[-half:]
+    return found
+
+
+def outside_sources(tree: Tree, traced: Trace) -> tuple[OutsideSource, ...]:
+    found: dict[object, OutsideSource] = {}
+    for leaf in traced.leaves:
+        if leaf.origin not in (Origin.OWN, Origin.UNKNOWN):
+            at = related(tree, "source", leaf.step.node, leaf.label)
+            source = OutsideSource(leaf.origin, at.path, at.line, at.cell, at.label, at.snippet)
+            found.setdefault(_line(at), source)
+    return tuple(found.values())
 
 
 def route_keys(tree: Tree, traced: Trace) -> tuple[str, ...]:

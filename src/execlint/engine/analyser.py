@@ -6,7 +6,7 @@ import gc
 from collections.abc import Callable
 from functools import partial
 
-from execlint.checks.analysis import analyse
+from execlint.engine.analysis import analyse
 from execlint.engine.outcome import Outcome, ScanOptions
 from execlint.engine.survey import gate_for
 from execlint.finding import Problem

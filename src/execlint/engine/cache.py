@@ -16,7 +16,18 @@ from execlint.engine.atomic import write_whole
 from execlint.engine.outcome import Outcome, ScanOptions
 from execlint.engine.survey import Facts, digest_of
 from execlint.errors import UsageError
-from execlint.finding import Edit, Finding, Fix, Origin, Problem, Related, Remedy, Severity
+from execlint.finding import (
+    Dependency,
+    Edit,
+    Finding,
+    Fix,
+    Origin,
+    OutsideSource,
+    Problem,
+    Related,
+    Remedy,
+    Severity,
+)
 
 MAX_PROJECTS = 64
 _PACKAGE = Path(__file__).resolve().parent.parent
@@ -116,5 +127,9 @@ def _finding(stored: dict[str, Any]) -> Finding:
         "related": tuple(Related(**one) for one in stored["related"]),
         "leaves_open": tuple(stored["leaves_open"]),
         "routes": tuple(stored["routes"]),
+        "sources": tuple(
+            OutsideSource(**one | {"origin": Origin(one["origin"])}) for one in stored["sources"]
+        ),
+        "dependency": stored["dependency"] and Dependency(**stored["dependency"]),
     }
     return Finding(**stored | restored)

@@ -8,9 +8,9 @@ from dataclasses import replace
 
 import libcst as cst
 
+from execlint.advice.wording import own_evaluator, way_with
 from execlint.catalog.remedies import remedies
 from execlint.checks import places
-from execlint.checks.advice.wording import own_evaluator, way_with
 from execlint.checks.gate import INTERPRETER_WORDS, NODE_FIELD
 from execlint.checks.guards import routes
 from execlint.checks.guards.findings import guard_finding

@@ -11,7 +11,7 @@ from execlint.catalog.rules import find_rule, rule, rule_codes, rules
 from execlint.errors import UsageError
 from execlint.report import rule_text
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 WEAKNESSES = [code for code in rule_codes() if not code.startswith("XEC9")]
 
 

@@ -6,15 +6,15 @@ import ast
 
 import libcst as cst
 
-from execlint.checks.advice import words
-from execlint.checks.advice.clues import Clues
-from execlint.checks.advice.drafts import Draft, Unfixable
-from execlint.checks.advice.lookups import rewrite_lookup
-from execlint.checks.advice.purpose import Certainty, Purpose
-from execlint.checks.advice.results import Use
-from execlint.checks.advice.screens import Screen
-from execlint.checks.advice.shapes import purpose_of_shape
-from execlint.checks.advice.texts import is_literal
+from execlint.advice import words
+from execlint.advice.clues import Clues
+from execlint.advice.drafts import Draft, Unfixable
+from execlint.advice.lookups import rewrite_lookup
+from execlint.advice.purpose import Certainty, Purpose
+from execlint.advice.results import Use
+from execlint.advice.screens import Screen
+from execlint.advice.shapes import purpose_of_shape
+from execlint.advice.texts import is_literal
 from execlint.finding import Fix, Origin
 from execlint.syntax import nodes
 

@@ -6,12 +6,12 @@ from functools import cached_property
 
 import libcst as cst
 
-from execlint.checks.advice.handlers import caught
-from execlint.checks.advice.namespaces import Namespace, namespace_of
-from execlint.checks.advice.results import Result, result_of
-from execlint.checks.advice.screens import Screen, screens_of
-from execlint.checks.advice.texts import Text
-from execlint.checks.advice.words import Words, words_around
+from execlint.advice.handlers import caught
+from execlint.advice.namespaces import Namespace, namespace_of
+from execlint.advice.results import Result, result_of
+from execlint.advice.screens import Screen, screens_of
+from execlint.advice.texts import Text
+from execlint.advice.words import Words, words_around
 from execlint.checks.exposure import Exposure
 from execlint.flow.semantics import Semantics
 

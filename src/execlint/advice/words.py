@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from execlint.checks.advice.texts import MAX_EXAMPLE, Text
+from execlint.advice.texts import MAX_EXAMPLE, Text
 from execlint.syntax import nodes
 from execlint.syntax.tree import Tree, find
 

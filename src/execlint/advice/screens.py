@@ -8,7 +8,7 @@ from enum import Flag, auto
 
 import libcst as cst
 
-from execlint.checks.advice.texts import MAX_EXAMPLE, Text
+from execlint.advice.texts import MAX_EXAMPLE, Text
 from execlint.flow.semantics import Semantics
 from execlint.syntax import nodes
 from execlint.syntax.conditions import conditions

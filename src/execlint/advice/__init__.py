@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from execlint.checks.advice.clues import Clues
-from execlint.checks.advice.purposes import purpose_of
-from execlint.checks.advice.rewrites import fix_for
-from execlint.checks.advice.wording import advice_for
+from execlint.advice.clues import Clues
+from execlint.advice.purposes import purpose_of
+from execlint.advice.rewrites import fix_for
+from execlint.advice.wording import advice_for
 from execlint.checks.exposure import Exposure
 from execlint.finding import Remedy
 from execlint.flow.semantics import Semantics

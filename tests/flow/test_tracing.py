@@ -102,9 +102,9 @@ def test_an_unknown_route_starts_where_the_trail_ends():
     ]
 
 
-def test_a_long_route_keeps_its_two_ends():
+def test_a_long_route_keeps_every_step():
     lines = [one.line for one in only_finding(app=chain_of_variables(30, "input()")).related]
-    assert lines == [1, 2, 3, 4, 28, 29, 30, 31]
+    assert lines == list(range(1, 32))
 
 
 def test_a_note_has_no_route():

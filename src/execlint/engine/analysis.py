@@ -7,8 +7,8 @@ from dataclasses import replace
 
 import libcst as cst
 
+from execlint.advice import advise
 from execlint.checks import isolation, places
-from execlint.checks.advice import advise
 from execlint.checks.exposure import Exposure, expose
 from execlint.checks.gate import Watched
 from execlint.checks.guards import guards_of
@@ -16,7 +16,7 @@ from execlint.checks.guards.findings import guard_finding
 from execlint.checks.guards.guard import Guard
 from execlint.checks.guards.interpreters import open_interpreters
 from execlint.checks.messages import sink_message
-from execlint.checks.route import route, route_keys
+from execlint.checks.route import outside_sources, route, route_keys
 from execlint.checks.sinks import find_sinks
 from execlint.finding import Finding, Origin, Related, Severity
 from execlint.flow.semantics import Semantics
@@ -76,6 +76,7 @@ def _sink_findings(semantics: Semantics, exposure: Exposure, evaluator: str) -> 
         remedy=remedy,
         related=(*steps, *(one for guard in guards for one in _guard_places(tree, guard))),
         routes=route_keys(tree, traced),
+        sources=outside_sources(tree, traced),
     )
     if sink.model.rule != "XEC209":
         yield found

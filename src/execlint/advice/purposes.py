@@ -6,14 +6,14 @@ import ast
 
 import libcst as cst
 
-from execlint.checks.advice import words
-from execlint.checks.advice.clues import Clues
-from execlint.checks.advice.namespaces import is_table_name
-from execlint.checks.advice.purpose import Certainty, Purpose, evident_if
-from execlint.checks.advice.results import Use
-from execlint.checks.advice.screens import Screen
-from execlint.checks.advice.shapes import access_in, purpose_of_shape, split_assignment
-from execlint.checks.advice.texts import is_literal
+from execlint.advice import words
+from execlint.advice.clues import Clues
+from execlint.advice.namespaces import is_table_name
+from execlint.advice.purpose import Certainty, Purpose, evident_if
+from execlint.advice.results import Use
+from execlint.advice.screens import Screen
+from execlint.advice.shapes import access_in, purpose_of_shape, split_assignment
+from execlint.advice.texts import is_literal
 from execlint.finding import Origin
 from execlint.flow.templates import HOLE
 from execlint.syntax import nodes

@@ -8,7 +8,7 @@ from enum import Flag, auto
 
 import libcst as cst
 
-from execlint.checks.advice.namespaces import is_table
+from execlint.advice.namespaces import is_table
 from execlint.flow.origin import Trace
 from execlint.flow.semantics import Semantics
 from execlint.syntax import nodes

@@ -7,8 +7,8 @@ from itertools import count
 
 import libcst as cst
 
-from execlint.checks.advice.handlers import keeps_its_handler
-from execlint.checks.advice.preamble import place_for_import
+from execlint.advice.handlers import keeps_its_handler
+from execlint.advice.preamble import place_for_import
 from execlint.finding import Edit, Fix
 from execlint.flow.imports import module_named, star_imports
 from execlint.flow.semantics import Semantics

@@ -7,11 +7,11 @@ import re
 
 import libcst as cst
 
-from execlint.checks.advice.clues import Clues
-from execlint.checks.advice.drafts import Draft, Unfixable
-from execlint.checks.advice.results import Use
-from execlint.checks.advice.shapes import Access, access_in
-from execlint.checks.advice.texts import parse_expression
+from execlint.advice.clues import Clues
+from execlint.advice.drafts import Draft, Unfixable
+from execlint.advice.results import Use
+from execlint.advice.shapes import Access, access_in
+from execlint.advice.texts import parse_expression
 from execlint.flow.calls import Given
 from execlint.flow.selectors import Item
 from execlint.flow.templates import HOLE, holes, template

@@ -11,7 +11,7 @@ import pytest
 import yaml
 from report.tools import program
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text(encoding="utf-8"))
 EXAMPLE = (ROOT / "docs" / "examples" / "github-workflow.yml").read_text(encoding="utf-8")
 STEPS = ACTION["runs"]["steps"]

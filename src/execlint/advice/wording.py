@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import libcst as cst
 
+from execlint.advice.clues import Clues
+from execlint.advice.purpose import Certainty, Purpose
+from execlint.advice.shapes import access_in, filtered_table
 from execlint.catalog.remedies import remedies
-from execlint.checks.advice.clues import Clues
-from execlint.checks.advice.purpose import Certainty, Purpose
-from execlint.checks.advice.shapes import access_in, filtered_table
 from execlint.checks.places import quoted
 from execlint.finding import Origin
 from execlint.flow.templates import HOLE, holes

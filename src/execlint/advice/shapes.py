@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from execlint.checks.advice.namespaces import is_table_name
-from execlint.checks.advice.purpose import Certainty, Purpose
+from execlint.advice.namespaces import is_table_name
+from execlint.advice.purpose import Certainty, Purpose
 from execlint.flow.templates import HOLE
 
 _WORD = rf"[\w{HOLE}]"
