@@ -78,7 +78,7 @@ def test_a_wrong_setting_is_reported_and_flake8_goes_on(workspace):
 
 
 def test_a_failure_inside_execlint_does_not_reach_flake8(monkeypatch):
-    monkeypatch.setattr("execlint.engine.single.check_text", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr("execlint.engine.one_file.check_text", lambda *_, **__: 1 / 0)
     ((line, _, text, _),) = Plugin(None, [EVAL], "a.py").run()
     assert (line, text[:6], "ZeroDivisionError" in text) == (1, "XEC900", True)
 

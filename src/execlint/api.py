@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from execlint.config import parse_values
-from execlint.engine.project import Project, locate
+from execlint.engine.project_settings import ProjectSettings, locate
 from execlint.engine.roots import StrPath, relative
 from execlint.engine.run import Run
 from execlint.engine.survey import Files
@@ -66,7 +66,7 @@ def check(
         raise UsageError("a path is empty or contains a NUL character")
     contents = contents or {}
     top, folder = locate(names, root, contents)
-    project = Project(top, config=config, isolated=isolated, flags=flags)
+    project = ProjectSettings(top, config=config, isolated=isolated, flags=flags)
     return Run(
         project,
         project.settings_in(folder),

@@ -42,7 +42,7 @@ class Plugin:
     def _reports(self) -> list[tuple[int, int, str]]:
         # An exception here would abort all of flake8's run.
         try:
-            from execlint.engine.single import check_text
+            from execlint.engine.one_file import check_text
 
             text = "".join(self._lines)
             findings, problems = check_text(

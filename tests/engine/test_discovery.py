@@ -5,13 +5,13 @@ import pytest
 from workspace import posix_only
 
 from execlint.engine.discovery import discover
-from execlint.engine.patterns import Patterns
-from execlint.engine.project import Project, locate
+from execlint.engine.path_patterns import PathPatterns
+from execlint.engine.project_settings import ProjectSettings, locate
 from execlint.engine.roots import relative
 
 
 def listing(workspace, *named):
-    return discover(Project(workspace.root), named or [""])
+    return discover(ProjectSettings(workspace.root), named or [""])
 
 
 def files(workspace, *named):
@@ -77,7 +77,7 @@ def test_ignoring_agrees_with_git(workspace):
 
 
 def test_a_pattern_cannot_make_matching_explode():
-    patterns = Patterns(["*a" * 40 + "b", "**/a/" * 40 + "b"])
+    patterns = PathPatterns(["*a" * 40 + "b", "**/a/" * 40 + "b"])
     assert not patterns.covers("a/" * 60 + "a" * 200)
 
 

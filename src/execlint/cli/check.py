@@ -8,7 +8,7 @@ from typing import Any
 from execlint import api
 from execlint.cli import streams
 from execlint.cli.progress import progress_bar
-from execlint.engine.project import Project, locate
+from execlint.engine.project_settings import ProjectSettings, locate
 from execlint.errors import UsageError, unknown
 from execlint.finding import Result, Severity
 from execlint.report import FORMATS, render
@@ -67,7 +67,7 @@ def _format_setting(
     paths: Sequence[str], contents: Mapping[str, bytes], flags: Mapping[str, Any]
 ) -> str:
     root, folder = locate(paths, flags["root"], contents)
-    project = Project(root, config=flags["config"], isolated=flags["isolated"])
+    project = ProjectSettings(root, config=flags["config"], isolated=flags["isolated"])
     format = project.settings_in(folder).format
     if format not in FORMATS:
         raise unknown("format in the settings", format, FORMATS)

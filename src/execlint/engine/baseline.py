@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from execlint.engine.atomic import write_whole
-from execlint.engine.known import Known, split_new
+from execlint.engine.new_findings import KnownFinding, split_new
 from execlint.errors import UsageError
 from execlint.finding import Finding, Severity
 
@@ -100,7 +100,7 @@ def split_by_baseline(
     """The new findings and the known. No entry counts as milder than `at_least`."""
     copies = Counter(finding.fingerprint for finding in findings)
     known = (
-        Known(entry.fingerprint, max(entry.severity, at_least, key=lambda one: one.rank))
+        KnownFinding(entry.fingerprint, max(entry.severity, at_least, key=lambda one: one.rank))
         for entry, count in baseline.items()
         for _ in range(min(count, copies[entry.fingerprint]))
     )

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from execlint.engine.gitignore import Ignores, ignores_above, posix
-from execlint.engine.project import Project
+from execlint.engine.project_settings import ProjectSettings
 from execlint.engine.roots import relative
 from execlint.finding import Problem
 
@@ -31,7 +31,10 @@ class Listing:
 
 
 def discover(
-    project: Project, named: Iterable[str], supplied: Collection[str] = (), root: Path | None = None
+    project: ProjectSettings,
+    named: Iterable[str],
+    supplied: Collection[str] = (),
+    root: Path | None = None,
 ) -> Listing:
     """The files at root-relative paths, sorted. A named file is Python whatever it is called.
 
@@ -67,7 +70,7 @@ def _target(root: Path, link: str) -> str:
     return relative(root, os.path.realpath(root / link))
 
 
-def _walk(project: Project, root: Path, start: str, listing: Listing) -> None:
+def _walk(project: ProjectSettings, root: Path, start: str, listing: Listing) -> None:
     top = Path(os.path.normpath(root / start))
     pending: list[tuple[str, str, Ignores]] = [(start, posix(top), ignores_above(top, root))]
     while pending:

@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from execlint.engine.atomic import write_whole
+from execlint.engine.ordering import place_order
 from execlint.engine.patching import patch
 from execlint.engine.roots import is_outside, relative
-from execlint.engine.selection import place_order
 from execlint.engine.survey import Files
 from execlint.errors import UsageError
 from execlint.finding import Finding, Result

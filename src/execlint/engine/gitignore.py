@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from execlint.engine.patterns import Patterns
+from execlint.engine.path_patterns import PathPatterns
 from execlint.engine.roots import nearest_with
 
 
@@ -37,7 +37,7 @@ class Ignores(NamedTuple):
     """What holds in one folder. Takes absolute paths with forward slashes."""
 
     repository: _Repository
-    files: tuple[tuple[int, Patterns], ...] = ()
+    files: tuple[tuple[int, PathPatterns], ...] = ()
     """Innermost first, each with the length of its folder's path and slash."""
     everything: bool = False
     """The folder is ignored, and was entered only for a tracked file."""
@@ -51,7 +51,7 @@ class Ignores(NamedTuple):
         if not data:
             return self
         lines = data.removeprefix(b"\xef\xbb\xbf").splitlines()
-        patterns = Patterns(line.decode(errors="surrogateescape") for line in lines)
+        patterns = PathPatterns(line.decode(errors="surrogateescape") for line in lines)
         return self._replace(files=((len(folder) + 1, patterns), *self.files))
 
     def enter(self, path: str, is_folder: bool) -> Ignores | None:

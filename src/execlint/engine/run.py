@@ -7,17 +7,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 from execlint.config import Settings
-from execlint.engine.collect import Collected, Progress, collect
+from execlint.engine.configured_scan import ConfiguredScan, Progress, scan_as_configured
 from execlint.engine.discovery import discover
-from execlint.engine.project import Project
+from execlint.engine.ordering import report_order
+from execlint.engine.project_settings import ProjectSettings
 from execlint.engine.roots import is_within
-from execlint.engine.selection import report_order, thresholds
 from execlint.engine.survey import Files
+from execlint.engine.thresholds import thresholds
 from execlint.finding import Accepted, Result
 
 
 class Run(NamedTuple):
-    project: Project
+    project: ProjectSettings
     settings: Settings
     """For the keys that hold for the run as a whole."""
     tree: Files
@@ -29,7 +30,7 @@ class Run(NamedTuple):
         commit = self._commit()
         listing = discover(self.project, self.named, self.tree.overlay)
         whole = list(self.named) == [""]
-        found = collect(
+        found = scan_as_configured(
             self.project,
             self.settings,
             self.tree,
@@ -51,7 +52,7 @@ class Run(NamedTuple):
 
         return find_commit(self.project.root, self.settings.since)
 
-    def _apply_baseline(self, found: Collected) -> int:
+    def _apply_baseline(self, found: ConfiguredScan) -> int:
         """Move the known findings to the accepted, and count the stale entries."""
         file = self.write_baseline or self.settings.baseline
         if file is None:
@@ -77,7 +78,7 @@ class Run(NamedTuple):
         found.accepted += [Accepted(finding, "baseline") for finding in known]
         return stale
 
-    def _apply_revision(self, found: Collected, commit: str) -> None:
+    def _apply_revision(self, found: ConfiguredScan, commit: str) -> None:
         """A finding is reported only if neither the revision nor the baseline knows it."""
         from execlint.engine.since import new_since
 
@@ -90,7 +91,7 @@ class Run(NamedTuple):
         found.accepted += [Accepted(one, "revision") for one in found.findings if one not in new]
         found.findings = [one for one in found.findings if one in new]
 
-    def _summarise(self, found: Collected, files: int, stale: int) -> Result:
+    def _summarise(self, found: ConfiguredScan, files: int, stale: int) -> Result:
         least, fail_on = thresholds(self.settings)
         shown = [one for one in found.findings if one.severity.rank >= least.rank]
         accepted = [one for one in found.accepted if one.finding.severity.rank >= least.rank]

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from execlint.config import Settings
 from execlint.engine import git
-from execlint.engine.collect import collect
+from execlint.engine.configured_scan import scan_as_configured
 from execlint.engine.discovery import ENVIRONMENT_MARKS, discover, may_be_python
-from execlint.engine.known import Known, split_new
-from execlint.engine.project import Project
+from execlint.engine.new_findings import KnownFinding, split_new
+from execlint.engine.project_settings import ProjectSettings
 from execlint.engine.roots import is_outside
 from execlint.engine.survey import Files
 from execlint.errors import UsageError
@@ -27,7 +27,7 @@ _SIMILAR = 0.5  # git's own threshold for a rename
 
 
 def new_since(
-    findings: Sequence[Finding], project: Project, run: Settings, tree: Files, commit: str
+    findings: Sequence[Finding], project: ProjectSettings, run: Settings, tree: Files, commit: str
 ) -> list[Finding]:
     """The findings that the commit lacks, when judged by today's settings."""
     try:
@@ -41,7 +41,9 @@ def new_since(
             renames = _renames(past, discover(project, [""], root=root).files, tree, added)
             paths = {finding.path for finding in findings}
             reported = [*(paths - added), *(old for old, new in renames.items() if new in paths)]
-            before = collect(project, replace(run, no_cache=True), past, sorted(reported)).findings
+            before = scan_as_configured(
+                project, replace(run, no_cache=True), past, sorted(reported)
+            ).findings
     except OSError as error:
         raise UsageError(f"cannot copy the revision to a temporary folder: {error}") from error
     return _compare(findings, before, renames)
@@ -73,7 +75,9 @@ def _compare(
         return f"{finding.code} {path} {''.join(finding.snippet.split())}"
 
     known = (
-        Known(key(one), one.severity, frozenset(one.routes), bool(_paths_of(one) & renames.keys()))
+        KnownFinding(
+            key(one), one.severity, frozenset(one.routes), bool(_paths_of(one) & renames.keys())
+        )
         for one in before
     )
     return split_new(findings, known, key)[0]

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
 from execlint.catalog.rules import rule
-from execlint.engine.directives import Directive, directives
+from execlint.engine.suppression_comments import SuppressionComment, suppression_comments
 from execlint.finding import Accepted, Finding, Origin, Severity
 from execlint.source.text import Source
 
@@ -18,22 +18,22 @@ def suppress(
     *,
     require_reason: bool,
     incomplete: tuple[str, ...] = (),
-    silences: Callable[[Directive, int, Finding], bool] = lambda *_: True,
+    silences: Callable[[SuppressionComment, int, Finding], bool] = lambda *_: True,
 ) -> tuple[list[Finding], list[Accepted]]:
     """Split a file's findings into the open ones, with XEC9xx added, and the suppressed.
 
     `incomplete` holds the prefixes of rules that may have unseen findings, so no unused comment.
     `silences` can leave a comment on a given line to a host that applies it itself.
     """
-    found = list(directives(source))
+    found = list(suppression_comments(source))
     by_line = defaultdict(list)
-    for directive in found:
-        line, _, cell = source.position(directive.offset)
-        for code in () if directive.fault else directive.codes:
-            by_line[cell, line, code].append(directive)
+    for comment in found:
+        line, _, cell = source.position(comment.offset)
+        for code in () if comment.fault else comment.codes:
+            by_line[cell, line, code].append(comment)
 
     remaining, accepted = [], []
-    used: set[tuple[Directive, str]] = set()
+    used: set[tuple[SuppressionComment, str]] = set()
     for finding in findings:
         last = finding.line if finding.code.startswith("XEC2") else finding.end_line
         lines = range(finding.line, last + 1)
@@ -46,29 +46,29 @@ def suppress(
         else:
             remaining.append(finding)
 
-    for directive in found:
-        idle = [code for code in directive.codes if (directive, code) not in used]
+    for comment in found:
+        idle = [code for code in comment.codes if (comment, code) not in used]
         unused = [code for code in idle if not code.startswith(("XEC9", *incomplete))]
-        for code, message in _faults(directive, unused, require_reason):
-            remaining.append(_finding(source, directive, code, message))
+        for code, message in _faults(comment, unused, require_reason):
+            remaining.append(_finding(source, comment, code, message))
     return remaining, accepted
 
 
 def _faults(
-    directive: Directive, unused: list[str], require_reason: bool
+    comment: SuppressionComment, unused: list[str], require_reason: bool
 ) -> Iterator[tuple[str, str]]:
-    if directive.fault:
-        yield "XEC901", f"this suppression is malformed and silences nothing: {directive.fault}"
+    if comment.fault:
+        yield "XEC901", f"this suppression is malformed and silences nothing: {comment.fault}"
         return
-    if unused and "XEC902" not in directive.codes:
+    if unused and "XEC902" not in comment.codes:
         yield "XEC902", f"this suppression is unused: there is no {' or '.join(unused)} here"
-    if require_reason and not directive.reason:
+    if require_reason and not comment.reason:
         yield "XEC903", "this suppression silences nothing until a reason follows its codes"
 
 
-def _finding(source: Source, directive: Directive, code: str, message: str) -> Finding:
-    line, column, cell = source.position(directive.offset)
-    identity = ascii((code, source.path, "".join(directive.text.split())))
+def _finding(source: Source, comment: SuppressionComment, code: str, message: str) -> Finding:
+    line, column, cell = source.position(comment.offset)
+    identity = ascii((code, source.path, "".join(comment.text.split())))
     return Finding(
         code=code,
         name=rule(code).name,
@@ -78,9 +78,9 @@ def _finding(source: Source, directive: Directive, code: str, message: str) -> F
         line=line,
         column=column,
         end_line=line,
-        end_column=column + len(directive.text),
+        end_column=column + len(comment.text),
         message=message,
         fingerprint=hashlib.sha256(identity.encode()).hexdigest()[:32],
         cell=cell,
-        snippet=source.line_at(directive.offset),
+        snippet=source.line_at(comment.offset),
     )

@@ -55,7 +55,7 @@ class _Sieve:
         return self._rest is not None and self._rest(text) is not None
 
 
-class Patterns:
+class PathPatterns:
     def __init__(self, lines: Iterable[str]) -> None:
         self._patterns = [pattern for pattern in map(_parse, lines) if pattern]
         names, paths = [], []

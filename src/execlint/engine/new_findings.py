@@ -6,11 +6,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from execlint.engine.selection import place_order
+from execlint.engine.ordering import place_order
 from execlint.finding import Finding, Severity
 
 
-class Known(NamedTuple):
+class KnownFinding(NamedTuple):
     """Room for one finding."""
 
     key: str
@@ -33,7 +33,7 @@ class Known(NamedTuple):
 
 def split_new(
     findings: Iterable[Finding],
-    known: Iterable[Known],
+    known: Iterable[KnownFinding],
     key: Callable[[Finding], str] = lambda finding: finding.fingerprint,
 ) -> tuple[list[Finding], list[Finding]]:
     """The new findings and the old. Of equal copies, the last in the file are the new ones."""
@@ -43,7 +43,7 @@ def split_new(
     new = sorted(findings, key=lambda finding: (-finding.severity.rank, place_order(finding)))
     old = []
     # Unchanged findings go first, so that a changed one cannot take their place.
-    for fits in (Known.equals, Known.covers):
+    for fits in (KnownFinding.equals, KnownFinding.covers):
         waiting, new = new, []
         for finding in waiting:
             places = room[key(finding)]

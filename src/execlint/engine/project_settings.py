@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from execlint.config import Settings, read_settings
-from execlint.engine.patterns import Patterns
+from execlint.engine.path_patterns import PathPatterns
 from execlint.engine.roots import StrPath, common_folder, find_root, is_outside, relative
 from execlint.errors import UsageError
 
@@ -31,8 +31,8 @@ class _Layer:
         return any(code.startswith(codes) and paths.covers(below) for paths, codes in self._ignores)
 
 
-def _patterns(globs: Sequence[str]) -> Patterns:
-    return Patterns(glob[1:] if glob.startswith("./") else glob for glob in globs)
+def _patterns(globs: Sequence[str]) -> PathPatterns:
+    return PathPatterns(glob[1:] if glob.startswith("./") else glob for glob in globs)
 
 
 class _Folder(NamedTuple):
@@ -47,7 +47,7 @@ class _Folder(NamedTuple):
         return self.excluded
 
 
-class Project:
+class ProjectSettings:
     """Settings depend on where a file lies, never on how it was named.
 
     `flags` are values for the fields of `Settings`, and win over every settings file.

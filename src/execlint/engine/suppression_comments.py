@@ -23,7 +23,7 @@ _NOQA = re.compile(
 
 
 @dataclass(frozen=True)
-class Directive:
+class SuppressionComment:
     offset: int
     text: str
     codes: tuple[str, ...] = ()
@@ -36,7 +36,7 @@ class Directive:
         return bool(_NOQA.match(self.text))
 
 
-def directives(source: Source) -> Iterator[Directive]:
+def suppression_comments(source: Source) -> Iterator[SuppressionComment]:
     for offset, comment in comments(source.text):
         starts = [found.start() for found in _PART.finditer(comment)]
         for start, end in zip(starts, [*starts[1:], len(comment)], strict=False):
@@ -44,7 +44,7 @@ def directives(source: Source) -> Iterator[Directive]:
                 yield directive
 
 
-def _parse(offset: int, text: str, rest: str) -> Directive | None:
+def _parse(offset: int, text: str, rest: str) -> SuppressionComment | None:
     if found := _IGNORE.match(text):
         codes, reason = _words(found[1]), found[2]
         fault = "" if codes else f"it names no rule; {_FORM}"
@@ -55,11 +55,11 @@ def _parse(offset: int, text: str, rest: str) -> Directive | None:
         reason = found[3]
         fault = "" if found[1] else "`noqa` needs a colon before its codes"
     else:
-        return Directive(offset, text, fault=_FORM) if _OURS.match(text) else None
+        return SuppressionComment(offset, text, fault=_FORM) if _OURS.match(text) else None
     for code in codes:
         if code not in rule_codes():
             fault = str(unknown("rule code", code, rule_codes()))
-    return Directive(offset, text, codes, _reason(reason) or _reason_after(rest), fault)
+    return SuppressionComment(offset, text, codes, _reason(reason) or _reason_after(rest), fault)
 
 
 def _words(text: str) -> tuple[str, ...]:

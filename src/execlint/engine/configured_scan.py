@@ -10,7 +10,7 @@ from pathlib import Path
 
 from execlint.config import Settings
 from execlint.engine.discovery import discover
-from execlint.engine.project import Project
+from execlint.engine.project_settings import ProjectSettings
 from execlint.engine.scan import Scan, ScanOptions, scan
 from execlint.engine.survey import Files
 from execlint.finding import Accepted, Finding, Problem
@@ -21,21 +21,21 @@ Progress = Callable[[int, int], None]
 
 
 @dataclass
-class Collected:
+class ConfiguredScan:
     findings: list[Finding] = field(default_factory=list)
     accepted: list[Accepted] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
 
 
-def collect(
-    project: Project,
+def scan_as_configured(
+    project: ProjectSettings,
     run: Settings,
     tree: Files,
     files: Sequence[str],
     *,
     whole: bool = False,
     progress: Progress | None = None,
-) -> Collected:
+) -> ConfiguredScan:
     """Findings of every severity in `files`, which are all of the project's if `whole`."""
 
     @cache
@@ -47,12 +47,12 @@ def collect(
         )
 
     base = ScanOptions(jobs=run.jobs, cache=not run.no_cache, exhaustive=run.exhaustive)
-    collected = Collected()
+    collected = ConfiguredScan()
     for options, group in _by_options(project, base, files).items():
         scanned = scan(Path(tree.root), group, everything, options, tree.overlay, progress)
         scanned = _with_sound_cells(scanned, tree, everything, options)
         _suppress(project, tree, scanned, collected)
-    return Collected(
+    return ConfiguredScan(
         [one for one in collected.findings if project.selects(one.path, one.code)],
         [one for one in collected.accepted if project.selects(one.finding.path, one.finding.code)],
         collected.problems,
@@ -60,7 +60,7 @@ def collect(
 
 
 def _by_options(
-    project: Project, base: ScanOptions, files: Sequence[str]
+    project: ProjectSettings, base: ScanOptions, files: Sequence[str]
 ) -> dict[ScanOptions, list[str]]:
     """One group, unless the packages of a repository declare different models."""
     by_folder = defaultdict(list)
@@ -95,7 +95,7 @@ def _with_sound_cells(
     )
 
 
-def _suppress(project: Project, tree: Files, scanned: Scan, into: Collected) -> None:
+def _suppress(project: ProjectSettings, tree: Files, scanned: Scan, into: ConfiguredScan) -> None:
     by_path = defaultdict(list)
     for finding in scanned.findings:
         by_path[finding.path].append(finding)

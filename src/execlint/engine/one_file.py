@@ -7,10 +7,11 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from execlint.engine.project import Project
+from execlint.engine.ordering import place_order
+from execlint.engine.project_settings import ProjectSettings
 from execlint.engine.roots import find_root, real_path, relative
 from execlint.engine.scan import ScanOptions, scan_source
-from execlint.engine.selection import place_order, thresholds
+from execlint.engine.thresholds import thresholds
 from execlint.finding import Finding, Problem, Severity
 from execlint.source.decoding import with_lf
 from execlint.source.text import Source
@@ -25,12 +26,12 @@ class Checked(NamedTuple):
 
 
 @cache
-def _project(root: Path) -> Project:
-    return Project(root)
+def _project(root: Path) -> ProjectSettings:
+    return ProjectSettings(root)
 
 
 @cache
-def project_of(folder: Path) -> Project:
+def project_of(folder: Path) -> ProjectSettings:
     return _project(find_root(folder))
 
 
