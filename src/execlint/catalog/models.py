@@ -14,8 +14,9 @@ from execlint.errors import UsageError, unknown
 from execlint.finding import Origin
 
 REMEDY_IDS = (
-    *("json", "literal", "cast", "lookup", "parse", "arithmetic", "condition"),
-    *("dataframe", "template", "container", "gvisor", "microvm", "wasm", "monty"),
+    *("json", "literal", "cast", "lookup", "call", "parse", "arithmetic", "symbolic", "rule"),
+    *("condition", "dataframe", "template", "container", "gvisor", "microvm", "wasm", "monty"),
+    "trusted",
 )
 _ENDING = 4
 _SINK_RULES = ("XEC101", "XEC102", "XEC103", "XEC104", "XEC105", "XEC209", "XEC301", "XEC303")

@@ -21,10 +21,18 @@ class RemedyInfo:
     """An imperative phrase that reads after "use instead: "."""
     summary: str
     call: str
-    """The call into the printed module, with `{text}`, `{names}` and `{table}` to fill in."""
+    """The call into the printed module, with `{text}`, `{names}` and `{table}` to fill in.
+
+    Empty for a remedy that replaces nothing.
+    """
     cost: str
     requires: tuple[str, ...]
     """The packages that the printed module imports, as pip requirements."""
+
+    @property
+    def module(self) -> str:
+        """The name to save the module under, which hides nothing that it imports."""
+        return f"{self.id}_remedy" if self.call else ""
 
 
 @cache
