@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Literal
+from typing import Any, Literal
 
 
 class Severity(StrEnum):
@@ -113,14 +113,54 @@ class Fix:
 
 
 @dataclass(frozen=True, slots=True)
+class Replacement:
+    """A rewrite of one sink to a call into its remedy's module, which has yet to be placed."""
+
+    edits: tuple[Edit, ...]
+    narrows: str
+    imports: tuple[str, ...] = ()
+    """What it takes from the module, as after `import`. Empty where it needs no module."""
+    import_line: int = 1
+    """The line above which that import can go."""
+
+
+@dataclass(frozen=True, slots=True)
 class Remedy:
     id: str
     advice: str
     fix: Fix | None = None
+    replacement: Replacement | None = None
+    obstacle: str = ""
+    """Why a sink has no replacement."""
 
     @property
     def fixable(self) -> bool:
         return self.fix is not None
+
+    @property
+    def replaceable(self) -> bool:
+        """Whether `execlint replace` can rewrite the sink."""
+        return self.replacement is not None
+
+    @property
+    def edits(self) -> tuple[Edit, ...]:
+        """What `--fix` changes."""
+        return self.fix.edits if self.fix else ()
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> Remedy:
+        """The inverse of `asdict`, after a trip through JSON."""
+
+        def rewrite(fields: dict[str, Any]) -> dict[str, Any]:
+            lists = {key: tuple(one) for key, one in fields.items() if isinstance(one, list)}
+            return fields | lists | {"edits": tuple(Edit(**edit) for edit in fields["edits"])}
+
+        fix, replacement = stored["fix"], stored["replacement"]
+        restored = {
+            "fix": fix and Fix(**rewrite(fix)),
+            "replacement": replacement and Replacement(**rewrite(replacement)),
+        }
+        return cls(**stored | restored)
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from execlint.advice.clues import Clues
+from execlint.advice.purpose import Purpose
 from execlint.advice.purposes import purpose_of
 from execlint.advice.rewrites import fix_for
 from execlint.advice.wording import advice_for
@@ -11,7 +12,7 @@ from execlint.finding import Remedy
 from execlint.flow.semantics import Semantics
 
 
-def advise(semantics: Semantics, exposure: Exposure, evaluator: str) -> Remedy:
+def advise(semantics: Semantics, exposure: Exposure, evaluator: str, remedy: str = "") -> Remedy:
     clues = Clues(semantics, exposure)
-    purpose = purpose_of(clues)
+    purpose = Purpose(remedy) if remedy else purpose_of(clues)
     return Remedy(purpose.remedy, advice_for(clues, purpose, evaluator), fix_for(clues, purpose))

@@ -16,6 +16,8 @@ class ScanOptions:
     jobs: int | None = None
     cache: bool = True
     exhaustive: bool = False
+    remedy: str = ""
+    """The remedy that every sink is given, in place of the one that its purpose suggests."""
 
 
 @dataclass
