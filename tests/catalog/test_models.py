@@ -34,12 +34,27 @@ def models_in(file):
         ("acme.*.run", "acme.jobs.Job().run", True),
         ("acme.*.run", "acme.run", False),
         ("acme.jobs[].run", "acme.jobs[].run", True),
+        ("a*b*b", "ab", False),
+        ("a*b*c*d", "acbd", False),
+        ("a*b*c*d", "abcd", True),
+        ("ab*ba", "aba", False),
+        ("acme.do_*", "acme.do_it", True),
+        ("acme{,.*}.{run,go}", "acme.go", True),
+        ("acme{,.*}.{run,go}", "acme.jobs.run", True),
+        ("acme{,.*}.{run,go}", "acme.rungo", False),
         ("?.llm.invoke()", "?.llm.invoke()", True),
         ("?.llm.invoke()", "acme.llm.invoke()", False),
     ],
 )
-def test_only_the_star_is_special_in_a_name(pattern, name, matches):
-    assert Model((pattern,)).matches([name]) is matches
+def test_only_stars_and_braces_are_special_in_a_name(pattern, name, matches):
+    models = parse_models({"runners": [{"names": [pattern]}]})
+    assert bool(models.matching(name)) is matches
+
+
+def test_models_match_in_the_order_given():
+    patterns = ["acme.*", "acme.jobs.start", "*t", "*.jobs.start"]
+    models = parse_models({"runners": [{"names": [one]} for one in patterns]})
+    assert models.matching("acme.jobs.start") == models.runners
 
 
 @pytest.mark.parametrize(
@@ -59,6 +74,14 @@ def test_only_the_star_is_special_in_a_name(pattern, name, matches):
         ("sources = [{names = ['a.b']}]", "each entry of sources needs origin"),
         ("sources = [{names = ['a.b'], origin = 'https'}]", "did you mean 'http'"),
         ("sources = [{names = ['a.b'], origin = 'http', via = 'decorate'}]", "'decorator'"),
+        ("runners = [{names = ['a.{b,c']}]", "braces in the name 'a.{b,c'"),
+        ("runners = [{names = ['a.b}']}]", "braces in the name 'a.b}'"),
+        ("runners = [{names = ['{a,{b,c}}']}]", "braces in the name"),
+        ("sinks = [{names = ['a.b'], unless-types = ['a.B()']}]", "needs unless"),
+        ("sources = [{names = ['a.b'], origin = 'http', parameters = [true]}]", "and positions"),
+        ("sources = [{names = ['a.b'], origin = 'http', parameters = [0]}]", "need a via"),
+        ("sources = [{names = ['a.b'], origin = 'http', keywords = ['f']}]", '"callback"'),
+        ("sources = [{names = ['a.b'], origin = 'http', via = 'download'}]", "needs parameters"),
         ("passes = [{names = ['a.b'], effect = 'close'}]", "did you mean 'closes'"),
         ("runners = [{names = ['a.b'], origin = 'http'}]", "unknown key in runners 'origin'"),
     ],

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import re
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import MISSING, dataclass, field, fields
 from functools import cache, cached_property
 from typing import Any
 
 from execlint.catalog.location import RULES
+from execlint.catalog.patterns import Patterns, expand
 from execlint.errors import UsageError, unknown
 from execlint.finding import Origin
 
@@ -18,8 +18,10 @@ REMEDY_IDS = (
     *("condition", "dataframe", "template", "container", "gvisor", "microvm", "wasm", "monty"),
     "trusted",
 )
-_ENDING = 4
+_ENDING = 8
 _SINK_RULES = ("XEC101", "XEC102", "XEC103", "XEC104", "XEC105", "XEC209", "XEC301", "XEC303")
+_TAKES = ("text", "path", "template", "code", "command", "nothing", "tool")
+_VIA = ("value", "decorator", "callback", "override", "definition", "download")
 
 
 @dataclass(frozen=True)
@@ -32,35 +34,21 @@ class Model:
     names: tuple[str, ...]
 
     @cached_property
-    def endings(self) -> tuple[str, ...]:
-        """What follows the last `*` of each name."""
-        return tuple(name.rpartition("*")[2] for name in self.names)
-
-    @cached_property
-    def _starts(self) -> tuple[str, ...]:
-        return tuple(name.partition("*")[0] for name in self.names)
-
-    @cached_property
-    def _pattern(self) -> re.Pattern[str]:
-        starred = (name for name in self.names if "*" in name)
-        return re.compile("|".join(re.escape(name).replace(r"\*", ".*") for name in starred))
+    def _patterns(self) -> Patterns:
+        return Patterns(self.names)
 
     def matches(self, names: Iterable[str]) -> bool:
-        # Few names start and end like a model's, and that test spares compiling most patterns.
-        alike = (
-            one for one in names if one.endswith(self.endings) and one.startswith(self._starts)
-        )
-        return any(one in self.names or self._pattern.fullmatch(one) for one in alike)
+        return any(map(self._patterns.match, names))
 
 
 @dataclass(frozen=True)
 class SinkModel(Model):
     rule: str = field(default="XEC103", metadata={"choices": _SINK_RULES})
-    takes: str = field(
-        default="text", metadata={"choices": ["text", "path", "code", "command", "nothing"]}
-    )
+    takes: str = field(default="text", metadata={"choices": _TAKES})
     argument: int = 0
     keywords: tuple[str, ...] = ()
+    receiver: bool = False
+    """The text is not an argument, but what went into the object whose method is called."""
     only_strings: bool = False
     """The call also takes objects, and is reported only where it is given text."""
     when: str = ""
@@ -68,19 +56,41 @@ class SinkModel(Model):
     unless: str = ""
     """Not reported where one of these keywords has a true value; a string must be in `values`."""
     values: tuple[str, ...] = ()
+    unless_types: tuple[str, ...] = ()
+    """Narrows `unless` to objects with one of these names."""
     anywhere: bool = False
     """Look for the call even in files that do not import its library."""
     remedy: str = field(default="", metadata={"choices": REMEDY_IDS})
     why: str = ""
 
+    def is_safe_type(self, names: Iterable[str]) -> bool:
+        return any(map(Patterns(self.unless_types).match, names))
+
 
 @dataclass(frozen=True)
 class SourceModel(Model):
     origin: str = field(metadata={"choices": [origin.value for origin in Origin]})
-    via: str = field(
-        default="value", metadata={"choices": ["value", "decorator", "callback", "override"]}
-    )
+    via: str = field(default="value", metadata={"choices": _VIA})
     label: str = ""
+    parameters: tuple[str | int, ...] = ()
+    """The only parameters that are filled, by name or by position not counting `self`."""
+    keywords: tuple[str, ...] = ()
+    """The only keywords that take a callback. With any, no positional argument does."""
+    signature: tuple[str, ...] = ()
+    """The names that the function's parameters must start with, not counting `self`."""
+    likely: bool = False
+    """The route is a reasoned guess."""
+
+    def fills(self, name: str | None, position: int | None) -> bool:
+        return not self.parameters or name in self.parameters or position in self.parameters
+
+    def takes_callback(self, keyword: str | None) -> bool:
+        return not self.keywords or keyword in self.keywords
+
+    def fits(self, parameters: Sequence[str]) -> bool:
+        # A leading underscore only marks a parameter as unused.
+        first = parameters[: len(self.signature)]
+        return tuple(name.lstrip("_") for name in first) == self.signature
 
 
 @dataclass(frozen=True)
@@ -100,10 +110,12 @@ class Models:
     runners: tuple[Model, ...] = ()
 
     def matching(self, name: str) -> tuple[Model, ...]:
-        """The models of any kind that apply to a dotted name."""
+        """The models of any kind that apply to a dotted name, the one that wins first."""
         if name not in self._matching:
-            near = (*self._by_ending.get(name[-_ENDING:], ()), *self._by_ending.get("", ()))
-            self._matching[name] = tuple(one for one in near if one.matches([name]))
+            endings = (name[start:] for start in range(max(len(name) - _ENDING, 0), len(name) + 1))
+            near = {place for ending in endings for place in self._by_ending.get(ending, ())}
+            models = (self._all[place] for place in sorted(near))
+            self._matching[name] = tuple(one for one in models if one.matches([name]))
         return self._matching[name]
 
     @cached_property
@@ -111,11 +123,15 @@ class Models:
         return {}
 
     @cached_property
-    def _by_ending(self) -> dict[str, list[Model]]:
-        found: dict[str, list[Model]] = {}
-        for model in (one for kind in MODEL_KINDS for one in getattr(self, kind)):
-            for ending in {one[-_ENDING:] * (len(one) >= _ENDING) for one in model.endings}:
-                found.setdefault(ending, []).append(model)
+    def _all(self) -> list[Model]:
+        return [one for kind in MODEL_KINDS for one in getattr(self, kind)]
+
+    @cached_property
+    def _by_ending(self) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = {}
+        for place, model in enumerate(self._all):
+            for name in model.names:
+                found.setdefault(name.rpartition("*")[2][-_ENDING:], []).append(place)
         return found
 
     def __add__(self, other: Models) -> Models:
@@ -153,6 +169,10 @@ def _parse_entry(kind: str, model: type[Model], entry: dict[str, object]) -> Mod
             wanted, described = _TYPES[str(spec.type)]
             if type(value) is not wanted:
                 raise UsageError(f"{key} in {kind} must be {described}")
+        elif key == "parameters":
+            if not isinstance(value, list) or not all(type(item) in (str, int) for item in value):
+                raise UsageError(f"{key} in {kind} must be a list of names and positions")
+            value = tuple(value)
         elif isinstance(value, list) and all(isinstance(item, str) for item in value):
             value = tuple(value)
         else:
@@ -163,10 +183,25 @@ def _parse_entry(kind: str, model: type[Model], entry: dict[str, object]) -> Mod
     for key, spec in known.items():
         if spec.default is MISSING and not given.get(spec.name):
             raise UsageError(f"each entry of {kind} needs {key}")
+    given["names"] = tuple(name for pattern in given["names"] for name in expand(pattern))
     for name in given["names"] if model is SinkModel else ():
         if not name.rpartition(".")[2].removesuffix("()").isidentifier():
             raise UsageError(f"the sink {name!r} must end in the plain name of what is called")
+    _check_pairs(kind, given)
     return model(**given)
+
+
+def _check_pairs(kind: str, given: Mapping[str, object]) -> None:
+    """Refuse a key that would be ignored."""
+    via = given.get("via", "value")
+    if "unless_types" in given and "unless" not in given:
+        raise UsageError("unless-types in sinks needs unless")
+    if kind == "sources" and "keywords" in given and via != "callback":
+        raise UsageError('keywords in sources needs via = "callback"')
+    if via == "value" and given.keys() & {"parameters", "signature"}:
+        raise UsageError('parameters and signature in sources need a via other than "value"')
+    if via == "download" and not given.get("parameters"):
+        raise UsageError('via = "download" in sources needs parameters')
 
 
 @cache
