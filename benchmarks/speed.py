@@ -1,6 +1,7 @@
-"""Times execlint on a folder, side by side with the tools that its speed is stated against.
+"""Times execlint side by side with the tools that its speed is stated against.
 
-Needs `pip install ".[bench]"` and a POSIX system. The folder is copied, and never changed.
+A PART is one of those below, with no PART for all. PART:NAME,NAME picks projects or shapes.
+Needs `pip install ".[bench]"` and a POSIX system. No project is changed.
 """
 
 from __future__ import annotations
@@ -9,158 +10,212 @@ import json
 import os
 import random
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import click
+from projects import LARGE, PROJECTS, SIX, export
+from shapes import SHAPES
+from timing import CHECK, COLD, RUFF, Stopwatch, heading, peak_megabytes, remark, row
 
-RUFF = ["ruff", "check", "--no-cache", "--select", "S102,S307"]
-CHECK = ["execlint", "check"]
 HOOK_FILES = 5
 COPIES = 10
 
 
-def timed(command: Sequence[str], folder: Path) -> float:
-    start = time.perf_counter()
-    subprocess.run(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    return time.perf_counter() - start
+@dataclass(frozen=True)
+class Bench:
+    watch: Stopwatch
+    projects: Path
+    clones: Path | None
+    scratch: Path
+
+    def project(self, name: str) -> Path:
+        if not (self.projects / name).is_dir():
+            if self.clones is None:
+                raise click.ClickException(f"{self.projects} lacks {name}; give --clones")
+            export(name, self.clones, self.projects / name)
+        return self.projects / name
 
 
-def compare(
-    label: str, ours: Callable[[], float], theirs: Callable[[], float], runs: int
-) -> list[float]:
-    """Takes turns, so that a busy machine slows both alike. Returns the ratio of each run."""
-    pairs = [(ours(), theirs()) for _ in range(runs)]
-    mine, other = (statistics.median(times) for times in zip(*pairs, strict=True))
-    click.echo(f"| {label} | {mine:.2f} s | {other:.2f} s | {mine / other:.2f} |")
-    return [one / other for one, _ in pairs]
-
-
-def findings(folder: Path, *flags: str) -> list[dict[str, object]]:
+def findings(folder: Path, *flags: str) -> list[dict[str, Any]]:
     command = [*CHECK, "--format", "json", "--min-severity", "note", *flags]
-    found: list[dict[str, object]]
-    found = json.loads(subprocess.run(command, cwd=folder, capture_output=True).stdout)["findings"]
-    return found
+    return json.loads(subprocess.run(command, cwd=folder, capture_output=True).stdout)["findings"]
 
 
-def peak_megabytes(command: Sequence[str], folder: Path) -> float:
-    """Of the command and its workers together, sampled from `ps`."""
-    quiet = subprocess.DEVNULL
-    process = subprocess.Popen(command, cwd=folder, stdout=quiet, stderr=quiet)
-    peak = 0
-    while process.poll() is None:
-        table = subprocess.check_output(["ps", "-A", "-o", "pid=,ppid=,rss="], text=True)
-        rows = [[int(cell) for cell in row.split()] for row in table.splitlines()]
-        peak = max(peak, sum(row[2] for row in rows if process.pid in row[:2]))
-        time.sleep(0.2)
-    return peak / 1024
+def python_files(folder: Path) -> list[str]:
+    files = (one for one in folder.rglob("*.py") if not one.is_symlink())
+    return sorted(one.relative_to(folder).as_posix() for one in files)
 
 
-def spread(files: list[Path], count: int) -> list[Path]:
-    return files[:: max(len(files) // count, 1)][:count]
+def cold(bench: Bench, names: Sequence[str]) -> None:
+    """Without the cache, against ruff."""
+    watch, times = bench.watch, {}
+    for name in names:
+        folder = bench.project(name)
+        label = f"{name}, cold / ruff"
+        times[name] = watch.compare(label, watch.of(COLD, folder), watch.of(RUFF, folder))
+    if times.keys() >= SIX.keys():
+        mine, other = zip(*(times[name] for name in SIX), strict=True)
+        row("the six together, cold / ruff", sum(mine), sum(other))
 
 
-def whole_project(folder: Path, files: list[Path], runs: int) -> None:
-    def ruff() -> float:
-        return timed(RUFF, folder)
-
-    edited = iter(spread(files, runs) * runs)
+def cached(bench: Bench, name: str) -> None:
+    """With the cache, also after an edit, against ruff."""
+    watch, folder = bench.watch, bench.scratch / "edited" / name
+    shutil.copytree(bench.project(name), folder, symlinks=True)
+    files, chance = python_files(folder), random.Random(0)
 
     def after_edit() -> float:
-        with (folder / next(edited)).open("ab") as file:
+        with (folder / chance.choice(files)).open("ab") as file:
             file.write(b"\n# edited\n")
-        return timed(CHECK, folder)
+        return watch.time(CHECK, folder)
 
-    compare("`--no-cache` / ruff", lambda: timed([*CHECK, "--no-cache"], folder), ruff, runs)
-    compare("cached / ruff", lambda: timed(CHECK, folder), ruff, runs)
-    compare("cached, one file edited / ruff", after_edit, ruff, runs)
+    watch.time(CHECK, folder)
+    watch.compare(f"{name}, cached / ruff", watch.of(CHECK, folder), watch.of(RUFF, folder))
+    watch.compare(f"{name}, cached, one file edited / ruff", after_edit, watch.of(RUFF, folder))
 
 
-def hook(folder: Path, clean: list[Path], runs: int) -> None:
-    """Each run names other files, picked at random."""
+def hook(bench: Bench, name: str) -> None:
+    """The hook on a few files, cached, against ruff on the whole project."""
+    watch, folder = replace(bench.watch, runs=bench.watch.runs * 3), bench.project(name)
+    flagged = {found["path"] for found in findings(folder)}
     chance = random.Random(0)
 
-    def in_project() -> float:
-        few = chance.sample(clean, min(HOOK_FILES, len(clean)))
-        return timed([*CHECK, "--root", ".", "--", *map(str, few)], folder)
+    def measure(kind: str, files: list[str]) -> None:
+        times = []
 
-    def alone() -> float:
-        with tempfile.TemporaryDirectory() as place:
-            for number, file in enumerate(chance.sample(clean, min(HOOK_FILES, len(clean)))):
-                shutil.copy(folder / file, Path(place, f"file{number}.py"))
-            return timed([*CHECK, "--root", ".", "--", *os.listdir(place)], Path(place))
+        def run() -> float:
+            few = chance.sample(files, min(HOOK_FILES, len(files)))
+            times.append(watch.time([*CHECK, "--root", ".", "--", *few], folder))
+            return times[-1]
 
-    for label, ours in (("alone", alone), ("in the project", in_project)):
-        ratios = compare(
-            f"hook on {HOOK_FILES} clean files, {label} / `import click`",
-            ours,
-            lambda: timed([sys.executable, "-P", "-c", "import click"], folder),
-            runs * 8,
-        )
-        slowest = statistics.quantiles(ratios, n=10)[-1]
-        click.echo(f"| the same, in the slowest tenth of the runs | | | {slowest:.2f} |")
+        label = f"{name}, the hook on {HOOK_FILES} files {kind} / ruff"
+        _, ruff = watch.compare(label, run, watch.of(RUFF, folder))
+        row("the slowest of those runs / ruff", max(times), ruff)
+
+    measure("without findings", [one for one in python_files(folder) if one not in flagged])
+    measure("with findings", sorted(flagged))
 
 
-def plugin(folder: Path) -> None:
+def shapes(bench: Bench, name: str) -> None:
+    """Generated code at ten times its size, against its size."""
+    watch, shape = bench.watch, SHAPES[name]
+    small, large = (
+        shape.write(bench.scratch / f"{name}{size}", size) for size in (shape.size, shape.size * 10)
+    )
+    if len(findings(small, "--no-cache")) < shape.size:
+        raise click.ClickException(f"some sinks of the shape {name} are not reported")
+    command = [*COLD, "--jobs", "1", *shape.flags]
+    label = f"{name}, {shape.size * 10} / {shape.size}"
+    watch.compare(label, watch.of(command, large), watch.of(command, small))
+
+
+def memory(bench: Bench, name: str) -> None:
+    """Time and peak memory on ten copies."""
+    watch, folder, larger = replace(bench.watch, runs=1), bench.project(name), bench.scratch / name
+    for number in range(COPIES):
+        without_root = shutil.ignore_patterns(".git")
+        shutil.copytree(folder, larger / f"copy{number}", symlinks=True, ignore=without_root)
+    watch.compare(f"{name}, {COPIES} copies / one", watch.of(COLD, larger), watch.of(COLD, folder))
+    remark(f"peak memory on {COPIES} copies", f"{peak_megabytes(COLD, larger):.0f} MB")
+
+
+def flake8(bench: Bench, name: str) -> None:
+    """flake8 with the plugin, against flake8 without it."""
     without = "import flake8.plugins.finder as f; all_ = f._find_importlib_plugins; "
     without += "f._find_importlib_plugins = lambda: (p for p in all_() if p.package != 'execlint')"
     main = "from flake8.main.cli import main; main(['--isolated', '.'])"
-    compare(
-        "flake8 with the plugin / without",
-        lambda: timed([sys.executable, "-P", "-c", main], folder),
-        lambda: timed([sys.executable, "-P", "-c", f"{without}; {main}"], folder),
-        3,
+    watch, folder = replace(bench.watch, runs=min(bench.watch.runs, 2)), bench.project(name)
+    watch.compare(
+        f"{name}, flake8 with the plugin / without",
+        watch.of([sys.executable, "-P", "-c", main], folder),
+        watch.of([sys.executable, "-P", "-c", f"{without}; {main}"], folder),
     )
 
 
-def scale(folder: Path) -> None:
-    larger = folder.with_name("larger")
-    for number in range(COPIES):
-        shutil.copytree(folder, larger / f"copy{number}", symlinks=True, copy_function=os.link)
-    command = [*CHECK, "--no-cache"]
-    compare(
-        f"{COPIES} times the code / once",
-        lambda: timed(command, larger),
-        lambda: timed(command, folder),
-        1,
-    )
-    click.echo(f"Peak memory on {COPIES} times the code: {peak_megabytes(command, larger):.0f} MB")
+def agreement(bench: Bench, name: str) -> None:
+    """Whether each way to run gives the findings of a cold run."""
+    folder = bench.project(name)
+    expected = findings(folder, "--no-cache")
+    findings(folder)
+    ways = {
+        "cached": lambda: findings(folder),
+        "`--exhaustive`": lambda: findings(folder, "--exhaustive"),
+    }
+    for way, run in ways.items():
+        found = run()
+        odd = [one for one in found + expected if (one in found) != (one in expected)]
+        places = ", ".join(sorted({f"{one['path']}:{one['line']}" for one in odd}))
+        remark(f"{name}, {way}", f"DIFFERS at {places}" if odd else f"the same {len(found)}")
 
 
-@click.command(help=__doc__)
-@click.argument("source", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--runs", default=7, show_default=True, help="Runs for each median.")
-@click.option("--slow", is_flag=True, help="Also flake8, bandit, scale and --exhaustive.")
-def main(source: Path, runs: int, slow: bool) -> None:
+class Part(NamedTuple):
+    run: Callable[[Bench, Sequence[str]], None]
+    help: str | None
+    default: Collection[str]
+    choices: Collection[str] = PROJECTS
+
+
+def each(run: Callable[[Bench, str], None], *names: Collection[str]) -> Part:
+    def run_each(bench: Bench, chosen: Sequence[str]) -> None:
+        for name in chosen:
+            run(bench, name)
+
+    return Part(run_each, run.__doc__, *names)
+
+
+PARTS = {
+    "cold": Part(cold, cold.__doc__, PROJECTS),
+    "cached": each(cached, [LARGE]),
+    "hook": each(hook, [LARGE]),
+    "shapes": each(shapes, SHAPES, SHAPES),
+    "memory": each(memory, [LARGE]),
+    "flake8": each(flake8, [LARGE]),
+    "agreement": each(agreement, PROJECTS),
+}
+
+
+def chosen(argument: str) -> tuple[Part, list[str]]:
+    name, _, listed = argument.partition(":")
+    if name not in PARTS:
+        raise click.UsageError(f"no part {name}; there are {', '.join(PARTS)}")
+    part = PARTS[name]
+    names = listed.split(",") if listed else list(part.default)
+    if unknown := [one for one in names if one not in part.choices]:
+        raise click.UsageError(f"{name} has no {unknown[0]}; it has {', '.join(part.choices)}")
+    return part, names
+
+
+_FOLDER = click.Path(file_okay=False, resolve_path=True, path_type=Path)
+
+
+@click.command(
+    help=__doc__, epilog="\b\n" + "\n".join(f"{name:10} {one.help}" for name, one in PARTS.items())
+)
+@click.argument("parts", nargs=-1, metavar="[PART]...")
+@click.option(
+    "--projects",
+    type=_FOLDER,
+    default=Path(tempfile.gettempdir(), "bench"),
+    show_default=True,
+    help="Where the projects' Python files are, or are to be exported.",
+)
+@click.option("--clones", type=_FOLDER, help="A folder of git clones, each named owner+name.")
+@click.option("--runs", type=click.IntRange(1), default=7, help="Runs for each median. [7]")
+@click.option("--cpu", is_flag=True, help="Take CPU time, which is steadier on a busy machine.")
+def main(parts: Sequence[str], projects: Path, clones: Path | None, runs: int, cpu: bool) -> None:
+    work = [chosen(one) for one in parts or PARTS]
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch, "project")
-        shutil.copytree(source, folder, symlinks=True, ignore=shutil.ignore_patterns(".git"))
         os.environ["EXECLINT_CACHE_DIR"] = str(Path(scratch, "cache"))
-        files = sorted(
-            one.relative_to(folder) for one in folder.rglob("*.py") if not one.is_symlink()
-        )
-        flagged = {found["path"] for found in findings(folder)}
-        click.echo("| Work / yardstick | execlint | Yardstick | Ratio |\n| --- | --: | --: | --: |")
-        whole_project(folder, files, runs)
-        hook(folder, [one for one in files if one.as_posix() not in flagged], runs)
-        if slow:
-            bandit = ["bandit", "--quiet", "--recursive", "--tests", "B102,B307", "."]
-            ours = [*CHECK, "--no-cache"]
-            compare(
-                "`--no-cache` / bandit",
-                lambda: timed(ours, folder),
-                lambda: timed(bandit, folder),
-                1,
-            )
-            plugin(folder)
-            scale(folder)
-            is_same = findings(folder, "--exhaustive") == findings(folder)
-            click.echo(f"--exhaustive gives {'the same' if is_same else 'OTHER'} findings")
+        bench = Bench(Stopwatch(runs, cpu), projects, clones, Path(scratch))
+        heading()
+        for part, names in work:
+            part.run(bench, names)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,84 @@
+"""Generated projects of the shapes whose analysis could grow faster than their size."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+Files = dict[str, str]
+
+
+class Shape(NamedTuple):
+    files: Callable[[int], Files]
+    size: int
+    """The small size, which is also the number of sinks."""
+    flags: tuple[str, ...] = ()
+
+    def write(self, folder: Path, size: int) -> Path:
+        for path, text in {"pyproject.toml": "", **self.files(size)}.items():
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            (folder / path).write_text(text, encoding="utf-8")
+        return folder
+
+
+def _repeated(template: str, size: int) -> str:
+    return "".join(template.replace("#", str(number)) for number in range(size))
+
+
+def _rebound_frame(size: int) -> Files:
+    head = 'import pandas as pd\n\ndef load():\n    return pd.read_csv("table.csv")\n\n'
+    return {"app.py": head + _repeated('df = load()\ndf["a"] = df["a"].apply(eval)\n', size)}
+
+
+def _subclasses(size: int) -> Files:
+    base = "class Base:\n    def __init__(self, e):\n        self.e = e\n"
+    one = "from .base import Base\n\nclass Kind#(Base):\n"
+    one += "    def run(self):\n        return eval(self.e)\n"
+    kinds = {f"kinds/kind{n}.py": one.replace("#", str(n)) for n in range(size)}
+    return {"kinds/__init__.py": "", "kinds/base.py": base, **kinds}
+
+
+def _methods(size: int) -> Files:
+    method = "    def run#(self, text):\n        self.t = text\n        return eval(self.t)\n\n"
+    return {"app.py": "class Runner:\n" + _repeated(method, size)}
+
+
+def _attributes(size: int) -> Files:
+    head = "class Options:\n    def __init__(self, given):\n"
+    return {"app.py": head + _repeated('        self.v# = eval(given["v#"])\n', size)}
+
+
+def _branches(size: int) -> Files:
+    head = 'def run(kind, text):\n    if kind == "":\n        return None\n'
+    return {"app.py": head + _repeated('    elif kind == "k#":\n        return eval(text)\n', size)}
+
+
+def _sinks(size: int) -> Files:
+    return {"app.py": "def run(text):\n" + _repeated("    v# = eval(text)\n", size)}
+
+
+def _fixes(size: int) -> Files:
+    one = "def read#(text):\n    return int(eval(text))\n\n"
+    return {"app.py": _repeated(one, size)}
+
+
+def _packages(size: int) -> Files:
+    package = {
+        "__init__.py": "",
+        "run.py": "def run(text):\n    return eval(text)\n",
+        "main.py": "from app.run import run\n\nrun(input())\n",
+    }
+    return {f"service{n}/app/{name}": text for n in range(size) for name, text in package.items()}
+
+
+SHAPES = {
+    "rebound-frame": Shape(_rebound_frame, 50),
+    "subclasses": Shape(_subclasses, 50),
+    "methods": Shape(_methods, 100),
+    "attributes": Shape(_attributes, 100),
+    "branches": Shape(_branches, 50),
+    "sinks": Shape(_sinks, 100),
+    "fixes": Shape(_fixes, 200, ("--diff",)),
+    "packages": Shape(_packages, 50),
+}

@@ -1,0 +1,85 @@
+"""Runs commands, and prints their times as the rows of a Markdown table."""
+
+from __future__ import annotations
+
+import os
+import resource
+import statistics
+import subprocess
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import click
+
+RUFF = ["ruff", "check", "--no-cache", "--select", "S102,S307"]
+CHECK = ["execlint", "check"]
+COLD = [*CHECK, "--no-cache"]
+
+Timed = Callable[[], float]
+
+
+@dataclass(frozen=True)
+class Stopwatch:
+    runs: int
+    cpu: bool
+    """CPU time of a command and its children, in place of wall time."""
+
+    def time(self, command: Sequence[str], folder: Path) -> float:
+        """A command that gave up would look fast, so that ends the benchmark."""
+        start = self._now()
+        done = subprocess.run(
+            command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+        )
+        elapsed = self._now() - start
+        gave_up = "execlint failed" in done.stderr or "was stopped" in done.stderr
+        if gave_up or done.returncode < 0 or (command[0] == "ruff" and done.returncode == 2):
+            raise click.ClickException(f"`{' '.join(command)}` in {folder}:\n{done.stderr}")
+        return elapsed
+
+    def of(self, command: Sequence[str], folder: Path) -> Timed:
+        return lambda: self.time(command, folder)
+
+    def compare(self, label: str, ours: Timed, theirs: Timed) -> tuple[float, float]:
+        """Takes turns, so that a busy machine slows both alike. Returns the two medians."""
+        pairs = [(ours(), theirs()) for _ in range(self.runs)]
+        mine, other = (statistics.median(times) for times in zip(*pairs, strict=True))
+        row(label, mine, other)
+        return mine, other
+
+    def _now(self) -> float:
+        used = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return used.ru_utime + used.ru_stime if self.cpu else time.perf_counter()
+
+
+def heading() -> None:
+    click.echo("| Work / yardstick | execlint | Yardstick | Ratio |\n| --- | --: | --: | --: |")
+
+
+def row(label: str, mine: float, other: float) -> None:
+    click.echo(f"| {label} | {mine:.2f} s | {other:.2f} s | {mine / other:.2f} |")
+
+
+def remark(label: str, value: str) -> None:
+    click.echo(f"| {label} | {value} | | |")
+
+
+def megabytes(process: int) -> float:
+    """Resident memory of a process and all its descendants."""
+    table = subprocess.check_output(["ps", "-A", "-o", "pid=,ppid=,rss="], text=True)
+    rows = [[int(cell) for cell in line.split()] for line in table.splitlines()]
+    family = {process}
+    while children := {pid for pid, parent, _ in rows if parent in family} - family:
+        family |= children
+    return sum(size for pid, _, size in rows if pid in family) / 1024
+
+
+def peak_megabytes(command: Sequence[str], folder: Path) -> float:
+    with open(os.devnull, "wb") as quiet:
+        process = subprocess.Popen(command, cwd=folder, stdout=quiet, stderr=quiet)
+    peak = 0.0
+    while process.poll() is None:
+        peak = max(peak, megabytes(process.pid))
+        time.sleep(0.2)
+    return peak
