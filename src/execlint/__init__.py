@@ -15,7 +15,10 @@ if TYPE_CHECKING:
         Related,
         Remedy,
         Result,
+        Scope,
+        Setting,
         Severity,
+        Skipped,
     )
 else:
 
@@ -39,7 +42,10 @@ __all__ = [
     "Related",
     "Remedy",
     "Result",
+    "Scope",
+    "Setting",
     "Severity",
+    "Skipped",
     "UsageError",
     "__version__",
     "check",

@@ -20,6 +20,8 @@ def check(
     *,
     select: str | Iterable[str] | None = None,
     ignore: str | Iterable[str] | None = None,
+    exclude: str | Iterable[str] | None = None,
+    extend_exclude: str | Iterable[str] | None = None,
     min_severity: str | None = None,
     fail_on: str | None = None,
     root: StrPath | None = None,
@@ -49,6 +51,8 @@ def check(
     given = {
         "select": select,
         "ignore": ignore,
+        "exclude": exclude,
+        "extend-exclude": extend_exclude,
         "min-severity": min_severity,
         "fail-on": fail_on,
         "since": since,

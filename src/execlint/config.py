@@ -23,6 +23,7 @@ class Settings:
     select: tuple[str, ...] | None = None
     ignore: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
+    extend_exclude: tuple[str, ...] = ()
     per_path_ignores: tuple[tuple[str, tuple[str, ...]], ...] = ()
     require_reason: bool = False
     evaluator: str = ""
@@ -169,6 +170,7 @@ _PARSERS: dict[str, Callable[[object], object]] = {
     "select": _selection,
     "ignore": _codes,
     "exclude": _strings,
+    "extend-exclude": _strings,
     "per-path-ignores": _per_path,
     "require-reason": _switch,
     "evaluator": _dotted_name,

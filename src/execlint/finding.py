@@ -197,6 +197,8 @@ class Finding:
     sources: tuple[OutsideSource, ...] = ()
     """Every outside source that reaches the sink, worst first."""
     dependency: Dependency | None = None
+    reopened: str = ""
+    """Why it is reported although a suppression, the baseline or the revision knows it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -219,6 +221,39 @@ class Accepted:
 
 
 @dataclass(frozen=True, slots=True)
+class Skipped:
+    """A Python file, or a folder that may hold some, which lies in the paths and was left out."""
+
+    path: str
+    why: Literal["excluded", "ignored", "environment", "worktree"]
+    """By `exclude`; by git's ignore files; installed packages; another checkout of the project."""
+    is_folder: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Setting:
+    key: str
+    value: str
+    file: str | None = None
+    """None for a flag."""
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    """What a check was asked to cover."""
+
+    paths: tuple[str, ...] = (".",)
+    """From the root, which is "." itself."""
+    rules_off: tuple[str, ...] = ()
+    """The codes that `select` and `ignore` turn off."""
+    min_severity: Severity = Severity.MEDIUM
+    settings: tuple[Setting, ...] = ()
+    """Each flag and setting that bears on what is reported."""
+    commit: str | None = None
+    """git's HEAD. The files are read as they are, with any changes since."""
+
+
+@dataclass(frozen=True, slots=True)
 class Result:
     """The outcome of one check. Every report is made from it alone."""
 
@@ -232,6 +267,16 @@ class Result:
     """How many findings are below the minimum severity."""
     stale_baseline_entries: int = 0
     fail_on: Severity = Severity.MEDIUM
+    scope: Scope = Scope()
+    skipped: tuple[Skipped, ...] = ()
+    warnings: tuple[str, ...] = ()
+    """Sentences on what the run could not do as it was asked. They change no status."""
+    hidden_findings: tuple[Finding, ...] = ()
+    """Those that `hidden` counts."""
+    hidden_accepted: tuple[Accepted, ...] = ()
+    """The accepted findings below the minimum severity."""
+    deselected: int = 0
+    """How many findings of medium and up `select`, `ignore` and `per-path-ignores` left out."""
 
     @property
     def exit_status(self) -> int:

@@ -94,6 +94,8 @@ def _remark(result: Result, flags: Mapping[str, Any]) -> None:
     """What the user should know whatever the format, on standard error."""
     for problem in result.problems:
         streams.say(problem_line(problem))
+    for warning in result.warnings:
+        streams.say(f"warning: {warning}")
     if flags["write_baseline"]:
         streams.say(f"wrote the baseline {flags['write_baseline']}")
     if not result.files and not result.problems:

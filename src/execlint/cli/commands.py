@@ -24,6 +24,13 @@ def _codes(flag: str, help: str) -> Callable[[_Command], _Command]:
     return click.option(flag, metavar="CODES", multiple=True, callback=_joined, help=help)
 
 
+def _patterns(flag: str, help: str) -> Callable[[_Command], _Command]:
+    def split(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> list[str] | None:
+        return [one.strip() for one in ",".join(values).split(",") if one] if values else None
+
+    return click.option(flag, metavar="PATTERN", multiple=True, callback=split, help=help)
+
+
 def _switch(flag: str, help: str) -> Callable[[_Command], _Command]:
     """None when absent, which leaves the choice to the settings."""
     return click.option(flag, is_flag=True, default=None, help=help)
@@ -41,6 +48,8 @@ def execlint() -> None:
 @click.option("--output", metavar="FILE", help="Write the report to a file.")
 @_codes("--select", "Report only these rules: codes, prefixes or names, with commas between.")
 @_codes("--ignore", "Do not report these rules.")
+@_patterns("--exclude", "Skip these files and folders, in place of the setting's.")
+@_patterns("--extend-exclude", "Skip these as well as the setting's.")
 @click.option("--min-severity", type=_SEVERITY, help="The least to show. [default: medium]")
 @click.option("--fail-on", type=_SEVERITY, help="The least that exits 1. [default: medium]")
 @click.option("--root", metavar="DIR", help="The project's top folder. [default: git's top level]")

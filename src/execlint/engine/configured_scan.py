@@ -25,6 +25,7 @@ class ConfiguredScan:
     findings: list[Finding] = field(default_factory=list)
     accepted: list[Accepted] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+    deselected: list[Finding] = field(default_factory=list)
 
 
 def scan_as_configured(
@@ -56,6 +57,7 @@ def scan_as_configured(
         [one for one in collected.findings if project.selects(one.path, one.code)],
         [one for one in collected.accepted if project.selects(one.finding.path, one.finding.code)],
         collected.problems,
+        [one for one in collected.findings if not project.selects(one.path, one.code)],
     )
 
 

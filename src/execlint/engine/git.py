@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 import subprocess
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path, PurePath
@@ -28,6 +29,8 @@ def find_commit(folder: Path, ref: str) -> str:
         shallow = _git(folder, "rev-parse", "--is-shallow-repository").strip() == b"true"
     except _GitError as error:
         raise UsageError(f"--since needs a git repository at {folder}: {error}") from error
+    except UsageError as error:
+        raise UsageError(f"--since needs git: {error}") from error
     if not ref.startswith("-"):
         with suppress(_GitError):
             return _git(folder, "rev-parse", "--verify", f"{ref}^{{commit}}").decode().strip()
@@ -40,12 +43,21 @@ def find_commit(folder: Path, ref: str) -> str:
 
 
 def tracked_files(top: Path) -> list[str]:
-    """Nothing, where git is missing or refuses the repository."""
-    try:
-        listed = _git(top, "ls-files", "-z")
-    except UsageError:
-        return []
-    return os.fsdecode(listed).split("\0")[:-1]
+    """Raises `UsageError` where git is missing or refuses the repository."""
+    return os.fsdecode(_git(top, "ls-files", "-z")).split("\0")[:-1]
+
+
+def tracks_as_submodule(top: Path, path: str) -> bool:
+    with suppress(UsageError):
+        listed = _git(top, "--literal-pathspecs", "ls-files", "-sz", "--", path)
+        return listed.startswith(b"160000 ") and listed.endswith(b"\t%s\0" % os.fsencode(path))
+    return False
+
+
+def commit_at_head(top: Path) -> str | None:
+    with suppress(UsageError):
+        return _git(top, "rev-parse", "--verify", "HEAD").decode().strip()
+    return None
 
 
 def export(folder: Path, commit: str, target: Path, wanted: Callable[[str, int], bool]) -> None:
@@ -84,14 +96,24 @@ def _write_blobs(folder: Path, blobs: list[tuple[bytes, Path]]) -> None:
         position = start + int(size) + 1
 
 
+def _program() -> str:
+    """From PATH alone. Windows, and `shutil.which` there, would try the current folder first."""
+    name = "git.exe" if sys.platform == "win32" else "git"
+    for folder in filter(os.path.isabs, (one.strip('"') for one in os.get_exec_path())):
+        program = os.path.join(folder, name)
+        if os.path.isfile(program) and os.access(program, os.X_OK):
+            return program
+    raise UsageError("git is not on PATH")
+
+
 def _git(folder: Path, *arguments: str, given: bytes = b"") -> bytes:
     environment = {key: value for key, value in os.environ.items() if key not in _HOOK_VARIABLES}
     environment |= {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
-    command = ["git", "-C", str(folder), "-c", "core.fsmonitor=", *arguments]
+    command = [_program(), "-C", str(folder), "-c", "core.fsmonitor=", *arguments]
     try:
         done = subprocess.run(command, input=given, capture_output=True, env=environment)
     except OSError as error:
-        raise UsageError(f"--since needs git, which cannot be run: {error.strerror}") from error
+        raise UsageError(f"git cannot be run: {error.strerror}") from error
     if done.returncode:
         said = " ".join(done.stderr.decode(errors="replace").split())
         if "promisor" in said:

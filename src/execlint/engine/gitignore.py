@@ -9,12 +9,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from execlint.engine.path_patterns import PathPatterns
-from execlint.engine.roots import nearest_with
+from execlint.engine.repository import nearest_with
+from execlint.errors import UsageError
 
 
 class _Repository:
     def __init__(self, top: Path) -> None:
         self._top = top
+        self.trouble = ""
+        """Why git could not say what it tracks."""
 
     def tracks(self, path: str, is_folder: bool) -> bool:
         """git ignores no tracked file, and a hook is given it."""
@@ -22,7 +25,7 @@ class _Repository:
         at = bisect_left(self._tracked, name)
         return any(
             one.startswith(name) if is_folder else one == name for one in self._tracked[at : at + 1]
-        )
+        ) or (is_folder and self.tracks(path, is_folder=False))  # A submodule is one entry.
 
     @cached_property
     def _tracked(self) -> list[str]:
@@ -30,7 +33,11 @@ class _Repository:
             return []
         from execlint.engine.git import tracked_files
 
-        return sorted(tracked_files(self._top))
+        try:
+            return sorted(tracked_files(self._top))
+        except UsageError as error:
+            self.trouble = str(error)
+            return []
 
 
 class Ignores(NamedTuple):
@@ -50,8 +57,11 @@ class Ignores(NamedTuple):
             data = b""  # More is checked, not less.
         if not data:
             return self
-        lines = data.removeprefix(b"\xef\xbb\xbf").splitlines()
-        patterns = PathPatterns(line.decode(errors="surrogateescape") for line in lines)
+        # Only LF ends a line for git: macOS's `Icon\r\r` names a file whose name ends in CR.
+        lines = data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").removesuffix(b"\r")
+        patterns = PathPatterns(
+            line.decode(errors="surrogateescape") for line in lines.split(b"\n")
+        )
         return self._replace(files=((len(folder) + 1, patterns), *self.files))
 
     def enter(self, path: str, is_folder: bool) -> Ignores | None:
@@ -59,6 +69,10 @@ class Ignores(NamedTuple):
         if not (self.everything or self.match(path, is_folder)):
             return self
         return self._replace(everything=True) if self.repository.tracks(path, is_folder) else None
+
+    def in_repository(self, folder: str) -> Ignores:
+        """What holds in a submodule or nested clone, which the ignore files above do not reach."""
+        return Ignores(_Repository(Path(folder))).with_file(folder, ".git/info/exclude")
 
     def match(self, path: str, is_folder: bool) -> bool:
         for start, patterns in self.files:

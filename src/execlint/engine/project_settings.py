@@ -2,29 +2,37 @@
 
 from __future__ import annotations
 
+import glob
 import os
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from execlint.config import Settings, read_settings
 from execlint.engine.path_patterns import PathPatterns
-from execlint.engine.roots import StrPath, common_folder, find_root, is_outside, relative
+from execlint.engine.roots import StrPath, common_folder, find_root, is_outside, is_within, relative
 from execlint.errors import UsageError
+
+_EXCLUDES = ("exclude", "extend_exclude")
 
 
 class _Layer:
     """One settings file. Its patterns are relative to `folder`."""
 
     def __init__(self, folder: str, settings: Settings) -> None:
-        self.settings = settings
+        self.folder, self.settings = folder, settings
         self._prefix = f"{folder}/" if folder else ""
-        self._exclude = _patterns(settings.exclude)
-        self._ignores = [(_patterns([glob]), codes) for glob, codes in settings.per_path_ignores]
+        self.has_excludes = bool(settings.exclude or settings.extend_exclude)
+        self._exclude = _patterns([*settings.exclude, *settings.extend_exclude])
+        self._ignores = [(_patterns([one]), codes) for one, codes in settings.per_path_ignores]
 
     def excludes(self, path: str, is_folder: bool) -> bool:
         return bool(self._exclude.verdict(path.removeprefix(self._prefix), is_folder))
+
+    def covers(self, file: str) -> bool:
+        return self._exclude.covers(file.removeprefix(self._prefix))
 
     def ignores(self, file: str, code: str) -> bool:
         below = file.removeprefix(self._prefix)
@@ -32,7 +40,7 @@ class _Layer:
 
 
 def _patterns(globs: Sequence[str]) -> PathPatterns:
-    return PathPatterns(glob[1:] if glob.startswith("./") else glob for glob in globs)
+    return PathPatterns(one[1:] if one.startswith("./") else one for one in globs)
 
 
 class _Folder(NamedTuple):
@@ -42,7 +50,7 @@ class _Folder(NamedTuple):
 
     def excludes(self, path: str, is_folder: bool) -> bool:
         for layer in self.layers:
-            if layer.settings.exclude and layer.excludes(path, is_folder):
+            if layer.has_excludes and layer.excludes(path, is_folder):
                 return True
         return self.excluded
 
@@ -64,13 +72,20 @@ class ProjectSettings:
         if isolated and config is not None:
             raise UsageError("--config and --isolated cannot be used together")
         self.root = root
-        self._flags = {"ignore": (), **flags} if "select" in flags else flags
+        self.flags = {"ignore": (), **flags} if "select" in flags else dict(flags)
+        typed = [pattern for key in _EXCLUDES for pattern in flags.get(key, ())]
+        # Patterns on the command line make a layer of their own, relative to the root.
+        self._given = _Layer("", Settings(exclude=_from_root(root, typed)))
+        self._flags = {key: value for key, value in self.flags.items() if key not in _EXCLUDES}
+        if "exclude" in flags:
+            self._flags["exclude"] = ()
+        self._read: dict[str, tuple[str, Settings]] = {}
         self._searches = not isolated and config is None
         self._files: dict[str, Settings] = {}
         if config is not None:
             self._add_config(Path(config))
         top = self._layer_at("") or _Layer("", replace(Settings(), **self._flags))
-        self._folders = {"": _Folder((top,))}
+        self._folders = {"": _Folder((self._given, top))}
 
     def settings_in(self, folder: str) -> Settings:
         return self._folder(folder).layers[-1].settings
@@ -90,19 +105,40 @@ class ProjectSettings:
         return self._folder(folder).excludes
 
     def selects(self, file: str, code: str) -> bool:
-        """Whether a rule is on in a file. The longer prefix decides; `ignore` wins a tie."""
+        """Whether a rule is on in a file."""
         layer = self._folder(_parent(file)).layers[-1]
-        settings = layer.settings
-        if _longest(settings.select or ("X",), code) <= _longest(settings.ignore, code):
+        if not is_selected(layer.settings, code):
             return False
-        return settings.no_suppressions or is_outside(file) or not layer.ignores(file, code)
+        return layer.settings.no_suppressions or is_outside(file) or not layer.ignores(file, code)
+
+    def is_excluded_by_flag(self, file: str) -> bool:
+        return self._given.has_excludes and not is_outside(file) and self._given.covers(file)
+
+    def baselines_in(self, folder: str) -> dict[Path, str]:
+        """The baselines named at and above a folder, each with the folder of its settings."""
+        layers = reversed(self._folder(folder).layers)
+        return {one.settings.baseline: one.folder for one in layers if one.settings.baseline}
+
+    def files_read(self) -> list[tuple[str, Settings]]:
+        """The settings files met so far, by their path from the root, as they are written."""
+        return [self._read[folder] for folder in sorted(self._read)]
+
+    def files_below(self, run: Settings) -> list[tuple[str, Settings]]:
+        """Of those, the ones in folders below the one that `run` comes from."""
+        layers = (one.layers[-1] for one in self._folders.values())
+        top = next(layer.folder for layer in layers if layer.settings is run)
+        below = (
+            folder for folder in sorted(self._read) if folder != top and is_within(folder, top)
+        )
+        return [self._read[folder] for folder in below]
 
     def _add_config(self, file: Path) -> None:
         """The named file holds everywhere. Only a pyproject.toml anchors patterns at its folder."""
         settings = read_settings(file, required=True) or Settings()
         folder = relative(self.root, file.parent)
+        self._read[""] = relative(self.root, file), settings
         if file.name == "pyproject.toml" and folder and not is_outside(folder):
-            self._files[""] = replace(settings, exclude=(), per_path_ignores=())
+            self._files[""] = replace(settings, exclude=(), extend_exclude=(), per_path_ignores=())
             self._files[folder] = settings
         else:
             self._files[""] = settings
@@ -111,6 +147,8 @@ class ProjectSettings:
         file = f"{self.root}/{folder}/pyproject.toml"
         found = self._searches and os.path.isfile(file)
         settings = read_settings(Path(file)) if found else self._files.get(folder)
+        if found and settings:
+            self._read[folder] = f"{folder}/pyproject.toml".lstrip("/"), settings
         return _Layer(folder, replace(settings, **self._flags)) if settings else None
 
     def _folder(self, folder: str) -> _Folder:
@@ -138,6 +176,30 @@ def locate(
         raise UsageError(f"the root {os.fspath(root)} is not a folder")
     top = find_root(folder) if root is None else Path(os.path.realpath(root))
     return top, relative(top, folder)
+
+
+def is_selected(settings: Settings, code: str) -> bool:
+    """The longer prefix decides, and `ignore` wins a tie."""
+    return _longest(settings.select or ("X",), code) > _longest(settings.ignore, code)
+
+
+def _from_root(root: Path, patterns: Sequence[str]) -> tuple[str, ...]:
+    """Typed patterns start at the current folder, or at the root if that leads outside it."""
+
+    def anchored(pattern: str) -> str:
+        body = pattern.removeprefix("!").replace(os.sep, "/")
+        sign, end = "!" * pattern.startswith("!"), "/" * body.endswith("/")
+        if "/" not in body.rstrip("/") or body.startswith("**/"):
+            return sign + body
+        folders, _, name = body.rstrip("/").rpartition("/")
+        plain = "/".join(takewhile(lambda one: not glob.has_magic(one), folders.split("/")))
+        start = Path(os.path.realpath(plain or ("/" if body[0] == "/" else ".")))
+        if not start.is_relative_to(root):
+            return sign + body
+        rest = f"{folders.removeprefix(plain)}/{name}".lstrip("/")
+        return f"{sign}/{'/'.join([*map(glob.escape, start.relative_to(root).parts), rest])}{end}"
+
+    return tuple(map(anchored, patterns))
 
 
 def _parent(path: str) -> str:

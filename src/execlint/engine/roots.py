@@ -6,6 +6,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from execlint.engine.repository import nearest_with, superproject
 from execlint.errors import UsageError
 
 StrPath = str | os.PathLike[str]
@@ -27,13 +28,14 @@ def common_folder(paths: Sequence[StrPath]) -> Path:
         raise UsageError("the paths are on different drives; check them separately") from error
 
 
-def nearest_with(folder: Path, name: str) -> Path | None:
-    """The first folder, from this one upwards, that holds `name`."""
-    return next((one for one in (folder, *folder.parents) if os.path.exists(one / name)), None)
-
-
 def find_root(folder: Path) -> Path:
-    return nearest_with(folder, ".git") or nearest_with(folder, "pyproject.toml") or folder
+    """A submodule is part of its superproject, except to someone who works inside it."""
+    top = nearest_with(folder, ".git")
+    if top is None:
+        return nearest_with(folder, "pyproject.toml") or folder
+    while not real_path(".").is_relative_to(top) and (above := superproject(top)):
+        top = above
+    return top
 
 
 def relative(root: Path, path: StrPath) -> str:

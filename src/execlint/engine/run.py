@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 from execlint.config import Settings
 from execlint.engine.configured_scan import ConfiguredScan, Progress, scan_as_configured
-from execlint.engine.discovery import discover
+from execlint.engine.discovery import Listing, discover, worth_telling
 from execlint.engine.ordering import report_order
 from execlint.engine.project_settings import ProjectSettings
 from execlint.engine.roots import is_within
+from execlint.engine.scope import scope_of, unapplied_settings
 from execlint.engine.survey import Files
 from execlint.engine.thresholds import thresholds
-from execlint.finding import Accepted, Result
+from execlint.finding import Accepted, Result, Scope, Severity
 
 
 class Run(NamedTuple):
@@ -30,6 +31,11 @@ class Run(NamedTuple):
         commit = self._commit()
         listing = discover(self.project, self.named, self.tree.overlay)
         whole = list(self.named) == [""]
+        # Before the scan, which reads the settings of folders that are not reported on.
+        for folder in {file.rpartition("/")[0] for file in listing.files}:
+            self.project.settings_in(folder)
+        scope = scope_of(self.project, self.settings, self.named)
+        listing.warnings += unapplied_settings(self.project, self.settings)
         found = scan_as_configured(
             self.project,
             self.settings,
@@ -42,7 +48,7 @@ class Run(NamedTuple):
         stale = self._apply_baseline(found)
         if commit:
             self._apply_revision(found, commit)
-        return self._summarise(found, len(listing.files), stale)
+        return self._summarise(found, listing, scope, stale)
 
     def _commit(self) -> str | None:
         """Looked up first, so that a wrong revision fails before the work."""
@@ -66,6 +72,7 @@ class Run(NamedTuple):
                 any(is_within(entry.path, path) for path in self.named)
                 and not any(path == "." or is_within(entry.path, path) for path in troubled)
                 and self.project.selects(entry.path, entry.code)
+                and not self.project.is_excluded_by_flag(entry.path)
             )
 
         if self.write_baseline:
@@ -91,21 +98,32 @@ class Run(NamedTuple):
         found.accepted += [Accepted(one, "revision") for one in found.findings if one not in new]
         found.findings = [one for one in found.findings if one in new]
 
-    def _summarise(self, found: ConfiguredScan, files: int, stale: int) -> Result:
+    def _summarise(
+        self, found: ConfiguredScan, listing: Listing, scope: Scope, stale: int
+    ) -> Result:
         least, fail_on = thresholds(self.settings)
-        shown = [one for one in found.findings if one.severity.rank >= least.rank]
-        accepted = [one for one in found.accepted if one.finding.severity.rank >= least.rank]
+        findings = sorted(found.findings, key=report_order)
+        accepted = sorted(found.accepted, key=lambda one: report_order(one.finding))
+        hidden = tuple(one for one in findings if one.severity.rank < least.rank)
         problems = sorted(
             set(found.problems),
             key=lambda one: (one.path, one.cell or 0, one.line or 0, one.reason),
         )
         return Result(
             root=str(self.project.root),
-            files=files,
-            findings=tuple(sorted(shown, key=report_order)),
+            files=len(listing.files),
+            findings=tuple(one for one in findings if one.severity.rank >= least.rank),
             problems=tuple(problems),
-            accepted=tuple(sorted(accepted, key=lambda one: report_order(one.finding))),
-            hidden=len(found.findings) - len(shown),
+            accepted=tuple(one for one in accepted if one.finding.severity.rank >= least.rank),
+            hidden=len(hidden),
             stale_baseline_entries=stale,
             fail_on=fail_on,
+            scope=scope,
+            skipped=worth_telling(self.project.root, listing, self.named),
+            warnings=tuple(dict.fromkeys(listing.warnings)),
+            hidden_findings=hidden,
+            hidden_accepted=tuple(
+                one for one in accepted if one.finding.severity.rank < least.rank
+            ),
+            deselected=sum(one.severity is not Severity.NOTE for one in found.deselected),
         )
