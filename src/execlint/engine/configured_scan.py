@@ -18,6 +18,8 @@ from execlint.source.loading import is_notebook
 from execlint.source.text import SourceError
 
 Progress = Callable[[int, int], None]
+Scanner = Callable[..., Scan]
+"""`scan`, or a stand-in that has the answers already."""
 
 
 @dataclass
@@ -36,6 +38,7 @@ def scan_as_configured(
     *,
     whole: bool = False,
     progress: Progress | None = None,
+    scanner: Scanner | None = None,
 ) -> ConfiguredScan:
     """Findings of every severity in `files`, which are all of the project's if `whole`."""
 
@@ -47,11 +50,12 @@ def scan_as_configured(
             else sorted({*discover(project, [""], root=Path(tree.root)).files, *files})
         )
 
-    base = ScanOptions(jobs=run.jobs, cache=not run.no_cache, exhaustive=run.exhaustive)
+    scanner = scanner or scan
     collected = ConfiguredScan()
-    for options, group in _by_options(project, base, files).items():
-        scanned = scan(Path(tree.root), group, everything, options, tree.overlay, progress)
-        scanned = _with_sound_cells(scanned, tree, everything, options)
+    for options, group in by_options(project, run, files).items():
+        scanned = scanner(Path(tree.root), group, everything, options, tree.overlay, progress)
+        if scanner is scan:
+            scanned = _with_sound_cells(scanned, tree, everything, options)
         _suppress(project, tree, scanned, collected)
     return ConfiguredScan(
         [one for one in collected.findings if project.selects(one.path, one.code)],
@@ -61,10 +65,11 @@ def scan_as_configured(
     )
 
 
-def _by_options(
-    project: ProjectSettings, base: ScanOptions, files: Sequence[str]
+def by_options(
+    project: ProjectSettings, run: Settings, files: Sequence[str]
 ) -> dict[ScanOptions, list[str]]:
     """One group, unless the packages of a repository declare different models."""
+    base = ScanOptions(jobs=run.jobs, cache=not run.no_cache, exhaustive=run.exhaustive)
     by_folder = defaultdict(list)
     for file in files:
         by_folder[file.rpartition("/")[0]].append(file)

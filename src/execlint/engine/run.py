@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from execlint.config import Settings
-from execlint.engine.configured_scan import ConfiguredScan, Progress, scan_as_configured
+from execlint.engine.configured_scan import ConfiguredScan, Progress, Scanner, scan_as_configured
 from execlint.engine.discovery import Listing, discover, worth_telling
 from execlint.engine.ordering import report_order
 from execlint.engine.project_settings import ProjectSettings
@@ -49,6 +49,14 @@ class Run(NamedTuple):
         if commit:
             self._apply_revision(found, commit)
         return self._summarise(found, listing, scope, stale)
+
+    def judged(self, scanner: Scanner) -> ConfiguredScan:
+        """Only the settings, suppressions and baseline, on named files that were scanned before."""
+        found = scan_as_configured(
+            self.project, self.settings, self.tree, self.named, scanner=scanner
+        )
+        self._apply_baseline(found)
+        return found
 
     def _commit(self) -> str | None:
         """Looked up first, so that a wrong revision fails before the work."""

@@ -11,6 +11,8 @@ from execlint.errors import unknown
 from execlint.source.text import Source
 from execlint.syntax.mask import comments
 
+REASON_TO_FILL_IN = "<reason>"
+"""What an editor's quick fix leaves for the user to replace."""
 _FORM = "write `# execlint: ignore[CODE] reason`"
 # Several tools' directives can share one comment. A `#12` in a reason starts none.
 _PART = re.compile(r"(?<![`'\"])#(?=\s|noqa|execlint)", re.IGNORECASE)
@@ -68,7 +70,7 @@ def _words(text: str) -> tuple[str, ...]:
 
 def _reason(text: str) -> str:
     reason = text.strip().lstrip("#-:,;\u2013\u2014 \t")
-    return reason if any(map(str.isalnum, reason)) else ""
+    return reason if any(map(str.isalnum, reason.replace(REASON_TO_FILL_IN, ""))) else ""
 
 
 def _reason_after(rest: str) -> str:
