@@ -5,7 +5,7 @@ from pathlib import Path
 
 from execlint.engine.analyser import Analyser
 from execlint.engine.scan import ScanOptions, merged
-from execlint.flow.index import Index
+from execlint.project.index import Index
 from execlint.source.loading import load_source
 from execlint.syntax.limits import with_deep_stack
 from execlint.syntax.words import imports

@@ -2,8 +2,8 @@
 
 import pytest
 
-from execlint.flow.index import Index
 from execlint.flow.neighbourhood import neighbourhood
+from execlint.project.index import Index
 from execlint.syntax.words import imports
 
 PROJECT = {

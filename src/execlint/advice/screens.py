@@ -11,7 +11,6 @@ import libcst as cst
 from execlint.advice.texts import MAX_EXAMPLE, Text
 from execlint.flow.semantics import Semantics
 from execlint.syntax import nodes
-from execlint.syntax.conditions import conditions
 from execlint.syntax.tree import find
 
 MAX_CHECKS = 12
@@ -55,7 +54,7 @@ def screens_of(semantics: Semantics, text: Text) -> Screen:
     spellings = {nodes.dotted(node) for node in text.nearby} | {
         semantics.tree.compact(text.given.node)
     }
-    for test, holds in conditions(semantics.tree, text.given.node):
+    for test, holds in semantics.control.conditions(text.given.node):
         mentioned = find(test, cst.Name, cst.Attribute, cst.Subscript)
         if any(semantics.tree.compact(one) in spellings for one in mentioned):
             found |= _by_characters(semantics, test) | (_by_test(test) if holds else Screen.NONE)

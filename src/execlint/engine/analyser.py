@@ -10,9 +10,9 @@ from execlint.engine.analysis import analyse
 from execlint.engine.outcome import Outcome, ScanOptions
 from execlint.engine.survey import gate_for
 from execlint.finding import Problem
-from execlint.flow.index import Index
-from execlint.flow.project import Project
 from execlint.flow.semantics import Semantics
+from execlint.project.files import Project
+from execlint.project.index import Index
 from execlint.source.text import Source, SourceError
 from execlint.syntax.validity import check_syntax
 from execlint.syntax.words import imports
@@ -52,7 +52,7 @@ class Analyser:
         watched = self._gate.watched(module.searchable, imports(module.searchable))
         semantics = Semantics(self._project, self._options.models)
         try:
-            findings = list(analyse(semantics, module, watched, self._options.evaluator))
+            findings = list(analyse(semantics, module, watched, self._options))
         except Exception:
             check_syntax(module.source, module.code)
             raise

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import libcst as cst
 
@@ -18,7 +17,8 @@ from execlint.checks.guards.interpreters import open_interpreters
 from execlint.checks.messages import sink_message
 from execlint.checks.route import outside_sources, route, route_keys
 from execlint.checks.sinks import find_sinks
-from execlint.finding import Finding, Origin, Related, Severity
+from execlint.engine.outcome import ScanOptions
+from execlint.finding import Finding, Origin, Related, Remedy, Severity
 from execlint.flow.semantics import Semantics
 from execlint.flow.values import ProjectFunction
 from execlint.syntax.module import Module
@@ -26,7 +26,7 @@ from execlint.syntax.tree import Tree
 
 
 def analyse(
-    semantics: Semantics, module: Module, watched: Watched, evaluator: str
+    semantics: Semantics, module: Module, watched: Watched, options: ScanOptions
 ) -> Iterator[Finding]:
     """The findings on a file's sinks and on their guards, wherever those stand."""
     for sink in find_sinks(semantics, module, watched):
@@ -36,11 +36,11 @@ def analyse(
         yield from isolation.open_sandboxes(semantics, sink)
         exposure = None if sink.model.rule in isolation.SANDBOX_RULES else expose(semantics, sink)
         if exposure and not isolation.is_in_sandbox(semantics, exposure):
-            yield from _sink_findings(semantics, exposure, evaluator)
+            yield from _sink_findings(semantics, exposure, options)
             yield from isolation.missed_sandboxes(semantics, exposure)
     if watched.interpreter:
         semantics.effort.moves = 0
-        yield from open_interpreters(semantics, module, evaluator)
+        yield from open_interpreters(semantics, module, options.evaluator)
 
 
 def _in_trusted_runner(semantics: Semantics, node: cst.CSTNode) -> bool:
@@ -52,7 +52,9 @@ def _in_trusted_runner(semantics: Semantics, node: cst.CSTNode) -> bool:
     )
 
 
-def _sink_findings(semantics: Semantics, exposure: Exposure, evaluator: str) -> Iterator[Finding]:
+def _sink_findings(
+    semantics: Semantics, exposure: Exposure, options: ScanOptions
+) -> Iterator[Finding]:
     tree, sink, traced = semantics.tree, exposure.sink, exposure.trace
     origin = traced.origin
     guards = guards_of(semantics, exposure) if origin is not Origin.OWN or traced.loads_file else []
@@ -61,7 +63,7 @@ def _sink_findings(semantics: Semantics, exposure: Exposure, evaluator: str) -> 
         origin = Origin.FILE if origin is Origin.OWN else origin
         at_least_high = max(severity, Severity.HIGH, key=lambda one: one.rank)
         severity = Severity.MEDIUM if any(one.is_closed for one in guards) else at_least_high
-    remedy = advise(semantics, exposure, evaluator)
+    remedy = advise(semantics, exposure, options.evaluator, options.remedy)
     steps = route(tree, traced.leaves[0], sink.node) if traced.leaves else []
     message = sink_message(tree, exposure, origin)
     if any(one.is_closed for one in guards):
@@ -84,7 +86,9 @@ def _sink_findings(semantics: Semantics, exposure: Exposure, evaluator: str) -> 
     for guard in guards:
         is_sink = guard.node is sink.node and sink.model.rule == "XEC209"
         related = tuple(steps) if is_sink else (here,)
-        yield guard_finding(tree, guard, severity, origin, replace(remedy, fix=None), related)
+        yield guard_finding(
+            tree, guard, severity, origin, Remedy(remedy.id, remedy.advice), related
+        )
 
 
 def _guard_places(tree: Tree, guard: Guard) -> Iterator[Related]:

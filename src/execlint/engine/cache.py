@@ -18,9 +18,7 @@ from execlint.engine.survey import Facts, digest_of
 from execlint.errors import UsageError
 from execlint.finding import (
     Dependency,
-    Edit,
     Finding,
-    Fix,
     Origin,
     OutsideSource,
     Problem,
@@ -47,7 +45,8 @@ class Cache:
     """One file for each root and set of models. Its first line is the digest of the rest."""
 
     def __init__(self, root: Path, options: ScanOptions) -> None:
-        key = digest_of(ascii((str(root), options.models, options.evaluator)).encode())
+        settings = (options.models, options.evaluator, options.remedy)
+        key = digest_of(ascii((str(root), settings)).encode())
         self._file = cache_folder() / f"{key}.json"
         self._version = _version()
         self.facts: dict[str, Facts] = {}
@@ -117,13 +116,10 @@ def _version() -> bytes:
 
 
 def _finding(stored: dict[str, Any]) -> Finding:
-    remedy, fix = stored["remedy"], stored["remedy"]["fix"]
-    if fix:
-        fix = Fix(tuple(Edit(**edit) for edit in fix["edits"]), fix["narrows"])
     restored: dict[str, Any] = {
         "severity": Severity(stored["severity"]),
         "origin": Origin(stored["origin"]),
-        "remedy": Remedy(**remedy | {"fix": fix}),
+        "remedy": Remedy.from_dict(stored["remedy"]),
         "related": tuple(Related(**one) for one in stored["related"]),
         "leaves_open": tuple(stored["leaves_open"]),
         "routes": tuple(stored["routes"]),

@@ -13,8 +13,8 @@ from execlint.checks.gate import may_hold_guard
 from execlint.engine.outcome import Outcome, ScanOptions
 from execlint.engine.survey import Facts, Files, digest_of, gate_for, survey_source, surveyor
 from execlint.finding import Finding, Problem
-from execlint.flow.index import Index
 from execlint.flow.neighbourhood import neighbourhood
+from execlint.project.index import Index
 from execlint.source.kinds import is_test
 from execlint.source.text import Source, SourceError
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from execlint.engine.analyser import Analyser
     from execlint.engine.outcome import Outcome, ScanOptions
     from execlint.engine.survey import Files
-    from execlint.flow.index import Index
+    from execlint.project.index import Index
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")

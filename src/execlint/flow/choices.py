@@ -9,7 +9,7 @@ from execlint.flow.semantics import Semantics
 from execlint.flow.step import Mode, Step
 from execlint.flow.values import External
 from execlint.syntax import nodes
-from execlint.syntax.conditions import conditions, equality, membership
+from execlint.syntax.conditions import equality, membership
 
 
 def narrowed(semantics: Semantics, step: Step) -> list[Step] | None:
@@ -17,7 +17,7 @@ def narrowed(semantics: Semantics, step: Step) -> list[Step] | None:
     use = step.node
     if step.path or not isinstance(use, cst.Name | cst.Attribute | cst.Subscript):
         return None
-    for test, holds in conditions(semantics.tree, use, about=nodes.last_name(use)):
+    for test, holds in semantics.control.conditions(use, about=nodes.last_name(use)):
         if found := _choices(semantics, step, test, holds):
             return found
     return _matched(semantics, step)

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 import libcst as cst
 
-from execlint.flow.project import Project
 from execlint.flow.values import UNKNOWN, Alias, External, ProjectModule, Value
+from execlint.project.files import Project
 from execlint.syntax.module import Module
 from execlint.syntax.nodes import dotted
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from posixpath import dirname
 
-from execlint.flow.index import Index
+from execlint.project.index import Index
 
 
 def neighbourhood(index: Index, paths: Iterable[str]) -> set[str]:

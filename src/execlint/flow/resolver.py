@@ -10,7 +10,6 @@ import libcst as cst
 
 from execlint.flow.classes import Classes
 from execlint.flow.imports import external, imported_from, module_named, star_imports
-from execlint.flow.project import Project
 from execlint.flow.values import (
     UNKNOWN,
     Alias,
@@ -22,6 +21,7 @@ from execlint.flow.values import (
     ProjectModule,
     Value,
 )
+from execlint.project.files import Project
 from execlint.syntax import nodes
 from execlint.syntax.module import Module
 from execlint.syntax.scopes import Binding, Scopes

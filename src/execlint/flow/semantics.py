@@ -11,11 +11,11 @@ import libcst as cst
 
 from execlint.catalog.models import Model, Models, shipped_models
 from execlint.flow.moves import Effort, Moves
-from execlint.flow.project import Project
 from execlint.flow.resolver import Resolver
 from execlint.flow.selectors import EACH, Path
 from execlint.flow.step import Mode, Step
 from execlint.flow.usage import Usages
+from execlint.project.files import Project
 from execlint.syntax import nodes
 from execlint.syntax.scopes import Scopes
 
@@ -38,6 +38,7 @@ class Semantics:
         self.own_models = own_models
         self.models = _with_shipped(own_models)
         self.scopes = Scopes(self.tree)
+        self.control = self.scopes.control
         self.resolver = Resolver(project, self.scopes)
         self.classes = self.resolver.classes
         self.usages = Usages(self.resolver)

@@ -22,6 +22,8 @@ Part = str | cst.BaseExpression
 
 _JOINED = cst.ConcatenatedString | Interpolated | cst.BinaryOperation
 _EXITS = {"exit", "_exit", "abort", "quit"}
+_EXITERS = {"", "sys", "os", "builtins", "flask", "bottle", "quart", "parser", "ctx", "context"}
+"""Any other `exit` is a method that may well return."""
 
 
 def last_name(node: cst.CSTNode | None) -> str:
@@ -171,7 +173,9 @@ def last_statement(block: cst.CSTNode | None) -> cst.CSTNode | None:
 def aborts(statement: cst.CSTNode | None) -> bool:
     """Whether it raises or ends the process."""
     if isinstance(statement, cst.Expr):
-        return called_name(statement.value) in _EXITS
+        call = statement.value
+        is_exit = isinstance(call, cst.Call) and called_name(call) in _EXITS
+        return is_exit and last_name(receiver(cst.ensure_type(call, cst.Call))) in _EXITERS
     return isinstance(statement, cst.Raise)
 
 
@@ -181,6 +185,21 @@ def leaves(block: cst.CSTNode | None) -> bool:
     if isinstance(last, cst.If):
         return leaves(last.body) and leaves(last.orelse)
     return aborts(last) or isinstance(last, cst.Return | cst.Continue | cst.Break)
+
+
+def may_swallow(statement: cst.With) -> bool:
+    """Whether control can go on after it when its block raises. A file never hides an error."""
+    return any(called_name(one.item) != "open" for one in statement.items)
+
+
+def truth(node: cst.CSTNode | None) -> bool | None:
+    """What a test makes of a literal."""
+    if isinstance(node, cst.Integer):
+        return bool(node.evaluated_value)
+    if isinstance(node, cst.UnaryOperation) and isinstance(node.operator, cst.Not):
+        inner = truth(node.expression)
+        return None if inner is None else not inner
+    return is_constant(node, "True") if is_constant(node) else None
 
 
 def is_property(function: cst.CSTNode) -> bool:

@@ -8,8 +8,16 @@ from typing import NamedTuple, cast
 
 import libcst as cst
 
+from execlint.syntax.control import Control
 from execlint.syntax.module import Worth
-from execlint.syntax.nodes import Comprehension, is_constant, last_statement, leaves
+from execlint.syntax.nodes import (
+    Comprehension,
+    is_constant,
+    last_statement,
+    leaves,
+    may_swallow,
+    truth,
+)
 from execlint.syntax.tree import Function, Tree
 
 _TARGETED = cst.AssignTarget | cst.AugAssign | cst.For | cst.CompFor | cst.NamedExpr | cst.Del
@@ -46,7 +54,7 @@ _NOTHING = Reach((), False)
 
 class Scopes:
     def __init__(self, tree: Tree) -> None:
-        self.tree = tree
+        self.tree, self.control = tree, Control(tree)
         self._bindings: dict[tuple[cst.CSTNode, str], list[Binding]] = {}
         self._outflows: dict[tuple[cst.CSTNode, Binding, int], Reach] = {}
         self._uses: dict[Binding, list[cst.Name]] = {}
@@ -218,7 +226,8 @@ class Scopes:
                     return Reach(found, True)
             if isinstance(scope, cst.Module):
                 return Reach(found, False)
-            runs_now = runs_now and not isinstance(scope, Function)
+            is_kept = isinstance(scope, cst.GeneratorExp) and self.control.is_deferred(use)
+            runs_now = runs_now and not isinstance(scope, Function) and not is_kept
             is_global = self._declares_global(scope, use.value)
             scope = self.tree.module(use).root if is_global else self.scope(scope)
 
@@ -331,18 +340,33 @@ class Scopes:
             return self._through(node.body, bindings)
         if isinstance(node, cst.If):
             tested = self._within(node.test, bindings)
-            reach = self._either([node.body, node.orelse], bindings)
+            branches = [node.body, node.orelse]
+            if (decided := truth(node.test)) is not None:
+                del branches[decided]
+            reach = self._either(branches, bindings)
             return Reach((*tested, *reach.bindings), reach.certain or bool(tested))
         if isinstance(node, cst.Try | cst.TryStar):
-            reach = self._either([node.body, *(one.body for one in node.handlers)], bindings)
-            later = self._within(node.orelse, bindings) + self._within(node.finalbody, bindings)
-            return Reach((*reach.bindings, *later), reach.certain)
+            return self._after_try(node, bindings)
         if isinstance(node, cst.With):
             inside = self._within(node.body, bindings)
             items = [one for one in bindings if one not in inside]
-            reach = self._through(node.body, inside)
+            reach = Reach(tuple(inside), False)
+            if not may_swallow(node):
+                reach = self._through(node.body, inside)
             return reach if reach.certain else Reach((*items, *reach.bindings), bool(items))
         return Reach(tuple(bindings), not isinstance(node, cst.For | cst.While | cst.Match))
+
+    def _after_try(self, node: cst.Try | cst.TryStar, bindings: Sequence[Binding]) -> Reach:
+        last = self._through(node.finalbody, self._within(node.finalbody, bindings))
+        if last.certain:
+            return last
+        handlers = [one.body for one in node.handlers]
+        reach = self._either([node.body, *handlers], bindings)
+        # A handler that goes on can have been entered from any statement of the block.
+        is_skipped = not self._either([*handlers], bindings).certain
+        skipped = self._within(node.body, bindings) if is_skipped else []
+        found = (*skipped, *reach.bindings, *self._within(node.orelse, bindings), *last.bindings)
+        return Reach(tuple(dict.fromkeys(found)), reach.certain)
 
     def _either(self, branches: list[cst.CSTNode | None], bindings: Sequence[Binding]) -> Reach:
         found: list[Binding] = []

@@ -20,7 +20,7 @@ from execlint.flow.commands import commands
 from execlint.flow.semantics import Semantics
 from execlint.source.kinds import is_test
 from execlint.syntax import nodes
-from execlint.syntax.conditions import conditions, equality
+from execlint.syntax.conditions import equality
 from execlint.syntax.lazy import lines_with
 from execlint.syntax.tree import Function, find
 
@@ -68,7 +68,7 @@ class _Search:
     def __init__(self, semantics: Semantics, exposure: Exposure) -> None:
         self.semantics, self.tree, self.exposure = semantics, semantics.tree, exposure
         self.sandboxes = semantics.shared(Sandboxes)
-        self._conditions = cache(lambda place: list(conditions(self.tree, place)))
+        self._conditions = cache(lambda place: list(semantics.control.conditions(place)))
         steps = exposure.trace.steps
         self.carriers = {self.tree.frame(one.node) for one in steps if type(one.node) is cst.Param}
 

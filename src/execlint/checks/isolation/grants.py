@@ -15,7 +15,6 @@ from execlint.flow.semantics import Semantics
 from execlint.flow.step import Mode, Step
 from execlint.flow.templates import HOLE, Template, holes, template
 from execlint.syntax import nodes
-from execlint.syntax.conditions import conditions
 from execlint.syntax.tree import find
 
 _MAX_DEPTH = 5
@@ -136,6 +135,6 @@ def _is_chosen(semantics: Semantics, node: cst.CSTNode) -> bool:
     owners = (binding.owner for binding in semantics.scopes.reaching(node).bindings)
     return any(isinstance(one, cst.For | cst.CompFor) for one in owners) and any(
         name.value == node.value
-        for test, _ in conditions(semantics.tree, node)
+        for test, _ in semantics.control.conditions(node)
         for name in find(test, cst.Name)
     )

@@ -18,7 +18,6 @@ from execlint.flow.commands import Command, commands, commands_in, launched
 from execlint.flow.semantics import Semantics
 from execlint.flow.values import ProjectClass
 from execlint.syntax import nodes
-from execlint.syntax.conditions import conditions
 from execlint.syntax.module import Module
 from execlint.syntax.tree import find
 
@@ -179,7 +178,10 @@ class Sandboxes:
                 if attempt := tree.enclosing(value, cst.Try):
                     yield attempt.body
                 if self.may_be_in(value):
-                    yield from (test for test, _ in islice(conditions(tree, value), _MAX_TESTS))
+                    yield from (
+                        test
+                        for test, _ in islice(self.semantics.control.conditions(value), _MAX_TESTS)
+                    )
 
     def _operands(self, test: cst.CSTNode) -> Iterator[cst.CSTNode]:
         if isinstance(test, cst.UnaryOperation):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from execlint.flow.index import Index
+from execlint.project.index import Index
 from execlint.source.text import Source, SourceError
 from execlint.syntax.limits import check_size
 from execlint.syntax.module import Module

@@ -1,0 +1,170 @@
+"""The one model of order, branches and exceptions."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice
+
+import libcst as cst
+
+from execlint.syntax import nodes
+from execlint.syntax.conditions import Condition, atoms
+from execlint.syntax.lazy import lines_with
+from execlint.syntax.tree import Function, Tree
+
+MAX_CONDITIONS = 100
+"""The nearest ones. To know fewer is sound, and keeps long chains linear."""
+_JUMPS = (cst.Return, cst.Raise, cst.Break, cst.Continue)
+_MAY_JUMP = re.compile(r"\s*(?:[^\n]*;\s*)?(?:return|raise|break|continue)\b")
+_BRANCHING = (cst.If, cst.IfExp, cst.While)
+_ALWAYS_ENTERED = (cst.BaseSmallStatement, cst.SimpleStatementLine, cst.Finally, cst.AssignTarget)
+
+
+class Control:
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+        self._first_jumps: dict[cst.CSTNode, int] = {}
+        self._is_dead: dict[cst.CSTNode, bool] = {}
+
+    def precedes(self, first: cst.CSTNode, second: cst.CSTNode) -> bool:
+        """Whether `first` can run before `second` in one run of their function."""
+        tree = self.tree
+        if tree.frame(first) is not tree.frame(second) or tree.start(first) < tree.end(second):
+            return True
+        if tree.statement(first) is tree.statement(second) or self.is_deferred(second):
+            return True
+        loop: cst.CSTNode | None = second
+        while loop := tree.enclosing(loop or second, cst.For, cst.While):
+            if tree.contains(loop, first):
+                return True
+        return False
+
+    def is_deferred(self, node: cst.CSTNode) -> bool:
+        """Whether it may run long after its statement, in a lambda or a kept generator."""
+        later = self.tree.enclosing(node, cst.Lambda, cst.GeneratorExp)
+        return isinstance(later, cst.Lambda) or bool(later and not self.tree.call_given(later))
+
+    def dominates(self, first: cst.CSTNode, second: cst.CSTNode) -> bool:
+        """Whether every path to `second` has run `first` to its end."""
+        tree = self.tree
+        if tree.frame(first) is not tree.frame(second) or tree.end(first) > tree.start(second):
+            return False
+        for child, parent in tree.climb(first):
+            if tree.contains(parent, second):
+                if isinstance(parent, cst.Try | cst.TryStar):
+                    rest = parent.orelse
+                    return child is parent.body and bool(rest and tree.contains(rest, second))
+                return isinstance(parent, cst.BaseSuite | cst.Module) or _always(child, parent)
+            if not (isinstance(parent, cst.BaseSuite) or _always(child, parent)):
+                return False
+        return False
+
+    def is_dead(self, node: cst.CSTNode) -> bool:
+        """Whether it stands after a `return` or the like, or a literal rules out its branch."""
+        passed, is_dead = [], False
+        for child, parent in self.tree.climb(node):
+            if child in self._is_dead:
+                is_dead = self._is_dead[child]
+                break
+            passed.append(child)
+            if isinstance(parent, cst.BaseSuite):
+                is_dead = self.tree.start(child) > self._first_jump(parent)
+            elif (taken := _taken_when(child, parent)) is not None:
+                is_dead = nodes.truth(parent.test) is (not taken)  # type: ignore[attr-defined]
+            if is_dead:
+                break
+        self._is_dead |= dict.fromkeys(passed, is_dead)
+        return is_dead
+
+    def _first_jump(self, block: cst.BaseSuite) -> int:
+        if block not in self._first_jumps:
+            lines = nodes.statements(block, partial(lines_with, wanted=_MAY_JUMP.match))
+            jump = next((one for one in lines if isinstance(one, _JUMPS)), block)
+            self._first_jumps[block] = self.tree.end(jump)
+        return self._first_jumps[block]
+
+    def branches(self, node: cst.CSTNode) -> Iterator[Condition]:
+        """The tests of the branches that a node stands in, within its function."""
+        for child, parent in islice(self.tree.climb(node), MAX_CONDITIONS):
+            if isinstance(parent, Function | cst.ClassDef):
+                return
+            yield from _entered(child, parent)
+
+    def conditions(self, node: cst.CSTNode, about: str = "") -> Iterator[Condition]:
+        """The single tests that must have passed, or failed, for control to reach a node.
+
+        With `about`, only earlier statements that hold this variable count, and a branch that
+        assigns it anew counts as one that leaves.
+        """
+        return islice(self._conditions(node, about), MAX_CONDITIONS)
+
+    def _conditions(self, node: cst.CSTNode, about: str) -> Iterator[Condition]:
+        def may_test(code: str) -> bool:
+            return ("if" in code or "assert" in code) and (about in code or not code.isascii())
+
+        tree, code = self.tree, self.tree.module(node).code
+        for child, parent in islice(tree.climb(node), MAX_CONDITIONS):
+            if isinstance(parent, Function | cst.ClassDef):
+                return
+            yield from _entered(child, parent)
+            if isinstance(parent, cst.BaseSuite) and self._has_tests(parent):
+                for earlier in nodes.statements(parent, partial(lines_with, wanted=may_test)):
+                    if tree.end(earlier) > tree.start(node):
+                        break
+                    if may_test(code[tree.start(earlier) : tree.end(earlier)]):
+                        yield from _after(earlier, about)
+
+    def _has_tests(self, block: cst.BaseSuite) -> bool:
+        code, span = self.tree.module(block).code, (self.tree.start(block), self.tree.end(block))
+        return code.find("if", *span) >= 0 or code.find("assert", *span) >= 0
+
+
+def _always(child: cst.CSTNode, parent: cst.CSTNode) -> bool:
+    """Whether `parent` cannot end, or go on to its later parts, without running `child`."""
+    if isinstance(parent, _BRANCHING):
+        return child is parent.test
+    if isinstance(parent, cst.BooleanOperation):
+        return child is parent.left
+    if isinstance(parent, cst.With):
+        return child is not parent.body or not nodes.may_swallow(parent)
+    if isinstance(parent, cst.Try | cst.TryStar):
+        all_leave = all(nodes.leaves(one.body) for one in parent.handlers)
+        return child is parent.finalbody or (all_leave and child in (parent.body, parent.orelse))
+    if isinstance(parent, cst.For):
+        return child is parent.iter
+    is_plain = not isinstance(parent, cst.Lambda | cst.BaseComp | cst.BaseCompoundStatement)
+    return isinstance(parent, _ALWAYS_ENTERED) or is_plain
+
+
+def _taken_when(child: cst.CSTNode, parent: cst.CSTNode) -> bool | None:
+    """The outcome of its parent's test on which a branch runs."""
+    if not isinstance(parent, _BRANCHING) or child is parent.test:
+        return None
+    return child is parent.body or (None if isinstance(parent, cst.While) else False)
+
+
+def _entered(child: cst.CSTNode, parent: cst.CSTNode) -> Iterator[Condition]:
+    if isinstance(parent, cst.If | cst.IfExp) and child is not parent.test:
+        yield from atoms(parent.test, child is parent.body)
+    elif isinstance(parent, cst.BooleanOperation) and child is parent.right:
+        yield from atoms(parent.left, isinstance(parent.operator, cst.And))
+    elif isinstance(parent, nodes.Comprehension) and child is not parent.for_in:
+        for clause in parent.for_in.ifs:
+            yield from atoms(clause.test, True)
+
+
+def _after(statement: cst.CSTNode, variable: str) -> Iterator[Condition]:
+    if isinstance(statement, cst.Assert):
+        yield from atoms(statement.test, True)
+    elif isinstance(statement, cst.If):
+        for branch, holds in ((statement.body, False), (statement.orelse, True)):
+            if nodes.leaves(branch) or (variable and _assigns(branch, variable)):
+                yield from atoms(statement.test, holds)
+                return
+
+
+def _assigns(branch: cst.CSTNode | None, variable: str) -> bool:
+    last = nodes.last_statement(branch)
+    return isinstance(last, cst.Assign) and nodes.dotted(last.targets[0].target) == variable
