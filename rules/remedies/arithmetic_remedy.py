@@ -1,79 +1,127 @@
-"""A calculator: numbers, operators, comparisons and the functions listed here.
+"""A calculator: numbers, lists of numbers, operators, `math` and the functions that you list.
 
 Needs: pip install simpleeval
 
 simpleeval's defaults allow strings, attributes and powers that take hours. Here every value is a
-number of bounded size, so the length of the text bounds both time and memory.
+number of bounded size, or a flat list of them, so the length of the text bounds time and memory.
 """
 
 import ast
 import math
-import operator
+from collections import ChainMap
 from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
 
 from simpleeval import InvalidExpression, SimpleEval  # type: ignore[import-untyped]
 
+from shared.numbers import _BITWISE, MAX_BITS, OPERATORS, _bounded_call, _from_math
+from shared.parsing import Refused, _parse
+
 MAX_LENGTH = 1_000
-MAX_BITS = 4_096  # of any integer on the way: about 1,200 digits
-
-
-def _power(base: float, exponent: float) -> object:
-    if abs(base) > 1 and exponent * math.log2(abs(base)) > MAX_BITS:
-        raise ValueError("the power is too large")
-    return base**exponent
-
-
-def _round(number: float, digits: int | None = None) -> float:
-    if abs(digits or 0) > MAX_BITS:  # round() computes 10 ** digits
-        raise ValueError("too many digits to round to")
-    return round(number, digits)
-
-
 CONSTANTS = {"pi": math.pi, "e": math.e, "tau": math.tau}
-# Add only functions that are quick for any numbers: math.factorial is not.
+# Add only functions that are quick for any numbers. The same holds for those in `names`.
 FUNCTIONS: dict[str, Callable[..., object]] = {
-    "abs": abs, "min": min, "max": max, "int": int, "float": float, "round": _round, "pow": _power,
+    "abs": abs, "min": min, "max": max, "int": int, "float": float, "round": round, "pow": pow,
+    "sum": sum, "len": len, "divmod": divmod,
     "floor": math.floor, "ceil": math.ceil, "sqrt": math.sqrt, "exp": math.exp,
     "log": math.log, "log2": math.log2, "log10": math.log10,
     "sin": math.sin, "cos": math.cos, "tan": math.tan,
     "asin": math.asin, "acos": math.acos, "atan": math.atan,
 }  # fmt: skip
-OPERATORS: dict[type[ast.AST], Callable[..., object]] = {
-    ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Pow: _power,
-    ast.Div: operator.truediv, ast.FloorDiv: operator.floordiv, ast.Mod: operator.mod,
-    ast.UAdd: operator.pos, ast.USub: operator.neg, ast.Not: operator.not_,
-    ast.Eq: operator.eq, ast.NotEq: operator.ne,
-    ast.Lt: operator.lt, ast.LtE: operator.le, ast.Gt: operator.gt, ast.GtE: operator.ge,
-}  # fmt: skip
-_SYNTAX = (
-    ast.Constant, ast.Name, ast.UnaryOp, ast.BinOp, ast.BoolOp, ast.Compare, ast.IfExp, ast.Call,
-)  # fmt: skip
 
 
-def calculate(text: str, names: Mapping[str, float] | None = None) -> float:
-    """Return the value of `text`, which may use `names`, or raise ValueError."""
-    if len(text) > MAX_LENGTH:
-        raise ValueError(f"the text is longer than {MAX_LENGTH} characters")
-    calculator = SimpleEval(OPERATORS, FUNCTIONS, {**CONSTANTS, **(names or {})}, allowed_attrs={})
-    calculator.nodes = {kind: _numeric(calculator.nodes[kind]) for kind in _SYNTAX}
+def calculate(
+    text: str, names: Mapping[str, object] | None = None, *, like_eval: bool = False
+) -> Any:
+    """Return the number that `text` comes to, or raise ValueError.
+
+    `names` holds numbers, lists of numbers and functions that the text may call.
+    With `like_eval`, errors are those that eval raises, such as ZeroDivisionError, the result
+    may be a list, and bit operators work: `2 ^ 3` is 1.
+    """
+    calculator = _Calculator({} if names is None else names, like_eval)
+    if like_eval:
+        return calculator.value_of(text)
     try:
+        return _number(calculator.value_of(text.strip() if len(text) <= MAX_LENGTH else text))
+    except (SyntaxError, ArithmeticError, TypeError, LookupError, NameError, AttributeError) as why:
+        raise ValueError(f"cannot calculate {text[:40]!r}: {why}") from why
+
+
+class _Calculator:
+    def __init__(self, names: Any, like_eval: bool) -> None:
+        self.names = ChainMap[str, Any](names, CONSTANTS, FUNCTIONS, {"math": math})
+        self.like_eval = like_eval
+        operators = {**OPERATORS, **(_BITWISE if like_eval else {})}
+        self.engine = SimpleEval(
+            {kind: partial(_operate, function) for kind, function in operators.items()},
+            functions={},
+            names={},
+            allowed_attrs={},
+        )
+        kept = (ast.Constant, ast.UnaryOp, ast.BinOp, ast.BoolOp, ast.Compare, ast.IfExp)
+        steps: dict[type, Callable[[Any], object]]
+        steps = {kind: self.engine.nodes[kind] for kind in (*kept, ast.Subscript)}
+        steps[ast.Name] = steps[ast.Attribute] = self._named
+        steps[ast.Call] = self._call
+        steps[ast.List] = lambda node: [self._value(item) for item in node.elts]
+        steps[ast.Tuple] = lambda node: tuple(self._value(item) for item in node.elts)
+        self.engine.nodes = {kind: partial(_numeric, step) for kind, step in steps.items()}
+
+    def value_of(self, text: str) -> Any:
         # Parsed here, because simpleeval would ignore an assignment or a second statement.
-        tree = ast.parse(text.strip(), mode="eval")
-        result: float = calculator.eval(text, previously_parsed=tree.body)
-    except (RecursionError, MemoryError):
-        raise ValueError("the text is nested too deeply") from None
-    except (InvalidExpression, SyntaxError, ArithmeticError, TypeError, KeyError) as error:
-        raise ValueError(f"cannot calculate {text[:40]!r}: {error}") from error
-    return result
+        tree = _parse(text, MAX_LENGTH)
+        known = {*self.engine.nodes, *self.engine.operators}
+        for node in ast.walk(tree):
+            if isinstance(node, ast.expr | ast.cmpop) and type(node) not in known:
+                raise Refused(f"{type(node).__name__} is not available in a calculation")
+        try:
+            return self._value(tree)
+        except (RecursionError, MemoryError):
+            raise Refused("the text is nested too deeply") from None
+        except InvalidExpression as error:
+            raise Refused(str(error)) from None
+
+    def _value(self, node: ast.expr) -> Any:
+        return self.engine.eval("", previously_parsed=node)
+
+    def _named(self, node: ast.expr) -> Any:
+        match node:
+            case ast.Name(name) if name in self.names:
+                return self.names[name]
+            case ast.Name(name):
+                raise NameError(f"name {name!r} is not defined", name=name)
+            case ast.Attribute(ast.Name() as owner, name) if self._named(owner) is math:
+                return _from_math(name)
+        raise Refused(f"{type(node).__name__} is not available here: {ast.unparse(node):.40}")
+
+    def _call(self, node: ast.Call) -> Any:
+        function = self._named(node.func)
+        if isinstance(node.func, ast.Name) and not callable(function) and not self.like_eval:
+            function = FUNCTIONS.get(node.func.id, function)  # a number may be called `max` too
+        if not all(keyword.arg for keyword in node.keywords):
+            raise Refused("** is not available in a call")
+        args = [self._value(argument) for argument in node.args]
+        keywords = {str(keyword.arg): self._value(keyword.value) for keyword in node.keywords}
+        return _bounded_call(function, *args, **keywords)
 
 
-def _numeric(step: Callable[[ast.AST], object]) -> Callable[[ast.AST], float]:
-    def checked(node: ast.AST) -> float:
-        value = step(node)
-        if isinstance(value, int) and value.bit_length() <= MAX_BITS:
-            return value
-        if isinstance(value, float) and math.isfinite(value):
-            return value
-        raise ValueError(f"{ast.unparse(node):.40} is not a real number of ordinary size")
+def _operate(function: Callable[..., object], *operands: object) -> object:
+    return _bounded_call(function, *map(_number, operands))
 
-    return checked
+
+def _numeric(step: Callable[[Any], object], node: ast.AST) -> object:
+    value = step(node)
+    for item in value if isinstance(value, list | tuple) else [value]:
+        _number(item, node)
+    return value
+
+
+def _number(value: object, node: ast.AST | None = None) -> float:
+    if isinstance(value, int) and value.bit_length() <= MAX_BITS:
+        return value
+    if isinstance(value, float) and math.isfinite(value):
+        return value
+    shown = ast.unparse(node) if node else f"a {type(value).__name__}"
+    raise Refused(f"{shown:.40} is not a real number of ordinary size")

@@ -3,6 +3,8 @@
 import contextlib
 import math
 
+from shared.eval_error import _eval_error
+
 MAX_LENGTH = 100
 FLAGS = {
     **dict.fromkeys(["true", "yes", "on", "1"], True),
@@ -10,8 +12,20 @@ FLAGS = {
 }
 
 
-def to_number(text: str) -> int | float:
-    """Return the integer or finite float that `text` spells, or raise ValueError."""
+def to_number(text: str, *, like_eval: bool = False) -> int | float:
+    """Return the integer or finite float that `text` spells, or raise ValueError.
+
+    With `like_eval`, raise SyntaxError or NameError where eval does.
+    """
+    try:
+        return _number(text)
+    except ValueError as error:
+        if like_eval:
+            raise _eval_error(text, MAX_LENGTH, error) from None
+        raise
+
+
+def _number(text: str) -> int | float:
     if len(text) > MAX_LENGTH:
         raise ValueError(f"the text is longer than {MAX_LENGTH} characters")
     for base in (10, 0):  # base 0 reads the prefixes 0x, 0o and 0b
@@ -22,8 +36,9 @@ def to_number(text: str) -> int | float:
     return number
 
 
-def to_bool(text: str) -> bool:
+def to_bool(text: str, *, like_eval: bool = False) -> bool:
     """Return what one of the words in FLAGS means, in any letter case, or raise ValueError."""
     if len(text) > MAX_LENGTH or (word := text.strip().lower()) not in FLAGS:
-        raise ValueError(f"not a flag: {text[:40]!r}; use one of {', '.join(FLAGS)}")
+        error = ValueError(f"not a flag: {text[:40]!r}; use one of {', '.join(FLAGS)}")
+        raise _eval_error(text, MAX_LENGTH, error) if like_eval else error
     return FLAGS[word]

@@ -2,8 +2,8 @@
 
 Needs: pip install pandas
 
-The syntax is that of DataFrame.query, less its attributes, calls and subscripts. The text is
-turned into comparisons of columns and never reaches pandas.
+The syntax is that of DataFrame.query, less its subscripts and all but the listed methods. The text
+is turned into comparisons of columns and never reaches pandas.
 """
 
 import ast
@@ -15,7 +15,15 @@ from typing import Any
 
 import pandas as pd
 
+from shared.parsing import Refused
+
 MAX_LENGTH = 1_000
+# Add none that takes a function or a path, or whose result can be huge.
+METHODS = "abs between isin isna isnull notna notnull"
+STR_METHODS = """casefold contains endswith isalnum isalpha isdigit islower isnumeric isspace
+    isupper len lower lstrip rstrip startswith strip upper"""
+DT_FIELDS = "year quarter month day dayofweek weekday hour minute"
+
 
 _COMPARISONS: dict[type[ast.AST], Callable[[Any, Any], Any]] = {
     ast.Eq: operator.eq, ast.NotEq: operator.ne,
@@ -31,36 +39,64 @@ _QUERY_SYNTAX = re.compile(r"""(["'])(?:\\.|(?!\1)[^\\])*\1|`[^`]+`|@\w+|[&|]"""
 
 
 def filter_rows(
-    table: pd.DataFrame, text: str, names: Mapping[str, object] | None = None
+    table: pd.DataFrame,
+    text: str,
+    names: Mapping[str, object] | None = None,
+    *,
+    like_eval: bool = False,
 ) -> pd.DataFrame:
-    """Return the rows for which `text` is true, or raise ValueError. `@x` reads `names["x"]`."""
+    """Return the rows for which `text` is true, or raise ValueError. `@x` reads `names["x"]`.
+
+    With `like_eval`, errors are those that DataFrame.query raises, or Refused.
+    """
+    if like_eval:
+        return _filtered(table, text, names or {})
+    try:
+        return _filtered(table, text, names or {})
+    except NameError as error:
+        raise ValueError(f"unknown column or name: {error.name!r}") from None
+    except (SyntaxError, TypeError, ArithmeticError, AttributeError) as error:
+        raise ValueError(f"cannot filter by {text[:40]!r}: {error}") from error
+
+
+def _filtered(table: pd.DataFrame, text: str, names: Mapping[str, object]) -> pd.DataFrame:
     if len(text) > MAX_LENGTH:
-        raise ValueError(f"the text is longer than {MAX_LENGTH} characters")
-    scope: dict[str, Any] = {str(label): column for label, column in table.items()}
+        raise Refused(f"the text is longer than {MAX_LENGTH} characters")
+    scope: dict[str, Any] = {"index": pd.Series(table.index.to_flat_index(), table.index)}
+    for level, label in enumerate(table.index.names):
+        values = pd.Series(table.index.get_level_values(level), table.index)
+        scope[f"ilevel_{level}" if label is None else str(label)] = values
+    scope |= {str(label): column for label, column in table.items()}
 
     def as_python(match: re.Match[str]) -> str:
         token, alias = match[0], f"_name_at_{match.start()}"
         if token[0] not in "`@":
             return {"&": " and ", "|": " or "}.get(token, token)
-        scope[alias] = scope[token[1:-1]] if token[0] == "`" else (names or {})[token[1:]]
+        scope[alias] = (
+            _read(scope, token[1:-1]) if token[0] == "`" else _read(names, token[1:], local=True)
+        )
         return f" {alias} "
 
     try:
-        tree = ast.parse(_QUERY_SYNTAX.sub(as_python, text).strip(), mode="eval")
+        tree = ast.parse(_QUERY_SYNTAX.sub(as_python, text).strip(), "<unknown>", mode="eval")
         return table.loc[_mask(_value(tree.body, scope))]
-    except KeyError as error:
-        raise ValueError(f"unknown column or name: {error}") from None
     except (RecursionError, MemoryError):
-        raise ValueError("the filter is nested too deeply or takes too much memory") from None
-    except (SyntaxError, TypeError, ArithmeticError) as error:
-        raise ValueError(f"cannot filter by {text[:40]!r}: {error}") from error
+        raise Refused("the filter is nested too deeply or takes too much memory") from None
+
+
+def _read(scope: Mapping[str, Any], name: str, *, local: bool = False) -> Any:
+    if name not in scope:
+        error = pd.errors.UndefinedVariableError(name, local)
+        error.name = name
+        raise error
+    return scope[name]
 
 
 def _value(node: ast.expr, scope: Mapping[str, Any]) -> Any:
     match node:
         case ast.Name(name):
-            return scope[name]
-        case ast.Constant(str() | int() | float() as constant):
+            return _read(scope, name)
+        case ast.Constant(str() | int() | float() | None as constant):
             return constant
         case ast.List(items) | ast.Tuple(items):
             return [_value(item, scope) for item in items]
@@ -76,15 +112,43 @@ def _value(node: ast.expr, scope: Mapping[str, Any]) -> Any:
         case ast.Compare(first, ops, rest) if all(type(op) in _COMPARISONS for op in ops):
             sides = [_value(side, scope) for side in (first, *rest)]
             return reduce(operator.and_, map(_compare, ops, sides, sides[1:]))
-    raise ValueError(f"a filter cannot hold {ast.unparse(node)[:40]!r}")
+        case ast.Attribute(ast.Attribute(column, "dt"), field) if field in DT_FIELDS.split():
+            return getattr(_column(_value(column, scope)).dt, field)
+        case ast.Call(ast.Attribute(owner, method), args, keywords):
+            values = [_value(argument, scope) for argument in args]
+            options = {str(keyword.arg): _value(keyword.value, scope) for keyword in keywords}
+            if isinstance(owner, ast.Attribute) and owner.attr == "str":
+                if method == "contains":
+                    _check_pattern(options.get("pat", values[0] if values else ""), options)
+                if method in STR_METHODS.split():
+                    values = [tuple(each) if isinstance(each, list) else each for each in values]
+                    strings = _column(_value(owner.value, scope)).str
+                    return getattr(strings, method)(*values, **options)
+            elif method in METHODS.split():
+                return getattr(_column(_value(owner, scope)), method)(*values, **options)
+    raise Refused(f"a filter cannot hold {ast.unparse(node)[:40]!r}")
+
+
+def _check_pattern(pattern: object, options: Mapping[str, object]) -> None:
+    """Groups and repeats are what lets a regular expression backtrack for hours."""
+    if options.get("regex") is False:
+        return
+    if not isinstance(pattern, str) or set(re.sub(r"\\.", "", pattern)) & set("(*+?{"):
+        raise Refused("a pattern cannot hold groups or repeats; for plain text, add regex=False")
+
+
+def _column(value: object) -> "pd.Series[Any]":
+    if isinstance(value, pd.Series):
+        return value
+    raise Refused("only a column has methods")
 
 
 def _compare(op: ast.cmpop, left: object, right: object) -> Any:
     membership = isinstance(op, ast.In | ast.NotIn)
     if membership and not isinstance(left, pd.Series):
-        raise ValueError("`in` needs a column on its left")
+        raise Refused("`in` needs a column on its left")
     if not membership and (isinstance(left, list) or isinstance(right, list)):
-        raise ValueError("use `in` to compare with a list")
+        raise Refused("use `in` to compare with a list")
     return _COMPARISONS[type(op)](left, right)
 
 
@@ -94,10 +158,10 @@ def _numeric(value: Any) -> Any:
         isinstance(value, pd.Series) and pd.api.types.is_numeric_dtype(value)
     ):
         return value
-    raise ValueError("arithmetic needs numbers")
+    raise Refused("arithmetic needs numbers")
 
 
 def _mask(value: object) -> "pd.Series[bool]":
     if isinstance(value, pd.Series) and pd.api.types.is_bool_dtype(value):
         return value
-    raise ValueError("each condition must be true or false for each row")
+    raise Refused("each condition must be true or false for each row")

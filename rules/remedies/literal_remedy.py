@@ -3,12 +3,28 @@
 import ast
 from typing import Any
 
+from shared.eval_error import _eval_error
+
 # literal_eval runs no code, but its parse tree takes far more memory than the text.
 MAX_LENGTH = 100_000
 
 
-def parse_literal(text: str) -> Any:
-    """Return the value that `text` spells, or raise ValueError."""
+def parse_literal(text: str, *, like_eval: bool = False) -> Any:
+    """Return the value that `text` spells, or raise ValueError.
+
+    With `like_eval`, raise SyntaxError or NameError where eval does.
+    """
+    try:
+        return _literal(text)
+    except ValueError as error:
+        if like_eval and isinstance(error.__cause__, TypeError):  # a list as a key, say
+            raise error.__cause__ from None
+        if like_eval:
+            raise _eval_error(text, MAX_LENGTH, error) from None
+        raise
+
+
+def _literal(text: str) -> Any:
     if len(text) > MAX_LENGTH:
         raise ValueError(f"the text is longer than {MAX_LENGTH} characters")
     try:

@@ -38,7 +38,7 @@ def test_ordinary_sums(load, text, expected):
         ("x = 1", "invalid syntax"),
         ("1; 2", "invalid syntax"),
         ("", "invalid syntax"),
-        ("[1][0]", "not available"),
+        ("[1, 2][:1]", "not available"),
         ("f'{1:9}'", "not available"),
         ("'a' * 3", "not a real number"),
         ("label", "not a real number"),

@@ -49,7 +49,7 @@ def test_it_keeps_the_rows_that_pandas_keeps(remedy, table, text):
     ("text", "cause"),
     [
         ("age.size > 0", "cannot hold"),
-        ("city.str.contains('O')", "cannot hold"),
+        ("city.str.repeat(9) == ''", "cannot hold"),
         ("age[10] > 0", "cannot hold"),
         ("__import__('math')", "cannot hold"),
         ("import math", "invalid syntax"),

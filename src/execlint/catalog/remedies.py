@@ -9,6 +9,7 @@ from typing import Any
 
 from execlint.catalog.location import RULES
 from execlint.catalog.models import REMEDY_IDS
+from execlint.catalog.remedy_parts import self_contained
 from execlint.errors import unknown
 
 _FOLDER = RULES / "remedies"
@@ -56,7 +57,7 @@ def remedy_module(id: str) -> str:
     if id not in REMEDY_IDS:
         raise unknown("remedy", id, REMEDY_IDS)
     entry = _entries()[id]
-    text = (_FOLDER / f"{entry.get('based_on', id)}_remedy.py").read_text(encoding="utf-8")
+    text = self_contained(_FOLDER / f"{entry.get('based_on', id)}_remedy.py")
     for old, new in entry.get("edits", []):
         # A missed edit would print a weaker sandbox under the stronger one's name.
         assert text.count(old) == 1, f"the {id} remedy no longer fits its base: {old}"
