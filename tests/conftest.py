@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from warm_workers import WarmWorkers
 from workspace import Workspace
 
 
@@ -18,6 +19,18 @@ def private_environment(tmp_path_factory):
         patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
         patch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def warm_workers(private_environment):
+    with WarmWorkers().installed() as kept:
+        yield kept
+
+
+@pytest.fixture
+def fresh_workers(warm_workers, monkeypatch):
+    """For a test of how workers start and end."""
+    monkeypatch.setattr(warm_workers, "enabled", False)
 
 
 @pytest.fixture

@@ -232,6 +232,7 @@ def test_an_unreadable_file_is_named(workspace):
     assert places(result) == [("a.py", 2, "XEC101")]
 
 
+@pytest.mark.usefixtures("fresh_workers")
 def test_a_file_that_vanishes_during_the_run_is_named(workspace, monkeypatch):
     workspace.write({"a.py": EVAL, "b.py": EVAL})
     start = subprocess.Popen.__init__
