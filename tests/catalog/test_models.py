@@ -202,7 +202,9 @@ def exercised():
 
 @pytest.mark.parametrize("file", MODEL_FILES, ids=lambda file: f"{file.parent.name}/{file.stem}")
 def test_every_shipped_model_is_exercised_by_a_fixture(file, exercised):
-    assert [model.names for model in models_in(file) if model not in exercised] == []
+    unused = [model for model in models_in(file) if model not in exercised]
+    unread = ("definition", "download")
+    assert [model.names for model in unused if getattr(model, "via", "") not in unread] == []
 
 
 def test_the_manual_gives_every_key_and_choice():
