@@ -81,6 +81,11 @@ runs:
         }
         report --format=github
         if [ "$SUMMARY" = true ]; then report --format=markdown >> "$GITHUB_STEP_SUMMARY"; fi
-        if [ -n "$SARIF_FILE" ]; then report --format=sarif "--output=$SARIF_FILE"; fi
-        if [ -n "$HTML_FILE" ]; then report --format=html "--output=$HTML_FILE"; fi
+        save() {
+          if [ -z "$2" ]; then return; fi
+          mkdir -p -- "$(dirname -- "$2")" || true # If it fails, execlint says why.
+          report "--format=$1" "--output=$2"
+        }
+        save sarif "$SARIF_FILE"
+        save html "$HTML_FILE"
         exit "$worst"

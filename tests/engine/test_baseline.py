@@ -125,3 +125,119 @@ def test_a_baseline_of_each_released_format_still_covers_its_findings(stored):
     result = check(stored, root=stored, isolated=True, baseline=stored / "baseline.json")
     assert (result.findings, result.stale_baseline_entries) == ((), 0)
     assert len(result.accepted) == 6
+
+
+def give_reason(workspace, reason, file="known.json"):
+    """As a person would, in an editor."""
+    said = json.dumps(reason, ensure_ascii=False)
+    text = workspace.read(file).decode().replace('"count"', f'"reason": {said}, "count"', 1)
+    workspace.write({file: text})
+
+
+def reasons(result):
+    return {one.finding.path: one.reason for one in result.accepted}
+
+
+REASON = 'für Admins, "reason": {see #12}'
+
+
+@pytest.mark.parametrize(
+    ("change", "flags"),
+    [
+        ({}, {}),
+        ({}, {"paths": "pkg"}),
+        ({}, {"exclude": "a.py"}),
+        ({"c.py": CALLER}, {}),
+        ({"a.py": EVAL + "    return eval(text)\n"}, {}),
+    ],
+)
+def test_a_reason_is_reported_and_survives_rewriting(project, change, flags):
+    give_reason(project, REASON)
+    assert reasons(check()) == {"a.py": REASON, "pkg/b.py": ""}
+    project.write(change)
+    assert check(write_baseline="known.json", **flags).warnings == ()
+    assert reasons(check()) == {"a.py": REASON, "pkg/b.py": ""}
+    assert "für".encode() in project.read("known.json")
+
+
+def test_reasons_survive_a_merge_conflict(project):
+    give_reason(project, REASON)
+    first, second = project.read("known.json").decode().split('    {"path": "pkg')
+    project.write({"known.json": f'{first}<<<<<<< HEAD\n=======\n{{"path": "pkg{second}>>>>>>>'})
+    check(write_baseline="known.json")
+    assert reasons(check())["a.py"] == REASON
+
+
+def test_a_mistyped_reason_is_not_overwritten(project):
+    typed = project.read("known.json").replace(b'"count"', b'"reason": "ours" "count"', 1)
+    project.write({"known.json": typed})
+    with pytest.raises(UsageError, match="mend that entry"):
+        check(write_baseline="known.json")
+    assert project.read("known.json") == typed
+
+
+def test_a_reason_that_goes_with_its_finding_is_printed(project):
+    give_reason(project, "ours")
+    project.write({"a.py": EVAL.replace("run", "renamed")})
+    assert "with its reason: ours" in project.cli("check", "--write-baseline", "known.json").err
+
+
+def test_a_risen_severity_says_why_it_is_back(project):
+    project.write({"c.py": CALLER})
+    assert check().findings[0].reopened == "the baseline accepts it only up to medium"
+
+
+def test_a_released_baseline_takes_reasons_and_keeps_its_entries(workspace):
+    stored = FIXTURES / "stored" / "baseline-1"
+    workspace.write({file.name: file.read_bytes() for file in stored.glob("*.*")})
+    give_reason(workspace, "ours", "baseline.json")
+    before = json.loads(workspace.read("baseline.json"))
+    check(write_baseline="baseline.json")
+    after = json.loads(workspace.read("baseline.json"))
+    for entry in after["entries"]:
+        entry.pop("sources", None)
+    assert after == before
+
+
+@pytest.fixture
+def packages(workspace, monkeypatch):
+    for name in ("one", "two"):
+        settings = "[tool.execlint]\nbaseline = 'known.json'"
+        workspace.write({f"{name}/a.py": EVAL, f"{name}/pyproject.toml": settings})
+
+    def write_each():
+        for name in ("one", "two"):
+            check(name, write_baseline=f"{name}/known.json")
+
+    return write_each
+
+
+@pytest.mark.parametrize("paths", [["one/a.py", "two/a.py"], ["."]])
+def test_each_packages_baseline_is_used(workspace, packages, paths):
+    workspace.git("init", "-q")
+    packages()
+    result = check(paths)
+    assert (result.findings, len(result.accepted), result.warnings) == ((), 2, ())
+    assert len(check(paths, no_suppressions=True).findings) == 2
+
+
+def test_a_packages_baseline_that_cannot_be_used_is_named(workspace, packages):
+    packages()  # With no repository, each package is its own root.
+    (workspace.root / "two/known.json").unlink()
+    result = check(["one/a.py", "two/a.py"])
+    assert len(result.findings) == 2
+    assert "one/known.json was not used" in result.warnings[0]
+    assert "no baseline file" in result.warnings[1]
+
+
+def test_the_roots_baseline_holds_in_a_package_with_settings_of_its_own(project):
+    project.git("init", "-q")
+    project.write({"pkg/pyproject.toml": "[tool.execlint]\nrequire-reason = true"})
+    assert places(check("pkg/b.py")) == places(check()) == []
+
+
+def test_a_packages_baseline_accepts_nothing_outside_it(workspace, packages):
+    workspace.git("init", "-q")
+    check(write_baseline="one/known.json")
+    workspace.write({"two/pyproject.toml": ""})
+    assert places(check()) == [("two/a.py", 2, "XEC101")]

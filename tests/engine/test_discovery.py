@@ -127,3 +127,11 @@ def test_a_path_has_one_spelling(workspace, spelling):
     os.symlink(workspace.root, "../alias")
     assert relative(workspace.root, spelling) == "a/x.py"
     assert relative(workspace.root / "b", spelling) == "../a/x.py"
+
+
+@pytest.mark.parametrize("text", ["Icon\r\r\n", "Icon\r\r", "Icon\r", "x\rIcon\n", "x\fIcon\r\n"])
+def test_line_ends_in_an_ignore_file_agree_with_git(workspace, text):
+    workspace.write({"Icon/a.py": "", ".gitignore": text})
+    workspace.git("init", "-q")
+    listed = workspace.git("ls-files", "--others", "--exclude-standard", "*.py").decode()
+    assert files(workspace) == listed.split()

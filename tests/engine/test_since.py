@@ -1,7 +1,10 @@
+import json
+import os
+
 import pytest
 from workspace import CLEAN, EVAL, EXEC, HIGH, places, posix_only
 
-from execlint import UsageError, check
+from execlint import Skipped, UsageError, check
 
 CALLER = "from a import run\ndef main():\n    run(input())\n"
 
@@ -125,3 +128,94 @@ def test_a_partial_clone_is_not_filled_in(workspace):
 def test_it_needs_a_repository(workspace):
     with pytest.raises(UsageError, match="needs a git repository"):
         new()
+
+
+APP = "from flask import Flask, request\nfrom a import run\napp = Flask(__name__)\n"
+
+
+def view(name, value="request.args['q']"):
+    return f"@app.route('/{name}')\ndef {name}():\n    return run({value})\n"
+
+
+@pytest.fixture(params=["with sources", "as first released"])
+def baselined(workspace, request):
+    workspace.configure("baseline = 'known.json'")
+    workspace.commit({"a.py": EVAL, "app.py": APP + view("first")})
+    check(write_baseline="known.json")
+    if request.param == "as first released":
+        written = json.loads(workspace.read("known.json"))
+        del written["entries"][0]["sources"]
+        workspace.write({"known.json": json.dumps(written)})
+    workspace.commit()
+    return workspace
+
+
+@pytest.mark.parametrize(
+    ("views", "where"),
+    [
+        (view("first") + view("second", "request.form['q']"), "at app.py:9"),
+        (view("first") + view("second"), "in app.py"),
+        (view("first") + view("second", "input()"), "at app.py:9"),
+        (view("second", "request.form['q']"), "at app.py:6"),
+    ],
+)
+def test_a_new_source_of_a_baselined_sink_is_new(baselined, views, where):
+    baselined.write({"app.py": APP + views})
+    result = check(since="HEAD")
+    assert (places(result), result.accepted) == ([("a.py", 2, "XEC101")], ())
+    assert result.findings[0].reopened == f"it is in the baseline, but has a new source {where}"
+    assert check().exit_status == 0
+    check(write_baseline="known.json")
+    assert new() == []
+
+
+def test_a_baselined_sinks_old_sources_stay_accepted(baselined):
+    baselined.write({"app.py": APP + CLEAN + view("first")})
+    assert new() == []
+    baselined.git("mv", "app.py", "web.py")
+    assert new() == []
+
+
+def test_a_source_that_the_revision_has_is_old_even_if_the_baseline_lacks_it(baselined):
+    """As after an upgrade that traces further."""
+    baselined.commit({"app.py": APP + view("first") + view("second")})
+    assert new() == []
+
+
+def test_a_sink_that_the_branch_adds_and_baselines_is_accepted(baselined):
+    assert new(baselined.git("commit-tree", EMPTY_TREE, "-m", "none").decode().strip()) == []
+
+
+EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
+
+
+def test_any_of_many_callers_may_be_renamed_but_not_swapped(workspace):
+    other = "import os, a\nprint('many')\nprint('lines')\na.run(os.environ['CODE'])\n"
+    workspace.commit({"a.py": EVAL, "first.py": CALLER, "other.py": other})
+    for old, moved in (("other.py", "moved.py"), ("first.py", "second.py")):
+        workspace.git("mv", old, moved)
+        assert new() == []
+    workspace.write({"moved.py": other.replace("os.environ['CODE']", "os.getenv('ELSE')")})
+    assert "a new source at moved.py:4" in check(since="HEAD").findings[0].reopened
+
+
+def test_a_worktree_inside_the_checkout_is_no_change(workspace):
+    workspace.commit({"a.py": EVAL})
+    workspace.git("worktree", "add", "-q", "trees/other")
+    result = check(since="HEAD")
+    assert (places(result), result.skipped) == ([], (Skipped("trees/other", "worktree", True),))
+    assert places(check("trees/other")) == [("a.py", 2, "XEC101")]
+
+
+@posix_only
+def test_committed_links_are_old_until_they_or_their_files_change(workspace):
+    workspace.write({"../far.py": EVAL, "../other.py": EXEC, "text.txt": EVAL, "real.py": EVAL})
+    links = {"out.py": "../far.py", "in.py": "hop", "hop": "text.txt", "twin.py": "real.py"}
+    for name, target in {**links, "loop.py": "loop.py", "folder": ".."}.items():
+        os.symlink(target, name)
+    workspace.commit()
+    assert new() == []
+    os.remove("out.py")
+    os.symlink("../other.py", "out.py")
+    workspace.write({"text.txt": EXEC})
+    assert new() == [("in.py", 2, "XEC102"), ("out.py", 2, "XEC102")]

@@ -85,26 +85,26 @@ def run_action(project, **inputs):
 
 
 def test_a_finding_fails_the_step_after_every_report_is_written(project):
-    step = run_action(project, sarif_file="out put.sarif", html_file="audit.html")
+    step = run_action(project, sarif_file="new/out put.sarif", html_file="-a/b/audit.html")
     assert step.returncode == 1, step.stderr
     assert step.stdout.startswith("::warning file=my app/run.py,line=2,")
-    for report in ("../summary.md", "out put.sarif", "audit.html"):
+    for report in ("../summary.md", "new/out put.sarif", "-a/b/audit.html"):
         assert "run.py" in (project / report).read_text(encoding="utf-8")
 
 
 def test_inputs_reach_the_command(project):
     assert run_action(project, paths="clean.py", summary="false").returncode == 0
     assert not (project.parent / "summary.md").exists()
-    step = run_action(project, paths="clean.py\n\n  my app\n", fail_on="high")
+    step = run_action(project, paths="clean.py\n\n  my app\n", fail_on="high", summary="false")
     assert (step.returncode, step.stdout.count("XEC101")) == (0, 1)
 
 
 @pytest.mark.parametrize("name", ["paths", "since", "baseline", "fail_on", "min_severity"])
 def test_an_input_is_never_shell_code(project, name):
-    step = run_action(project, **{name: '"; touch marker; echo "$(touch marker)'})
+    step = run_action(project, summary="false", **{name: '"; touch marker; echo "$(touch marker)'})
     assert step.returncode == 2
     assert not (project / "marker").exists()
 
 
 def test_a_path_is_never_an_option(project):
-    assert run_action(project, paths="--ignore=XEC101").returncode == 2
+    assert run_action(project, paths="--ignore=XEC101", summary="false").returncode == 2

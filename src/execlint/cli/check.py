@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from execlint import api
-from execlint.cli import streams
+from execlint.cli import streams, windows
 from execlint.cli.progress import progress_bar
 from execlint.engine.project_settings import ProjectSettings, locate
 from execlint.errors import UsageError, unknown
@@ -52,7 +52,7 @@ def run_check(
 def _inputs(
     paths: Sequence[str], stdin_filename: str | None, fix: bool
 ) -> tuple[list[str], dict[str, bytes]]:
-    paths = paths or ["-" if stdin_filename else "."]
+    paths = windows.expanded(paths) or ["-" if stdin_filename else "."]
     if "-" not in paths:
         if stdin_filename:
             raise UsageError('--stdin-filename names standard input; give "-" as the path')

@@ -7,6 +7,7 @@ import os
 import sys
 from typing import TextIO
 
+from execlint.cli import windows
 from execlint.errors import UsageError
 from execlint.report.text import printable
 
@@ -21,7 +22,8 @@ def is_terminal(stream: TextIO | None) -> bool:
 def wants_colour() -> bool:
     if os.environ.get("NO_COLOR"):
         return False
-    return is_terminal(sys.stdout) or os.environ.get("FORCE_COLOR", "0") not in ("", "0")
+    is_forced = os.environ.get("FORCE_COLOR", "0") not in ("", "0")
+    return (is_terminal(sys.stdout) and windows.enable_colour()) or is_forced
 
 
 def width() -> int:

@@ -1,115 +1,152 @@
-"""The baseline file: the findings that a team has chosen to live with."""
+"""The baseline: the findings that a team has chosen to live with."""
 
 from __future__ import annotations
 
-import json
 import os
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
-from execlint.engine.atomic import write_whole
+from execlint.engine.baseline_file import (
+    DamagedBaselineError,
+    Entry,
+    read_baseline,
+    salvaged,
+    write_entries,
+)
 from execlint.engine.new_findings import KnownFinding, split_new
+from execlint.engine.project_settings import ProjectSettings
+from execlint.engine.roots import is_within, relative
 from execlint.errors import UsageError
-from execlint.finding import Finding, Severity
+from execlint.finding import Accepted, Finding, Severity
 
-VERSION = 1
-
-
-class Entry(NamedTuple):
-    path: str
-    code: str
-    fingerprint: str
-    severity: Severity
-
-
-Baseline = Counter[Entry]
 Covered = Callable[[Entry], bool]
 """Whether this run would have seen an entry's finding."""
 
 
-class _DamagedError(UsageError):
-    pass
+class Baseline:
+    def __init__(self, entries: Iterable[Entry] = ()) -> None:
+        self.entries = list(entries)
+        self._by_fingerprint: dict[str, list[Entry]] = defaultdict(list)
+        for entry in self.entries:
+            self._by_fingerprint[entry.fingerprint].append(entry)
+
+    def split(
+        self, findings: Sequence[Finding], at_least: Severity = Severity.NOTE
+    ) -> tuple[list[Finding], list[Accepted]]:
+        """The new findings and the known. No entry counts as milder than `at_least`."""
+        copies = Counter(finding.fingerprint for finding in findings)
+        known = (
+            KnownFinding(entry.fingerprint, max(entry.severity, at_least, key=lambda one: one.rank))
+            for entry in self.entries
+            for _ in range(min(entry.count, copies[entry.fingerprint]))
+        )
+        new, old = split_new(findings, known)
+        accepted = [Accepted(one, "baseline", self.reason_for(one)) for one in old]
+        return [*map(self._explained, new)], accepted
+
+    def reason_for(self, finding: Finding) -> str:
+        """It follows a finding whose severity has changed."""
+        given = [one for one in self._by_fingerprint[finding.fingerprint] if one.reason]
+        exact = [one for one in given if one.severity is finding.severity]
+        return _joined(one.reason for one in exact or given)
+
+    def sources_of(self, finding: Finding) -> set[str]:
+        return {key for one in self._by_fingerprint[finding.fingerprint] for key in one.sources}
+
+    def count_stale(self, findings: Iterable[Finding], covered: Covered) -> int:
+        """How many recorded findings are gone."""
+        recorded: Counter[str] = Counter()
+        for entry in filter(covered, self.entries):
+            recorded[entry.fingerprint] += entry.count
+        return (recorded - Counter(finding.fingerprint for finding in findings)).total()
+
+    def _explained(self, finding: Finding) -> Finding:
+        recorded = [one.severity for one in self._by_fingerprint[finding.fingerprint]]
+        worst = max(recorded, key=lambda one: one.rank, default=finding.severity)
+        if finding.severity.rank <= worst.rank:
+            return finding
+        return replace(finding, reopened=f"the baseline accepts it only up to {worst}")
 
 
-def read_baseline(file: Path) -> Baseline:
-    if not os.path.isfile(file):
-        raise UsageError(f"there is no baseline file {file}; create it with --write-baseline")
-    try:
-        return _parse(file, json.loads(file.read_bytes()))
-    except OSError as error:
-        raise UsageError(f"cannot read the baseline {file}: {error.strerror}") from error
-    except (ValueError, RecursionError) as error:
-        cure = "restore it, or run --write-baseline on the whole project"
-        raise _DamagedError(f"the baseline {file} is damaged ({error}); {cure}") from error
+def baseline_for(
+    project: ProjectSettings,
+    main: Path | None,
+    folders: Collection[str],
+    read: Callable[[Path], list[Entry]] = read_baseline,
+) -> tuple[Baseline, list[str]]:
+    """The run's own baseline, those named at or above the folders, and warnings about the latter.
 
-
-def _parse(file: Path, document: object) -> Baseline:
-    match document:
-        case {"version": int(version)} if version > VERSION:
-            raise UsageError(
-                f"the baseline {file} has format version {version}, and this execlint reads "
-                f"version {VERSION}; upgrade execlint"
+    Each of those covers only the folder of its settings, however the files were named.
+    """
+    others: dict[Path, set[str]] = defaultdict(set)
+    for folder in folders:
+        for file, owner in project.baselines_in(folder).items():
+            others[file].add(owner)
+    entries = _merged(read(main) if main else [])
+    warnings = []
+    for file in sorted(others.keys() - {main}):
+        try:
+            written = read(file)
+        except UsageError as error:
+            warnings.append(str(error))
+            continue
+        own = [one for one in written if any(is_within(one.path, at) for at in others[file])]
+        entries = _merged(own) | entries
+        if written and not own and os.path.dirname(file) != str(project.root):
+            warnings.append(
+                f"the baseline {relative(project.root, file)} was not used, since its paths do "
+                f"not start at this run's root; check {min(others[file])} from its own folder"
             )
-        case {"version": version, "entries": list(entries)} if version == VERSION:
-            baseline = Baseline()
-            for number, written in enumerate(entries, 1):
-                entry, count = _parse_entry(number, written)
-                baseline[entry] += count
-            return baseline
-    raise ValueError(f'it needs "version": {VERSION} and a list of "entries"')
+    return Baseline(entries.values()), warnings
 
 
-def _parse_entry(number: int, written: object) -> tuple[Entry, int]:
-    match written:
-        case {
-            "path": str(path),
-            "code": str(code),
-            "fingerprint": str(fingerprint),
-            "severity": str(severity),
-            "count": int(count),
-        } if count > 0 and severity in list(Severity):
-            return Entry(path, code, fingerprint, Severity(severity)), count
-    raise ValueError(f"entry {number} lacks a valid path, code, fingerprint, severity or count")
+def write_baseline(
+    file: Path, findings: Sequence[Finding], covered: Covered, whole: bool
+) -> tuple[Baseline, list[str]]:
+    """Record the findings. Keep the reasons, and the entries that this run could not have seen.
 
-
-def write_baseline(file: Path, findings: Iterable[Finding], covered: Covered, whole: bool) -> None:
-    """Record the findings, and keep the entries that this run could not have seen."""
+    Also returns a warning for each reason whose finding is gone.
+    """
     try:
-        old = read_baseline(file) if os.path.isfile(file) and file.stat().st_size else Baseline()
-    except _DamagedError:
+        old = Baseline(read_baseline(file) if os.path.isfile(file) and file.stat().st_size else [])
+        kept = _merged(entry for entry in old.entries if not covered(entry))
+    except DamagedBaselineError:
         if not whole:
             raise
-        old = Baseline()
-    kept = Baseline({entry: count for entry, count in old.items() if not covered(entry)})
-    seen = Baseline(Entry(one.path, one.code, one.fingerprint, one.severity) for one in findings)
-    write_whole(file, _text(kept | seen).encode())
-
-
-def _text(baseline: Baseline) -> str:
-    """One entry to a line, so that a diff shows whole entries."""
-    entries = ({**entry._asdict(), "count": count} for entry, count in sorted(baseline.items()))
-    lines = ",".join(f"\n    {json.dumps(entry)}" for entry in entries)
-    return f'{{\n  "version": {VERSION},\n  "entries": [{lines}\n  ]\n}}\n'
-
-
-def split_by_baseline(
-    findings: Sequence[Finding], baseline: Baseline, at_least: Severity = Severity.NOTE
-) -> tuple[list[Finding], list[Finding]]:
-    """The new findings and the known. No entry counts as milder than `at_least`."""
-    copies = Counter(finding.fingerprint for finding in findings)
-    known = (
-        KnownFinding(entry.fingerprint, max(entry.severity, at_least, key=lambda one: one.rank))
-        for entry, count in baseline.items()
-        for _ in range(min(count, copies[entry.fingerprint]))
+        old, kept = Baseline(salvaged(file)), {}
+    entries = _merged(
+        Entry(one.path, one.code, one.fingerprint, one.severity, 1, old.reason_for(one), one.routes)
+        for one in findings
     )
-    return split_new(findings, known)
+    for key, entry in kept.items():
+        if key not in entries or entries[key].count < entry.count:
+            entries[key] = entry
+    write_entries(file, entries.values())
+    remaining = {(one.fingerprint, one.reason) for one in entries.values()}
+    warnings = [
+        f"dropped {one.code} in {one.path}, now gone or changed, with its reason: {one.reason}"
+        for one in old.entries
+        if one.reason
+        and not any(at == one.fingerprint and one.reason in reason for at, reason in remaining)
+    ]
+    return Baseline(entries.values()), warnings
 
 
-def count_stale(findings: Iterable[Finding], baseline: Baseline, covered: Covered) -> int:
-    """How many recorded findings are gone."""
-    recorded: Counter[str] = Counter()
-    for entry in filter(covered, baseline):
-        recorded[entry.fingerprint] += baseline[entry]
-    return (recorded - Counter(finding.fingerprint for finding in findings)).total()
+def _merged(entries: Iterable[Entry]) -> dict[tuple[str, Severity], Entry]:
+    merged: dict[tuple[str, Severity], Entry] = {}
+    for entry in entries:
+        if first := merged.get(key := (entry.fingerprint, entry.severity)):
+            entry = replace(
+                first,
+                count=first.count + entry.count,
+                reason=_joined([first.reason, entry.reason]),
+                sources=first.sources + entry.sources,
+            )
+        merged[key] = replace(entry, sources=tuple(sorted(set(entry.sources))))
+    return merged
+
+
+def _joined(reasons: Iterable[str]) -> str:
+    return "; ".join(dict.fromkeys(filter(None, reasons)))

@@ -9,15 +9,23 @@ from __future__ import annotations
 import os
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path, PurePath
+from typing import NamedTuple
 
 from execlint.errors import UsageError
 
 # Set inside a git hook, where they would override `-C`.
 _HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 _BATCH_BYTES = 32 << 20
+_LONGEST_CHAIN = 8
+
+
+class _Blob(NamedTuple):
+    identity: bytes
+    size: int
+    path: PurePath
 
 
 class _GitError(UsageError):
@@ -61,9 +69,9 @@ def commit_at_head(top: Path) -> str | None:
 
 
 def export(folder: Path, commit: str, target: Path, wanted: Callable[[str, int], bool]) -> None:
-    """Copy a commit's regular files below `folder`, if their name and size are `wanted`."""
-    batch: list[tuple[bytes, Path]] = []
-    batch_size = 0
+    """Copy a commit's files below `folder`, if their name and size are `wanted`."""
+    files: dict[PurePath, _Blob] = {}
+    links: dict[PurePath, _Blob] = {}
     for line in _git(folder, "ls-tree", "-rlz", commit).split(b"\0")[:-1]:
         header, _, name = line.partition(b"\t")
         mode, _, identity, size = header.split()
@@ -73,26 +81,63 @@ def export(folder: Path, commit: str, target: Path, wanted: Callable[[str, int],
         if mode == b"160000" and os.path.exists(folder / path / ".git"):
             with suppress(_GitError):  # Without a submodule's history, all in it is new.
                 export(folder / path, identity.decode(), target / path, wanted)
-        elif mode.startswith(b"100") and wanted(path.name, int(size) if size.isdigit() else 0):
-            batch.append((identity, target / path))
-            batch_size += int(size) if size.isdigit() else 0
-            if batch_size > _BATCH_BYTES:
-                _write_blobs(folder, batch)
-                batch, batch_size = [], 0
-    _write_blobs(folder, batch)
+        elif mode != b"160000":
+            blob = _Blob(identity, int(size) if size.isdigit() else 0, path)
+            (links if mode == b"120000" else files)[path] = blob
+    ends = _link_ends(folder, links) if any(wanted(path.name, 0) for path in links) else {}
+    ends = {link: end for link, end in ends.items() if wanted(link.name, 0)}
+    named = {path: path.name for path in files} | {end: link.name for link, end in ends.items()}
+    chosen = [
+        blob
+        for path, blob in files.items()
+        if wanted(path.name, blob.size) or wanted(named[path], blob.size)
+    ]
+    for blob, data in _contents(folder, chosen):
+        (target / blob.path).parent.mkdir(parents=True, exist_ok=True)
+        (target / blob.path).write_bytes(data)
+    # Last, and only to files, so that nothing is written through one. What git does not hold,
+    # such as a file outside the repository, has no past, and is taken as it is today.
+    for link, end in ends.items():
+        pointee = (target if end in files else folder) / end
+        with suppress(OSError):
+            if pointee.is_file():
+                (target / link).parent.mkdir(parents=True, exist_ok=True)
+                (target / link).symlink_to(pointee)
 
 
-def _write_blobs(folder: Path, blobs: list[tuple[bytes, Path]]) -> None:
-    asked = b"".join(identity + b"\n" for identity, _ in blobs)
+def _link_ends(folder: Path, links: dict[PurePath, _Blob]) -> dict[PurePath, PurePath]:
+    """Where each link leads, through any others."""
+    step = {
+        blob.path: PurePath(os.path.normpath(blob.path.parent / os.fsdecode(data)))
+        for blob, data in _contents(folder, links.values())
+    }
+    ends = dict(step)
+    for _ in range(_LONGEST_CHAIN):
+        ends = {link: step.get(end, end) for link, end in ends.items()}
+    return ends
+
+
+def _contents(folder: Path, blobs: Iterable[_Blob]) -> Iterator[tuple[_Blob, bytes]]:
+    batch, size = [], 0
+    for blob in blobs:
+        batch.append(blob)
+        size += blob.size
+        if size > _BATCH_BYTES:
+            yield from _read_batch(folder, batch)
+            batch, size = [], 0
+    yield from _read_batch(folder, batch)
+
+
+def _read_batch(folder: Path, blobs: list[_Blob]) -> Iterator[tuple[_Blob, bytes]]:
+    asked = b"".join(blob.identity + b"\n" for blob in blobs)
     output = _git(folder, "cat-file", "--batch", given=asked)
     position = 0
-    for _, file in blobs:
+    for blob in blobs:
         start = output.index(b"\n", position) + 1
         size = output[position:start].split()[-1]
         if not size.isdigit():
-            raise _GitError(f"git lacks the revision's {file.name}; clone without --filter")
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(output[start : start + int(size)])
+            raise _GitError(f"git lacks the revision's {blob.path.name}; clone without --filter")
+        yield blob, output[start : start + int(size)]
         position = start + int(size) + 1
 
 

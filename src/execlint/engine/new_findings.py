@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from execlint.engine.ordering import place_order
-from execlint.finding import Finding, Severity
+from execlint.finding import Finding, OutsideSource, Severity
+
+SourceKey = tuple[str, str, str]
+
+
+def source_key(source: OutsideSource) -> SourceKey:
+    return source.origin, source.path, "".join(source.snippet.split())
 
 
 class KnownFinding(NamedTuple):
@@ -17,18 +23,21 @@ class KnownFinding(NamedTuple):
     severity: Severity
     routes: frozenset[str] | None = None
     """None where routes were not recorded."""
-    renamed: bool = False
-    """A file on the routes has been renamed, which changes their keys but not their number."""
+    renamed_sources: tuple[SourceKey, ...] | None = None
+    """Where a source's file has been renamed, which changes its route's key, the sources."""
 
     def equals(self, finding: Finding) -> bool:
         return finding.severity is self.severity and self.routes in (None, set(finding.routes))
 
     def covers(self, finding: Finding) -> bool:
-        if finding.severity.rank > self.severity.rank:
-            return False
+        return finding.severity.rank <= self.severity.rank and self.has_sources_of(finding)
+
+    def has_sources_of(self, finding: Finding) -> bool:
         if self.routes is None or self.routes.issuperset(finding.routes):
             return True
-        return self.renamed and len(finding.routes) <= len(self.routes)
+        if self.renamed_sources is None or len(finding.routes) > len(self.routes):
+            return False
+        return Counter(map(source_key, finding.sources)) <= Counter(self.renamed_sources)
 
 
 def split_new(

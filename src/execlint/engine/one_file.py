@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -17,7 +16,10 @@ from execlint.source.decoding import with_lf
 from execlint.source.text import Source
 
 if TYPE_CHECKING:
-    from execlint.engine.baseline import Entry
+    from execlint.engine.baseline_file import Entry
+
+_LEAST_ACCEPTED = Severity.MEDIUM
+"""Text that the whole project shows to be its own is of unknown origin to one file."""
 
 
 class Checked(NamedTuple):
@@ -36,8 +38,8 @@ def project_of(folder: Path) -> ProjectSettings:
 
 
 @cache
-def _baseline(file: Path) -> Counter[Entry]:
-    from execlint.engine.baseline import read_baseline
+def _baseline(file: Path) -> list[Entry]:
+    from execlint.engine.baseline_file import read_baseline
 
     return read_baseline(file)
 
@@ -62,16 +64,18 @@ def check_text(filename: str, text: str, *, notes: bool, noqa: bool) -> Checked:
             require_reason=settings.require_reason,
             # A guard's sink may stand in another file, and then its finding is not seen here.
             incomplete=("XEC",) if scanned.problems else ("XEC2",),
+            least_cap=_LEAST_ACCEPTED,
             silences=lambda comment, line, finding: (
                 not comment.is_noqa or (noqa and line != finding.line)
             ),
         )
     findings = [one for one in findings if project.selects(path, one.code)]
-    if findings and settings.baseline:
-        from execlint.engine.baseline import split_by_baseline
+    folder = path.rpartition("/")[0]
+    if findings and project.baselines_in(folder):
+        from execlint.engine.baseline import baseline_for
 
-        # Text that the whole project shows to be its own is of unknown origin to one file.
-        findings, _ = split_by_baseline(findings, _baseline(settings.baseline), Severity.MEDIUM)
+        baseline, _ = baseline_for(project, settings.baseline, [folder], _baseline)
+        findings, _ = baseline.split(findings, _LEAST_ACCEPTED)
     least = Severity.NOTE if notes else thresholds(settings)[0]
     shown = [one for one in findings if one.severity.rank >= least.rank]
     return Checked(sorted(shown, key=place_order), scanned.problems)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +16,12 @@ from execlint.engine.roots import is_within
 from execlint.engine.scope import scope_of, unapplied_settings
 from execlint.engine.survey import Files
 from execlint.engine.thresholds import thresholds
-from execlint.finding import Accepted, Result, Scope, Severity
+from execlint.finding import Accepted, Finding, Result, Scope, Severity
+
+
+class Baselined(NamedTuple):
+    sources_of: Callable[[Finding], set[str]] = lambda _: set()
+    stale: int = 0
 
 
 class Run(NamedTuple):
@@ -32,7 +38,7 @@ class Run(NamedTuple):
         listing = discover(self.project, self.named, self.tree.overlay)
         whole = list(self.named) == [""]
         # Before the scan, which reads the settings of folders that are not reported on.
-        for folder in {file.rpartition("/")[0] for file in listing.files}:
+        for folder in (folders := _folders_of(listing.files)):
             self.project.settings_in(folder)
         scope = scope_of(self.project, self.settings, self.named)
         listing.warnings += unapplied_settings(self.project, self.settings)
@@ -45,17 +51,17 @@ class Run(NamedTuple):
             progress=self.progress,
         )
         found.problems += listing.problems
-        stale = self._apply_baseline(found)
+        baselined = self._apply_baseline(found, folders, listing.warnings)
         if commit:
-            self._apply_revision(found, commit)
-        return self._summarise(found, listing, scope, stale)
+            self._apply_revision(found, commit, baselined)
+        return self._summarise(found, listing, scope, baselined.stale)
 
     def judged(self, scanner: Scanner) -> ConfiguredScan:
         """Only the settings, suppressions and baseline, on named files that were scanned before."""
         found = scan_as_configured(
             self.project, self.settings, self.tree, self.named, scanner=scanner
         )
-        self._apply_baseline(found)
+        self._apply_baseline(found, _folders_of(self.named), warnings=[])
         return found
 
     def _commit(self) -> str | None:
@@ -66,16 +72,19 @@ class Run(NamedTuple):
 
         return find_commit(self.project.root, self.settings.since)
 
-    def _apply_baseline(self, found: ConfiguredScan) -> int:
-        """Move the known findings to the accepted, and count the stale entries."""
-        file = self.write_baseline or self.settings.baseline
-        if file is None:
-            return 0
-        from execlint.engine import baseline
+    def _apply_baseline(
+        self, found: ConfiguredScan, folders: set[str], warnings: list[str]
+    ) -> Baselined:
+        """Move the known findings to the accepted."""
+        in_use = self.settings.baseline or any(map(self.project.baselines_in, folders))
+        if not in_use and not self.write_baseline:
+            return Baselined()
+        from execlint.engine.baseline import baseline_for, write_baseline
+        from execlint.engine.baseline_file import Entry
 
         troubled = {problem.path for problem in found.problems}
 
-        def covered(entry: baseline.Entry) -> bool:
+        def covered(entry: Entry) -> bool:
             return (
                 any(is_within(entry.path, path) for path in self.named)
                 and not any(path == "." or is_within(entry.path, path) for path in troubled)
@@ -83,28 +92,39 @@ class Run(NamedTuple):
                 and not self.project.is_excluded_by_flag(entry.path)
             )
 
-        if self.write_baseline:
-            baseline.write_baseline(file, found.findings, covered, whole="" in self.named)
-            stale, known, found.findings = 0, found.findings, []
+        if file := self.write_baseline:
+            baseline, said = write_baseline(file, found.findings, covered, whole="" in self.named)
+            stale = 0
         else:
-            entries = baseline.read_baseline(file)
-            stale = baseline.count_stale(found.findings, entries, covered)
-            found.findings, known = baseline.split_by_baseline(found.findings, entries)
-        found.accepted += [Accepted(finding, "baseline") for finding in known]
-        return stale
+            baseline, said = baseline_for(self.project, self.settings.baseline, folders)
+            stale = baseline.count_stale(found.findings, covered)
+        found.findings, known = baseline.split(found.findings)
+        found.accepted += known
+        warnings += said
+        return Baselined(baseline.sources_of, stale)
 
-    def _apply_revision(self, found: ConfiguredScan, commit: str) -> None:
-        """A finding is reported only if neither the revision nor the baseline knows it."""
-        from execlint.engine.since import new_since
+    def _apply_revision(self, found: ConfiguredScan, commit: str, baselined: Baselined) -> None:
+        """Report what neither the revision nor the baseline knows, be it a finding or a source."""
+        from execlint.engine.since import revision_of
 
-        if not found.findings:
+        in_baseline = [one.finding for one in found.accepted if one.by == "baseline"]
+        if not found.findings and not any(one.routes for one in in_baseline):
             return
         # The baseline's copies take part, or they would leave their place to a new copy.
-        in_baseline = [one.finding for one in found.accepted if one.by == "baseline"]
         everything = [*in_baseline, *found.findings]
-        new = set(new_since(everything, self.project, self.settings, self.tree, commit))
+        revision = revision_of(everything, self.project, self.settings, self.tree, commit)
+        new = set(revision.new_among(everything))
+        back = {
+            one: f"it is in the baseline, but has {revision.new_sources_in_words(one)}"
+            for one in in_baseline
+            if one in new and revision.lacks_a_source_of(one, baselined.sources_of(one))
+        }
+        found.accepted = [one for one in found.accepted if one.finding not in back]
         found.accepted += [Accepted(one, "revision") for one in found.findings if one not in new]
-        found.findings = [one for one in found.findings if one in new]
+        found.findings = [
+            *(revision.explained(one) for one in found.findings if one in new),
+            *(replace(one, reopened=why) for one, why in back.items()),
+        ]
 
     def _summarise(
         self, found: ConfiguredScan, listing: Listing, scope: Scope, stale: int
@@ -135,3 +155,7 @@ class Run(NamedTuple):
             ),
             deselected=sum(one.severity is not Severity.NOTE for one in found.deselected),
         )
+
+
+def _folders_of(files: Sequence[str]) -> set[str]:
+    return {file.rpartition("/")[0] for file in files}

@@ -4,20 +4,22 @@ from __future__ import annotations
 
 import os
 import tempfile
-from collections.abc import Collection, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence, Set
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from execlint.config import Settings
 from execlint.engine import git
 from execlint.engine.configured_scan import scan_as_configured
 from execlint.engine.discovery import ENVIRONMENT_MARKS, discover, may_be_python
-from execlint.engine.new_findings import KnownFinding, split_new
+from execlint.engine.new_findings import KnownFinding, SourceKey, source_key, split_new
 from execlint.engine.project_settings import ProjectSettings
 from execlint.engine.roots import is_outside
 from execlint.engine.survey import Files
 from execlint.errors import UsageError
-from execlint.finding import Finding
+from execlint.finding import Finding, OutsideSource
 from execlint.source.text import SourceError
 
 _LAYOUT_FILES = ("pyproject.toml", *ENVIRONMENT_MARKS)
@@ -26,10 +28,68 @@ _LARGEST_FILE = 64 << 20
 _SIMILAR = 0.5  # git's own threshold for a rename
 
 
-def new_since(
+class Revision:
+    """A commit's findings, to compare today's with."""
+
+    def __init__(self, findings: Sequence[Finding], renames: Mapping[str, str]) -> None:
+        self._renames, self._moved = renames, set(renames.values())
+        self._known: dict[str, list[KnownFinding]] = defaultdict(list)
+        self._sources: dict[str, Counter[SourceKey]] = defaultdict(Counter)
+        for one in findings:
+            key = self._key(one)
+            sources = tuple(
+                source_key(replace(source, path=renames.get(source.path, source.path)))
+                for source in one.sources
+            )
+            renamed = sources if _paths_of(one) & renames.keys() else None
+            self._known[key].append(KnownFinding(key, one.severity, frozenset(one.routes), renamed))
+            self._sources[key] |= Counter(sources)
+
+    def new_among(self, findings: Sequence[Finding]) -> list[Finding]:
+        return split_new(findings, chain.from_iterable(self._known.values()), self._key)[0]
+
+    def lacks_a_source_of(self, finding: Finding, accepted: Set[str] = frozenset()) -> bool:
+        """Whether a source reaches the finding that neither this revision nor `accepted` has.
+
+        With neither to go by, no source is known to be new.
+        """
+        known = self._known[self._key(finding)]
+        if any(one.has_sources_of(finding) for one in known):
+            return False
+        before = [one.routes or frozenset() for one in known] or [frozenset()] * bool(accepted)
+        return bool(before) and not any(set(finding.routes) <= one | accepted for one in before)
+
+    def new_sources_in_words(self, finding: Finding) -> str:
+        before = self._sources[self._key(finding)]
+        added = Counter(map(source_key, finding.sources)) - before
+        places = dict.fromkeys(
+            # Of lines that read alike, there is no telling which is the new one.
+            f"in {one.path}" if before[source_key(one)] else f"at {_place(one)}"
+            for one in finding.sources
+            if source_key(one) in added
+        )
+        if added.total() > 1:
+            return f"{added.total()} new sources, one of them {next(iter(places))}"
+        return " ".join(["a new source", *places])
+
+    def explained(self, new: Finding) -> Finding:
+        if new.reopened or not self.lacks_a_source_of(new):
+            return new
+        why = f"the revision has it too, but it now has {self.new_sources_in_words(new)}"
+        return replace(new, reopened=why)
+
+    def _key(self, finding: Finding) -> str:
+        path = self._renames.get(finding.path, finding.path)
+        if path not in self._moved:
+            return finding.fingerprint
+        # A fingerprint includes the path, so a renamed file's findings go by their line's text.
+        return f"{finding.code} {path} {''.join(finding.snippet.split())}"
+
+
+def revision_of(
     findings: Sequence[Finding], project: ProjectSettings, run: Settings, tree: Files, commit: str
-) -> list[Finding]:
-    """The findings that the commit lacks, when judged by today's settings."""
+) -> Revision:
+    """What the commit has in the findings' files, when judged by today's settings."""
     try:
         with tempfile.TemporaryDirectory(prefix="execlint-") as folder:
             root = Path(folder).resolve()
@@ -46,7 +106,7 @@ def new_since(
             ).findings
     except OSError as error:
         raise UsageError(f"cannot copy the revision to a temporary folder: {error}") from error
-    return _compare(findings, before, renames)
+    return Revision(before, renames)
 
 
 def _is_wanted(name: str, size: int) -> bool:
@@ -59,28 +119,12 @@ def _is_in(past: Files, path: str) -> bool:
 
 
 def _paths_of(finding: Finding) -> set[str]:
-    return {finding.path, *(place.path for place in finding.related)}
+    related, sources = finding.related, finding.sources
+    return {finding.path, *(one.path for one in related), *(one.path for one in sources)}
 
 
-def _compare(
-    findings: Sequence[Finding], before: Sequence[Finding], renames: Mapping[str, str]
-) -> list[Finding]:
-    moved = set(renames.values())
-
-    def key(finding: Finding) -> str:
-        path = renames.get(finding.path, finding.path)
-        if path not in moved:
-            return finding.fingerprint
-        # A fingerprint includes the path, so a renamed file's findings go by their line's text.
-        return f"{finding.code} {path} {''.join(finding.snippet.split())}"
-
-    known = (
-        KnownFinding(
-            key(one), one.severity, frozenset(one.routes), bool(_paths_of(one) & renames.keys())
-        )
-        for one in before
-    )
-    return split_new(findings, known, key)[0]
+def _place(source: OutsideSource) -> str:
+    return f"{source.path}:{f'cell {source.cell}:' if source.cell else ''}{source.line}"
 
 
 def _renames(

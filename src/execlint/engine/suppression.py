@@ -5,9 +5,11 @@ from __future__ import annotations
 import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from execlint.catalog.rules import rule
 from execlint.engine.suppression_comments import SuppressionComment, suppression_comments
+from execlint.engine.suppression_reach import Reach
 from execlint.finding import Accepted, Finding, Origin, Severity
 from execlint.source.text import Source
 
@@ -18,31 +20,38 @@ def suppress(
     *,
     require_reason: bool,
     incomplete: tuple[str, ...] = (),
+    least_cap: Severity = Severity.NOTE,
     silences: Callable[[SuppressionComment, int, Finding], bool] = lambda *_: True,
 ) -> tuple[list[Finding], list[Accepted]]:
     """Split a file's findings into the open ones, with XEC9xx added, and the suppressed.
 
     `incomplete` holds the prefixes of rules that may have unseen findings, so no unused comment.
+    No comment's cap counts as lower than `least_cap`.
     `silences` can leave a comment on a given line to a host that applies it itself.
     """
     found = list(suppression_comments(source))
     by_line = defaultdict(list)
-    for comment in found:
-        line, _, cell = source.position(comment.offset)
-        for code in () if comment.fault else comment.codes:
-            by_line[cell, line, code].append(comment)
+    reach = Reach(source)
+    for comment in (one for one in found if not one.fault):
+        for line, _, cell in reach.of(comment.offset):
+            for code in comment.codes:
+                by_line[cell, line, code].append(comment)
 
     remaining, accepted = [], []
     used: set[tuple[SuppressionComment, str]] = set()
     for finding in findings:
         last = finding.line if finding.code.startswith("XEC2") else finding.end_line
         lines = range(finding.line, last + 1)
-        near = [(one, at) for at in lines for one in by_line[finding.cell, at, finding.code]]
-        used.update((one, finding.code) for one, _ in near)
-        naming = [one for one, at in near if silences(one, at, finding)]
-        reason = next((one.reason for one in naming if one.reason), "")
-        if naming and (reason or not require_reason):
+        near = [one for at in lines for one in by_line[finding.cell, at, finding.code]]
+        used.update((one, finding.code) for one in near)
+        naming = [one for one in near if silences(one, source.position(one.offset).line, finding)]
+        holding = [one for one in naming if _holds(one, finding, least_cap)]
+        reason = next((one.reason for one in holding if one.reason), "")
+        if holding and (reason or not require_reason):
             accepted.append(Accepted(finding, "suppression", reason))
+        elif naming and not holding:
+            why = f"its suppression holds only up to {dict(naming[0].caps)[finding.code]}"
+            remaining.append(replace(finding, reopened=why))
         else:
             remaining.append(finding)
 
@@ -52,6 +61,10 @@ def suppress(
         for code, message in _faults(comment, unused, require_reason):
             remaining.append(_finding(source, comment, code, message))
     return remaining, accepted
+
+
+def _holds(comment: SuppressionComment, finding: Finding, least_cap: Severity) -> bool:
+    return finding.severity.rank <= max(dict(comment.caps)[finding.code].rank, least_cap.rank)
 
 
 def _faults(

@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from execlint.catalog.rules import rule_codes
-from execlint.errors import unknown
+from execlint.catalog.rules import find_rule, rule_codes
+from execlint.errors import UsageError, unknown
+from execlint.finding import Severity
 from execlint.source.text import Source
 from execlint.syntax.mask import comments
 
@@ -19,7 +20,7 @@ _PART = re.compile(r"(?<![`'\"])#(?=\s|noqa|execlint)", re.IGNORECASE)
 _OURS = re.compile(r"#\s*execlint(?:\s*[:=]|[\s-]+(?:ignore|disable)\b)", re.IGNORECASE)
 _IGNORE = re.compile(r"#\s*execlint\s*:\s*ignore\s*\[([^\[\]]*)\](.*)", re.IGNORECASE)
 _NOQA = re.compile(
-    r"#\s*noqa\s*(:?)\s*((?:(?:XEC[\w-]*|[A-Z]+\d{3,4}\b|(?-i:[A-Z]+\d+\b))[,\s]*)+)(.*)",
+    r"#\s*noqa\s*(:?)\s*((?:(?:XEC[\w-]*(?:@\w*)?|[A-Z]+\d{3,4}\b|(?-i:[A-Z]+\d+\b))[,\s]*)+)(.*)",
     re.IGNORECASE,
 )
 
@@ -28,10 +29,15 @@ _NOQA = re.compile(
 class SuppressionComment:
     offset: int
     text: str
-    codes: tuple[str, ...] = ()
+    caps: tuple[tuple[str, Severity], ...] = ()
+    """Each rule's code, with the highest severity at which the comment holds."""
     reason: str = ""
     fault: str = ""
     """Why it is malformed, if it is."""
+
+    @property
+    def codes(self) -> tuple[str, ...]:
+        return tuple(code for code, _ in self.caps)
 
     @property
     def is_noqa(self) -> bool:
@@ -48,24 +54,39 @@ def suppression_comments(source: Source) -> Iterator[SuppressionComment]:
 
 def _parse(offset: int, text: str, rest: str) -> SuppressionComment | None:
     if found := _IGNORE.match(text):
-        codes, reason = _words(found[1]), found[2]
-        fault = "" if codes else f"it names no rule; {_FORM}"
+        words, reason = _words(found[1]), found[2]
+        fault = "" if words else f"it names no rule; {_FORM}"
     elif found := _NOQA.match(text):
-        codes = tuple(code for code in _words(found[2]) if code.startswith("XEC"))
-        if not codes:
+        words = [word for word in _words(found[2]) if word.upper().startswith("XEC")]
+        if not words:
             return None
         reason = found[3]
         fault = "" if found[1] else "`noqa` needs a colon before its codes"
     else:
         return SuppressionComment(offset, text, fault=_FORM) if _OURS.match(text) else None
-    for code in codes:
-        if code not in rule_codes():
-            fault = str(unknown("rule code", code, rule_codes()))
-    return SuppressionComment(offset, text, codes, _reason(reason) or _reason_after(rest), fault)
+    if reason.lstrip().startswith("@") and reason.split()[0][1:].lower() in list(Severity):
+        fault = "a severity goes straight after its rule, as in `ignore[XEC101@medium]`"
+    try:
+        # Of two caps on one rule, the lower holds.
+        caps = dict(sorted(map(_capped_rule, words), key=lambda one: -one[1].rank))
+    except UsageError as error:
+        caps, fault = {}, str(error)
+    reason = _reason(reason) or _reason_after(rest)
+    return SuppressionComment(offset, text, tuple(caps.items()), reason, fault)
 
 
-def _words(text: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(word.rstrip("-") for word in re.findall(r"[^,\s]+", text.upper())))
+def _capped_rule(word: str) -> tuple[str, Severity]:
+    name, at, cap = word.lower().partition("@")
+    if at and cap not in list(Severity):
+        raise unknown("severity", cap, map(str, Severity))
+    if name.startswith("xec") and name.upper() not in rule_codes():
+        raise unknown("rule code", name.upper(), rule_codes())
+    return find_rule(name).code, Severity(cap) if at else Severity.CRITICAL
+
+
+def _words(text: str) -> list[str]:
+    joined = "@".join(part.strip() for part in text.split("@"))
+    return [word.rstrip("-") for word in re.findall(r"[^,\s]+", joined)]
 
 
 def _reason(text: str) -> str:

@@ -6,6 +6,8 @@ import ast
 import re
 import warnings
 
+from execlint.source.continuation import OpenTokens
+
 _RUNS_PYTHON = r"(?:time|timeit|prun|debug|memit|mprun|lprun|px|capture|python[\d.]*|pypy3?)\b"
 _CELL_MAGIC = re.compile(r"\s*%%(\w.*)")
 _PYTHON_CELL = re.compile(
@@ -27,8 +29,6 @@ _BARE_MAGIC = re.compile(
 )
 _EXPANSION = re.compile(r"(?<!\{)\{([^{}#]*\([^{}#]*)\}")
 _COMPOUND = re.compile(r"(?:for|while|if|with|async|try|def|class)\b")
-_TOKEN = re.compile(r"""\\.?|'''|\"\"\"|['"#()\[\]{}]""")
-_CLOSERS = {"(": ")", "[": "]", "{": "}"}
 # Never bound, so what a magic returns has an unknown origin.
 _MAGIC_RESULT = "_magic_result_"
 
@@ -63,7 +63,7 @@ def _is_bare_magic(lines: list[str]) -> bool:
 
 def _rewrite(lines: list[str]) -> list[str]:
     python = []
-    state = _OpenTokens()
+    state = OpenTokens()
     in_command = False
     for line in lines:
         if in_command:
@@ -112,41 +112,3 @@ def _parses(text: str) -> bool:
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return False
     return True
-
-
-class _OpenTokens:
-    """The string, brackets or backslash that carry a statement on to the next line."""
-
-    def __init__(self) -> None:
-        self._quote = ""
-        self._brackets: list[str] = []
-        self._continued = False
-
-    @property
-    def at_statement_start(self) -> bool:
-        return not (self._quote or self._brackets or self._continued)
-
-    def closers(self) -> str:
-        return self._quote + "".join(reversed(self._brackets))
-
-    def read(self, line: str) -> None:
-        self._continued = False
-        position = 0
-        while found := _TOKEN.search(line, position):
-            token, position = found[0], found.end()
-            if token == "\\":
-                self._continued = True
-            elif self._quote:
-                if token.startswith(self._quote):
-                    position = found.start() + len(self._quote)
-                    self._quote = ""
-            elif token == "#":
-                break
-            elif token[0] in "'\"":
-                self._quote = token
-            elif token in _CLOSERS:
-                self._brackets.append(_CLOSERS[token])
-            elif token in ")]}" and self._brackets:
-                self._brackets.pop()
-        if len(self._quote) == 1 and not self._continued:
-            self._quote = ""

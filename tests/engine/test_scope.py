@@ -1,0 +1,163 @@
+"""What a result says of the files and rules that its run left out."""
+
+import os
+
+import pytest
+from workspace import CLEAN, EVAL, EXEC, HIGH, places, posix_only
+
+from execlint import Scope, Setting, Skipped, check
+
+PACKAGE = ".venv/lib/python3.13/site-packages"
+
+
+def checked(workspace, *arguments):
+    lines = workspace.cli("check", "--format", "concise", *arguments).out.splitlines()
+    return sorted(line.partition(":")[0] for line in lines if ".py:" in line)
+
+
+def test_a_plain_run_is_not_narrowed(workspace):
+    workspace.write({"a.py": EVAL, "__pycache__/b.py": EVAL})
+    result = check()
+    assert (result.scope, result.skipped, result.warnings) == (Scope(), (), ())
+
+
+def test_the_scope_names_paths_rules_and_settings_with_their_files(workspace):
+    workspace.configure("select = ['XEC']\nper-path-ignores = {'pkg/b.py' = ['eval']}")
+    workspace.commit({"pkg/a.py": EXEC, "pkg/b.py": EVAL})
+    result = check(["pkg/a.py", "pkg/b.py"], select="eval", min_severity="note")
+    assert result.scope.paths == ("pkg/a.py", "pkg/b.py")
+    assert ("XEC101" in result.scope.rules_off, "XEC102" in result.scope.rules_off) == (False, True)
+    assert result.scope.settings == (
+        Setting("select", "XEC101"),
+        Setting("min-severity", "note"),
+        Setting("per-path-ignores", "pkg/b.py (XEC101)", "pyproject.toml"),
+    )
+    assert (result.findings, result.deselected) == ((), 2)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [["status"], ["pack-refs", "--all"], ["checkout", "--detach"], ["worktree", "add", "../tree"]],
+)
+def test_the_scope_names_the_commit(workspace, command):
+    workspace.commit({"a.py": CLEAN})
+    workspace.git(*command)
+    head = workspace.git("rev-parse", "HEAD").decode().strip()
+    assert check("../tree" if "worktree" in command else ".").scope.commit == head
+
+
+def test_what_is_below_the_minimum_severity_is_kept_apart(workspace):
+    workspace.write({"a.py": EVAL, "b.py": HIGH.rstrip() + "  # noqa: XEC101\n"})
+    result = check(min_severity="critical")
+    assert (result.findings, result.accepted) == ((), ())
+    assert [one.path for one in result.hidden_findings] == ["a.py"]
+    assert [one.finding.path for one in result.hidden_accepted] == ["b.py"]
+
+
+def test_what_was_skipped_is_listed_if_it_could_be_python(workspace):
+    workspace.configure("exclude = ['old', '*_pb2.py', 'images']")
+    python = (
+        "old/a.py",
+        "x_pb2.py",
+        "build/deep/a.py",
+        "local.py",
+        "env/a.py",
+        "node_modules/a.py",
+    )
+    workspace.write(dict.fromkeys(python, EVAL))
+    workspace.write(dict.fromkeys(("images/a.png", "logs/a.log", "notes", "env/pyvenv.cfg"), ""))
+    workspace.write({".gitignore": "build\nlocal.py\nlogs\nnotes"})
+    assert check().skipped == (
+        Skipped("build", "ignored", True),
+        Skipped("env", "environment", True),
+        Skipped("local.py", "ignored"),
+        Skipped("node_modules", "environment", True),
+        Skipped("old", "excluded", True),
+        Skipped("x_pb2.py", "excluded"),
+    )
+    assert check(["x_pb2.py", "local.py"]).skipped == (Skipped("x_pb2.py", "excluded"),)
+    assert Skipped("local.py", "ignored") not in check([".", "local.py"]).skipped
+
+
+@pytest.mark.parametrize("named", [".venv", ".venv/lib"])
+def test_naming_an_environment_says_how_to_check_its_packages(workspace, named):
+    workspace.write({"app.py": CLEAN, ".venv/pyvenv.cfg": "", f"{PACKAGE}/lib.py": EVAL})
+    said = workspace.cli("check", "app.py", named).err
+    assert "--dependencies" in said
+    assert PACKAGE in said
+    assert check().warnings == ()
+    assert places(check(["app.py", PACKAGE])) == [(f"{PACKAGE}/lib.py", 2, "XEC101")]
+
+
+def test_without_git_ignored_files_are_skipped_with_a_warning(workspace, monkeypatch):
+    workspace.commit({"lib/a.py": CLEAN})
+    workspace.write({".gitignore": "lib"})
+    assert check().files == 1
+    monkeypatch.setenv("PATH", "")
+    result = check()
+    assert result.skipped == (Skipped("lib", "ignored", True),)
+    assert "git is not on PATH" in result.warnings[0]
+    assert "--since needs git" in workspace.cli("check", "--since", "HEAD").err
+
+
+@posix_only
+@pytest.mark.parametrize("entry", ["", "."])
+def test_git_never_comes_from_the_scanned_folder(workspace, monkeypatch, entry):
+    workspace.commit({"git": "#!/bin/sh\necho > ran\n"})
+    os.chmod("git", 0o755)
+    monkeypatch.setenv("PATH", f"{entry}{os.pathsep}{os.environ['PATH']}")
+    assert (check(since="HEAD").exit_status, os.path.exists("ran")) == (0, False)
+
+
+def test_a_packages_threshold_that_is_not_used_is_named(workspace):
+    workspace.commit({"pkg/pyproject.toml": "[tool.execlint]\nfail-on = 'high'", "pkg/a.py": EVAL})
+    assert "fail-on in pkg/pyproject.toml was not used" in check().warnings[0]
+    assert check("pkg").warnings == check(fail_on="note").warnings == ()
+
+
+@pytest.fixture
+def tree(workspace):
+    workspace.configure("exclude = ['old']")
+    workspace.write(dict.fromkeys(("a.py", "old/a.py", "p[1]/gen/a.py", "gen/a.py"), EVAL))
+    workspace.write({"p[1]/pyproject.toml": "[tool.execlint]"})
+    workspace.git("init", "-q")
+    return workspace
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        (["--exclude", "gen"], ["a.py", "old/a.py"]),
+        (["--extend-exclude", "gen"], ["a.py"]),
+        (["--exclude", "./gen/", "--exclude", "old, /a.py"], ["p[1]/gen/a.py"]),
+        (["--extend-exclude", "*/gen/*.py"], ["a.py", "gen/a.py"]),
+        (["--extend-exclude", "a.py", "a.py", "gen/a.py"], []),
+    ],
+)
+def test_exclude_on_the_command_line(tree, arguments, expected):
+    assert checked(tree, *arguments) == expected
+
+
+def test_a_typed_pattern_starts_at_the_current_folder(tree, monkeypatch):
+    monkeypatch.chdir("p[1]")
+    assert checked(tree, "..", "--extend-exclude", "./gen") == ["a.py", "gen/a.py"]
+    monkeypatch.chdir(tree.root.parent)
+    for pattern in ("project/gen", "gen/a.py", str(tree.root / "gen")):
+        assert checked(tree, "project", "--extend-exclude", pattern) == ["a.py", "p[1]/gen/a.py"]
+
+
+@pytest.mark.parametrize("registered", ["in .gitmodules", "in the index"])
+def test_a_file_of_a_submodule_is_checked_as_in_a_full_run(workspace, monkeypatch, registered):
+    workspace.write({"lib/a.py": EVAL, "main.py": "from lib.a import run\nrun(input())\n"})
+    for command in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "start"]):
+        workspace.git("-C", "lib", *command)
+    workspace.git("init", "-q")
+    assert check("lib/a.py").root == str(workspace.root / "lib")
+    if registered == "in the index":
+        workspace.commit({".gitignore": "a.py"})
+    else:
+        workspace.write({".gitmodules": '[submodule "x"]\r\n\tpath = lib\r\n'})
+    assert check("lib/a.py").findings == check("lib").findings == check().findings
+    assert [(one.path, one.severity) for one in check().findings] == [("lib/a.py", "high")]
+    monkeypatch.chdir("lib")
+    assert places(check("a.py")) == [("a.py", 2, "XEC101")]
