@@ -32,7 +32,7 @@ FUNCTIONS: dict[str, Callable[..., object]] = {
 
 
 def calculate(
-    text: str, names: Mapping[str, object] | None = None, *, like_eval: bool = False
+    text: str | bytes, names: Mapping[str, object] | None = None, *, like_eval: bool = False
 ) -> Any:
     """Return the number that `text` comes to, or raise ValueError.
 
@@ -69,7 +69,7 @@ class _Calculator:
         steps[ast.Tuple] = lambda node: tuple(self._value(item) for item in node.elts)
         self.engine.nodes = {kind: partial(_numeric, step) for kind, step in steps.items()}
 
-    def value_of(self, text: str) -> Any:
+    def value_of(self, text: str | bytes) -> Any:
         # Parsed here, because simpleeval would ignore an assignment or a second statement.
         tree = _parse(text, MAX_LENGTH)
         known = {*self.engine.nodes, *self.engine.operators}

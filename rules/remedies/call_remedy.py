@@ -14,7 +14,7 @@ from shared.parsing import Refused, _parse
 MAX_LENGTH = 100_000
 
 
-def call_listed(text: str, table: object, names: Mapping[str, object] | None = None) -> Any:
+def call_listed(text: str | bytes, table: object, names: Mapping[str, object] | None = None) -> Any:
     """Make the call and return its result. Errors are those that eval raises, or Refused.
 
     Best is a `table` that is a dict of exactly what may be called. An object or a module offers
@@ -35,7 +35,7 @@ def call_listed(text: str, table: object, names: Mapping[str, object] | None = N
 
 
 def parse_call(
-    text: str, names: Mapping[str, object] | None = None
+    text: str | bytes, names: Mapping[str, object] | None = None
 ) -> tuple[str, list[Any], dict[str, Any]]:
     """Return the name that `text` calls, its arguments and its keywords. Nothing is called."""
     match _parse(text, MAX_LENGTH):

@@ -12,11 +12,12 @@ FLAGS = {
 }
 
 
-def to_number(text: str, *, like_eval: bool = False) -> int | float:
+def to_number(text: str | bytes, *, like_eval: bool = False) -> int | float:
     """Return the integer or finite float that `text` spells, or raise ValueError.
 
     With `like_eval`, raise SyntaxError or NameError where eval does.
     """
+    text = text.decode() if isinstance(text, bytes) else text
     try:
         return _number(text)
     except ValueError as error:

@@ -5,47 +5,38 @@ Needs: Docker or podman, and IMAGE already pulled. The container shares the host
 
 import shutil
 import subprocess
-import tempfile
 import uuid
-from concurrent.futures import ThreadPoolExecutor
-from typing import IO
+
+from shared.guest import _GUEST, _Channel
+from shared.process import _Pipes
+from shared.program import MAX_OUTPUT, SandboxError, _Host
+from shared.standard_streams import _STREAM_GUEST
 
 ENGINE = "podman" if shutil.which("podman") else "docker"
 IMAGE = "docker.io/library/python:3.13-slim"  # any image with python3; best pinned by digest
-MAX_LENGTH = 1_000_000
-MAX_OUTPUT = 1_000_000  # bytes, on each of stdout and stderr
-
-# podman would otherwise copy the host's proxy variables, passwords and all.
-_PODMAN_FLAGS = ["--http-proxy=false"]
+# podman would otherwise copy the host's proxy variables, passwords and all, and add writable
+# folders at /run and /var/tmp.
+_PODMAN_FLAGS = ["--http-proxy=false", "--read-only-tmpfs=false"]
 
 
-class SandboxError(Exception):
-    """The program failed, hit a limit, or could not be started. It never runs on the host."""
-
-
-def run_python(code: str, *, timeout: float = 10) -> str:
-    """Return what `code` prints, or raise SandboxError. The timeout includes the start."""
-    if len(code) > MAX_LENGTH:
-        raise SandboxError(f"the program is longer than {MAX_LENGTH} characters")
-    name = f"sandbox-{uuid.uuid4().hex}"
-    with _start(name, code, timeout) as client, ThreadPoolExecutor(2) as pool:
-        try:
-            reads = [pool.submit(_read, client, pipe) for pipe in (client.stdout, client.stderr)]
-            status = client.wait(timeout)
-        except subprocess.TimeoutExpired:
-            raise SandboxError(f"the program ran for more than {timeout} seconds") from None
-        finally:
-            # Killing the client leaves the container running, despite --rm.
-            client.kill()
-            _remove(name)
-    stdout, stderr = (read.result() for read in reads)
+def _run(host: _Host) -> None:
+    """The timeout includes the start."""
+    name, status = f"sandbox-{uuid.uuid4().hex}", None
+    pipes = _Pipes(_start(name, host), host)
+    try:
+        channel = _Channel(host, pipes.send)
+        script = host.code.encode(errors="surrogatepass")
+        pipes.send(channel.request() if host.request else script, last=not host.request)
+        status = pipes.relay(channel)
+    finally:
+        # Killing the client leaves the container running, despite --rm.
+        pipes.close(lambda: None if status == 0 else _remove(name))
     if status != 0:
-        cause = "killed, probably for its use of memory" if status == 137 else stderr
-        raise SandboxError(f"exit status {status}: {cause}")
-    return stdout
+        cause = "killed, probably for its use of memory" if status == 137 else host.text("stderr")
+        raise SandboxError(f"exit status {status}: {cause}"[:MAX_OUTPUT])
 
 
-def _start(name: str, code: str, timeout: float) -> subprocess.Popen[bytes]:
+def _start(name: str, host: _Host) -> subprocess.Popen[bytes]:
     command = [
         ENGINE,
         "run",
@@ -54,6 +45,7 @@ def _start(name: str, code: str, timeout: float) -> subprocess.Popen[bytes]:
         "--pull=never",
         "--network=none",
         "--read-only",
+        "--ipc=none",  # or /dev/shm is writable; multiprocessing needs it
         "--tmpfs=/tmp:rw,noexec,nosuid,size=16m,mode=1777",
         "--workdir=/tmp",
         "--user=65534:65534",
@@ -65,7 +57,7 @@ def _start(name: str, code: str, timeout: float) -> subprocess.Popen[bytes]:
         "--pids-limit=64",
         "--ulimit=nofile=256:256",
         "--ulimit=nproc=256:256",
-        f"--ulimit=cpu={int(timeout) + 5}",  # ends a busy loop even if this process is killed
+        f"--ulimit=cpu={int(host.timeout) + 5}",  # ends a busy loop even if this process dies
         "--log-driver=none",
         "--stop-timeout=0",
         f"--name={name}",
@@ -73,25 +65,13 @@ def _start(name: str, code: str, timeout: float) -> subprocess.Popen[bytes]:
         IMAGE,
         "python3",
         "-I",
-        "-",
+        *(["-c", _STREAM_GUEST + _GUEST] if host.request else ["-"]),
     ]
+    pipe = subprocess.PIPE
     try:
-        with tempfile.TemporaryFile() as program:  # unlike a pipe, a file never blocks the writer
-            program.write(code.encode())
-            program.seek(0)
-            return subprocess.Popen(
-                command, stdin=program, stdout=subprocess.PIPE, stderr=subprocess.PIPE
-            )
-    except (OSError, UnicodeError) as error:
+        return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe)
+    except OSError as error:
         raise SandboxError(f"cannot start {ENGINE}: {error}") from error
-
-
-def _read(client: subprocess.Popen[bytes], pipe: IO[bytes] | None) -> str:
-    output = pipe.read(MAX_OUTPUT + 1) if pipe else b""
-    if len(output) > MAX_OUTPUT:
-        client.kill()
-        raise SandboxError(f"the program printed more than {MAX_OUTPUT} bytes")
-    return output.decode(errors="replace")
 
 
 def _remove(name: str) -> None:

@@ -9,11 +9,12 @@ from shared.eval_error import _eval_error
 MAX_LENGTH = 100_000
 
 
-def parse_literal(text: str, *, like_eval: bool = False) -> Any:
+def parse_literal(text: str | bytes, *, like_eval: bool = False) -> Any:
     """Return the value that `text` spells, or raise ValueError.
 
     With `like_eval`, raise SyntaxError or NameError where eval does.
     """
+    text = text.decode() if isinstance(text, bytes) else text
     try:
         return _literal(text)
     except ValueError as error:

@@ -1,6 +1,6 @@
 """Run untrusted Python in a Firecracker microVM hosted by E2B, with no internet access.
 
-Needs: pip install e2b, and an account's key in E2B_API_KEY. The code is sent to E2B.
+Needs: pip install e2b, and an account's key in E2B_API_KEY. The code and data are sent to E2B.
 
 This module is type-checked against the SDK and has not been run against the service.
 """
@@ -9,44 +9,41 @@ import math
 
 from e2b import CommandExitException, Sandbox
 
+from shared.guest import _GUEST, _Channel
+from shared.program import SandboxError, _Host
+from shared.standard_streams import _STREAM_GUEST
+
 TEMPLATE = "base"  # sets the VM's packages, CPUs and memory
-MAX_LENGTH = 1_000_000
-MAX_OUTPUT = 1_000_000  # characters, on stdout and stderr together
 START_SECONDS = 30
 
 
-class SandboxError(Exception):
-    """The program failed, hit a limit, or could not be started. It never runs on the host."""
-
-
-def run_python(code: str, *, timeout: float = 10) -> str:
-    """Return what `code` prints, or raise SandboxError."""
-    if len(code) > MAX_LENGTH:
-        raise SandboxError(f"the program is longer than {MAX_LENGTH} characters")
-    if timeout <= 0:  # which the SDK would take as no limit
-        raise SandboxError("the timeout must be positive")
-    printed = 0
-
-    def count(chunk: str) -> None:
-        nonlocal printed
-        if (printed := printed + len(chunk)) > MAX_OUTPUT:
-            raise SandboxError(f"the program printed more than {MAX_OUTPUT} characters")
-
+def _run(host: _Host) -> None:
+    host.deadline += START_SECONDS  # E2B keeps the time once it has started
     try:
         vm = Sandbox.create(
             TEMPLATE,
-            timeout=math.ceil(timeout) + START_SECONDS,
+            timeout=math.ceil(host.timeout) + START_SECONDS,
             allow_internet_access=False,
             network={"allow_public_traffic": False},
         )
         # Leaving the block destroys the VM. If this process dies first, its timeout does.
         with vm:
-            vm.files.write("/tmp/main.py", code)
-            result = vm.commands.run(
-                "python3 -I /tmp/main.py", on_stdout=count, on_stderr=count, timeout=timeout
+            vm.files.write("/tmp/main.py", _STREAM_GUEST + _GUEST if host.request else host.code)
+            command = vm.commands.run(
+                "python3 -I /tmp/main.py",
+                background=True,
+                stdin=bool(host.request),
+                timeout=host.timeout,
             )
+            channel = _Channel(host, command.send_stdin)
+            if host.request:
+                command.send_stdin(channel.request())
+            command.wait(
+                on_stdout=lambda text: channel.feed("stdout", text.encode()),
+                on_stderr=lambda text: channel.feed("stderr", text.encode()),
+            )
+            channel.close()
     except CommandExitException as error:
         raise SandboxError(f"exit status {error.exit_code}: {error.stderr}") from error
     except Exception as error:  # the SDK's errors share no base class
         raise SandboxError(str(error)) from error
-    return result.stdout

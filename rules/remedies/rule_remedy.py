@@ -69,7 +69,7 @@ _UNSET = object()
 _Scope = ChainMap[str, Any]
 
 
-def evaluate_rule(text: str, names: Mapping[str, Any] | None = None) -> Any:
+def evaluate_rule(text: str | bytes, names: Mapping[str, Any] | None = None) -> Any:
     """Return what eval would, or raise what it would, or raise Refused.
 
     `names` holds plain data, dates, decimals and functions that the rule may call.

@@ -4,71 +4,99 @@ Needs: pip install pyeryx (its wheels need Python 3.12 or later). No C extension
 
 Eryx lets a program write straight to the standard streams of the process that hosts it, and has
 no cap on output. So this file starts itself as a worker, which hosts the sandbox and is then gone.
+Its callbacks must be awaited, so host functions reply in a folder that the program can only read.
 """
 
 import json
 import os
 import subprocess
 import sys
-from typing import NoReturn
+import tempfile
+from pathlib import Path
+from typing import IO, NoReturn
+
+from shared.guest import _GUEST, _Channel
+from shared.process import _Pipes
+from shared.program import MAX_OUTPUT, SandboxError, _Host
 
 PYTHON = sys.executable  # or any other interpreter that has pyeryx
-MAX_LENGTH = 1_000_000
 MAX_MEMORY = 256 * 2**20
-MAX_OUTPUT = 1_000_000  # bytes, on stdout and stderr together
 START_SECONDS = 10
 
 
-class SandboxError(Exception):
-    """The program failed, hit a limit, or could not be started. It never runs on the host."""
+_FOLDER_GUEST = """
+import os, sys, time
+_write, _numbers = sys.stdout.write, iter(range(10**9))
+
+def _read():
+    path = f"/replies/{next(_numbers)}"
+    while not os.path.exists(path):
+        time.sleep(0.001)
+    with open(path) as reply:
+        return reply.read()
+"""
 
 
-def run_python(code: str, *, timeout: float = 10) -> str:
-    """Return what `code` prints, or raise SandboxError."""
-    if len(code) > MAX_LENGTH:
-        raise SandboxError(f"the program is longer than {MAX_LENGTH} characters")
+def _run(host: _Host) -> None:
+    host.deadline += START_SECONDS  # Eryx keeps the time once it has started
+    with tempfile.TemporaryDirectory() as folder:
+
+        def reply(line: bytes) -> None:
+            Path(folder, str(host.calls - 1)).unlink(missing_ok=True)
+            Path(folder, "next").write_bytes(line)
+            Path(folder, "next").rename(Path(folder, str(host.calls)))
+
+        channel = _Channel(host, reply)
+        job = [host.code, host.timeout, None]
+        if host.request:
+            reply(channel.request())
+            job = [_FOLDER_GUEST + _GUEST, host.timeout, folder]
+        pipes = _Pipes(_start(), host)
+        try:
+            pipes.send(json.dumps(job).encode(), last=True)
+            status = pipes.relay(channel)
+        finally:
+            pipes.close()
+    if status != 0:
+        cause = host.text("stderr")[-MAX_OUTPUT:]
+        raise SandboxError(cause or f"the worker ended with status {status}")
+
+
+def _start() -> subprocess.Popen[bytes]:
+    pipe = subprocess.PIPE
     try:
-        worker = subprocess.run(
-            [PYTHON, "-P", __file__],
-            input=json.dumps([code, timeout]).encode(),
-            capture_output=True,
-            timeout=timeout + START_SECONDS,
-        )
-    except (OSError, subprocess.TimeoutExpired) as error:
+        return subprocess.Popen([PYTHON, "-P", __file__], stdin=pipe, stdout=pipe, stderr=pipe)
+    except OSError as error:
         raise SandboxError(f"the worker failed: {error}") from error
-    reply = worker.stdout.decode(errors="replace")
-    if worker.returncode != 0:
-        cause = reply or worker.stderr.decode(errors="replace")
-        raise SandboxError(cause or f"the worker ended with status {worker.returncode}")
-    return reply
 
 
-def _serve(code: str, timeout: float) -> NoReturn:
+def _serve(code: str, timeout: float, replies: str | None) -> NoReturn:
     import eryx
 
-    channel = os.fdopen(os.dup(1), "wb")
+    stdout, stderr = (os.fdopen(os.dup(stream), "wb") for stream in (1, 2))
     for stream in (1, 2):
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
-    printed = 0
 
-    def finish(status: int, reply: bytes) -> NoReturn:
-        channel.write(reply[:MAX_OUTPUT])
-        channel.flush()
-        os._exit(status)  # an exception in a callback would not stop the program
-
-    def count(chunk: bytes) -> None:
-        nonlocal printed
-        if (printed := printed + len(chunk)) > MAX_OUTPUT:
-            finish(1, f"the program printed more than {MAX_OUTPUT} bytes".encode())
+    def relay(pipe: IO[bytes], chunk: bytes) -> None:
+        try:
+            pipe.write(chunk)
+            pipe.flush()
+        except OSError:
+            os._exit(1)  # an exception in a callback would not stop the program
 
     try:
-        limits = eryx.ResourceLimits(
-            execution_timeout_ms=max(1, int(timeout * 1000)), max_memory_bytes=MAX_MEMORY
-        )
-        sandbox = eryx.Sandbox(resource_limits=limits, on_stdout=count, on_stderr=count)
-        finish(0, sandbox.execute(code).stdout)
+        eryx.Sandbox(
+            resource_limits=eryx.ResourceLimits(
+                execution_timeout_ms=max(1, int(timeout * 1000)), max_memory_bytes=MAX_MEMORY
+            ),
+            volumes=[(replies, "/replies", True)] if replies else None,
+            on_stdout=lambda chunk: relay(stdout, chunk),
+            on_stderr=lambda chunk: relay(stderr, chunk),
+        ).execute(code)
     except Exception as error:
-        finish(1, str(error).encode(errors="replace"))
+        relay(stderr, str(error).encode(errors="replace")[: MAX_OUTPUT // 2])
+        os._exit(1)
+    os._exit(0)
 
 
 if __name__ == "__main__":

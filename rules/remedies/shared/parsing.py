@@ -7,10 +7,11 @@ class Refused(SyntaxError, ValueError):
     """Text that Python might run and this module will not. Handlers of bad input catch it."""
 
 
-def _parse(text: str, longest: int) -> ast.expr:
+def _parse(text: str | bytes, longest: int) -> ast.expr:
     """The tree of `text`, or the SyntaxError that eval raises for it."""
     if len(text) > longest:
         raise Refused(f"the text is longer than {longest} characters")
+    text = text.decode() if isinstance(text, bytes) else text
     try:
         tree = ast.parse(text.lstrip(" \t"), "<string>", mode="eval")
     except (RecursionError, MemoryError):

@@ -1,7 +1,8 @@
 """Joins a remedy and the files that it imports from `shared/` into one module.
 
 Each file has a docstring, imports, settings and then, after two blank lines, its code.
-The result has the remedy's docstring, all imports, all settings and all code, the remedy's last.
+The result has the remedy's docstring, all imports, all settings (the remedy's first) and all code
+(the remedy's last).
 """
 
 from __future__ import annotations
@@ -10,7 +11,7 @@ import re
 import sys
 from pathlib import Path
 
-_IMPORT = re.compile(r"^(?:import ([\w.]+).*|from ([\w.]+) import (\([^)]*\)|.*))\n", re.MULTILINE)
+_IMPORT = re.compile(r"\n+(?:import ([\w.]+).*|from ([\w.]+) import (\([^)]*\)|.*))")
 _SHARED = "shared."
 _REMEDY = "remedy"
 """What a shared file imports from when it needs a name that each of its users defines."""
@@ -23,12 +24,14 @@ def self_contained(path: Path) -> str:
     imports: list[re.Match[str]] = []
     settings, code = [], []
     for text in (*parts, remedy):
-        head, _, body = text.removeprefix(_docstring(text)).partition("\n\n\n")
-        imports += _IMPORT.finditer(head + "\n")
-        settings.append(_IMPORT.sub("", head + "\n").strip())
+        found, rest = _split_imports(text)
+        head, _, body = rest.partition("\n\n\n")
+        imports += found
+        settings.append(head.strip())
         code.append(body.strip())
-    top = [_docstring(remedy), *_merged(imports), "\n".join(filter(None, reversed(settings)))]
-    return "\n\n\n".join(["\n\n".join(filter(None, top)), *code]) + "\n"
+    ordered = "\n".join(filter(None, [settings[-1], *settings[:-1]]))
+    top = "\n\n".join(filter(None, [_docstring(remedy), *_merged(imports), ordered]))
+    return "\n\n\n".join(filter(None, [top, *code])) + "\n"
 
 
 def _with_parts(path: Path, folder: Path) -> list[str]:
@@ -36,11 +39,20 @@ def _with_parts(path: Path, folder: Path) -> list[str]:
     text = path.read_text(encoding="utf-8")
     needed = [
         part
-        for match in _IMPORT.finditer(text)
+        for match in _split_imports(text)[0]
         if (match[2] or "").startswith(_SHARED)
         for part in _with_parts(folder / f"{match[2].replace('.', '/')}.py", folder)
     ]
     return [*dict.fromkeys(needed), text]
+
+
+def _split_imports(text: str) -> tuple[list[re.Match[str]], str]:
+    """The imports that follow the docstring, and all that follows them."""
+    imports, end = [], len(_docstring(text))
+    while match := _IMPORT.match(text, end):
+        imports.append(match)
+        end = match.end()
+    return imports, text[end:]
 
 
 def _docstring(text: str) -> str:

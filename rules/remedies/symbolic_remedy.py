@@ -1,0 +1,158 @@
+"""Build a SymPy expression from text such as `x^2 + sin(y) / 3`, without sympify and its eval.
+
+Needs: pip install sympy
+
+The text can only combine numbers, symbols and the listed functions. That bounds what it can do,
+but not how long SymPy takes to solve, simplify or integrate it: give that work a time limit.
+"""
+
+import ast
+import builtins
+import operator
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import sympy  # type: ignore[import-untyped]
+
+from shared.parsing import Refused, _parse
+
+MAX_LENGTH = 1_000
+MAX_BITS = 4_096  # of any number on the way
+MAX_ORDER = 500  # of a factorial and the like, which SymPy works out at once
+CONSTANTS = "pi E I oo zoo nan EulerGamma GoldenRatio"
+# Add none that takes text or that can compute for long, as integrate and solve can.
+FUNCTIONS = """Abs sign floor ceiling Max Min Mod re im arg conjugate sqrt cbrt root exp log ln
+    sin cos tan cot sec csc sinc asin acos atan acot asec acsc atan2
+    sinh cosh tanh coth sech csch asinh acosh atanh acoth
+    factorial binomial gamma erf erfc Heaviside DiracDelta LambertW
+    Rational Integer Eq Ne Lt Le Gt Ge And Or Not Piecewise Derivative Integral"""
+
+
+_ALIASES = {"abs": "Abs", "max": "Max", "min": "Min", "pow": "Pow"}
+_OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
+    ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Pow: operator.pow,
+    ast.Div: operator.truediv, ast.FloorDiv: operator.floordiv, ast.Mod: operator.mod,
+    ast.BitAnd: operator.and_, ast.BitOr: operator.or_, ast.BitXor: operator.xor,
+    ast.UAdd: operator.pos, ast.USub: operator.neg, ast.Invert: operator.invert,
+    ast.Eq: operator.eq, ast.NotEq: operator.ne,
+    ast.Lt: operator.lt, ast.LtE: operator.le, ast.Gt: operator.gt, ast.GtE: operator.ge,
+}  # fmt: skip
+_GROWING = (sympy.factorial, sympy.binomial, sympy.gamma, sympy.Derivative)
+
+
+class FormulaError(Refused, sympy.SympifyError):  # type: ignore[misc]
+    """Caught by handlers written for sympify and by those written for parse_expr."""
+
+    def __init__(self, text: object, cause: Exception) -> None:
+        super().__init__(f"cannot read {text!r:.60} as a formula: {cause}")
+        self.expr, self.base_exc = text, cause
+
+
+def parse_formula(
+    text: object,
+    names: Mapping[str, object] | None = None,
+    *,
+    evaluate: bool = True,
+    convert_xor: bool = True,
+) -> Any:
+    """Return what sympify would, or raise FormulaError. An unknown name becomes a symbol.
+
+    `names` holds symbols, numbers and functions that the text may call.
+    With `convert_xor`, `^` is a power.
+    """
+    if isinstance(text, list | tuple):
+        options = {"evaluate": evaluate, "convert_xor": convert_xor}
+        return type(text)(parse_formula(item, names, **options) for item in text)
+    if not isinstance(text, str):
+        return _from_value(text)
+    source = text.replace("\n", "").strip()
+    source = source.replace("^", "**") if convert_xor else source
+    try:
+        return _Builder(source, names or {}, evaluate).build(_parse(source, MAX_LENGTH))
+    except (SyntaxError, RecursionError) as error:
+        raise FormulaError(text, error) from None
+
+
+def _from_value(value: object) -> Any:
+    if isinstance(value, bool | sympy.Basic | sympy.MatrixBase):
+        return value
+    if isinstance(value, int | float):
+        return sympy.Integer(value) if isinstance(value, int) else sympy.Float(value)
+    raise FormulaError(value, TypeError("it is neither text nor a number"))
+
+
+class _Builder:
+    def __init__(self, source: str, names: Mapping[str, Any], evaluate: bool) -> None:
+        self.source, self.names, self.evaluate = source, names, evaluate
+
+    def build(self, node: ast.expr) -> Any:
+        match node:
+            case ast.Constant(bool() | int() as number):
+                return _from_value(number)
+            case ast.Constant(float()):  # from the digits, which set the precision
+                digits = ast.get_source_segment(self.source, node) or ""
+                if re.search(r"(?i)e[-+]?[\d_]{4}", digits):
+                    raise Refused("the exponent is too large")
+                return sympy.Float(digits)
+            case ast.Name(name) if name in self.names and not isinstance(self.names[name], type):
+                return _from_value(self.names[name])
+            case ast.Name(name):
+                return _listed(name, CONSTANTS, sympy.Symbol)
+            case ast.Tuple(items):
+                return tuple(map(self.build, items))
+            case ast.List(items):
+                return list(map(self.build, items))
+            case ast.UnaryOp(op, operand) if type(op) in _OPERATORS:
+                return _OPERATORS[type(op)](self.build(operand))
+            case ast.BinOp(left, op, right) | ast.Compare(left, [op], [right]):
+                if type(op) in _OPERATORS:
+                    return self._apply(_OPERATORS[type(op)], [self.build(left), self.build(right)])
+            case ast.Call(ast.Name(name), args, []):
+                function = self.names.get(name) or _listed(
+                    _ALIASES.get(name, name), f"{FUNCTIONS} Pow", sympy.Function
+                )
+                return self._apply(function, list(map(self.build, args)))
+        raise Refused(f"a formula cannot hold {ast.unparse(node)[:40]!r}")
+
+    def _apply(self, function: Callable[..., Any], args: list[Any]) -> Any:
+        if function in _OPERATORS.values() and any(isinstance(a, list | tuple) for a in args):
+            raise Refused("a list is not a number")
+        if function in (operator.pow, sympy.Pow, sympy.root) and len(args) > 1:
+            exponent = 1 / args[1] if function is sympy.root else args[1]
+            if max(_bits(args[0]), 1) * _magnitude(exponent) > 4 * MAX_BITS:
+                raise Refused("the power is too large")
+        if function is sympy.exp and _magnitude(args) > MAX_BITS:  # exp(n*log(2)) becomes 2**n
+            raise Refused("the power is too large")
+        if function in _GROWING and _magnitude(args) > MAX_ORDER:
+            raise Refused(f"the argument of {function.__name__} is too large")
+        with sympy.evaluate(self.evaluate):
+            result = function(*args)
+        if _bits(result) > MAX_BITS:
+            raise Refused("a number is too large")
+        return result
+
+
+def _listed(name: str, offered: str, make: Callable[[str], Any]) -> Any:
+    if name in offered.split():
+        return vars(sympy)[name]
+    if name in sympy.__all__ or name in vars(builtins):  # sympify gives it another meaning
+        raise Refused(f"{name} is not available; to use it as a symbol, put it in `names`")
+    return make(name)
+
+
+def _magnitude(value: Any) -> Any:
+    """The size of the largest finite number anywhere in `value`."""
+    return max(map(abs, _atoms(value, sympy.Rational, sympy.Float)), default=0)
+
+
+def _bits(value: Any) -> int:
+    """The length of the longest numerator or denominator anywhere in `value`."""
+    fractions = _atoms(value, sympy.Rational)
+    return max((max(abs(each.p), each.q).bit_length() for each in fractions), default=0)
+
+
+def _atoms(value: Any, *kinds: type) -> list[Any]:
+    if isinstance(value, list | tuple):
+        return [atom for item in value for atom in _atoms(item, *kinds)]
+    return list(value.atoms(*kinds)) if isinstance(value, sympy.Basic) else []
