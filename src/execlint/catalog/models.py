@@ -10,6 +10,7 @@ from typing import Any
 
 from execlint.catalog.location import RULES
 from execlint.catalog.patterns import Patterns, expand
+from execlint.catalog.rules import SinkKind, rule, rules
 from execlint.errors import UsageError, unknown
 from execlint.finding import Origin
 
@@ -19,7 +20,7 @@ REMEDY_IDS = (
     "trusted",
 )
 _ENDING = 8
-_SINK_RULES = ("XEC101", "XEC102", "XEC103", "XEC104", "XEC105", "XEC209", "XEC301", "XEC303")
+_SINK_RULES = tuple(one.code for one in rules() if one.sink_kind)
 _TAKES = ("text", "path", "template", "code", "command", "nothing", "tool")
 _VIA = ("value", "decorator", "callback", "override", "definition", "download")
 
@@ -62,6 +63,10 @@ class SinkModel(Model):
     """Look for the call even in files that do not import its library."""
     remedy: str = field(default="", metadata={"choices": REMEDY_IDS})
     why: str = ""
+
+    @property
+    def kind(self) -> SinkKind:
+        return rule(self.rule).sink_kind
 
     def is_safe_type(self, names: Iterable[str]) -> bool:
         return any(map(Patterns(self.unless_types).match, names))

@@ -6,14 +6,33 @@ import re
 import tomllib
 from dataclasses import dataclass
 from functools import cache
-from typing import Literal
+from typing import Any, Literal
 
 from execlint.catalog.location import EXAMPLES, RULES
 from execlint.errors import unknown
 
 ExampleKind = Literal["reported", "quiet"]
 
+Role = Literal["sink", "guard", "isolation", "meta"]
+SinkKind = Literal[
+    "", "expression", "statements", "library", "process", "agent", "restricted", "sandbox"
+]
+
 _EXPECTATION = r"(?m) *# expect: .*$"
+
+
+@dataclass(frozen=True)
+class Trigger:
+    """What a file must hold, all of it, for a rule to be run on it."""
+
+    sinks: bool = False
+    """A call that some sink model could describe."""
+    imports: tuple[str, ...] = ()
+    """An import of one of these packages."""
+    words: tuple[str, ...] = ()
+    """One of these words."""
+    patterns: tuple[str, ...] = ()
+    """A match for each of these, in text that still has its comments and strings."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +42,14 @@ class Rule:
     summary: str
     explanation: str
     """Paragraphs with `code` spans, separated by blank lines. The first says what is reported."""
+    role: Role
+    """What its findings stand on. `meta` is execlint's own work, or a comment addressed to it."""
+    sink_kind: SinkKind = ""
+    """What runs the text, for a rule that sink models can name."""
+    check: str = ""
+    """The function that reports it, by its dotted name under `execlint.checks`."""
+    triggers: tuple[Trigger, ...] = ()
+    """Any one is enough."""
     remedies: tuple[str, ...] = ()
     """The ids of the remedies that usually fit."""
     cwe: tuple[int, ...] = ()
@@ -58,11 +85,18 @@ def rule(code: str) -> Rule:
         code=code,
         explanation=table.pop("explanation").strip(),
         remedies=tuple(table.pop("remedies", ())),
+        sink_kind=table.pop("sink-kind", ""),
+        triggers=tuple(map(_trigger, table.pop("triggers", ()))),
         cwe=tuple(table.pop("cwe", ())),
         security_severity=table.pop("security-severity", None),
         inline_examples=tuple(table.pop("examples", {}).items()),
         **table,
     )
+
+
+def _trigger(table: dict[str, Any]) -> Trigger:
+    lists: dict[str, Any] = {key: tuple(one) for key, one in table.items() if key != "sinks"}
+    return Trigger(table.get("sinks", False), **lists)
 
 
 def rules() -> tuple[Rule, ...]:

@@ -5,15 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from execlint.checks.gate import may_hold_guard
 from execlint.engine.outcome import Outcome, ScanOptions
 from execlint.engine.survey import Facts, Files, digest_of, gate_for, survey_source, surveyor
 from execlint.finding import Finding, Problem
-from execlint.flow.neighbourhood import neighbourhood
 from execlint.project.index import Index
 from execlint.source.kinds import is_test
 from execlint.source.text import Source, SourceError
@@ -46,22 +44,18 @@ def scan(
     overlay: Mapping[str, bytes] = {},
     progress: Callable[[int, int], None] | None = None,
 ) -> Scan:
-    """Every finding in the `reported` files. `project` lists all files, if they are needed."""
+    """Every finding in the `reported` files. `project` lists all files."""
     with ExitStack() as stack:
         run = _Run(root, options, overlay, stack)
-        run.survey(reported)
+        if reported:
+            # A finding is reached from its sink, which may stand in any file.
+            run.survey(list(dict.fromkeys([*reported, *project()])))
         wanted = {path for path in reported if path in run.facts}
         result = Scan(
             problems=[run.unread[path] for path in reported if path in run.unread],
             marked=sorted(path for path in wanted if run.facts[path].is_marked),
         )
-        guards_others = cache(lambda: any(map(run.may_hold_guard, sorted(wanted))))
-        if not any(map(run.is_candidate, wanted)) and (run.cache is None and not guards_others()):
-            return result
-        run.survey(project())
-        # A guard is found from its sink, which may stand in any file.
-        paths = run.facts if len(wanted) < len(run.facts) and guards_others() else wanted
-        outcomes = run.analyse(sorted(filter(run.is_candidate, paths)), wanted, progress)
+        outcomes = run.analyse(sorted(filter(run.is_candidate, run.facts)), progress)
     result.findings = merged(
         one for outcome in outcomes for one in outcome.findings if one.path in wanted
     )
@@ -135,8 +129,7 @@ class _Run:
     def survey(self, paths: Sequence[str]) -> None:
         if len(paths) > FEW_FILES:
             self._open_cache()
-        unseen = (path for path in paths if path not in self.facts and path not in self.unread)
-        stale = [path for path in unseen if not self._recall(path)]
+        stale = [path for path in paths if not self._recall(path)]
         for batch, found in self._surveyed(stale) if stale else ():
             self._note(batch, found)
             is_needed = any(isinstance(one, Facts) and one.is_candidate for one in found)
@@ -172,12 +165,6 @@ class _Run:
     def is_candidate(self, path: str) -> bool:
         return self.options.exhaustive or self.facts[path].is_candidate
 
-    def may_hold_guard(self, path: str) -> bool:
-        try:
-            return self.options.exhaustive or may_hold_guard(path, self.files.load(path).text)
-        except SourceError:
-            return False
-
     def _stamp(self, read: list[str], asked: list[tuple[str, ...]]) -> str:
         for question in asked:
             if question not in self._answers:
@@ -186,18 +173,15 @@ class _Run:
         return digest_of(ascii((digests, [self._answers[one] for one in asked])).encode())
 
     def analyse(
-        self, paths: list[str], wanted: set[str], progress: Callable[[int, int], None] | None
+        self, paths: list[str], progress: Callable[[int, int], None] | None
     ) -> list[Outcome]:
-        """In the order of `paths`, less those that can have no bearing on the `wanted` files."""
+        """In the order of `paths`."""
         if paths:
             self._open_cache()
         if self.cache:
             self.cache.update(self.facts)
         outcomes = {path: self.cache and self.cache.outcome(path, self._stamp) for path in paths}
         missing = [path for path in paths if not outcomes[path]]
-        if not wanted.issuperset(missing):
-            near = neighbourhood(self.index, wanted)
-            missing = [path for path in missing if path in near]
         if missing:
             for done, (path, outcome) in enumerate(self._outcomes(missing), 1):
                 outcomes[path] = outcome

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from execlint.catalog.models import shipped_models
 from execlint.checks.gate import Gate, Watched
+from execlint.checks.registry import registered_rules
 from execlint.engine.outcome import ScanOptions
 from execlint.finding import Problem
 from execlint.source.decoding import encoding_of
@@ -84,7 +85,8 @@ def digest_of(data: bytes) -> str:
 
 @cache
 def gate_for(options: ScanOptions) -> Gate:
-    return Gate(shipped_models("sinks").sinks, options.models.sinks)
+    triggers = (one for rule in registered_rules() for one in rule.triggers)
+    return Gate(triggers, shipped_models("sinks").sinks, options.models.sinks)
 
 
 def surveyor(files: Files, options: ScanOptions) -> Callable[[list[str]], list[Facts | Problem]]:

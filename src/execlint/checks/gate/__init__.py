@@ -1,10 +1,9 @@
-"""Which words in a file could be a sink, and whether a file needs parsing at all.
+"""Which rules a file triggers, and which of its words could be a sink.
 
-Nothing here imports libcst.
+A gate only saves work, so it may err only towards yes. Nothing here imports libcst.
 """
 
-from execlint.checks.gate.guards import may_hold_guard
 from execlint.checks.gate.libraries import Gate
-from execlint.checks.gate.watched import INTERPRETER_WORDS, NODE_FIELD, REFLECTION, Watched
+from execlint.checks.gate.watched import REFLECTION, Watched
 
-__all__ = ["INTERPRETER_WORDS", "NODE_FIELD", "REFLECTION", "Gate", "Watched", "may_hold_guard"]
+__all__ = ["REFLECTION", "Gate", "Watched"]

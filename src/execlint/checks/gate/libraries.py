@@ -8,17 +8,23 @@ from functools import cache
 from itertools import groupby, takewhile
 
 from execlint.catalog.models import SinkModel
+from execlint.catalog.rules import Trigger
 from execlint.checks.gate.commands import hands_over_code
-from execlint.checks.gate.watched import INTERPRETER_WORDS, NODE_FIELD, REFLECTION, Watched
+from execlint.checks.gate.watched import REFLECTION, Watched
 from execlint.syntax.words import Imports, find_word, matches
 
 _STEM = 4
 _BUILTINS_BY_NAME = ("__builtin", '"builtins"', "'builtins'")
-_LOOKUP = r"getattr[\s\\]*\([^,]{0,400},\s*[^\s\"']|attrgetter|import_|globals[\s\\]*\("
 
 
 class Gate:
-    def __init__(self, sinks: Iterable[SinkModel], own_sinks: Iterable[SinkModel] = ()) -> None:
+    def __init__(
+        self,
+        triggers: Iterable[Trigger],
+        sinks: Iterable[SinkModel],
+        own_sinks: Iterable[SinkModel],
+    ) -> None:
+        self._triggers = set(triggers)
         self._by_library: dict[str, dict[str, list[SinkModel]]] = {}
         self._on_variable: dict[str, set[str]] = {}
         """Members that are known by what their object is called, as in `df.query`."""
@@ -42,7 +48,9 @@ class Gate:
 
     def watched(self, text: str, imports: Imports) -> Watched:
         """`text` is in the form in which Python compares names."""
-        found = Watched(text=text, interpreter=_may_interpret(text, imports))
+        found = Watched(
+            text=text, triggers={one for one in self._triggers if _meets(one, text, imports)}
+        )
         for library in sorted((self._by_library.keys() & imports.words()) - {"builtins"}):
             for member in _members_in(text, tuple(self._by_library[library])):
                 _watch(found, library, member, self._by_library[library][member], imports)
@@ -121,14 +129,11 @@ def _names_its_class(text: str, model: SinkModel) -> bool:
     return any(not found or found[1] in text for found in classes)
 
 
-def _may_interpret(text: str, imports: Imports) -> bool:
-    """An interpreter reads fields of nodes, looks things up by them, and handles literals."""
+def _meets(trigger: Trigger, text: str, imports: Imports) -> bool:
     return (
-        imports.mentions("ast")
-        and any(word in text for word in INTERPRETER_WORDS)
-        and bool(NODE_FIELD.search(text))
-        and bool(re.search(r"(?:\b|_)(?:[Cc]onstant|[Nn]um|Str|_str)\b", text))
-        and bool(re.search(_LOOKUP, text))
+        (not trigger.imports or any(map(imports.mentions, trigger.imports)))
+        and (not trigger.words or any(word in text for word in trigger.words))
+        and all(re.search(pattern, text) for pattern in trigger.patterns)
     )
 
 

@@ -9,14 +9,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from keyword import iskeyword
 
+from execlint.catalog.rules import Trigger
 from execlint.checks.gate.commands import could_run_code
 from execlint.syntax.mask import mask
 from execlint.syntax.words import as_python_reads, neighbours, word_offsets
 
 REFLECTION = ("getattr", "globals", "vars", "__dict__", "__builtins__")
 """Ways to reach a builtin by a string."""
-INTERPRETER_WORDS = ("getattr", "attrgetter", "import_module", "__import__", "globals")
-NODE_FIELD = re.compile(r"\.[\s\\]*(?:attr|id|names)\b|\b(?:attr|id)\s*=")
 
 _TAKE_OPERANDS = ("match", "case", "print", "exec")
 """Words that are no keywords, and yet start a statement in some version of Python."""
@@ -30,7 +29,8 @@ class Watched:
 
     bare: set[str] = field(default_factory=set)
     dotted: set[str] = field(default_factory=set)
-    interpreter: bool = False
+    triggers: set[Trigger] = field(default_factory=set)
+    """Those that the file meets, if one of the words is a sink."""
     commands: dict[str, str] = field(default_factory=dict)
     """The library of each dotted word that can only start a process."""
     on_instances: set[str] = field(default_factory=set)
@@ -38,7 +38,11 @@ class Watched:
     text: str = ""
 
     def __bool__(self) -> bool:
-        return bool(self.bare or self.dotted or self.interpreter)
+        return bool(self.bare or self.dotted or self._needs_no_sink)
+
+    @property
+    def _needs_no_sink(self) -> bool:
+        return any(not one.sinks for one in self.triggers)
 
     @property
     def words(self) -> list[str]:
@@ -46,7 +50,7 @@ class Watched:
 
     def may_occur(self) -> bool:
         """On the text as it is, which saves masking it."""
-        return self.interpreter or any(self._offsets())
+        return self._needs_no_sink or any(self._offsets())
 
     def _offsets(self) -> Iterator[int]:
         """Where each word ends that could be code."""
@@ -72,7 +76,7 @@ class Watched:
 
     def occurs_in(self, written: str) -> bool:
         """Masks the file's own text, since normalising can make quotes of other characters."""
-        if self.interpreter:
+        if self._needs_no_sink:
             return True
         last = max(self._offsets(), default=0) if len(written) == len(self.text) else sys.maxsize
         code = as_python_reads(mask(written, last + _REACH).code)

@@ -10,8 +10,9 @@ import libcst as cst
 
 from execlint.advice.wording import own_evaluator, way_with
 from execlint.catalog.remedies import remedies
+from execlint.catalog.rules import rule
 from execlint.checks import places
-from execlint.checks.gate import INTERPRETER_WORDS, NODE_FIELD
+from execlint.checks.checked_file import CheckedFile
 from execlint.checks.guards import routes
 from execlint.checks.guards.findings import guard_finding
 from execlint.checks.guards.guard import Guard
@@ -27,11 +28,11 @@ from execlint.flow.origin import trace
 from execlint.flow.semantics import Semantics
 from execlint.flow.step import Step
 from execlint.syntax import nodes
-from execlint.syntax.module import Module
 from execlint.syntax.outline import Piece
 
 Interpreter = cst.FunctionDef | cst.ClassDef
 
+_NODE_FIELD = re.compile(r"\.[\s\\]*(?:attr|id|names)\b|\b(?:attr|id)\s*=")
 _MAY_TEST_KINDS = re.compile(
     r"isinstance|issubclass|type\b(?<!_type)|__class__|case|visit_|[^ -~\s]\w"
 )
@@ -41,12 +42,15 @@ _STATEMENTS = {"assign", "import", "for", "functiondef"}
 _KINDS = {*_LITERALS, *_OPERATIONS, *_STATEMENTS, "name", "call", "attribute", "subscript"}
 
 
-def open_interpreters(semantics: Semantics, module: Module, evaluator: str) -> Iterator[Finding]:
+def open_interpreters(file: CheckedFile) -> Iterator[Finding]:
+    semantics, module, evaluator = file.semantics, file.module, file.evaluator
+    (trigger,) = rule("XEC207").triggers
+
     def worth(piece: Piece, _: int) -> bool:
-        return bool(NODE_FIELD.search(module.code, piece.start, piece.end))
+        return bool(_NODE_FIELD.search(module.code, piece.start, piece.end))
 
     openings: dict[Interpreter, dict[cst.Call, str]] = {}
-    for word in INTERPRETER_WORDS:
+    for word in trigger.words:
         for name in module.names(word, worth=worth):
             call = semantics.tree.call_of(semantics.tree.reference(name))
             if call and (found := _opening(semantics, call)):

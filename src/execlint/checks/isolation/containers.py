@@ -9,6 +9,7 @@ from typing import Literal
 import libcst as cst
 
 from execlint.checks import places
+from execlint.checks.checked_file import CheckedFile
 from execlint.checks.isolation import command_line, sdk, walls
 from execlint.checks.isolation.command_line import EngineCommand
 from execlint.checks.isolation.findings import isolation_finding
@@ -23,6 +24,7 @@ from execlint.flow.origin import trace
 from execlint.flow.semantics import Semantics
 from execlint.syntax import nodes
 
+_CODE = "XEC301"
 _Style = Literal["command", "sdk", "session"]
 
 
@@ -41,7 +43,13 @@ class _Container:
                 self.options.values["user"] = user
 
 
-def open_containers(semantics: Semantics, sink: Sink, call: cst.Call) -> Iterator[Finding]:
+def open_containers(file: CheckedFile) -> Iterator[Finding]:
+    for sink in file.sinks():
+        if sink.call and (sink.model.rule == _CODE or sink.model.takes == "command"):
+            yield from _started_by(file.semantics, sink, sink.call)
+
+
+def _started_by(semantics: Semantics, sink: Sink, call: cst.Call) -> Iterator[Finding]:
     style: _Style
     if sink.model.takes == "command":
         style, forms = "command", _from_command_line(semantics, sink, call)
@@ -70,7 +78,7 @@ def _judged(
     yield isolation_finding(
         tree,
         call,
-        "XEC301",
+        _CODE,
         f"code is run in a container that {listed([g.what for g in removed + missing if g.what])}",
         _advice(removed, missing, style),
         traced,

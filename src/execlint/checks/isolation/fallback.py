@@ -11,6 +11,7 @@ from typing import NamedTuple
 import libcst as cst
 
 from execlint.checks import places
+from execlint.checks.checked_file import CheckedFile
 from execlint.checks.exposure import Exposure
 from execlint.checks.isolation.consent import is_opt_in
 from execlint.checks.isolation.findings import isolation_finding
@@ -44,7 +45,12 @@ class _Fork(NamedTuple):
     other_way: list[cst.CSTNode]
 
 
-def host_fallback(semantics: Semantics, exposure: Exposure) -> Iterator[Finding]:
+def host_fallbacks(file: CheckedFile) -> Iterator[Finding]:
+    for exposure in file.exposures():
+        yield from _host_fallback(file.semantics, exposure)
+
+
+def _host_fallback(semantics: Semantics, exposure: Exposure) -> Iterator[Finding]:
     if exposure.trace.origin is Origin.OWN:
         return
     found = _Search(semantics, exposure).run()

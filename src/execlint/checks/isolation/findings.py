@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 import libcst as cst
 
+from execlint.catalog.rules import rule
 from execlint.checks import places
 from execlint.checks.route import route, route_keys
 from execlint.finding import Finding, Origin, Related, Remedy, Severity
@@ -24,7 +25,7 @@ def isolation_finding(
     severity: Severity = Severity.HIGH,
 ) -> Finding:
     """`steps` follow the route of the text."""
-    remedy = "wasm" if code == "XEC303" else "container"
+    remedy = rule(code).remedies[0]
     way = route(tree, traced.leaves[0], node) if traced.leaves else []
     added = {(one.path, one.cell, one.line): one for one in steps}
     kept = [

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 
 import libcst as cst
 
+from execlint.checks.checked_file import CheckedFile
+from execlint.checks.isolation.capsule_tasks import never_entered
 from execlint.checks.isolation.findings import isolation_finding
 from execlint.checks.isolation.grants import holds_environment, host_path, spellings
 from execlint.checks.prose import listed
@@ -16,10 +18,19 @@ from execlint.flow.selectors import EACH, Item
 from execlint.flow.semantics import Semantics
 from execlint.syntax import nodes
 
+_CODE = "XEC303"
 _ENVIRONMENT = "the host's environment"
 
 
-def open_wasm(semantics: Semantics, call: cst.Call) -> Iterator[Finding]:
+def open_wasm(file: CheckedFile) -> Iterator[Finding]:
+    for sink in file.sinks():
+        if sink.call and sink.model.rule == _CODE:
+            yield from _granted_by(file.semantics, sink.call)
+    for exposure in file.exposures():
+        yield from never_entered(file.semantics, exposure)
+
+
+def _granted_by(semantics: Semantics, call: cst.Call) -> Iterator[Finding]:
     site, holder = direct(call), nodes.receiver(call)
     called = {name.rpartition(".")[2] for name in semantics.resolver.names(call.func)}
     if "WasiConfig" in called:
@@ -80,4 +91,4 @@ def _finding(
     advice += ["name each variable that the guest needs"] * (_ENVIRONMENT in granted)
     message = f"a WebAssembly sandbox is handed {listed(granted)}"
     traced = trace(semantics, texts, runs_programs=True)
-    return isolation_finding(semantics.tree, node, "XEC303", message, listed(advice), traced)
+    return isolation_finding(semantics.tree, node, _CODE, message, listed(advice), traced)
