@@ -2,6 +2,7 @@ import pytest
 from workspace import BROKEN, EVAL, EXEC, HIGH, NOTE
 
 from execlint import check
+from execlint.catalog.remedies import remedies
 from execlint.flake8_plugin import Plugin
 
 GUARDED = "def run(text):\n    if 'import' in text:\n        raise ValueError\n    exec(text)\n"
@@ -88,4 +89,16 @@ def test_a_message_has_severity_and_advice(workspace):
     (found,) = check().findings
     out = workspace.run("flake8", "--select=XEC").out
     assert "XEC101 [high]" in out
-    assert found.remedy.advice.split()[0] in out.partition("use instead")[2]
+    assert remedies()[found.remedy.id].title in out.partition("use instead")[2]
+
+
+def test_a_message_fits_a_screen(workspace):
+    name = "check_" + "very_" * 30 + "hard"
+    text = (
+        "import subprocess, sys\n"
+        f"def {name}(code):\n    if 'import' in code:\n        raise ValueError\n"
+        f"def run(code):\n    {name}(code)\n    subprocess.run([sys.executable, '-c', code])\n"
+    )
+    messages = [one[2] for one in Plugin(None, text.splitlines(True), "a.py").run()]
+    assert sorted(one[:6] for one in messages) == ["XEC104", "XEC205"]
+    assert all(len(one) <= 120 and "; use instead: run it in" in one for one in messages)

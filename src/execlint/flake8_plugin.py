@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from execlint.errors import UsageError
-from execlint.report.text import printable
+from execlint.report.text import excerpt, printable
 
 if TYPE_CHECKING:
     from argparse import Namespace
 
     from execlint.finding import Finding
+
+_LONGEST = 120
 
 
 class Plugin:
@@ -59,10 +61,17 @@ class Plugin:
 
 
 def _describe(finding: Finding) -> str:
+    """One short line. `execlint check` has the route and the whole advice."""
+    from execlint.catalog.remedies import remedies
     from execlint.report import prose
 
-    advice = f"{prose.advice_label(finding)}: {prose.advice(finding)}"
-    return f"{finding.code} [{finding.severity}] {finding.message.removesuffix('.')}; {advice}"
+    heading = f"{finding.code} [{finding.severity}] "
+    if finding.remedy is None:
+        return excerpt(heading + finding.message, _LONGEST)
+    is_setting = finding.code.startswith("XEC3")
+    way = prose.plain_advice(finding) if is_setting else remedies()[finding.remedy.id].title
+    advice = excerpt(f"; use instead: {way}", _LONGEST // 2)
+    return excerpt(heading + prose.first_clause(finding.message), _LONGEST - len(advice)) + advice
 
 
 def _not_analysed(line: int, reason: str) -> tuple[int, int, str]:

@@ -5,15 +5,23 @@ from dataclasses import replace
 from execlint.catalog.rules import rule
 from execlint.finding import (
     Accepted,
+    Dependency,
+    Edit,
     Finding,
     Fix,
     Origin,
+    OutsideSource,
     Problem,
     Related,
     Remedy,
+    Replacement,
     Result,
+    Scope,
+    Setting,
     Severity,
+    Skipped,
 )
+from execlint.source.kinds import context_of
 
 
 def finding(code="XEC101", path="app.py", line=3, snippet="    return eval(text)", **changes):
@@ -32,7 +40,7 @@ def finding(code="XEC101", path="app.py", line=3, snippet="    return eval(text)
         remedy=Remedy("literal", "parse it as a literal: `parse_literal(text)`"),
         snippet=snippet,
     )
-    return replace(made, **changes)
+    return replace(made, **{"context": context_of(path)} | changes)
 
 
 def result(*findings, **changes):
@@ -87,7 +95,10 @@ IN_NOTEBOOK = finding(
     related=(Related("source", "notes/n.ipynb", 1, "typed by the user", 1, "text = input()"),),
 )
 FIXABLE = finding(
-    fingerprint="fixable", remedy=Remedy("cast", "convert it with int", Fix((), "accepts digits"))
+    fingerprint="fixable",
+    remedy=Remedy(
+        "cast", "convert it with int", Fix((Edit(3, 12, 3, 16, "int"),), "accepts digits")
+    ),
 )
 UNUSED = finding(
     "XEC902",
@@ -109,7 +120,24 @@ EVERYTHING = result(
     ),
     hidden=4,
     stale_baseline_entries=1,
+    scope=Scope(settings=(Setting("exclude", "build", "pyproject.toml"),), commit="0123abcd" * 5),
+    skipped=(Skipped("build", "excluded", True),),
 )
+REPLACEABLE = replace(CONTAINER, replacement=Replacement((), "it cannot reach this process"))
+LONG_ROUTE = replace(
+    SINK,
+    remedy=REPLACEABLE,
+    related=(
+        SINK.related[0],
+        *(Related("step", "agent/run.py", 20 + n, f"hop {n}.", snippet="a = b") for n in range(11)),
+    ),
+    sources=(
+        OutsideSource(Origin.MODEL, "agent/run.py", 12),
+        OutsideSource(Origin.HTTP, "web.py", 5, None, "a request", "code = request.data"),
+        OutsideSource(Origin.CLI, "main.py", 7, None, "the command line", "run(sys.argv[1])"),
+    ),
+)
+IN_PACKAGE = finding(certainty="likely", dependency=Dependency("calc", "1.2", "calc/core.py", 9))
 
 
 def quoting(text):
@@ -118,13 +146,15 @@ def quoting(text):
         Related(role, text, line, text, snippet=text)
         for line, role in enumerate(["source", "step", "guard"], 10)
     )
-    remedy = Remedy("literal", text, Fix((), text))
+    remedy = Remedy("literal", text, Fix((), text), Replacement((), text), text)
     sink = finding(path=text, snippet=text, column=1, message=text, related=steps, remedy=remedy)
     guard = finding("XEC205", text, 12, text, message=text, still_open=text, remedy=remedy)
     return result(
         sink,
         guard,
         root=text,
+        scope=Scope((text,), settings=(Setting("exclude", text, text),)),
+        skipped=(Skipped(text, "excluded"),),
         problems=(Problem(text, 1, text),),
         accepted=(Accepted(sink, "suppression", text),),
     )

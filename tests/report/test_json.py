@@ -1,7 +1,16 @@
 import json
 from pathlib import Path
 
-from report.samples import EVERYTHING, SINK, UNUSED, quoting, result
+from report.samples import (
+    EVERYTHING,
+    FIXABLE,
+    IN_PACKAGE,
+    LONG_ROUTE,
+    SINK,
+    UNUSED,
+    quoting,
+    result,
+)
 
 from execlint.report import render
 
@@ -41,8 +50,35 @@ def test_the_fields_of_a_finding():
         "fingerprint": SINK.fingerprint,
         "leaves_open": [],
         "still_open": "",
-        "remedy": {"id": "container", "advice": "run it in a container", "fixable": False},
+        "context": "production",
+        "certainty": "sure",
+        "reopened": "",
+        "sources": [],
+        "dependency": None,
+        "remedy": {
+            "id": "container",
+            "advice": "run it in a container",
+            "fixable": False,
+            "replaceable": False,
+            "edits": [],
+        },
     }
+
+
+def test_sources_dependency_and_edits():
+    long, in_package, fixable = document(result(LONG_ROUTE, IN_PACKAGE, FIXABLE))["findings"]
+    assert [one["origin"] for one in long["sources"]] == ["model", "http", "cli"]
+    assert long["sources"][1] == {"origin": "http", "path": "web.py", "line": 5, "cell": None}
+    assert in_package["certainty"] == "likely"
+    assert in_package["dependency"] == {
+        "name": "calc",
+        "version": "1.2",
+        "path": "calc/core.py",
+        "line": 9,
+    }
+    assert fixable["remedy"]["edits"] == [
+        {"line": 3, "column": 12, "end_line": 3, "end_column": 16, "text": "int"}
+    ]
 
 
 def test_the_fields_of_the_run():
@@ -53,6 +89,10 @@ def test_the_fields_of_the_run():
         {"path": "old.py", "line": 3, "cell": None, "reason": "Python 2 syntax"}
     ]
     assert [one["by"] for one in run["accepted"]] == ["suppression", "baseline", "revision"]
+    assert run["skipped"] == [{"path": "build", "why": "excluded", "is_folder": True}]
+    assert run["scope"]["settings"] == [
+        {"key": "exclude", "value": "build", "file": "pyproject.toml"}
+    ]
     assert run["summary"] == {
         "critical": 2,
         "high": 2,
@@ -60,6 +100,7 @@ def test_the_fields_of_the_run():
         "note": 1,
         "hidden": 4,
         "fixable": 1,
+        "deselected": 0,
         "stale_baseline_entries": 1,
     }
 
@@ -77,4 +118,5 @@ def test_paths_decode_exactly():
 
 def test_every_field_is_documented():
     page = (Path(__file__).parents[2] / "docs" / "reports.md").read_text(encoding="utf-8")
-    assert [key for key in keys(document(EVERYTHING)) if f"`{key}`" not in page] == []
+    every = [document(EVERYTHING), document(result(LONG_ROUTE, IN_PACKAGE))]
+    assert [key for key in keys(every) if f"`{key}`" not in page] == []

@@ -1,10 +1,22 @@
 import json
+from bisect import bisect
 from pathlib import Path
 
 import jsonschema
 import pytest
-from report.samples import EVERYTHING, GUARD, IN_NOTEBOOK, NOTE, SINK, finding, quoting, result
+from report.samples import (
+    EVERYTHING,
+    GUARD,
+    IN_NOTEBOOK,
+    LONG_ROUTE,
+    NOTE,
+    SINK,
+    finding,
+    quoting,
+    result,
+)
 
+from execlint.finding import Severity
 from execlint.report import render, sarif
 
 SCHEMA = Path(__file__).parents[3] / "shared" / "sarif-schema-2.1.0.json"
@@ -45,7 +57,8 @@ def test_each_result_has_what_github_needs():
     assert run["columnKind"] == "unicodeCodePoints"
     # Equal lengths also show that accepted findings, which would open alerts, are left out.
     for one, found in zip(run["results"], EVERYTHING.findings, strict=True):
-        assert one["ruleId"] == run["tool"]["driver"]["rules"][one["ruleIndex"]]["id"] == found.code
+        assert one["ruleId"] == run["tool"]["driver"]["rules"][one["ruleIndex"]]["id"]
+        assert one["ruleId"].partition("/")[0] == one["properties"]["code"] == found.code
         assert found.message in one["message"]["text"]
         assert list(one["partialFingerprints"]) == ["execlint/v1"]
         assert physical(one)["region"] == {
@@ -59,6 +72,45 @@ def test_each_result_has_what_github_needs():
 def test_levels_follow_severity():
     results = run_of(result(SINK, IN_NOTEBOOK, finding(), NOTE))["results"]
     assert [one["level"] for one in results] == ["error", "error", "warning", "note"]
+
+
+@pytest.mark.parametrize("code", ["XEC101", "XEC105", "XEC203", "XEC301"])
+def test_github_ranks_each_result_by_its_own_severity(code):
+    run = run_of(result(*(finding(code, severity=one) for one in Severity)))
+    rules = {one["id"]: one["properties"] for one in run["tool"]["driver"]["rules"]}
+    scores = [float(rules[one["ruleId"]]["security-severity"]) for one in run["results"]]
+    # GitHub's low, medium, high and critical.
+    assert [bisect([4, 7, 9], score) for score in scores] == [0, 1, 2, 3]
+    assert code in [one["ruleId"] for one in run["results"]]
+
+
+def test_a_results_rule_does_not_depend_on_the_other_results():
+    alone = run_of(result(finding()))["results"][0]["ruleId"]
+    assert run_of(result(finding(), NOTE, IN_NOTEBOOK))["results"][0]["ruleId"] == alone
+
+
+def test_a_fix_applies_as_the_flag_does(workspace):
+    workspace.write({"a.py": "import math\ndef f(name):\n    return 'é', eval('math.' + name)\n"})
+    lines = workspace.read("a.py").decode().splitlines(keepends=True)
+    [one] = json.loads(workspace.cli("check", "--format", "sarif").out)["runs"][0]["results"]
+    [change] = one["fixes"][0]["artifactChanges"]
+    text = "".join(lines)
+    for edit in reversed(change["replacements"]):
+        region = edit["deletedRegion"]
+        start, end = (
+            len("".join(lines[: region[f"{side}Line"] - 1])) + region[f"{side}Column"] - 1
+            for side in ("start", "end")
+        )
+        text = text[:start] + edit["insertedContent"]["text"] + text[end:]
+    workspace.cli("check", "--fix")
+    assert "eval" not in text
+    assert (change["artifactLocation"]["uri"], text) == ("a.py", workspace.read("a.py").decode())
+
+
+def test_every_source_is_a_related_location():
+    [one] = run_of(result(LONG_ROUTE))["results"]
+    paths = {at["physicalLocation"]["artifactLocation"]["uri"] for at in one["relatedLocations"]}
+    assert paths == {"agent/run.py", "web.py", "main.py"}
 
 
 def test_the_route_is_a_code_flow_that_ends_at_the_sink():
@@ -87,8 +139,8 @@ def test_uris_are_relative_and_percent_encoded(path, uri):
 
 
 def test_a_message_holds_no_link_or_placeholder():
-    [one] = run_of(result(finding(message="[a](b) {0} c[1]")))["results"]
-    assert one["message"]["text"].startswith(r"[a\]\(b) {{0}} c[1]")
+    [one] = run_of(result(finding(message="[a](b) {0} {x} {} c[1]")))["results"]
+    assert one["message"]["text"].startswith(r"[a\]\(b) {{0}} {{x}} {{}} c[1]")
 
 
 def test_a_notebook_result_names_its_cell():
@@ -108,5 +160,5 @@ def test_results_over_the_upload_limit_are_counted(monkeypatch):
     monkeypatch.setattr(sarif, "MOST_RESULTS", 1)
     run = run_of(result(SINK, finding(), NOTE))
     [notification] = run["invocations"][0]["toolExecutionNotifications"]
-    assert [one["ruleId"] for one in run["results"]] == ["XEC102"]
+    assert [one["ruleId"] for one in run["results"]] == ["XEC102/critical"]
     assert "Left out 2 findings" in notification["message"]["text"]

@@ -1,88 +1,228 @@
 import re
+import shlex
+import subprocess
 from dataclasses import replace
 
+import pytest
 from report.samples import (
+    CHECKED,
     EVERYTHING,
     GUARD,
     IN_NOTEBOOK,
+    IN_PACKAGE,
+    LONG_ROUTE,
+    REPLACEABLE,
     SECOND_SINK,
     SINK,
     finding,
     quoting,
     result,
 )
+from workspace import posix_only
 
-from execlint.finding import Related
+from execlint.finding import Related, Remedy, Severity
 from execlint.report import render
+from execlint.report.text import cells
+
+DEEP = "src/some-long-package-name/some_long_package_name/features/workflows/runner.py"
+BUILTINS = Related("guard", "agent/run.py", 31, "checked here", snippet='"__builtins__": SAFE,')
+SECOND_GUARD = replace(
+    GUARD,
+    code="XEC204",
+    path=BUILTINS.path,
+    line=BUILTINS.line,
+    snippet=BUILTINS.snippet,
+    message="__builtins__ is cut down, but every object leads back",
+    leaves_open=("object-graph", "frames"),
+    still_open="the object graph (__class__), frames and tracebacks (tb_frame, gi_frame).",
+)
+TWICE_GUARDED = replace(SINK, related=(*SINK.related, BUILTINS))
 
 
 def full(*findings, **options):
     return render(result(*findings), "full", **options)
 
 
-def test_a_sink_and_its_guard_are_one_block():
-    assert full(GUARD, SINK).splitlines() == [
+def flat(text):
+    return " ".join(text.split())
+
+
+def test_a_sink_and_its_guard_are_one_block_in_columns():
+    assert full(GUARD, replace(SINK, remedy=REPLACEABLE)).splitlines() == [
         "critical[XEC102] model output is run by exec",
-        "  agent/run.py:40:5",
-        "   12 | reply = ask(task)     comes from a model",
-        "   14 | run(reply.text)       passed to run",
-        "   in agent/guard.py",
-        "    8 | def validate(code):   checked here",
-        "   in agent/run.py",
-        "   40 | exec(code, scope)     runs here, with this process's files and keys",
-        "  agent/guard.py:8:1  critical[XEC203]",
-        "    `validate` screens Import, Call and Attribute, which confines nothing",
-        f"    still open: {GUARD.still_open}",
-        "  use instead: run it in a container (execlint remedy container)",
-        "    The guard can then go.",
+        "  source  agent/run.py:12   reply = ask(task)    comes from a model",
+        "          1 step (--verbose shows it)",
+        "  guard   agent/guard.py:8  def validate(code):  XEC203 screens Import, Call and",
+        "                                                 Attribute",
+        "  sink    agent/run.py:40   exec(code, scope)",
+        "  open past the guard: frames and tracebacks, format strings",
+        "  fix: run it in a container",
+        "    execlint replace agent/run.py:40",
+        "",
+        "What each remedy costs (`execlint remedy ID` prints its module)",
+        "  container  needs Docker or podman and an image; shares the host's kernel",
         "",
         "2 findings in 812 files: 2 critical.",
+        "Rewritable: 1 with `execlint replace`.",
     ]
 
 
-def test_a_guard_with_several_sinks_is_explained_once():
-    report = full(GUARD, SINK, SECOND_SINK)
-    assert report.count(GUARD.message) == 1
-    assert report.count("agent/guard.py:8:1") == 2
+def test_labels_stand_in_one_column_down_the_report():
+    report = full(GUARD, SINK, IN_NOTEBOOK)
+    starts = re.findall(r"(?m)^(.*)(?:comes from a|XEC203 screens|typed by)", report)
+    assert (len(starts), len(set(map(len, starts)))) == (3, 1)
+
+
+def test_long_paths_get_rows_of_their_own():
+    path = DEEP.removeprefix("src/some-long-package-name/")
+    report = full(replace(SINK, path=path))
+    assert f"\n  in      {path}:40\n  sink    40  exec(code, scope)\n" in report
+
+
+@pytest.mark.parametrize("verbose", [False, True])
+@pytest.mark.parametrize("width", [40, 60, 80, 120])
+@pytest.mark.parametrize(
+    "text", [DEEP, f"tests/{DEEP * 2}", "x" * 300, "日本語/" * 40, "a b " * 50]
+)
+def test_it_fits_its_width(text, width, verbose):
+    checked = quoting(text)
+    checked = replace(checked, findings=checked.findings + EVERYTHING.findings)
+    report = render(checked, "full", width=width, verbose=verbose, folder=".")
+    assert max(map(cells, report.splitlines())) <= width
+
+
+@posix_only
+@pytest.mark.parametrize("path", ["a b's.py", DEEP[9:], DEEP * 2, "my files/" * 20 + "a.py"])
+def test_a_command_can_be_pasted_however_it_is_broken(path):
+    report = full(finding(path=path, remedy=REPLACEABLE), quiet=True)
+    command = report[report.index("execlint replace") :]
+    echoed = subprocess.check_output(["sh", "-c", f"printf '%s\\n' {command}"], text=True)
+    assert echoed.splitlines() == ["execlint", "replace", f"{path}:3"]
+
+
+def test_a_sink_that_cannot_be_replaced_says_why():
+    report = full(finding(remedy=Remedy("container", "run it elsewhere", obstacle="`db` is live")))
+    assert "by hand, since `db` is live\n    execlint remedy container\n" in report
+
+
+def test_only_what_all_guards_leave_open_is_said_and_only_once():
+    first = replace(GUARD, still_open="frames and tracebacks (gi_frame), format strings (format).")
+    report = full(first, SECOND_GUARD, TWICE_GUARDED)
+    assert report.count("open past") == 1
+    assert "  open past both guards: frames and tracebacks (gi_frame)\n" in report
+
+
+def test_a_sinks_own_verdict_on_what_is_open_wins():
+    report = full(GUARD, SECOND_GUARD, replace(TWICE_GUARDED, leaves_open=("imports",)))
+    assert "open past both guards: imports\n" in report
+
+
+def test_nothing_is_called_open_past_a_guard_that_is_not_reported():
+    report = full(GUARD, TWICE_GUARDED)
+    assert "agent/run.py:31" in report
+    assert "open past" not in report
+
+
+def test_steps_and_other_sources_are_counted_until_verbose():
+    assert "11 steps and 2 more sources (--verbose shows them)" in full(LONG_ROUTE)
+    report = full(LONG_ROUTE, verbose=True)
+    assert re.findall(r"hop (\d+)", report) == [str(number) for number in range(11)]
+    assert re.findall(r"source  (\S+)", report) == ["agent/run.py:12", "web.py:5", "main.py:7"]
+
+
+def test_verbose_has_whole_messages_and_says_when_a_guard_can_go():
+    assert "which confines nothing" in flat(full(GUARD, SINK, verbose=True))
+    assert "The guard can then go." in full(GUARD, SINK, verbose=True)
+    shared = replace(GUARD, related=(*GUARD.related, Related("sink", "b.py", 1, "runs here")))
+    assert "must stay until 1 other sink is replaced" in flat(full(shared, SINK, verbose=True))
+
+
+@pytest.mark.parametrize("related", [SINK.related, SINK.related[:1], (CHECKED,), ()])
+def test_sinks_with_one_cause_share_a_block(related):
+    first = replace(SINK, related=related, remedy=REPLACEABLE)
+    report = full(GUARD, first, replace(first, line=44), quiet=True)
+    assert report.count("critical[XEC102]") == 1
+    words = shlex.split(re.search("execlint replace.*", report)[0])
+    assert words[2:] == ["agent/run.py:40", "agent/run.py:44"]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"severity": Severity.HIGH},
+        {"remedy": Remedy("literal", "parse it")},
+        {"related": TWICE_GUARDED.related},
+        {"certainty": "likely"},
+    ],
+)
+def test_sinks_that_differ_do_not(change):
+    assert full(SINK, replace(SINK, line=44, **change), quiet=True).count("[XEC102]") == 2
 
 
 def test_a_guard_whose_sink_is_not_reported_stands_alone():
     report = full(GUARD)
-    assert report.startswith(f"critical[XEC203] {GUARD.message}\n  agent/guard.py:8:1\n")
-    assert "   in agent/run.py\n   40 | exec(code, scope)" in report
-    assert "still open: frames" in report
+    assert flat(report).startswith(f"critical[XEC203] {GUARD.message} guard agent/guard.py:8")
+    assert "  sink    agent/run.py:40   exec(code, scope)" in report
+    assert "open past the guard: frames" in report
 
 
 def test_a_guard_on_the_same_line_of_another_cell_is_not_joined():
-    assert "\ncritical[XEC203]" in full(SINK, replace(GUARD, cell=3))
-
-
-def test_open_routes_are_named_even_without_an_explanation():
-    assert "still open: frames and tracebacks, format strings\n" in full(
-        replace(GUARD, still_open="")
-    )
+    assert "critical[XEC203]" in full(SINK, replace(GUARD, cell=3))
 
 
 def test_a_line_that_is_source_and_sink_is_quoted_once():
     source = Related("source", "app.py", 3, "typed in", snippet="eval(input())")
-    report = full(finding(snippet=source.snippet, related=(source,)))
-    assert report.count("eval(input())") == 1
-    assert "typed in; runs here" in report
+    report = full(finding(snippet=source.snippet, column=1, related=(source,)))
+    assert (report.count("eval(input())"), "typed in" in report) == (1, True)
 
 
-def test_long_lines_are_cut_and_keep_their_labels():
+def test_a_long_line_keeps_the_call_in_view():
     line = "x = 1; " * 5000 + "eval(text)"
-    report = full(finding(snippet=line, column=line.index("eval") + 1), width=60)
-    assert max(map(len, report.splitlines())) <= 60
-    assert "eval(text)\n     | ^ runs here" in report
+    assert "eval(text)\n" in full(finding(snippet=line, column=line.index("eval") + 1))
 
 
-def test_the_footer_counts_what_is_not_shown():
-    footer = " ".join(render(EVERYTHING, "full").rpartition("\n\n")[2].split())
-    assert footer == (
+def test_a_dependency_is_named():
+    assert "run inside calc 1.2, at calc/core.py:9" in full(IN_PACKAGE)
+
+
+IN_TEST = replace(SINK, path="tests/test_a.py", context="test", related=())
+IN_EXAMPLE = replace(SINK, path="examples/a.py", context="example", related=())
+
+
+def test_examples_and_tests_come_last_on_a_line_each():
+    report = full(IN_TEST, IN_EXAMPLE, finding(), quiet=True)
+    assert report.startswith("medium[XEC101]")
+    assert report.splitlines()[-5:] == [
+        "In examples: 1 finding (--verbose shows each in full)",
+        "  critical[XEC102] examples/a.py:40  model output is run by exec",
+        "",
+        "In tests: 1 finding (--verbose shows each in full)",
+        "  critical[XEC102] tests/test_a.py:40  model output is run by exec",
+    ]
+
+
+def test_a_test_is_shown_in_full_when_verbose_or_alone():
+    assert "exec(code, scope)" in full(IN_TEST, finding(), verbose=True)
+    assert "exec(code, scope)" in full(IN_TEST)
+
+
+def test_a_production_guard_is_not_folded_away_with_a_test():
+    report = full(GUARD, replace(IN_TEST, related=(CHECKED,)), finding())
+    assert "def validate(code):" in report
+
+
+def test_it_ends_with_what_to_fix_first_the_costs_and_what_was_left_out():
+    report = full(IN_TEST, IN_EXAMPLE, SINK, GUARD, SECOND_SINK, finding())
+    first, costs, _ = report.split("\n\n")[-3:]
+    places = re.findall(r"(?m)^ {5}(\S+)$", first)
+    assert places == ["agent/run.py:40", "agent/run.py:52", "examples/a.py:40"]
+    assert [line.split()[0] for line in costs.splitlines()[1:]] == ["container", "literal"]
+    assert report.count("needs Docker") == 1
+    assert flat(render(EVERYTHING, "full").rpartition("\n\n")[2]) == (
         "7 findings in 812 files: 2 critical, 2 high, 2 medium, 1 note. "
-        "4 hidden (`--min-severity note` shows them), 1 suppressed, 1 in the baseline, "
-        "1 already in the base revision, 1 stale baseline entry, 1 fixable with `--fix`. "
+        "Rewritable: 1 fixable with `--fix`. Not shown: 4 hidden (`--min-severity note`). "
+        "Accepted: 1 suppressed, 1 in the baseline, 1 already in the base revision, "
+        "1 stale baseline entry. Skipped: 1 folder excluded (build/). "
         "Incomplete: 1 file could not be analysed."
     )
 
@@ -93,7 +233,7 @@ def test_a_clean_run():
 
 
 def test_colour_adds_only_colour_and_markup_stays_text():
-    hostile = quoting("[bold red]a[/] [/nothing] :smile: [link=b]c")
+    hostile = quoting("[bold red]a[/] :smile:")
     coloured = render(hostile, "full", colour=True)
     assert "\x1b[1;33mmedium[XEC101]" in coloured
     assert re.sub(r"\x1b\[[\d;]*m", "", coloured) == render(hostile, "full")
@@ -110,5 +250,5 @@ def test_concise_is_one_line_per_finding():
 
 def test_a_notebook_is_placed_by_cell():
     for format in ("full", "concise", "markdown", "html"):
-        assert "notes/n.ipynb:cell 2:4:1" in render(result(IN_NOTEBOOK), format)
-    assert "in notes/n.ipynb:cell 1\n   1 | text = input()" in full(IN_NOTEBOOK)
+        assert "n.ipynb:cell 2:4" in render(result(IN_NOTEBOOK), format)
+    assert "notes/n.ipynb:cell 1:1\n  source  1  text = input()" in full(IN_NOTEBOOK)

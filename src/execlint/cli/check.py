@@ -7,11 +7,12 @@ from typing import Any
 
 from execlint import api
 from execlint.cli import streams, windows
+from execlint.cli.printer import Printer
 from execlint.cli.progress import progress_bar
 from execlint.engine.project_settings import ProjectSettings, locate
 from execlint.errors import UsageError, unknown
 from execlint.finding import Result, Severity
-from execlint.report import FORMATS, render
+from execlint.report import FORMATS
 from execlint.report.text import counted, problem_line
 
 
@@ -22,15 +23,20 @@ def run_check(
     fix: bool,
     diff: bool,
     stdin_filename: str | None,
+    verbose: bool,
+    quiet: bool,
+    statistics: bool,
+    exit_zero: bool,
     **flags: Any,
 ) -> int:
     if (fix or diff) and flags["write_baseline"]:
         raise UsageError("--write-baseline cannot go with --fix or --diff; fix first")
     paths, contents = _inputs(paths, stdin_filename, fix and not diff)
     format = format or _format_setting(paths, contents, flags)
+    printer = Printer(format, output, verbose, quiet, statistics)
 
     def check(contents: Mapping[str, bytes]) -> Result:
-        with progress_bar() as progress:
+        with progress_bar(quiet) as progress:
             return api.check(paths, contents=contents, progress=progress, **flags)
 
     result = check(contents)
@@ -40,13 +46,13 @@ def run_check(
 
         plan = Plan(result, paths, contents, check)
         if diff:
-            _deliver(fixing.as_diff(plan, result.root, escaped=not output), output)
+            printer.deliver(fixing.as_diff(plan, result.root, escaped=not output))
         elif fixing.apply(plan):
             result = check(contents)
     if not diff:
-        _report(result, format, output)
-    _remark(result, flags)
-    return result.exit_status
+        printer.report(result, contents)
+    _remark(result, flags, quiet)
+    return 0 if exit_zero and not result.problems else result.exit_status
 
 
 def _inputs(
@@ -74,26 +80,12 @@ def _format_setting(
     return format
 
 
-def _report(result: Result, format: str, output: str | None) -> None:
-    if output in (None, "-") and format in ("full", "concise"):
-        streams.show(render(result, format, colour=streams.wants_colour(), width=streams.width()))
-    else:
-        _deliver(streams.utf8(render(result, format)), output)
-
-
-def _deliver(data: bytes, output: str | None) -> None:
-    if output is None or output == "-":
-        streams.emit(data)
-    else:
-        from execlint.engine.atomic import write_whole
-
-        write_whole(output, data)
-
-
-def _remark(result: Result, flags: Mapping[str, Any]) -> None:
+def _remark(result: Result, flags: Mapping[str, Any], quiet: bool) -> None:
     """What the user should know whatever the format, on standard error."""
     for problem in result.problems:
         streams.say(problem_line(problem))
+    if quiet:
+        return
     for warning in result.warnings:
         streams.say(f"warning: {warning}")
     if flags["write_baseline"]:

@@ -49,9 +49,9 @@ def _new_display() -> Progress:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[int, int], None] | None]:
+def progress_bar(quiet: bool = False) -> Iterator[Callable[[int, int], None] | None]:
     bar = _Bar()
     try:
-        yield bar.update if is_terminal(sys.stderr) else None
+        yield bar.update if is_terminal(sys.stderr) and not quiet else None
     finally:
         bar.close()

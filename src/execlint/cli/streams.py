@@ -9,9 +9,10 @@ from typing import TextIO
 
 from execlint.cli import windows
 from execlint.errors import UsageError
+from execlint.report.options import WIDTH
 from execlint.report.text import printable
 
-_WIDEST = 100
+_WIDEST = 120
 _NARROWEST = 60
 
 
@@ -29,7 +30,7 @@ def wants_colour() -> bool:
 def width() -> int:
     """Fixed unless a person is reading, so that piped output is the same everywhere."""
     if not is_terminal(sys.stdout):
-        return _WIDEST
+        return WIDTH
     import shutil
 
     return max(_NARROWEST, min(_WIDEST, shutil.get_terminal_size().columns))

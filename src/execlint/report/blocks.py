@@ -1,32 +1,55 @@
-"""Findings as a reader meets them: a sink with its guards, and the route that leads to it."""
+"""Findings as a reader meets them: those with one cause together, the most urgent first."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
-from execlint.finding import Finding, Related, Role
+from execlint.finding import Context, Finding, Origin, OutsideSource, Related
 
 Place = tuple[str, int | None, int]
 
-_IN_PROCESS = "runs here, with this process's files and keys"
-_SINK_LABELS = {
-    "XEC101": _IN_PROCESS,
-    "XEC102": _IN_PROCESS,
-    "XEC103": _IN_PROCESS,
-    "XEC104": "runs here, with this user's files and network",
-    "XEC105": "lets model output run on the host",
-}
+_CONTEXTS: tuple[Context, ...] = ("production", "example", "test")
+_MOST_URGENT = 3
 
 
 @dataclass(frozen=True)
 class Block:
-    lead: Finding
+    leads: tuple[Finding, ...]
+    """Sinks with one cause, or one finding that is neither a sink nor a reported sink's guard."""
     guards: tuple[Finding, ...] = ()
 
+    @property
+    def lead(self) -> Finding:
+        return self.leads[0]
 
-def place_of(item: Finding | Related) -> Place:
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return *self.leads, *self.guards
+
+    @property
+    def context(self) -> Context:
+        """A guard in production code makes it so, wherever its sinks are."""
+        return min((one.context for one in self.findings), key=_CONTEXTS.index)
+
+    @property
+    def every_guard(self) -> list[Finding | Related]:
+        """In route order. One that is accepted or not selected has only its place."""
+        steps = {place_of(one): one for one in self.lead.related if one.role == "guard"}
+        every: list[Finding | Related] = []
+        for at, step in steps.items():
+            every += [guard for guard in self.guards if place_of(guard) == at] or [step]
+        return every
+
+    @property
+    def sources(self) -> list[OutsideSource]:
+        """Each place once, worst first."""
+        found = {place_of(one): one for lead in self.leads for one in lead.sources}
+        return sorted(found.values(), key=lambda one: list(Origin).index(one.origin))
+
+
+def place_of(item: Finding | Related | OutsideSource) -> Place:
     return item.path, item.cell, item.line
 
 
@@ -34,47 +57,59 @@ def is_guard(finding: Finding) -> bool:
     return finding.code.startswith("XEC2")
 
 
-def blocks(findings: tuple[Finding, ...]) -> list[Block]:
-    """In the same order. A guard joins each of its sinks, or stands alone if none is here."""
+def is_sink(finding: Finding) -> bool:
+    return finding.code.startswith("XEC1")
+
+
+def guard_places(finding: Finding) -> list[Place]:
+    return list(dict.fromkeys(place_of(step) for step in finding.related if step.role == "guard"))
+
+
+def blocks(findings: Sequence[Finding]) -> list[Block]:
+    """Production code, then examples, then tests. A guard joins the block of each of its sinks."""
     guards_at: dict[Place, list[Finding]] = defaultdict(list)
-    for guard in filter(is_guard, findings):
-        guards_at[place_of(guard)].append(guard)
-
-    def guards_of(sink: Finding) -> tuple[Finding, ...]:
-        places = dict.fromkeys(place_of(step) for step in sink.related if step.role == "guard")
-        return tuple(guard for place in places for guard in guards_at[place])
-
-    every = [Block(found, () if is_guard(found) else guards_of(found)) for found in findings]
+    by_cause: dict[object, list[Finding]] = defaultdict(list)
+    for number, finding in enumerate(findings):
+        if is_guard(finding):
+            guards_at[place_of(finding)].append(finding)
+        else:
+            by_cause[_cause(finding) if is_sink(finding) else number].append(finding)
+    every = [
+        Block(tuple(leads), tuple(one for at in guard_places(leads[0]) for one in guards_at[at]))
+        for leads in by_cause.values()
+    ]
     joined = {guard for block in every for guard in block.guards}
-    return [block for block in every if block.lead not in joined]
+    every += [Block((one,)) for one in findings if is_guard(one) and one not in joined]
+    return sorted(every, key=lambda block: (_CONTEXTS.index(block.context), _urgency(block)))
 
 
-def route(finding: Finding) -> list[Related]:
-    """The finding's related places and its own, from source to sink."""
-    role: Role = "guard" if is_guard(finding) else "sink"
-    label = "trusted here" if is_guard(finding) else _SINK_LABELS.get(finding.code, "reported here")
-    own = Related(role, finding.path, finding.line, label, finding.cell, finding.snippet)
-    before = [step for step in finding.related if step.role != "sink"]
-    after = [step for step in finding.related if step.role == "sink"]
-    return [*before, own, *after]
+def fix_first(every: Iterable[Block]) -> list[Block]:
+    """An example waits for production code that is one severity lower, and a test for both."""
+
+    def order(block: Block) -> tuple[object, ...]:
+        rank = block.lead.severity.rank - (block.context == "example")
+        return block.context == "test", -rank, _CONTEXTS.index(block.context), _urgency(block)
+
+    return sorted(every, key=order)[:_MOST_URGENT]
 
 
-def one_per_line(steps: Iterable[Related]) -> list[Related]:
-    """Merge neighbouring steps on one source line, so that it is quoted once."""
-    merged: list[Related] = []
-    for step in steps:
-        if merged and place_of(merged[-1]) == place_of(step):
-            last = merged.pop()
-            step = replace(
-                step,
-                role=last.role if step.role == "step" else step.role,
-                label="; ".join(dict.fromkeys(filter(None, [last.label, step.label]))),
-                snippet=step.snippet or last.snippet,
-            )
-        merged.append(step)
-    return merged
+def _cause(sink: Finding) -> object:
+    """The same guards, or failing those the same source. One heading and fix must suit them all."""
+    start = [place_of(step) for step in sink.related[:1]] or (sink.path, sink.message)
+    cause = frozenset(guard_places(sink)) or tuple(start)
+    verdict = sink.severity, sink.origin, sink.certainty, sink.context, sink.leaves_open
+    return cause, verdict, sink.remedy and sink.remedy.id
 
 
-def focus(step: Related, finding: Finding) -> int:
-    """The column of a step's line that an excerpt must keep."""
-    return finding.column if place_of(step) == place_of(finding) else 1
+def _urgency(block: Block) -> tuple[object, ...]:
+    """Within a severity a guard counts most, since its author expected hostile text."""
+    lead = block.lead
+    is_guarded = is_guard(lead) or bool(guard_places(lead))
+    return (
+        -lead.severity.rank,
+        not is_guarded,
+        lead.certainty != "sure",
+        list(Origin).index(lead.origin),
+        -len(block.findings),
+        (lead.path, lead.cell or 0, lead.line, lead.column),
+    )

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 from execlint.finding import Finding, Result
 from execlint.report import prose, summary
+from execlint.report.options import Options
 from execlint.report.text import finding_place, printable
 
 
-def render(result: Result) -> str:
-    lines = [*map(_line, result.findings), summary.incomplete(result)]
+def render(result: Result, options: Options) -> str:
+    lines = [*map(_line, result.findings), "" if options.quiet else summary.incomplete(result)]
     return "".join(f"{line}\n" for line in lines if line)
 
 
 def _line(finding: Finding) -> str:
     heading = f"{finding_place(finding)}: {finding.code} [{finding.severity}]"
+    likely = " (likely)" * (finding.certainty == "likely")
+    again = f"; reported again: {finding.reopened}" * bool(finding.reopened)
     advice = f"{prose.advice_label(finding)}: {prose.advice(finding)}"
-    return printable(f"{heading} {finding.message.removesuffix('.')}; {advice}")
+    return printable(f"{heading} {finding.message.removesuffix('.')}{likely}{again}; {advice}")

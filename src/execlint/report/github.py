@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from execlint.finding import Finding, Problem, Result
 from execlint.report import prose
+from execlint.report.checkout import Checkout
+from execlint.report.options import Options
 from execlint.report.text import printable, problem_line
 
 _LEVELS = {"critical": "error", "high": "error", "medium": "warning", "note": "notice"}
@@ -11,28 +13,30 @@ _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 
 
-def render(result: Result) -> str:
-    return "".join([*map(_finding, result.findings), *map(_problem, result.problems)])
+def render(result: Result, options: Options) -> str:
+    findings = (_finding(one, options.checkout) for one in result.findings)
+    return "".join([*findings, *(_problem(one, options.checkout) for one in result.problems)])
 
 
-def _finding(finding: Finding) -> str:
+def _finding(finding: Finding, checkout: Checkout) -> str:
+    line, column, end_line, end_column = checkout.region(finding)
     # The runner rejects columns on an annotation that spans lines.
-    one_line = finding.line == finding.end_line
+    one_line = line == end_line
     return _command(
         _LEVELS[finding.severity],
         prose.in_full(finding),
         file=finding.path,
-        line=finding.line,
-        endLine=finding.end_line,
-        col=finding.column if one_line else None,
-        endColumn=finding.end_column if one_line else None,
+        line=line,
+        endLine=end_line,
+        col=column if one_line else None,
+        endColumn=end_column if one_line else None,
         title=f"{finding.code} {finding.name} ({finding.severity})",
     )
 
 
-def _problem(problem: Problem) -> str:
-    message = problem_line(problem)
-    return _command("error", message, file=problem.path, line=problem.line, title="not analysed")
+def _problem(problem: Problem, checkout: Checkout) -> str:
+    message, line = problem_line(problem), checkout.line_of(problem)
+    return _command("error", message, file=problem.path, line=line, title="not analysed")
 
 
 def _command(level: str, message: str, **properties: str | int | None) -> str:

@@ -6,35 +6,38 @@ from hashlib import sha256
 
 from execlint.finding import Finding, Problem, Result
 from execlint.report import prose
+from execlint.report.checkout import Checkout
+from execlint.report.options import Options
 from execlint.report.serialise import Object, distinct_fingerprints, dump
 from execlint.report.text import printable, problem_line
 
 _SEVERITIES = {"critical": "critical", "high": "major", "medium": "minor", "note": "info"}
 
 
-def render(result: Result) -> str:
-    findings = map(_finding, result.findings, distinct_fingerprints(result))
+def render(result: Result, options: Options) -> str:
+    keyed = zip(result.findings, distinct_fingerprints(result), strict=False)
+    findings = (_finding(one, key, options.checkout) for one, key in keyed)
     # The format has no place for errors, and an empty array would read as clean.
-    return dump([*findings, *map(_problem, result.problems)])
+    return dump([*findings, *(_problem(one, options.checkout) for one in result.problems)])
 
 
-def _finding(finding: Finding, fingerprint: str) -> Object:
+def _finding(finding: Finding, fingerprint: str, checkout: Checkout) -> Object:
     return {
         "description": printable(prose.in_full(finding)),
         "check_name": finding.code,
         "fingerprint": fingerprint,
         "severity": _SEVERITIES[finding.severity],
-        "location": _location(finding.path, finding.line),
+        "location": _location(finding.path, checkout.region(finding)[0]),
     }
 
 
-def _problem(problem: Problem) -> Object:
+def _problem(problem: Problem, checkout: Checkout) -> Object:
     return {
         "description": problem_line(problem),
         "check_name": "XEC900",
         "fingerprint": sha256(ascii((problem.path, problem.reason)).encode()).hexdigest(),
         "severity": "major",
-        "location": _location(problem.path, problem.line or 1),
+        "location": _location(problem.path, checkout.line_of(problem) or 1),
     }
 
 

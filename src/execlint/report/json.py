@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from execlint.finding import Finding, Result
+from execlint.finding import Finding, Remedy, Result
 from execlint.report import prose, summary
+from execlint.report.options import Options
 from execlint.report.serialise import Object, dump
 
 
-def render(result: Result) -> str:
+def render(result: Result, options: Options) -> str:
     return dump(
         {
             "version": 1,
@@ -19,10 +20,16 @@ def render(result: Result) -> str:
                 {"by": one.by, "reason": one.reason, "finding": _finding(one.finding)}
                 for one in result.accepted
             ],
+            "scope": {
+                **_fields(result.scope, "paths", "rules_off", "min_severity", "commit"),
+                "settings": [_fields(one, "key", "value", "file") for one in result.scope.settings],
+            },
+            "skipped": [_fields(one, "path", "why", "is_folder") for one in result.skipped],
+            "warnings": result.warnings,
             "summary": {
-                **summary.severity_counts(result),
+                **summary.counts(result.findings),
                 "hidden": result.hidden,
-                "fixable": summary.fixable_count(result),
+                "deselected": result.deselected,
                 "stale_baseline_entries": result.stale_baseline_entries,
             },
         }
@@ -33,7 +40,10 @@ def _finding(finding: Finding) -> Object:
     return {
         **_fields(finding, "code", "name", "severity", "origin", "path"),
         **_fields(finding, "line", "column", "end_line", "end_column", "cell"),
-        **_fields(finding, "message", "fingerprint"),
+        **_fields(finding, "message", "fingerprint", "context", "certainty", "reopened"),
+        "sources": [_fields(one, "origin", "path", "line", "cell") for one in finding.sources],
+        "dependency": finding.dependency
+        and _fields(finding.dependency, "name", "version", "path", "line"),
         "related": [
             _fields(step, "role", "path", "line", "cell", "label") for step in finding.related
         ],
@@ -43,9 +53,15 @@ def _finding(finding: Finding) -> Object:
 
 
 def _remedy(finding: Finding) -> Object:
-    if finding.remedy is None:
-        return {"id": None, "advice": prose.advice(finding), "fixable": False}
-    return _fields(finding.remedy, "id", "advice", "fixable")
+    remedy = finding.remedy or Remedy("", prose.advice(finding))
+    edits = (
+        _fields(one, "line", "column", "end_line", "end_column", "text") for one in remedy.edits
+    )
+    return {
+        "id": remedy.id or None,
+        **_fields(remedy, "advice", "fixable", "replaceable"),
+        "edits": list(edits),
+    }
 
 
 def _fields(item: object, *names: str) -> Object:

@@ -5,8 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from execlint.finding import Finding, Problem, Result
-from execlint.report import prose, summary
+from execlint.finding import Finding, Problem, Related, Result
+from execlint.report import prose, routes, summary
+from execlint.report.blocks import Block
+from execlint.report.options import Options
 from execlint.report.text import code_spans, counted, finding_place, place, printable
 
 MOST_BYTES = 900_000
@@ -17,13 +19,13 @@ _MARKUP = r"[\\`*\[\]<>&|~$@#]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\."
 _FINDING_COLUMNS = ("Severity", "Rule", "Place", "Finding", "What to do")
 
 
-def render(result: Result) -> str:
+def render(result: Result, options: Options) -> str:
     return "\n\n".join(filter(None, _sections(result))) + "\n"
 
 
 def _sections(result: Result) -> Iterator[str]:
     yield "## execlint"
-    yield f"**{summary.totals(result)}** {summary.asides(result)}".rstrip()
+    yield " ".join([f"**{summary.totals(result)}**", *map(_prose, summary.qualifications(result))])
     problems = ""
     if result.problems:
         yield f"**{summary.incomplete(result)}**"
@@ -57,10 +59,9 @@ def _problem(problem: Problem) -> str:
 
 def _finding(finding: Finding) -> str:
     details = [_prose(finding.message)]
-    for step in finding.related:
-        if step.role != "step":
-            where = _code(place(step.path, step.cell, step.line))
-            details.append(f"{step.role.capitalize()}: {where} {_prose(step.label)}")
+    if finding.reopened:
+        details.append(f"Reported again: {_prose(finding.reopened)}")
+    details += _route(finding)
     if still_open := prose.still_open(finding):
         details.append(f"Still open: {_prose(still_open)}")
     return _row(
@@ -70,6 +71,23 @@ def _finding(finding: Finding) -> str:
         "<br>".join(details),
         _prose(prose.advice(finding)),
     )
+
+
+def _route(finding: Finding) -> Iterator[str]:
+    def line(role: str, step: Related) -> str:
+        return f"{role}: {_code(place(step.path, step.cell, step.line))} {_prose(step.label)}"
+
+    if route := routes.route_of(finding):
+        yield line("Source" if route.start.role == "source" else "From", route.start)
+        if route.steps:
+            yield f"... {counted(len(route.steps), 'step')} ..."
+    if others := routes.other_sources(Block((finding,))):
+        yield f"And {counted(len(others), 'more source')}"
+    if finding.certainty == "likely":
+        yield prose.LIKELY.capitalize()
+    for step in finding.related:
+        if step.role in ("guard", "sink"):
+            yield line(step.role.capitalize(), step)
 
 
 def _prose(text: str) -> str:

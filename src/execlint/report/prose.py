@@ -1,40 +1,141 @@
-"""The sentences about a finding that several formats share. They are not yet printable."""
+"""The sentences about findings that several formats share. They are not yet printable."""
 
 from __future__ import annotations
 
+import re
+import shlex
+
 from execlint.finding import ROUTE_FAMILIES, Finding
+from execlint.report.blocks import Block, place_of
+from execlint.report.routes import sinks_of
+from execlint.report.text import counted
+
+LIKELY = "likely, not sure: one step of the route is a guess"
+
+_COMMAND = r" ?\((?:or see )?`?execlint remedy [^()]*\)"
+_CODE = r"`[^`]*`|'[^']*'"
+
+
+def plain_advice(finding: Finding) -> str:
+    """What to do, with no command."""
+    if finding.remedy:
+        return re.sub(_COMMAND, "", finding.remedy.advice)
+    from execlint.catalog.rules import rule
+
+    return rule(finding.code).advice
 
 
 def advice(finding: Finding) -> str:
-    """What to do, with the command that prints the remedy."""
-    remedy = finding.remedy
-    if remedy is None:
-        from execlint.catalog.rules import rule
-
-        return rule(finding.code).advice
-    command = f"execlint remedy {remedy.id}"
-    return remedy.advice if command in remedy.advice else f"{remedy.advice} ({command})"
+    """What to do, with the command that does it."""
+    if finding.remedy is None:
+        return plain_advice(finding)
+    return f"{plain_advice(finding).removesuffix('.')} ({shlex.join(command([finding]))})"
 
 
 def advice_label(finding: Finding) -> str:
     return "use instead" if finding.remedy else "help"
 
 
-def guards_can_go(count: int) -> str:
-    """What a guard's advice adds to its sink's, where the two are shown together."""
-    return f"The {'guard' if count == 1 else 'guards'} can then go."
+def command(findings: list[Finding]) -> list[str]:
+    """The words that replace these sinks where that is possible, or else print their remedy."""
+    remedies = [(one, one.remedy) for one in findings if one.remedy]
+    places = [f"{one.path}:{one.line}" for one, remedy in remedies if remedy.replaceable]
+    if places:
+        arguments = (f"./{place}" if place.startswith("-") else place for place in places)
+        return ["execlint", "replace", *dict.fromkeys(arguments)]
+    return ["execlint", "remedy", remedies[0][1].id] if remedies else []
+
+
+def obstacle(block: Block) -> str:
+    """Why `execlint replace` leaves some of a block's sinks, or nothing."""
+    left = [one for one in block.leads if one.remedy and one.remedy.obstacle]
+    if not left or not left[0].remedy:
+        return ""
+    which = f" at line {left[0].line}" if len(block.leads) > 1 else ""
+    return f"by hand{which}, since {left[0].remedy.obstacle}"
+
+
+def reopened(block: Block) -> list[str]:
+    return list(dict.fromkeys(one.reopened for one in block.findings if one.reopened))
+
+
+def first_sentence(text: str) -> str:
+    return _before(r"\.(?: [A-Z]|$)", text)
+
+
+def first_clause(message: str) -> str:
+    """What a message states, without the reason that follows."""
+    text = re.sub(r"^in the script that is built here, (?:a check )?", "(in its script) ", message)
+    return _before(r";|, (?:which|but|and|so) ", text).removeprefix("this check ")
+
+
+def guard_does(guard: Finding) -> str:
+    """For a label beside the guard's code, which already shows its name."""
+    name, _, rest = first_clause(guard.message).partition(" ")
+    return rest if f"def {name.strip('`')}(" in guard.snippet else first_clause(guard.message)
+
+
+def narrowed_by_fix(block: Block) -> list[str]:
+    fixes = (one.remedy and one.remedy.fix for one in block.leads)
+    return list(dict.fromkeys(fix.narrows for fix in fixes if fix))
+
+
+def _before(boundary: str, text: str) -> str:
+    ends = (one for one in re.finditer(f"(?<!\\w)(?:{_CODE})|({boundary})", text) if one[1])
+    return next((text[: end.start()] for end in ends), text)
+
+
+def when_guards_can_go(block: Block) -> str:
+    """What a guard's advice adds to its sinks', or nothing."""
+    sinks = {place_of(step) for guard in block.guards for step in sinks_of(guard)}
+    guards = "guard" if len(block.every_guard) == 1 else "guards"
+    if others := len(sinks - set(map(place_of, block.leads))):
+        rest = counted(others, "other sink is", "other sinks are")
+        return f"The {guards} must stay until {rest} replaced too."
+    return f"The {guards} can then go." if block.guards else ""
 
 
 def still_open(finding: Finding) -> str:
     return finding.still_open or ", ".join(ROUTE_FAMILIES[id] for id in finding.leaves_open)
 
 
+def open_past_guards(block: Block) -> tuple[str, str]:
+    """A label, and the ways out that none of a block's guards closes. Both may be empty."""
+    count = len(block.every_guard) or 1
+    label = {1: "open past the guard", 2: "open past both guards"}.get(count)
+    # A guard that is accepted or not selected may close what the others leave open.
+    is_complete = len(block.guards) == count
+    judged = [block.lead] if block.lead.leaves_open or not is_complete else block.guards
+    ways = []
+    for id, family in ROUTE_FAMILIES.items():
+        if all(id in one.leaves_open for one in judged):
+            named = [_examples(family, one) for one in judged]
+            shared = [name for name in named[0] if all(name in names for names in named)]
+            ways.append(f"{family} ({shared[0]})" if shared else family)
+    return (label or f"open past all {count} guards", ", ".join(ways)) if ways else ("", "")
+
+
+def _examples(family: str, finding: Finding) -> list[str]:
+    listed = re.search(rf"{family} \(([^)]*)\)", finding.still_open)
+    return listed[1].split(", ") if listed else []
+
+
+def dependency(finding: Finding) -> str:
+    package = finding.dependency
+    if package is None:
+        return ""
+    return f"run inside {package.name} {package.version}, at {package.path}:{package.line}"
+
+
 def in_full(finding: Finding) -> str:
     """Message, open routes and advice, for hosts that show one text per finding."""
     parts = [finding.message]
     if finding.cell:
-        # Hosts know only lines of the file, and a notebook's are those of its JSON.
         parts[0] = f"cell {finding.cell}, line {finding.line}: {finding.message}"
+    if finding.reopened:
+        parts.append(f"Reported again: {finding.reopened}")
+    if finding.certainty == "likely":
+        parts.append(LIKELY.capitalize())
     if still_open(finding):
         parts.append(f"Still open: {still_open(finding)}")
     parts.append(f"{advice_label(finding).capitalize()}: {advice(finding)}")

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from urllib.parse import quote
 
-from execlint.catalog.rules import Rule, rule_codes, rules
-from execlint.finding import Finding, Problem, Related, Result
-from execlint.report import prose, rule_markdown, rule_text
-from execlint.report.blocks import route
+from execlint.catalog.rules import Rule, rule, rules
+from execlint.finding import Finding, Fix, Problem, Related, Result, Severity
+from execlint.report import prose, routes, rule_markdown, rule_text
+from execlint.report.blocks import Block
+from execlint.report.checkout import Checkout
+from execlint.report.options import Options
 from execlint.report.serialise import Object, distinct_fingerprints, dump
 from execlint.report.text import counted, printable, problem_line
 from execlint.version import VERSION
@@ -17,41 +18,61 @@ _SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 )
 _LEVELS = {"critical": "error", "high": "error", "medium": "warning", "note": "note"}
+_BANDS = {Severity.CRITICAL: 9.0, Severity.HIGH: 7.0}
+"""The least `security-severity` to which GitHub gives each name."""
+_SCORES = {"critical": 9.5, "high": 8.0, "medium": 5.5, "note": 2.0}
 MOST_RESULTS = 25_000
 """GitHub rejects a file with more."""
 
 
-def render(result: Result) -> str:
-    results = map(_result, result.findings[:MOST_RESULTS], distinct_fingerprints(result))
-    driver = {"name": "execlint", "version": VERSION, "rules": [_rule(rule) for rule in rules()]}
+def render(result: Result, options: Options) -> str:
+    findings = result.findings[:MOST_RESULTS]
+    ranked = {one.code: _rule(one, _usual_severity(one)) for one in rules()}
+    for finding in findings:
+        if (id := _rule_id(rule(finding.code), finding.severity)) not in ranked:
+            ranked[id] = _rule(rule(finding.code), finding.severity)
+    keyed = zip(findings, distinct_fingerprints(result), strict=False)
     run = {
-        "tool": {"driver": driver},
-        "invocations": [_invocation(result)],
+        "tool": {"driver": {"name": "execlint", "version": VERSION, "rules": [*ranked.values()]}},
+        "invocations": [_invocation(result, options.checkout)],
         "columnKind": "unicodeCodePoints",
-        "results": list(results),
+        "results": [_result(one, key, list(ranked), options.checkout) for one, key in keyed],
     }
     return dump({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
 
 
-def _rule(rule: Rule) -> Object:
+def _usual_severity(rule: Rule) -> Severity:
+    score = rule.security_severity or 0
+    return next((one for one, least in _BANDS.items() if score >= least), Severity.MEDIUM)
+
+
+def _rule_id(rule: Rule, severity: Severity) -> str:
+    """GitHub ranks an alert by its rule alone, so each severity needs a rule of its own."""
+    is_usual = rule.security_severity is None or severity == _usual_severity(rule)
+    return rule.code if is_usual else f"{rule.code}/{severity}"
+
+
+def _rule(rule: Rule, severity: Severity) -> Object:
     properties: Object = {"tags": ["maintainability"]}
     if rule.security_severity is not None:
+        score = rule.security_severity if severity == _usual_severity(rule) else _SCORES[severity]
         properties = {
             "tags": ["security", *(f"external/cwe/cwe-{number:03}" for number in rule.cwe)],
-            "security-severity": str(rule.security_severity),
+            "security-severity": str(score),
         }
     return {
-        "id": rule.code,
+        "id": _rule_id(rule, severity),
         "name": rule.name,
         "shortDescription": {"text": rule.summary},
         "fullDescription": {"text": rule.paragraphs[0]},
         "help": {"text": rule_text.explanation(rule), "markdown": rule_markdown.explanation(rule)},
+        "defaultConfiguration": {"level": _LEVELS[severity]},
         "properties": properties,
     }
 
 
-def _invocation(result: Result) -> Object:
-    notifications = [_notification(problem) for problem in result.problems]
+def _invocation(result: Result, checkout: Checkout) -> Object:
+    notifications = [_notification(problem, checkout) for problem in result.problems]
     if (excess := len(result.findings) - MOST_RESULTS) > 0:
         text = f"Left out {counted(excess, 'finding')}, the least severe, over the upload limit."
         notifications.append({"level": "warning", "message": _message(text)})
@@ -61,10 +82,10 @@ def _invocation(result: Result) -> Object:
     }
 
 
-def _notification(problem: Problem) -> Object:
+def _notification(problem: Problem, checkout: Checkout) -> Object:
     physical: Object = {"artifactLocation": _artifact(problem.path)}
-    if problem.line:
-        physical["region"] = {"startLine": problem.line}
+    if line := checkout.line_of(problem):
+        physical["region"] = {"startLine": line}
     return {
         "level": "error",
         "message": _message(problem_line(problem)),
@@ -72,37 +93,63 @@ def _notification(problem: Problem) -> Object:
     }
 
 
-def _result(finding: Finding, fingerprint: str) -> Object:
-    region = finding.line, finding.column, finding.end_line, finding.end_column
+def _result(finding: Finding, fingerprint: str, ids: list[str], checkout: Checkout) -> Object:
+    id = _rule_id(rule(finding.code), finding.severity)
+    facts = ("code", "severity", "origin", "context", "certainty")
     result: Object = {
-        "ruleId": finding.code,
-        "ruleIndex": rule_codes().index(finding.code),
+        "ruleId": id,
+        "ruleIndex": ids.index(id),
         "level": _LEVELS[finding.severity],
         "message": _message(prose.in_full(finding)),
-        "locations": [_location(finding.path, finding.cell, region)],
+        "locations": [_location(finding.path, finding.cell, checkout.region(finding))],
         "partialFingerprints": {"execlint/v1": fingerprint},
-        "properties": {"severity": finding.severity, "origin": finding.origin},
+        "properties": {fact: getattr(finding, fact) for fact in facts},
     }
-    if finding.related:
+    others = [
+        Related("source", one.path, one.line, routes.source_label(one), one.cell, one.snippet)
+        for one in routes.other_sources(Block((finding,)))
+    ]
+    if related := [*finding.related, *others]:
         result["relatedLocations"] = [
-            {"id": number, **_step(step)} for number, step in enumerate(finding.related, 1)
+            {"id": number, **_step(step, checkout)} for number, step in enumerate(related, 1)
         ]
-        flow = [{"location": _step(step)} for step in route(finding)]
+    if finding.related:
+        flow = [{"location": _step(step, checkout)} for step in routes.whole_route(finding)]
         result["codeFlows"] = [{"threadFlows": [{"locations": flow}]}]
+    if finding.remedy and finding.remedy.fix and finding.remedy.edits and not finding.cell:
+        result["fixes"] = [_fix(finding.path, finding.remedy.fix)]
     return result
 
 
-def _step(step: Related) -> Object:
-    whole_line = step.line, 1, step.line, len(step.snippet) + 1
+def _fix(path: str, fix: Fix) -> Object:
+    replacements = [
+        {
+            "deletedRegion": _region((edit.line, edit.column, edit.end_line, edit.end_column)),
+            "insertedContent": {"text": edit.text},
+        }
+        for edit in sorted(fix.edits, key=lambda edit: (edit.line, edit.column))
+    ]
+    return {
+        "description": _message(f"Rewrite the call, which narrows it: {fix.narrows}"),
+        "artifactChanges": [{"artifactLocation": _artifact(path), "replacements": replacements}],
+    }
+
+
+def _step(step: Related, checkout: Checkout) -> Object:
+    start = checkout.in_file(step.path, step.cell, step.line, 1)
+    end = checkout.in_file(step.path, step.cell, step.line, len(step.snippet) + 1)
     cell = f" (cell {step.cell})" if step.cell else ""
     message = _message((step.label or step.role) + cell)
-    return {**_location(step.path, step.cell, whole_line), "message": message}
+    return {**_location(step.path, step.cell, (*start, *end)), "message": message}
+
+
+def _region(numbers: tuple[int, int, int, int]) -> Object:
+    return dict(zip(("startLine", "startColumn", "endLine", "endColumn"), numbers, strict=True))
 
 
 def _location(path: str, cell: int | None, region: tuple[int, int, int, int]) -> Object:
-    numbers = dict(zip(("startLine", "startColumn", "endLine", "endColumn"), region, strict=True))
     location: Object = {
-        "physicalLocation": {"artifactLocation": _artifact(path), "region": numbers}
+        "physicalLocation": {"artifactLocation": _artifact(path), "region": _region(region)}
     }
     if cell:
         location["logicalLocations"] = [{"name": f"cell {cell}"}]
@@ -118,6 +165,6 @@ def _artifact(path: str) -> Object:
 
 
 def _message(text: str) -> Object:
-    """Viewers read `[a](b)` as a link and `{0}` as a placeholder, even in plain text."""
+    """Viewers read `[a](b)` as a link and braces as a placeholder, even in plain text."""
     text = printable(text).replace("](", r"\]\(")
-    return {"text": re.sub(r"\{\d+\}", r"{\g<0>}", text)}
+    return {"text": text.replace("{", "{{").replace("}", "}}")}

@@ -17,7 +17,7 @@ def dump(document: object) -> str:
 
 
 def distinct_fingerprints(result: Result) -> list[str]:
-    """A key for each finding, for hosts that merge equal ones.
+    """A key for each finding and then each accepted one, for hosts that merge equal ones.
 
     Copies of a call are numbered in file order. Accepted copies count too, so suppressing one
     does not rename the others.
@@ -30,4 +30,4 @@ def distinct_fingerprints(result: Result) -> list[str]:
         seen[keys[index]] += 1
         if (occurrence := seen[keys[index]]) > 1:
             keys[index] += f"-{occurrence}"
-    return keys[: len(result.findings)]
+    return keys

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterable, Sequence
 
-from execlint.finding import Result, Severity
+from execlint.finding import Finding, Result, Severity
 from execlint.report.text import counted
 
 ACCEPTED_BY = {
@@ -12,43 +13,126 @@ ACCEPTED_BY = {
     "baseline": "in the baseline",
     "revision": "already in the base revision",
 }
+_SKIPPED = {
+    "excluded": "excluded",
+    "ignored": "ignored by git",
+    "environment": "of installed packages",
+    "worktree": "of another git worktree",
+}
+_MOST_NAMED = 3
 
 
-def severity_counts(result: Result) -> dict[str, int]:
-    """Worst first, with zeros."""
-    counts = Counter(finding.severity for finding in result.findings)
-    return {severity: counts[severity] for severity in reversed(Severity)}
+def counts(findings: Iterable[Finding]) -> dict[str, int]:
+    """By severity, worst first, with zeros, and how many `--fix` rewrites."""
+    findings = list(findings)
+    found = Counter(finding.severity for finding in findings)
+    fixable = sum(bool(finding.remedy and finding.remedy.fixable) for finding in findings)
+    return {**{severity: found[severity] for severity in reversed(Severity)}, "fixable": fixable}
 
 
-def fixable_count(result: Result) -> int:
-    return sum(bool(finding.remedy and finding.remedy.fixable) for finding in result.findings)
+def by_severity(findings: Iterable[Finding]) -> str:
+    found = Counter(finding.severity for finding in findings)
+    return ", ".join(
+        counted(found[one], "note") if one is Severity.NOTE else f"{found[one]:,} {one}"
+        for one in reversed(Severity)
+        if found[one]
+    )
 
 
 def totals(result: Result) -> str:
     """What was found. It never says "No findings" of a run that missed a file."""
     files = counted(result.files, "file")
     if result.findings:
-        by_severity = ", ".join(
-            counted(count, "note") if severity == Severity.NOTE else f"{count:,} {severity}"
-            for severity, count in severity_counts(result).items()
-            if count
-        )
-        return f"{counted(len(result.findings), 'finding')} in {files}: {by_severity}."
-    return f"Checked {files}." if result.problems else f"No findings in {files}."
+        found = counted(len(result.findings), "finding")
+        return f"{found} in {files}: {by_severity(result.findings)}."
+    if result.problems:
+        return f"Checked {files}."
+    if any(one.severity is not Severity.NOTE for one in result.hidden_findings):
+        return f"No findings of {result.scope.min_severity} severity or above in {files}."
+    return f"No findings{' of the selected rules' * bool(result.scope.rules_off)} in {files}."
 
 
-def asides(result: Result) -> str:
-    """What the list of findings does not show, or nothing."""
-    accepted = Counter[str](one.by for one in result.accepted)
+def qualifications(result: Result) -> list[str]:
+    """What the totals leave unsaid, so that a narrowed run cannot pass for a whole one."""
+    labelled = {
+        "Rewritable": rewritable(result),
+        "Checked only": paths(result),
+        "Rules": rules(result),
+        "Not shown": not_shown(result),
+        "Accepted": accepted(result),
+        "Skipped": skipped(result),
+    }
+    return [f"{label}: {text}." for label, text in labelled.items() if text]
+
+
+def rewritable(result: Result) -> str:
+    replaceable = sum(bool(one.remedy and one.remedy.replaceable) for one in result.findings)
+    return _listed(
+        (replaceable, "with `execlint replace`"),
+        (counts(result.findings)["fixable"], "fixable with `--fix`"),
+    )
+
+
+def paths(result: Result) -> str:
+    """Nothing for a whole project."""
+    return "" if "." in result.scope.paths else _some(result.scope.paths)
+
+
+def rules(result: Result) -> str:
+    """Nothing if all are on."""
+    if not (off := result.scope.rules_off):
+        return ""
+    from execlint.catalog.rules import rule_codes
+
+    on = [code for code in rule_codes() if code not in off]
+    if len(off) < len(on):
+        return f"all but {', '.join(off)}"
+    return f"only {', '.join(on)}" if on else "none"
+
+
+def not_shown(result: Result) -> str:
+    parts = []
+    if result.hidden:
+        least = min((one.severity for one in result.hidden_findings), key=_rank, default="note")
+        which = by_severity(result.hidden_findings) or f"{result.hidden:,} hidden"
+        parts.append(f"{which} (`--min-severity {least}`)")
+    if result.deselected:
+        parts.append(f"{counted(result.deselected, 'finding')} of rules that are turned off")
+    return "; ".join(parts)
+
+
+def accepted(result: Result) -> str:
+    by = Counter[str](one.by for one in (*result.accepted, *result.hidden_accepted))
     stale = result.stale_baseline_entries
-    counts = [
-        (result.hidden, "hidden (`--min-severity note` shows them)"),
-        *((accepted[by], words) for by, words in ACCEPTED_BY.items()),
+    return _listed(
+        *((by[one], words) for one, words in ACCEPTED_BY.items()),
         (stale, f"stale baseline {'entry' if stale == 1 else 'entries'}"),
-        (fixable_count(result), "fixable with `--fix`"),
-    ]
-    parts = [f"{count:,} {words}" for count, words in counts if count]
-    return ", ".join(parts) + "." if parts else ""
+    )
+
+
+def skipped(result: Result) -> str:
+    parts = []
+    for why, words in _SKIPPED.items():
+        if left := [one for one in result.skipped if one.why == why]:
+            folders = sum(one.is_folder for one in left)
+            sizes = {"folder": folders, "file": len(left) - folders}
+            size = " and ".join(counted(count, kind) for kind, count in sizes.items() if count)
+            names = _some([one.path + "/" * one.is_folder for one in left])
+            parts.append(f"{size} {words} ({names})")
+    return "; ".join(parts)
+
+
+def _listed(*parts: tuple[int, str]) -> str:
+    return ", ".join(f"{count:,} {words}" for count, words in parts if count)
+
+
+def _some(names: Sequence[str]) -> str:
+    rest = len(names) - _MOST_NAMED
+    return ", ".join(names[:_MOST_NAMED]) + f" and {rest:,} more" * (rest > 0)
+
+
+def _rank(severity: Severity) -> int:
+    return severity.rank
 
 
 def incomplete(result: Result) -> str:

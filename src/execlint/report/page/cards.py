@@ -1,0 +1,163 @@
+"""A card for each block: the way from source through guards to sink, and the remedy."""
+
+from __future__ import annotations
+
+import shlex
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from execlint.finding import Accepted, Finding, OutsideSource, Related, Result
+from execlint.report import prose, routes, summary
+from execlint.report.blocks import Block, blocks, is_guard, is_sink, place_of
+from execlint.report.checkout import Checkout
+from execlint.report.page import listings, markup
+from execlint.report.page.markup import Markup, element, joined, paragraph
+from execlint.report.serialise import distinct_fingerprints
+from execlint.report.text import counted, finding_place, place
+
+_AROUND = 2
+_CONTEXTS = {"example": "in an example", "test": "in a test"}
+
+
+class Cards:
+    def __init__(self, result: Result, checkout: Checkout) -> None:
+        every = [*result.findings, *(one.finding for one in result.accepted)]
+        self._keys = dict(zip(every, distinct_fingerprints(result), strict=True))
+        self._placed: set[Finding] = set()
+        self._checkout = checkout
+        self._listings = listings.Listings(checkout)
+
+    def link(self, finding: Finding, *children: str, **attributes: str) -> Markup:
+        return element("a", *children, href=f"#{self._keys[finding]}", **attributes)
+
+    def accepted(self, accepted: Sequence[Accepted]) -> Iterator[Markup]:
+        by_decision = defaultdict(list)
+        for one in accepted:
+            by_decision[one.by, one.reason].append(one.finding)
+        for (by, reason), findings in by_decision.items():
+            decision = paragraph(reason or "no reason given", summary.ACCEPTED_BY[by], class_="why")
+            yield from (self.card(block, decision) for block in blocks(findings))
+
+    def card(self, block: Block, decision: Markup | None = None) -> Markup:
+        lead = block.lead
+        label, ways = prose.open_past_guards(block)
+        facts = element(
+            "p",
+            markup.badge(lead.severity),
+            self.link(lead, markup.path(finding_place(lead)), class_="place"),
+            element("span", _CONTEXTS[block.context], class_="tag")
+            if block.context in _CONTEXTS
+            else "",
+            element("span", prose.LIKELY, class_="tag") if lead.certainty == "likely" else "",
+            class_="facts",
+        )
+        parts = [
+            element("header", facts, element("h3", self.link(lead, markup.prose(lead.message)))),
+            decision or "",
+            *(paragraph(one, "reported again", class_="why") for one in prose.reopened(block)),
+            element("ol", *self._sources(block), *self._findings(block), class_="route"),
+            paragraph(ways, label, class_="open"),
+            self._remedy(block, with_patch=decision is None),
+        ]
+        return joined(Markup("\n"), element("article", *parts, class_=lead.severity))
+
+    def _sources(self, block: Block) -> Iterator[Markup]:
+        evidence = routes.evidence(block.lead)
+        for start, steps in routes.routes(block):
+            role = "source" if start.role == "source" else "from"
+            is_apart = all(place_of(start) != place_of(one) for one in block.findings)
+            yield self._step(block, role, start, start.label, 1 if is_apart else None)
+            if steps := [one for one in steps if one != evidence]:
+                inner = (self._step(block, "step", one, one.label, 0) for one in steps)
+                yield _folded("step", counted(len(steps), "step"), *inner)
+        if others := routes.other_sources(block):
+            inner = (
+                self._step(block, "source", one, routes.source_label(one), 0) for one in others
+            )
+            yield _folded("source", counted(len(others), "more source"), *inner)
+        if evidence:
+            yield self._step(block, "step", evidence, evidence.label, 1)
+
+    def _findings(self, block: Block) -> Iterator[Markup]:
+        every = [*block.every_guard, *block.leads]
+        for one, following in zip(every, [*every[1:], None], strict=True):
+            is_quoted_next = following is not None and place_of(following) == place_of(one)
+            around = None if is_quoted_next else _AROUND
+            if isinstance(one, Related):
+                yield self._step(block, "guard", one, one.label, around)
+            else:
+                yield self._finding(one, block, around)
+        for step in routes.sinks_of(block.lead):
+            yield self._step(block, "sink", step, step.label, _AROUND)
+
+    def _step(
+        self, block: Block, role: str, at: Related | OutsideSource, label: str, around: int | None
+    ) -> Markup:
+        where = element("span", _where(at, block), class_="place")
+        return element(
+            "li",
+            element("span", role, class_="role"),
+            element("p", where, " ", markup.prose(label)),
+            "" if around is None else self._listings.quote(at, around),
+            class_=role,
+        )
+
+    def _finding(self, finding: Finding, block: Block, around: int | None) -> Markup:
+        role = "guard" if is_guard(finding) else "sink" if is_sink(finding) else "here"
+        is_heading = finding.message == block.lead.message
+        says = routes.own_step(finding).label * is_sink(finding) if is_heading else finding.message
+        # A guard with sinks on several cards has its address on the first.
+        address = {} if finding in self._placed else {"id": self._keys[finding]}
+        self._placed.add(finding)
+        facts = element(
+            "p",
+            self.link(finding, _where(finding, block), class_="place"),
+            " ",
+            element("a", f"{finding.code} {finding.name}", href=f"#{finding.code}", class_="rule"),
+            " ",
+            markup.badge(finding.severity) if finding.severity != block.lead.severity else "",
+            element("span", markup.prose(says), class_="says"),
+        )
+        return element(
+            "li",
+            element("span", role, class_="role"),
+            facts,
+            "" if around is None else self._listings.quote(finding, around),
+            paragraph(prose.dependency(finding)),
+            class_=f"{role} finding",
+            data_key=self._keys[finding],
+            data_severity=finding.severity,
+            data_rule=finding.code,
+            data_origin=" ".join(routes.origins(finding)),
+            data_context=finding.context,
+            data_file=finding.path,
+            **address,
+        )
+
+    def _remedy(self, block: Block, with_patch: bool) -> Markup:
+        lead = block.lead
+        advice = f"{prose.plain_advice(lead).removesuffix('.')}. {prose.when_guards_can_go(block)}"
+        parts = [paragraph(advice, "fix"), paragraph(prose.obstacle(block))]
+        if words := prose.command(list(block.leads)):
+            parts.append(markup.command(shlex.join(words)))
+        if with_patch and (diff := self._diff(block)):
+            parts.append(listings.patch(diff))
+        parts += (paragraph(one, "fixable with --fix") for one in prose.narrowed_by_fix(block))
+        if lead.remedy:
+            words_on_it = f"The {lead.remedy.id} remedy: what it is, and how to get it"
+            parts.append(element("p", element("a", words_on_it, href=f"#remedy-{lead.remedy.id}")))
+        return element("div", *parts, class_="remedy")
+
+    def _diff(self, block: Block) -> str:
+        return ""
+
+
+def _where(at: Finding | Related | OutsideSource, block: Block) -> str:
+    """The card's heading names its file."""
+    is_same = (at.path, at.cell) == (block.lead.path, block.lead.cell)
+    return f"line {at.line}" if is_same else markup.path(place(at.path, at.cell, at.line))
+
+
+def _folded(kind: str, heading: str, *steps: Markup) -> Markup:
+    details = element("details", element("summary", heading), element("ol", *steps))
+    return element("li", details, class_=f"{kind} folded")

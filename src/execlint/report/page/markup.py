@@ -1,0 +1,60 @@
+"""HTML elements. Text from the scanned tree can only ever be text in them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from html import escape
+
+from execlint.finding import Severity
+from execlint.report.text import code_spans, printable
+
+
+class Markup(str):
+    """HTML made here. Any other string is escaped on its way into an element."""
+
+
+def joined(*children: str) -> Markup:
+    parts = (one if isinstance(one, Markup) else escape(printable(one)) for one in children)
+    # Pieces that are harmless apart may spell a command to a CI runner together.
+    return Markup("".join(parts).replace("##[", "##&#91;").replace("##vso[", "##vso&#91;"))
+
+
+def element(tag: str, *children: str, **attributes: str) -> Markup:
+    """`class_` and `data_rule` stand for `class` and `data-rule`."""
+    listed = "".join(
+        f' {name.rstrip("_").replace("_", "-")}="{escape(printable(value))}"'
+        for name, value in attributes.items()
+    )
+    return Markup(f"<{tag}{listed}>{joined(*children)}</{tag}>")
+
+
+def section(id: str, heading: str, *children: str) -> Markup:
+    return element("section", element("h2", heading), *children, id=id)
+
+
+def paragraph(text: str, label: str = "", **attributes: str) -> Markup:
+    head = element("strong", f"{label[:1].upper()}{label[1:]}: ") if label else ""
+    return element("p", head, prose(text), **attributes) if text else Markup()
+
+
+def prose(text: str) -> Markup:
+    return joined(*(element("code", one) if code else one for one, code in code_spans(text)))
+
+
+def command(text: str) -> Markup:
+    return element("pre", text, class_="command")
+
+
+def badge(severity: Severity) -> Markup:
+    return element("span", severity, class_=f"badge {severity}")
+
+
+def path(text: str) -> Markup:
+    """It may break after a slash."""
+    return Markup(joined(text).replace("/", "/<wbr>"))
+
+
+def table(columns: Iterable[str], rows: Iterable[Markup]) -> Markup:
+    head = element("tr", *(element("th", column, scope="col") for column in columns))
+    whole = element("table", element("thead", head), element("tbody", *rows))
+    return element("div", whole, class_="table")

@@ -1,0 +1,165 @@
+"""The top of the page: what was checked, the totals, and which sources reach which files."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from urllib.parse import urlencode
+
+from execlint.finding import Finding, Origin, Result, Severity
+from execlint.report import prose, summary
+from execlint.report.blocks import Block, fix_first
+from execlint.report.page import markup
+from execlint.report.page.cards import Cards
+from execlint.report.page.markup import Markup, element, joined, paragraph
+from execlint.report.routes import origins
+from execlint.report.text import counted, finding_place, place, printable
+
+ORIGINS = {
+    Origin.MODEL: "model output",
+    Origin.TOOL_ARGUMENT: "tool argument",
+    Origin.HTTP: "web request",
+    Origin.NETWORK: "network",
+    Origin.CLI: "command line",
+    Origin.STDIN: "standard input",
+    Origin.ENVIRONMENT: "environment",
+    Origin.DATABASE: "database",
+    Origin.FILE: "file",
+    Origin.UNKNOWN: "not traced",
+    Origin.OWN: "the program",
+}
+_FIRST_FILES = 8
+
+
+def scope(result: Result) -> Markup:
+    paths = "the whole project"
+    if summary.paths(result):
+        paths = "only " + ", ".join(f"`{path}`" for path in result.scope.paths)
+    commit = result.scope.commit
+    settings = (
+        f"`{one.key} = {one.value}` ({one.file or 'flag'})" for one in result.scope.settings
+    )
+    facts = {
+        "Checked": f"{paths}: {counted(result.files, 'file')}",
+        "Commit": f"`{commit[:12]}`, with any changes on disk" if commit else "none found",
+        "Rules": summary.rules(result) or "all",
+        "Settings": "; ".join(settings) or "the defaults",
+        "Not shown": summary.not_shown(result),
+        "Accepted": summary.accepted(result),
+        "Skipped": summary.skipped(result),
+        "Warnings": "; ".join(result.warnings),
+    }
+    entries = (
+        joined(element("dt", name), element("dd", markup.prose(text)))
+        for name, text in facts.items()
+        if text
+    )
+    return element("dl", *entries, id="scope")
+
+
+def totals(result: Result) -> Markup:
+    shown = Counter(one.severity for one in result.findings)
+    hidden = Counter(one.severity for one in result.hidden_findings)
+    tiles = [
+        _tile(one, shown[one], hidden[one], _filtered(severity=one)) for one in reversed(Severity)
+    ]
+    tiles.append(_tile("accepted", len(result.accepted), len(result.hidden_accepted), "#accepted"))
+    if unread := len({problem.path for problem in result.problems}):
+        tiles.append(_tile("not analysed", unread, 0, "#problems"))
+    return element("ul", *tiles, class_="totals")
+
+
+def _tile(name: str, shown: int, hidden: int, address: str) -> Markup:
+    aside = f" ({f'{hidden:,} ' * bool(shown)}not shown)" if hidden else ""
+    content = joined(element("strong", f"{shown + hidden:,}"), f" {name}{aside}")
+    inner = element("a", content, href=address) if shown else element("span", content)
+    return element("li", inner, class_=name.replace(" ", "-") if shown + hidden else "none")
+
+
+def problems(result: Result) -> Markup:
+    if not result.problems:
+        return Markup()
+    rows = (
+        element(
+            "tr",
+            element("td", markup.path(place(one.path, one.cell, one.line)), class_="place"),
+            element("td", one.reason),
+        )
+        for one in result.problems
+    )
+    table = markup.table(["Not analysed", "Cause"], rows)
+    return markup.section("problems", summary.incomplete(result), table)
+
+
+def most_urgent(every: Sequence[Block], cards: Cards) -> Markup:
+    def entry(block: Block) -> Markup:
+        guards = f", behind {counted(len(block.guards), 'guard')}" if block.guards else ""
+        says = markup.prose(prose.first_clause(block.lead.message) + guards)
+        where = element("span", markup.path(finding_place(block.lead)), class_="place")
+        return element("li", markup.badge(block.lead.severity), cards.link(block.lead, says), where)
+
+    if len(every) < 2:
+        return Markup()
+    return markup.section("first", "Fix first", element("ol", *map(entry, fix_first(every))))
+
+
+def reach(every: Sequence[Block]) -> Markup:
+    """A row for each file, worst first, and a column for each kind of source."""
+    by_file: dict[str, list[Finding]] = defaultdict(list)
+    for finding in dict.fromkeys(one for block in every for one in block.findings):
+        if finding.remedy:
+            by_file[finding.path].append(finding)
+    if not by_file:
+        return Markup()
+    present = {kind for found in by_file.values() for one in found for kind in origins(one)}
+    kinds = [kind for kind in Origin if kind in present]
+    columns = [element("a", ORIGINS[kind], href=_filtered(origin=kind)) for kind in kinds]
+    files = sorted(by_file.items(), key=lambda item: -max(one.severity.rank for one in item[1]))
+    rows = (
+        element("tr", *_cells(path, found, kinds), class_="more" * (number >= _FIRST_FILES))
+        for number, (path, found) in enumerate(files)
+    )
+    every_file = f"Show all {counted(len(by_file), 'file')}"
+    return markup.section(
+        "overview",
+        "Which sources reach which files",
+        paragraph(
+            "A source is where text enters, a guard is a check trusted to make it safe, and a sink "
+            "is where it runs as code. Click a count to see its findings.",
+            class_="aside",
+        ),
+        markup.table(["File", *columns], rows),
+        element("button", every_file, id="all-files", type="button", hidden="")
+        if len(by_file) > _FIRST_FILES
+        else "",
+    )
+
+
+def _cells(path: str, found: list[Finding], kinds: list[Origin]) -> Iterator[Markup]:
+    folder, slash, name = path.rpartition("/")
+    label = joined(markup.path(folder + slash), element("b", name))
+    context = found[0].context
+    yield element(
+        "th",
+        element("a", label, href=_filtered(file=path), class_="place"),
+        element("span", context, class_="tag") if context != "production" else "",
+        scope="row",
+    )
+    for kind in kinds:
+        reached = Counter(one.severity for one in found if kind in origins(one))
+        counts = (
+            element(
+                "a",
+                element("b", str(reached[severity])),
+                f" {severity}",
+                href=_filtered(file=path, origin=kind, severity=severity),
+                class_=f"cell {severity}",
+            )
+            for severity in reversed(Severity)
+            if reached[severity]
+        )
+        yield element("td", *counts, data_source=ORIGINS[kind])
+
+
+def _filtered(**filters: str) -> str:
+    return "#findings&" + urlencode({name: printable(one) for name, one in filters.items()})

@@ -1,0 +1,50 @@
+"""The end of the page: the remedies and rules that its findings name."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Sequence
+
+from execlint.catalog.remedies import RemedyInfo, remedies, remedy_module
+from execlint.catalog.rules import Rule, rule
+from execlint.finding import Finding
+from execlint.report.page import listings, markup
+from execlint.report.page.markup import Markup, element, paragraph
+
+
+def remedy_section(findings: Sequence[Finding]) -> Markup:
+    ids = dict.fromkeys(one.remedy.id for one in findings if one.remedy)
+    entries = [_remedy(remedies()[id]) for id in ids]
+    return markup.section("remedies", "Remedies", *entries) if entries else Markup()
+
+
+def rule_section(findings: Sequence[Finding]) -> Markup:
+    entries = [_rule(rule(code)) for code in sorted({finding.code for finding in findings})]
+    return markup.section("rules", "Rules", *entries) if entries else Markup()
+
+
+def _remedy(remedy: RemedyInfo) -> Markup:
+    parts = [paragraph(remedy.summary), paragraph(f"{remedy.cost}.", "cost")]
+    if remedy.module:
+        call = remedy.call.format(text="text", names="names", table="table")
+        file = f"{remedy.module}.py"
+        commands = [f"execlint remedy {remedy.id} > {file}"]
+        if remedy.requires:
+            commands.append(shlex.join(["pip", "install", *remedy.requires]))
+        parts += [
+            paragraph(
+                f"`{call}` is in `{file}`, a module that you keep in your project. "
+                "`execlint replace` adds it for you. To add it by hand:"
+            ),
+            *map(markup.command, commands),
+        ]
+    source = listings.module(remedy_module(remedy.id))
+    parts.append(element("details", element("summary", "Read it here"), source, class_="module"))
+    heading = element("h3", f"{remedy.id}: {remedy.title}")
+    return element("div", heading, *parts, id=f"remedy-{remedy.id}", class_="entry")
+
+
+def _rule(one: Rule) -> Markup:
+    heading = element("h3", f"{one.code} {one.name}")
+    text = map(paragraph, [one.summary, *one.paragraphs])
+    return element("div", heading, *text, id=one.code, class_="entry")

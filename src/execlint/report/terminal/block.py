@@ -1,0 +1,123 @@
+"""One block: its heading, its table, what is open past its guards, and the fix."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+from typing import NamedTuple
+
+from execlint.report import prose
+from execlint.report.blocks import Block
+from execlint.report.options import Options
+from execlint.report.terminal import lines
+from execlint.report.terminal.lines import Line, gap, padded, paragraph
+from execlint.report.terminal.rows import Row, rows
+from execlint.report.text import cells, excerpt, place
+
+_ROLE_STYLES = {"source": lines.CYAN, "from": lines.CYAN, "guard": lines.YELLOW, "sink": lines.RED}
+_ROLE = len("  source  ")
+_GAP = 2
+_NARROWEST_LABEL = 24
+
+
+class _Columns(NamedTuple):
+    has_paths: bool
+    """Otherwise the places are too long for a column, and each file has a row of its own."""
+    code: int
+    label: int
+
+
+def sections(every: Sequence[Block], options: Options) -> list[Iterator[Line]]:
+    """The blocks share their columns, so that the eye can run down one."""
+    tables = [rows(block, options) for block in every]
+    if not tables:
+        return []
+    columns = _columns([row for table in tables for row in table], options.width)
+    return [_block(*pair, columns, options) for pair in zip(every, tables, strict=True)]
+
+
+def _block(block: Block, table: list[Row], columns: _Columns, options: Options) -> Iterator[Line]:
+    width = options.width
+    yield from paragraph([lines.tag(block.lead), gap(1)], block.lead.message, lines.BOLD, 4, width)
+    for reason in prose.reopened(block):
+        yield from _labelled("reported again", lines.YELLOW, reason, width)
+    yield from _table(table, block, columns, width)
+    label, ways = prose.open_past_guards(block)
+    if ways:
+        yield from _labelled(label, lines.YELLOW, ways, width)
+    yield from _fix(block, options)
+
+
+def _table(table: list[Row], block: Block, columns: _Columns, width: int) -> Iterator[Line]:
+    shown = None
+    for index, row in enumerate(table):
+        if row.at is None:
+            yield from paragraph([gap(_ROLE)], row.label, lines.DIM, _ROLE, width)
+            continue
+        if not columns.has_paths and shown != (row.at.path, row.at.cell):
+            shown = row.at.path, row.at.cell
+            yield from _file_row(table[index:], block, width)
+        yield from _row_lines(row, columns, width)
+
+
+def _columns(table: list[Row], width: int) -> _Columns:
+    longest = max(cells(_place(row, True)) for row in table)
+    has_paths = longest <= (width - _ROLE) * 0.3
+    start = _ROLE + max(cells(_place(row, has_paths)) for row in table) + _GAP
+    room = width - start - _GAP
+    labelled = [row for row in table if row.at and row.label]
+    code = max((cells(row.code.strip()) for row in labelled), default=0)
+    label = max((cells(row.label) for row in labelled), default=0)
+    for_labels = min(label, max(_NARROWEST_LABEL, room // 2), room * 2 // 3)
+    return _Columns(has_paths, start, start + min(code, room - for_labels) + _GAP * bool(code))
+
+
+def _place(row: Row, with_path: bool) -> str:
+    if row.at is None:
+        return ""
+    return place(row.at.path, row.at.cell, row.at.line) if with_path else str(row.at.line)
+
+
+def _file_row(rest: list[Row], block: Block, width: int) -> Iterator[Line]:
+    """It links to the line that matters most among the rows below it."""
+    places = [row.at for row in rest if row.at]
+    first = places[0]
+    below = takewhile(lambda one: (one.path, one.cell) == (first.path, first.cell), places)
+    at = next((one for one in below if one in block.leads), first)
+    where = place(at.path, at.cell, at.line)
+    head = padded("  in", lines.DIM, _ROLE if _ROLE + cells(where) <= width else len("  in "))
+    return lines.long_place(head, where, width)
+
+
+def _row_lines(row: Row, columns: _Columns, width: int) -> Iterator[Line]:
+    style = _ROLE_STYLES.get(row.role, lines.DIM)
+    where = _place(row, columns.has_paths)
+    room = columns.code - _ROLE
+    head = padded(f"  {row.role}", style, _ROLE)
+    head += padded(where if columns.has_paths else where.rjust(room - _GAP), lines.BLUE, room)
+    if not row.label:
+        yield [*head, (excerpt(row.code, width - columns.code, row.column), "")]
+        return
+    room = columns.label - columns.code
+    head += padded(excerpt(row.code, room - _GAP, row.column) if row.code else "", "", room)
+    yield from paragraph(head, row.label, style, columns.label, width)
+
+
+def _fix(block: Block, options: Options) -> Iterator[Line]:
+    lead, width = block.lead, options.width
+    advice = prose.plain_advice(lead)
+    if options.verbose:
+        advice = f"{advice.removesuffix('.')}. {prose.when_guards_can_go(block)}"
+    elif lead.remedy:
+        advice = prose.first_sentence(advice)
+    yield from _labelled("fix", lines.GREEN, advice, width)
+    if obstacle := prose.obstacle(block):
+        yield from paragraph([gap(4)], obstacle, "", 4, width)
+    if words := prose.command(list(block.leads)):
+        yield from lines.command(words, 4, width)
+    for narrows in prose.narrowed_by_fix(block):
+        yield from _labelled("fixable with --fix", lines.GREEN, narrows, width)
+
+
+def _labelled(label: str, style: str, text: str, width: int) -> Iterator[Line]:
+    return paragraph([gap(2), (f"{label}:", style), gap(1)], text, "", 4, width)

@@ -1,0 +1,62 @@
+"""The short lists after the blocks: tests and examples, what to fix first, and the remedies."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from execlint.finding import Finding
+from execlint.report import prose
+from execlint.report.blocks import Block, fix_first
+from execlint.report.terminal import lines
+from execlint.report.terminal.lines import Line, gap, padded, paragraph
+from execlint.report.text import cells, counted, excerpt, place, shortened_path
+
+_HEADINGS = {"example": "In examples", "test": "In tests"}
+_SHORTEST_MESSAGE = 24
+
+
+def one_line_each(context: str, every: Sequence[Block], width: int) -> Iterator[Line]:
+    count = len({finding for block in every for finding in block.findings})
+    heading = f"{_HEADINGS[context]}: {counted(count, 'finding')}"
+    yield from paragraph([], f"{heading} (--verbose shows each in full)", lines.BOLD, 2, width)
+    leads = [(lead, block) for block in every for lead in block.leads]
+    start = 2 + max(cells(lines.tag(lead)[0]) for lead, _ in leads) + 1
+    places = [shortened_path(_place(lead), width - start) for lead, _ in leads]
+    column = max(map(cells, places)) + 2
+    room = width - start - column
+    for (lead, block), where in zip(leads, places, strict=True):
+        line = [gap(2), *padded(*lines.tag(lead), start - 2)]
+        guards = f" +{counted(len(block.guards), 'guard')}" if block.guards else ""
+        if room >= _SHORTEST_MESSAGE:
+            says = excerpt(prose.first_clause(lead.message), room - len(guards))
+            yield [*line, *padded(where, lines.BLUE, column), (says, ""), (guards, lines.DIM)]
+        else:
+            where = shortened_path(_place(lead), width - start - len(guards))
+            yield [*line, (where, lines.BLUE), (guards, lines.DIM)]
+
+
+def most_urgent(every: Sequence[Block], width: int) -> Iterator[Line]:
+    yield [("Fix first", lines.BOLD)]
+    for number, block in enumerate(fix_first(every), 1):
+        head = [(f"  {number}. ", ""), lines.tag(block.lead), gap(1)]
+        guards = f", behind {counted(len(block.guards), 'guard')}" if block.guards else ""
+        yield from paragraph(head, prose.first_clause(block.lead.message) + guards, "", 5, width)
+        yield from lines.long_place([gap(5)], _place(block.lead), width)
+
+
+def remedy_costs(every: Sequence[Block], width: int) -> Iterator[Line]:
+    ids = dict.fromkeys(block.lead.remedy.id for block in every if block.lead.remedy)
+    if not ids:
+        return
+    from execlint.catalog.remedies import remedies
+
+    heading = "What each remedy costs (`execlint remedy ID` prints its module)"
+    yield from paragraph([], heading, lines.BOLD, 2, width)
+    margin = max(map(len, ids)) + 4
+    for id in ids:
+        head = padded(f"  {id}", lines.GREEN, margin)
+        yield from paragraph(head, remedies()[id].cost, "", margin, width)
+
+
+def _place(finding: Finding) -> str:
+    return place(finding.path, finding.cell, finding.line)
