@@ -49,6 +49,18 @@ def eval_places(source):
         "y = 1  # why?\neval(x)",
         "await eval(x)",
         "    y = 1\n    eval(x)",
+        ">>> eval(x)",
+        "# pasted\n>>> if y:\n...     eval(x)\n...\n>>> y",
+        ">>> y\n<Thing at 0x1>\n>>> %time eval(x)\n3",
+        "In [1]: if y:\n   ...:     eval(x)\nOut[1]: <3>",
+        "time eval(x)",
+        "timeit -n 3 eval(x)",
+        "%%writefile app.py -a\neval(x)",
+        "%%writefile -a 'my app.py'\n    return eval(x)",
+        "%%writefile app.py  # the server\neval(x)",
+        "%%an_extension\n    y = 1\n    eval(x)",
+        "%%time\n  eval(x)",
+        "%%timeit y = eval(x)\n  y",
     ],
 )
 def test_python_keeps_its_line_and_column(cell):
@@ -66,6 +78,9 @@ def test_python_keeps_its_line_and_column(cell):
         "%%cypher\nMATCH (n) RETURN eval(n)",
         "!eval x",
         "pip install eval",
+        "%%writefile app.sh  # starts app.py\neval(x)",
+        "%%writefile app.py.txt\neval(x)",
+        'y = """\n>>> eval(x)"""',
         ("raw", "eval(x)"),
     ],
 )
@@ -119,7 +134,20 @@ def test_a_damaged_notebook_names_the_cause(data, cause):
         load_source("n.ipynb", data)
 
 
-PIECES = ["%time ", "%%time", "%%x", "x = ", "'''", "\n", "eval(x)", *"!?%\\'\"#()[]{} \t\f;é"]
+PIECES = [
+    "%time ",
+    "%%time",
+    "%%x",
+    "x = ",
+    ">>> ",
+    "$x",
+    "!python -c ",
+    "%run x",
+    "'''",
+    "\n",
+    "eval(x)",
+    *"!?%\\'\"#()[]{} \t\f;é",
+]
 
 
 @pytest.mark.filterwarnings("ignore:invalid escape")

@@ -13,7 +13,7 @@ from execlint.engine.scan import ScanOptions, scan_source
 from execlint.engine.thresholds import thresholds
 from execlint.finding import Finding, Problem, Severity
 from execlint.source.decoding import with_lf
-from execlint.source.text import Source
+from execlint.source.loading import source_of_text
 
 if TYPE_CHECKING:
     from execlint.engine.baseline_file import Entry
@@ -51,7 +51,7 @@ def check_text(filename: str, text: str, *, notes: bool, noqa: bool) -> Checked:
     if project.excludes(path):
         return Checked([], [])
     settings = project.settings_for(path)
-    source = Source(path, with_lf(text))
+    source = source_of_text(path, with_lf(text))
     options = ScanOptions(settings.models, settings.evaluator, exhaustive=settings.exhaustive)
     scanned = scan_source(source, options)
     findings = scanned.findings

@@ -5,9 +5,15 @@ from __future__ import annotations
 from execlint.source.decoding import decode
 from execlint.source.text import Source
 
+_DATABRICKS = "# Databricks notebook source"
+
 
 def is_notebook(path: str) -> bool:
     return path.lower().endswith(".ipynb")
+
+
+def is_databricks(data: bytes) -> bool:
+    return data.startswith((_DATABRICKS.encode(), _DATABRICKS.encode("utf-8-sig")))
 
 
 def load_source(path: str, data: bytes) -> Source:
@@ -16,4 +22,12 @@ def load_source(path: str, data: bytes) -> Source:
         from execlint.source.notebook import load_notebook
 
         return load_notebook(path, data)
-    return Source(path, decode(data))
+    return source_of_text(path, decode(data))
+
+
+def source_of_text(path: str, text: str) -> Source:
+    if text.startswith(_DATABRICKS):
+        from execlint.source.databricks import load_databricks
+
+        return load_databricks(path, text)
+    return Source(path, text)

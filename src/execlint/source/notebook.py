@@ -5,28 +5,40 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
+from execlint.source.cell_syntax import margin_of
 from execlint.source.decoding import with_lf
-from execlint.source.magics import python_lines
+from execlint.source.magics import assigned_names, python_lines
 from execlint.source.text import Source, SourceError
 
 _PYTHON = re.compile(r"python|pypy|pyspark|pyodide|sage", re.IGNORECASE)
+_GAINS_NAMES = re.compile(r"\$|>>>|In \[|[%!](?:[^\n{]|(?<=\\)\n){0,500}+\{")
+"""A variable put into a magic stands for a call, and a prompt hides an import."""
 
 
 def load_notebook(path: str, data: bytes) -> Source:
     return join_cells(path, code_cells(data))
 
 
+def rough_python(data: bytes) -> str:
+    """Quicker to make than the notebook's Python, and with all of its names."""
+    cells = [cell for _, cell in code_cells(data)]
+    rewritten = [python_lines(cell.split("\n")) for cell in cells if _GAINS_NAMES.search(cell)]
+    return "\n".join([*cells, *chain.from_iterable(rewritten)])
+
+
 def join_cells(path: str, cells: Iterable[tuple[int, str]]) -> Source:
     lines: list[str] = []
     written: list[str] = []
     starts = []
+    variables: dict[str, None] = {}
     for number, cell in cells:
         own = cell.split("\n")
-        python = python_lines(own)
-        first = next((line for line in python if line.strip()[:1] not in ("", "#")), "")
-        if first[:1] in (" ", "\t"):
+        python = python_lines(own, variables)
+        variables |= assigned_names(python)
+        if margin_of(python):
             # IPython strips a cell's margin. Giving it a block keeps the columns.
             lines.append("if 1:")
             written.append("")

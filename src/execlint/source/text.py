@@ -31,7 +31,7 @@ class Source:
     cells: tuple[tuple[int, int], ...] = ()
     """For each code cell, its first line in `text` and its number in the notebook."""
     written: tuple[str, ...] = ()
-    """For a notebook, the lines of `text` as their author wrote them, magics included."""
+    """For a Jupyter or Databricks notebook, the lines of `text` as their author wrote them."""
 
     @cached_property
     def line_starts(self) -> list[int]:

@@ -1,0 +1,24 @@
+"""Tells Python from the other things that a cell can hold."""
+
+import ast
+import warnings
+
+
+def parses(text: str) -> bool:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            ast.parse(text)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+    return True
+
+
+def margin_of(lines: list[str]) -> str:
+    """The indentation of the first line of code."""
+    first = next((line for line in lines if line.strip()[:1] not in ("", "#")), "")
+    return first[: len(first) - len(first.lstrip(" \t"))]
+
+
+def cell_parses(lines: list[str]) -> bool:
+    """IPython strips a cell's margin."""
+    return parses("\n".join(["if 1:", *lines] if margin_of(lines) else lines))
