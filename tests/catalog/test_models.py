@@ -8,7 +8,7 @@ import pytest
 from marked import FIXTURES, SINGLE_FILES, analysed, files_of
 
 from execlint.catalog.location import RULES
-from execlint.catalog.models import MODEL_KINDS, Model, parse_models
+from execlint.catalog.models import MODEL_KINDS, Model, parse_models, shipped_models
 from execlint.errors import UsageError
 from execlint.flow import semantics
 
@@ -205,6 +205,23 @@ def test_every_shipped_model_is_exercised_by_a_fixture(file, exercised):
     unused = [model for model in models_in(file) if model not in exercised]
     unread = ("definition", "download")
     assert [model.names for model in unused if getattr(model, "via", "") not in unread] == []
+
+
+def test_no_shipped_source_is_hidden_by_an_earlier_one_of_another_origin():
+    models = shipped_models("sources")
+
+    def winner(name, like):
+        rivals = (one for one in models.matching(name) if isinstance(one, type(like)))
+        open_to_all = (one for one in rivals if one is like or not (one.keywords or one.signature))
+        return next(one for one in open_to_all if one.via == like.via)
+
+    hidden = [
+        name
+        for model in models.sources
+        for name in model.names
+        if winner(name.replace("*", "x"), model).origin != model.origin
+    ]
+    assert hidden == []
 
 
 def test_the_manual_gives_every_key_and_choice():
