@@ -20,7 +20,7 @@ from report.samples import (
 )
 from workspace import posix_only
 
-from execlint.finding import Related, Remedy, Severity
+from execlint.finding import Origin, Related, Remedy, Severity
 from execlint.report import render
 from execlint.report.text import cells
 
@@ -252,3 +252,42 @@ def test_a_notebook_is_placed_by_cell():
     for format in ("full", "concise", "markdown", "html"):
         assert "n.ipynb:cell 2:4" in render(result(IN_NOTEBOOK), format)
     assert "notes/n.ipynb:cell 1:1\n  source  1  text = input()" in full(IN_NOTEBOOK)
+
+
+def executor(path, line):
+    source = Related("source", path, line, "comes from the agent's model")
+    facts = {"origin": Origin.MODEL, "message": "Executor runs model output", "related": (source,)}
+    return finding("XEC105", path, line, "Executor()", column=1, **facts)
+
+
+def test_one_kind_of_executor_is_one_cause_wherever_it_is_built():
+    report = full(executor("a.py", 1), executor("b.py", 2), finding())
+    assert report.splitlines()[:3] == [
+        "medium[XEC105] Executor runs model output",
+        "  sink    a.py:1    Executor()",
+        "  sink    b.py:2    Executor()",
+    ]
+    assert "1. medium[XEC105] Executor runs model output, in 2 places" in report
+
+
+def test_many_of_one_cause_in_one_test_file_share_a_line():
+    tests = [executor("tests/a.py", line) for line in range(1, 9)]
+    report = full(finding(), *tests, quiet=True)
+    assert report.endswith("\n  medium[XEC105] tests/a.py:1  Executor runs model output +7 more\n")
+
+
+def test_an_interpreter_and_its_checks_share_a_block():
+    interpreter = replace(GUARD, code="XEC207", related=SINK.related[:2], message="walks a tree")
+    named = Related("step", GUARD.path, GUARD.line, "the interpreter")
+    check = replace(interpreter, line=90, related=(named,), message="refuses some modules")
+    report = full(interpreter, check, quiet=True)
+    assert report.count("critical[") == 1
+    assert "XEC207 refuses some modules" in report
+    assert "open past both guards" in report
+
+
+def test_verbose_does_not_cut_a_steps_code():
+    code = "result = some_function(first_argument, second_argument, third_argument)"
+    step = Related("step", "app.py", 2, "passed on", snippet=code)
+    report = full(finding(related=(SINK.related[0], step)), verbose=True)
+    assert code.replace(" ", "") in "".join(report.replace("passed on", "").split())

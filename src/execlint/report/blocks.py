@@ -40,7 +40,7 @@ class Block:
         every: list[Finding | Related] = []
         for at, step in steps.items():
             every += [guard for guard in self.guards if place_of(guard) == at] or [step]
-        return every
+        return every or list(self.guards)
 
     @property
     def sources(self) -> list[OutsideSource]:
@@ -61,6 +61,13 @@ def is_sink(finding: Finding) -> bool:
     return finding.code.startswith("XEC1")
 
 
+def is_code_tool(finding: Finding) -> bool:
+    """Whether it only builds an agent's executor, and so is its own source."""
+    places = [place_of(step) for step in finding.related]
+    is_from_model = finding.code == "XEC105" and finding.origin is Origin.MODEL
+    return is_from_model and places == [place_of(finding)]
+
+
 def guard_places(finding: Finding) -> list[Place]:
     return list(dict.fromkeys(place_of(step) for step in finding.related if step.role == "guard"))
 
@@ -79,7 +86,7 @@ def blocks(findings: Sequence[Finding]) -> list[Block]:
         for leads in by_cause.values()
     ]
     joined = {guard for block in every for guard in block.guards}
-    every += [Block((one,)) for one in findings if is_guard(one) and one not in joined]
+    every += _guard_blocks([one for one in findings if is_guard(one) and one not in joined])
     return sorted(every, key=lambda block: (_CONTEXTS.index(block.context), _urgency(block)))
 
 
@@ -93,10 +100,22 @@ def fix_first(every: Iterable[Block]) -> list[Block]:
     return sorted(every, key=order)[:_MOST_URGENT]
 
 
+def _guard_blocks(guards: list[Finding]) -> list[Block]:
+    """A home-made interpreter's block takes in the checks that name nothing but it."""
+    interpreters = {place_of(one): one for one in guards if one.code == "XEC207"}
+    checks: dict[Finding, list[Finding]] = defaultdict(list)
+    for guard in interpreters.values():
+        match guard.related:
+            case [named] if (owner := interpreters.get(place_of(named))) and len(owner.related) > 1:
+                checks[owner] += [guard] * (owner.severity.rank >= guard.severity.rank)
+    taken = {one for some in checks.values() for one in some}
+    return [Block((one,), tuple(checks[one])) for one in guards if one not in taken]
+
+
 def _cause(sink: Finding) -> object:
     """The same guards, or failing those the same source. One heading and fix must suit them all."""
-    start = [place_of(step) for step in sink.related[:1]] or (sink.path, sink.message)
-    cause = frozenset(guard_places(sink)) or tuple(start)
+    start = tuple(place_of(step) for step in sink.related[:1]) or (sink.path, sink.message)
+    cause = frozenset(guard_places(sink)) or (sink.message if is_code_tool(sink) else start)
     verdict = sink.severity, sink.origin, sink.certainty, sink.context, sink.leaves_open
     return cause, verdict, sink.remedy and sink.remedy.id
 

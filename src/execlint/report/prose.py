@@ -6,7 +6,7 @@ import re
 import shlex
 
 from execlint.finding import ROUTE_FAMILIES, Finding
-from execlint.report.blocks import Block, place_of
+from execlint.report.blocks import Block, is_guard, place_of
 from execlint.report.routes import sinks_of
 from execlint.report.text import counted
 
@@ -55,6 +55,13 @@ def obstacle(block: Block) -> str:
     return f"by hand{which}, since {left[0].remedy.obstacle}"
 
 
+def headline(block: Block) -> str:
+    """A block in a few words."""
+    places = f", in {len(block.leads)} places" * (len(block.leads) > 1)
+    guards = f", behind {counted(len(block.guards), 'guard')}" * bool(block.guards)
+    return first_clause(block.lead.message) + places + guards
+
+
 def reopened(block: Block) -> list[str]:
     return list(dict.fromkeys(one.reopened for one in block.findings if one.reopened))
 
@@ -87,6 +94,8 @@ def _before(boundary: str, text: str) -> str:
 
 def when_guards_can_go(block: Block) -> str:
     """What a guard's advice adds to its sinks', or nothing."""
+    if is_guard(block.lead):
+        return ""
     sinks = {place_of(step) for guard in block.guards for step in sinks_of(guard)}
     guards = "guard" if len(block.every_guard) == 1 else "guards"
     if others := len(sinks - set(map(place_of, block.leads))):
@@ -101,7 +110,7 @@ def still_open(finding: Finding) -> str:
 
 def open_past_guards(block: Block) -> tuple[str, str]:
     """A label, and the ways out that none of a block's guards closes. Both may be empty."""
-    count = len(block.every_guard) or 1
+    count = len(block.every_guard) + is_guard(block.lead) or 1
     label = {1: "open past the guard", 2: "open past both guards"}.get(count)
     # A guard that is accepted or not selected may close what the others leave open.
     is_complete = len(block.guards) == count

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from execlint.finding import Finding, Origin, OutsideSource, Related, Role
-from execlint.report.blocks import Block, is_guard, is_sink, place_of
+from execlint.report.blocks import Block, is_code_tool, is_guard, is_sink, place_of
 
 _IN_PROCESS = "runs here, with this process's files and keys"
 _SINK_LABELS = {
@@ -45,7 +45,7 @@ def sinks_of(finding: Finding) -> list[Related]:
 def route_of(finding: Finding) -> Route | None:
     """Without its guards and sink."""
     way = [step for step in finding.related if step.role in ("source", "step")]
-    return Route(way[0], way[1:]) if way else None
+    return Route(way[0], way[1:]) if way and not is_code_tool(finding) else None
 
 
 def routes(block: Block) -> list[Route]:
@@ -60,6 +60,7 @@ def routes(block: Block) -> list[Route]:
 def other_sources(block: Block) -> list[OutsideSource]:
     """Those that no route of the block starts from."""
     shown = {place_of(route.start) for route in routes(block)}
+    shown.update(map(place_of, filter(is_code_tool, block.leads)))
     return [one for one in block.sources if place_of(one) not in shown]
 
 

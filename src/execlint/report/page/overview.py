@@ -93,8 +93,7 @@ def problems(result: Result) -> Markup:
 
 def most_urgent(every: Sequence[Block], cards: Cards) -> Markup:
     def entry(block: Block) -> Markup:
-        guards = f", behind {counted(len(block.guards), 'guard')}" if block.guards else ""
-        says = markup.prose(prose.first_clause(block.lead.message) + guards)
+        says = markup.prose(prose.headline(block))
         where = element("span", markup.path(finding_place(block.lead)), class_="place")
         return element("li", markup.badge(block.lead.severity), cards.link(block.lead, says), where)
 

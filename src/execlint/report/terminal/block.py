@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from itertools import takewhile, zip_longest
 from typing import NamedTuple
 
 from execlint.report import prose
@@ -12,11 +12,14 @@ from execlint.report.options import Options
 from execlint.report.terminal import lines
 from execlint.report.terminal.lines import Line, gap, padded, paragraph
 from execlint.report.terminal.rows import Row, rows
-from execlint.report.text import cells, excerpt, place
+from execlint.report.text import cells, cut_to, excerpt, place, printable, wrap
 
 _ROLE_STYLES = {"source": lines.CYAN, "from": lines.CYAN, "guard": lines.YELLOW, "sink": lines.RED}
 _ROLE = len("  source  ")
 _GAP = 2
+_TIGHTER = _ROLE - len("  in ")
+"""What a file's row can give up to keep its path whole."""
+_MOST_CODE_LINES = 4
 _NARROWEST_LABEL = 24
 
 
@@ -41,15 +44,15 @@ def _block(block: Block, table: list[Row], columns: _Columns, options: Options) 
     yield from paragraph([lines.tag(block.lead), gap(1)], block.lead.message, lines.BOLD, 4, width)
     for reason in prose.reopened(block):
         yield from _labelled("reported again", lines.YELLOW, reason, width)
-    yield from _table(table, block, columns, width)
+    yield from _table(table, block, columns, options)
     label, ways = prose.open_past_guards(block)
     if ways:
         yield from _labelled(label, lines.YELLOW, ways, width)
     yield from _fix(block, options)
 
 
-def _table(table: list[Row], block: Block, columns: _Columns, width: int) -> Iterator[Line]:
-    shown = None
+def _table(table: list[Row], block: Block, columns: _Columns, options: Options) -> Iterator[Line]:
+    width, shown = options.width, None
     for index, row in enumerate(table):
         if row.at is None:
             yield from paragraph([gap(_ROLE)], row.label, lines.DIM, _ROLE, width)
@@ -57,7 +60,7 @@ def _table(table: list[Row], block: Block, columns: _Columns, width: int) -> Ite
         if not columns.has_paths and shown != (row.at.path, row.at.cell):
             shown = row.at.path, row.at.cell
             yield from _file_row(table[index:], block, width)
-        yield from _row_lines(row, columns, width)
+        yield from _row_lines(row, columns, options)
 
 
 def _columns(table: list[Row], width: int) -> _Columns:
@@ -85,22 +88,43 @@ def _file_row(rest: list[Row], block: Block, width: int) -> Iterator[Line]:
     below = takewhile(lambda one: (one.path, one.cell) == (first.path, first.cell), places)
     at = next((one for one in below if one in block.leads), first)
     where = place(at.path, at.cell, at.line)
-    head = padded("  in", lines.DIM, _ROLE if _ROLE + cells(where) <= width else len("  in "))
+    head = padded(
+        "  in", lines.DIM, _ROLE - _TIGHTER * (0 < _ROLE + cells(where) - width <= _TIGHTER)
+    )
     return lines.long_place(head, where, width)
 
 
-def _row_lines(row: Row, columns: _Columns, width: int) -> Iterator[Line]:
+def _row_lines(row: Row, columns: _Columns, options: Options) -> Iterator[Line]:
     style = _ROLE_STYLES.get(row.role, lines.DIM)
     where = _place(row, columns.has_paths)
     room = columns.code - _ROLE
     head = padded(f"  {row.role}", style, _ROLE)
     head += padded(where if columns.has_paths else where.rjust(room - _GAP), lines.BLUE, room)
+    room, whole = columns.label - columns.code, options.width - columns.code
     if not row.label:
-        yield [*head, (excerpt(row.code, width - columns.code, row.column), "")]
+        aside = [gap(_GAP), (row.rule, style)] if row.rule else []
+        code = excerpt(row.code, whole - lines.width_of(aside), row.column)
+        yield [*head, *padded(code, "", room - _GAP if aside else 0), *aside]
         return
-    room = columns.label - columns.code
-    head += padded(excerpt(row.code, room - _GAP, row.column) if row.code else "", "", room)
-    yield from paragraph(head, row.label, style, columns.label, width)
+    labels = wrap(row.label, options.width - columns.label, split=True)
+    height = max(len(labels), _MOST_CODE_LINES if options.verbose else 1)
+    for code, label in zip_longest(_code_lines(row, room - _GAP, height), labels, fillvalue=""):
+        yield [*head, *padded(code, "", room if label else 0), (label, style)]
+        head = [gap(columns.code)]
+
+
+def _code_lines(row: Row, room: int, height: int) -> list[str]:
+    """Code that is too long for its column goes on below, as far as the row is high."""
+    rest = excerpt(row.code, room * height, row.column) if row.code else ""
+    found: list[str] = []
+    while cells(rest) > room and len(found) < height - 1:
+        fitting = cut_to(rest, room)
+        end = max(map(fitting.rfind, " ([")) + 1
+        end = end if end > len(fitting) // 2 else len(fitting)
+        found.append(printable(rest[:end].rstrip()))
+        rest = "  " + rest[end:].lstrip()
+    margin = "  " * bool(found)
+    return [*found, margin + excerpt(rest, room - len(margin))] if rest else found
 
 
 def _fix(block: Block, options: Options) -> Iterator[Line]:

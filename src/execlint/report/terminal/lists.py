@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from execlint.finding import Finding
 from execlint.report import prose
@@ -13,34 +14,44 @@ from execlint.report.text import cells, counted, excerpt, place, shortened_path
 
 _HEADINGS = {"example": "In examples", "test": "In tests"}
 _SHORTEST_MESSAGE = 24
+_MANY = 3
 
 
 def one_line_each(context: str, every: Sequence[Block], width: int) -> Iterator[Line]:
     count = len({finding for block in every for finding in block.findings})
     heading = f"{_HEADINGS[context]}: {counted(count, 'finding')}"
     yield from paragraph([], f"{heading} (--verbose shows each in full)", lines.BOLD, 2, width)
-    leads = [(lead, block) for block in every for lead in block.leads]
+    leads = [entry for block in every for entry in _entries(block)]
     start = 2 + max(cells(lines.tag(lead)[0]) for lead, _ in leads) + 1
     places = [shortened_path(_place(lead), width - start) for lead, _ in leads]
     column = max(map(cells, places)) + 2
     room = width - start - column
-    for (lead, block), where in zip(leads, places, strict=True):
+    for (lead, aside), where in zip(leads, places, strict=True):
         line = [gap(2), *padded(*lines.tag(lead), start - 2)]
-        guards = f" +{counted(len(block.guards), 'guard')}" if block.guards else ""
         if room >= _SHORTEST_MESSAGE:
-            says = excerpt(prose.first_clause(lead.message), room - len(guards))
-            yield [*line, *padded(where, lines.BLUE, column), (says, ""), (guards, lines.DIM)]
+            says = excerpt(prose.first_clause(lead.message), room - len(aside))
+            yield [*line, *padded(where, lines.BLUE, column), (says, ""), (aside, lines.DIM)]
         else:
-            where = shortened_path(_place(lead), width - start - len(guards))
-            yield [*line, (where, lines.BLUE), (guards, lines.DIM)]
+            where = shortened_path(_place(lead), width - start - len(aside))
+            yield [*line, (where, lines.BLUE), (aside, lines.DIM)]
+
+
+def _entries(block: Block) -> Iterator[tuple[Finding, str]]:
+    """Each lead with what its line stands for besides. Many in one file share a line."""
+    guards = f" +{counted(len(block.guards), 'guard')}" * bool(block.guards)
+    for _, in_file in groupby(block.leads, lambda lead: lead.path):
+        first, *rest = in_file
+        if len(rest) >= _MANY:
+            yield first, f" +{len(rest)} more{guards}"
+        else:
+            yield from ((lead, guards) for lead in (first, *rest))
 
 
 def most_urgent(every: Sequence[Block], width: int) -> Iterator[Line]:
     yield [("Fix first", lines.BOLD)]
     for number, block in enumerate(fix_first(every), 1):
         head = [(f"  {number}. ", ""), lines.tag(block.lead), gap(1)]
-        guards = f", behind {counted(len(block.guards), 'guard')}" if block.guards else ""
-        yield from paragraph(head, prose.first_clause(block.lead.message) + guards, "", 5, width)
+        yield from paragraph(head, prose.headline(block), "", 5, width)
         yield from lines.long_place([gap(5)], _place(block.lead), width)
 
 

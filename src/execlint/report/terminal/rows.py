@@ -21,6 +21,8 @@ class Row(NamedTuple):
     code: str = ""
     column: int = 1
     """The part of the code that must stay in view."""
+    rule: str = ""
+    """A sink's code, where the heading has another. Unlike a label, it takes little room."""
 
 
 def rows(block: Block, options: Options) -> list[Row]:
@@ -74,22 +76,21 @@ def _guards(block: Block, verbose: bool) -> Iterator[Row]:
 
 def _lead(lead: Finding, block: Block, options: Options) -> Row:
     role = "guard" if is_guard(lead) else "sink" if is_sink(lead) else "here"
-    label = lead.code if lead.code != block.lead.code else ""
-    if options.verbose and lead.message != block.lead.message:
-        label = f"{lead.code} {lead.message}"
+    rule = lead.code * (lead.code != block.lead.code)
+    label = f"{lead.code} {lead.message}" * (options.verbose and lead.message != block.lead.message)
     lines = options.checkout.lines(lead) if lead.end_line > lead.line else ()
     number = routes.argument_line(lead, lines)
     if number == lead.line:
-        return Row(role, lead, label, lead.snippet, lead.column)
+        return Row(role, lead, label, lead.snippet, lead.column, rule)
     opening = lead.snippet[lead.column - 1 :].rstrip()
     between = "" if number == lead.line + 1 and opening.endswith("(") else " ... "
     after = " ...)" if number < lead.end_line else ""
-    return Row(role, lead, label, f"{opening}{between}{lines[number - 1].strip()}{after}")
+    return Row(role, lead, label, f"{opening}{between}{lines[number - 1].strip()}{after}", 1, rule)
 
 
 def _quoted_once(found: list[Row]) -> list[Row]:
     """Of neighbouring rows on one line of code, only the last quotes it."""
     for index, (row, following) in enumerate(pairwise(found)):
         if row.at and following.at and row.label and place_of(row.at) == place_of(following.at):
-            found[index] = row._replace(code="")
+            found[index] = row._replace(code="(the line below)")
     return found
