@@ -110,3 +110,18 @@ def remedy(id: str | None) -> None:
         streams.show(remedy_list(streams.width()))
     else:
         streams.emit(streams.utf8(remedy_module(id.lower())))
+
+
+@execlint.command()
+@click.option("--stdio", is_flag=True, hidden=True, expose_value=False)  # Some editors add it.
+def server() -> None:
+    """Run as a language server, on standard input and output."""
+    from importlib.util import find_spec
+
+    from execlint.errors import UsageError
+
+    if find_spec("pygls") is None:
+        raise UsageError('the server needs pygls; install it with: pip install "execlint[server]"')
+    from execlint.server.app import serve
+
+    serve()

@@ -1,0 +1,311 @@
+"""A project that stays open while it is edited, and is analysed again only where it changed."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from execlint.config import Settings
+from execlint.engine.buffers import Buffer, as_saved, readable
+from execlint.engine.configured_scan import by_options
+from execlint.engine.discovery import discover
+from execlint.engine.ordering import place_order
+from execlint.engine.outcome import Outcome, ScanOptions
+from execlint.engine.project_settings import ProjectSettings
+from execlint.engine.run import Run
+from execlint.engine.scan import Scan, merged
+from execlint.engine.survey import Facts, Files, surveyor
+from execlint.engine.thresholds import thresholds
+from execlint.finding import Finding, Problem
+from execlint.project.index import Index
+
+if TYPE_CHECKING:
+    from execlint.engine.analyser import Analyser
+
+_TICK_NS = 2 * 10**9
+"""The coarsest clock that a file system stamps files with."""
+_UNUSED_SUPPRESSION = "XEC902"
+
+
+@dataclass
+class Checked:
+    """What there is to show in an open file."""
+
+    findings: list[Finding] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    unreadable: list[Problem] = field(default_factory=list)
+    """Half-typed statements, if the file could hold a finding. The rest of it was analysed."""
+    can_suppress: bool = True
+
+
+class Backlog(NamedTuple):
+    """The files whose sinks are yet to be analysed."""
+
+    urgent: list[str]
+    """They are open, or had findings in an open file."""
+    others: list[str]
+    """They could still turn out to have a guard in an open file."""
+    cost: int
+    """How many files the analysis of the others is likely to read."""
+
+
+class Session:
+    """Paths are relative to the root. Call it on a deep stack. Bad settings raise `UsageError`.
+
+    With `alone`, it reads no file and no settings: the open files are all there is.
+    """
+
+    def __init__(self, root: Path, alone: bool = False) -> None:
+        self.root, self._alone = root, alone
+        self._buffers: dict[str, Buffer] = {}
+        self._overlay: dict[str, bytes] = {}
+        self._faults: dict[str, list[Problem]] = {}
+        self._files = Files(str(root), self._overlay)
+        self._listed: dict[str, object] = {}
+        """Each file on disk, with its stamp when it was last read."""
+        self._settings_listed: dict[str, Settings] = {}
+        self._project = ProjectSettings(root, isolated=True)
+        self._analyses: dict[ScanOptions, _Analysis] = {}
+        self._reported: list[str] = []
+        self._changed: set[str] = set()
+        self._must_list = not alone
+
+    def set_text(self, path: str, buffer: Buffer | None) -> None:
+        """Open a file or change it. None closes it, so that the disk counts again."""
+        if buffer == self._buffers.get(path):
+            return
+        self._changed.add(path)
+        if buffer is None:
+            del self._buffers[path], self._overlay[path], self._faults[path]
+        else:
+            self._buffers[path] = buffer
+            self._overlay[path], self._faults[path] = readable(path, buffer)
+
+    def expect_changes_on_disk(self) -> None:
+        """Have the next `refresh` list the whole project again."""
+        self._must_list = not self._alone
+
+    def refresh(self) -> None:
+        """Take in the edits, the settings, and changes on disk to what the open files rest on."""
+        project = self._project = ProjectSettings(self.root, isolated=self._alone)
+        self._reported = sorted(path for path in self._buffers if not project.excludes(path))
+        settings = {path: project.settings_for(path) for path in ("", *self._reported)}
+        if any(self._settings_listed.get(path, now) != now for path, now in settings.items()):
+            self.expect_changes_on_disk()
+        self._settings_listed = settings
+        if self._must_list:
+            listed = discover(project, [""]).files
+            self._changed |= self._listed.keys() ^ listed
+            self._listed = {path: self._listed.get(path) for path in listed}
+            self._restamp(listed)
+            self._must_list = False
+        else:
+            rested_on = {path for one in self._analyses.values() for path in one.read_for_open()}
+            self._restamp(rested_on & self._listed.keys())
+        self._update_analyses()
+
+    def backlog(self) -> Backlog:
+        parts = [one.backlog() for one in self._analyses.values()]
+        return Backlog(
+            [path for part in parts for path in part.urgent],
+            [path for part in parts for path in part.others],
+            sum(part.cost for part in parts),
+        )
+
+    def analyse(self, path: str) -> None:
+        for analysis in self._analyses.values():
+            analysis.analyse(path)
+
+    def give_up(self, path: str, reason: str) -> None:
+        """Report a file as not analysed, until it changes."""
+        for analysis in self._analyses.values():
+            analysis.keep(path, Outcome(problems=[Problem(path, None, reason)], read=[path]))
+
+    def check(self) -> dict[str, Checked]:
+        """Do all that is left to do, and give the results."""
+        self.refresh()
+        urgent, others, _ = self.backlog()
+        for path in urgent + others:
+            self.analyse(path)
+        return self.results()
+
+    def results(self) -> dict[str, Checked]:
+        """For each open file, what `execlint check` on that file would show."""
+        results = {path: Checked() for path in self._buffers}
+        by_settings = defaultdict(list)
+        for path in self._reported:
+            by_settings[id(self._project.settings_for(path))].append(path)
+        # A suppression may be there for the guard of a sink that has yet to be seen.
+        is_partial = any(one.has_unseen() for one in self._analyses.values())
+        for paths in by_settings.values():
+            settings = self._project.settings_for(paths[0])
+            found = Run(self._project, settings, self._files, paths).judged(self._scan)
+            for path in paths:
+                results[path].can_suppress = not settings.no_suppressions
+            least = thresholds(settings)[0]
+            for one in sorted(found.findings, key=place_order):
+                is_early = is_partial and one.code == _UNUSED_SUPPRESSION
+                if one.severity.rank >= least.rank and not is_early:
+                    results[one.path].findings.append(one)
+            for problem in dict.fromkeys(found.problems):
+                if problem not in self._faults[problem.path]:
+                    results[problem.path].problems.append(problem)
+        for analysis in self._analyses.values():
+            for path in filter(self._faults.get, analysis.open):
+                if analysis.could_hold_sink(path, as_saved(self._buffers[path])):
+                    results[path].unreadable = self._faults[path]
+        return results
+
+    def _scan(
+        self, _: Path, paths: Sequence[str], __: object, options: ScanOptions, *___: object
+    ) -> Scan:
+        found = self._analyses[_as_analysed(options)].scan(paths)
+        found.problems += [fault for path in paths for fault in self._faults[path]]
+        return found
+
+    def _restamp(self, paths: Iterable[str]) -> None:
+        for path in paths:
+            stamp = _stamp(f"{self.root}/{path}")
+            if stamp != self._listed[path] or stamp is None:
+                self._listed[path] = stamp
+                self._changed.add(path)
+
+    def _update_analyses(self) -> None:
+        """There is one for each set of models that an open file is under."""
+        groups: dict[ScanOptions, list[str]] = defaultdict(list)
+        for options, paths in by_options(self._project, Settings(), self._reported).items():
+            groups[_as_analysed(options)] += paths
+        present = self._listed.keys() | self._reported
+        if groups:
+            self._analyses = {key: one for key, one in self._analyses.items() if key in groups}
+        for options in groups.keys() - self._analyses.keys():
+            self._analyses[options] = _Analysis(self._files, options)
+        for options, analysis in self._analyses.items():
+            analysis.open = set(groups.get(options, ()))
+            analysis.update(present, self._changed)
+        self._changed.clear()
+
+
+def _as_analysed(options: ScanOptions) -> ScanOptions:
+    """Without the choices that change only how fast a run is."""
+    return replace(options, jobs=None, cache=True, exhaustive=False)
+
+
+def _stamp(file: str) -> object:
+    """None where a further write might leave it the same."""
+    try:
+        status = os.stat(file)
+    except OSError:
+        return None
+    is_recent = abs(time.time_ns() - status.st_ctime_ns) < _TICK_NS
+    return (
+        None
+        if is_recent
+        else (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    )
+
+
+class _Analysis:
+    """The outcome of each file that may hold a sink, and which of those no longer hold."""
+
+    def __init__(self, files: Files, options: ScanOptions) -> None:
+        self.open: set[str] = set()
+        self._files, self._options = files, options
+        self._survey = partial(surveyor, options=options)
+        self._facts: dict[str, Facts] = {}
+        self._index = Index({})
+        self._analyser: Analyser | None = None
+        self._outcomes: dict[str, Outcome] = {}
+        self._stale: set[str] = set()
+
+    def update(self, present: Collection[str], touched: set[str]) -> None:
+        before = self._facts
+        looked_at = sorted(one for one in present if one in touched or one not in before)
+        self._facts = {path: one for path, one in before.items() if path in present}
+        for path, found in zip(looked_at, self._survey(self._files)(looked_at), strict=True):
+            if isinstance(found, Facts):
+                self._facts[path] = found
+            else:
+                self._facts.pop(path, None)
+        suspects = {*looked_at, *(before.keys() - self._facts.keys())}
+        changed = {path for path in suspects if before.get(path) != self._facts.get(path)}
+        if not changed:
+            return
+        self._analyser = None
+        self._stale |= {
+            path for path, one in self._outcomes.items() if not changed.isdisjoint(one.read)
+        }
+        if any(_imports(before.get(path)) != _imports(self._facts.get(path)) for path in changed):
+            self._reindex()
+        for path in changed:
+            if path in self._facts and self._facts[path].is_candidate:
+                self._stale.add(path)
+            else:
+                self._stale.discard(path)
+                self._outcomes.pop(path, None)
+
+    def _reindex(self) -> None:
+        imports = {path: facts.imports for path, facts in self._facts.items()}
+        old, new = self._index, Index(imports, Path(self._files.root).name)
+        self._index = new
+        for path in self._outcomes.keys() - self._stale:
+            for method, *arguments in self._outcomes[path].asked:
+                if getattr(old, method)(*arguments) != getattr(new, method)(*arguments):
+                    self._stale.add(path)
+                    break
+
+    def backlog(self) -> Backlog:
+        urgent, others, cost = [], [], 0
+        for path in sorted(self._stale) if self.open else ():
+            last = self._outcomes.get(path) or Outcome(read=[path])
+            if path in self.open or any(one.path in self.open for one in last.findings):
+                urgent.append(path)
+            else:
+                others.append(path)
+                cost += len(last.read)
+        return Backlog(urgent, others, cost)
+
+    def has_unseen(self) -> bool:
+        return not self._stale <= self._outcomes.keys()
+
+    def read_for_open(self) -> Iterable[str]:
+        for path, outcome in self._outcomes.items():
+            if path in self.open or any(one.path in self.open for one in outcome.findings):
+                yield from outcome.read
+
+    def analyse(self, path: str) -> None:
+        from execlint.engine.analyser import Analyser
+
+        if path in self._stale:
+            self._analyser = self._analyser or Analyser(
+                self._index, self._files.load, self._options
+            )
+            self.keep(path, self._analyser.outcome(path))
+
+    def keep(self, path: str, outcome: Outcome) -> None:
+        if path in self._stale:
+            self._outcomes[path] = outcome
+            self._stale.remove(path)
+
+    def could_hold_sink(self, path: str, data: bytes) -> bool:
+        [as_typed] = self._survey(Files(self._files.root, {path: data}))([path])
+        return path in self._outcomes or (isinstance(as_typed, Facts) and as_typed.is_candidate)
+
+    def scan(self, paths: Sequence[str]) -> Scan:
+        wanted = set(paths)
+        outcomes = [self._outcomes[path] for path in sorted(self._outcomes)]
+        return Scan(
+            merged(one for outcome in outcomes for one in outcome.findings if one.path in wanted),
+            [one for outcome in outcomes for one in outcome.problems if one.path in wanted],
+            [path for path in paths if self._facts[path].is_marked],
+        )
+
+
+def _imports(facts: Facts | None) -> object:
+    return facts and facts.imports

@@ -1,0 +1,1 @@
+"""`execlint server`: a language server. Only this package imports pygls."""

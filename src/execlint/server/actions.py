@@ -1,0 +1,87 @@
+"""Code actions: the fix, the replacement and the suppression. Each carries its whole edit."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import astuple
+
+from lsprotocol import types
+
+from execlint.engine.suppression_comments import REASON_TO_FILL_IN
+from execlint.finding import Edit
+from execlint.report.text import printable
+from execlint.server.checker import Snapshot
+from execlint.server.diagnostics import Shown, diagnostic, shown_in
+from execlint.server.suppressing import suppression_edit
+from execlint.server.text import Text
+from execlint.source.decoding import with_lf
+
+_KIND = types.CodeActionKind.QuickFix
+_Abilities = types.WorkspaceEditClientCapabilities
+_Offer = tuple[str, types.WorkspaceEdit]
+"""A title, and what choosing it does."""
+
+
+def code_actions(
+    snapshot: Snapshot, params: types.CodeActionParams, client: types.ClientCapabilities
+) -> list[types.CodeAction]:
+    """For the findings on the lines asked about, wherever in a line the cursor is."""
+    if params.context.only and _KIND not in params.context.only:
+        return []
+    abilities = (client.workspace and client.workspace.workspace_edit) or _Abilities()
+    first, last = params.range.start.line + 1, params.range.end.line + 1
+    return [
+        types.CodeAction(
+            printable(title),
+            _KIND,
+            [diagnostic(snapshot, shown)],
+            is_preferred=offer is _fix or None,
+            edit=edit,
+        )
+        for shown in shown_in(snapshot, params.text_document.uri)
+        if shown.finding.line <= last and first <= shown.finding.end_line
+        for offer in (_fix, _suppression)
+        for title, edit in offer(snapshot, shown, abilities)
+    ]
+
+
+def _fix(_: Snapshot, shown: Shown, abilities: _Abilities) -> Iterator[_Offer]:
+    finding = shown.finding
+    if finding.remedy and (fix := finding.remedy.fix) and not finding.cell:
+        edit = _workspace_edit(abilities, [_document_edit(shown.text, fix.edits)])
+        yield f"Fix {finding.code}: {fix.narrows}", edit
+
+
+def _suppression(snapshot: Snapshot, shown: Shown, abilities: _Abilities) -> Iterator[_Offer]:
+    finding, text = shown.finding, with_lf(shown.text.text.removeprefix("\ufeff"))
+    counts = any(
+        one.checked.can_suppress for one in snapshot.reports.values() if one.place == shown.place
+    )
+    # A finding with no remedy is a faulty suppression, which is to be mended.
+    if finding.remedy is None or not counts or not (edit := suppression_edit(text, finding)):
+        return
+    change = _document_edit(shown.text, [edit])
+    if abilities.snippet_edit_support and abilities.document_changes:
+        plain = shown.text.text_edit(edit)
+        snippet = plain.new_text.replace(REASON_TO_FILL_IN, f"${{1:{REASON_TO_FILL_IN}}}")
+        change.edits = [types.SnippetTextEdit(plain.range, types.StringValue(snippet))]
+    yield f"Suppress {finding.code} here, and give a reason", _workspace_edit(abilities, [change])
+
+
+def _document_edit(text: Text, edits: Sequence[Edit]) -> types.TextDocumentEdit:
+    which = types.OptionalVersionedTextDocumentIdentifier(text.uri, text.version)
+    return types.TextDocumentEdit(which, [*map(text.text_edit, sorted(edits, key=astuple))])
+
+
+def _workspace_edit(
+    abilities: _Abilities, changes: Sequence[types.TextDocumentEdit | types.CreateFile]
+) -> types.WorkspaceEdit:
+    if abilities.document_changes or abilities.resource_operations:
+        return types.WorkspaceEdit(document_changes=changes)
+    return types.WorkspaceEdit(
+        {
+            one.text_document.uri: [edit for edit in one.edits if isinstance(edit, types.TextEdit)]
+            for one in changes
+            if isinstance(one, types.TextDocumentEdit)
+        }
+    )

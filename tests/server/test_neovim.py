@@ -1,0 +1,50 @@
+"""The documented set-up, in real Neovim."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+from requirements import missing
+
+HERE = Path(__file__).resolve().parent
+RUNNER = """\
+def count(text):
+    return "😋", int(eval(text))
+def run(code):
+    exec(code)
+def calculate(formula):
+    return eval(formula)
+"""
+
+
+def test_neovim_shows_findings_and_applies_actions(workspace, tmp_path):
+    if not shutil.which("nvim"):
+        missing("needs Neovim 0.11 or later")
+    docs = (HERE.parent.parent / "docs/editors.md").read_text(encoding="utf-8")
+    init = tmp_path / "init.lua"
+    init.write_text(re.search(r"```lua\n(.*?)```", docs, re.DOTALL)[1])
+    workspace.write(
+        {"pyproject.toml": "", "runner.py": RUNNER, "main.py": "from runner import count\n"}
+    )
+    homes = {
+        f"XDG_{kind}_HOME": str(tmp_path / kind) for kind in ("CONFIG", "DATA", "STATE", "CACHE")
+    }
+    done = subprocess.run(
+        ["nvim", "--headless", "-n", "-u", init, "-l", HERE / "neovim_session.lua"],
+        env=os.environ | homes,
+        capture_output=True,
+        timeout=600,
+    )
+    assert done.returncode == 0, done.stderr.decode()
+    seen = json.loads(done.stdout)
+    assert seen["opened"][:2] == [
+        ["XEC101", "WARN", "eval(text)"],
+        ["XEC102", "WARN", "exec(code)"],
+    ]
+    assert ["XEC101", "ERROR", "eval(text)"] in seen["traced"]
+    assert "XEC102" in seen["hover"]
+    assert '    return "😋", int(text)' in seen["text"]
+    assert "    exec(code)  # execlint: ignore[XEC102] <reason>" in seen["text"]
