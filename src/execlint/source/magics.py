@@ -146,7 +146,7 @@ def _statement(line: str, variables: Collection[str]) -> str:
         magic = _STATEMENT_MAGIC.match(escape)
         if magic and not _run_as_text(escape[magic.end() :]):
             return margin + target[0] + " " * magic.end() + escape[magic.end() :]
-        return f"{margin}{target[0]}{_MAGIC_RESULT}; {_escape(escape, None)}"
+        return f"{margin}{target[0]}{_MAGIC_RESULT}; {_escape(escape, None)}".removesuffix("; 0")
     return margin + _escape(code, variables) if _ESCAPE.match(code) else line
 
 
