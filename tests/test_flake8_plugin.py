@@ -59,6 +59,13 @@ def test_suppressions(workspace):
     assert [row[1] for row in flake8(workspace, "--disable-noqa")] == [2, 3, 5, 6]
 
 
+def test_a_cap_and_a_comment_above_hold_there_too(workspace):
+    above = "# execlint: ignore[eval@note] ours\n"
+    text = f"{above}eval(a)\n{above}eval(input())\n"
+    reports = Plugin(None, text.splitlines(True), "a.py").run()
+    assert [(line, said[:6]) for line, _, said, _ in reports] == [(4, "XEC101")]
+
+
 def test_settings_and_the_baseline_hold_from_any_folder(workspace, monkeypatch):
     workspace.configure("exclude = ['old.py']\nignore = ['exec']\nbaseline = 'known.json'")
     workspace.write({"pkg/known.py": EVAL})

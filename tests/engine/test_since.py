@@ -1,7 +1,7 @@
-import json
 import os
 
 import pytest
+from marked import FIXTURES
 from workspace import CLEAN, EVAL, EXEC, HIGH, places, posix_only
 
 from execlint import Skipped, UsageError, check
@@ -141,11 +141,11 @@ def view(name, value="request.args['q']"):
 def baselined(workspace, request):
     workspace.configure("baseline = 'known.json'")
     workspace.commit({"a.py": EVAL, "app.py": APP + view("first")})
-    check(write_baseline="known.json")
-    if request.param == "as first released":
-        written = json.loads(workspace.read("known.json"))
-        del written["entries"][0]["sources"]
-        workspace.write({"known.json": json.dumps(written)})
+    if request.param == "with sources":
+        check(write_baseline="known.json")
+    else:
+        released = FIXTURES / "stored" / "flask-route-1" / "baseline.json"
+        workspace.write({"known.json": released.read_bytes()})
     workspace.commit()
     return workspace
 
@@ -183,10 +183,8 @@ def test_a_source_that_the_revision_has_is_old_even_if_the_baseline_lacks_it(bas
 
 
 def test_a_sink_that_the_branch_adds_and_baselines_is_accepted(baselined):
-    assert new(baselined.git("commit-tree", EMPTY_TREE, "-m", "none").decode().strip()) == []
-
-
-EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
+    empty = baselined.git("mktree", stdin=b"").decode().strip()
+    assert new(baselined.git("commit-tree", empty, "-m", "none").decode().strip()) == []
 
 
 def test_any_of_many_callers_may_be_renamed_but_not_swapped(workspace):

@@ -1,5 +1,6 @@
 """Real `pre-commit`, which builds the hook's environment from a copy of this project."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -22,30 +23,33 @@ def hooks(workspace, monkeypatch):
     for command in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "copy"]):
         workspace.git("-C", copy, *command)
     monkeypatch.setenv("PRE_COMMIT_HOME", str(workspace.root.parent / "pre-commit"))
-    return str(copy)
+    revision = workspace.git("-C", copy, "rev-parse", "HEAD").decode().strip()
+    ids = [{"id": "execlint"}, {"id": "execlint-fix"}]
+    settings = {"repos": [{"repo": str(copy), "rev": revision, "hooks": ids}]}
+    workspace.write({".pre-commit-config.yaml": json.dumps(settings)})
 
 
-def test_both_hooks_through_try_repo(workspace, hooks):
+@pytest.mark.usefixtures("hooks")
+def test_both_hooks_and_a_harmless_change(workspace):
     workspace.configure("exclude = ['vendor']\nbaseline = 'known.json'")
     workspace.write({"known.py": EVAL})
     workspace.cli("check", "--write-baseline", "known.json")
     reported = {"-dash.py": EVAL, "n.ipynb": notebook("eval(x)"), "fixable.py": LOOKUP}
     workspace.commit({**reported, "clean.py": CLEAN, "vendor/lib.py": LOOKUP})
 
-    done = workspace.run("pre_commit", "try-repo", hooks, "--all-files")
+    done = workspace.run("pre_commit", "run", "--all-files")
 
     assert done.status == 1, done.out + done.err
     checking, fixing = done.out.split("- hook id: execlint\n")[1].split("- hook id: execlint-fix\n")
-    assert all(name in checking for name in reported)
-    assert "use instead" in checking
-    assert not any(name in checking for name in ("vendor", "known.py", "clean.py"))
+    assert all(f"{name}:" in checking for name in reported)
+    assert not any(f"{name}:" in checking for name in ("vendor/lib.py", "known.py", "clean.py"))
+    assert "1 file excluded" in checking
     assert "fixable.py:5:12: fixed XEC101" in fixing
     assert workspace.git("diff", "--name-only") == b"fixable.py\n"
 
-
-def test_a_harmless_change_passes(workspace, hooks):
-    workspace.commit({"old.py": EVAL})
+    # In the same test, since building the hook's environment takes most of the time.
+    workspace.commit()
     workspace.write({"new.py": CLEAN})
     workspace.git("add", "new.py")
-    done = workspace.run("pre_commit", "try-repo", hooks, "execlint")
+    done = workspace.run("pre_commit", "run", "execlint")
     assert (done.status, "Passed" in done.out) == (0, True), done.out + done.err
