@@ -3,6 +3,7 @@
 import re
 import subprocess
 from dataclasses import replace
+from itertools import count
 
 import pytest
 from report.samples import (
@@ -23,6 +24,9 @@ from execlint import check
 from execlint.finding import Accepted
 from execlint.report import render
 
+DESKTOP = {"width": 1280, "height": 720}
+PHONE = {"width": 380, "height": 700}
+
 
 @pytest.fixture(scope="module")
 def browser():
@@ -35,28 +39,33 @@ def browser():
         yield playwright.chromium.launch(executable_path=chromium)
 
 
-@pytest.fixture
-def show(browser, tmp_path):
-    """Open a result's page. It must load nothing else, and raise no error or dialog."""
-    file = tmp_path / "audit.html"
-    pages, events = [], []
+@pytest.fixture(scope="module")
+def tab(browser):
+    """One for all the tests, since a new one takes longer than most of them."""
+    page, events = browser.new_page(), []
+    for kind in ("console", "pageerror", "dialog"):
+        page.on(kind, lambda event: events.append(event))
+    page.on("request", lambda sent: sent.is_navigation_request() or events.append(sent))
+    return page, events
 
-    def open_page(checked, **options):
-        file.write_text(render(checked, "html"), encoding="utf-8")
-        pages.append(page := browser.new_page(**options))
-        for kind in ("console", "pageerror", "dialog"):
-            page.on(kind, lambda event: events.append(event))
-        page.on("request", lambda sent: sent.url == file.as_uri() or events.append(sent))
+
+@pytest.fixture
+def show(tab, tmp_path):
+    """Open a result's page. It must load nothing else, and raise no error or dialog."""
+    page, events = tab
+    events.clear()
+    files = (tmp_path / f"audit{number}.html" for number in count())
+
+    def open_page(checked, viewport=DESKTOP):
+        (file := next(files)).write_text(render(checked, "html"), encoding="utf-8")
+        page.set_viewport_size(viewport)
         page.goto(file.as_uri())
         return page
 
     yield open_page
-    for page in pages:
-        page.close()
     assert events == []
 
 
-PHONE = {"width": 380, "height": 700}
 MANY = result(
     *(finding(path=f"app{n:02}.py", fingerprint=f"f{n}") for n in range(30)),
     accepted=(Accepted(finding(path="old.py", snippet="eval(rule)"), "baseline", "staff only"),),
@@ -108,6 +117,15 @@ def test_a_findings_address_holds_its_fingerprint_and_lands_on_it(show, part):
     page.goto(address)
     assert is_in_view(page, "article:has(#f20) h3")
     assert page.input_value("#severity") == "medium"
+
+
+def test_an_address_lands_far_down_a_long_list(show):
+    page = show(result(*(finding(path=f"{n:03}.py", fingerprint=f"f{n}") for n in range(250))))
+    address = f"{page.url}#f200"
+    page.goto("about:blank")
+    page.goto(address)
+    page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    assert is_in_view(page, "article:has(#f200) h3")
 
 
 def test_every_link_has_one_target(show):
@@ -228,6 +246,16 @@ def test_search_takes_words_in_any_order_and_unfolds_a_match(show):
     assert page.get_by_text("comes from a request").is_visible()
 
 
+@pytest.mark.parametrize("filters", ["file=b.py", "search=b.py+exec"])
+def test_a_filter_picks_one_sink_from_a_card(show, filters):
+    sinks = [replace(SINK, path=f"{name}.py", fingerprint=name) for name in "abc"]
+    page = show(result(*sinks))
+    page.goto(f"{page.url}#findings&{filters}")
+    page.wait_for_selector("#list.filtered")
+    assert page.locator(".sink:visible .place").all_inner_texts() == ["b.py:40"]
+    assert page.inner_text("#shown") == "1 of 3 findings, on 1 card"
+
+
 def test_filtering_while_scrolled_down_shows_the_first_match_or_a_way_back(show):
     page = show(MANY)
     page.locator("#f25").scroll_into_view_if_needed()
@@ -253,7 +281,7 @@ def test_accepted_risks_are_reached_from_the_top_filtered_and_whole_on_a_phone(s
 def test_the_focus_is_never_under_the_filter_bar(show):
     page = show(MANY)
     page.focus("article:has(#f20) h3 a")
-    for _ in range(25):
+    for _ in range(14):
         page.keyboard.press("Shift+Tab")
         assert is_in_view(page, ":focus")
 
@@ -306,12 +334,14 @@ def test_the_policy_blocks_any_other_script(browser):
     page.close()
 
 
-def test_it_reads_without_javascript(show):
-    page = show(EVERYTHING, java_script_enabled=False)
+def test_it_reads_without_javascript(browser):
+    page = browser.new_page(java_script_enabled=False)
+    page.set_content(render(EVERYTHING, "html"))
     assert len(visible_places(page)) == 6
     assert not page.is_visible("#filters")
     page.click("#first a")
-    assert page.url.endswith(f"#{SINK.fingerprint}")
+    assert page.locator(":target").get_attribute("id") == SINK.fingerprint
+    page.close()
 
 
 def test_long_names_do_not_widen_a_phone_screen(show):

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
 
 from execlint.finding import Context, Finding, Origin, OutsideSource, Related
 
@@ -32,6 +34,12 @@ class Block:
     def context(self) -> Context:
         """A guard in production code makes it so, wherever its sinks are."""
         return min((one.context for one in self.findings), key=_CONTEXTS.index)
+
+    @cached_property
+    def is_in_one_file(self) -> bool:
+        steps = (step for lead in self.leads for step in lead.related)
+        places = map(place_of, chain(self.findings, steps, self.sources))
+        return len({(path, cell) for path, cell, _ in places}) == 1
 
     @property
     def every_guard(self) -> list[Finding | Related]:
@@ -91,13 +99,13 @@ def blocks(findings: Sequence[Finding]) -> list[Block]:
 
 
 def fix_first(every: Iterable[Block]) -> list[Block]:
+    return sorted(every, key=priority)[:_MOST_URGENT]
+
+
+def priority(block: Block) -> tuple[object, ...]:
     """An example waits for production code that is one severity lower, and a test for both."""
-
-    def order(block: Block) -> tuple[object, ...]:
-        rank = block.lead.severity.rank - (block.context == "example")
-        return block.context == "test", -rank, _CONTEXTS.index(block.context), _urgency(block)
-
-    return sorted(every, key=order)[:_MOST_URGENT]
+    rank = block.lead.severity.rank - (block.context == "example")
+    return block.context == "test", -rank, _CONTEXTS.index(block.context), _urgency(block)
 
 
 def _guard_blocks(guards: list[Finding]) -> list[Block]:

@@ -97,4 +97,5 @@ def argument_line(finding: Finding, lines: Sequence[str]) -> int:
         for number in code:
             if re.search(rf"\b{keyword or name}\b", lines[number - 1]):
                 return number
-    return code[1] if lines[finding.line - 1].partition("#")[0].rstrip()[-1:] == "(" else code[0]
+    is_bare = lines[finding.line - 1].partition("#")[0].rstrip().endswith("(")
+    return code[1] if is_bare and not is_code_tool(finding) else finding.line

@@ -153,9 +153,10 @@ class Cards:
 
 
 def _where(at: Finding | Related | OutsideSource, block: Block) -> str:
-    """The card's heading names its file."""
-    is_same = (at.path, at.cell) == (block.lead.path, block.lead.cell)
-    return f"line {at.line}" if is_same else markup.path(place(at.path, at.cell, at.line))
+    """Only the line, if the card's heading names the one file that it has."""
+    if block.is_in_one_file:
+        return f"line {at.line}"
+    return markup.path(place(at.path, at.cell, at.line))
 
 
 def _folded(kind: str, heading: str, *steps: Markup) -> Markup:

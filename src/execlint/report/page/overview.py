@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 
 from execlint.finding import Finding, Origin, Result, Severity
 from execlint.report import prose, summary
-from execlint.report.blocks import Block, fix_first
+from execlint.report.blocks import Block, fix_first, priority
 from execlint.report.page import markup
 from execlint.report.page.cards import Cards
 from execlint.report.page.markup import Markup, element, joined, paragraph
@@ -103,9 +103,10 @@ def most_urgent(every: Sequence[Block], cards: Cards) -> Markup:
 
 
 def reach(every: Sequence[Block]) -> Markup:
-    """A row for each file, worst first, and a column for each kind of source."""
+    """A row for each file, the most urgent first, and a column for each kind of source."""
+    in_order = sorted(every, key=priority)
     by_file: dict[str, list[Finding]] = defaultdict(list)
-    for finding in dict.fromkeys(one for block in every for one in block.findings):
+    for finding in dict.fromkeys(one for block in in_order for one in block.findings):
         if finding.remedy:
             by_file[finding.path].append(finding)
     if not by_file:
@@ -113,10 +114,9 @@ def reach(every: Sequence[Block]) -> Markup:
     present = {kind for found in by_file.values() for one in found for kind in origins(one)}
     kinds = [kind for kind in Origin if kind in present]
     columns = [element("a", ORIGINS[kind], href=_filtered(origin=kind)) for kind in kinds]
-    files = sorted(by_file.items(), key=lambda item: -max(one.severity.rank for one in item[1]))
     rows = (
         element("tr", *_cells(path, found, kinds), class_="more" * (number >= _FIRST_FILES))
-        for number, (path, found) in enumerate(files)
+        for number, (path, found) in enumerate(by_file.items())
     )
     every_file = f"Show all {counted(len(by_file), 'file')}"
     return markup.section(

@@ -1,54 +1,66 @@
 "use strict";
 
 // The address holds the page's state: "#TARGET&severity=high&search=two+words".
+
+const MOST_CARDS_MARKED = 200;
 const byId = (id) => document.getElementById(id);
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 const plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
+// A finding is searched by its own row, its file, and what its card says of all its findings.
+function readCard(element) {
+  const textOf = (node) => node.textContent.toLowerCase();
+  const shared = all(".facts > :not(a), h3, .why, .open, .route > :not(.finding.sink)", element);
+  const texts = [...shared, element.querySelector(".remedy p")].map(textOf);
+  const findings = all(".finding", element).map((row) => {
+    const { key, origin, ...facts } = row.dataset;
+    const isSink = row.matches(".sink");
+    const values = Object.fromEntries(Object.entries(facts).map(([id, value]) => [id, [value]]));
+    return {
+      element: row,
+      key,
+      isSink,
+      isAccepted: Boolean(element.closest("#accepted")),
+      values: { ...values, origin: origin.split(" ") },
+      texts: [...texts, textOf(row), facts.file.toLowerCase()],
+    };
+  });
+  return { element, findings };
+}
+
 function setUpFilters(bar) {
   const selects = all("select", bar);
   const controls = [...selects, byId("search")];
-  const cards = all("article").map((element) => ({
-    element,
-    text: element.textContent.toLowerCase(),
-    isAccepted: Boolean(element.closest("#accepted")),
-    findings: all(".finding", element),
-  }));
+  const cards = all("article").map(readCard);
+  const findings = cards.flatMap((card) => card.findings);
   for (const option of all("option", bar)) option.dataset.name = option.text;
 
-  const valuesOf = (finding, id) =>
-    id === "origin" ? finding.dataset.origin.split(" ") : [finding.dataset[id]];
   const passes = (finding, among) =>
-    among.every(({ id, value }) => !value || valuesOf(finding, id).includes(value));
-  // A guard with several sinks is on several cards, and counts once.
-  const count = (findings) => new Set(findings.map((finding) => finding.dataset.key)).size;
-  const findingsOn = (some, isAccepted) =>
-    some.filter((card) => card.isAccepted === isAccepted).flatMap((card) => card.findings);
+    among.every(({ id, value }) => !value || finding.values[id].includes(value));
+  // A guard with sinks on several cards counts once.
+  const count = (some, isAccepted) =>
+    new Set(some.filter((one) => one.isAccepted === isAccepted).map((one) => one.key)).size;
 
   // An option's number is what choosing it would show, given the other filters.
   function countOptions(select, searched) {
     const others = selects.filter((other) => other !== select);
-    const [open, accepted] = [false, true].map((isAccepted) => {
-      const keys = new Map();
-      for (const finding of findingsOn(searched, isAccepted)) {
-        for (const value of passes(finding, others) ? valuesOf(finding, select.id) : []) {
-          keys.set(value, (keys.get(value) ?? new Set()).add(finding.dataset.key));
-        }
-      }
-      return (value) => keys.get(value)?.size ?? 0;
-    });
-    for (const option of [...select.options].slice(1)) {
-      const more = accepted(option.value) ? ` + ${accepted(option.value)} accepted` : "";
-      option.text = `${option.dataset.name} (${open(option.value)}${more})`;
+    const options = [...select.options].slice(1);
+    const byValue = new Map(options.map((option) => [option.value, []]));
+    for (const finding of searched.filter((one) => passes(one, others))) {
+      for (const value of finding.values[select.id]) byValue.get(value).push(finding);
+    }
+    for (const option of options) {
+      const some = byValue.get(option.value);
+      const more = count(some, true) ? ` + ${count(some, true)} accepted` : "";
+      option.text = `${option.dataset.name} (${count(some, false)}${more})`;
     }
   }
 
-  function describe(searched, shown, isFiltered) {
+  function describe(matching, shown, isFiltered) {
     const parts = [false, true].map((isAccepted) => {
-      const total = count(findingsOn(cards, isAccepted));
-      const matching = count(findingsOn(searched, isAccepted).filter((one) => passes(one, selects)));
+      const total = count(findings, isAccepted);
       const noun = plural(total, isAccepted ? "accepted risk" : "finding");
-      return total && (isFiltered ? `${matching} of ${noun}` : noun);
+      return total && (isFiltered ? `${count(matching, isAccepted)} of ${noun}` : noun);
     });
     const chosen = controls.filter((one) => one.value).map((one) => `${one.id}: ${one.value}`);
     byId("shown").value = `${parts.filter(Boolean).join(" and ")}, on ${plural(shown, "card")}`;
@@ -57,20 +69,29 @@ function setUpFilters(bar) {
 
   function filter() {
     const words = byId("search").value.toLowerCase().split(/\s+/).filter(Boolean);
-    const searched = cards.filter((card) => words.every((word) => card.text.includes(word)));
-    const isChosen = selects.some((select) => select.value);
-    const kept = new Set(searched.filter((card) => card.findings.some((one) => passes(one, selects))));
+    const isFiltered = words.length > 0 || selects.some((select) => select.value);
+    const searched = findings.filter((one) =>
+      words.every((word) => one.texts.some((text) => text.includes(word))),
+    );
+    const matching = new Set(searched.filter((one) => passes(one, selects)));
     for (const card of cards) {
-      card.element.hidden = !kept.has(card);
-      for (const one of card.findings) one.classList.toggle("match", isChosen && passes(one, selects));
+      card.element.hidden = !card.findings.some((one) => matching.has(one));
+      // A matching guard needs its sinks beside it. A matching sink does not need the others.
+      const hasSink = card.findings.some((one) => one.isSink && matching.has(one));
+      for (const one of card.findings) {
+        one.element.classList.toggle("match", isFiltered && matching.has(one));
+        one.element.hidden = one.isSink && hasSink && !matching.has(one);
+      }
     }
-    for (const list of all("#list > section")) list.hidden = !list.querySelector("article:not([hidden])");
+    for (const list of all("#list > section")) {
+      list.hidden = !list.querySelector("article:not([hidden])");
+    }
+    const shown = cards.filter((card) => !card.element.hidden);
     for (const select of selects) countOptions(select, searched);
-    const isFiltered = isChosen || words.length > 0;
-    describe(searched, kept.size, isFiltered);
+    describe([...matching], shown.length, isFiltered);
     byId("list").classList.toggle("filtered", isFiltered);
-    byId("no-match").hidden = kept.size > 0;
-    showWords([...kept], words);
+    byId("no-match").hidden = shown.length > 0;
+    showWords(shown, words);
   }
 
   function addressOf(target) {
@@ -148,7 +169,7 @@ function reveal(target) {
 // Mark the searched words, and unfold whatever hides a card's only match.
 function showWords(cards, words) {
   const ranges = [];
-  for (const { element } of words.length ? cards.slice(0, 200) : []) {
+  for (const { element } of words.length ? cards.slice(0, MOST_CARDS_MARKED) : []) {
     for (const word of words) {
       const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
       const holders = [];

@@ -13,7 +13,7 @@ from execlint.report.terminal.lines import Line, gap, padded, paragraph
 from execlint.report.text import cells, counted, excerpt, place, shortened_path
 
 _HEADINGS = {"example": "In examples", "test": "In tests"}
-_SHORTEST_MESSAGE = 24
+_SHORTEST_MESSAGE = 28
 _MANY = 3
 
 
@@ -21,19 +21,24 @@ def one_line_each(context: str, every: Sequence[Block], width: int) -> Iterator[
     count = len({finding for block in every for finding in block.findings})
     heading = f"{_HEADINGS[context]}: {counted(count, 'finding')}"
     yield from paragraph([], f"{heading} (--verbose shows each in full)", lines.BOLD, 2, width)
-    leads = [entry for block in every for entry in _entries(block)]
-    start = 2 + max(cells(lines.tag(lead)[0]) for lead, _ in leads) + 1
-    places = [shortened_path(_place(lead), width - start) for lead, _ in leads]
-    column = max(map(cells, places)) + 2
+    entries = [list(_entries(block)) for block in every]
+    leads = [lead for some in entries for lead, _ in some]
+    start = 2 + max(cells(lines.tag(lead)[0]) for lead in leads) + 1
+    column = max(cells(_place(lead)) for lead in leads) + 2
     room = width - start - column
-    for (lead, aside), where in zip(leads, places, strict=True):
-        line = [gap(2), *padded(*lines.tag(lead), start - 2)]
-        if room >= _SHORTEST_MESSAGE:
-            says = excerpt(prose.first_clause(lead.message), room - len(aside))
-            yield [*line, *padded(where, lines.BLUE, column), (says, ""), (aside, lines.DIM)]
-        else:
-            where = shortened_path(_place(lead), width - start - len(aside))
-            yield [*line, (where, lines.BLUE), (aside, lines.DIM)]
+    is_tight = room < _SHORTEST_MESSAGE
+    for some in entries:
+        for lead, aside in some:
+            line = [gap(2), *padded(*lines.tag(lead), start - 2)]
+            if is_tight:
+                line.append((shortened_path(_place(lead), width - start - len(aside)), lines.BLUE))
+            else:
+                says = excerpt(prose.first_clause(lead.message), room - len(aside))
+                line += [*padded(_place(lead), lines.BLUE, column), (says, "")]
+            yield [*line, (aside, lines.DIM)]
+        if is_tight and len(some) >= _MANY:  # The paths left no room to say it on each line.
+            says = f"these {len(some)}: {prose.first_clause(some[0][0].message)}"
+            yield from paragraph([gap(4)], says, lines.DIM, 4, width)
 
 
 def _entries(block: Block) -> Iterator[tuple[Finding, str]]:

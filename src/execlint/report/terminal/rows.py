@@ -81,7 +81,8 @@ def _lead(lead: Finding, block: Block, options: Options) -> Row:
     lines = options.checkout.lines(lead) if lead.end_line > lead.line else ()
     number = routes.argument_line(lead, lines)
     if number == lead.line:
-        return Row(role, lead, label, lead.snippet, lead.column, rule)
+        rest = "...)" * (bool(lines) and lead.snippet.endswith("("))
+        return Row(role, lead, label, lead.snippet + rest, lead.column, rule)
     opening = lead.snippet[lead.column - 1 :].rstrip()
     between = "" if number == lead.line + 1 and opening.endswith("(") else " ... "
     after = " ...)" if number < lead.end_line else ""
