@@ -40,7 +40,7 @@ def calculate(
     With `like_eval`, errors are those that eval raises, such as ZeroDivisionError, the result
     may be a list, and bit operators work: `2 ^ 3` is 1.
     """
-    calculator = _Calculator({} if names is None else names, like_eval)
+    calculator = _Calculator(dict(names or {}), like_eval)
     if like_eval:
         return calculator.value_of(text)
     try:
@@ -50,7 +50,7 @@ def calculate(
 
 
 class _Calculator:
-    def __init__(self, names: Any, like_eval: bool) -> None:
+    def __init__(self, names: dict[str, object], like_eval: bool) -> None:
         self.names = ChainMap[str, Any](names, CONSTANTS, FUNCTIONS, {"math": math})
         self.like_eval = like_eval
         operators = {**OPERATORS, **(_BITWISE if like_eval else {})}

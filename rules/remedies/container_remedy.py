@@ -56,6 +56,7 @@ def _start(name: str, host: _Host) -> subprocess.Popen[bytes]:
         "--cpus=1",
         "--pids-limit=64",
         "--ulimit=nofile=256:256",
+        "--ulimit=msgqueue=0:0",  # or /dev/mqueue is writable
         "--ulimit=nproc=256:256",
         f"--ulimit=cpu={int(host.timeout) + 5}",  # ends a busy loop even if this process dies
         "--log-driver=none",

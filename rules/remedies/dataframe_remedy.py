@@ -133,8 +133,9 @@ def _check_pattern(pattern: object, options: Mapping[str, object]) -> None:
     """Groups and repeats are what lets a regular expression backtrack for hours."""
     if options.get("regex") is False:
         return
-    if not isinstance(pattern, str) or set(re.sub(r"\\.", "", pattern)) & set("(*+?{"):
-        raise Refused("a pattern cannot hold groups or repeats; for plain text, add regex=False")
+    unescaped = re.sub(r"\\.", "", pattern) if isinstance(pattern, str) else "("
+    if re.search(r"(?s)[({]|[*+?].*[*+?]", unescaped):
+        raise Refused("a pattern can have one repeat and no groups, unless regex=False")
 
 
 def _column(value: object) -> "pd.Series[Any]":
@@ -149,7 +150,10 @@ def _compare(op: ast.cmpop, left: object, right: object) -> Any:
         raise Refused("`in` needs a column on its left")
     if not membership and (isinstance(left, list) or isinstance(right, list)):
         raise Refused("use `in` to compare with a list")
-    return _COMPARISONS[type(op)](left, right)
+    result = _COMPARISONS[type(op)](left, right)
+    if isinstance(op, ast.NotEq) and isinstance(result, pd.Series) and isinstance(right, str):
+        return result.fillna(True)  # as in query, a missing text differs from any other
+    return result
 
 
 def _numeric(value: Any) -> Any:

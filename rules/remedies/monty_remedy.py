@@ -13,6 +13,7 @@ import traceback
 from typing import Any
 
 from pydantic_monty import (
+    CollectStreams,
     Monty,
     MontyError,
     MontyRuntimeError,
@@ -46,6 +47,7 @@ def _run(host: _Host) -> None:
     except (MontyError, OSError, RuntimeError, UnicodeError) as error:
         raise SandboxError(f"{type(error).__name__}: {error}"[:MAX_OUTPUT]) from error
     finally:
+        run.collect_output()
         if run.stopped:  # the program may have caught it
             raise run.stopped from None
 
@@ -53,6 +55,7 @@ def _run(host: _Host) -> None:
 class _Run:
     def __init__(self, host: _Host) -> None:
         self.host = host
+        self.printed = CollectStreams(max_bytes=MAX_OUTPUT)  # on both streams together
         self.stopped: BaseException | None = None
 
     def feed(self, box: MontySession, code: str, inputs: dict[str, Any] | None = None) -> None:
@@ -61,7 +64,7 @@ class _Run:
             code + "\n\nNone",
             inputs=inputs,
             external_lookup={"_send": self._send} if self.host.request else None,
-            print_callback=self._print,
+            print_callback=self.printed,
         )
 
     def exchange(self, box: MontySession) -> None:
@@ -119,17 +122,17 @@ class _Run:
         ending = traceback.format_exception_only(failure.exception())
         return "".join(["Traceback (most recent call last):\n", *lines, *ending])
 
-    def _print(self, stream: str, text: str) -> None:
-        try:
-            self.host.printed(stream, text.encode(errors="replace"))
-        except SandboxError as error:
-            self.stopped = error
-            raise
+    def collect_output(self) -> None:
+        output = self.printed.output
+        for name in self.host.output:
+            text = "".join(part for stream, part in output if stream == name)
+            self.host.output[name] = bytearray(text.encode(errors="replace"))
 
     def _send(self, message: object) -> object:
         try:
             if self.stopped or not isinstance(message, str):
                 raise self.stopped or SandboxError("the program sent a message that is not allowed")
+            self.collect_output()
             failure, value = _unpack(self.host.receive(message) or "[null, null]")
         except BaseException as error:
             self.stopped = error

@@ -5,6 +5,7 @@ are called by their listed names and are never values, so no expression leads to
 """
 
 import ast
+import contextlib
 import datetime
 import math
 import operator
@@ -166,9 +167,7 @@ class _Rule:
     def _named(self, node: ast.expr, scope: _Scope, *, called: bool = False) -> Any:
         """What a name or an attribute stands for, which need not be plain data."""
         if isinstance(node, ast.Name):
-            if node.id not in scope or node.id == "__builtins__":
-                raise NameError(f"name {node.id!r} is not defined", name=node.id)
-            return _plain(_UNSET) if scope[node.id] is _UNSET else scope[node.id]
+            return _look_up(node.id, scope)
         if not isinstance(node, ast.Attribute):
             raise Refused("a rule can call only listed functions and methods")
         if isinstance(node.value, ast.Name) and self._named(node.value, scope) is math:
@@ -217,6 +216,8 @@ class _Rule:
             self._spend(len(owner) * max(sizes, default=0))
         if (function in (set, dict) or isinstance(owner, set)) and sum(sizes) > MAX_SET:
             raise Refused(f"a set or dict cannot be made of more than {MAX_SET} items")
+        if function is str and len(args) > 1:  # it would import the codec that the rule names
+            raise Refused("str cannot decode")
         if function is sum and any(isinstance(start, list | tuple) for start in args[1:]):
             raise Refused("sum needs numbers")
 
@@ -294,6 +295,15 @@ class _Rule:
         self.work += work
         if self.work > MAX_WORK or time.thread_time() > self.deadline:
             raise Refused("the rule takes too much time or memory")
+
+
+def _look_up(name: str, scope: _Scope) -> Any:
+    with contextlib.suppress(KeyError):
+        if scope[name] is _UNSET:
+            raise Refused(f"{name} is used before its loop")
+        if name != "__builtins__":
+            return scope[name]
+    raise NameError(f"name {name!r} is not defined", name=name)
 
 
 def _plain(value: Any) -> Any:

@@ -2,8 +2,8 @@
 
 Needs: pip install sympy
 
-The text can only combine numbers, symbols and the listed functions. That bounds what it can do,
-but not how long SymPy takes to solve, simplify or integrate it: give that work a time limit.
+The text can only combine numbers, symbols and the listed functions. Huge powers and factorials are
+refused, but SymPy can still take very long over a short formula: give its work a time limit.
 """
 
 import ast
@@ -38,6 +38,7 @@ _OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
     ast.Eq: operator.eq, ast.NotEq: operator.ne,
     ast.Lt: operator.lt, ast.LtE: operator.le, ast.Gt: operator.gt, ast.GtE: operator.ge,
 }  # fmt: skip
+_RELATIONS: dict[object, Any] = {operator.eq: sympy.Eq, operator.ne: sympy.Ne}
 _GROWING = (sympy.factorial, sympy.binomial, sympy.gamma, sympy.Derivative)
 
 
@@ -120,15 +121,19 @@ class _Builder:
             raise Refused("a list is not a number")
         if function in (operator.pow, sympy.Pow, sympy.root) and len(args) > 1:
             exponent = 1 / args[1] if function is sympy.root else args[1]
-            if max(_bits(args[0]), 1) * _magnitude(exponent) > 4 * MAX_BITS:
+            if _bits(args[0]) * _magnitude(exponent) > 4 * MAX_BITS:
                 raise Refused("the power is too large")
-        if function is sympy.exp and _magnitude(args) > MAX_BITS:  # exp(n*log(2)) becomes 2**n
+        has_log = function is sympy.exp and _atoms(args, sympy.log)  # exp(n*log(2)) becomes 2**n
+        if has_log and _magnitude(args) > MAX_BITS:
             raise Refused("the power is too large")
         if function in _GROWING and _magnitude(args) > MAX_ORDER:
             raise Refused(f"the argument of {function.__name__} is too large")
         with sympy.evaluate(self.evaluate):
-            result = function(*args)
-        if _bits(result) > MAX_BITS:
+            result = (function if self.evaluate else _RELATIONS.get(function, function))(*args)
+        if not self.evaluate and isinstance(result, sympy.Add | sympy.Mul):
+            kind = type(result)
+            result = kind(*(t for a in result.args for t in kind.make_args(a)), evaluate=False)
+        if _bits(result) > MAX_BITS or _magnitude(result) > 2**MAX_BITS:
             raise Refused("a number is too large")
         return result
 

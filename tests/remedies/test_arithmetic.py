@@ -2,7 +2,8 @@ import math
 
 import pytest
 
-NAMES = {"price": 2.5, "count": 4, "label": "text"}
+NAMES = {"price": 2.5, "count": 4, "label": "text", "sizes": [1, 2, 3], "m": math}
+NAMES |= {"half": lambda x: x / 2, "factorial": math.factorial, "raise_to": pow, "sum": sum}
 
 
 @pytest.mark.parametrize(
@@ -21,6 +22,11 @@ NAMES = {"price": 2.5, "count": 4, "label": "text"}
         ("price * count", 10.0),
         ("round(pi, 2) + sqrt(16) + max(1, count)", round(math.pi, 2) + 4 + 4),
         ("1 if 0 < count <= 4 and not price == 0 else 2", 1),
+        ("math.sqrt(2) * m.pi", math.sqrt(2) * math.pi),
+        ("sum([1, 2, 3]) / len(sizes) + sizes[-1]", 5.0),
+        ("half(count) + factorial(5)", 122.0),
+        ("round(2.567, ndigits=1)", 2.6),
+        (b"1 + 1", 2),
     ],
 )
 def test_ordinary_sums(load, text, expected):
@@ -45,6 +51,17 @@ def test_ordinary_sums(load, text, expected):
         ("sqrt", "not a real number"),
         ("(-1) ** 0.5", "not a real number"),
         ("1e308 * 10", "not a real number"),
+        ("1, 2", "not a real number"),
+        ("[1] * 10 ** 9", "not a real number"),
+        ("[[1]]", "not a real number"),
+        ("math", "not a real number"),
+        ("math.__loader__", "not available"),
+        ("math.pi.real", "not available"),
+        ("factorial(10 ** 9)", "too large"),
+        ("math.comb(10 ** 9, 10 ** 8)", "too large"),
+        ("raise_to(9, 9 ** 9)", "too large"),
+        ("pow(exp=9 ** 9, base=9)", "too large"),
+        ("pow(3, 2 ** 4000, 2 ** 4000 + 1)", "too large"),
         ("1 / 0", "by zero"),
         ("1 in 2", "cannot calculate"),
         ("1 << 2", "does not exist"),
@@ -59,3 +76,14 @@ def test_ordinary_sums(load, text, expected):
 def test_refusals(load, text, cause):
     with pytest.raises(ValueError, match=cause):
         load("arithmetic").calculate(text, NAMES)
+
+
+def test_a_number_may_have_the_name_of_a_function(load):
+    assert load("arithmetic").calculate("max(max, 2)", {"max": 5}) == 5
+
+
+def test_like_eval_it_has_bit_operators_and_lists(load):
+    remedy = load("arithmetic")
+    assert remedy.calculate("2 ^ 3, 1 << 4", like_eval=True) == (1, 16)
+    with pytest.raises(remedy.Refused, match="too large"):
+        remedy.calculate("1 << 10 ** 12", like_eval=True)

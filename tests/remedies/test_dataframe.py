@@ -14,6 +14,7 @@ def table(remedy):
             "city": ["Oslo", "Lima", "A & `B` @c", None],
             "unit price": [1.5, -2.0, None, 8.0],
             "active": [True, False, True, True],
+            "joined": remedy.pd.date_range("2023-12-01", periods=4, freq="40D"),
         },
         index=[10, 20, 30, 40],
     )
@@ -37,6 +38,18 @@ def table(remedy):
         "age >= @limit and city in @cities",
         'city == "A & `B` @c"',
         "age > 100",
+        "index > 20",
+        "ilevel_0 == 10 or index in [30]",
+        "city.isnull()",
+        "`unit price`.notna() & ~city.isna()",
+        "city.str.contains('o') and index > 0",
+        "city.str.contains('^o.*|a$', case=False, na=False)",
+        "city.str.contains('(', regex=False, na=False)",
+        "city.str.lower().str.startswith('l', na=False)",
+        "city.str.len() > 4",
+        "age.between(18, 50) and city.isin(@cities)",
+        "`unit price`.abs() > 1.5",
+        "joined.dt.year == 2024 and joined > '2024-02-01'",
     ],
 )
 def test_it_keeps_the_rows_that_pandas_keeps(remedy, table, text):
@@ -50,6 +63,12 @@ def test_it_keeps_the_rows_that_pandas_keeps(remedy, table, text):
     [
         ("age.size > 0", "cannot hold"),
         ("city.str.repeat(9) == ''", "cannot hold"),
+        ("city.to_csv('out.csv')", "cannot hold"),
+        ("age.apply(@f)", "unknown column or name"),
+        ("city.str.contains('(a+)+b')", "no groups"),
+        ("city.str.contains(pat='a*a*')", "one repeat"),
+        ("'a'.isnull()", "only a column"),
+        ("age.str.len() > 1", "cannot filter"),
         ("age[10] > 0", "cannot hold"),
         ("__import__('math')", "cannot hold"),
         ("import math", "invalid syntax"),
@@ -68,3 +87,23 @@ def test_it_keeps_the_rows_that_pandas_keeps(remedy, table, text):
 def test_refusals(remedy, table, text, cause):
     with pytest.raises(ValueError, match=cause):
         remedy.filter_rows(table, text)
+
+
+def test_a_missing_text_differs_from_any_other(remedy, table):
+    table, text = table.convert_dtypes(), "city != 'Oslo'"
+    assert remedy.filter_rows(table, text).equals(table.query(text))
+
+
+def test_a_named_index_can_be_used_and_a_column_hides_it(remedy, table):
+    for other in (table.rename_axis("id"), table.assign(index=[1, 30, 1, 1], id=25)):
+        for text in ("id > 20", "index > 20"):
+            assert remedy.filter_rows(other, text).equals(other.query(text))
+
+
+@pytest.mark.parametrize("text", ["height > 0", "age > @limit", "age >", "age > 'x'"])
+def test_like_eval_it_raises_what_pandas_raises(remedy, table, text):
+    with pytest.raises((NameError, SyntaxError, TypeError)) as expected:
+        table.query(text)
+    with pytest.raises(expected.type) as raised:
+        remedy.filter_rows(table, text, like_eval=True)
+    assert str(raised.value) == str(expected.value)

@@ -117,3 +117,38 @@ def test_syntax_is_checked_and_nothing_runs(load, tmp_path):
     assert "null bytes" in syntax_error("\0")
     with pytest.raises(ValueError, match="too deeply"):
         syntax_error("-" * 100_000 + "1")
+
+
+@pytest.mark.parametrize("id", PARSERS)
+@pytest.mark.parametrize(
+    ("text", "kind", "message"),
+    [
+        ("word", NameError, "name 'word' is not defined"),
+        ("two words", SyntaxError, "invalid syntax (<string>, line 1)"),
+        (b"[1, ", SyntaxError, "'[' was never closed (<string>, line 1)"),
+    ],
+)
+def test_like_eval_errors_are_those_of_eval(load, id, text, kind, message):
+    with pytest.raises(kind) as raised:
+        getattr(load(id), PARSERS[id])(text, like_eval=True)
+    assert (raised.type, str(raised.value)) == (kind, message)
+
+
+@pytest.mark.parametrize("id", PARSERS)
+@pytest.mark.parametrize("handler", [ValueError, SyntaxError])
+def test_like_eval_a_refusal_is_caught_as_bad_input(load, id, handler):
+    with pytest.raises(handler):
+        getattr(load(id), PARSERS[id])("2 * 3", like_eval=True)
+
+
+def test_like_eval_an_unknown_name_is_the_error_of_eval(load):
+    look_up = load("lookup").look_up
+    assert look_up("floor\n", math, like_eval=True) is math.floor
+    with pytest.raises(NameError, match="name 'b' is not defined"):
+        look_up("b", {"a": 1}, like_eval=True)
+    for table in (math, int, object()):
+        with pytest.raises(AttributeError) as expected:
+            _ = table.nothing
+        with pytest.raises(AttributeError) as raised:
+            look_up("nothing", table, like_eval=True)
+        assert str(raised.value) == str(expected.value)

@@ -19,6 +19,7 @@ LIBRARIES = {
     "arithmetic": {"simpleeval"},
     "condition": {"cel_expr_python"},
     "dataframe": {"pandas"},
+    "symbolic": {"sympy"},
     "template": {"jinja2"},
     "microvm": {"e2b"},
     "wasm": {"eryx"},
@@ -53,7 +54,23 @@ def test_it_imports_only_the_standard_library_and_its_own_library(id):
     assert len(remedies()[id].requires) == len(libraries)
 
 
+def test_only_trusted_has_nothing_to_call():
+    assert [id for id in REMEDY_IDS if not remedies()[id].module] == ["trusted"]
+    assert len(ast.parse(remedy_module("trusted")).body) == 1
+
+
 @pytest.mark.parametrize("id", REMEDY_IDS)
+def test_joining_the_shared_parts_defines_no_name_twice(id):
+    names = []
+    for node in ast.parse(remedy_module(id)).body:
+        if isinstance(node, ast.Assign | ast.AnnAssign):
+            names.append(ast.unparse(getattr(node, "target", None) or node.targets[0]))
+        elif isinstance(node, ast.ClassDef | ast.FunctionDef) and not node.decorator_list:
+            names.append(node.name)
+    assert len(names) == len(set(names))
+
+
+@pytest.mark.parametrize("id", [id for id in REMEDY_IDS if remedies()[id].call])
 def test_the_advised_call_fits_the_function(id):
     name, _, arguments = remedies()[id].call.partition("(")
     *_, function = (
@@ -86,12 +103,15 @@ def test_execlint_finds_nothing_in_them(tmp_path):
     [([id for id in REMEDY_IDS if id != "wasm"], sys.executable), (["wasm"], WASM_PYTHON)],
     ids=["the rest", "wasm"],
 )
-def test_they_type_check_against_the_real_libraries(ids, python, tmp_path):
+def test_they_type_check_against_the_real_libraries(ids, python, tmp_path, pytestconfig):
     require_package("mypy")
     for id in ids:
         require_libraries(id)
     if "dataframe" in ids:
         require_package("pandas-stubs")
     paths = [save(id, tmp_path) for id in ids]
-    checked = run("mypy", "--strict", "--python-executable", python, *paths, cwd=tmp_path)
+    # Nearly all the time goes on the libraries' own types, which the next run can reuse.
+    cache = pytestconfig.rootpath / ".mypy_cache" / f"remedy-{ids[0]}"
+    flags = ["--strict", "--python-executable", python, "--cache-dir", cache]
+    checked = run("mypy", *flags, *paths, cwd=tmp_path)
     assert checked.returncode == 0, checked.stdout + checked.stderr

@@ -66,9 +66,9 @@ def test_refusals(load, text, cause):
     ],
     ids=["loops", "filters"],
 )
-def test_work_that_prints_nothing_is_stopped(load, text):
+def test_work_that_prints_nothing_is_stopped(load, monkeypatch, text):
     remedy = load("template")
-    remedy.MAX_SECONDS = 0.05
+    monkeypatch.setattr(remedy, "MAX_SECONDS", 0.05)
     with pytest.raises(ValueError, match="ran for more than"):
         remedy.render(text, NAMES)
 

@@ -200,10 +200,12 @@ class _Host:
         base = builtin = _builtin_class(named if isinstance(named, type) else Exception)
         name, fields = name[:100] if name.isidentifier() else builtin.__name__, {}
         own = self.raised  # if the program let it through, it keeps its class
-        if own and [kind, *args] == _described(own) and not isinstance(own, ExceptionGroup):
+        if own and [kind, *args] == _described(own):
             base, name, fields = type(own), type(own).__name__, vars(own)
-        bases = (base,) if issubclass(base, ProgramError) else (ProgramError, base)
-        error: Any = builtin.__new__(type(name, bases, {}))
+        try:
+            error: Any = builtin.__new__(type(name, (ProgramError, base), {}))
+        except TypeError:  # a few classes cannot be combined
+            error = type(name, (ProgramError,), {})()
         vars(error).update(fields)
         error.args = tuple(args)
         if isinstance(error, SyntaxError):
