@@ -194,3 +194,8 @@ def test_a_capped_suppression_ends_when_a_route_raises_the_severity(workspace, c
 )
 def test_a_cap_is_inclusive_and_belongs_to_its_rule(workspace, rules, expected):
     assert codes(checked(workspace, f"eval(input())  # execlint: ignore[{rules}]")) == expected
+
+
+def test_quotes_nested_in_an_f_string_do_not_stretch_a_comment(workspace):
+    lines = [IGNORE, 'eval(f"{text["("]}")', "eval(text)"]
+    assert places(checked(workspace, "\n    ".join(lines))) == [("a.py", 4, "XEC101")]

@@ -27,6 +27,11 @@ class Reach:
         line = bisect_right(starts, offset) - 1
         stands_alone = self._is_comment(line) and (not line or self._ends[line - 1].takes_comment)
         lines = [line, *self._below(line)] if stands_alone else self._up_to(line)
+        # Quotes nested in an f-string can be misread as leaving something open. Then reach less.
+        if not self._ends[line].takes_comment:
+            lines = [line]
+        elif stands_alone and not self._ends[-1].ends_statement:
+            lines = lines[:2]
         places = (self._source.position(starts[one]) for one in lines)
         cell = self._source.position(offset).cell
         return [place for place in places if place.cell == cell]
