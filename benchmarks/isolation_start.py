@@ -22,10 +22,10 @@ def load(id: str, folder: str) -> ModuleType:
 
 def milliseconds(sandbox: ModuleType) -> float:
     start = time.perf_counter()
-    printed = sandbox.run_python("print(6 * 7)")
+    value = sandbox.run_program("6 * n", {"n": 7}).value
     elapsed = time.perf_counter() - start
-    if printed != "42\n":
-        raise SystemExit(f"{sandbox.__name__} printed {printed!r}")
+    if value != 42:
+        raise SystemExit(f"{sandbox.__name__} returned {value!r}")
     return elapsed * 1000
 
 

@@ -34,7 +34,7 @@ def require_package(name):
     try:
         metadata.version(name)
     except metadata.PackageNotFoundError:
-        missing(f'{name} is not installed: pip install ".[remedies]"')
+        missing(f'{name} is not installed: pip install ".[remedies,cel]"')
 
 
 def require_libraries(id):

@@ -104,7 +104,7 @@ def test_a_large_allocation_is_stopped(sandbox):
 @on(*ONE_OF_EACH)
 @pytest.mark.parametrize(("stream", "run"), [("stdout", "run_program"), ("stderr", "run_python")])
 def test_output_is_capped(sandbox, stream, run):
-    program = f"import sys\nwhile True: print('x' * 10000, file=sys.{stream})"
+    program = f"import sys\nfor _ in range(200): print('x' * 10000, file=sys.{stream})"
     with pytest.raises(sandbox.SandboxError, match=f"{sandbox.MAX_OUTPUT} bytes"):
         getattr(sandbox, run)(program)
 
