@@ -6,25 +6,45 @@ Needs `pip install ".[bench]"` and a POSIX system. No project is changed.
 
 from __future__ import annotations
 
+import asyncio
 import json
 import os
 import random
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Collection, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Coroutine, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import click
+from editor import Editor
 from projects import LARGE, PROJECTS, SIX, export
 from shapes import SHAPES
-from timing import CHECK, COLD, RUFF, Stopwatch, heading, peak_megabytes, remark, row
+from timing import (
+    CHECK,
+    COLD,
+    RUFF,
+    Stopwatch,
+    heading,
+    megabytes,
+    peak_megabytes,
+    processor_seconds,
+    remark,
+    row,
+)
+
+from execlint.report.text import printable
+from execlint.server.checker import PAUSE
 
 HOOK_FILES = 5
 COPIES = 10
+EDITED_FILES = 20
+EDITS = 1000
 
 
 @dataclass(frozen=True)
@@ -102,6 +122,53 @@ def hook(bench: Bench, name: str) -> None:
     measure("with findings", sorted(flagged))
 
 
+def flagged_files(folder: Path) -> list[str]:
+    return sorted({one["path"] for one in findings(folder) if not one["cell"]})
+
+
+def with_a_new_line(text: str, number: int) -> str:
+    """Every line moves, and the code is new each time."""
+    return f"typed_{number} = {number}\n{text}"
+
+
+async def server(bench: Bench, name: str) -> None:
+    """From an edit in the server to its diagnostics, the pause included, against ruff."""
+    watch, folder = bench.watch, bench.project(name)
+    flagged, chance = flagged_files(folder), random.Random(0)
+    async with Editor(folder).running() as editor:
+        first = await editor.set_text(flagged[0], editor.saved(flagged[0]))
+        row(f"{name}, the server's first diagnostics / ruff", first, watch.time(RUFF, folder))
+        editor.close(flagged[0])
+        for kind, files in (("any file", python_files(folder)), ("a file with findings", flagged)):
+            ours, theirs = [], []
+            for path in chance.sample(files, min(EDITED_FILES, len(files))):
+                await editor.set_text(path, text := editor.saved(path))
+                await editor.settle()
+                theirs.append(watch.time(RUFF, folder))
+                used, edits = processor_seconds(editor.process), range(watch.runs)
+                times = [await editor.set_text(path, with_a_new_line(text, n)) for n in edits]
+                used = (processor_seconds(editor.process) - used) / watch.runs
+                ours.append(PAUSE + used if watch.cpu else statistics.median(times))
+                editor.close(path)
+            ruff = statistics.median(theirs)
+            row(f"{name}, an edit to {kind} / ruff", statistics.median(ours), ruff)
+            row("in the slowest of those files / ruff", max(ours), ruff)
+
+
+async def growth(bench: Bench, name: str) -> None:
+    """The server's memory over 1,000 edits."""
+    folder = bench.project(name)
+    files = random.Random(0).sample(flagged := flagged_files(folder), min(5, len(flagged)))
+    async with Editor(folder).running() as editor:
+        for number in range(1, EDITS + 1):
+            path = files[number % len(files)]
+            await editor.set_text(path, with_a_new_line(editor.saved(path), number))
+            if number % (EDITS // 5) == 0:
+                await editor.settle()
+                size = f"{megabytes(editor.process):.0f} MB"
+                remark(f"{name}, the server after {number:,} edits", size)
+
+
 def shapes(bench: Bench, name: str) -> None:
     """Generated code at ten times its size, against its size."""
     watch, shape = bench.watch, SHAPES[name]
@@ -138,20 +205,46 @@ def flake8(bench: Bench, name: str) -> None:
     )
 
 
-def agreement(bench: Bench, name: str) -> None:
+async def shown_by_server(folder: Path, files: Sequence[str]) -> list[tuple[object, ...]]:
+    """Once each of the files has been emptied, edited and put back."""
+    async with Editor(folder).running() as editor:
+        for path in files:
+            text = editor.saved(path)
+            for version in ("", with_a_new_line(text, 0), text):
+                await editor.set_text(path, version)
+        await editor.settle()
+        return [
+            (path, one.range.start.line + 1, one.code, one.message.partition("\n")[0])
+            for path in files
+            for one in editor.diagnostics(path)
+            if one.code
+        ]
+
+
+async def agreement(bench: Bench, name: str) -> None:
     """Whether each way to run gives the findings of a cold run."""
     folder = bench.project(name)
-    expected = findings(folder, "--no-cache")
-    findings(folder)
-    ways = {
-        "cached": lambda: findings(folder),
-        "`--exhaustive`": lambda: findings(folder, "--exhaustive"),
-    }
-    for way, run in ways.items():
-        found = run()
-        odd = [one for one in found + expected if (one in found) != (one in expected)]
-        places = ", ".join(sorted({f"{one['path']}:{one['line']}" for one in odd}))
+
+    def compare(
+        way: str, found: list[tuple[object, ...]], expected: list[tuple[object, ...]]
+    ) -> None:
+        odd = (Counter(found) - Counter(expected)) + (Counter(expected) - Counter(found))
+        places = ", ".join(sorted({f"{path}:{line}" for path, line, *_ in odd}))
         remark(f"{name}, {way}", f"DIFFERS at {places}" if odd else f"the same {len(found)}")
+
+    def in_full(found: list[dict[str, Any]]) -> list[tuple[object, ...]]:
+        return [(one["path"], one["line"], json.dumps(one)) for one in found]
+
+    cold_run = findings(folder, "--no-cache")
+    findings(folder)
+    compare("cached", in_full(findings(folder)), in_full(cold_run))
+    compare("`--exhaustive`", in_full(findings(folder, "--exhaustive")), in_full(cold_run))
+    visible = [
+        (one["path"], one["line"], one["code"], printable(f"{one['severity']}: {one['message']}"))
+        for one in cold_run
+        if one["severity"] != "note" and not one["cell"]
+    ]
+    compare("the server", await shown_by_server(folder, flagged_files(folder)), visible)
 
 
 class Part(NamedTuple):
@@ -161,10 +254,13 @@ class Part(NamedTuple):
     choices: Collection[str] = PROJECTS
 
 
-def each(run: Callable[[Bench, str], None], *names: Collection[str]) -> Part:
+def each(
+    run: Callable[[Bench, str], Coroutine[Any, Any, None] | None], *names: Collection[str]
+) -> Part:
     def run_each(bench: Bench, chosen: Sequence[str]) -> None:
         for name in chosen:
-            run(bench, name)
+            if started := run(bench, name):
+                asyncio.run(started)
 
     return Part(run_each, run.__doc__, *names)
 
@@ -173,6 +269,8 @@ PARTS = {
     "cold": Part(cold, cold.__doc__, PROJECTS),
     "cached": each(cached, [LARGE]),
     "hook": each(hook, [LARGE]),
+    "server": each(server, [LARGE]),
+    "growth": each(growth, [LARGE]),
     "shapes": each(shapes, SHAPES, SHAPES),
     "memory": each(memory, [LARGE]),
     "flake8": each(flake8, [LARGE]),

@@ -8,10 +8,12 @@ import statistics
 import subprocess
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import click
+import psutil
 
 RUFF = ["ruff", "check", "--no-cache", "--select", "S102,S307"]
 CHECK = ["execlint", "check"]
@@ -58,21 +60,30 @@ def heading() -> None:
 
 
 def row(label: str, mine: float, other: float) -> None:
-    click.echo(f"| {label} | {mine:.2f} s | {other:.2f} s | {mine / other:.2f} |")
+    click.echo(f"| {label} | {mine:.3f} s | {other:.3f} s | {mine / other:.2f} |")
 
 
 def remark(label: str, value: str) -> None:
     click.echo(f"| {label} | {value} | | |")
 
 
+def _summed(process: int, measure: Callable[[psutil.Process], float]) -> float:
+    """Over a process and all its descendants."""
+    total = 0.0
+    with suppress(psutil.NoSuchProcess):
+        top = psutil.Process(process)
+        for one in (top, *top.children(recursive=True)):
+            with suppress(psutil.NoSuchProcess):
+                total += measure(one)
+    return total
+
+
 def megabytes(process: int) -> float:
-    """Resident memory of a process and all its descendants."""
-    table = subprocess.check_output(["ps", "-A", "-o", "pid=,ppid=,rss="], text=True)
-    rows = [[int(cell) for cell in line.split()] for line in table.splitlines()]
-    family = {process}
-    while children := {pid for pid, parent, _ in rows if parent in family} - family:
-        family |= children
-    return sum(size for pid, _, size in rows if pid in family) / 1024
+    return _summed(process, lambda one: one.memory_info().rss / 2**20)
+
+
+def processor_seconds(process: int) -> float:
+    return _summed(process, lambda one: one.cpu_times().user + one.cpu_times().system)
 
 
 def peak_megabytes(command: Sequence[str], folder: Path) -> float:
