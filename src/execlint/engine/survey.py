@@ -12,12 +12,12 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from execlint.catalog.models import shipped_models
-from execlint.checks.gate import Gate, Watched
+from execlint.checks.gate import Gate, OpenGate, Watched
 from execlint.checks.registry import registered_rules
 from execlint.engine.outcome import ScanOptions
 from execlint.finding import Problem
 from execlint.source.decoding import encoding_of
-from execlint.source.loading import is_notebook, load_source
+from execlint.source.loading import is_databricks, is_notebook, load_source
 from execlint.source.text import Source, SourceError
 from execlint.syntax.limits import MAX_CHARACTERS
 from execlint.syntax.words import (
@@ -86,7 +86,8 @@ def digest_of(data: bytes) -> str:
 @cache
 def gate_for(options: ScanOptions) -> Gate:
     triggers = (one for rule in registered_rules() for one in rule.triggers)
-    return Gate(triggers, shipped_models("sinks").sinks, options.models.sinks)
+    gate = OpenGate if options.exhaustive else Gate
+    return gate(triggers, shipped_models("sinks").sinks, options.models.sinks)
 
 
 def surveyor(files: Files, options: ScanOptions) -> Callable[[list[str]], list[Facts | Problem]]:
@@ -118,7 +119,7 @@ def survey(gate: Gate, path: str, data: bytes, digest: str) -> Facts:
 
 
 def _holds(watched: Watched, source: Source) -> bool:
-    if len(source.text) > MAX_CHARACTERS:
+    if watched.is_open or len(source.text) > MAX_CHARACTERS:
         return True
     return replace(watched, text=searchable(source.text)).occurs_in(source.text)
 
@@ -130,10 +131,11 @@ def _is_marked(text: str) -> bool:
 def _rough_text(path: str, data: bytes) -> str | None:
     """For a file that is slow to load, a quicker text with all of its names."""
     if is_notebook(path):
-        from execlint.source.notebook import code_cells
+        from execlint.source.notebook import rough_python
 
-        return searchable("\n".join(cell for _, cell in code_cells(data)))
-    if data.isascii() or b"\r" in data or b"\0" in data or encoding_of(data) != "utf-8":
+        return searchable(rough_python(data))
+    is_loaded = data.isascii() or is_databricks(data)
+    if is_loaded or b"\r" in data or b"\0" in data or encoding_of(data) != "utf-8":
         return None
     return searchable_bytes(data)
 

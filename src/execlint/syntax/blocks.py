@@ -13,7 +13,7 @@ from typing import Any, Generic
 import libcst as cst
 
 from execlint.source.text import Source, SourceError
-from execlint.syntax.layout import Owner, Place, lay_out
+from execlint.syntax.layout import Owner, Place, UnknownSyntax, lay_out
 from execlint.syntax.lazy import LazySuite, Wanted
 from execlint.syntax.limits import check_nesting, is_oversized
 from execlint.syntax.outline import Piece, Suite, pieces, suites
@@ -128,7 +128,13 @@ class Block(Generic[Owner]):
         if statements is None:
             statements = self._read(start, file.source.text[start:end], file.code[start:end])
         above = Place(file.owner, self.node, file.places[self.node].frame, start, end)
-        file.names |= lay_out(statements, above, file.code, file.places)
+        try:
+            file.names |= lay_out(statements, above, file.code, file.places)
+        except UnknownSyntax as unknown:
+            rest = file.code[unknown.offset : end]
+            line, _, cell = file.source.position(end - len(rest.lstrip()))
+            reason = f"execlint does not know this syntax ({unknown.kind})"
+            raise SourceError(reason, line, cell) from None
         return statements
 
     def _may_split(self, start: int, end: int) -> bool:

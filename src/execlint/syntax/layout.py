@@ -6,7 +6,6 @@ type lists its children and the tokens that bound it, and those are found in ord
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -53,7 +52,7 @@ _ORDER = {
     "For": ":for target iter body orelse",
     "FormattedString TemplatedString": f"start parts :{CLOSE}",
     "FormattedStringExpression TemplatedStringExpression": ":{ expression format_spec :}",
-    "FormattedStringText TemplatedStringText ParamStar": "",
+    "FormattedStringText TemplatedStringText ParamStar Name SimpleString": "",
     "From": "item",
     "FunctionDef": "decorators :def name type_parameters :( params :) returns body",
     "GeneratorExp": "elt for_in",
@@ -64,7 +63,7 @@ _ORDER = {
     "ImportAlias": "name asname",
     "ImportFrom": ":from module :import lpar names rpar",
     "ImportStar": ":*",
-    "IndentedBlock LazySuite SimpleStatementLine SimpleStatementSuite": "body",
+    "IndentedBlock LazySuite Module SimpleStatementLine SimpleStatementSuite": "body",
     "Lambda": ":lambda params body",
     "List": ":[ elements :]",
     "ListComp": ":[ elt for_in :]",
@@ -101,10 +100,6 @@ _ORDER = {
     "Yield": ":yield value",
 }
 _FIELDS = {kind: order.split()[::-1] for kinds, order in _ORDER.items() for kind in kinds.split()}
-_HOLDS_CODE = re.compile(
-    r"Expression|Element|Statement|Suite|Pattern|Comp(?:For|If)|Alias|Param|Item|Name|Arg|Target"
-)
-"""The types of such fields."""
 _TOKENS: dict[type, str] = {
     cst.LeftParen: "(",
     cst.RightParen: ")",
@@ -129,6 +124,13 @@ class Place(Generic[Owner]):
     end: int = -1
 
 
+class UnknownSyntax(Exception):
+    """libcst reads it, but the analysis would not know what it binds or where it moves a value."""
+
+    def __init__(self, kind: str, offset: int) -> None:
+        self.kind, self.offset = kind, offset
+
+
 class _Plan(NamedTuple):
     steps: tuple[tuple[str, bool], ...]
     """Backwards: a field's name, or with its flag a token."""
@@ -138,10 +140,7 @@ class _Plan(NamedTuple):
 
 class _Plans(dict[type, _Plan]):
     def __missing__(self, kind: type) -> _Plan:
-        is_leaf = kind in (cst.Name, cst.SimpleString)
-        # Syntax newer than the table is still walked.
-        guessed = [one.name for one in reversed(fields(kind)) if _HOLDS_CODE.search(str(one.type))]
-        order = _FIELDS.get(kind.__name__, [] if is_leaf else guessed)
+        order = _FIELDS[kind.__name__]
         own = kind not in (cst.ClassDef, cst.ImportFrom, cst.With)
         self[kind] = _Plan(
             tuple((name.removeprefix(":"), name[0] == ":") for name in order),
@@ -196,7 +195,10 @@ def lay_out(
         if kind is str:
             at, length = code.find(item, cursor, end), len(item)
         else:
-            steps, _, has_parentheses = _PLANS[kind]
+            try:
+                steps, _, has_parentheses = _PLANS[kind]
+            except KeyError:
+                raise UnknownSyntax(kind.__name__, cursor) from None
             if has_parentheses and item.lpar and item not in places:
                 places[item] = above
                 work += [*")" * len(item.lpar), item, *"(" * len(item.lpar)]

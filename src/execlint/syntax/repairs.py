@@ -1,4 +1,4 @@
-"""Respells valid Python that libcst refuses. Every name, literal and line keeps its order."""
+"""Respells valid Python for libcst. Every name, literal and line keeps its order."""
 
 from __future__ import annotations
 
@@ -14,15 +14,31 @@ _ANNOTATED_IN_PARENTHESES = re.compile(
     r"(?:^|[;:])[ \t\f]*+(\(++ *+)[\w.]++(?:\[[^\[\]\n]*+\])? *+(\)++) *+:(?!=)", re.MULTILINE
 )
 _NEXT_STRING = re.compile(rf"{CLOSE}(?=[\s\\]*+([bfrtu]{{0,2}}){OPEN})", re.IGNORECASE)
+_LAZY = re.compile(
+    r"(?:^(?<!\\\n)|[;:])(?:[ \t\f]|\\\n)*+(lazy(?:[ \t\f]|\\\n)++)(?=(?:import|from)\b)",
+    re.MULTILINE,
+)
 
 _Edit = tuple[int, int, str]
 
 
 def repaired(text: str) -> str:
+    """For text that libcst refuses."""
     code = mask(text).code
+    return _edited(text, sorted([*_indents(code), *_annotations(code), *_strings(code)]))
+
+
+def with_plain_imports(text: str) -> str:
+    """A `lazy` import binds the same names, so nothing else has to know of it."""
+    if "lazy" not in text or not _LAZY.search(text):
+        return text
+    return _edited(text, [(*one.span(1), "") for one in _LAZY.finditer(mask(text).code)])
+
+
+def _edited(text: str, edits: list[_Edit]) -> str:
     parts: list[str] = []
     done = 0
-    for start, end, new in sorted([*_indents(code), *_annotations(code), *_strings(code)]):
+    for start, end, new in edits:
         parts += (text[done:start], new)
         done = end
     return "".join(parts) + text[done:]

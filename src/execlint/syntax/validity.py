@@ -12,7 +12,7 @@ from execlint.source.text import Source, SourceError
 from execlint.syntax.limits import check_nesting, check_size, is_oversized, with_deep_stack
 from execlint.syntax.mask import mask
 from execlint.syntax.outline import Piece, pieces
-from execlint.syntax.repairs import repaired
+from execlint.syntax.repairs import repaired, with_plain_imports
 
 if TYPE_CHECKING:
     import libcst as cst
@@ -26,6 +26,7 @@ _PYTHON_2 = re.compile(
 )
 _NEWER_THAN_3_11 = re.compile(
     r"""(?i:\b(?:[ft]r?|r[ft]))"|\b(?:def|class) ++\w++ *+\[|\btype ++\w|^\s*+except\b.*,"""
+    r"|\blazy ++(?:import|from)\b"
 )
 
 
@@ -84,7 +85,7 @@ class _Unreadable(Exception):
 
 
 def _parse(text: str) -> cst.Module:
-    text = text if text.endswith("\n") else text + "\n"
+    text = with_plain_imports(text if text.endswith("\n") else text + "\n")
     try:
         return _parse_as_written(text)
     except _Unreadable:

@@ -134,9 +134,9 @@ def find_word(text: str, word: str, start: int = 0, end: int | None = None) -> i
 def _follows_number(text: str, at: int) -> bool:
     """`1if x else y` is legal, so a keyword may touch a digit."""
     before = at
-    while before and text[before - 1].isdigit():
+    while before and text[before - 1] in "0123456789_":
         before -= 1
-    return before < at and not _continues_name(text[before - 1 : before])
+    return before < at and text[before] != "_" and not _continues_name(text[before - 1 : before])
 
 
 def word_offsets(text: str, word: str, start: int = 0, end: int | None = None) -> Iterator[int]:

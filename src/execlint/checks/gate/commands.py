@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
+from typing import NamedTuple
 
 from execlint.catalog.programs import PYTHON, may_run_code
-from execlint.syntax.words import neighbours, word_offsets
+from execlint.syntax.words import Imports, word_offsets
 
 _NOT_A_MODULE = r"""(?!["']?,?\s*["']?-m\b)"""
 _PYTHON_PROGRAMS = {
@@ -21,16 +22,19 @@ _PYTHON_PROGRAMS = {
 _ENGINE_WORDS = ("docker", "DOCKER", "podman", "nerdctl")
 _ENGINE_VERBS = ("run", "create", "exec")
 _BEFORE_VERB = ("docker", "podman", "nerdctl", "container", "}", "%s")
+_RUNS_NEXT = r"""-(?<![\w-]-)[bBdEIOPqsSu]{0,5}c["' ]"""
 _HANDOVERS = (
-    r"""-(?<![\w-]-)[bBdEIOPqsSu]{0,5}c["' ]""",
-    r"write(?<!stdout\.write)(?<!stderr\.write)(?:_text|_bytes|lines)?[\s\\]*\(",
-    r"save[\s\\]*\(",
-    *("urlretrieve", "copyfileobj", r"file *= *(?!sys\.)\w+\s*[,)]"),
-    *(rf"{way} *= *(?!(?:\w+\.)*(?:DEVNULL|stdin|None)\b)" for way in ("input", "stdin")),
+    r"write(?<!stdout\.write)(?<!stderr\.write)(?:_text|_bytes|lines)?[\s\\]*[()#]",
+    r"save[\s\\]*[()#]",
+    *("urlretrieve", "copyfileobj", r"file(?<!\wfile)(?:[\s\\]|#.*)*+=(?! *sys\.std)"),
+    *(
+        rf"{way}(?:[\s\\]|#.*)*+= *+(?!(?:\w+\.)*(?:DEVNULL|stdin|None)\b)"
+        for way in ("input", "stdin")
+    ),
     r"\| *\S{0,80}(?:python|\{|%s)",
     *(rf"{program} +(?:- +)?<" for program in (r"python\S{0,8}", r"\}", "%s")),
 )
-"""Ways to give Python a program: an option, a file just written, or standard input.
+"""Ways to give Python a program other than by `-c`: a file just written, or standard input.
 
 Each starts with a literal, since `re` is many times slower on a choice of them.
 """
@@ -39,11 +43,23 @@ _HEAD = (
     r"""\s*\[\s*(?:sys\.executable|(["'])(?P<program>[^"'\\]+)\1)\s*(?=[,\]])"""
     r"""(?:,\s*(["'])(?P<next>[^"'\\]+)\3\s*[,\]](?P<fixed>\s*["'])?)?"""
 )
+_CALL = re.compile(r"[ \t]*\(")
+_VARIABLE = re.compile(r"\s*\*?(\w+)\s*[,)]")
+_ASSIGNED = re.compile(r"(?:: *[\w\[\]]+)? *=(?!=)")
+_KEEPS_HEAD = re.compile(r"\.(?:append|extend)\b| *\+=|\)(?![\s)]*[.\[=])|\}|,\s*\w+=")
+_FIRST_NAME = re.compile(
+    r"""(?:[\s\\(\[*]|r?f"\?*\{|(?:args|cmd|command) ?=|(?:str|list|shlex\.\w+)\()*+"""
+    r"(?P<root>\w++)(?:\.(?P<member>\w+))?"
+)
+_STANDARD = ("sys", "os", "shutil", "subprocess", "Path")
+_MAX_COPIES = 2
 
 
 @lru_cache(maxsize=1)
-def hands_over_code(text: str) -> bool:
+def _hands_over_code(text: str) -> bool:
     """Whether a file names a program that runs code, and has some way to give it any."""
+    if re.search(_RUNS_NEXT, text):
+        return True
     if any(word in text for word in _ENGINE_WORDS) and _has_engine_verb(text):
         return True
     return any(
@@ -60,21 +76,45 @@ def _has_engine_verb(text: str) -> bool:
     return False
 
 
-def could_run_code(text: str, code: str, library: str, start: int, end: int) -> bool:
-    """For the word in a span. `code` is the mask of `text`, at least to a little past it."""
-    holder = re.search(r"(\w+)\.\Z", code[max(start - 80, 0) : start])
-    is_call = neighbours(code, start, end)[1] in ("(", "#")
-    if holder and holder[1] not in (library, "subprocess"):
-        is_handed_on = is_call or re.match(r"\s*[,)]", code[end : end + 80])
-        if not is_handed_on or not _is_renamed(text, code, library):
+class CommandUse(NamedTuple):
+    text: str
+    code: str
+    """The mask of `text`."""
+    imports: Imports
+
+    def could_run_code(self, library: str, start: int, end: int) -> bool:
+        """For the word in a span."""
+        text, code = self.text, self.code
+        holder = rf"(?:{library}|subprocess)[\s\\)]*\.[\s\\]*\Z"
+        if not re.search(holder, code[max(start - 200, 0) : start]) and not _is_renamed(
+            text, code, library
+        ):
             return False
-    if not code.startswith("(", end):
-        return not re.match(r" *[\]|:]", code[end : end + 8])
-    if variable := re.compile(r"\(\s*\*?(\w+)\s*[,)]").match(code, end):
-        heads = _assignments(code, variable[1], start)
-    else:
-        heads = [end + 1]
-    return not heads or any(_could_start(text, code, head) for head in heads)
+        call = _CALL.match(code, end)
+        if call is None:
+            is_annotation = code[start].isupper() and re.match(r" *[\]|:]", code[end : end + 8])
+            return not is_annotation and _hands_over_code(text)
+        variable = _VARIABLE.match(code, call.end())
+        heads = _assignments(code, variable[1], start) if variable else []
+        return any(
+            _could_start(text, code, head) and (_hands_over_code(text) or self._is_foreign(head))
+            for head in heads or [call.end()]
+        )
+
+    def _is_foreign(self, offset: int, depth: int = 0) -> bool:
+        """Whether the command at an offset, or its program, could be made in another file."""
+        first = _FIRST_NAME.match(self.code, offset)
+        if first is None or first["root"] in _STANDARD:
+            return False
+        name = first["member"] if first["root"] in ("self", "cls") else first["root"]
+        if name is None or self.imports.takes(name):
+            return True
+        starts = list(word_offsets(self.code, name))
+        assigned = (_ASSIGNED.match(self.code, at + len(name)) for at in starts)
+        values = [one.end() for one in assigned if one]
+        if not values and (name != first["root"] or self.imports.takes("*")):
+            return not any(self.code.endswith("def ", 0, at) for at in starts)
+        return depth < _MAX_COPIES and any(self._is_foreign(at, depth + 1) for at in values)
 
 
 def _could_start(text: str, code: str, offset: int) -> bool:
@@ -91,20 +131,31 @@ def _could_start(text: str, code: str, offset: int) -> bool:
 
 def _assignments(code: str, name: str, use: int) -> list[int]:
     """Where a variable's values start, if it is local and is only ever assigned or added to."""
-    definition = code.rfind("def ", 0, use)
     heads = []
-    for offset in word_offsets(code, name, definition, use) if definition >= 0 else ():
+    for offset in word_offsets(code, name, *_function_round(code, use)):
         starts_line = not code[code.rfind("\n", 0, offset) + 1 : offset].strip()
         after = offset + len(name)
-        if starts_line and (
-            assigned := re.compile(r"(?:: *[\w\[\]]+)? *=(?!=)").match(code, after)
-        ):
+        if starts_line and (assigned := _ASSIGNED.match(code, after)):
             heads.append(assigned.end())
-        elif not heads or not re.compile(r"\.(?:append|extend)\b| *\+=|\)").match(code, after):
+        elif not heads or not _KEEPS_HEAD.match(code, after):
             return []
     return heads
 
 
+def _function_round(code: str, offset: int) -> tuple[int, int]:
+    """A span that covers the last `def` before an offset, or an empty one if that has ended."""
+    start = code.rfind("def ", 0, offset)
+    if start < 0:
+        return 0, 0
+    line = code[code.rfind("\n", 0, start) + 1 : start]
+    outdented = rf"\n[ \t]{{0,{len(line) - len(line.lstrip())}}}"
+    if re.compile(outdented + r"\w").search(code, start, offset + 1):
+        return 0, 0
+    following = re.compile(outdented + r"(?:async|def|class)\b").search(code, offset)
+    return start, following.start() if following else len(code)
+
+
+@lru_cache(maxsize=4)
 def _is_renamed(text: str, code: str, library: str) -> bool:
     """Whether a library could go by another name: it is used other than by import or attribute."""
     for offset in word_offsets(code, library):

@@ -9,11 +9,15 @@ from itertools import groupby, takewhile
 
 from execlint.catalog.models import SinkModel
 from execlint.catalog.rules import Trigger
-from execlint.checks.gate.commands import hands_over_code
 from execlint.checks.gate.watched import REFLECTION, Watched
 from execlint.syntax.words import Imports, find_word, matches
 
 _STEM = 4
+_BUILTINS_HELD = re.compile(
+    r"builtins(?!\.[a-z]|\.__import__)(?<!setattr\(builtins)(?<!\.object\(builtins)"
+    r"(?:(?<!import builtins)|[\s\\]++as\b)"
+)
+"""Any mention but a plain import, a plain attribute or a patch."""
 _BUILTINS_BY_NAME = ("__builtin", '"builtins"', "'builtins'")
 
 
@@ -48,9 +52,8 @@ class Gate:
 
     def watched(self, text: str, imports: Imports) -> Watched:
         """`text` is in the form in which Python compares names."""
-        found = Watched(
-            text=text, triggers={one for one in self._triggers if _meets(one, text, imports)}
-        )
+        met = {one for one in self._triggers if _meets(one, text, imports)}
+        found = Watched(text=text, imports=imports, triggers=met)
         for library in sorted((self._by_library.keys() & imports.words()) - {"builtins"}):
             for member in _members_in(text, tuple(self._by_library[library])):
                 _watch(found, library, member, self._by_library[library][member], imports)
@@ -60,6 +63,7 @@ class Gate:
         others.update(self._known_by_variable(text, ending))
         for member in others:
             found.commands.pop(member, None)
+            found.switched_off.pop(member, None)
         found.dotted |= others
         found.on_instances = {one for one in self._anywhere - found.dotted if one in text}
         found.dotted |= found.on_instances
@@ -71,6 +75,15 @@ class Gate:
             if (members & ending or members - self._looked_for) and variable in text:
                 on = rf"{re.escape(variable)}(?:[\s\\()]|#.*\n){{0,99}}\.[\s\\]*(\w+)"
                 yield from members.intersection(re.findall(on, text))
+
+
+class OpenGate(Gate):
+    """For `--exhaustive`: every rule is run, and every modelled name is resolved."""
+
+    def watched(self, text: str, imports: Imports) -> Watched:
+        by_key = (*self._by_library.values(), *self._on_variable.values())
+        words = self._own.union(REFLECTION, *by_key)
+        return Watched(words, set(words), self._triggers, text=text, is_open=True)
 
 
 def _members_in(text: str, members: tuple[str, ...]) -> list[str]:
@@ -96,7 +109,8 @@ def _watch_builtins(found: Watched, words: set[str], imports: Imports) -> None:
     if "builtin" in text and (
         imports.mentions("builtins") or any(one in text for one in _BUILTINS_BY_NAME)
     ):
-        reflection = {word for word in REFLECTION if word in text}
+        is_held = "__builtin" in text or _BUILTINS_HELD.search(text)
+        reflection = {word for word in REFLECTION if is_held and word in text}
         found.bare |= reflection
         found.dotted |= reflection | words
 
@@ -105,20 +119,21 @@ def _watch(
     found: Watched, library: str, member: str, models: list[SinkModel], imports: Imports
 ) -> None:
     text = found.text
-    is_bare = imports.takes(member) or imports.takes("*")
+    is_command = all(model.takes == "command" for model in models)
+    is_taken = imports.takes(member) and (not is_command or f" {library} " in imports.packages)
+    is_bare = is_taken or imports.takes("*")
     if not (find_word(text, member) >= 0 if is_bare else _has_attribute(text, member)):
         return
-    is_command = all(model.takes == "command" for model in models)
-    if is_command and not hands_over_code(text):
-        return
-    if all(model.when and model.when.partition(".")[0] not in text for model in models):
+    is_off = not any(model.when.partition(".")[0] in text for model in models)
+    if is_off and "**" not in text:
         return
     if member == "run" and not any(_names_its_class(text, model) for model in models):
         return
-    if is_command and member not in found.dotted:
-        found.commands[member] = library
-    else:
-        found.commands.pop(member, None)
+    for narrowed, applies in ((found.commands, is_command), (found.switched_off, is_off)):
+        if applies and (member in narrowed or member not in found.dotted):
+            narrowed[member] = library
+        else:
+            narrowed.pop(member, None)
     found.dotted.add(member)
     found.bare.update([member] * is_bare)
 

@@ -6,26 +6,27 @@ import re
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 from keyword import iskeyword
 
 from execlint.catalog.rules import Trigger
-from execlint.checks.gate.commands import could_run_code
+from execlint.checks.gate.commands import CommandUse
 from execlint.syntax.mask import mask
-from execlint.syntax.words import as_python_reads, neighbours, word_offsets
+from execlint.syntax.words import Imports, as_python_reads, neighbours, word_offsets
 
 REFLECTION = ("getattr", "globals", "vars", "__dict__", "__builtins__")
 """Ways to reach a builtin by a string."""
 
 _TAKE_OPERANDS = ("match", "case", "print", "exec")
 """Words that are no keywords, and yet start a statement in some version of Python."""
+_PACKAGE_REST = re.compile(r"[\w.]* import\b")
+_BRACKET_OR_STARS = re.compile(r"[][(){}]|\*\*|(?<!\\)\n")
 _REACH = 200
 """How far along a line the tests here look."""
 
 
 @dataclass
 class Watched:
-    """The sets say what the rules look for. The methods only save parsing, and err towards yes."""
+    """All of it only saves work, and errs towards yes."""
 
     bare: set[str] = field(default_factory=set)
     dotted: set[str] = field(default_factory=set)
@@ -33,9 +34,14 @@ class Watched:
     """Those that the file meets, if one of the words is a sink."""
     commands: dict[str, str] = field(default_factory=dict)
     """The library of each dotted word that can only start a process."""
+    switched_off: dict[str, str] = field(default_factory=dict)
+    """The library of each word that is a sink only with a keyword which the file lacks."""
     on_instances: set[str] = field(default_factory=set)
     """Methods of objects that are made in other files."""
     text: str = ""
+    imports: Imports = field(default_factory=Imports)
+    is_open: bool = False
+    """Every use of a word is admitted."""
 
     def __bool__(self) -> bool:
         return bool(self.bare or self.dotted or self._needs_no_sink)
@@ -78,7 +84,9 @@ class Watched:
         """Masks the file's own text, since normalising can make quotes of other characters."""
         if self._needs_no_sink:
             return True
-        last = max(self._offsets(), default=0) if len(written) == len(self.text) else sys.maxsize
+        # What decides these can stand much further down than the word.
+        is_whole = self.commands or self.switched_off or len(written) != len(self.text)
+        last = sys.maxsize - _REACH if is_whole else max(self._offsets(), default=0)
         code = as_python_reads(mask(written, last + _REACH).code)
         return any(
             self.admits(code, word, offset)
@@ -88,27 +96,39 @@ class Watched:
 
     def admits(self, code: str, word: str, offset: int) -> bool:
         """Whether the word, where it stands in masked code, could be the use of a sink."""
+        if self.is_open:
+            return True
         end = offset + len(word)
         is_dotted = neighbours(code, offset, end)[0] == "."
         line = _line_before(code, offset).lstrip()
         if word not in (self.dotted if is_dotted else self.bare) or line.endswith("def "):
             return False
-        if re.fullmatch(r"from [\w.]*|from [\w.]+ import [\w, ]*", line):
+        if word in self.switched_off:
+            is_renamed = re.match(r"[ \t\\]+as\b", code[end : end + _REACH])
+            is_others = line.startswith("from ") and self.switched_off[word] not in line
+            return not is_others if is_renamed else _may_unpack(code, end)
+        is_package = re.fullmatch(r"from [\w.]*", line) and _PACKAGE_REST.match(code, end)
+        if is_package or re.fullmatch(r"from [\w.]+ import [\w, ]*", line):
             return bool(re.match(r"[ \t\\]+as\b|\s*\\", code[end : end + _REACH]))
         if len(self.text) != len(code):
             return True
-        if word in REFLECTION and word != "__builtins__":
-            near = self.text[max(offset - _REACH, 0) : end + _REACH]
-            return "builtins" in near or self._builtins_are_renamed
         if is_dotted and word in self.on_instances:
             return not re.search(r"\b(?:[A-Z]+[a-z]\w*|cls)\.\Z", line)
         if is_dotted and word in self.commands:
-            return could_run_code(self.text, code, self.commands[word], offset, end)
+            return CommandUse(self.text, code, self.imports).could_run_code(
+                self.commands[word], offset, end
+            )
         return True
 
-    @cached_property
-    def _builtins_are_renamed(self) -> bool:
-        return bool(re.search(r"builtins +as\b|= *\S{0,40}builtins(?:__)?\W*\n", self.text))
+
+def _may_unpack(code: str, offset: int) -> bool:
+    """Whether the rest of the statement has a `**`, which can bring a keyword from elsewhere."""
+    depth = 0
+    for mark in _BRACKET_OR_STARS.finditer(code, offset):
+        depth += (mark[0] in "([{") - (mark[0] in ")]}")
+        if mark[0] == "**" or (mark[0] == "\n" and depth <= 0):
+            return mark[0] == "**"
+    return False
 
 
 def _line_before(text: str, offset: int) -> str:
