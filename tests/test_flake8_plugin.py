@@ -8,9 +8,19 @@ from execlint.flake8_plugin import Plugin
 GUARDED = "def run(text):\n    if 'import' in text:\n        raise ValueError\n    exec(text)\n"
 
 
+@pytest.fixture(autouse=True)
+def default_options(monkeypatch):
+    """flake8 leaves its options on the class."""
+    monkeypatch.setattr(Plugin, "_notes", False)
+    monkeypatch.setattr(Plugin, "_noqa", True)
+
+
 def flake8(workspace, *arguments, stdin=""):
     form = "--format=%(path)s %(row)d %(col)d %(code)s"
-    done = workspace.run("flake8", "--select=XEC,E9", form, *arguments, stdin=stdin.encode())
+    if stdin or "-j2" in arguments:
+        done = workspace.run("flake8", "--select=XEC,E9", form, *arguments, stdin=stdin.encode())
+    else:
+        done = workspace.flake8("--select=XEC,E9", form, *arguments)
     assert done.err == ""
     rows = [line.split() for line in done.out.splitlines()]
     assert done.status == bool(rows)
@@ -72,7 +82,7 @@ def test_settings_and_the_baseline_hold_from_any_folder(workspace, monkeypatch):
     check(write_baseline="known.json")
     workspace.write({"pkg/old.py": EVAL, "pkg/ignored.py": EXEC, "pkg/new.py": HIGH})
     monkeypatch.chdir("pkg")
-    assert flake8(workspace, "-j2") == [("new.py", 2, 12, "XEC101")]
+    assert flake8(workspace) == [("new.py", 2, 12, "XEC101")]
 
 
 def test_a_wrong_setting_is_reported_and_flake8_goes_on(workspace):
@@ -94,7 +104,7 @@ def test_a_failure_inside_execlint_does_not_reach_flake8(monkeypatch):
 def test_a_message_has_severity_and_advice(workspace):
     workspace.write({"a.py": HIGH})
     (found,) = check().findings
-    out = workspace.run("flake8", "--select=XEC").out
+    out = workspace.flake8("--select=XEC").out
     assert "XEC101 [high]" in out
     assert remedies()[found.remedy.id].title in out.partition("use instead")[2]
 

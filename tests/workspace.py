@@ -78,6 +78,13 @@ class Workspace:
             main(arguments)
         return Outcome(leaving.value.code, *self._capture.readouterr())
 
+    def flake8(self, *arguments):
+        """Run flake8 in this process, with no workers."""
+        from flake8.main.cli import main
+
+        self._capture.readouterr()
+        return Outcome(main(["-j1", *arguments]), *self._capture.readouterr())
+
     def run(self, module, *arguments, stdin=b"", env=()):
         """Run `python -m module` in a process of its own."""
         done = subprocess.run(

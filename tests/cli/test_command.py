@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import signal
@@ -85,13 +86,14 @@ def test_a_broken_cell_is_named_and_hides_no_other(workspace, broken):
     assert [(problem.cell, problem.line) for problem in result.problems] == [(2, 1)]
 
 
-def test_standard_input_stands_in_for_its_file(workspace):
+def test_standard_input_stands_in_for_its_file(workspace, monkeypatch):
     workspace.configure("exclude = ['old']")
     workspace.write({"pkg/a.py": CLEAN, "main.py": "from pkg.a import run\nrun(input())\n"})
 
     def piped(name):
         arguments = ("check", "-", "--format", "json", "--stdin-filename", name)
-        report = json.loads(workspace.run("execlint", *arguments, stdin=EVAL.encode()).out)
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(EVAL.encode())))
+        report = json.loads(workspace.cli(*arguments).out)
         return [(found["path"], found["severity"]) for found in report["findings"]]
 
     assert piped("pkg/a.py") == [("pkg/a.py", "high")]

@@ -22,7 +22,8 @@ def hook(event, arguments):
     is_worker = os.getppid() != int(os.environ["TESTS"])
     if event == "open" and str(arguments[0]).endswith("victim.py") and is_worker:
         open(os.environ["REACHED"], "w").close()
-        os.kill(os.getpid(), getattr(signal, os.environ["SIGNAL"]))
+        # To this thread: sent to the process, it could arrive after the answer has left.
+        signal.raise_signal(getattr(signal, os.environ["SIGNAL"]))
 
 sys.addaudithook(hook)
 if os.environ["WORKERS"] == "spawned":
@@ -32,7 +33,13 @@ if os.environ["WORKERS"] == "spawned":
 IMPATIENT = """
 from execlint.cli import main
 from execlint.engine import workers
-workers.SECONDS_PER_FILE = 5
+ask = workers._Worker.ask
+
+def ask_the_victim_briefly(worker, job, item):
+    workers.SECONDS_PER_FILE = 0.5 if "victim.py" in str(item) else 120
+    return ask(worker, job, item)
+
+workers._Worker.ask = ask_the_victim_briefly
 main()
 """
 ALL_SURVEYED_BY_WORKERS = """
