@@ -119,3 +119,9 @@ def test_a_message_fits_a_screen(workspace):
     messages = [one[2] for one in Plugin(None, text.splitlines(True), "a.py").run()]
     assert sorted(one[:6] for one in messages) == ["XEC104", "XEC205"]
     assert all(len(one) <= 120 and "; use instead: run it in" in one for one in messages)
+
+
+def test_a_message_names_the_teams_own_evaluator(workspace):
+    workspace.configure("evaluator = 'app.evaluate'")
+    [(_, _, message, _)] = Plugin(None, ["print(eval(input()) + 1)\n"], "a.py").run()
+    assert "app.evaluate(" in message

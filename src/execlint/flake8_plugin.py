@@ -68,9 +68,9 @@ def _describe(finding: Finding) -> str:
     heading = f"{finding.code} [{finding.severity}] "
     if finding.remedy is None:
         return excerpt(heading + finding.message, _LONGEST)
-    is_setting = finding.code.startswith("XEC3")
-    way = prose.plain_advice(finding) if is_setting else remedies()[finding.remedy.id].title
-    advice = excerpt(f"; use instead: {way}", _LONGEST // 2)
+    title, whole = remedies()[finding.remedy.id].title, prose.plain_advice(finding)
+    way = title if whole.startswith(title) else prose.first_clause(prose.first_sentence(whole))
+    advice = excerpt(f"; use instead: {way}", _LONGEST * 3 // 5)
     return excerpt(heading + prose.first_clause(finding.message), _LONGEST - len(advice)) + advice
 
 

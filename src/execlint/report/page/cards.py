@@ -35,7 +35,8 @@ class Cards:
         for one in accepted:
             by_decision[one.by, one.reason].append(one.finding)
         for (by, reason), findings in by_decision.items():
-            decision = paragraph(reason or "no reason given", summary.ACCEPTED_BY[by], class_="why")
+            missing = "not new" if by == "revision" else "no reason given"
+            decision = paragraph(reason or missing, summary.ACCEPTED_BY[by], class_="why")
             yield from (self.card(block, decision) for block in blocks(findings))
 
     def card(self, block: Block, decision: Markup | None = None) -> Markup:
