@@ -6,12 +6,13 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
+from execlint.catalog.models import REMEDY_IDS
 from execlint.config import parse_values
 from execlint.engine.project_settings import ProjectSettings, locate
 from execlint.engine.roots import StrPath, relative
 from execlint.engine.run import Run
 from execlint.engine.survey import Files
-from execlint.errors import UsageError
+from execlint.errors import UsageError, unknown
 from execlint.finding import Result
 
 
@@ -34,12 +35,14 @@ def check(
     jobs: int | None = None,
     no_cache: bool | None = None,
     exhaustive: bool | None = None,
+    remedy: str | None = None,
     contents: Mapping[str, bytes] | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Result:
     """Check files and folders, as `execlint check` does.
 
     The keywords are the command's flags; None leaves the choice to the project's settings.
+    `remedy` gives every sink that one, as `execlint replace --remedy` does.
     `contents` maps paths to bytes that stand in for those files, which need not exist.
     `progress` is called with the number of files done and their total.
 
@@ -62,6 +65,10 @@ def check(
         "exhaustive": exhaustive,
     }
     flags = parse_values({key: value for key, value in given.items() if value is not None})
+    if remedy is not None:
+        if remedy.lower() not in REMEDY_IDS:
+            raise unknown("remedy", remedy, REMEDY_IDS)
+        flags["remedy"] = remedy.lower()
     if baseline is not None or no_suppressions:
         flags["baseline"] = None if baseline is None else Path(baseline)
 

@@ -13,7 +13,7 @@ from execlint.errors import UsageError, unknown
 from execlint.finding import Severity
 
 # These write files or choose the settings, which a scanned tree must not be able to ask for.
-_FLAGS_ONLY = ("output", "write-baseline", "fix", "diff", "root", "config", "isolated")
+_FLAGS_ONLY = ("output", "write-baseline", "fix", "diff", "root", "config", "isolated", "remedy")
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,7 @@ class Settings:
     per_path_ignores: tuple[tuple[str, tuple[str, ...]], ...] = ()
     require_reason: bool = False
     evaluator: str = ""
+    remedy: str = ""
     models: Models = field(default_factory=Models)
     format: str = "full"
     min_severity: Severity | None = None

@@ -156,7 +156,7 @@ class Remedy:
             return fields | lists | {"edits": tuple(Edit(**edit) for edit in fields["edits"])}
 
         fix, replacement = stored["fix"], stored["replacement"]
-        restored = {
+        restored: dict[str, Any] = {
             "fix": fix and Fix(**rewrite(fix)),
             "replacement": replacement and Replacement(**rewrite(replacement)),
         }

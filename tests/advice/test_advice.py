@@ -3,8 +3,6 @@
 import pytest
 from marked import FIXTURES, analysed, files_of
 
-from execlint.catalog.remedies import remedies
-
 
 def remedy_for(body, top="", **options):
     program = f"{top}\ndef use(given, scope, df):\n    {body}\n"
@@ -15,47 +13,48 @@ def remedy_for(body, top="", **options):
 @pytest.mark.parametrize(
     ("body", "id", "call"),
     [
-        ("return eval(given)['a']", "literal", "ast.literal_eval(given)"),
-        ("return eval(scope.json_text)['a']", "json", "json.loads(scope.json_text)"),
-        ("return int(eval(given))", "cast", "to_number(given)"),
-        ("return eval(given) if given.isdigit() else 0", "cast", "int(given)"),
-        ("return eval(f'scope.{given}')", "lookup", "getattr(scope, given)"),
-        ("exec('import ' + given)", "lookup", "importlib.import_module(given)"),
-        ("return round(eval(given, scope))", "arithmetic", "calculate(given, scope)"),
+        ("return eval(given)['a']", "literal", "`ast.literal_eval(given)` or the stricter `parse_"),
+        ("return eval(scope.json_text)['a']", "json", "parse_json(scope.json_text, "),
+        ("return int(eval(given))", "cast", "`int(given)` or the stricter `to_number(given, "),
+        ("return eval(f'scope.{given}')", "lookup", "look_up(given, scope, "),
+        ("exec('import ' + given)", "lookup", "`importlib.import_module(given.strip())`."),
+        ("return round(eval(given, scope))", "arithmetic", "calculate(given, scope, "),
         ("return round(eval(compile(given, '', 'eval'), scope))", "arithmetic", "calculate(given,"),
-        ("assert eval(given, {'__builtins__': {}}, scope)", "condition", "holds(given, scope)"),
-        ("assert eval(given)", "condition", "holds(given)"),
-        ("return eval(f'scope.df[{given}]')", "dataframe", "filter_rows(scope.df, given)"),
-        ("return eval(f\"f'{given}'\", scope)", "template", "render(given, scope)"),
-        ("exec(given, scope)", "container", "run_python(given)"),
+        ("assert eval(given, {'__builtins__': {}}, scope)", "rule", "evaluate_rule(given, scope)"),
+        ("exec(given, scope)", "container", "run_in_scope(given, scope)"),
     ],
 )
-def test_advice_shows_the_call_in_the_users_names_with_its_cost(body, id, call):
+def test_advice_quotes_the_rewrite(body, id, call):
     remedy = remedy_for(body)
-    assert remedy.id == id
-    for part in (call, remedies()[id].cost, f"execlint remedy {id}"):
-        assert part in remedy.advice
+    assert (remedy.id, call in remedy.advice) == (id, True)
+    assert f"`{remedy.replacement.edits[-1].text}`" in remedy.advice
+
+
+@pytest.mark.parametrize("body", ["exec(given, {'df': df})", "return eval(f'df[{given}]')"])
+def test_advice_shows_no_call_where_none_would_work(body):
+    remedy = remedy_for(body)
+    assert (remedy.replaceable, bool(remedy.obstacle), "`" in remedy.advice) == (False, True, False)
 
 
 def test_a_query_names_its_own_table():
     remedy = remedy_for("sales = pd.read_csv(df)\n    sales.query(given)", "import pandas as pd")
-    assert "filter_rows(sales, given)" in remedy.advice
+    assert "filter_rows(sales, given, " in remedy.advice
 
 
 def test_a_long_expression_is_not_quoted():
-    assert "literal_eval(text)" in remedy_for(f"return eval(given.{'a' * 50})[0]").advice
+    assert "literal_eval(...)" in remedy_for(f"return eval(given.{'a' * 90})[0]").advice
 
 
 def test_an_unclear_purpose_gets_the_narrow_way_and_the_isolated_way():
     unclear = remedy_for("return eval(given)").advice
-    assert "execlint remedy literal" in unclear
-    assert "execlint remedy container" in unclear
+    assert "parse it as a literal" in unclear
+    assert "run it in a container" in unclear
     assert "container" not in remedy_for("return eval(given)[0]").advice
 
 
 def test_code_from_a_request_is_also_offered_gvisor():
     remedy = remedy_for("exec(request.form['a'])", "from flask import request")
-    assert (remedy.id, "Linux only" in remedy.advice) == ("container", True)
+    assert (remedy.id, "gVisor" in remedy.advice) == ("container", True)
 
 
 @pytest.mark.parametrize(
@@ -69,9 +68,7 @@ def test_code_from_a_request_is_also_offered_gvisor():
     ],
 )
 def test_the_teams_evaluator_is_named_for_expressions_only(body, is_named):
-    assert (
-        "acme.evaluate(given)" in remedy_for(body, evaluator="acme.evaluate").advice
-    ) == is_named
+    assert ("acme.evaluate" in remedy_for(body, evaluator="acme.evaluate").advice) == is_named
 
 
 @pytest.mark.parametrize("body", ["return eval('[1]')[0]", "exec(open('version.py').read())"])
@@ -85,7 +82,7 @@ def test_a_note_asks_for_no_change(body):
     ("check", "id"),
     [
         ("ALLOWED = (ast.Expression, ast.Constant, ast.BinOp, ast.Add)", "arithmetic"),
-        ("ALLOWED = (ast.Expression, ast.Name, ast.Compare, ast.BoolOp)", "condition"),
+        ("ALLOWED = (ast.Expression, ast.Name, ast.Compare, ast.BoolOp)", "rule"),
         ("ALLOWED = (ast.Expression, ast.Constant, ast.List, ast.Dict)", "literal"),
     ],
 )

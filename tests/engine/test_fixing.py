@@ -58,7 +58,12 @@ def test_what_is_not_reported_and_notebooks_are_left(workspace, name, text, flag
     assert workspace.read(name) == text.encode()
 
 
-def test_standard_input_gets_a_diff_but_no_fix(workspace):
-    assert "use --diff" in workspace.cli("check", "--fix", "-").err
-    arguments = ("check", "--diff", "--stdin-filename", "a.py", "-")
-    assert "+++ b/a.py" in workspace.run("execlint", *arguments, stdin=LOOKUP.encode()).out
+def test_standard_input_is_fixed_onto_standard_output(workspace):
+    workspace.write({"a.py": EXEC})
+    arguments = ("check", "--format", "concise", "--stdin-filename", "a.py", "-")
+    piped = (LOOKUP + EXEC).replace("\n", "\r\n").encode()
+    done = workspace.run("execlint", *arguments, "--fix", stdin=piped)
+    assert done.stdout == piped.replace(b"eval('math.' + name)", b"getattr(math, name.strip())")
+    assert (done.status, "XEC102" in done.err, workspace.read("a.py")) == (1, True, EXEC.encode())
+    assert workspace.run("execlint", *arguments, "--fix", stdin=b"a = 1")[:2] == (0, b"a = 1")
+    assert "+++ b/a.py" in workspace.run("execlint", *arguments, "--diff", stdin=piped).out

@@ -1,4 +1,5 @@
 import re
+from pathlib import Path
 
 import pytest
 
@@ -6,7 +7,7 @@ from execlint import Finding, Origin, Remedy, Result, Severity, UsageError
 from execlint.engine.atomic import write_whole
 from execlint.engine.diffs import unified_diff
 from execlint.engine.fixes import Plan
-from execlint.engine.patching import patch
+from execlint.engine.patching import Change, compatible
 from execlint.finding import Edit, Fix
 from execlint.source.text import SourceError
 
@@ -17,6 +18,13 @@ def fixed_by(*edits):
     remedy = Remedy("literal", "", Fix(edits, "literals only"))
     place = ("a.py", 1, 1, 1, 1)
     return Finding("XEC101", "eval", Severity.MEDIUM, Origin.UNKNOWN, *place, "", "", remedy)
+
+
+def patch(path, data, findings):
+    applied, overlapping = compatible(findings, lambda one: one.remedy.edits)
+    change = Change(Path(path), data, data)
+    change.apply(edit for one in applied for edit in one.remedy.edits)
+    return change.after, applied, overlapping
 
 
 def rename(line, column, text="ast.literal_eval"):

@@ -1,18 +1,51 @@
-"""What to use in place of a sink: clues give a purpose, and the purpose gives advice and a fix."""
+"""What to use in place of a sink: clues give a purpose, and the purpose gives the rewrites.
+
+The advice quotes those rewrites, so it never shows a call that they would not write.
+"""
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from execlint.advice.clues import Clues
-from execlint.advice.purpose import Purpose
-from execlint.advice.purposes import purpose_of
-from execlint.advice.rewrites import fix_for
+from execlint.advice.drafts import Draft, Obstacle
+from execlint.advice.fixes import rewrite_with_builtins
+from execlint.advice.purposes import Certainty, Purpose, purpose_of
+from execlint.advice.replacements import rewrite_with_evaluator, rewrite_with_remedy
 from execlint.advice.wording import advice_for
 from execlint.checks.exposure import Exposure
-from execlint.finding import Remedy
+from execlint.finding import Origin, Remedy
 from execlint.flow.semantics import Semantics
 
 
 def advise(semantics: Semantics, exposure: Exposure, evaluator: str, remedy: str = "") -> Remedy:
+    """With `remedy`, the user has said what the sink is for."""
     clues = Clues(semantics, exposure)
-    purpose = Purpose(remedy) if remedy else purpose_of(clues)
-    return Remedy(purpose.remedy, advice_for(clues, purpose, evaluator), fix_for(clues, purpose))
+    purpose = purpose_of(clues)
+    if remedy and remedy != purpose.remedy:
+        purpose = Purpose(remedy)
+    is_expression = purpose.remedy in ("arithmetic", "rule") or not purpose.certainty
+    evaluator = evaluator if is_expression and not remedy else ""
+
+    fix = replacement = None
+    obstacle = ""
+    if purpose.certainty is Certainty.EVIDENT and clues.origin is not Origin.OWN:
+        with suppress(Obstacle):
+            fix = rewrite_with_builtins(Draft(clues), purpose)
+    try:
+        if evaluator:
+            replacement = rewrite_with_evaluator(Draft(clues), evaluator)
+        else:
+            replacement = rewrite_with_remedy(Draft(clues, purpose.remedy), purpose)
+    except Obstacle as error:
+        obstacle = str(error)
+    advice = advice_for(clues, purpose, evaluator, fix, replacement)
+    if clues.module.source.written:
+        return Remedy(purpose.remedy, advice, obstacle="notebooks are not rewritten")
+    return Remedy(
+        purpose.remedy,
+        advice,
+        fix.as_fix() if fix else None,
+        replacement.as_replacement() if replacement else None,
+        obstacle,
+    )

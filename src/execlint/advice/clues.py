@@ -2,30 +2,57 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
 from functools import cached_property
+from pathlib import PurePosixPath
+from typing import NamedTuple
 
 import libcst as cst
 
-from execlint.advice.handlers import caught
-from execlint.advice.namespaces import Namespace, namespace_of
+from execlint.advice import vocabulary
+from execlint.advice.namespaces import Namespace
 from execlint.advice.results import Result, result_of
 from execlint.advice.screens import Screen, screens_of
-from execlint.advice.texts import Text
-from execlint.advice.words import Words, words_around
+from execlint.advice.texts import MAX_EXAMPLE, Text
+from execlint.advice.vocabulary import words
 from execlint.checks.exposure import Exposure
 from execlint.flow.semantics import Semantics
+from execlint.syntax import nodes
+from execlint.syntax.tree import Function, find
+
+
+class Words(NamedTuple):
+    """The weakest evidence of a purpose."""
+
+    text: frozenset[str]
+    """In the variables, keys, prompts and help that the text passes in the sink's function."""
+    result: frozenset[str]
+    function: frozenset[str]
+    around: frozenset[str]
+    """In the class's name and the start of the function's docstring."""
+    place: frozenset[str]
+    """In the names of the class and the file."""
+
+    @property
+    def value(self) -> frozenset[str]:
+        return self.text | self.result
+
+    @property
+    def everywhere(self) -> frozenset[str]:
+        return self.text | self.result | self.function | self.around
 
 
 class Clues:
     def __init__(self, semantics: Semantics, exposure: Exposure) -> None:
         self.semantics, self.tree = semantics, semantics.tree
         self.sink, self.trace = exposure.sink, exposure.trace
+        self.module = self.tree.module(self.sink.node)
         self.origin = exposure.trace.origin
         self.text = Text(semantics, exposure)
-
-    @cached_property
-    def namespace(self) -> Namespace:
-        return namespace_of(self.semantics, self.sink)
+        self.namespace = Namespace(semantics, self.sink)
+        self.is_exec = self.sink.model.rule == "XEC102"
+        self.is_builtin = self.sink.model.rule == "XEC101" or self.is_exec
+        self.library, _, self.callee = self.sink.name.rpartition(".")
 
     @cached_property
     def result(self) -> Result:
@@ -37,20 +64,80 @@ class Clues:
 
     @cached_property
     def words(self) -> Words:
-        return words_around(self.tree, self.sink.node, self.text, self.result.holders)
+        tree, text = self.tree, self.text
+        function = tree.enclosing(self.sink.node, cst.FunctionDef)
+        owner = tree.enclosing(self.sink.node, cst.ClassDef)
+        file = words(PurePosixPath(self.module.path).stem)
+        class_name = words(owner.name.value if owner else "")
+        labels = [_label(node) for node in text.nearby if not text.is_code_object(node)]
+        if text.option:
+            labels += _strings(arg.value for arg in text.option.args)
+        return Words(
+            words(" ".join(labels)),
+            words(" ".join(nodes.string_value(one) or _label(one) for one in self.result.holders)),
+            words(function.name.value if function else ""),
+            class_name | words(_summary(function)) | (file & vocabulary.CALCULATOR),
+            class_name | file,
+        )
+
+    @cached_property
+    def handlers(self) -> list[set[str]]:
+        """The names in each `except` and `suppress` round the sink, nearest first."""
+        return [{name.value for name in find(one, cst.Name)} for one in self._handled()]
+
+    def _handled(self) -> Iterator[cst.CSTNode]:
+        for child, parent in self.tree.climb(self.sink.node):
+            if isinstance(parent, Function):
+                return
+            if isinstance(parent, cst.Try | cst.TryStar) and child is parent.body:
+                yield from (one.type or cst.Name("BaseException") for one in parent.handlers)
+            elif isinstance(parent, cst.With) and child is parent.body:
+                items = (one.item for one in parent.items)
+                yield from (item for item in items if nodes.called_name(item) == "suppress")
 
     @cached_property
     def caught(self) -> set[str]:
-        return {error for errors in caught(self.tree, self.sink.node) for error in errors}
+        return {name for names in self.handlers for name in names if name[:1].isupper()}
 
-    def beside(self, *words: str) -> list[cst.Name]:
+    @cached_property
+    def scopes(self) -> list[cst.CSTNode]:
+        """The sink's scope and those round it, innermost first."""
+        found = [self.semantics.scopes.scope(self.sink.node)]
+        while not isinstance(found[-1], cst.Module):
+            found.append(self.semantics.scopes.scope(found[-1]))
+        return found
+
+    def home(self, name: str) -> cst.CSTNode | None:
+        """The nearest of those scopes that binds a name."""
+        scopes = self.scopes if name.isidentifier() else ()
+        return next((one for one in scopes if self.semantics.scopes.bindings(one, name)), None)
+
+    def beside(self, *names: str) -> list[cst.Name]:
         """Where the sink's function mentions any of these, outside the sink itself."""
         frame, node = self.tree.frame(self.sink.node), self.sink.node
-        names = (name for word in words for name in self.tree.names(word, frame))
         return [
             name
-            for name in names
+            for word in names
+            for name in self.tree.names(word, frame)
             if self.tree.frame(name) is frame
             and not self.tree.contains(node, name)
             and self.tree.parent(name) is not frame
         ]
+
+
+def _label(node: cst.CSTNode) -> str:
+    if isinstance(node, cst.Subscript):
+        return nodes.string_value(nodes.index(node)) or ""
+    if isinstance(node, cst.Call) and nodes.called_name(node).endswith(("input", "get", "getenv")):
+        return " ".join(_strings(nodes.positional(node)[:2]))
+    return nodes.last_name(node)
+
+
+def _strings(values: Iterable[cst.CSTNode]) -> list[str]:
+    return [one.raw_value for value in values for one in find(value, cst.SimpleString)]
+
+
+def _summary(function: cst.FunctionDef | None) -> str:
+    first = nodes.first_statement(function.body) if function else None
+    docstring = nodes.string_value(first.value) if isinstance(first, cst.Expr) else None
+    return (docstring or "").strip().partition("\n")[0][:MAX_EXAMPLE]

@@ -1,63 +1,115 @@
-"""Collects the edits of one fix, and spells the names that it needs without a clash."""
+"""Collects the edits of one rewrite, and spells the names that it needs without a clash."""
 
 from __future__ import annotations
 
+import builtins
+import re
 from collections.abc import Iterator
 from itertools import count
 
 import libcst as cst
 
-from execlint.advice.handlers import keeps_its_handler
-from execlint.advice.preamble import place_for_import
-from execlint.finding import Edit, Fix
+from execlint.advice.clues import Clues
+from execlint.catalog.remedies import remedies
+from execlint.finding import Edit, Fix, Replacement
 from execlint.flow.imports import module_named, star_imports
-from execlint.flow.semantics import Semantics
 from execlint.flow.values import Alias, External, ProjectModule
 from execlint.syntax import nodes
 from execlint.syntax.mask import comments
+from execlint.syntax.module import Module
+from execlint.syntax.outline import pieces
 from execlint.syntax.scopes import Binding
 
+_DOCSTRING = re.compile(r"""[\s(]*(?:[rRuU]?"\?*'[\s\\]*)+[\s)]*(?:;|\Z)""")
+_FUTURE = re.compile(r"from[\s\\]+__future__\b")
+_IMPORT = re.compile(r"(?:import|from)\b")
+_TOP_IMPORT = re.compile(r"^(?:import|from)\b(?:[^\n(\\]|\\\n|\([^)]*\))*\n", re.MULTILINE)
+_DEFINITION = re.compile(r"@|(?:async|def|class)\b")
+_STAYS_ON_TOP = re.compile(r"#!|coding[:=]")
 
-class Unfixable(Exception):
-    """The rewrite would lose something, or change what valid input gives."""
+
+class Obstacle(Exception):
+    """The rewrite would lose something, or change what valid input gives. The text says what."""
 
 
 class Draft:
-    def __init__(self, semantics: Semantics, sink: cst.CSTNode) -> None:
-        self._semantics, self._sink = semantics, sink
-        self._tree, self._module = semantics.tree, semantics.tree.module(sink)
+    def __init__(self, clues: Clues, remedy: str = "") -> None:
+        """With `remedy`, the rewrite may call that one's module."""
+        self.clues, self.remedy_id = clues, remedy
+        self._semantics, self._tree, self._module = clues.semantics, clues.tree, clues.module
         self._edits: list[Edit] = []
+        self._imports: list[str] = []
+        self.code = ""
+        """What stands in the sink's place."""
+        self.narrows = ""
 
-    def fix(self, narrows: str) -> Fix:
-        return Fix(tuple(dict.fromkeys(self._edits)), narrows)
+    def as_fix(self) -> Fix:
+        return Fix(tuple(dict.fromkeys(self._edits)), self.narrows)
 
-    def replace(self, node: cst.BaseExpression, text: str) -> None:
+    def as_replacement(self) -> Replacement:
+        edits, line = self.as_fix().edits, self._import_line() if self._imports else 1
+        return Replacement(edits, self.narrows, tuple(dict.fromkeys(self._imports)), line)
+
+    def replace(self, node: cst.CSTNode, code: str, narrows: str) -> Draft:
         old = self._tree.text(node)
-        if len(comments(old)) != len(comments(text)):
-            raise Unfixable
+        if len(comments(old)) > len(comments(code)):
+            raise Obstacle("a comment inside the call would be lost; move it out")
         # Before Python 3.12, a field cannot hold its string's quotes; the old ones do fit.
-        in_field = self._tree.enclosing(node, cst.FormattedString, cst.TemplatedString)
-        if in_field and any(mark in text and mark not in old for mark in "\"'\\"):
-            raise Unfixable
-        field = self._tree.enclosing(node, cst.FormattedStringExpression)
-        if field and field.equal:
-            raise Unfixable
-        self._edit(self._tree.start(node), self._tree.end(node), text)
+        if string := self._tree.enclosing(node, cst.FormattedString, cst.TemplatedString):
+            if string.quote[0] == '"' and "'" not in code and '"' not in old:
+                code = code.replace('"', "'")
+            field = self._tree.enclosing(node, cst.FormattedStringExpression)
+            is_new = (mark in code and mark not in old for mark in (string.quote[0], "\\"))
+            if any(is_new) or (field and field.equal):
+                raise Obstacle("the call stands in an f-string; move it to a line of its own")
+        self._edit(self._tree.start(node), self._tree.end(node), code)
+        if self._imports:
+            self._import_line()
+        self.code, self.narrows = code, narrows
+        return self
+
+    def insert_after(self, statement: cst.CSTNode, line: str) -> None:
+        whole, text = self._tree.parent(statement), self._module.source.text
+        if not isinstance(whole, cst.SimpleStatementLine) or len(whole.body) > 1:
+            raise Obstacle("the text is compiled on a line that holds other statements")
+        start, end = self._tree.start(statement), text.find("\n", self._tree.end(statement))
+        end = len(text) if end < 0 else end
+        self._edit(end, end, "\n" + text[text.rfind("\n", 0, start) + 1 : start] + line)
 
     def raises(self, error: str, instead_of: str) -> None:
         """Code that handles the old error, as by keeping the raw text, must get the new one."""
-        if not keeps_its_handler(self._tree, self._sink, instead_of, error):
-            raise Unfixable
+
+        def handler_of(name: str) -> set[str] | None:
+            kinds = {kind.__name__ for kind in getattr(builtins, name).__mro__}
+            return next((names for names in self.clues.handlers if names & kinds), None)
+
+        if handler_of(instead_of) not in (None, handler_of(error)):
+            raise Obstacle(f"a handler takes {instead_of}, and the rewrite would raise {error}")
+
+    def call(self, function: str, *arguments: str) -> str:
+        """A call into the remedy's module, without the arguments that are empty."""
+        module = remedies()[self.remedy_id].module
+        for name in (function, *(f"safe_{function}{'_' * more}" for more in range(9))):
+            bindings = self._visible(name)
+            statements = [self._tree.parent(one.owner) for one in bindings]
+            sources = [nodes.last_name(getattr(one, "module", None)) for one in statements]
+            if bindings and all(one.startswith(module) for one in sources):
+                break
+            is_read = any(map(self._semantics.scopes.is_read, self._module.names(name)))
+            if not bindings and not is_read and not self._is_starred(name):
+                self._imports.append(function if name == function else f"{function} as {name}")
+                break
+        return f"{name}({', '.join(filter(None, arguments))})"
 
     def builtin(self, name: str) -> str:
         is_shadowed = self._visible(name) or self._is_starred(name)
         return self.imported("builtins", name) if is_shadowed else name
 
-    def imported(self, module: str, member: str) -> str:
-        """How to spell a member of a standard module at the sink, adding an import if need be."""
+    def imported(self, module: str, member: str, *, is_standard: bool = True) -> str:
+        """How to spell a member of a module at the sink, adding an import if need be."""
         found = module_named(self._semantics.project, self._module, module)
-        if any(isinstance(one, Alias) for one in found):
-            raise Unfixable
+        if is_standard and any(isinstance(one, Alias) for one in found):
+            raise Obstacle(f"the project has a module of its own called {module}")
         for word, wanted, suffix in (
             (member, f"{module}.{member}", ""),
             (module, module, f".{member}"),
@@ -65,49 +117,50 @@ class Draft:
             for name in self._imported_names(word):
                 if self._is_ready(name, wanted):
                     return name + suffix
-        aliases = (module + ("", "_", f"_{number}")[min(number, 2)] for number in count())
+        stem = module.rpartition(".")[2]
+        aliases = (stem + ("", "_", f"_{number}")[min(number, 2)] for number in count())
         name = next(alias for alias in aliases if self._is_free(alias, module))
-        if (place := place_for_import(self._module)) is None:
-            raise Unfixable
+        offset, gap = _top(self._module)
         statement = f"import {module}" if name == module else f"import {module} as {name}"
-        self._edit(place.offset, place.offset, f"{statement}\n{place.gap}")
+        self._edit(offset, offset, f"{statement}\n{gap}")
         return f"{name}.{member}"
 
-    def scopes(self) -> Iterator[cst.CSTNode]:
-        """The sink's scope and those round it, innermost first."""
-        scope = self._sink
-        while not isinstance(scope, cst.Module):
-            yield (scope := self._semantics.scopes.scope(scope))
+    def _import_line(self) -> int:
+        """Below the imports that come before the sink, some of which may need `sys.path` set."""
+        first = min(self._module.source.line_starts[one.line - 1] for one in self._edits[-1:])
+        ends = [one.end() for one in _TOP_IMPORT.finditer(self._module.code, 0, first)]
+        return self._module.source.position(ends[-1] if ends else _top(self._module)[0]).line
 
     def _visible(self, word: str) -> list[Binding]:
         bindings = self._semantics.scopes.bindings
-        return [one for scope in self.scopes() for one in bindings(scope, word)]
+        return [one for scope in self.clues.scopes for one in bindings(scope, word)]
 
     def _imported_names(self, word: str) -> Iterator[str]:
         for name in self._module.names(word):
             if alias := self._tree.enclosing(name, cst.ImportAlias):
                 yield nodes.last_name(alias.asname.name) if alias.asname else word
 
-    def _imports(self, binding: Binding, wanted: str) -> bool:
-        is_import = isinstance(binding.owner, cst.ImportAlias)
-        return is_import and [*self._semantics.resolver.bound(binding)] == [External(wanted)]
+    def _is_import_of(self, binding: Binding, wanted: str) -> bool:
+        if not isinstance(binding.owner, cst.ImportAlias):
+            return False
+        bound = [*self._semantics.resolver.bound(binding)]
+        return bound == [External(wanted)] or Alias(wanted) in bound
 
     def _is_ready(self, name: str, wanted: str) -> bool:
         """Whether an import that has surely run before the sink gives `name` that meaning."""
-        bindings, tree = self._visible(name), self._tree
-        if not bindings or not all(self._imports(one, wanted) for one in bindings):
+        bindings, tree, sink = self._visible(name), self._tree, self.clues.sink.node
+        if not bindings or not all(self._is_import_of(one, wanted) for one in bindings):
             return False
-        scope_of = self._semantics.scopes.scope
-        nearest = scope_of(bindings[0].owner)
+        nearest = self.clues.home(name)
         lines = (
             tree.parent(tree.parent(one.owner))
             for one in bindings
-            if scope_of(one.owner) is nearest
+            if self._semantics.scopes.scope(one.owner) is nearest
         )
         return not isinstance(nearest, cst.ClassDef) and any(
             isinstance(line, cst.SimpleStatementLine)
-            and tree.end(line) <= tree.start(self._sink)
-            and tree.contains(tree.parent(line), self._sink)
+            and tree.end(line) <= tree.start(sink)
+            and tree.contains(tree.parent(line), sink)
             for line in lines
         )
 
@@ -115,14 +168,14 @@ class Draft:
         """Whether a new import at the top would bind `name` at the sink, and disturb nothing."""
         scope_of = self._semantics.scopes.scope
         return not self._is_starred(name, module) and all(
-            self._imports(one, module) and scope_of(one.owner) is self._module.root
+            self._is_import_of(one, module) and scope_of(one.owner) is self._module.root
             for one in self._visible(name)
         )
 
     def _is_starred(self, name: str, unless: str = "") -> bool:
         """Whether `import *` brings in the name from one of the project's modules."""
         return any(
-            not self._imports(binding, unless)
+            not self._is_import_of(binding, unless)
             for sources in star_imports(self._semantics.project, self._module)
             for source in sources
             if isinstance(source, ProjectModule)
@@ -132,3 +185,33 @@ class Draft:
     def _edit(self, start: int, end: int, text: str) -> None:
         first, last = self._module.source.position(start), self._module.source.position(end)
         self._edits.append(Edit(first.line, first.column, last.line, last.column, text))
+
+
+def _top(module: Module) -> tuple[int, str]:
+    """Where an import goes below all that has to open a file, and the blank lines after it."""
+    code, text, starts = module.code, module.source.text, module.source.line_starts
+    first = _first_statement(code)
+    line = module.source.position(first).line - 1
+    if _IMPORT.match(code, first):
+        return starts[line], ""
+    # A comment on a statement stays with it; one that opens the file stays on top.
+    for above in range(line, 0, -1):
+        previous = slice(starts[above - 1], starts[above])
+        is_comment = text[previous].startswith("#") and code[previous].isspace()
+        if not is_comment or _STAYS_ON_TOP.search(text[previous]):
+            line = above
+            break
+    return starts[line], "\n\n" if _DEFINITION.match(code, first) else "\n"
+
+
+def _first_statement(code: str) -> int:
+    may_be_docstring = True
+    for piece in pieces(code, 0, len(code)):
+        if not (text := code[piece.start : piece.end].lstrip()):
+            continue
+        if not (_FUTURE.match(text) or (may_be_docstring and _DOCSTRING.match(text))):
+            return piece.end - len(text)
+        if ";" in text:
+            break
+        may_be_docstring = False
+    raise Obstacle("other code shares a line with the docstring or a __future__ import")

@@ -7,14 +7,15 @@ import re
 
 import libcst as cst
 
+from execlint.advice import vocabulary
 from execlint.advice.clues import Clues
-from execlint.advice.drafts import Draft, Unfixable
+from execlint.advice.drafts import Draft, Obstacle
+from execlint.advice.operands import LIKE_EVAL, check_visible, filled, fillings, mapping
 from execlint.advice.results import Use
+from execlint.advice.screens import Screen
 from execlint.advice.shapes import Access, access_in
 from execlint.advice.texts import parse_expression
-from execlint.flow.calls import Given
-from execlint.flow.selectors import Item
-from execlint.flow.templates import HOLE, holes, template
+from execlint.flow.templates import HOLE
 from execlint.syntax import nodes
 from execlint.syntax.tree import find, walk
 
@@ -24,96 +25,75 @@ _NARROWS = {
     "global": "only a name of this module is accepted, so no builtins, locals, dots or other code",
     "module": "only one module's name is accepted (importing it still runs its code)",
 }
-_PLAIN_PERCENT = re.compile(r"[^%]*(?:%s[^%]*)*")
-_PLAIN_BRACES = re.compile(r"[^{}]*(?:\{\w*\}[^{}]*)*")
+_LISTED = "only one public name is accepted, so no builtins, modules, dots or other code"
 _PLAIN_CODE = re.compile(r"""[\w .,()\[\]=*'"-]*""")
-_FITS_A_FIELD = re.compile(r"[\w .,()\[\]+-]+")
-_STANDS_ALONE = (
-    cst.Name | cst.Attribute | cst.Subscript | cst.Call | cst.IfExp | cst.BooleanOperation
-)
+_MORE_THAN_A_NAME = "the text is more than a name; put its choices in a dict"
 
 
-def rewrite_lookup(clues: Clues, draft: Draft) -> str:
-    """Returns what the rewrite narrows."""
-    call = clues.sink.call
-    if call is None or len(call.args) != 1:
-        raise Unfixable
-    access, filling = _written_in_place(clues, call.args[0].value)
-    is_statement = clues.sink.model.rule == "XEC102"
-    if access.kind not in _NARROWS or access.name.count(HOLE) != len(filling):
-        raise Unfixable
-    if is_statement and not isinstance(clues.tree.parent(call), cst.Expr):
-        raise Unfixable
-    if not is_statement and (access.assigned or access.kind == "module"):
-        raise Unfixable
-    if access.kind == "module":
-        code = _import(clues, draft, access, filling)
+def rewrite_lookup(draft: Draft) -> Draft:
+    """With the remedy's `look_up` if the draft may use it, and else with `getattr` and the like."""
+    clues, call = draft.clues, draft.clues.sink.call
+    if call is None or (len(call.args) > 1 and not draft.remedy_id):
+        raise Obstacle("the sink is not called here, with its text alone")
+    text = call.args[0].value
+    filling = fillings(clues, text)
+    if filling is None:
+        # A template that was built earlier may have been built from variables that have changed.
+        if clues.text.shape or clues.text.calls("compile"):
+            raise Obstacle("the text is built in an earlier statement; write it in the call")
+        if clues.text.is_assembled and not draft.remedy_id:
+            raise Obstacle(_MORE_THAN_A_NAME)
+        access, filling = Access("global", "", HOLE), [text]
+    elif (found := access_in(clues.text.shape)) is None or found.kind not in _NARROWS:
+        raise Obstacle(_MORE_THAN_A_NAME)
     else:
-        code = _reach(clues, draft, access, filling)
-    if " = " in code and call.lpar:
-        raise Unfixable
-    draft.replace(call, code)
-    return _NARROWS[access.kind]
+        access = found
+    if access.name.count(HOLE) != len(filling):
+        raise Obstacle("values are pasted into the text beside the name; pass them as values")
+    is_statement = isinstance(clues.tree.parent(call), cst.Expr) and not call.lpar
+    if not is_statement if clues.is_exec else access.assigned or access.kind == "module":
+        raise Obstacle("the text is a statement, and the call stands where a value is needed")
+    if clues.namespace.given and (access.holder or access.kind == "module" or access.rest[2:]):
+        raise Obstacle("the text's fixed parts are looked up in a namespace of its own")
+    code = (_import if access.kind == "module" else _reach)(draft, access, filling)
+    return draft.replace(call, code, _LISTED if "look_up(" in code else _NARROWS[access.kind])
 
 
-def _written_in_place(
-    clues: Clues, text: cst.BaseExpression
-) -> tuple[Access, list[cst.BaseExpression]]:
-    """A template that was built earlier may have been built from variables that have changed."""
-    parts = template(clues.semantics, text)
-    if parts is None:
-        if clues.text.is_assembled or Use.CALLED not in clues.result.uses:
-            raise Unfixable
-        return Access("global", "", HOLE), [text]
-    access = access_in(clues.text.shape)
-    if access is None or not _fills_plainly(text):
-        raise Unfixable
-    return access, [_expression(one) for one in holes(parts)]
-
-
-def _fills_plainly(text: cst.BaseExpression) -> bool:
-    """Whether each hole is filled by `str` alone, with no `!r`, width or the like."""
-    if isinstance(text, cst.Call):
-        return bool(_PLAIN_BRACES.fullmatch(nodes.string_value(nodes.receiver(text)) or "{"))
-    if isinstance(text, cst.BinaryOperation) and isinstance(text.operator, cst.Modulo):
-        return bool(_PLAIN_PERCENT.fullmatch(nodes.string_value(text.left) or "%"))
-    fields = find(text, cst.FormattedStringExpression)
-    is_bytes = any("b" in one.prefix for one in find(text, cst.SimpleString))
-    return not is_bytes and not any(
-        one.conversion or one.format_spec or one.equal for one in fields
-    )
-
-
-def _expression(hole: Given) -> cst.BaseExpression:
-    found = [hole.node]
-    if hole.path:
-        item = hole.path[0]
-        is_written = isinstance(hole.node, cst.Tuple) and isinstance(item, Item)
-        found = nodes.items(hole.node, item.key) if is_written else []  # type: ignore[arg-type, union-attr]
-    if len(found) != 1 or not isinstance(found[0], _STANDS_ALONE | cst.BinaryOperation):
-        raise Unfixable
-    return found[0]
-
-
-def _reach(clues: Clues, draft: Draft, access: Access, filling: list[cst.BaseExpression]) -> str:
+def _reach(draft: Draft, access: Access, filling: list[cst.BaseExpression]) -> str:
+    clues, holder, rest = draft.clues, access.holder, access.rest
     _check_copied(clues, access)
-    examples = [text for one in filling for text in clues.semantics.strings(one)]
-    if access.kind != "item" and not all(re.fullmatch(r"\w*", text) for text in examples):
-        raise Unfixable
-    name = _name(clues, access.name, filling)
-    if access.kind == "attribute" and access.assigned and not access.rest:
-        return f"{draft.builtin('setattr')}({access.holder}, {name}, {access.assigned})"
+    examples = [text.strip() for one in filling for text in clues.semantics.strings(one)]
+    if access.kind == "item" and not access.assigned:
+        key = filled(clues, access.name, filling, as_text=draft.builtin("str"))
+        return f"{holder}[{key}]{rest}"
+    if not all(re.fullmatch(r"\w*", text) for text in examples):
+        raise Obstacle(_MORE_THAN_A_NAME)
+    name = filled(clues, access.name, filling)
+    if access.kind == "attribute" and access.assigned and not rest:
+        return f"{draft.builtin('setattr')}({holder}, {_trimmed(clues, name)}, {access.assigned})"
     if access.assigned:
-        raise Unfixable
+        raise Obstacle("the text sets a variable or an item by name; keep the values in a dict")
+    is_private = any(one.startswith("_") for one in (access.name, *examples))
+    if draft.remedy_id and not is_private:
+        table = holder or _table(draft, access, examples)
+        return draft.call("look_up", name, table, LIKE_EVAL) + rest
     if access.kind == "attribute":
-        return f"{draft.builtin('getattr')}({access.holder}, {name}){access.rest}"
-    if access.kind == "item":
-        is_text = access.name != HOLE or _is_text(clues, filling[0])
-        key = name if is_text else f"{draft.builtin('str')}({name})"
-        return f"{access.holder}[{key}]{access.rest}"
-    _check_global(clues, draft, access, examples)
+        return f"{draft.builtin('getattr')}({holder}, {_trimmed(clues, name)}){rest}"
+    if clues.namespace.given or _locals_named(clues, access, examples):
+        raise Obstacle("the name may be a local variable's")
     draft.raises("KeyError", instead_of="NameError")
-    return f"{draft.builtin('globals')}()[{name}]{access.rest}"
+    return f"{draft.builtin('globals')}()[{_trimmed(clues, name)}]{rest}"
+
+
+def _trimmed(clues: Clues, name: str) -> str:
+    """Python ignores blanks and a line end round a name, and `getattr` does not."""
+    is_trimmed = clues.screens & Screen.NAME or any(
+        nodes.called_name(one) in vocabulary.TRIMMERS for one in clues.text.nearby
+    )
+    if is_trimmed:
+        return name
+    is_atom = not isinstance(parse_expression(name), ast.BinOp | ast.BoolOp | ast.IfExp | None)
+    return f"{name}.strip()" if is_atom else f"({name}).strip()"
 
 
 def _check_copied(clues: Clues, access: Access) -> None:
@@ -123,73 +103,68 @@ def _check_copied(clues: Clues, access: Access) -> None:
     names = set(re.findall(r"\w+", copied))
     # Two leading underscores are mangled in a class, but not in a string.
     is_special = any(name.startswith("__") or name.endswith("builtins") for name in names)
-    if is_special or names & {*sinks, "await", "yield"} or not _PLAIN_CODE.fullmatch(copied):
-        raise Unfixable
-    tail = parse_expression(f"{access.holder or '_'}{access.rest}")
+    whole = parse_expression(f"{access.holder or '_'}{access.rest}")
+    tail, value = whole, parse_expression(access.assigned or "_")
     while isinstance(tail, ast.Call | ast.Attribute | ast.Subscript):
         tail = tail.func if isinstance(tail, ast.Call) else tail.value
-    value = parse_expression(access.assigned or "_")
-    if (
-        not isinstance(tail, ast.Name)
-        or not isinstance(value, ast.expr)
-        or type(value) is ast.Tuple
-    ):
-        raise Unfixable
+    is_plain = isinstance(tail, ast.Name) and not isinstance(value, ast.Tuple | None)
+    is_plain = is_plain and bool(_PLAIN_CODE.fullmatch(copied))
+    if is_special or names & {*sinks, "await", "yield"} or not is_plain:
+        raise Obstacle("the text's fixed parts would mean something else outside the string")
+    for name in clues.text.free_names:
+        check_visible(clues, name)
 
 
-def _check_global(clues: Clues, draft: Draft, access: Access, examples: list[str]) -> None:
-    """`globals()` must hold what the name is meant to find: no local, builtin or other module."""
-    tree, scopes = clues.tree, clues.semantics.scopes
-    module = tree.module(clues.sink.node)
-    *inner, root = draft.scopes()
+def _table(draft: Draft, access: Access, examples: list[str]) -> str:
+    """Where `look_up` finds a bare name."""
+    clues = draft.clues
+    if clues.namespace.given:
+        if access.name == HOLE and not examples and Use.CALLED not in clues.result.uses:
+            raise Obstacle("the text may be any expression over a namespace of live objects")
+        return mapping(clues, [], clues.namespace.offering) or "{}"
+    if _locals_named(clues, access, examples):
+        return f"{{**{draft.builtin('globals')}(), **{draft.builtin('locals')}()}}"
+    return f"{draft.builtin('globals')}()"
+
+
+def _locals_named(clues: Clues, access: Access, examples: list[str]) -> bool:
+    """Whether the name may be a local's. Raises if it may be no variable's at all."""
+    tree, scopes, module = clues.tree, clues.semantics.scopes, clues.module
+    *inner, root = clues.scopes
     if access.name == HOLE:
-        if not access.rest.startswith("(") and Use.CALLED not in clues.result.uses:
-            raise Unfixable
+        if not access.rest.startswith("(") and Use.CALLED not in clues.result.uses and not examples:
+            raise Obstacle("the text may be a value as well as a name; put its choices in a dict")
+        if clues.words.text & vocabulary.BUILTIN or not all(map(clues.home, examples)):
+            raise Obstacle("the name may be a builtin's; put its choices in a dict")
+        tests = (tree.enclosing(one, cst.Comparison) for one in clues.result.places)
+        for rival in (one for test in tests if test for one in find(test, cst.Attribute)):
+            if rival.attr.value[:1].isupper():
+                raise Obstacle(f"the name may have dots, as `{tree.text(rival)}` has; use a dict")
         kinds = (cst.FunctionDef, cst.ClassDef, cst.ImportAlias)
         local = (one for scope in inner for one in walk(scope) if one is not scope)
-        is_builtin = clues.words.text & {"type", "typ", "dtype", "builtin"}
-        if is_builtin or any(isinstance(one, kinds) for one in local):
-            raise Unfixable
-        if not all(scopes.bindings(root, one) for one in examples):
-            raise Unfixable
+        if any(isinstance(one, kinds) for one in local):
+            return True
         own = tree.qualified_name(clues.sink.node).split(".")
-        candidates = set(module.defined_words(0, len(module.code))) - {*own}
-        candidates |= set(re.findall(r"\bclass\s+(\w+)", module.code)) - {*own}
+        defined = re.findall(r"\b(?:class|def)\s+(\w+)", module.code)
+        candidates = examples or sorted({*defined} - {*own})
     else:
         pattern = r"\w+".join(access.name.split(HOLE, 1)).replace(HOLE, "")
-        candidates = set(re.findall(rf"\b{pattern}\b", module.code))
-        if any(scopes.bindings(scope, word) for scope in inner for word in candidates):
-            raise Unfixable
-    if not any(scopes.bindings(root, word) for word in sorted(candidates)):
-        raise Unfixable
+        candidates = sorted(set(re.findall(rf"\b{pattern}\b", module.code)))
+    is_bound = (scopes.bindings(scope, word) for scope in inner for word in candidates)
+    if (examples or access.name != HOLE) and any(is_bound):
+        return True
+    if not any(scopes.bindings(root, word) for word in candidates):
+        raise Obstacle("nothing that this module defines fits the name; put its choices in a dict")
+    return False
 
 
-def _import(clues: Clues, draft: Draft, access: Access, filling: list[cst.BaseExpression]) -> str:
+def _import(draft: Draft, access: Access, filling: list[cst.BaseExpression]) -> str:
     """`import_module` binds no name, so the old binding must be out of reach or spelt out."""
-    at_top = isinstance(next(draft.scopes()), cst.Module)
-    if access.rest or at_top != access.assigned.isidentifier() or HOLE in access.assigned:
-        raise Unfixable
-    if not at_top and (access.assigned or clues.beside("eval", "exec", "locals", "vars")):
-        raise Unfixable
-    code = f"{draft.imported('importlib', 'import_module')}({_name(clues, access.name, filling)})"
-    return f"{access.assigned} = {code}" if at_top else code
-
-
-def _name(clues: Clues, pattern: str, filling: list[cst.BaseExpression]) -> str:
-    """An expression for `pattern` with its holes filled."""
-    spelt = [clues.tree.text(one) for one in filling]
-    if pattern == HOLE:
-        return spelt[0]
-    used = re.search("[\"']", clues.tree.text(clues.sink.node))
-    quote = used[0] if used else '"'
-    if all(map(_FITS_A_FIELD.fullmatch, spelt)):
-        return f"f{quote}{pattern.replace(HOLE, '{{{}}}').format(*spelt)}{quote}"
-    return f"{quote}{pattern.replace(HOLE, '{}')}{quote}.format({', '.join(spelt)})"
-
-
-def _is_text(clues: Clues, node: cst.BaseExpression) -> bool:
-    """Whether it is surely a string, so that `str` would change nothing."""
-    is_added = isinstance(operation := clues.tree.parent(node), cst.BinaryOperation) and isinstance(
-        operation.operator, cst.Add
-    )
-    return is_added or clues.semantics.resolver.names(node) == ["builtins.str()"]
+    clues = draft.clues
+    is_kept = isinstance(clues.scopes[0], cst.Module | cst.ClassDef)
+    is_read = not is_kept and (access.assigned or clues.beside("eval", "exec", "locals", "vars"))
+    if access.rest or is_kept != access.assigned.isidentifier() or is_read:
+        raise Obstacle("the import binds a name that later code may read")
+    name = _trimmed(clues, filled(clues, access.name, filling))
+    code = f"{draft.imported('importlib', 'import_module')}({name})"
+    return f"{access.assigned} = {code}" if is_kept else code

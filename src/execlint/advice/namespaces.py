@@ -1,86 +1,178 @@
-"""The names that a sink offers to its text."""
+"""The names that a sink offers to its text, and what stands behind each."""
 
 from __future__ import annotations
 
-import re
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from enum import Enum
+from functools import cached_property
+from typing import NamedTuple
 
 import libcst as cst
 
+from execlint.advice import vocabulary
 from execlint.checks.sinks import Sink
-from execlint.flow.selectors import EACH
+from execlint.flow.selectors import ANY, Path
 from execlint.flow.semantics import Semantics
+from execlint.flow.values import External, Instance, ProjectClass, ProjectFunction, ProjectModule
 from execlint.syntax import nodes
 from execlint.syntax.tree import find
 
-_JSON_CONSTANTS = {"true", "false", "null"}
-_MATHS = {"math", "cmath", "sqrt", "sin", "cos", "pi", "log", "exp", "pow", "round", "floor"}
-_TABLE_NAME = re.compile(r"(?:^|_)(?:df\d*|data_?frame)(?:_|$)", re.IGNORECASE)
+BUILTINS = "__builtins__"
 
 
-@dataclass(frozen=True)
+class Kind(Enum):
+    DATA = "plain data"
+    """As far as can be seen. The remedies check again as they run."""
+    FUNCTION = "a function"
+    MODULE = "a module"
+    LIVE = "a live object"
+
+
+class Entry(NamedTuple):
+    key: str
+    """Empty if it is computed."""
+    value: cst.BaseExpression
+    holder: cst.BaseExpression
+    """The argument of the sink that it is in."""
+
+
 class Namespace:
-    given: list[cst.BaseExpression] = field(default_factory=list)
-    """The arguments for the globals and locals."""
-    offering: list[cst.BaseExpression] = field(default_factory=list)
-    """Those that may hold a name other than `__builtins__`."""
-    names: frozenset[str] = frozenset()
-    """The keys that are seen, and the variables that their values come from."""
-    table: cst.BaseExpression | None = None
-    """A DataFrame among its values."""
+    def __init__(self, semantics: Semantics, sink: Sink) -> None:
+        self._semantics = semantics
+        site = sink.site if sink.model.rule in ("XEC101", "XEC102") else None
+        arguments = site.argument(1, "globals") + site.argument(2, "locals") if site else []
+        spelt = {semantics.tree.compact(node): node for node, _ in arguments}
+        self.given = [node for text, node in spelt.items() if text != "None"]
+        """The arguments for the globals and locals."""
+        self.offering = [node for node in self.given if not self._is_bare(node)]
+        """Those that may hold a name other than `__builtins__`."""
 
-    @property
-    def spells_json(self) -> bool:
-        return len(self.names & _JSON_CONSTANTS) > 1 or "null" in self.names
+    def _is_bare(self, node: cst.BaseExpression) -> bool:
+        items = written_items(node)
+        return items is not None and all(
+            key == BUILTINS and is_empty(value) for key, value in items
+        )
 
-    @property
-    def has_maths(self) -> bool:
-        return bool(self.names & _MATHS)
+    @cached_property
+    def entries(self) -> list[Entry]:
+        """Those that are seen, less `__builtins__`."""
+        found = (one for node in self.offering for one in self.entries_in(node))
+        return [one for one in dict.fromkeys(found) if one.key != BUILTINS]
+
+    def entries_in(self, node: cst.BaseExpression, path: Path = ()) -> Iterator[Entry]:
+        for end in self._semantics.ends(node, (*path, ANY)):
+            whole = [one.node for one in end.trail() if not one.path]
+            if whole and isinstance(whole[-1], cst.BaseExpression):
+                yield Entry(self._key(whole[-1]), whole[-1], node)
+
+    def _key(self, value: cst.BaseExpression) -> str:
+        """Under which the value is put in; empty if that is computed."""
+        match self._semantics.tree.parent(value):
+            case cst.DictElement(key=key):
+                return nodes.string_value(key) or ""
+            case cst.Assign(targets=[cst.AssignTarget(target=cst.Subscript() as target)]):
+                return nodes.string_value(nodes.index(target)) or ""
+            case cst.Arg(keyword=cst.Name(value=keyword)):
+                return keyword
+        call = self._semantics.tree.call_given(value)
+        return (call and nodes.string_value(nodes.argument(call, 0))) or ""
+
+    @cached_property
+    def names(self) -> set[str]:
+        """The keys that are seen, and the variables that their values come from."""
+        made = (one for node in self.offering for one in self._made(node))
+        used = {name.value for one in made for name in find(one, cst.Name)}
+        return used | {one.key for one in self.entries}
+
+    def _made(self, node: cst.BaseExpression) -> list[cst.CSTNode]:
+        return [node, *self._semantics.values(node, callers=False)]
+
+    def is_module_wide(self, node: cst.BaseExpression, own_too: bool = True) -> bool:
+        """Whether it holds all the names of a module or a frame, and so whatever those import."""
+        steps = (one for end in self._semantics.ends(node, callers=False) for one in end.trail())
+        parts = (part for step in steps for part in find(step.node, cst.Call, cst.Attribute))
+        return any(
+            own_too if nodes.called_name(one) == "globals" else self._is_anothers(one)
+            for one in parts
+        )
+
+    def _is_anothers(self, node: cst.CSTNode) -> bool:
+        if isinstance(node, cst.Attribute) and node.attr.value == "__dict__":
+            owner = node.value
+        elif isinstance(node, cst.Call) and nodes.called_name(node) == "vars" and node.args:
+            owner = node.args[0].value
+        else:
+            return nodes.last_name(node) in vocabulary.FRAME_SCOPES
+        spelt = [self._semantics.tree.text(owner), *self._semantics.resolver.names(owner)]
+        return bool(vocabulary.words(" ".join(spelt)) & vocabulary.MODULE)
+
+    @cached_property
+    def table(self) -> cst.BaseExpression | None:
+        """A DataFrame among its values."""
+        for key, value, _ in self.entries:
+            if vocabulary.TABLE.search(key) or is_table(self._semantics, value):
+                return value
+        return None
 
 
-def namespace_of(semantics: Semantics, sink: Sink) -> Namespace:
-    if sink.site is None or sink.model.rule not in ("XEC101", "XEC102"):
-        return Namespace()
-    arguments = sink.site.argument(1, "globals") + sink.site.argument(2, "locals")
-    given = [node for node, _ in arguments if not nodes.is_constant(node, "None")]
-    made = [value for node in given for value in semantics.values(node, callers=False)]
-    names = {key for node in given for key in semantics.strings(node, (EACH,), callers=False)}
-    for value in made:
-        names.update(name.value for name in find(value, cst.Name))
-    tables = (
-        value
-        for display in made
-        for key, value in _entries(display)
-        if _TABLE_NAME.search(key) or is_table(semantics, value)
-    )
-    offering = [node for node in given if not _is_bare(semantics, node)]
-    return Namespace(given, offering, frozenset(names), next(tables, None))
+def written_items(node: cst.CSTNode) -> list[tuple[str, cst.BaseExpression]] | None:
+    """Those of `{...}` or `dict(...)`. The key is empty where it is computed or unpacked."""
+    if isinstance(node, cst.Call) and nodes.dotted(node.func) == "dict":
+        return [(nodes.last_name(arg.keyword), arg.value) for arg in node.args]
+    if not isinstance(node, cst.Dict):
+        return None
+    return [
+        (nodes.string_value(getattr(one, "key", None)) or "", one.value) for one in node.elements
+    ]
 
 
-def is_table_name(name: str) -> bool:
-    return bool(_TABLE_NAME.search(name))
+def is_empty(node: cst.CSTNode) -> bool:
+    is_display = isinstance(node, nodes.Display) and not node.elements
+    return is_display or written_items(node) == [] or nodes.is_constant(node, "None")
 
 
 def is_table(semantics: Semantics, node: cst.BaseExpression) -> bool:
     """Whether it is a pandas object, by what made it or by the customary name."""
     names = semantics.resolver.names(node)
     is_pandas = any(name.startswith("pandas.") and "()" in name for name in names)
-    return is_pandas or is_table_name(nodes.last_name(node))
+    return is_pandas or bool(vocabulary.TABLE.search(nodes.last_name(node)))
 
 
-def _entries(node: cst.CSTNode) -> list[tuple[str, cst.BaseExpression]]:
-    if isinstance(node, cst.Call):
-        return [(arg.keyword.value, arg.value) for arg in node.args if arg.keyword]
-    elements = node.elements if isinstance(node, cst.Dict) else ()
-    entries = (one for one in elements if isinstance(one, cst.DictElement))
-    return [(nodes.string_value(one.key) or "", one.value) for one in entries]
+def kind_of(semantics: Semantics, node: cst.BaseExpression) -> Kind:
+    if isinstance(node, cst.Lambda):
+        return Kind.FUNCTION
+    kinds = {_kind(semantics, node, one) for one in semantics.resolver.resolve(node)}
+    if isinstance(node, cst.Name):
+        owners = (one.owner for one in semantics.scopes.reaching(node).bindings)
+        kinds |= {_declared_kind(one) for one in owners if isinstance(one, cst.Param)}
+    if is_table(semantics, node):
+        return Kind.LIVE
+    return next((one for one in reversed(Kind) if one in kinds), Kind.DATA)
 
 
-def _is_bare(semantics: Semantics, node: cst.BaseExpression) -> bool:
-    """Whether it is written in place as `{}`, or with nothing but emptied builtins."""
-    if not isinstance(node, cst.Dict) or len(entries := _entries(node)) != len(node.elements):
-        return False
-    return all(
-        key == "__builtins__" and semantics.tree.compact(value) in ("{}", "None", "[]")
-        for key, value in entries
-    )
+def _kind(semantics: Semantics, node: cst.BaseExpression, value: object) -> Kind:
+    if isinstance(value, ProjectFunction):
+        return Kind.DATA if nodes.is_property(value.node) else Kind.FUNCTION
+    if isinstance(value, ProjectClass | Instance | ProjectModule):
+        return Kind.LIVE
+    if not isinstance(value, External) or value.is_unknown:
+        return Kind.DATA
+    last = value.name.rpartition(".")[2].removesuffix("()")
+    is_class = last[:1].isupper() and not last.isupper()
+    if vocabulary.LIVE.match(value.name) or (
+        is_class and last.lower() not in vocabulary.PLAIN_TYPES
+    ):
+        return Kind.LIVE
+    if "(" in value.name or "[" in value.name or last.isupper() or last in vocabulary.CONSTANTS:
+        return Kind.DATA
+    bindings = semantics.scopes.reaching(node).bindings if isinstance(node, cst.Name) else ()
+    is_imported = any(isinstance(semantics.tree.parent(one.owner), cst.Import) for one in bindings)
+    return Kind.MODULE if is_imported or "." not in value.name else Kind.FUNCTION
+
+
+def _declared_kind(parameter: cst.Param) -> Kind:
+    declared = find(parameter.annotation, cst.Name) if parameter.annotation else ()
+    types = {name.value.lower() for name in declared}
+    if "callable" in types and not types & vocabulary.TAKE_CONTAINER:
+        return Kind.FUNCTION
+    return Kind.DATA if types <= vocabulary.PLAIN_TYPES else Kind.LIVE

@@ -3,90 +3,179 @@
 from __future__ import annotations
 
 import ast
+import json
+from collections.abc import Callable
+from enum import IntEnum
+from typing import NamedTuple
 
 import libcst as cst
 
-from execlint.advice import words
+from execlint.advice import vocabulary as known
 from execlint.advice.clues import Clues
-from execlint.advice.namespaces import is_table_name
-from execlint.advice.purpose import Certainty, Purpose, evident_if
+from execlint.advice.namespaces import Kind, kind_of
 from execlint.advice.results import Use
 from execlint.advice.screens import Screen
-from execlint.advice.shapes import access_in, purpose_of_shape, split_assignment
-from execlint.advice.texts import is_literal
-from execlint.finding import Origin
+from execlint.advice.shapes import access_in, is_bracketed, remedy_of_shape, split_assignment
+from execlint.advice.texts import is_literal, parse_expression
+from execlint.finding import Origin, Severity
 from execlint.flow.templates import HOLE
 from execlint.syntax import nodes
 
+
+class Certainty(IntEnum):
+    UNCLEAR = 0
+    """The advice offers isolation as well."""
+    LIKELY = 1
+    EVIDENT = 2
+    """Enough for `--fix`."""
+
+
+class Purpose(NamedTuple):
+    remedy: str
+    certainty: Certainty = Certainty.LIKELY
+    is_flag: bool = False
+    """For a cast: to true or false, not to a number."""
+
+
 _PROGRAM = Purpose("container")
 _FROM_AGENT = (Origin.MODEL, Origin.TOOL_ARGUMENT)
+_SETTINGS = (Origin.ENVIRONMENT, Origin.CLI)
+_STORED = (Origin.DATABASE, Origin.FILE, Origin.NETWORK)
 _ARITHMETIC_ERRORS = {"ZeroDivisionError", "OverflowError", "ArithmeticError"}
 
 
 def purpose_of(clues: Clues) -> Purpose:
-    model = clues.sink.model
-    if model.remedy == "arithmetic" and clues.result.uses is Use.TESTED:
-        return Purpose("condition")
-    if model.remedy:
-        return Purpose(model.remedy)
-    if model.rule == "XEC101":
-        return _of_expression(clues)
-    return _of_statements(clues) if model.rule == "XEC102" else _PROGRAM
+    remedy = clues.sink.model.remedy
+    if clues.library == "sympy":
+        return Purpose("symbolic")
+    if remedy == "arithmetic" and clues.result.uses is Use.TESTED:
+        return Purpose("rule")
+    if remedy:
+        purpose = Purpose(remedy)
+    elif clues.is_exec:
+        purpose = _of_statements(clues)
+    else:
+        purpose = _widened(clues, _of_expression(clues)) if clues.is_builtin else _PROGRAM
+    return Purpose("trusted") if purpose == _PROGRAM and _runs_in_process(clues) else purpose
+
+
+def _evident(remedy: str, condition: object = True, is_flag: bool = False) -> Purpose:
+    return Purpose(remedy, Certainty.EVIDENT if condition else Certainty.LIKELY, is_flag)
+
+
+def _runs_in_process(clues: Clues) -> bool:
+    """A plugin, console or debugger: its code is there to work on this process's objects."""
+    said, is_console = clues.words, clues.library in known.CONSOLES
+    near = said.everywhere | said.place
+    if clues.origin in _FROM_AGENT or near & known.FROM_STRANGERS:
+        return False
+    if not clues.is_builtin and not is_console:
+        return False
+    fills_module = any(clues.namespace.is_module_wide(one, False) for one in clues.namespace.given)
+    is_file = clues.sink.model.takes == "path" or clues.text.is_whole_file
+    is_named = (said.text | said.function | said.place) & known.IN_PROCESS
+    if clues.origin.severity is Severity.CRITICAL:
+        return bool(fills_module and (is_file or is_named))
+    is_typed = clues.origin is Origin.STDIN and clues.tree.enclosing(clues.sink.node, cst.While)
+    is_command = clues.words.text & {"command"} and clues.origin in (Origin.CLI, Origin.UNKNOWN)
+    return bool(is_console or fills_module or is_file or is_named or is_typed or is_command)
 
 
 def _of_statements(clues: Clues) -> Purpose:
     shape = clues.text.shape
     target, value = split_assignment(shape)
     if "\n" not in shape and HOLE in shape:
-        if access_in(shape):
-            return Purpose("lookup", Certainty.EVIDENT)
         if value and target.isidentifier():
-            return purpose_of_shape(value) or _of_expression(clues)
+            return _of_shape(clues, value) or _of_expression(clues)
+        printed = shape.removeprefix("print(").removesuffix(")").strip()
+        if access_in(shape) or (access_in(printed) and shape.startswith("print(")):
+            purpose = _of_shape(clues, shape)
+            return purpose if purpose and purpose.remedy == "call" else _evident("lookup")
     return Purpose("parse") if _only_checks_syntax(clues) else _PROGRAM
 
 
 def _only_checks_syntax(clues: Clues) -> bool:
     """Nothing of the run is kept but whether it raised."""
-    said = clues.words
-    keeps_names = not all(isinstance(one, cst.Dict) for one in clues.namespace.given)
-    if not clues.caught or clues.text.shape or said.function & words.TESTING:
+    said, tree, sink = clues.words, clues.tree, clues.sink.node
+    if clues.text.shape or said.function & known.TESTING:
         return False
-    if said.function & words.SYNTAX:
+    function = tree.enclosing(sink, cst.FunctionDef)
+    is_last = function and nodes.last_statement(function.body) is tree.statement(sink)
+    if is_last and said.function & (known.VALIDATING | known.SYNTAX):
         return True
+    if not clues.caught:
+        return False
+    if said.function & known.SYNTAX:
+        return True
+    keeps_names = not all(isinstance(one, cst.Dict) for one in clues.namespace.given)
     if keeps_names or clues.beside("redirect_stdout", "stdout", "locals", "globals"):
         return False
     return bool(
-        said.function & words.VALIDATING
-        or said.around & words.SYNTAX
+        said.function & known.VALIDATING
+        or said.around & known.SYNTAX
         or (clues.caught == {"SyntaxError"} and clues.beside("True") and clues.beside("False"))
     )
 
 
 def _of_expression(clues: Clues) -> Purpose:
     for ask in (
-        *(_by_shape, _fills_fields, _runs_programs, _by_namespace, _by_truth, _by_screens),
-        *(_by_examples, _by_name_of_text, _by_result, _by_name_of_function, _by_origin),
+        *(_by_shape, _by_json, _by_type_test, _fills_fields, _runs_programs, _by_calls),
+        *(_by_namespace, _by_truth, _by_screens, _by_examples, _by_name_of_text, _by_result),
+        *(_by_name_of_function, _by_origin),
     ):
         if purpose := ask(clues):
             return purpose
-    expects_more = clues.namespace.given or clues.words.everywhere & words.EVALUATING
-    is_computed = Use.COMPUTED in clues.result.uses or clues.words.result & words.OUTCOME
+    expects_more = clues.namespace.offering or clues.words.everywhere & known.EVALUATING
+    is_computed = Use.COMPUTED in clues.result.uses or clues.words.result & known.OUTCOME
+    if Use.OBJECT in clues.result.uses:
+        return Purpose("lookup", Certainty.UNCLEAR)
     if expects_more or is_computed or clues.origin in _FROM_AGENT:
         return Purpose("arithmetic", Certainty.UNCLEAR)
     return Purpose("literal", Certainty.UNCLEAR)
 
 
 def _by_shape(clues: Clues) -> Purpose | None:
-    is_expression = clues.sink.model.rule == "XEC101"
-    purpose = purpose_of_shape(clues.text.shape) if is_expression else None
-    if purpose and purpose.remedy == "arithmetic":
-        said = clues.words.text | clues.words.function
-        if Use.TESTED in clues.result.uses or said & {*words.MATCHING, "compare"}:
-            return Purpose("condition")
-    access = access_in(clues.text.shape) if purpose else None
-    if access and access.kind == "index" and clues.words.text & words.CONDITION:
-        return Purpose("dataframe")
-    return purpose
+    return None if clues.is_exec else _of_shape(clues, clues.text.shape)
+
+
+def _of_shape(clues: Clues, shape: str) -> Purpose | None:
+    remedy, access, said = remedy_of_shape(shape), access_in(shape), clues.words
+    if remedy == "arithmetic" and (
+        Use.TESTED in clues.result.uses
+        or (said.text | said.function) & {*known.MATCHING, "compare"}
+    ):
+        return Purpose("rule")
+    if remedy == "lookup" and access:
+        if access.kind == "index" and said.text & known.CONDITION:
+            return Purpose("dataframe")
+        is_open = access.kind == "attribute" and not access.rest and not access.assigned
+        if is_open and Use.CALLED not in clues.result.uses:
+            is_dropped = isinstance(clues.tree.parent(clues.sink.node), cst.Expr)
+            calls = [isinstance(one, ast.Call) for one in clues.text.examples]
+            if any(calls) or is_dropped or (not calls and said.text & known.CALL):
+                return Purpose("call")
+    is_evident = remedy == "lookup" or is_bracketed(shape)
+    return _evident(remedy, is_evident, shape.startswith("bool")) if remedy else None
+
+
+def _by_json(clues: Clues) -> Purpose | None:
+    """JSON's constants are defined so that `eval` can read it."""
+    offered = clues.namespace.names & known.JSON_CONSTANTS
+    if not clues.namespace.given:
+        offered = {name for name in known.JSON_CONSTANTS if clues.home(name)}
+    is_defined = len(offered) > 1 or "null" in offered
+    has_more = any(one.key not in offered for one in clues.namespace.entries)
+    if (clues.text.is_json and {*clues.text.free_names} <= known.JSON_CONSTANTS) or (
+        is_defined and not has_more
+    ):
+        return _evident("json", not clues.words.text & (known.CONDITION | known.EXPRESSION))
+    return None
+
+
+def _by_type_test(clues: Clues) -> Purpose | None:
+    is_checked = Use.CHECKED in clues.result.uses and not clues.result.uses & Use.OBJECT
+    is_data = all(map(is_literal, clues.text.examples)) and not clues.screens & Screen.JSON
+    return _data(clues) if is_checked and is_data else None
 
 
 def _fills_fields(clues: Clues) -> Purpose | None:
@@ -105,78 +194,94 @@ def _runs_programs(clues: Clues) -> Purpose | None:
     falls_back = (in_function or "SyntaxError" in clues.caught) and any(
         clues.tree.call_of(name) for name in clues.beside("exec")
     )
-    return _PROGRAM if modes & {"exec", "single"} or falls_back else None
+    in_frame = any(nodes.last_name(one) in known.FRAME_SCOPES for one in clues.namespace.given)
+    return _PROGRAM if modes & {"exec", "single"} or falls_back or in_frame else None
+
+
+def _by_calls(clues: Clues) -> Purpose | None:
+    """One call at a time, of the program's own functions or of an object's methods."""
+    said, uses, examples = clues.words, clues.result.uses, clues.text.examples
+    if uses & (Use.NUMBER | Use.COMPUTED | Use.CALLED) or said.everywhere & known.CALCULATOR:
+        return None
+    if examples:
+        roots = {*clues.text.free_names} - known.MATHS
+        is_offered = any(clues.home(one) or one in clues.namespace.names for one in roots)
+        return Purpose("call") if is_offered and all(map(_is_call, examples)) else None
+    kinds = {kind_of(clues.semantics, one.value) for one in clues.namespace.entries}
+    is_component = clues.origin not in _FROM_AGENT and said.text & known.COMPONENT
+    if said.text & known.CALL or (is_component and not uses):
+        return Purpose("call")
+    is_tools = kinds == {Kind.FUNCTION} and not clues.namespace.names & known.MATHS
+    is_own = all(clues.home(one.key) for one in clues.namespace.entries)
+    return Purpose("call") if is_tools and is_own and not said.text & known.EXPRESSION else None
 
 
 def _by_namespace(clues: Clues) -> Purpose | None:
     namespace, uses = clues.namespace, clues.result.uses
     if namespace.table or Use.TABLE in uses:
         return Purpose("dataframe")
+    if Use.SYMBOLIC in uses or namespace.names & {"sympy", "Symbol", "symbols"}:
+        return Purpose("symbolic")
     if Use.TESTED in uses and Use.UNPACKED not in uses:
         return None
-    if clues.words.text & words.CONDITION and namespace.offering:
-        return Purpose("condition")
-    if namespace.has_maths or clues.caught & _ARITHMETIC_ERRORS:
+    if clues.words.text & known.CONDITION and namespace.offering:
+        return Purpose("rule")
+    if namespace.names & known.MATHS or clues.caught & _ARITHMETIC_ERRORS:
         return Purpose("arithmetic")
-    return Purpose("json") if namespace.spells_json else None
+    # Text that is resolved among another module's names refers to a class or a type.
+    is_reference = Use.OBJECT in uses or clues.words.everywhere & known.TYPE
+    if is_reference and any(map(namespace.is_module_wide, namespace.given)):
+        return Purpose("lookup")
+    return Purpose("lookup") if clues.words.value & known.TYPE else None
 
 
 def _by_truth(clues: Clues) -> Purpose | None:
     """A result that is only tested is a rule, unless the text is just `True` or `False`."""
     said, examples = clues.words, clues.text.examples
     is_tested = clues.result.uses is Use.TESTED and Screen.LITERAL not in clues.screens
-    if not clues.namespace.offering and not said.text & (words.CONDITION | words.EXPRESSION):
+    if not clues.namespace.offering and not said.text & (known.CONDITION | known.EXPRESSION):
         is_spelt = examples and all(type(getattr(one, "value", None)) is bool for one in examples)
         if is_spelt or Screen.FLAG in clues.screens:
-            return Purpose("cast", Certainty.EVIDENT, is_flag=True)
-        is_setting = clues.origin in (Origin.ENVIRONMENT, Origin.CLI)
-        is_named = said.value & words.FLAG
+            return _evident("cast", is_flag=True)
+        is_named = said.value & known.FLAG
         if (is_named and (is_tested or not clues.result.uses)) or said.function & {"bool", "flag"}:
-            return Purpose("cast", evident_if(is_setting and is_tested), is_flag=True)
+            return _evident("cast", clues.origin in _SETTINGS and is_tested, is_flag=True)
         if is_tested and clues.origin is Origin.ENVIRONMENT:
             return Purpose("cast", is_flag=True)
-    return Purpose("condition") if is_tested and not said.everywhere & words.CALCULATOR else None
+    return Purpose("rule") if is_tested and not said.everywhere & known.CALCULATOR else None
 
 
 def _by_screens(clues: Clues) -> Purpose | None:
     screens = clues.screens
     if Screen.COMPARISON in screens:
-        return Purpose("condition")
+        return Purpose("rule")
     if Screen.ARITHMETIC in screens:
         said = clues.words.text | clues.words.function
-        return Purpose("condition" if said & words.CONDITION else "arithmetic")
+        return Purpose("rule" if said & known.CONDITION else "arithmetic")
     if Screen.JSON in screens:
-        return Purpose("json", evident_if(Use.UNPACKED in clues.result.uses))
+        return Purpose("json")
     if Screen.LITERAL in screens:
-        return _data(clues, Certainty.EVIDENT)
+        return _data(clues)
     if Screen.NUMBER in screens:
-        return Purpose("cast", Certainty.EVIDENT)
-    return Purpose("lookup", Certainty.EVIDENT) if Screen.NAME in screens else None
+        return _evident("cast")
+    return _evident("lookup") if Screen.NAME in screens else None
 
 
 def _by_examples(clues: Clues) -> Purpose | None:
-    examples = clues.text.examples
+    examples, said = clues.text.examples, clues.words
     beyond = [one for one in examples if not is_literal(one)]
     if any(isinstance(one, ast.Compare | ast.BoolOp) for one in beyond):
-        return Purpose("condition")
+        return Purpose("rule")
     if any(isinstance(one, ast.BinOp) for one in beyond):
         return Purpose("arithmetic")
     if beyond and all(isinstance(one, ast.Name | ast.Attribute) for one in beyond):
-        return Purpose("lookup", evident_if(Use.CALLED in clues.result.uses))
-    if (
-        beyond
-        or clues.namespace.offering
-        or clues.words.text & (words.ARITHMETIC | words.EXPRESSION)
-    ):
+        return _evident("lookup", Use.CALLED in clues.result.uses)
+    if beyond or clues.namespace.offering or said.text & (known.ARITHMETIC | known.EXPRESSION):
         return None
     if any(isinstance(one, ast.List | ast.Dict | ast.Tuple | ast.Set) for one in examples):
-        return _data(clues, Certainty.EVIDENT)
-    if clues.words.everywhere & words.CALCULATING:
-        return None
-    numbers = [type(ast.literal_eval(one)) in (int, float) for one in examples]
-    if numbers and all(numbers):
-        is_setting = clues.origin in (Origin.ENVIRONMENT, Origin.CLI)
-        return Purpose("cast", evident_if(is_setting or Use.NUMBER in clues.result.uses))
+        return _data(clues)
+    if examples and all(map(_is_number, examples)) and not said.everywhere & known.CALCULATING:
+        return _evident("cast", clues.origin in _SETTINGS or Use.NUMBER in clues.result.uses)
     return None
 
 
@@ -184,90 +289,138 @@ def _by_name_of_text(clues: Clues) -> Purpose | None:
     said = clues.words.text
     if Use.UNPACKED in clues.result.uses:
         return None
-    if said & words.ARITHMETIC or said >= {"frame", "rate"}:
+    if said & known.ARITHMETIC or said >= {"frame", "rate"}:
         return Purpose("arithmetic")
-    if said & words.CONDITION:
+    if said & known.CONDITION:
         frame = clues.tree.frame(clues.sink.node)
         parameters = nodes.parameters(frame) if isinstance(frame, cst.FunctionDef) else []
-        has_table = any(is_table_name(one.name.value) for one in parameters)
-        return Purpose("dataframe" if has_table else "condition")
-    return Purpose("template") if said & words.TEMPLATE else None
+        has_table = any(known.TABLE.search(one.name.value) for one in parameters)
+        return Purpose("dataframe" if has_table else "rule")
+    return Purpose("template") if said & known.TEMPLATE else None
 
 
 def _by_result(clues: Clues) -> Purpose | None:
-    uses, said = clues.result.uses, clues.words
+    uses, said, offering = clues.result.uses, clues.words, clues.namespace.offering
     if Use.CALLED in uses:
-        if said.text & words.EXPRESSION:
+        if said.text & known.EXPRESSION:
             return Purpose("arithmetic", Certainty.UNCLEAR)
-        return Purpose("lookup", evident_if(said.text & words.CALLABLE))
-    if Use.UNPACKED in uses and not (clues.namespace.offering and said.text & words.EXPRESSION):
-        return _data(clues, Certainty.EVIDENT)
-    if clues.namespace.offering or said.text & (words.EXPRESSION | words.PROGRAM):
+        return _evident("lookup", said.text & known.CALLABLE)
+    if Use.OBJECT in uses and not said.text & (known.EXPRESSION | known.PROGRAM):
+        return Purpose("lookup")
+    if Use.UNPACKED in uses and not (offering and said.text & known.EXPRESSION):
+        return _data(clues)
+    if offering or said.text & (known.EXPRESSION | known.PROGRAM):
         return Purpose("arithmetic") if uses & (Use.NUMBER | Use.COMPUTED) else None
-    if said.value & words.CONTAINER:
-        return _data(
-            clues, evident_if(said.text & words.CONTAINER or said.function & words.PARSING)
-        )
-    is_named_number = said.value & words.NUMBER and not said.text & words.NAME
+    if clues.caught == {"NameError"}:
+        return Purpose("lookup")
+    if said.value & known.CONTAINER:
+        return _data(clues, said.text & known.CONTAINER or said.function & known.PARSING)
+    is_named_number = said.value & known.NUMBER and not said.text & known.NAME
     if Use.NUMBER in uses and not is_named_number:
-        is_sum = clues.origin in _FROM_AGENT or said.everywhere & words.CALCULATING
-        return Purpose("arithmetic") if is_sum else Purpose("cast", Certainty.EVIDENT)
-    if is_named_number and Use.OBJECT not in uses:
-        return Purpose("cast", evident_if(uses & Use.NUMBER or said.text & {"number", "integer"}))
+        is_sum = clues.origin in _FROM_AGENT or said.everywhere & known.CALCULATING
+        return Purpose("arithmetic") if is_sum else _evident("cast")
+    if is_named_number:
+        return _evident("cast", uses & Use.NUMBER or said.text & {"number", "integer"})
     return None
 
 
 def _by_name_of_function(clues: Clues) -> Purpose | None:
     said = clues.words
+    if said.function & known.TEMPLATE and not said.text & known.DATA:
+        return Purpose("template")
     for near in (said.function | said.result, said.around):
-        if near & words.CALCULATING:
+        if near & known.CALCULATING:
             return Purpose("arithmetic")
-        if near & words.MATCHING:
-            return Purpose("condition")
-        if near & words.TEMPLATE:
-            return Purpose("template")
-    if said.text & words.EXPRESSION:
+        if near & known.MATCHING:
+            return Purpose("rule")
+    if said.text & known.EXPRESSION:
         return Purpose("arithmetic", Certainty.UNCLEAR)
-    if (said.text | said.function) & words.PROGRAM or said.function >= {"run", "python"}:
+    if (said.text | said.function) & known.PROGRAM or said.function >= {"run", "python"}:
         return _PROGRAM
-    if said.text & words.NAME:
+    if said.text & known.NAME:
         return Purpose("lookup")
-    if clues.namespace.offering or not said.function & words.PARSING:
+    if clues.beside("literal_eval", "loads"):
+        return _data(clues, False)
+    if clues.namespace.offering or not said.function & known.PARSING:
         return None
-    if said.function & words.NUMBER:
-        return Purpose("cast", Certainty.EVIDENT)
-    return _data(clues, evident_if(said.function & words.CONTAINER or _is_record(clues)))
+    if said.function & known.NUMBER:
+        return _evident("cast")
+    return _data(clues, said.function & known.CONTAINER or _is_record(clues))
 
 
 def _by_origin(clues: Clues) -> Purpose | None:
+    if clues.text.is_whole_file:
+        return _data(clues, clues.words.result & known.DATA and _is_record(clues))
     if clues.namespace.offering:
         return None
-    if any(
-        nodes.string_value(nodes.argument(one, 0)) in (",", "\t")
-        for one in clues.text.calls("split")
-    ):
-        return _data(clues, Certainty.EVIDENT)
-    is_stored = clues.origin in (Origin.DATABASE, Origin.FILE, Origin.NETWORK, Origin.ENVIRONMENT)
-    if is_stored or clues.text.option or clues.words.value & words.DATA:
-        return _data(clues, evident_if(clues.words.result & words.DATA and _is_record(clues)))
+    separators = {nodes.string_value(nodes.argument(one, 0)) for one in clues.text.calls("split")}
+    if separators & {",", "\t"}:
+        return _data(clues)
+    is_stored = clues.origin in (*_STORED, Origin.ENVIRONMENT)
+    if is_stored or clues.text.option or clues.words.value & known.DATA:
+        return _data(clues, clues.words.result & known.DATA and _is_record(clues))
     return None
 
 
 def _is_record(clues: Clues) -> bool:
     """Stored or sent data. People write settings, and may put expressions in them."""
-    is_stored = clues.origin in (Origin.DATABASE, Origin.FILE, Origin.NETWORK)
-    return is_stored and not clues.words.everywhere & words.SETTINGS
+    return clues.origin in _STORED and not clues.words.everywhere & known.SETTINGS
 
 
-def _data(clues: Clues, certainty: Certainty) -> Purpose:
-    """Other programs send JSON; what Python wrote itself, or a person typed, is a literal."""
-    said = clues.words
-    is_sent = clues.origin in (Origin.MODEL, Origin.NETWORK) or said.value & {"body", "payload"}
-    is_json = is_sent or "json" in said.value | said.function or _stores_json(clues)
-    return Purpose("json" if is_json else "literal", certainty)
+def _data(clues: Clues, is_evident: object = True) -> Purpose:
+    """What `eval` reads today is a literal. Only a name says that it is meant to be JSON."""
+    if "json" in clues.words.value | clues.words.function:
+        return Purpose("json")
+    return _evident("literal", is_evident)
 
 
-def _stores_json(clues: Clues) -> bool:
-    """Whether the module that reads the text back also writes JSON."""
-    is_stored = clues.origin in (Origin.DATABASE, Origin.FILE)
-    return is_stored and "json.dump" in clues.tree.module(clues.sink.node).code
+def _widened(clues: Clues, purpose: Purpose) -> Purpose:
+    """The narrowest remedy, from this one up, that takes every text which the code shows."""
+    examples = clues.text.examples
+    if purpose.remedy not in _TAKES or clues.text.shape:
+        return purpose
+    is_data = purpose.remedy in ("cast", "json", "literal")
+    wider = ("literal", "arithmetic", "rule") if is_data else ("arithmetic", "rule")
+    if purpose.remedy == "json":
+        if all(_is_json(one) for one in clues.text.samples if parse_expression(one)):
+            return purpose
+    elif all(map(_TAKES[purpose.remedy], examples)):
+        return purpose
+    return next((Purpose(one) for one in wider if all(map(_TAKES[one], examples))), purpose)
+
+
+def _is_json(text: str) -> bool:
+    try:
+        json.loads(text)
+    except ValueError:
+        return False
+    return True
+
+
+def _is_number(example: ast.expr) -> bool:
+    return is_literal(example) and type(ast.literal_eval(example)) in (int, float)
+
+
+def _is_call(example: ast.expr) -> bool:
+    if not isinstance(example, ast.Call) or not isinstance(example.func, ast.Name | ast.Attribute):
+        return False
+    return all(map(is_literal, [*example.args, *(one.value for one in example.keywords)]))
+
+
+def _is_arithmetic(example: ast.expr) -> bool:
+    beyond = ast.Dict | ast.Set | ast.comprehension | ast.Lambda | ast.keyword | ast.Slice
+    return not any(
+        isinstance(one, beyond | ast.In | ast.NotIn | ast.Is | ast.IsNot)
+        or (isinstance(one, ast.Constant) and not isinstance(one.value, int | float))
+        or (isinstance(one, ast.Name) and one.id in ("range", "sorted", "any", "all", "str"))
+        for one in ast.walk(example)
+    )
+
+
+_TAKES: dict[str, Callable[[ast.expr], bool]] = {
+    "cast": lambda one: is_literal(one) and isinstance(ast.literal_eval(one), int | float),
+    "json": is_literal,
+    "literal": is_literal,
+    "arithmetic": _is_arithmetic,
+    "rule": lambda one: not any(isinstance(part, ast.Lambda) for part in ast.walk(one)),
+}

@@ -8,12 +8,13 @@ from enum import Flag, auto
 
 import libcst as cst
 
+from execlint.advice import vocabulary
 from execlint.advice.namespaces import is_table
 from execlint.flow.origin import Trace
 from execlint.flow.semantics import Semantics
 from execlint.syntax import nodes
 from execlint.syntax.conditions import membership
-from execlint.syntax.tree import Tree
+from execlint.syntax.tree import Tree, find
 
 MAX_PLACES = 40
 
@@ -30,28 +31,24 @@ class Use(Flag):
     """Rounded, or an operand of arithmetic."""
     TABLE = auto()
     OBJECT = auto()
-    """It has an attribute that no literal has."""
+    """It has an attribute that no literal has, or is tested against a class."""
+    SYMBOLIC = auto()
+    CHECKED = auto()
+    """It is tested for being a list or a dict."""
 
 
-_BY_FUNCTION = {
-    **dict.fromkeys(["bool", "all", "any"], Use.TESTED),
-    **dict.fromkeys(["int", "float", "range", "sleep"], Use.NUMBER),
-    **dict.fromkeys(["round", "complex", "abs"], Use.COMPUTED),
-    **dict.fromkeys(["list", "tuple", "dict", "set", "len", "sorted", "sum"], Use.UNPACKED),
-    **dict.fromkeys(["enumerate", "zip", "extend", "update", "join"], Use.UNPACKED),
-    **dict.fromkeys(["array", "tensor"], Use.UNPACKED),
-    "callable": Use.CALLED,
+_BY_TAKER = {
+    name: use
+    for names, use in (
+        (vocabulary.TAKE_TRUTH, Use.TESTED),
+        (vocabulary.TAKE_NUMBER, Use.NUMBER),
+        (vocabulary.TAKE_COMPUTED, Use.COMPUTED),
+        (vocabulary.TAKE_CONTAINER, Use.UNPACKED),
+        (vocabulary.TAKE_CALLABLE, Use.CALLED),
+        (vocabulary.TAKE_TABLE, Use.TABLE),
+    )
+    for name in names
 }
-_BY_TYPE = {
-    "bool": Use.TESTED,
-    **dict.fromkeys(["int", "float"], Use.NUMBER),
-    **dict.fromkeys(["list", "tuple", "dict", "set", "mapping", "sequence"], Use.UNPACKED),
-    **dict.fromkeys(["callable", "type"], Use.CALLED),
-    **dict.fromkeys(["dataframe", "series"], Use.TABLE),
-}
-_TABLE_METHODS = {"head", "to_string", "to_markdown", "to_csv", "to_html", "iloc", "loc", "empty"}
-_CONTAINER_METHODS = {*dir(dict), *dir(list), *dir(set)} - {*dir(object)}
-_SCALAR_METHODS = {*dir(str), *dir(int), *dir(float)}
 
 
 @dataclass
@@ -59,13 +56,15 @@ class Result:
     uses: Use = Use.NONE
     holders: list[cst.CSTNode] = field(default_factory=list)
     """The targets and keywords that it is given to."""
+    places: list[cst.CSTNode] = field(default_factory=list)
+    """The expressions that stand for it."""
 
 
 def result_of(semantics: Semantics, sink: cst.CSTNode, trace: Trace) -> Result:
     tree, result = semantics.tree, Result()
-    if not isinstance(sink, cst.Call) or nodes.called_name(sink) == "map":
+    if not isinstance(sink, cst.Call | cst.Subscript) or nodes.called_name(sink) == "map":
         return result
-    places: list[cst.CSTNode] = [sink]
+    places = result.places = [sink]
     for place in places:
         result.uses |= _use(semantics, place)
         if tree.frame(place) is tree.frame(sink):
@@ -108,7 +107,7 @@ def _use(semantics: Semantics, place: cst.CSTNode) -> Use:
     if tree.call_of(place):
         return Use.CALLED
     if isinstance(parent, cst.Arg):
-        return Use.UNPACKED if parent.star else _as_argument(tree, place)
+        return Use.UNPACKED if parent.star else _as_argument(semantics, place)
     if isinstance(parent, cst.Attribute):
         return _by_attribute(parent.attr.value)
     if isinstance(parent, cst.Index):
@@ -149,15 +148,25 @@ def _is_unpacked(tree: Tree, place: cst.CSTNode) -> bool:
     )
 
 
-def _as_argument(tree: Tree, place: cst.CSTNode) -> Use:
-    call = tree.call_given(place)
-    if call is None or call.args[0].value is not place:
+def _as_argument(semantics: Semantics, place: cst.CSTNode) -> Use:
+    call = semantics.tree.call_given(place)
+    if call is None:
         return Use.NONE
-    if nodes.called_name(call) == "isinstance":
-        kinds = _by_type(nodes.argument(call, 1))
-        # A test for a number asks what a formula gave; it does not say that the text is one.
+    if any(name.startswith("sympy.") for name in semantics.resolver.names(call.func)):
+        return Use.SYMBOLIC
+    if call.args[0].value is not place or (name := nodes.called_name(call)) in ("type", "filter"):
+        return Use.NONE
+    if name != "isinstance" or (classes := nodes.argument(call, 1)) is None:
+        return _BY_TAKER.get(name, Use.NONE)
+    kinds = _by_type(classes)
+    if kinds is Use.UNPACKED:
+        return kinds | Use.CHECKED
+    # A test for a number asks what a formula gave; it does not say that the text is one.
+    if kinds:
         return Use.COMPUTED if kinds is Use.NUMBER else kinds
-    return _BY_FUNCTION.get(nodes.called_name(call), Use.NONE)
+    names = {semantics.tree.reference(one) for one in find(classes, cst.Name)}
+    is_plain = all(nodes.last_name(one).lower() in vocabulary.PLAIN_TYPES for one in names)
+    return Use.NONE if is_plain else Use.OBJECT
 
 
 def _as_index(semantics: Semantics, index: cst.Index) -> Use:
@@ -168,11 +177,11 @@ def _as_index(semantics: Semantics, index: cst.Index) -> Use:
 
 
 def _by_attribute(name: str) -> Use:
-    if name in _TABLE_METHODS:
+    if name in vocabulary.TABLE_METHODS:
         return Use.TABLE
-    if name in _CONTAINER_METHODS:
+    if name in vocabulary.CONTAINER_METHODS:
         return Use.UNPACKED
-    return Use.NONE if name in _SCALAR_METHODS else Use.OBJECT
+    return Use.NONE if name in vocabulary.PLAIN_METHODS else Use.OBJECT
 
 
 def _by_type(annotation: cst.BaseExpression | None) -> Use:
@@ -185,6 +194,6 @@ def _by_type(annotation: cst.BaseExpression | None) -> Use:
     elif isinstance(annotation, cst.Tuple):
         sides = [one.value for one in annotation.elements]
     else:
-        return _BY_TYPE.get(nodes.last_name(annotation).lower(), Use.NONE)
+        return _BY_TAKER.get(nodes.last_name(annotation).lower().replace("any", ""), Use.NONE)
     kinds = {_by_type(side) for side in sides if not nodes.is_constant(side, "None")}
     return kinds.pop() if len(kinds) == 1 else Use.NONE

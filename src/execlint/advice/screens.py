@@ -8,6 +8,7 @@ from enum import Flag, auto
 
 import libcst as cst
 
+from execlint.advice import vocabulary
 from execlint.advice.texts import MAX_EXAMPLE, Text
 from execlint.flow.semantics import Semantics
 from execlint.syntax import nodes
@@ -33,14 +34,11 @@ _NODE_TYPE = re.compile(r"\bast\s*\.\s*([A-Z]\w+)")
 _LITERAL_NODES = {"List", "Tuple", "Dict"}
 _STATEMENT_NODES = {"Import", "ImportFrom", "FunctionDef", "Assign"}
 _DIGITS = re.compile(r"0-9|\\d|0123456789")
-_BY_METHOD = {
-    **dict.fromkeys(["isdigit", "isdecimal", "isnumeric"], Screen.NUMBER),
-    "isidentifier": Screen.NAME,
-}
+_BY_METHOD = {**dict.fromkeys(vocabulary.NUMBER_TESTS, Screen.NUMBER), "isidentifier": Screen.NAME}
 _BY_REPLACED = {
-    **dict.fromkeys(["null", "true", "false", "```json"], Screen.JSON),
-    **dict.fromkeys(["^", "**", "*", "/"], Screen.ARITHMETIC),
-    **dict.fromkeys(["&&", "||", "==", "AND", "OR"], Screen.COMPARISON),
+    **dict.fromkeys([*vocabulary.JSON_CONSTANTS, "```json"], Screen.JSON),
+    **dict.fromkeys(vocabulary.REPLACED_IN_ARITHMETIC, Screen.ARITHMETIC),
+    **dict.fromkeys(vocabulary.REPLACED_IN_RULES, Screen.COMPARISON),
 }
 
 

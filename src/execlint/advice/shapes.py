@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from execlint.advice.namespaces import is_table_name
-from execlint.advice.purpose import Certainty, Purpose
+from execlint.advice import vocabulary
 from execlint.flow.templates import HOLE
 
 _WORD = rf"[\w{HOLE}]"
@@ -74,26 +73,30 @@ def filtered_table(shape: str) -> str:
     table = found[1].removesuffix(".loc")
     is_masked = f"[{table}[" in shape or f"[{table}." in shape
     is_filter = table != found[1] or found[0].endswith("(") or is_masked
-    return table if is_filter or is_table_name(table.rpartition(".")[2]) else ""
+    return table if is_filter or vocabulary.TABLE.search(table.rpartition(".")[2]) else ""
 
 
-def purpose_of_shape(shape: str) -> Purpose | None:
+def remedy_of_shape(shape: str) -> str:
     if _FORMAT_STRING.fullmatch(shape) or _FORMAT_CALL.match(shape):
-        return Purpose("template")
+        return "template"
     if filtered_table(shape):
-        return Purpose("dataframe")
+        return "dataframe"
     if _CAST.fullmatch(shape):
-        return Purpose("cast", is_flag=shape.startswith("bool"))
-    if _LITERAL.fullmatch(shape):
-        return Purpose("literal", Certainty.EVIDENT)
-    if _CONSTRUCTOR.fullmatch(shape) and " for " not in shape:
-        return Purpose("literal")
+        return "cast"
+    if is_bracketed(shape) or (_CONSTRUCTOR.fullmatch(shape) and " for " not in shape):
+        return "literal"
     access = access_in(shape)
     if access and (access.rest.endswith((")", "]")) or not _has_operator(access.rest)):
-        return Purpose("lookup", Certainty.EVIDENT)
+        has_arguments = access.rest.startswith("(") and HOLE in access.rest
+        return "call" if has_arguments else "lookup"
     if _COMPARISON.search(shape):
-        return Purpose("condition")
-    return Purpose("arithmetic") if _OPERATION.search(shape) else None
+        return "rule"
+    return "arithmetic" if _OPERATION.search(shape) else ""
+
+
+def is_bracketed(shape: str) -> bool:
+    """Whether it only puts brackets or quotes round a text."""
+    return bool(_LITERAL.fullmatch(shape))
 
 
 def _has_operator(text: str) -> bool:

@@ -10,25 +10,21 @@ from functools import cached_property
 
 import libcst as cst
 
+from execlint.advice import vocabulary
 from execlint.checks.exposure import Exposure
 from execlint.finding import Origin
 from execlint.flow.calls import Given
 from execlint.flow.semantics import Semantics
 from execlint.flow.step import Mode, Step
-from execlint.flow.templates import HOLE, Template, shape, template
+from execlint.flow.templates import HOLE, Template, holes, shape, template
 from execlint.syntax import nodes
 from execlint.syntax.tree import find
 
 MAX_EXAMPLE = 300
 """Longer text is not parsed or matched: the sender of a file chooses how hard that is."""
-
-_COMPILERS = {"compile", "parse"}
-_GIVES_BYTES = re.compile(
-    r"recv\w*|read_bytes|\w*encode|(?:urlsafe_)?b\d\ddecode|unhexlify|decompress|decrypt|bytes"
-    r"|bytearray|check_output|communicate|Popen|stdout|urlopen|get_data|body|content|payload"
-    r"|[hl]?get(?:all)?_bytes|[lr]pop|hget\w*|rfile|buffer|files"
-)
-_BYTES_SOURCES = re.compile(r"redis|memcache|\.request\.data\b|^(?:socket|serial|zipfile|gzip)\.")
+MAX_SAMPLE = 2000
+MAX_SAMPLES = 50
+_FILLER = "_hole_"
 
 
 class Text:
@@ -39,10 +35,12 @@ class Text:
 
     def _source(self, given: Given) -> Given:
         frame = self._tree.frame(given.node)
-        for _ in range(len(_COMPILERS)):
-            values = self._semantics.values(given.node, given.path, callers=False)
-            call = values[0] if len(values) == 1 else None
-            if not isinstance(call, cst.Call) or nodes.called_name(call) not in _COMPILERS:
+        for _ in range(len(vocabulary.COMPILERS)):
+            call = self._only_value(given)
+            if (
+                not isinstance(call, cst.Call)
+                or nodes.called_name(call) not in vocabulary.COMPILERS
+            ):
                 break
             source = nodes.argument(call, 0, "source")
             if source is None or self._tree.frame(source) is not frame:
@@ -61,6 +59,11 @@ class Text:
         frame = self._tree.frame(self._exposure.sink.node)
         return [step.node for step in self.steps if self._tree.frame(step.node) is frame]
 
+    def is_code_object(self, node: cst.CSTNode) -> bool:
+        """Whether a node of its way comes after `compile`: that is called `code` whatever it is."""
+        is_later = self.given and self._tree.start(node) > self._tree.end(self.given.node)
+        return bool(is_later and self.calls("compile"))
+
     def calls(self, *names: str) -> list[cst.Call]:
         """The calls of these names that it passes through."""
         calls = (step.node for step in self.steps if isinstance(step.node, cst.Call))
@@ -69,8 +72,13 @@ class Text:
     @cached_property
     def parts(self) -> Template:
         """The one template that builds it, if there is one."""
-        values = self._semantics.values(*self.given, callers=False) if self.given else []
-        return (template(self._semantics, values[0]) or []) if len(values) == 1 else []
+        made = self._only_value(self.given) if self.given else None
+        return (made and template(self._semantics, made)) or []
+
+    def _only_value(self, given: Given) -> cst.CSTNode | None:
+        ends = self._semantics.ends(*given, callers=False)
+        is_only = len({one.node for one in ends}) == 1
+        return next(iter(self._semantics.values(*given, callers=False)), None) if is_only else None
 
     @cached_property
     def shape(self) -> str:
@@ -81,6 +89,17 @@ class Text:
     def is_assembled(self) -> bool:
         """Whether other code is put round it anywhere on its way."""
         return any(Mode.FRAGMENT in step.mode for step in self.steps)
+
+    @cached_property
+    def is_whole_file(self) -> bool:
+        """Whether it is a file's content as that was read, and no part or field of it."""
+        reads = (
+            one for one in self.steps if nodes.called_name(one.node) in vocabulary.FILE_READERS
+        )
+        return any(
+            not one.path and not one.mode & (Mode.PARSED | Mode.FRAGMENT | Mode.OPAQUE)
+            for one in reads
+        )
 
     @cached_property
     def option(self) -> cst.Call | None:
@@ -105,12 +124,36 @@ class Text:
     @cached_property
     def examples(self) -> list[ast.expr]:
         """The defaults and constant arguments that it is seen to be, parsed."""
-        parsed = map(parse_expression, self._example_texts())
-        return [one for one in parsed if one is not None]
+        return [one for one in map(parse_expression, self.samples) if one is not None]
+
+    @cached_property
+    def samples(self) -> list[str]:
+        """The same as they are written, with the fixed parts of a built text round them."""
+        return [one for one in self._example_texts() if len(one) <= MAX_SAMPLE][:MAX_SAMPLES]
+
+    @cached_property
+    def free_names(self) -> list[str]:
+        """The variables that its fixed parts and its samples read and do not set."""
+        texts = [self.shape.replace(HOLE, _FILLER), *self.samples]
+        found: list[str] = []
+        for tree in filter(None, (_parse(text, "exec") for text in texts)):
+            names = [one for one in ast.walk(tree) if isinstance(one, ast.Name)]
+            own = {one.id for one in names if not isinstance(one.ctx, ast.Load)}
+            found += (one.id for one in names if one.id not in own and _FILLER not in one.id)
+        return list(dict.fromkeys(found))
+
+    @cached_property
+    def is_json(self) -> bool:
+        """Whether it is seen to be written by `json`, or to hold what only JSON spells."""
+        makers = (self._semantics.resolver.names(one.func) for one in self.calls("dumps"))
+        is_dumped = any(name.endswith("json.dumps") for names in makers for name in names)
+        return is_dumped or bool(vocabulary.JSON_CONSTANTS & {*self.free_names})
 
     def _example_texts(self) -> Iterator[str]:
         if self.given and not self.shape:
             yield from self._semantics.strings(*self.given)
+        elif len(inner := holes(self.parts)) == 1 and self.shape:
+            yield from (self.shape.replace(HOLE, one) for one in self._semantics.strings(*inner[0]))
         defaults = [nodes.keyword(self.option, "default")] if self.option else []
         for call in self.calls("getenv", "get"):
             defaults.append(nodes.argument(call, 1, "default", "fallback"))
@@ -147,17 +190,21 @@ class Text:
             return False
         word = nodes.called_name(node) or nodes.last_name(node)
         names = self._semantics.resolver.names(node)
-        return bool(_GIVES_BYTES.fullmatch(word)) or any(map(_BYTES_SOURCES.search, names))
+        is_source = any(map(vocabulary.BYTES_SOURCES.search, names))
+        return is_source or bool(vocabulary.GIVES_BYTES.fullmatch(word))
+
+
+def _parse(text: str, mode: str) -> ast.AST | None:
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            return ast.parse(text.strip(), mode=mode)
+        except (SyntaxError, ValueError, MemoryError, RecursionError):
+            return None
 
 
 def parse_expression(text: str) -> ast.expr | None:
-    if len(text) > MAX_EXAMPLE:
-        return None
-    with warnings.catch_warnings(action="ignore"):
-        try:
-            return ast.parse(text.strip(), mode="eval").body
-        except (SyntaxError, ValueError, MemoryError, RecursionError):
-            return None
+    tree = _parse(text, "eval") if len(text) <= MAX_EXAMPLE else None
+    return tree.body if isinstance(tree, ast.Expression) else None
 
 
 def is_literal(example: ast.expr) -> bool:

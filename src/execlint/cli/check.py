@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Mapping, Sequence
+from contextlib import redirect_stdout
 from typing import Any
 
 from execlint import api
@@ -31,7 +33,7 @@ def run_check(
 ) -> int:
     if (fix or diff) and flags["write_baseline"]:
         raise UsageError("--write-baseline cannot go with --fix or --diff; fix first")
-    paths, contents = _inputs(paths, stdin_filename, fix and not diff)
+    paths, contents = _inputs(paths, stdin_filename)
     format = format or _format_setting(paths, contents, flags)
     printer = Printer(format, output, verbose, quiet, statistics)
 
@@ -47,24 +49,22 @@ def run_check(
         plan = Plan(result, paths, contents, check)
         if diff:
             printer.deliver(fixing.as_diff(plan, result.root, escaped=not output))
-        elif fixing.apply(plan):
+        elif fixing.apply(plan, result.root, contents):
             result = check(contents)
     if not diff:
-        printer.report(result, contents)
+        # With `--fix -`, standard output has the source.
+        with redirect_stdout(sys.stderr if fix and contents else sys.stdout):
+            printer.report(result, contents)
     _remark(result, flags, quiet)
     return 0 if exit_zero and not result.problems else result.exit_status
 
 
-def _inputs(
-    paths: Sequence[str], stdin_filename: str | None, fix: bool
-) -> tuple[list[str], dict[str, bytes]]:
+def _inputs(paths: Sequence[str], stdin_filename: str | None) -> tuple[list[str], dict[str, bytes]]:
     paths = windows.expanded(paths) or ["-" if stdin_filename else "."]
     if "-" not in paths:
         if stdin_filename:
             raise UsageError('--stdin-filename names standard input; give "-" as the path')
         return list(paths), {}
-    if fix:
-        raise UsageError("--fix cannot rewrite standard input; use --diff")
     name = stdin_filename or "<stdin>"
     return [name if path == "-" else path for path in paths], {name: streams.read_input()}
 

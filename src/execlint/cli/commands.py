@@ -82,6 +82,28 @@ def check(**flags: Any) -> int:
 
 
 @execlint.command()
+@click.argument("places", nargs=-1, required=True, metavar="PATH[:LINE]...")
+@click.option("--remedy", metavar="ID", help="Use this remedy, not the advised one.")
+@click.option("--diff", is_flag=True, help="Print the change as a patch, and change nothing.")
+@click.option("--root", metavar="DIR", help="The project's top folder. [default: git's top level]")
+@click.option("--config", metavar="FILE", help="Read the settings from this TOML file only.")
+@click.option("--isolated", is_flag=True, help="Read no settings.")
+@_switch("--no-cache", "Neither read nor write the cache.")
+def replace(**flags: Any) -> int:
+    """Rewrite calls to use their remedies.
+
+    Writes each remedy's module into the project. A PATH stands for every call that a check of it
+    reports.
+
+    Exits 0 when all were replaced, 1 when some were left, and 2 on wrong usage or a file that was
+    not analysed.
+    """
+    from execlint.cli.replacing import run_replace
+
+    return run_replace(**flags)
+
+
+@execlint.command()
 def rules() -> None:
     """List the rules."""
     from execlint.report.rule_text import rule_list

@@ -2,47 +2,54 @@
 
 from __future__ import annotations
 
-import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from execlint.cli.streams import is_terminal, say, utf8
-from execlint.engine.diffs import unified_diff
+from execlint.cli.streams import emit, is_terminal, say, utf8
 from execlint.engine.fixes import Plan
-from execlint.engine.roots import is_outside, relative
+from execlint.engine.patching import diff_of
+from execlint.engine.roots import relative
 from execlint.errors import UsageError
 from execlint.finding import Finding
 from execlint.report.text import finding_place, printable
 
 
-def apply(plan: Plan) -> bool:
-    """Returns whether any file was written."""
-    written = False
-    for change in plan.changes.values():
+def apply(plan: Plan, root: str, contents: dict[str, bytes]) -> bool:
+    """Returns whether anything changed. Standard input goes to standard output, fixed or not."""
+    piped: Mapping[str, str] = {relative(Path(root), name): name for name in contents}
+    changed = False
+    for path, change in plan.changes.items():
         try:
-            change.write()
+            if path in piped:
+                contents[piped[path]] = change.after
+            else:
+                change.write()
         except UsageError as error:
             _say_skipped((finding, str(error)) for finding in change.applied)
         else:
-            written = True
+            changed = True
             _say_narrowed("fixed", change.applied)
     _say_skipped(plan.skipped)
-    return written
+    for data in contents.values():
+        emit(data)
+    return changed
 
 
 def as_diff(plan: Plan, root: str, escaped: bool) -> bytes:
-    """With `escaped`, a terminal gets the source's control characters as text."""
-    diff = b""
-    for path, change in plan.changes.items():
-        target = relative(Path(root), os.path.realpath(change.file))
-        diff += unified_diff(path if is_outside(target) else target, change.before, change.after)
+    for change in plan.changes.values():
         _say_narrowed("would fix", change.applied)
     _say_skipped(plan.skipped)
-    if escaped and is_terminal(sys.stdout):
-        lines = (line.decode(errors="backslashreplace") for line in diff.splitlines())
-        return utf8("".join(f"{printable(line.expandtabs())}\n" for line in lines))
-    return diff
+    diff = diff_of(Path(root), plan.changes)
+    return for_terminal(diff) if escaped else diff
+
+
+def for_terminal(diff: bytes) -> bytes:
+    """A terminal gets the source's control characters as text."""
+    if not is_terminal(sys.stdout):
+        return diff
+    lines = (line.decode(errors="backslashreplace") for line in diff.splitlines())
+    return utf8("".join(f"{printable(line.expandtabs())}\n" for line in lines))
 
 
 def _say_narrowed(verb: str, findings: Iterable[Finding]) -> None:

@@ -69,7 +69,9 @@ def by_options(
     project: ProjectSettings, run: Settings, files: Sequence[str]
 ) -> dict[ScanOptions, list[str]]:
     """One group, unless the packages of a repository declare different models."""
-    base = ScanOptions(jobs=run.jobs, cache=not run.no_cache, exhaustive=run.exhaustive)
+    base = ScanOptions(
+        jobs=run.jobs, cache=not run.no_cache, exhaustive=run.exhaustive, remedy=run.remedy
+    )
     by_folder = defaultdict(list)
     for file in files:
         by_folder[file.rpartition("/")[0]].append(file)

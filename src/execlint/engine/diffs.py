@@ -8,21 +8,23 @@ import os
 import re
 
 
-def unified_diff(path: str, before: bytes, after: bytes) -> bytes:
+def unified_diff(path: str, before: bytes | None, after: bytes) -> bytes:
+    """`before` is None for a new file."""
     old, new = (_quoted(os.fsencode(f"{side}/{path}")) for side in "ab")
     # git ends a name that holds a space with a tab, and lines at LF only.
     tab = b"\t" if " " in path else b""
     lines = difflib.diff_bytes(
         difflib.unified_diff,
-        io.BytesIO(before).readlines(),
+        io.BytesIO(before or b"").readlines(),
         io.BytesIO(after).readlines(),
-        old + tab,
+        b"/dev/null" if before is None else old + tab,
         new + tab,
     )
     ended = (
         one if one[-1:] == b"\n" else one + b"\n\\ No newline at end of file\n" for one in lines
     )
-    return b"diff --git %s %s\n%s" % (old, new, b"".join(ended))
+    mode = b"new file mode 100644\n" if before is None else b""
+    return b"diff --git %s %s\n%s%s" % (old, new, mode, b"".join(ended))
 
 
 def _quoted(name: bytes) -> bytes:

@@ -2,42 +2,18 @@
 
 from __future__ import annotations
 
-import os
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
 
-from execlint.engine.atomic import write_whole
 from execlint.engine.ordering import place_order
-from execlint.engine.patching import patch
-from execlint.engine.roots import is_outside, relative
+from execlint.engine.patching import Change, compatible, links_out
+from execlint.engine.roots import relative
 from execlint.engine.survey import Files
-from execlint.errors import UsageError
-from execlint.finding import Finding, Result
-from execlint.source.loading import is_notebook, load_source
+from execlint.finding import Edit, Finding, Result
 from execlint.source.text import SourceError
 
 _MOST_ROUNDS = 10
-
-
-@dataclass
-class Change:
-    """What the fixes do to one file."""
-
-    file: Path
-    before: bytes
-    after: bytes
-    applied: list[Finding] = field(default_factory=list)
-
-    def write(self) -> None:
-        try:
-            unchanged = self.file.read_bytes() == self.before
-        except OSError:
-            unchanged = False
-        if not unchanged:
-            raise UsageError("the file changed while it was being checked")
-        write_whole(self.file, self.after)
 
 
 class Plan:
@@ -70,7 +46,7 @@ class Plan:
         """Returns whether another round could fix more."""
         by_path = defaultdict(list)
         for finding in sorted(result.findings, key=place_order):
-            if finding.remedy and finding.remedy.fixable and not is_notebook(finding.path):
+            if _edits(finding):
                 by_path[finding.path].append(finding)
         self.skipped = []
         waiting = False
@@ -83,10 +59,9 @@ class Plan:
 
     def _patch(self, path: str, findings: list[Finding]) -> bool:
         change = self.changes.get(path) or self._open(path)
-        lines = load_source(path, change.after).text.split("\n")
-        if not all(one.snippet in "".join(lines[one.line - 1 : one.line]) for one in findings):
-            raise SourceError("the file changed while it was being checked")
-        change.after, applied, overlapping = patch(path, change.after, findings)
+        change.lines(findings)
+        applied, overlapping = compatible(findings, _edits)
+        change.apply(edit for finding in applied for edit in _edits(finding))
         change.applied += applied
         if applied:
             self.changes[path] = change
@@ -94,9 +69,11 @@ class Plan:
         return bool(applied and overlapping)
 
     def _open(self, path: str) -> Change:
-        file = self._root / path
-        leaves = file.is_symlink() and is_outside(relative(self._root, os.path.realpath(file)))
-        if leaves and path not in self._named:
+        if links_out(self._root, path) and path not in self._named:
             raise SourceError("the file links out of the project; name it to have it fixed")
         data = self._files.read(path)
-        return Change(file, data, data)
+        return Change(self._root / path, data, data)
+
+
+def _edits(finding: Finding) -> tuple[Edit, ...]:
+    return finding.remedy.edits if finding.remedy else ()

@@ -1,56 +1,129 @@
-"""Applies fixes to a file's bytes, and changes nothing else in them."""
+"""Applies edits to a file's bytes, and changes nothing else in them."""
 
 from __future__ import annotations
 
+import os
 import re
-from collections.abc import Iterable, Sequence
-from itertools import combinations
-from typing import NamedTuple
+from bisect import bisect_left, insort
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from pathlib import Path
 
+from execlint.engine.atomic import write_whole
+from execlint.engine.diffs import unified_diff
+from execlint.engine.roots import is_outside, relative
+from execlint.errors import UsageError
 from execlint.finding import Edit, Finding
 from execlint.source.decoding import encoding_of
 from execlint.source.loading import load_source
 from execlint.source.text import SourceError
 from execlint.syntax.validity import check_syntax
 
+CHANGED = "the file changed while it was being checked"
 _LINE_END = re.compile(r"\r\n?|\n")
 
 
-class Patched(NamedTuple):
-    data: bytes
-    applied: list[Finding]
-    overlapping: list[Finding]
+@dataclass
+class Change:
+    """What rewrites do to one file."""
+
+    file: Path
+    before: bytes | None
+    """None for a new file."""
+    after: bytes
+    applied: list[Finding] = field(default_factory=list)
+    edits: list[Edit] = field(default_factory=list)
+    """Those of the last `apply`, in order."""
+
+    def lines(self, findings: Iterable[Finding]) -> list[str]:
+        """Raises `SourceError` unless the findings were made from this very text."""
+        lines = load_source(self.file.name, self.after).text.split("\n")
+        if not all(one.snippet in "".join(lines[one.line - 1 : one.line]) for one in findings):
+            raise SourceError(CHANGED)
+        return lines
+
+    def apply(self, edits: Iterable[Edit]) -> None:
+        """Raises `SourceError` where the result would not be faithful, or would not parse."""
+        ordered = sorted(set(edits), key=_order)
+        patched = _edit_bytes(self.after, ordered)
+        try:
+            check_syntax(load_source(self.file.name, patched))
+        except SourceError as error:
+            raise SourceError(f"the result {error.reason}", error.line) from error
+        self.after, self.edits = patched, ordered
+
+    def write(self) -> None:
+        if self.before is None:
+            _create(self.file, self.after)
+            return
+        try:
+            unchanged = self.file.read_bytes() == self.before
+        except OSError:
+            unchanged = False
+        if not unchanged:
+            raise UsageError(f"{self.file.name} changed while it was being checked")
+        write_whole(self.file, self.after)
+
+    def undo(self) -> None:
+        if self.before is None:
+            self.file.unlink(missing_ok=True)
+        else:
+            write_whole(self.file, self.before)
 
 
-def patch(path: str, data: bytes, findings: Iterable[Finding]) -> Patched:
-    """Raises `SourceError` where the result would not be faithful, or would not parse."""
-    edits: set[Edit] = set()
-    applied, overlapping = [], []
+def links_out(root: Path, path: str) -> bool:
+    file = root / path
+    return file.is_symlink() and is_outside(relative(root, os.path.realpath(file)))
+
+
+def diff_of(root: Path, changes: Mapping[str, Change]) -> bytes:
+    """A link is changed through its target, and git has to be told the same."""
+    parts = []
+    for path, change in changes.items():
+        target = relative(root, os.path.realpath(change.file))
+        parts.append(
+            unified_diff(path if is_outside(target) else target, change.before, change.after)
+        )
+    return b"".join(parts)
+
+
+def compatible(
+    findings: Iterable[Finding], edits_of: Callable[[Finding], Iterable[Edit]]
+) -> tuple[list[Finding], list[Finding]]:
+    """Those whose edits can all be made, first come first served; and those that overlap them."""
+    taken: list[Edit] = []
+    known: set[Edit] = set()
+    fitting, overlapping = [], []
     for finding in findings:
-        if finding.remedy and finding.remedy.fix:
-            added = set(finding.remedy.fix.edits) - edits
-            if any(_overlap(one, other) for one in added for other in edits) or any(
-                _overlap(*pair) for pair in combinations(added, 2)
-            ):
-                overlapping.append(finding)
-            else:
-                edits |= added
-                applied.append(finding)
-    patched = _edit_bytes(data, sorted(edits, key=lambda edit: (*_span(edit), edit.text)))
+        added = sorted(set(edits_of(finding)) - known, key=_order)
+        places = (bisect_left(taken, _order(one), key=_order) for one in added)
+        near = {one for at in places for one in taken[max(at - 1, 0) : at + 1]}
+        ordered = map(_order, sorted([*near, *added], key=_order))
+        if any(second[0] < first[1] for first, second in pairwise(ordered)):
+            overlapping.append(finding)
+            continue
+        fitting.append(finding)
+        known.update(added)
+        for edit in added:
+            insort(taken, edit, key=_order)
+    return fitting, overlapping
+
+
+def _order(edit: Edit) -> tuple[tuple[int, int], tuple[int, int], str]:
+    return (edit.line, edit.column), (edit.end_line, edit.end_column), edit.text
+
+
+def _create(file: Path, data: bytes) -> None:
     try:
-        check_syntax(load_source(path, patched))
-    except SourceError as error:
-        raise SourceError(f"the result {error.reason}", error.line) from error
-    return Patched(patched, applied, overlapping)
-
-
-def _span(edit: Edit) -> tuple[tuple[int, int], tuple[int, int]]:
-    return (edit.line, edit.column), (edit.end_line, edit.end_column)
-
-
-def _overlap(one: Edit, other: Edit) -> bool:
-    (start, end), (other_start, other_end) = _span(one), _span(other)
-    return start < other_end and other_start < end
+        file.touch(exist_ok=False)  # Claims the name, so that nothing of the user's is replaced.
+    except OSError as error:
+        raise UsageError(f"cannot write {file}: {error.strerror}") from error
+    try:
+        write_whole(file, data)
+    except BaseException:
+        file.unlink()
+        raise
 
 
 def _edit_bytes(data: bytes, edits: Sequence[Edit]) -> bytes:
@@ -70,7 +143,7 @@ def _edit_text(text: str, edits: Sequence[Edit]) -> str:
     pieces, position = [], 0
     for edit in edits:
         if edit.end_line > len(starts):
-            raise SourceError("the file changed while it was being checked")
+            raise SourceError(CHANGED)
         line_end = ends[min(edit.line, len(ends)) - 1][0] if ends else "\n"
         pieces.append(text[position : starts[edit.line - 1] + edit.column - 1])
         pieces.append(edit.text.replace("\n", line_end))

@@ -63,6 +63,14 @@ REWRITES = {
         function("return eval(  # a pair\n        text  # as typed\n    )[0]", "(1, 2)"),
         "ast.literal_eval(  # a pair\n        text  # as typed\n",
     ),
+    "constants of JSON": (
+        function("return eval(text)[0]", "[null]", top="true, false, null = True, False, None\n"),
+        "json.loads(text)[0]",
+    ),
+    "written by json": (
+        function("return eval(json.dumps(text))[0]", [1], top="import json\n"),
+        "json.loads(json.dumps(text))[0]",
+    ),
     "flag": (
         "import os\nprint(eval(os.environ.get('NO_SUCH_FLAG', 'False')))\n",
         "ast.literal_eval(os.environ",
@@ -70,34 +78,37 @@ REWRITES = {
     "int": (function("return int(eval(text))", "12", " -3\n", "1_000"), "return int(text)"),
     "float": (function("return float(eval(text))", "2", "1e3", ".5"), "return float(text)"),
     "int of bytes": (function("return int(eval(text.encode()))", "7"), "int(text.encode())"),
-    "attribute": (function("return eval('math.' + text)", "pi", top=MATH), "getattr(math, text)"),
+    "attribute": (
+        function("return eval('math.' + text)", "pi", "e\n", top=MATH),
+        "getattr(math, text.strip())",
+    ),
     "attribute called": (
         function("return eval(f'math.{text}(9)')", "sqrt", top=MATH),
-        "getattr(math, text)(9)",
+        "getattr(math, text.strip())(9)",
     ),
     "attribute in brackets": (
-        function("return(eval('math.%s' % text))", "e", top=MATH),
-        "return(getattr(math, text))",
+        function("return(eval('math.%s' % text))", "e", ("pi",), top=MATH),
+        "return(getattr(math, ('%s' % text).strip()))",
     ),
     "attribute by a choice": (
         function("return eval('math.' + ((text) or ('pi')))", "e", "", top=MATH),
-        "getattr(math, (text) or ('pi'))",
+        "getattr(math, ((text) or ('pi')).strip())",
     ),
     "attribute with a prefix": (
         function("return eval('box.side_{}'.format(text))", 1, top=HANDLERS),
-        "getattr(box, f'side_{text}')",
+        "getattr(box, f'side_{text}'.strip())",
     ),
     "attribute with a quoted part": (
         function("""return eval(f"box.side_{text['n']}")""", {"n": 1}, top=HANDLERS),
-        """getattr(box, "side_{}".format(text['n']))""",
+        """getattr(box, "side_{}".format(text['n']).strip())""",
     ),
     "attribute in an f-string": (
         function("""return f"{eval('box.side_' + text)}!" """, "1", top=HANDLERS),
-        """f"{getattr(box, f'side_{text}')}!\"""",
+        """f"{getattr(box, f'side_{text}'.strip())}!\"""",
     ),
     "attribute set": (
-        function("exec(f'box.{text} = 5')\n    return vars(box)", "depth", top=HANDLERS),
-        "setattr(box, text, 5)",
+        function("exec(f'box.{text} = 5')\n    return vars(box)", "depth", "x ", top=HANDLERS),
+        "setattr(box, text.strip(), 5)",
     ),
     "item": (
         function("""return eval(f"table['{text}']")""", "a", 1, top="table = {'a': 1, '1': 2}\n"),
@@ -109,27 +120,27 @@ REWRITES = {
     ),
     "global": (
         function("name = text\n    return eval(name)(2)", "do_up", top=HANDLERS),
-        "globals()[name](2)",
+        "globals()[name.strip()](2)",
     ),
     "global with a prefix": (
         function("return eval('do_' + text + '()')", "up", top=HANDLERS),
-        "globals()[f'do_{text}']()",
+        "globals()[f'do_{text}'.strip()]()",
     ),
     "module": (
         function(
             "try:\n        exec(f'import {text}')\n    except ImportError:\n        return 'no'",
             *("json", "os.path", "no_such_module"),
         ),
-        "importlib.import_module(text)",
+        "importlib.import_module(text.strip())",
     ),
     "module with a name": (
         "import os\nexec('import %s as codec' % os.getenv('NO_SUCH_CODEC', 'json'))\n"
         "print(codec.__name__)\n",
-        "codec = importlib.import_module(os.getenv(",
+        "codec = importlib.import_module((",
     ),
     "shadowed getattr": (
         function("return eval('math.' + text)", "pi", top=f"{MATH}getattr = None\n"),
-        "builtins.getattr(math, text)",
+        "builtins.getattr(math, text",
     ),
     "shadowed int": (
         function("return int(eval(text))", "[1]", "2", top="int = repr\n"),

@@ -1,0 +1,152 @@
+"""Rewrites a sink that runs programs, so that they run in one of the isolation remedies."""
+
+from __future__ import annotations
+
+import libcst as cst
+
+from execlint.advice import vocabulary as known
+from execlint.advice.clues import Clues
+from execlint.advice.drafts import Draft, Obstacle
+from execlint.advice.namespaces import Entry, Kind, kind_of
+from execlint.advice.operands import mapping, source_text, variables
+from execlint.advice.results import Use, result_of
+from execlint.syntax import nodes
+
+_NARROWS = (
+    "the program gets 10 seconds, copies of plain data and only the listed functions;"
+    " it has no host files, network or packages, and only plain data comes back"
+)
+
+
+def rewrite_isolated(draft: Draft, call: cst.Call) -> Draft:
+    clues, tree = draft.clues, draft.clues.tree
+    text = source_text(draft, call.args[0].value)
+    if clues.is_exec and not isinstance(tree.parent(call), cst.Expr):
+        raise Obstacle("the call's value is used; it was always None, and would no longer be")
+    if clues.result.uses & (Use.CALLED | Use.OBJECT | Use.TABLE):
+        raise Obstacle("the result is used as an object, and only plain data comes back")
+    is_compiled = bool(clues.text.calls("compile"))
+    if (
+        not clues.is_exec
+        and not is_compiled
+        and (clues.beside("exec") or "SyntaxError" in clues.caught)
+    ):
+        # The remedy runs statements too, and the code relies on `eval` to refuse them.
+        parse, unparse = (draft.imported("ast", one) for one in ("parse", "unparse"))
+        text = f'{unparse}({parse}({text}.lstrip(), "<string>", "eval"))'
+        if not isinstance(call.args[0].value, cst.Name | cst.Attribute | cst.Subscript | cst.Call):
+            raise Obstacle("the text is built in the call; put it in a variable")
+    scope, entries = _scope(draft)
+    functions = []
+    for key, value, holder in dict.fromkeys(entries):
+        kind = kind_of(clues.semantics, value)
+        if kind is Kind.LIVE:
+            raise Obstacle(f"`{key or tree.text(value)}` is a live object, which cannot cross")
+        names = clues.semantics.resolver.names(value)
+        if kind is Kind.FUNCTION and names != [f"builtins.{key}"]:
+            if any(one.removeprefix("builtins.") in known.UNLISTABLE for one in names):
+                raise Obstacle(f"the program is offered `{key}`, which would run on the host")
+            functions.append(f'"{key}": {_at_sink(clues, Entry(key, value, holder))}')
+    listed = f"functions={{{', '.join(dict.fromkeys(functions))}}}" if functions else ""
+    if any(one.startswith('""') for one in functions):  # Its key is worked out as the code runs.
+        listed = f"functions={{name: one for name, one in {scope}.items() if callable(one)}}"
+    read = _read_afterwards(clues)
+    wanted = "" if read is None else f"variables=[{', '.join(map(_quoted, read))}]"
+    code = draft.call("run_in_scope", text, scope, listed, wanted if scope else "")
+    return draft.replace(call, code, _NARROWS)
+
+
+def _quoted(key: str) -> str:
+    return f'"{key}"' if key.isidentifier() else repr(key)
+
+
+def _scope(draft: Draft) -> tuple[str, list[Entry]]:
+    """The mapping that the program reads and writes, and what is seen to be in it."""
+    clues, tree = draft.clues, draft.clues.tree
+    namespace, sink = clues.namespace, clues.sink.node
+    wide = [one for one in namespace.given if namespace.is_module_wide(one)]
+    own = [one for one in namespace.given if nodes.called_name(one) in ("locals", "vars")]
+    is_implicit = not namespace.given or namespace.given[-1] in own
+    at_top = not isinstance(clues.scopes[0], cst.FunctionDef | cst.Lambda | cst.BaseComp)
+    is_followed = bool(clues.module.code[tree.end(sink) :].strip())
+    is_shared = (at_top and is_followed) or clues.beside("locals", "vars")
+    if (clues.is_exec and is_implicit and is_shared) or namespace.given[-1:] == wide[-1:] != []:
+        raise Obstacle("the program shares a module's or a function's variables; give it a dict")
+    given = [one for one in namespace.offering if one not in wide and one not in own]
+    entries = [one for one in namespace.entries if one.holder in given]
+    names = list(variables(clues, unread_only=True)) if is_implicit or wide else []
+    names = [
+        one
+        for one in names
+        if one.value not in ("self", "cls") or one.value in clues.text.free_names
+    ]
+    if not is_implicit:
+        names = [one for one in names if clues.home(one.value) is clues.module.root]
+        names = [one for one in names if all(one.value != entry.key for entry in entries)]
+    entries += (Entry(one.value, one, one) for one in names)
+    outer = mapping(clues, [one.value for one in names], given[:-1])
+    if not given or isinstance(given[-1], cst.Dict):
+        return mapping(clues, [one.value for one in names], given), entries
+    if not outer:
+        return tree.text(given[-1]), entries
+    return f"{draft.imported('collections', 'ChainMap')}({tree.text(given[-1])}, {outer})", entries
+
+
+def _at_sink(clues: Clues, entry: Entry) -> str:
+    """A function as the namespace spells it, if that means the same at the sink."""
+    tree, value = clues.tree, entry.value
+    if entry.holder is value or tree.contains(clues.sink.node, value):
+        return tree.text(value)
+    is_global = clues.home(nodes.dotted(value).partition(".")[0]) is clues.module.root
+    is_beside = tree.frame(value) is tree.frame(clues.sink.node)
+    is_only = len({one.value for one in clues.namespace.entries if one.key == entry.key}) == 1
+    is_same = is_beside or (is_global and tree.frame(value) is clues.module.root)
+    if nodes.dotted(value) and is_only and is_same:
+        return tree.text(value)
+    return f'{tree.text(entry.holder)}["{entry.key}"]'
+
+
+def _read_afterwards(clues: Clues) -> list[str] | None:
+    """The variables that the host reads from the program's namespace; None if it may be any."""
+    tree, scopes, sink = clues.tree, clues.semantics.scopes, clues.sink.node
+    scope = clues.namespace.given[-1] if clues.namespace.given else None
+    if scope is None or not nodes.dotted(scope):
+        return []
+    spelt, keys = nodes.dotted(scope), []
+    bindings = scopes.reaching(scope).bindings if isinstance(scope, cst.Name) else ()
+    is_private = bool(bindings) and all(
+        isinstance(scopes.assigned(one), cst.Dict | cst.Call)
+        and tree.frame(one.target) is tree.frame(sink)
+        and isinstance(tree.frame(sink), cst.FunctionDef)
+        for one in bindings
+    )
+    is_private &= not tree.enclosing(sink, cst.For, cst.While)
+    for name in tree.names(nodes.last_name(scope), tree.frame(sink)):
+        use = tree.reference(name)
+        if nodes.dotted(use) != spelt or tree.start(use) < tree.end(sink):
+            continue
+        read, key = _keyed(clues, use)
+        is_private &= key is not None
+        if read and key is not None:
+            keys.append(key)
+            if result_of(clues.semantics, read, clues.trace).uses & _LIVE:
+                raise Obstacle(
+                    f"`{key}` is used as an object afterwards; only plain data comes back"
+                )
+    return list(dict.fromkeys(keys)) if is_private else None
+
+
+_LIVE = Use.CALLED | Use.OBJECT | Use.TABLE
+
+
+def _keyed(clues: Clues, use: cst.BaseExpression) -> tuple[cst.CSTNode | None, str | None]:
+    """For `scope["x"]`, `scope.get("x")` and `"x" in scope`: the whole expression, and the key."""
+    parent = clues.tree.parent(use)
+    if isinstance(parent, cst.Subscript) and parent.value is use:
+        return parent, nodes.string_value(nodes.index(parent))
+    if nodes.last_name(parent) in ("get", "pop") and (call := clues.tree.call_of(parent)):
+        return call, nodes.string_value(nodes.argument(call, 0))
+    test = clues.tree.parent(parent)
+    if isinstance(parent, cst.ComparisonTarget) and isinstance(test, cst.Comparison):
+        return test, nodes.string_value(test.left)
+    return None, None

@@ -1,0 +1,137 @@
+"""Rewrites the calls of libraries that run text: pandas, SymPy, NumExpr and Jinja."""
+
+from __future__ import annotations
+
+import re
+
+import libcst as cst
+
+from execlint.advice import vocabulary as known
+from execlint.advice.drafts import Draft, Obstacle
+from execlint.advice.namespaces import Kind, kind_of
+from execlint.advice.operands import LIKE_EVAL, fillings, mapping, variables
+from execlint.advice.results import Use
+from execlint.flow.templates import HOLE
+from execlint.syntax import nodes
+
+_NARROWS = {
+    "dataframe": "only comparisons, null tests and common .str tests are accepted",
+    "column": "one column is compared with one value, which is no longer turned into text",
+    "symbolic": "only numbers, symbols, operators and SymPy's common functions are accepted",
+    "arithmetic": "only single numbers are accepted, so no arrays",
+    "template": "a template sees only the JSON data that it is given, all of which must be defined,"
+    " and has no calls, macros or includes",
+}
+_ONE_TEST = re.compile(rf"""`?({HOLE}|[^\W\d]\w*)`? *([=!<>]=|[<>]) *(["']){HOLE}\3""")
+
+
+def rewrite_library(draft: Draft, remedy: str) -> Draft:
+    clues, call = draft.clues, draft.clues.sink.call
+    text = clues.text.given
+    if call and text and not text.path and clues.tree.call_given(text.node) is call:
+        if any(arg.star == "*" for arg in call.args):
+            raise Obstacle("the call's arguments are unpacked with a star")
+        if remedy == "dataframe" and clues.callee == "query":
+            return _query(draft, call, text.node)
+        if remedy == "symbolic" and clues.library == "sympy":
+            return _formula(draft, call, text.node)
+        if remedy == "arithmetic" and clues.sink.name == "numexpr.evaluate":
+            return _numbers(draft, call, text.node)
+        if remedy == "template" and clues.library in ("jinja2", "flask", "quart"):
+            return _template(draft, call, text.node)
+    raise Obstacle(f"no call of this remedy gives what {clues.sink.name} gives; change it by hand")
+
+
+def _options(
+    draft: Draft, call: cst.Call, text: cst.BaseExpression, *names: str
+) -> dict[str, cst.BaseExpression]:
+    """The other arguments, by name. The first of `names` may be given by position."""
+    found = {}
+    for position, arg in enumerate(call.args):
+        name = nodes.last_name(arg.keyword) or (names[0] if position == 1 and not arg.star else "")
+        if arg.value is not text and name not in names:
+            spelt = name or draft.clues.tree.text(arg.value)
+            raise Obstacle(f"the remedy has nothing like the argument `{spelt}`")
+        if arg.value is not text:
+            found[name] = arg.value
+    return found
+
+
+def _query(draft: Draft, call: cst.Call, text: cst.BaseExpression) -> Draft:
+    clues, tree = draft.clues, draft.clues.tree
+    options, table = _options(draft, call, text, "local_dict", "engine"), nodes.receiver(call)
+    if table is None:
+        raise Obstacle("the table is not named at the call")
+    spelt = tree.text(table) if "\n" not in tree.text(table) else f"({tree.text(table)})"
+    test = _ONE_TEST.fullmatch(clues.text.shape)
+    if test and nodes.dotted(table) and (filling := fillings(clues, text)):
+        column = tree.text(filling[0]) if test[1] == HOLE else f'"{test[1]}"'
+        value = tree.text(filling[-1])
+        value = f"({value})" if isinstance(filling[-1], cst.IfExp | cst.BooleanOperation) else value
+        return draft.replace(
+            call, f"{spelt}[{spelt}[{column}] {test[2]} {value}]", _NARROWS["column"]
+        )
+    given = [options["local_dict"]] if "local_dict" in options else []
+    used = re.findall(r"@(\w+)", " ".join([clues.text.shape, *clues.text.samples]))
+    idle = (one.value for one in variables(clues, unread_only=True) if one.value != "self")
+    names = [one for one in dict.fromkeys([*used, *idle]) if clues.home(one) and one != spelt]
+    names = [one for one in names if one in used or clues.home(one) is clues.scopes[0]]
+    offered = mapping(clues, [] if given else names, given)
+    code = draft.call("filter_rows", spelt, tree.text(text), offered, LIKE_EVAL)
+    return draft.replace(call, code, _NARROWS["dataframe"])
+
+
+def _formula(draft: Draft, call: cst.Call, text: cst.BaseExpression) -> Draft:
+    clues, tree = draft.clues, draft.clues.tree
+    if clues.sink.model.only_strings and clues.callee not in known.FORMULA_PARSERS:
+        return draft.replace(
+            text, draft.call("parse_formula", tree.text(text)), _NARROWS["symbolic"]
+        )
+    if clues.callee not in known.FORMULA_PARSERS:
+        raise Obstacle(f"{clues.sink.name} reads a syntax that the remedy does not")
+    is_python = clues.callee == "parse_expr"
+    table = "local_dict" if is_python else "locals"
+    options = _options(draft, call, text, table, "evaluate", *["convert_xor"][is_python:])
+    names = tree.text(options.pop(table)) if table in options else ""
+    keywords = [f"{name}={tree.text(value)}" for name, value in options.items()]
+    keywords += ["convert_xor=False"] * is_python
+    code = draft.call("parse_formula", tree.text(text), names, *keywords)
+    return draft.replace(call, code, _NARROWS["symbolic"])
+
+
+def _numbers(draft: Draft, call: cst.Call, text: cst.BaseExpression) -> Draft:
+    clues, tree = draft.clues, draft.clues.tree
+    options = _options(draft, call, text, "local_dict", "global_dict")
+    method = tree.parent(call)
+    whole = tree.call_of(method) if nodes.last_name(method) == "item" else None
+    given = [options[name] for name in ("global_dict", "local_dict") if name in options]
+    values = [one.value for node in given for one in clues.namespace.entries_in(node)]
+    names = [] if "local_dict" in options else list(variables(clues, unread_only=True))
+    has_arrays = any(kind_of(clues.semantics, one) is Kind.LIVE for one in (*values, *names))
+    if has_arrays or (not whole and clues.result.uses & (Use.OBJECT | Use.UNPACKED | Use.TABLE)):
+        raise Obstacle("the formula works on arrays, and the remedy takes single numbers")
+    offered = mapping(clues, [one.value for one in names], given)
+    code = draft.call("calculate", tree.text(text), offered, LIKE_EVAL)
+    return draft.replace(whole or call, code, _NARROWS["arithmetic"])
+
+
+def _template(draft: Draft, call: cst.Call, text: cst.BaseExpression) -> Draft:
+    clues, tree = draft.clues, draft.clues.tree
+    is_html, method = clues.callee in known.HTML_RENDERERS, tree.parent(call)
+    whole = call if is_html else tree.call_of(method)
+    if not is_html and (clues.callee != "Template" or len(call.args) > 1):
+        raise Obstacle("the template has an environment or options, which the remedy does not take")
+    if whole is None or not (is_html or nodes.last_name(method) == "render"):
+        raise Obstacle("the template is made here, and rendered somewhere else")
+    if any("Template" in name or name.endswith("UndefinedError") for name in clues.caught):
+        raise Obstacle("a handler takes Jinja's errors, and the remedy raises ValueError")
+    items = []
+    for arg in (one for one in whole.args if one.value is not text):
+        key, spelt = nodes.last_name(arg.keyword), tree.text(arg.value)
+        if key and (kind := kind_of(clues.semantics, arg.value)) is not Kind.DATA:
+            raise Obstacle(f"`{key}` is {kind.value}, and a template gets only plain data")
+        items.append(f'"{key}": {spelt}' if key else f"**{spelt}")
+    is_whole = len(items) == 1 and items[0].startswith("**")
+    names = items[0][2:] if is_whole else f"{{{', '.join(items)}}}" * bool(items)
+    code = draft.call("render", tree.text(text), names, "html=True" * is_html)
+    return draft.replace(whole, code, _NARROWS["template"])

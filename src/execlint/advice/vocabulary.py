@@ -1,0 +1,112 @@
+"""Every name that advice rests on. None of them decides whether a sink is reported."""
+
+from __future__ import annotations
+
+import re
+
+
+def words(text: str) -> frozenset[str]:
+    """`parseJSON_text` holds parse, json and text."""
+    return frozenset(word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", text))
+
+
+def _names(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# Words in the names, prompts and docstrings round a sink.
+CALCULATOR = words("calc calculate calculator calculation arithmetic formula formulas equation")
+ARITHMETIC = CALCULATOR | words("math maths mathematical fraction ratio fps")
+CALCULATING = ARITHMETIC | words("compute solve")
+CONDITION = words("cond condition rule predicate filter criteria criterion where when constraint")
+MATCHING = CONDITION | words("conditions rules matches policy")
+TEMPLATE = words("template tmpl tpl fstring interpolate")
+EXPRESSION = words("expr exprs expression expressions exp lambda")
+EVALUATING = EXPRESSION | words("eval evaluate evaluator")
+PROGRAM = words("code script snippet program statement stmt repl shell console interpreter")
+RUNNING = PROGRAM | words("run execute exec python sandbox")
+CONTAINER = words("literal list dict dictionary tuple array matrix repr json")
+SETTINGS = words("config configuration conf cfg settings options params")
+DATA = (CONTAINER | SETTINGS) | words(
+    "data metadata meta record row cell cells field value values val kwargs payload items tags"
+    " labels coords coordinates point shape line stdout"
+)
+OUTCOME = words("result answer total")
+PARSING = words("parse load loads read decode deserialize deserialise convert cast coerce to")
+NUMBER = words(
+    "number num int integer float age count port timeout amount price quantity qty size width"
+    " height weight radius year years score limit retries workers epochs threshold many"
+)
+FLAG = words("flag bool boolean debug verbose enable enabled disable disabled use")
+NAME = words("name classname cls class attr attribute var variable func function fn method handler")
+CALLABLE = NAME | words("command cmd action")
+BUILTIN = words("type typ dtype builtin")
+TYPE = words("annotation annotations hint")
+CALL = words("call invocation action step")
+COMPONENT = words("act activation layer optimizer optimiser scheduler criterion loss transform")
+VALIDATING = words("valid validate validator check verify")
+SYNTAX = words("syntax syntactic syntactically parses parsable parseable compiles")
+TESTING = words("test tests correctness output run execute")
+IN_PROCESS = words(
+    "plugin plugins extension extensions addon addons hook hooks macro macros migration migrations"
+    " console shell interact interactive debugger debug dbg pdb breakpoint startup execfile"
+    " config configuration conf settings loader importer"
+)
+FROM_STRANGERS = words("agent llm tool sandbox untrusted submission solution student grade judge")
+TABLE = re.compile(r"(?:^|_)(?:df\d*|data_?frame)(?:_|$)", re.IGNORECASE)
+
+# What the functions that a result is given to, and the types that it is declared as, take it for.
+TAKE_TRUTH = _names("bool all any filter")
+TAKE_NUMBER = _names("int float range sleep")
+TAKE_COMPUTED = _names("round complex abs")
+TAKE_CONTAINER = _names(
+    "list tuple dict set len sorted sum enumerate zip extend update join array tensor mapping"
+    " sequence"
+)
+TAKE_CALLABLE = _names("callable type issubclass")
+TAKE_TABLE = _names("dataframe series")
+PLAIN_TYPES = _names(
+    "str bytes bool int float complex none list tuple dict set frozenset mapping sequence iterable"
+    " collection any object optional union literal decimal fraction number real date datetime"
+    " typing collections abc ordereddict defaultdict counter mutablemapping json"
+)
+TABLE_METHODS = _names("head to_string to_markdown to_csv to_html iloc loc empty")
+CONTAINER_METHODS = frozenset({*dir(dict), *dir(list), *dir(set)} - {*dir(object)})
+PLAIN_METHODS = CONTAINER_METHODS | {*dir(str), *dir(int), *dir(float)}
+DATE_FIELDS = _names("year month day hour minute second days seconds weekday")
+
+# What a text passes through on its way.
+COMPILERS = ("compile", "parse")
+FILE_READERS = ("read", "read_text", "read_bytes", "get_source", "get_data")
+TRIMMERS = ("strip", "group")
+JSON_CONSTANTS = _names("true false null")
+REPLACED_IN_ARITHMETIC = _names("^ ** * /")
+REPLACED_IN_RULES = _names("&& || == AND OR")
+NUMBER_TESTS = _names("isdigit isdecimal isnumeric")
+GIVES_BYTES = re.compile(
+    r"recv\w*|read_bytes|\w*encode|(?:urlsafe_)?b\d\ddecode|unhexlify|decompress|decrypt|bytes"
+    r"|bytearray|check_output|communicate|Popen|stdout|urlopen|get_data|body|content|payload"
+    r"|[hl]?get(?:all)?_bytes|[lr]pop|hget\w*|rfile|buffer|files"
+)
+BYTES_SOURCES = re.compile(r"redis|memcache|\.request\.data\b|^(?:socket|serial|zipfile|gzip)\.")
+
+# What a namespace may hold.
+MATHS = _names("math cmath sqrt sin cos pi log exp pow round floor")
+CONSTANTS = _names("pi e tau inf nan")
+WHOLE_SCOPES = _names("globals locals vars")
+FRAME_SCOPES = _names("__globals__ f_globals f_locals")
+MODULE = words("module modules mod main")
+LIVE = re.compile(
+    r"(?:pandas|numpy|polars|torch|sqlite3|sqlalchemy|socket|logging|io)\..*\(\)"
+    r"|builtins\.(?:open|object)\(\)|datetime\.\w+$|flask\.(?:request|session|g)$|sys\.std\w+$"
+)
+"""Objects of libraries that are not plain data, beside those that a capital letter gives away."""
+UNLISTABLE = _names("eval exec compile open getattr setattr __import__ globals locals vars")
+"""Functions through which a text would get back what its remedy takes away."""
+
+# Library sinks, by the last part of their names.
+CONSOLES = _names("code pdb timeit cProfile profile runpy IPython")
+"""Packages, these."""
+FORMULA_PARSERS = _names("sympify parse_expr S")
+TEMPLATE_MAKERS = _names("Template from_string")
+HTML_RENDERERS = _names("render_template_string")

@@ -1,0 +1,53 @@
+"""Decides where a remedy's module goes, so that a file can import it however that file is run."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from itertools import takewhile
+from pathlib import Path
+from typing import NamedTuple
+
+_IMPORT = re.compile(r"(?:from|import) +([\w.]+)")
+_MAIN = re.compile(r"if +__name__ *== *.__main__")
+
+
+class Home(NamedTuple):
+    folder: Path
+    package: str | None
+    """What stands before the module's name in an import. None: the file may be run or imported."""
+
+    def statement(self, module: str, names: str) -> str:
+        if self.package is not None:
+            return f"from {self.package}{module} import {names}\n"
+        return (
+            f"if __package__:\n    from .{module} import {names}\n"
+            f"else:\n    from {module} import {names}\n"
+        )
+
+
+def home_for(root: Path, file: Path, lines: Sequence[str], import_line: int) -> Home:
+    """The top of the file's package, reached as the file reaches its modules; or beside it."""
+    folder = file.parent
+    inside = [one for one in file.parents if one.is_relative_to(root)] or [folder]
+    imported = [found[1] for line in lines[: import_line - 1] if (found := _IMPORT.match(line))]
+    for name in imported:
+        for top in inside:
+            if top.name == name.partition(".")[0] and _is_module(top.parent, name, file):
+                return Home(top, f"{top.name}.")
+    packages = list(takewhile(lambda one: (one / "__init__.py").is_file(), inside))
+    is_relative = any(line.lstrip().startswith("from .") for line in lines)
+    if not is_relative and any(_is_module(folder, name, file) for name in imported):
+        return Home(folder, "")
+    is_script = any(map(_MAIN.match, lines)) or file.name == "__main__.py" or lines[0][:2] == "#!"
+    if is_relative or (packages and not is_script and packages != [root]):
+        # A stray `__init__.py` in the root does not make the root a package.
+        packages = [one for one in packages if one != root] or [folder]
+        return Home(packages[-1], "." * len(packages))
+    return Home(folder, "" if not packages and (is_script or folder == root) else None)
+
+
+def _is_module(folder: Path, name: str, besides: Path) -> bool:
+    path = folder.joinpath(*name.split("."))
+    is_file = path.with_name(f"{path.name}.py") != besides and Path(f"{path}.py").is_file()
+    return not name.startswith(".") and (is_file or (path / "__init__.py").is_file())

@@ -1,0 +1,373 @@
+"""`execlint replace` on each kind of sink, with the program run before and after."""
+
+import contextlib
+import io
+import runpy
+import sys
+from textwrap import dedent
+
+import pytest
+from marked import FIXTURES, analysed
+from remedies.support import require_libraries
+
+PROGRAMS = FIXTURES / "replace" / "programs"
+
+
+def output_of(script):
+    """In this process, so that pandas and SymPy are loaded once."""
+    printed = io.StringIO()
+    with pytest.MonkeyPatch.context() as patch, contextlib.redirect_stdout(printed):
+        patch.syspath_prepend(".")
+        try:
+            runpy.run_path(script, run_name="__main__")
+        finally:
+            for name in [one for one in sys.modules if one.endswith("_remedy")]:
+                del sys.modules[name]
+    return printed.getvalue()
+
+
+def replaced(workspace, program, remedy, *flags):
+    """The program after `replace`, which must print the same and be clean."""
+    require_libraries(remedy)
+    workspace.write({"program.py": program})
+    before = output_of("program.py")
+    done = workspace.cli("replace", "program.py", *flags)
+    assert (done.status, f"with the {remedy} remedy" in done.out) == (0, True), done.out + done.err
+    assert before.strip()
+    assert output_of("program.py") == before
+    assert workspace.cli("check", "program.py").status == 0
+    return workspace.read("program.py").decode()
+
+
+@pytest.mark.parametrize("file", sorted(PROGRAMS.glob("*.py")), ids=lambda file: file.stem)
+def test_a_typical_program_prints_the_same(workspace, file):
+    remedy = file.stem.partition("_")[0]
+    replaced(workspace, file.read_text(), remedy, *["--remedy", remedy] * (remedy == "monty"))
+    assert workspace.cli("check").status == 0
+
+
+def program(body, *inputs, top=""):
+    """One that prints what `body` returns or raises for each `text`."""
+    lines = dedent(body).strip().replace("\n", "\n    ")
+    return (
+        f"{top}\ndef use(text):\n    {lines}\n\n\nfor one in {list(inputs)!r}:\n"
+        "    try:\n        print(repr(use(one)))\n"
+        "    except Exception as error:\n        print(type(error).__name__)\n"
+    )
+
+
+TOOLS = "def up(x=1):\n    return x + 1\n\n\ndef do_down(x=1):\n    return x - 1\n"
+ROBOT = "class Robot:\n    def move(self, x, y=0):\n        return x + y\n\n\nrobot = Robot()\n"
+TABLE = "import pandas as pd\ndf = pd.DataFrame({'a': [1, 5], 'b': ['x', 'y']})\n"
+COMPILED = """
+class Formula:
+    def __init__(self, text):
+        self.program = compile(text, "<formula>", "eval")  # once
+
+    def value(self, x):
+        return round(eval(self.program, {"x": x}), 2)
+"""
+CASES = {
+    "literal": (
+        program("return eval(text)[0]", "[1]", " (2,)", "[", "[]"),
+        "literal",
+        "parse_literal(text, like_eval=True)[0]",
+    ),
+    "literal or bare word": (
+        program("try:\n    return list(eval(text))\nexcept NameError:\n    return text", "[1]")
+        + "print(use('WORD'.lower()))\n",
+        "literal",
+        "list(parse_literal(",
+    ),
+    "bytes": (program("return eval(text.encode())[0]", "[1]"), "literal", "(text.encode(), "),
+    "mapped": (
+        program("return list(map(eval, text.split(',')))", "1,'a'"),
+        "literal",
+        "map(parse_literal, ",
+    ),
+    "json": (
+        program("return eval(text, {'true': True, 'null': None})", '{"a": [true, null]}'),
+        "json",
+        "parse_json(text, ",
+    ),
+    "json made Python": (
+        program("return eval(text.replace('null', 'None'))", "[null]"),
+        "json",
+        "parse_json(text, ",
+    ),
+    "number": (program("return int(eval(text))", "2.5", "0x10"), "cast", "int(to_number(text, "),
+    "flag": (program("return 1 if eval(text) else 0", "True", "False"), "cast", "to_bool(text, "),
+    "attribute": (
+        program("return eval('math.' + text)", "pi\n", "nope", top="import math"),
+        "lookup",
+        "look_up(text, math, ",
+    ),
+    "function by name": (
+        program("return eval(f'do_{text}(3)')", "down", "nope", top=TOOLS),
+        "lookup",
+        "look_up(f'do_{text}', globals(), like_eval=True)(3)",
+    ),
+    "local by name": (
+        program("side_1, side_2 = 3, 4\nreturn eval(f'side_{text}')", 1, 2, 3),
+        "lookup",
+        "**locals()",
+    ),
+    "name in a table": (
+        program("return eval(text, {'up': up})(2)", "up", top=TOOLS),
+        "lookup",
+        "look_up(text, {'up': up}, ",
+    ),
+    "attribute set": (
+        program("exec(f'robot.{text} = 1')\nreturn vars(robot)", "x ", top=ROBOT),
+        "lookup",
+        "setattr(robot, text.strip(), 1)",
+    ),
+    "method call": (
+        program("return eval('robot.' + text)", "move(1, y=2)", "fly()", top=ROBOT),
+        "call",
+        "call_listed(text, robot)",
+    ),
+    "method call as a statement": (
+        program("exec(f'robot.{text}')", "move(1)", "move()", top=ROBOT),
+        "call",
+        "call_listed(text, robot)",
+    ),
+    "pasted arguments": (
+        program("return eval(f'robot.{text[0]}({text[1]})')", ("move", "1, 2"), top=ROBOT),
+        "call",
+        "call_listed(f'{text[0]}({text[1]})', robot)",
+    ),
+    "call built earlier": (
+        program("line = f'robot.{text}'\nreturn eval(line)", "move(1)", top=ROBOT),
+        "call",
+        'call_listed(line, {"robot": robot})',
+    ),
+    "listed calls": (
+        program(
+            "return eval(text, {'up': up, 'r': robot})", "up(2)", "r.move(1)", top=TOOLS + ROBOT
+        ),
+        "call",
+        "call_listed(text, {'up': up, 'r': robot})",
+    ),
+    "calls of the module's functions": (
+        program("return eval(text)", "up(2)", "do_down(x=3)", top=TOOLS),
+        "call",
+        '{"up": up, "do_down": do_down}',
+    ),
+    "variables in reach": (
+        program("x = 2\nreturn eval(text)", "x * RATE", "1 / 0", "y + 1", "1 +", top="RATE = 3"),
+        "arithmetic",
+        '{"x": x, "RATE": RATE}',
+    ),
+    "two namespaces": (
+        program("a, b = {'x': 1, 'y': 1}, {'y': 2}\nreturn eval(text, a, b)", "x + y"),
+        "arithmetic",
+        "{**a, **b}",
+    ),
+    "locals": (
+        program("x = 2\nreturn eval(text, {}, locals())", "x + 1"),
+        "arithmetic",
+        '{"x": x}',
+    ),
+    "chosen builtins": (
+        program("return eval(text, {'__builtins__': {'up': up}})", "up(2) * 2", top=TOOLS),
+        "arithmetic",
+        "'up': up",
+    ),
+    "all of math": (
+        program("return eval(text, vars(math))", "sqrt(4) + pi", top="import math"),
+        "arithmetic",
+        "calculate(text, vars(math), ",
+    ),
+    "own name taken": (
+        program(
+            "return calculate(text)", "1 + 1", top="def calculate(text):\n    return eval(text)"
+        ),
+        "arithmetic",
+        "return safe_calculate(text, ",
+    ),
+    "in an f-string": (
+        program('x = 1\nreturn f"= {eval(text)}"', "x + 1"),
+        "arithmetic",
+        "{calculate(text, {'x': x}, ",
+    ),
+    "compiled": (
+        program("code = compile(text, '<s>', 'eval')\nreturn eval(code, {})", "1 + 1"),
+        "arithmetic",
+        "calculate(text, ",
+    ),
+    "compiled and then changed": (
+        program("code = compile(text, '<s>', 'eval')\ntext = ''\nreturn eval(code, {})", "1 + 1"),
+        "arithmetic",
+        "calculate(code_source, ",
+    ),
+    "compiled in a constructor": (
+        program("return Formula(text).value(2)", "x / 3", "x +", top=COMPILED),
+        "arithmetic",
+        "# once\n        self.program_source = text\n",
+    ),
+    "compiled from a tree": (
+        program(
+            "tree = ast.parse(text, mode='eval')\nreturn eval(compile(tree, '', 'eval'), {})",
+            "2 * 3",
+            top="import ast",
+        ),
+        "arithmetic",
+        "calculate(ast.unparse(tree), ",
+    ),
+    "assigned by exec": (
+        program("scope = {'x': 2}\nexec(f'y = {text}', scope)\nreturn scope['y'] / 2", "x * 3"),
+        "arithmetic",
+        'scope["y"] = calculate(text, scope, ',
+    ),
+    "rule on each row": (
+        program(
+            "return [row for row in ROWS if eval(text)]", "row['a'] > 1", top="ROWS = [{'a': 2}]"
+        ),
+        "rule",
+        '{"row": row}',
+    ),
+    "rule with a function": (
+        program("return bool(eval(text, {'up': up}, {'a': 1}))", "up(a) == 2", "b", top=TOOLS),
+        "rule",
+        "{'up': up, 'a': 1}",
+    ),
+    "syntax only": (
+        "def is_valid(code):\n    try:\n        exec(code, {})\n    except SyntaxError:\n"
+        "        return False\n    return True\n\n\nprint(is_valid('a = 1'), is_valid('a ='))\n",
+        "parse",
+        'compile(code, "<string>", "exec")',
+    ),
+    "query with a variable": (
+        program("least = 2\nreturn len(df.query(text))", "a > @least", "c > 1", top=TABLE),
+        "dataframe",
+        '{"least": least}',
+    ),
+    "query of one column": (
+        program(
+            "column, field = text\nreturn len(df.query(f'{column}==\"{field}\"'))", "bx", top=TABLE
+        ),
+        "dataframe",
+        "df[df[column] == field]",
+    ),
+    "formula with symbols": (
+        program("return parse_expr(text, {'a': 2})", "a*x**2", top="from sympy import parse_expr"),
+        "symbolic",
+        "parse_formula(text, {'a': 2}, convert_xor=False)",
+    ),
+    "formula given to a solver": (
+        program("return sympy.solve(text.strip())", "x**2 - 4", top="import sympy"),
+        "symbolic",
+        "sympy.solve(parse_formula(text.strip()))",
+    ),
+    "template": (
+        program(
+            "return Template(text).render(a=1)", "{{ a + 1 }}", top="from jinja2 import Template"
+        ),
+        "template",
+        'render(text, {"a": 1})',
+    ),
+}
+
+
+@pytest.mark.parametrize(("source", "remedy", "wanted"), CASES.values(), ids=CASES)
+def test_a_narrow_remedy_gives_the_same_results_and_errors(workspace, source, remedy, wanted):
+    assert wanted in replaced(workspace, source, remedy)
+
+
+CAPTURED = """
+    printed = io.StringIO()
+    with contextlib.redirect_stdout(printed):
+        exec(text)
+    return printed.getvalue()
+"""
+EITHER = """
+    try:
+        return eval(text, SCOPE)
+    except SyntaxError:
+        exec(text, SCOPE)
+        return "ran"
+"""
+ISOLATED = {
+    "captured output": (
+        program(CAPTURED, "print(1)\nprint(2)", "1 / 0", top="import contextlib, io"),
+        "run_in_scope(text)",
+    ),
+    "separate locals": (
+        program(
+            "out = {}\nexec(text, {'a': 2, 'up': up}, out)\nreturn out['b']", "b = up(a)", top=TOOLS
+        ),
+        """ChainMap(out, {'a': 2, 'up': up}), functions={"up": up}, variables=["b"])""",
+    ),
+    "function added later": (
+        program("ns = {}\nns['f'] = up\nexec(text, ns)\nreturn ns.get('b')", "b = f(1)", top=TOOLS),
+        'functions={"f": up}',
+    ),
+    "functions under computed names": (
+        program(
+            "ns = {f.__name__: f for f in [up]}\nexec(text, ns)\nreturn ns['b']",
+            "b = up(1)",
+            top=TOOLS,
+        ),
+        "if callable(one)}",
+    ),
+    "the module's names": (
+        program(
+            "out = {}\nexec(text, globals(), out)\nreturn out", "b = up(A)", top=f"A = 1\n{TOOLS}"
+        ),
+        'functions={"up": up})',
+    ),
+    "kept between calls": (
+        program(EITHER, "a = 2", " a + 1", "b", top="SCOPE = {}"),
+        "run_in_scope(text, SCOPE)",
+    ),
+}
+
+
+@pytest.mark.parametrize(("source", "wanted"), ISOLATED.values(), ids=ISOLATED)
+def test_an_isolated_program_gives_the_same_results_and_errors(workspace, source, wanted):
+    assert wanted in replaced(workspace, source, "monty", "--remedy", "monty")
+
+
+def test_the_teams_evaluator_is_called_where_it_is_advised(workspace):
+    workspace.configure('evaluator = "acme.evaluate"')
+    workspace.write({"a.py": program("return eval(text)", "1 + 1"), "acme.py": "evaluate = len\n"})
+    assert workspace.cli("replace", "a.py").status == 0
+    assert output_of("a.py") == "5\n"
+
+
+OBSTACLES = {
+    "exec(text, {'robot': robot})": "`robot` is a live object",
+    "exec(text, {'db': sqlite3.connect('a')})": "`db` is a live object",
+    "exec(text, {'open': open, 'read': open})": "offered `read`",
+    "exec(text, globals())": "shares a module's",
+    "exec(text)\nreturn locals()['a']": "shares a module's or a function's",
+    "ns = {}\nexec(text, ns)\nf = ns['main']\nreturn f()": "`main` is used as an object",
+    "return exec(text, {})": "always None",
+    "exec(compile(text, '', 'single'), {})": "console's input",
+    "assert eval(text, {'robot': robot})": "`robot` is a live object",
+    "assert eval(text, {'get': getattr})": "offered `get`",
+    "assert eval(text, dict(globals(), a=1))": "offers a whole module",
+    "assert eval(text or 'order.total > 1', {'order': other})": "reads `order.total`",
+    "codes = [compile(text, '', 'eval')]\nassert eval(codes[0], {})": "only the code object",
+    "code = compile(text, '', 'eval') if other else other\nassert eval(code, {})": "code object",
+    "return eval('lambda x: ' + text)": "the result is called",
+    "return eval(text, {'date': other})[0]": "may use `date`",
+    "run = eval\nreturn run(text)[0]": "through another name",
+    "return eval(*text)[0]": "with a star",
+    "return eval(  # why\n    text)[0]": "comment",
+    "df.query(text, inplace=True)": "`inplace`",
+    "sympy.parse_expr(text, transformations='all')": "`transformations`",
+    "return jinja2.Template(text)": "rendered somewhere else",
+    "subprocess.run(['python', '-c', text])": "subprocess.run",
+}
+
+
+@pytest.mark.parametrize(("body", "reason"), OBSTACLES.items())
+def test_what_is_in_the_way_is_named(body, reason):
+    lines = body.replace("\n", "\n    ")
+    top = f"import jinja2, sqlite3, subprocess, sympy\n{TABLE}{ROBOT}"
+    source = f"{top}def use(text, other):\n    {lines}\n"
+    (finding,) = analysed({"a.py": source.encode()})
+    assert not finding.remedy.replaceable
+    assert reason in finding.remedy.obstacle
