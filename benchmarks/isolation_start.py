@@ -20,9 +20,12 @@ def load(id: str, folder: str) -> ModuleType:
     return importlib.import_module(f"{id}_sandbox")
 
 
-def milliseconds(sandbox: ModuleType) -> float:
+def milliseconds(sandbox: ModuleType, with_data: bool) -> float:
     start = time.perf_counter()
-    value = sandbox.run_program("6 * n", {"n": 7}).value
+    if with_data:
+        value = sandbox.run_program("6 * n", {"n": 7}).value
+    else:
+        value = int(sandbox.run_python("print(6 * 7)"))
     elapsed = time.perf_counter() - start
     if value != 42:
         raise SystemExit(f"{sandbox.__name__} returned {value!r}")
@@ -34,6 +37,7 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=20)
     parser.add_argument("--image", default="localhost/execlint-test-python")
     parser.add_argument("--wasm-python", default=sys.executable, help="a Python that has pyeryx")
+    parser.add_argument("--with-data", action="store_true", help="time run_program instead")
     options = parser.parse_args()
     if options.runs < 1:
         parser.error("--runs must be at least 1")
@@ -43,8 +47,8 @@ def main() -> None:
         for id in REMEDIES:
             sandbox = load(id, folder)
             vars(sandbox).update(IMAGE=options.image, PYTHON=options.wasm_python)
-            milliseconds(sandbox)  # warms the file cache
-            times = [milliseconds(sandbox) for _ in range(options.runs)]
+            milliseconds(sandbox, options.with_data)  # warms the file cache
+            times = [milliseconds(sandbox, options.with_data) for _ in range(options.runs)]
             median = statistics.median(times)
             print(f"| {id} | {median:.0f} | {min(times):.0f}-{max(times):.0f} |")
 

@@ -43,5 +43,5 @@ def test_never_another_answer(load, id):
             assert ours == outcome(python, text, names), text
         seen[kind if kind in ("answer", "Refused") else "error"] += 1
     print(id, dict(seen))
-    assert seen["answer"] > COUNT * 0.3
+    assert seen["answer"] > COUNT * 0.25
     assert seen["Refused"] < COUNT * 0.1

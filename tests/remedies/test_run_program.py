@@ -3,6 +3,7 @@
 import builtins
 import json
 import math
+import sys
 import traceback
 
 import pytest
@@ -206,3 +207,15 @@ def test_messages_are_found_however_the_output_is_split(load):
             channel.feed("stdout", output[start : start + size])
         channel.close()
         assert (host.text("stdout"), host.outcome) == ("é\nopen linelate", ["done", 1, []])
+
+
+@on("monty")
+def test_the_example_in_the_docs(sandbox, monkeypatch, pytestconfig):
+    page = (pytestconfig.rootpath / "docs" / "remedies.md").read_text(encoding="utf-8")
+    example = page[page.index("from monty_remedy") :].partition("\n```")[0]
+    *setup, last = example.splitlines()
+    shown, expected = last.split("  # ")
+    monkeypatch.setitem(sys.modules, "monty_remedy", sandbox)
+    program, scope = "\n".join([*setup, f"shown = {shown}"]), {}
+    exec(program, scope)  # execlint: ignore[XEC102] this project's own docs
+    assert repr(scope["shown"]) == expected
