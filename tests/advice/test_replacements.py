@@ -132,6 +132,11 @@ CASES = {
         "call",
         "call_listed(text, robot)",
     ),
+    "trimmed call": (
+        program("return eval('robot.' + text.strip())", " move(1)", top=ROBOT),
+        "call",
+        "call_listed(text.strip(), robot)",
+    ),
     "pasted arguments": (
         program("return eval(f'robot.{text[0]}({text[1]})')", ("move", "1, 2"), top=ROBOT),
         "call",
@@ -178,6 +183,11 @@ CASES = {
         program("return eval(text, vars(math))", "sqrt(4) + pi", top="import math"),
         "arithmetic",
         "calculate(text, vars(math), ",
+    ),
+    "math by a star": (
+        program("return eval(text.replace('^', '**'))", "hypot(3, 4)^2", top="from math import *"),
+        "arithmetic",
+        "calculate(text.replace('^', '**'), {**math.__dict__}, ",
     ),
     "own name taken": (
         program(
@@ -242,6 +252,11 @@ CASES = {
         program("least = 2\nreturn len(df.query(text))", "a > @least", "c > 1", top=TABLE),
         "dataframe",
         '{"least": least}',
+    ),
+    "mask from eval": (
+        program("return len(df[df.eval(text)])", "a > 1", top=TABLE),
+        "dataframe",
+        "len(filter_rows(df, text, ",
     ),
     "query of one column": (
         program(

@@ -48,7 +48,7 @@ def rewrite_isolated(draft: Draft, call: cst.Call) -> Draft:
                 raise Obstacle(f"the program is offered `{key}`, which would run on the host")
             functions.append(f'"{key}": {_at_sink(clues, Entry(key, value, holder))}')
     listed = f"functions={{{', '.join(dict.fromkeys(functions))}}}" if functions else ""
-    if any(one.startswith('""') for one in functions):  # Its key is worked out as the code runs.
+    if not all(one.key for one in entries):  # The keys are worked out as the code runs.
         listed = f"functions={{name: one for name, one in {scope}.items() if callable(one)}}"
     read = _read_afterwards(clues)
     wanted = "" if read is None else f"variables=[{', '.join(map(_quoted, read))}]"

@@ -32,14 +32,19 @@ def rewrite_library(draft: Draft, remedy: str) -> Draft:
         if any(arg.star == "*" for arg in call.args):
             raise Obstacle("the call's arguments are unpacked with a star")
         if remedy == "dataframe" and clues.callee == "query":
-            return _query(draft, call, text.node)
+            return _query(draft, call, text.node, call)
+        index = clues.tree.parent(clues.tree.parent(call))
+        if remedy == "dataframe" and isinstance(rows := clues.tree.parent(index), cst.Subscript):
+            table = nodes.dotted(rows.value).removesuffix(".loc")
+            if table and table == nodes.dotted(nodes.receiver(call)) and nodes.index(rows) is call:
+                return _query(draft, call, text.node, rows)
         if remedy == "symbolic" and clues.library == "sympy":
             return _formula(draft, call, text.node)
         if remedy == "arithmetic" and clues.sink.name == "numexpr.evaluate":
             return _numbers(draft, call, text.node)
         if remedy == "template" and clues.library in ("jinja2", "flask", "quart"):
             return _template(draft, call, text.node)
-    raise Obstacle(f"no call of this remedy gives what {clues.sink.name} gives; change it by hand")
+    raise Obstacle(f"no call of the remedy gives what {clues.sink.name} gives")
 
 
 def _options(
@@ -57,7 +62,8 @@ def _options(
     return found
 
 
-def _query(draft: Draft, call: cst.Call, text: cst.BaseExpression) -> Draft:
+def _query(draft: Draft, call: cst.Call, text: cst.BaseExpression, whole: cst.CSTNode) -> Draft:
+    """`whole` is `df.query(text)`, or `df[df.eval(text)]`."""
     clues, tree = draft.clues, draft.clues.tree
     options, table = _options(draft, call, text, "local_dict", "engine"), nodes.receiver(call)
     if table is None:
@@ -69,7 +75,7 @@ def _query(draft: Draft, call: cst.Call, text: cst.BaseExpression) -> Draft:
         value = tree.text(filling[-1])
         value = f"({value})" if isinstance(filling[-1], cst.IfExp | cst.BooleanOperation) else value
         return draft.replace(
-            call, f"{spelt}[{spelt}[{column}] {test[2]} {value}]", _NARROWS["column"]
+            whole, f"{spelt}[{spelt}[{column}] {test[2]} {value}]", _NARROWS["column"]
         )
     given = [options["local_dict"]] if "local_dict" in options else []
     used = re.findall(r"@(\w+)", " ".join([clues.text.shape, *clues.text.samples]))
@@ -78,7 +84,7 @@ def _query(draft: Draft, call: cst.Call, text: cst.BaseExpression) -> Draft:
     names = [one for one in names if one in used or clues.home(one) is clues.scopes[0]]
     offered = mapping(clues, [] if given else names, given)
     code = draft.call("filter_rows", spelt, tree.text(text), offered, LIKE_EVAL)
-    return draft.replace(call, code, _NARROWS["dataframe"])
+    return draft.replace(whole, code, _NARROWS["dataframe"])
 
 
 def _formula(draft: Draft, call: cst.Call, text: cst.BaseExpression) -> Draft:
@@ -91,7 +97,11 @@ def _formula(draft: Draft, call: cst.Call, text: cst.BaseExpression) -> Draft:
         raise Obstacle(f"{clues.sink.name} reads a syntax that the remedy does not")
     is_python = clues.callee == "parse_expr"
     table = "local_dict" if is_python else "locals"
-    options = _options(draft, call, text, table, "evaluate", *["convert_xor"][is_python:])
+    syntax = "transformations" if is_python else "convert_xor"
+    options = _options(draft, call, text, table, "evaluate", syntax)
+    changes = options.pop("transformations", None)
+    if changes and nodes.last_name(changes) != "standard_transformations":
+        raise Obstacle("the remedy reads only the standard `transformations`")
     names = tree.text(options.pop(table)) if table in options else ""
     keywords = [f"{name}={tree.text(value)}" for name, value in options.items()]
     keywords += ["convert_xor=False"] * is_python

@@ -39,7 +39,7 @@ def builtin_name(clues: Clues) -> cst.Name:
     name = callee.attr if isinstance(callee, cst.Attribute) else callee
     if isinstance(name, cst.Name) and name.value in ("eval", "exec"):
         is_rebound = name is callee and clues.semantics.scopes.reaching(name).bindings
-        if not is_rebound and clues.semantics.resolver.names(callee) == [f"builtins.{name.value}"]:
+        if not is_rebound and f"builtins.{name.value}" in clues.semantics.resolver.names(callee):
             return name
     raise Obstacle(f"{clues.sink.name} is called through another name, which may hold other things")
 
@@ -129,8 +129,10 @@ def filled(clues: Clues, pattern: str, filling: list[cst.BaseExpression], as_tex
     used = re.search("[\"']", clues.tree.text(clues.sink.node))
     quote = used[0] if used else '"'
     operator = getattr(clues.tree.parent(filling[0]), "operator", None)
-    is_text = isinstance(operator, cst.Add) or "builtins.str()" in clues.semantics.resolver.names(
-        filling[0]
+    made = [one.node for one in clues.semantics.ends(filling[0])]
+    is_text = isinstance(operator, cst.Add) or all(
+        isinstance(one, nodes.Text) or "builtins.str()" in clues.semantics.resolver.names(one)
+        for one in made or filling
     )
     if isinstance(operator, cst.Modulo) and not is_text:  # It may be a tuple.
         return f"{quote}{pattern.replace(HOLE, '%s')}{quote} % {_bracketed(filling[0], spelt[0])}"
@@ -205,7 +207,7 @@ def _is_set(clues: Clues, binding: Binding, by_definition: bool = False) -> bool
 
 def mapping(clues: Clues, names: Iterable[str], given: Iterable[cst.BaseExpression]) -> str:
     """One mapping of some variables and namespaces, of which the later win; or nothing."""
-    items = [f'"{name}": {name}' for name in names]
+    items = [name if name[0] == "*" else f'"{name}": {name}' for name in names]
     kept = [(node, _items(clues, node)) for node in given]
     kept = [(node, inner) for node, inner in kept if inner]
     if not items and len(kept) == 1 and BUILTINS not in clues.tree.text(kept[0][0]):

@@ -152,7 +152,8 @@ def _of_shape(clues: Clues, shape: str) -> Purpose | None:
         if is_open and Use.CALLED not in clues.result.uses:
             is_dropped = isinstance(clues.tree.parent(clues.sink.node), cst.Expr)
             calls = [isinstance(one, ast.Call) for one in clues.text.examples]
-            if any(calls) or is_dropped or (not calls and said.text & known.CALL):
+            is_order = clues.origin in _FROM_AGENT or said.text & (known.CALL | known.ORDER)
+            if any(calls) or is_dropped or (not calls and is_order and not said.text & known.NAME):
                 return Purpose("call")
     is_evident = remedy == "lookup" or is_bracketed(shape)
     return _evident(remedy, is_evident, shape.startswith("bool")) if remedy else None

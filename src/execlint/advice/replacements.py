@@ -96,7 +96,7 @@ def rewrite_with_evaluator(draft: Draft, evaluator: str) -> Draft:
     if clues.is_exec or not clues.is_builtin or not module or not (call := clues.sink.call):
         raise Obstacle(f"only a direct call of eval is rewritten to {evaluator}")
     builtin_name(clues)
-    if _names(clues):
+    if _names(draft):
         raise Obstacle(f"the text uses names, and how {evaluator} takes them is not known")
     code = f"{draft.imported(module, function, is_standard=False)}"
     code += f"({source_text(draft, call.args[0].value)})"
@@ -147,8 +147,9 @@ _JSON_TO_PYTHON = re.compile(
 )
 
 
-def _names(clues: Clues, takes: Collection[Kind] = (Kind.DATA, Kind.FUNCTION)) -> str:
+def _names(draft: Draft, takes: Collection[Kind] = (Kind.DATA, Kind.FUNCTION)) -> str:
     """The text's namespace as one mapping. Whatever is callable in it becomes a listed function."""
+    clues = draft.clues
     namespace, semantics, named = clues.namespace, clues.semantics, clues.text.free_names
     scopes = [one for one in namespace.given if _is_own_scope(one)]
     given = [one for one in namespace.offering if one not in scopes]
@@ -162,6 +163,8 @@ def _names(clues: Clues, takes: Collection[Kind] = (Kind.DATA, Kind.FUNCTION)) -
         given[:0] = [one for one in listed if not is_empty(one) and _is_table(clues, one)]
     implicit = []
     if scopes or not namespace.given:
+        if any(nodes.dotted(one.module) == "math" for one in clues.module.star_imports()):
+            implicit.append(f"**{draft.imported('math', '__dict__')}")
         sees_locals = not scopes or any(nodes.called_name(one) != "globals" for one in scopes)
         for name in variables(clues):
             is_usable = kind_of(semantics, name) in takes and sees_locals and not given
@@ -197,7 +200,7 @@ def _evaluated(function: str, *keywords: str) -> Callable[[Draft, str], str]:
             is_plain = part.attr in known.PLAIN_METHODS or part.attr in known.DATE_FIELDS
             if not is_plain and not hasattr(math, part.attr):
                 raise Obstacle(f"the text reads `{ast.unparse(part)}`, and plain data has no such")
-        return draft.call(function, text, _names(clues), *keywords)
+        return draft.call(function, text, _names(draft), *keywords)
 
     return rewrite
 
@@ -205,7 +208,7 @@ def _evaluated(function: str, *keywords: str) -> Callable[[Draft, str], str]:
 def _symbolic(draft: Draft, text: str) -> str:
     if not draft.clues.namespace.given:
         raise Obstacle("the text uses this module's names; pass its symbols in a dict")
-    return draft.call("parse_formula", text, _names(draft.clues, list(Kind)), "convert_xor=False")
+    return draft.call("parse_formula", text, _names(draft, list(Kind)), "convert_xor=False")
 
 
 def _call(draft: Draft, text: str) -> str:
@@ -225,7 +228,7 @@ def _call(draft: Draft, text: str) -> str:
     if access and "." in access.holder:
         raise Obstacle("the text is built in an earlier statement; write it in the call")
     if clues.namespace.given:
-        table = _names(clues, list(Kind))
+        table = _names(draft, list(Kind))
     else:
         table = mapping(clues, filter(clues.home, clues.text.free_names), [])
     if not table:

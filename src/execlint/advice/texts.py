@@ -24,6 +24,7 @@ MAX_EXAMPLE = 300
 """Longer text is not parsed or matched: the sender of a file chooses how hard that is."""
 MAX_SAMPLE = 2000
 MAX_SAMPLES = 50
+MAX_CLEAN_UPS = 6
 _FILLER = "_hole_"
 
 
@@ -151,9 +152,9 @@ class Text:
 
     def _example_texts(self) -> Iterator[str]:
         if self.given and not self.shape:
-            yield from self._semantics.strings(*self.given)
+            yield from self._strings(self.given)
         elif len(inner := holes(self.parts)) == 1 and self.shape:
-            yield from (self.shape.replace(HOLE, one) for one in self._semantics.strings(*inner[0]))
+            yield from (self.shape.replace(HOLE, one) for one in self._strings(inner[0]))
         defaults = [nodes.keyword(self.option, "default")] if self.option else []
         for call in self.calls("getenv", "get"):
             defaults.append(nodes.argument(call, 1, "default", "fallback"))
@@ -162,6 +163,19 @@ class Text:
                 yield text
             elif self.given is None:
                 yield self._tree.text(default)
+
+    def _strings(self, given: Given, depth: int = MAX_CLEAN_UPS) -> Iterator[str]:
+        """The constants that it is, as they are after `strip` and `replace`."""
+        for value in self._semantics.values(*given):
+            if (text := nodes.string_value(value)) is not None:
+                yield text
+            elif depth and isinstance(value, cst.Call) and (raw := nodes.receiver(value)):
+                method, texts = nodes.called_name(value), self._strings(Given(raw), depth - 1)
+                match method, [nodes.string_value(arg.value) for arg in value.args]:
+                    case "strip" | "lstrip" | "rstrip", []:
+                        yield from texts
+                    case "replace", [str(old), str(new)] if len(new) < MAX_CLEAN_UPS:
+                        yield from (one[:MAX_SAMPLE].replace(old, new) for one in texts)
 
     @cached_property
     def may_be_bytes(self) -> bool:

@@ -43,6 +43,7 @@ CALLABLE = NAME | words("command cmd action")
 BUILTIN = words("type typ dtype builtin")
 TYPE = words("annotation annotations hint")
 CALL = words("call invocation action step")
+ORDER = words("command cmd instruction reply")
 COMPONENT = words("act activation layer optimizer optimiser scheduler criterion loss transform")
 VALIDATING = words("valid validate validator check verify")
 SYNTAX = words("syntax syntactic syntactically parses parsable parseable compiles")
@@ -104,9 +105,7 @@ LIVE = re.compile(
 UNLISTABLE = _names("eval exec compile open getattr setattr __import__ globals locals vars")
 """Functions through which a text would get back what its remedy takes away."""
 
-# Library sinks, by the last part of their names.
+# Library sinks: packages, and then the last parts of functions' names.
 CONSOLES = _names("code pdb timeit cProfile profile runpy IPython")
-"""Packages, these."""
 FORMULA_PARSERS = _names("sympify parse_expr S")
-TEMPLATE_MAKERS = _names("Template from_string")
 HTML_RENDERERS = _names("render_template_string")
