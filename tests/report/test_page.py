@@ -1,6 +1,7 @@
 """The audit page, in real Chromium."""
 
 import re
+import shlex
 import subprocess
 from dataclasses import replace
 from itertools import count
@@ -191,6 +192,18 @@ def test_a_remedy_says_what_its_call_is_and_how_to_get_it(show):
     assert page.inner_text("#remedies .command").startswith("execlint remedy container > ")
     page.click("#remedies summary")
     assert "def run_python(" in page.inner_text("#remedies")
+
+
+def test_a_card_has_the_patch_that_its_command_makes(show, workspace):
+    workspace.commit({"my app/a.py": "def total():\n    return eval(input()) + 1\n"})
+    page = show(check())
+    added = [line[1:] for line in page.locator(".patch .added").all_text_contents()]
+    assert page.locator(".patch .removed").all_text_contents() == ["-    return eval(input()) + 1"]
+    [module] = re.findall(r"It also adds (.*)\.", page.inner_text(".remedy"))
+    assert workspace.cli(*shlex.split(page.inner_text(".remedy .command"))[1:]).status == 0
+    lines = workspace.read("my app/a.py").decode().splitlines()
+    assert [line for line in lines if line != "def total():"] == added
+    assert (workspace.root / module).is_file()
 
 
 def test_code_is_highlighted_with_its_neighbours_and_the_argument_that_matters(show, workspace):

@@ -56,8 +56,7 @@ def test_a_sink_and_its_guard_are_one_block_in_columns():
         "                                                 Attribute",
         "  sink    agent/run.py:40   exec(code, scope)",
         "  open past the guard: frames and tracebacks, format strings",
-        "  fix: run it in a container",
-        "    execlint replace agent/run.py:40",
+        "  fix: run it in a container: execlint replace agent/run.py:40",
         "",
         "What each remedy costs (`execlint remedy ID` prints its module)",
         "  container  needs Docker or podman and an image; shares the host's kernel",
@@ -101,8 +100,9 @@ def test_a_command_can_be_pasted_however_it_is_broken(path):
 
 
 def test_a_sink_that_cannot_be_replaced_says_why():
-    report = full(finding(remedy=Remedy("container", "run it elsewhere", obstacle="`db` is live")))
-    assert "by hand, since `db` is live\n    execlint remedy container\n" in report
+    stuck = finding(remedy=Remedy("container", "run it elsewhere", obstacle="`db` is live"))
+    assert "fix: run it elsewhere, by hand: execlint remedy container\n" in full(stuck)
+    assert "cannot be rewritten for you: `db` is live." in flat(full(stuck, verbose=True))
 
 
 def test_only_what_all_guards_leave_open_is_said_and_only_once():

@@ -38,7 +38,9 @@ class Block:
     @cached_property
     def is_in_one_file(self) -> bool:
         steps = (step for lead in self.leads for step in lead.related)
-        places = map(place_of, chain(self.findings, steps, self.sources))
+        places = chain(
+            map(place_of, self.findings), map(place_of, steps), map(place_of, self.sources)
+        )
         return len({(path, cell) for path, cell, _ in places}) == 1
 
     @property

@@ -52,7 +52,7 @@ def obstacle(block: Block) -> str:
     if not left or not left[0].remedy:
         return ""
     which = f" at line {left[0].line}" if len(block.leads) > 1 else ""
-    return f"by hand{which}, since {left[0].remedy.obstacle}"
+    return f"It cannot be rewritten for you{which}: {left[0].remedy.obstacle}."
 
 
 def headline(block: Block) -> str:

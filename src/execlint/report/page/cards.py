@@ -6,6 +6,7 @@ import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from execlint.engine.replacing import plan_replacements, replacement_of
 from execlint.finding import Accepted, Finding, OutsideSource, Related, Result
 from execlint.report import prose, routes, summary
 from execlint.report.blocks import Block, blocks, is_guard, is_sink, place_of
@@ -58,7 +59,7 @@ class Cards:
             *(paragraph(one, "reported again", class_="why") for one in prose.reopened(block)),
             element("ol", *self._sources(block), *self._findings(block), class_="route"),
             paragraph(ways, label, class_="open"),
-            self._remedy(block, with_patch=decision is None),
+            self._remedy(block, is_open=decision is None),
         ]
         return joined(Markup("\n"), element("article", *parts, class_=lead.severity))
 
@@ -135,22 +136,31 @@ class Cards:
             **address,
         )
 
-    def _remedy(self, block: Block, with_patch: bool) -> Markup:
+    def _remedy(self, block: Block, is_open: bool) -> Markup:
         lead = block.lead
         advice = f"{prose.plain_advice(lead).removesuffix('.')}. {prose.when_guards_can_go(block)}"
-        parts = [paragraph(advice, "fix"), paragraph(prose.obstacle(block))]
-        if words := prose.command(list(block.leads)):
-            parts.append(markup.command(shlex.join(words)))
-        if with_patch and (diff := self._diff(block)):
-            parts.append(listings.patch(diff))
-        parts += (paragraph(one, "fixable with --fix") for one in prose.narrowed_by_fix(block))
+        parts = [paragraph(advice, "fix")]
+        if is_open:
+            parts += [paragraph(prose.obstacle(block)), *self._rewrite(block)]
         if lead.remedy:
             words_on_it = f"The {lead.remedy.id} remedy: what it is, and how to get it"
             parts.append(element("p", element("a", words_on_it, href=f"#remedy-{lead.remedy.id}")))
         return element("div", *parts, class_="remedy")
 
-    def _diff(self, block: Block) -> str:
-        return ""
+    def _rewrite(self, block: Block) -> Iterator[Markup]:
+        """The command, the patch that it makes, and what the code then no longer accepts."""
+        if words := prose.command(list(block.leads)):
+            yield markup.command(shlex.join(words))
+        current = filter(self._checkout.lines, block.leads)
+        plan = plan_replacements(self._checkout.root, current, self._checkout.files.overlay)
+        if diff := plan.diff(new_files=False):
+            yield listings.patch(diff.decode(errors="replace"))
+        for path in (path for path, change in plan.changes.items() if change.before is None):
+            yield paragraph(f"It also adds `{path}`.")
+        narrowed = dict.fromkeys(replacement_of(one).narrows for one in plan.replaced)
+        yield from (paragraph(one, "what changes") for one in narrowed)
+        for one in prose.narrowed_by_fix(block):
+            yield paragraph("`--fix` rewrites it too." if one in narrowed else f"`--fix`: {one}")
 
 
 def _where(at: Finding | Related | OutsideSource, block: Block) -> str:

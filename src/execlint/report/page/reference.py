@@ -13,8 +13,11 @@ from execlint.report.page.markup import Markup, element, paragraph
 
 
 def remedy_section(findings: Sequence[Finding]) -> Markup:
-    ids = dict.fromkeys(one.remedy.id for one in findings if one.remedy)
-    entries = [_remedy(remedies()[id]) for id in ids]
+    imported: dict[str, set[str]] = {}
+    for remedy in (one.remedy for one in findings if one.remedy):
+        names = remedy.replacement.imports if remedy.replacement else ()
+        imported.setdefault(remedy.id, set()).update(name.split()[0] for name in names)
+    entries = [_remedy(remedies()[id], names) for id, names in imported.items()]
     return markup.section("remedies", "Remedies", *entries) if entries else Markup()
 
 
@@ -23,18 +26,19 @@ def rule_section(findings: Sequence[Finding]) -> Markup:
     return markup.section("rules", "Rules", *entries) if entries else Markup()
 
 
-def _remedy(remedy: RemedyInfo) -> Markup:
+def _remedy(remedy: RemedyInfo, imported: set[str]) -> Markup:
     parts = [paragraph(remedy.summary), paragraph(f"{remedy.cost}.", "cost")]
     if remedy.module:
         call = remedy.call.format(text="text", names="names", table="table")
+        calls = [call, *sorted(imported - {call.partition("(")[0]})]
         file = f"{remedy.module}.py"
         commands = [f"execlint remedy {remedy.id} > {file}"]
         if remedy.requires:
             commands.append(shlex.join(["pip", "install", *remedy.requires]))
         parts += [
             paragraph(
-                f"`{call}` is in `{file}`, a module that you keep in your project. "
-                "`execlint replace` adds it for you. To add it by hand:"
+                f"You get {' and '.join(f'`{one}`' for one in calls)} from `{file}`, a module that "
+                "you keep in your project. `execlint replace` adds it for you. To add it by hand:"
             ),
             *map(markup.command, commands),
         ]

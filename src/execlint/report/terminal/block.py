@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Iterator, Sequence
 from itertools import takewhile, zip_longest
 from typing import NamedTuple
@@ -129,16 +130,21 @@ def _code_lines(row: Row, room: int, height: int) -> list[str]:
 
 def _fix(block: Block, options: Options) -> Iterator[Line]:
     lead, width = block.lead, options.width
-    advice = prose.plain_advice(lead)
+    advice, obstacle = prose.plain_advice(lead), prose.obstacle(block)
+    words = prose.command(list(block.leads))
     if options.verbose:
-        advice = f"{advice.removesuffix('.')}. {prose.when_guards_can_go(block)}"
+        advice = f"{advice.removesuffix('.')}. {obstacle} {prose.when_guards_can_go(block)}"
     elif lead.remedy:
-        advice = prose.first_sentence(advice)
-    yield from _labelled("fix", lines.GREEN, advice, width)
-    if obstacle := prose.obstacle(block):
-        yield from paragraph([gap(4)], obstacle, "", 4, width)
-    if words := prose.command(list(block.leads)):
-        yield from lines.command(words, 4, width)
+        is_manual = obstacle and "replace" not in words
+        advice = prose.first_sentence(advice) + (", by hand" if is_manual else "")
+    *above, last = _labelled("fix", lines.GREEN, advice, width)
+    yield from above
+    beside = [*last, (": ", ""), (printable(shlex.join(words)), lines.CYAN)]
+    if words and not options.verbose and lines.width_of(beside) <= width:
+        yield beside
+    else:
+        yield last
+        yield from lines.command(words, 4, width) if words else ()
     for narrows in prose.narrowed_by_fix(block):
         yield from _labelled("fixable with --fix", lines.GREEN, narrows, width)
 
