@@ -4,6 +4,7 @@ from server.editor import started
 from workspace import EVAL
 
 FIXABLE = "def read(text):\n    a, b = eval(text)\n    return a\n"
+FORMULA = "def calculate(formula):\n    return eval(formula)\n"
 COMMENT = "# execlint: ignore[XEC101] <reason>"
 
 
@@ -16,6 +17,35 @@ async def test_the_fix_is_the_commands(editor, workspace, line_end):
     workspace.cli("check", "--fix")
     assert editor.text("a.py") == workspace.read("a.py").decode() != text
     assert await editor.marks("a.py") == []
+
+
+@pytest.mark.parametrize("name", ["a.py", "package/a.py"])
+async def test_the_replacement_is_the_commands_with_its_module(editor, workspace, name):
+    def files():
+        return {one: one.read_bytes() for one in workspace.root.rglob("*.py")}
+
+    workspace.write({name: "", "package/__init__.py": ""})
+    before = files()
+    editor.open(name, FORMULA)
+    editor.apply((await editor.actions(name, 2))["Replace"])
+    editor.save(name)
+    assert await editor.marks(name) == []
+    by_editor = files()
+    [module] = by_editor.keys() - before.keys()
+    module.unlink()
+    workspace.write({name: FORMULA})
+    assert workspace.cli("replace", name).status == 0
+    assert files() == by_editor
+
+
+async def test_no_module_is_offered_beside_a_buffer_that_is_no_file(editor):
+    editor.open("untitled:1", FORMULA)
+    assert list(await editor.actions("untitled:1", 2)) == ["Suppress"]
+
+
+async def test_a_half_typed_file_can_be_suppressed_in_but_not_replaced_in(editor):
+    editor.open("a.py", FORMULA + "print(\n")
+    assert list(await editor.actions("a.py", 2)) == ["Suppress"]
 
 
 async def test_an_action_is_offered_only_where_it_changes_something(editor, workspace):
@@ -38,6 +68,7 @@ async def test_an_action_is_offered_only_where_it_changes_something(editor, work
         ("eval(\n    x\n)\n", "eval(  HERE\n    x\n)\n"),
         ('eval(x + """\n1\n""")\n', 'eval(x + """\n1\n""")  HERE\n'),
         ('eval(f"""{x\n}\n""")\n', 'eval(f"""{x\n}\n""")  HERE\n'),
+        ('eval(x); y = """\n1\n"""\n', 'HERE\neval(x); y = """\n1\n"""\n'),
         ("eval(x + \\\n    y)\n", "eval(x + \\\n    y)  HERE\n"),
     ],
 )
@@ -64,6 +95,8 @@ async def test_an_editor_that_declares_nothing_gets_plain_edits(workspace):
         assert action.edit.document_changes is None
         editor.apply(action)
         assert await editor.marks("a.py") == []
+        editor.change("a.py", FORMULA)
+        assert list(await editor.actions("a.py", 2)) == ["Suppress"]
 
 
 async def test_an_editor_with_snippets_selects_the_reason(workspace):

@@ -220,6 +220,14 @@ async def test_a_half_typed_file_keeps_its_findings(editor):
     assert await editor.marks("a.py") == []
 
 
+async def test_a_databricks_notebook_is_read_as_the_command_reads_it(editor):
+    cells = ["!ls\n%time eval(input())\n", "# MAGIC %python\n# MAGIC exec(input())\n"]
+    editor.open("a.py", "# Databricks notebook source\n" + "# COMMAND ----------\n".join(cells))
+    assert await editor.marks("a.py") == [(3, "XEC101"), (6, "XEC102")]
+    editor.apply((await editor.actions("a.py", 6))["Suppress"])
+    assert await editor.marks("a.py") == [(3, "XEC101")]
+
+
 async def test_hovering_explains_the_rule(editor):
     editor.open("a.py", HIGH)
     shown = (await editor.hover("a.py", 2, 14)).contents.value

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from requirements import missing
 
+from execlint.catalog.remedies import remedy_module
+
 HERE = Path(__file__).resolve().parent
 RUNNER = """\
 def count(text):
@@ -47,4 +49,8 @@ def test_neovim_shows_findings_and_applies_actions(workspace, tmp_path):
     assert ["XEC101", "ERROR", "eval(text)"] in seen["traced"]
     assert "XEC102" in seen["hover"]
     assert '    return "😋", int(text)' in seen["text"]
+    [module] = set(workspace.root.glob("*.py")) - {
+        workspace.root / one for one in ("main.py", "runner.py")
+    }
+    assert module.read_text(encoding="utf-8").strip() == remedy_module("arithmetic").strip()
     assert "    exec(code)  # execlint: ignore[XEC102] <reason>" in seen["text"]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from execlint.finding import Problem
 from execlint.source.decoding import encoding_of, with_lf
+from execlint.source.loading import source_of_text
 from execlint.source.notebook import join_cells
 from execlint.source.text import SourceError
 from execlint.syntax.recovery import recover
@@ -47,7 +48,12 @@ def as_saved(buffer: Buffer) -> bytes:
 def readable(path: str, buffer: Buffer) -> Readable:
     if not isinstance(buffer, str):
         return _readable_cells(path, buffer)
-    text, lines = recover(with_lf(buffer.removeprefix("\ufeff")))
+    typed = with_lf(buffer.removeprefix("\ufeff"))
+    source = source_of_text(path, typed)
+    # A Databricks notebook's magics are no faults.
+    text, lines = recover(source.text)
+    if lines and source.written:
+        text, lines = recover(typed)
     faults = [Problem(path, line, _UNREADABLE) for line in lines]
     return Readable(as_saved(text if faults else buffer), faults)
 

@@ -45,7 +45,7 @@ class Change:
 
     def apply(self, edits: Iterable[Edit]) -> None:
         """Raises `SourceError` where the result would not be faithful, or would not parse."""
-        ordered = sorted(set(edits), key=_order)
+        ordered = in_order(edits)
         patched = _edit_bytes(self.after, ordered)
         try:
             check_syntax(load_source(self.file.name, patched))
@@ -70,6 +70,10 @@ class Change:
             self.file.unlink(missing_ok=True)
         else:
             write_whole(self.file, self.before)
+
+
+def in_order(edits: Iterable[Edit]) -> list[Edit]:
+    return sorted(set(edits), key=_order)
 
 
 def links_out(root: Path, path: str) -> bool:

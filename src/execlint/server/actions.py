@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import astuple
 
 from lsprotocol import types
 
+from execlint.engine.buffers import as_saved
+from execlint.engine.patching import in_order
+from execlint.engine.replacing import plan_replacements, replacement_of
 from execlint.engine.suppression_comments import REASON_TO_FILL_IN
 from execlint.finding import Edit
 from execlint.report.text import printable
 from execlint.server.checker import Snapshot
-from execlint.server.diagnostics import Shown, diagnostic, shown_in
+from execlint.server.diagnostics import Shown, diagnostic, shown_in, uri_of
 from execlint.server.suppressing import suppression_edit
 from execlint.server.text import Text
 from execlint.source.decoding import with_lf
@@ -40,7 +42,7 @@ def code_actions(
         )
         for shown in shown_in(snapshot, params.text_document.uri)
         if shown.finding.line <= last and first <= shown.finding.end_line
-        for offer in (_fix, _suppression)
+        for offer in (_fix, _replacement, _suppression)
         for title, edit in offer(snapshot, shown, abilities)
     ]
 
@@ -48,8 +50,33 @@ def code_actions(
 def _fix(_: Snapshot, shown: Shown, abilities: _Abilities) -> Iterator[_Offer]:
     finding = shown.finding
     if finding.remedy and (fix := finding.remedy.fix) and not finding.cell:
-        edit = _workspace_edit(abilities, [_document_edit(shown.text, fix.edits)])
+        edit = _workspace_edit(abilities, [_document_edit(shown.text, in_order(fix.edits))])
         yield f"Fix {finding.code}: {fix.narrows}", edit
+
+
+def _replacement(_: Snapshot, shown: Shown, abilities: _Abilities) -> Iterator[_Offer]:
+    finding, text, place = shown
+    if not (finding.remedy and finding.remedy.replaceable):
+        return
+    plan = plan_replacements(str(place.root), [finding], {place.path: as_saved(text.text)})
+    if not plan.replaced or set(plan.changes[place.path].edits) == set(finding.remedy.edits):
+        return
+    modules = {path: one.after for path, one in plan.changes.items() if one.before is None}
+    can_create = types.ResourceOperationKind.Create in (abilities.resource_operations or ())
+    if modules and not (can_create and place.is_on_disk):
+        return
+    changes: list[types.TextDocumentEdit | types.CreateFile] = []
+    for path, data in modules.items():
+        empty = Text(uri_of(place._replace(path=path)), "", text.encoding)
+        changes += (
+            types.CreateFile(empty.uri),
+            _document_edit(empty, [Edit(1, 1, 1, 1, data.decode())]),
+        )
+    changes.append(_document_edit(text, plan.changes[place.path].edits))
+    notes = [*(f"adds {path}" for path in modules), *(f"needs {one}" for one in plan.requires)]
+    title = f"Replace {finding.code} with the {finding.remedy.id} remedy"
+    title += f" ({', '.join(notes)})" if notes else ""
+    yield f"{title}: {replacement_of(finding).narrows}", _workspace_edit(abilities, changes)
 
 
 def _suppression(snapshot: Snapshot, shown: Shown, abilities: _Abilities) -> Iterator[_Offer]:
@@ -70,7 +97,7 @@ def _suppression(snapshot: Snapshot, shown: Shown, abilities: _Abilities) -> Ite
 
 def _document_edit(text: Text, edits: Sequence[Edit]) -> types.TextDocumentEdit:
     which = types.OptionalVersionedTextDocumentIdentifier(text.uri, text.version)
-    return types.TextDocumentEdit(which, [*map(text.text_edit, sorted(edits, key=astuple))])
+    return types.TextDocumentEdit(which, [*map(text.text_edit, edits)])
 
 
 def _workspace_edit(

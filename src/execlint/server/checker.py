@@ -14,7 +14,7 @@ from pygls.uris import to_fs_path
 from execlint.engine.buffers import Buffer
 from execlint.engine.workers import Lost, Pool
 from execlint.server.documents import Document, Documents
-from execlint.server.sessions import Place, Report, Work, not_analysed, serve
+from execlint.server.sessions import Place, Report, Work, failure, not_analysed, serve
 
 PAUSE = 0.02
 """Seconds without an edit before a check starts."""
@@ -85,7 +85,9 @@ class Checker:
                 self.note_edit()
             except _WorkerLostError as lost:
                 # No one file is to blame, so trying again has to wait for the next change.
-                self._deliver(documents, {uri: _unchecked(uri, str(lost)) for uri in documents})
+                self._fail(documents, str(lost))
+            except Exception as error:
+                self._fail(documents, failure(error))
 
     def stop(self) -> None:
         if self._pool:
@@ -160,6 +162,9 @@ class Checker:
         self._places = {uri: one.place for uri, one in reports.items()}
         refused = {uri: _unchecked(uri, reason) for uri, (_, reason) in self._refused.items()}
         self._deliver(documents, reports | refused)
+
+    def _fail(self, documents: dict[str, Document], reason: str) -> None:
+        self._deliver(documents, {uri: _unchecked(uri, reason) for uri in documents})
 
     def _deliver(self, documents: dict[str, Document], reports: dict[str, Report]) -> None:
         if not self._changed.is_set():

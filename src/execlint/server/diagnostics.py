@@ -60,7 +60,8 @@ def uri_of(place: Place) -> str:
 def diagnostic(snapshot: Snapshot, shown: Shown) -> types.Diagnostic:
     finding = shown.finding
     advice = f"{prose.advice_label(finding)}: {prose.advice(finding)}"
-    lines = [f"{finding.severity}: {finding.message}", finding.reopened, advice]
+    lines = [f"{finding.severity}: {finding.message}", finding.reopened]
+    lines += [prose.LIKELY * (finding.certainty == "likely"), prose.dependency(finding), advice]
     return types.Diagnostic(
         range=shown.range,
         message="\n".join(map(printable, filter(None, lines))),

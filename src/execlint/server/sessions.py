@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -19,6 +20,8 @@ from execlint.source.loading import is_notebook
 
 MAX_IDLE_PROJECTS = 2
 """Many editors close one file before they open the next, and a project is slow to read again."""
+_NOWHERE = Path(os.devnull)
+"""The root of a buffer that is no file."""
 
 
 class Place(NamedTuple):
@@ -32,6 +35,10 @@ class Place(NamedTuple):
     @property
     def project(self) -> tuple[Path, str]:
         return self.root, self.alone
+
+    @property
+    def is_on_disk(self) -> bool:
+        return self.root != _NOWHERE
 
 
 class Report(NamedTuple):
@@ -131,12 +138,12 @@ class Sessions:
         except UsageError as error:
             self._faults[project] = str(error)
         except Exception as error:
-            self._faults[project] = f"execlint failed with {type(error).__name__}: {error}"
+            self._faults[project] = failure(error)
 
     def _place(self, uri: str, file: str | None, buffer: Buffer) -> Place:
         has_cells = not isinstance(buffer, str)
         if file is None or is_notebook(file) != has_cells or "\0" in file or os.path.isdir(file):
-            return Place(Path(os.sep), "untitled.ipynb" if has_cells else "untitled.py", uri)
+            return Place(_NOWHERE, "untitled.ipynb" if has_cells else "untitled.py", uri)
         real = real_path(file)
         if root := self._root_of(real.parent):
             place = Place(root, relative(root, real))
@@ -157,6 +164,10 @@ class Sessions:
         return max(filter(folder.is_relative_to, opened), default=None)
 
 
+def failure(error: Exception) -> str:
+    return f"execlint failed with {type(error).__name__}: {error}"
+
+
 def not_analysed(place: Place, reason: str) -> Report:
     return Report(place, Checked(problems=[Problem(place.path, None, reason)]))
 
@@ -165,5 +176,7 @@ def not_analysed(place: Place, reason: str) -> Report:
 def serve() -> Callable[[Callable[[Sessions], object]], object]:
     """The worker's job: to make each call that it is sent on the same `Sessions`."""
     load_analyser()
+    # A command collects its garbage hardly ever. Here each edit leaves a syntax tree behind.
+    gc.set_threshold(100_000, 2, 2)
     sessions = Sessions()
     return lambda call: call(sessions)

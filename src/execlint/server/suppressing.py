@@ -8,6 +8,7 @@ from dataclasses import replace
 from execlint.engine.suppression import suppress
 from execlint.engine.suppression_comments import REASON_TO_FILL_IN
 from execlint.finding import Edit, Finding
+from execlint.source.loading import source_of_text
 from execlint.source.text import Source
 from execlint.syntax.mask import CLOSE, OPEN, mask
 
@@ -24,7 +25,7 @@ def suppression_edit(text: str, finding: Finding) -> Edit | None:
         moved = replace(
             finding, cell=None, line=finding.line + down, end_line=finding.end_line + down
         )
-        after = Source(finding.path, text[:at] + edit.text + text[at:])
+        after = source_of_text(finding.path, text[:at] + edit.text + text[at:])
         if suppress(after, [moved], require_reason=False)[1]:
             return edit
     return None
