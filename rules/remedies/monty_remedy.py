@@ -8,6 +8,7 @@ Monty runs a subset of Python and no third-party packages. Its limits are off un
 import ast
 import builtins
 import json
+import keyword
 import re
 import traceback
 from typing import Any
@@ -75,7 +76,7 @@ class _Run:
             self._fail(error, "".join(traceback.format_exception_only(error)))
             return
         data = dict(_unpack(json.dumps(request["data"])))
-        data = {name: value for name, value in data.items() if name.isidentifier()}
+        data = {n: v for n, v in data.items() if n.isidentifier() and not keyword.iskeyword(n)}
         everything = request["variables"] is None
         entries = ", ".join(f"{name!r}: _packed({name})" for name in data)
         before = "{" + entries + "}" if everything else "None"
@@ -90,6 +91,7 @@ class _Run:
         closing += [
             f"try:\n    _found[{name!r}] = {name}\nexcept NameError:\n    pass"
             for name in ({**data, **assigned} if everything else request["variables"])
+            if name in data or name in assigned or name not in vars(builtins)
         ]
         closing += [f"_send(_outcome(_last, _found, _before)[:{MAX_DATA + 1}])"]
         self.feed(box, "\n".join(opening))

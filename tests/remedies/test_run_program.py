@@ -39,9 +39,9 @@ m.floor(2.5), 'end'  # the last value
 """
     result = sandbox.run_program(
         program,
-        {"plain": PLAIN, "m": math},
+        {"plain": PLAIN, "m": math, "from": 1, "unit price": 2},
         functions={"echo": lambda *args, **keywords: [args, keywords], "deny": deny},
-        variables=["echoed", "span", "unset"],
+        variables=["echoed", "span", "unset", "sum"],
     )
     variables = {"echoed": [(PLAIN,), {"key": (1,)}], "span": "range(0, 3)"}
     assert result == sandbox.Result((2, "end"), variables, "not yours", "aside\n")

@@ -17,7 +17,7 @@ def remedy(load):
 )
 def test_it_builds_what_sympify_builds(remedy, text):
     sympy = remedy.sympy
-    expected = sympy.sympify(text)  # execlint: ignore[XEC103] the texts are listed above
+    expected = sympy.sympify(text)
     assert sympy.srepr(remedy.parse_formula(text)) == sympy.srepr(expected)
 
 
