@@ -3,7 +3,7 @@
 import pytest
 from marked import FIXTURES, analysed, files_of
 
-from execlint.checks.screening import is_screened
+from execlint.checks.guards.word_lists import is_dangerous
 
 
 def findings(name, **options):
@@ -48,9 +48,9 @@ def test_an_interpreter_of_expressions_is_pointed_to_the_teams_evaluator():
 
 @pytest.mark.parametrize("word", ["import", "import os", "__", "Import", "eval(", "os.system"])
 def test_words_that_sandboxes_screen_for(word):
-    assert is_screened(word)
+    assert is_dangerous(word)
 
 
 @pytest.mark.parametrize("word", ["import pandas", "__main__", "cost", "```python"])
 def test_words_that_tools_tidy_away(word):
-    assert not is_screened(word)
+    assert not is_dangerous(word)

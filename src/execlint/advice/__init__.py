@@ -12,7 +12,8 @@ from execlint.advice.drafts import Draft, Obstacle
 from execlint.advice.fixes import rewrite_with_builtins
 from execlint.advice.purposes import Certainty, Purpose, purpose_of
 from execlint.advice.replacements import rewrite_with_evaluator, rewrite_with_remedy
-from execlint.advice.wording import advice_for
+from execlint.advice.wording import advice_for, own_evaluator, way_with
+from execlint.catalog.remedies import remedies
 from execlint.checks.exposure import Exposure
 from execlint.finding import Origin, Remedy
 from execlint.flow.semantics import Semantics
@@ -49,3 +50,10 @@ def advise(semantics: Semantics, exposure: Exposure, evaluator: str, remedy: str
         replacement.as_replacement() if replacement else None,
         obstacle,
     )
+
+
+def suggest(evaluator: str, id: str, text: str) -> Remedy:
+    """For a finding with no sink to read a purpose from."""
+    if evaluator and id in ("arithmetic", "condition"):
+        return Remedy(id, own_evaluator(evaluator, text))
+    return Remedy(id, way_with(id, f"`{remedies()[id].call.format(text=text, names='names')}`"))

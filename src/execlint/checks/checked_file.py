@@ -23,8 +23,8 @@ class CheckedFile:
     semantics: Semantics
     module: Module
     watched: Watched
-    evaluator: str
-    """The team's own, for advice."""
+    suggest: Callable[[str, str], Remedy]
+    """Advice to hand an expression to the remedy with some id, for a finding with no sink."""
     advise: Callable[[Exposure], Remedy]
 
     def sinks(self) -> Iterator[Sink]:

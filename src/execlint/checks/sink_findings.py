@@ -8,12 +8,10 @@ from execlint.catalog.rules import rule
 from execlint.checks import places
 from execlint.checks.checked_file import CheckedFile
 from execlint.checks.exposure import Exposure
-from execlint.checks.guards import guards_of
-from execlint.checks.guards.findings import guard_finding
-from execlint.checks.guards.guard import Guard
+from execlint.checks.guards import Guard, Guards, guard_finding, guards_of
 from execlint.checks.messages import sink_message
 from execlint.checks.route import outside_sources, route, route_keys
-from execlint.finding import Finding, Origin, Related, Remedy, Severity
+from execlint.finding import Finding, Origin, Related, Severity
 from execlint.syntax.tree import Tree
 
 
@@ -26,17 +24,20 @@ def _findings(file: CheckedFile, exposure: Exposure) -> Iterator[Finding]:
     semantics = file.semantics
     tree, sink, traced = semantics.tree, exposure.sink, exposure.trace
     origin = traced.origin
-    guards = guards_of(semantics, exposure) if origin is not Origin.OWN or traced.loads_file else []
+    is_outside = origin is not Origin.OWN or traced.loads_file
+    guards, is_closed, leaves_open, still_open = (
+        guards_of(semantics, exposure) if is_outside else Guards([])
+    )
     severity = origin.severity
     if guards:
         origin = Origin.FILE if origin is Origin.OWN else origin
         at_least_high = max(severity, Severity.HIGH, key=lambda one: one.rank)
-        severity = Severity.MEDIUM if any(one.is_closed for one in guards) else at_least_high
+        severity = Severity.MEDIUM if is_closed else at_least_high
     remedy = file.advise(exposure)
     steps = route(tree, traced.leaves[0], sink.node) if traced.leaves else []
     message = sink_message(tree, exposure, origin)
-    if any(one.is_closed for one in guards):
-        message += "; a check admits only arithmetic, so huge numbers and fragility are left"
+    if is_closed:
+        message += "; a check admits only arithmetic, but a huge number can still hang the process"
     found = places.finding(
         tree,
         sink.node,
@@ -46,6 +47,8 @@ def _findings(file: CheckedFile, exposure: Exposure) -> Iterator[Finding]:
         message=message,
         remedy=remedy,
         related=(*steps, *(one for guard in guards for one in _guard_places(tree, guard))),
+        leaves_open=leaves_open,
+        still_open=still_open,
         routes=route_keys(tree, traced),
         sources=outside_sources(tree, traced),
     )
@@ -56,9 +59,7 @@ def _findings(file: CheckedFile, exposure: Exposure) -> Iterator[Finding]:
     for guard in guards:
         is_sink = guard.node is sink.node and is_own_guard
         related = tuple(steps) if is_sink else (here,)
-        yield guard_finding(
-            tree, guard, severity, origin, Remedy(remedy.id, remedy.advice), related
-        )
+        yield guard_finding(tree, guard, severity, origin, remedy, related)
 
 
 def _guard_places(tree: Tree, guard: Guard) -> Iterator[Related]:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
-from execlint.advice import advise
+from execlint.advice import advise, suggest
 from execlint.checks.checked_file import CheckedFile
 from execlint.checks.exposure import Exposure
 from execlint.checks.gate import Watched
@@ -25,7 +26,7 @@ def analyse(
     def advice(exposure: Exposure) -> Remedy:
         return advise(semantics, exposure, options.evaluator, options.remedy)
 
-    file = CheckedFile(semantics, module, watched, options.evaluator, advice)
+    file = CheckedFile(semantics, module, watched, partial(suggest, options.evaluator), advice)
     for rule in registered_rules():
         if watched.triggers & rule.triggers:
             semantics.effort.moves = 0

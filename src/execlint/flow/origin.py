@@ -63,6 +63,20 @@ class Trace:
     """The calls by which the text enters an in-process sandbox, with its name."""
     loads_file: bool = False
     generates: bool = False
+    edges: dict[Step | None, list[Step]] = field(default_factory=dict)
+    """What each step is made from. `None` leads to the first steps."""
+
+    def leaves_avoiding(self, cut: set[Step]) -> list[Leaf]:
+        """Those that have some path to the sink through none of these steps."""
+        reached, work = set(), list(self.edges.get(None, ()))
+        while work:
+            if (step := work.pop()) not in reached and step not in cut:
+                reached.add(step)
+                work += self.edges.get(step, ())
+        avoided = {step.node for step in self.steps} - {step.node for step in reached}
+        return [
+            one for one in self.leaves if one.step.node not in avoided or Mode.CUT in one.step.mode
+        ]
 
     @property
     def origin(self) -> Origin:
@@ -123,7 +137,7 @@ class _Tracer:
                     seen.add(step)
                     heappush(work, (self._question(step), len(seen), step))
 
-        add(first)
+        add(self.found.edges.setdefault(None, list(first)))
         left = dict.fromkeys(_Question, MAX_STEPS) | {_Question.BACKGROUND: MAX_BACKGROUND_STEPS}
         while work:
             question, _, step = heappop(work)
@@ -132,7 +146,7 @@ class _Tracer:
                 self._end(step.lost(Mode.CUT), Origin.UNKNOWN)
                 return
             self.found.steps.append(step)
-            add(self._after(step))
+            add(self.found.edges.setdefault(step, list(self._after(step))))
 
     def _question(self, step: Step) -> _Question:
         if Mode.LOCATOR in step.mode:

@@ -11,6 +11,7 @@ import libcst as cst
 
 from execlint.syntax import nodes
 from execlint.syntax.conditions import Condition, atoms
+from execlint.syntax.layout import children
 from execlint.syntax.lazy import lines_with
 from execlint.syntax.tree import Function, Tree
 
@@ -18,6 +19,7 @@ MAX_CONDITIONS = 100
 """The nearest ones. To know fewer is sound, and keeps long chains linear."""
 _JUMPS = (cst.Return, cst.Raise, cst.Break, cst.Continue)
 _MAY_JUMP = re.compile(r"\s*(?:[^\n]*;\s*)?(?:return|raise|break|continue)\b")
+_HOLD_NO_JUMPS = (cst.BaseExpression, cst.BaseSmallStatement, cst.FunctionDef, cst.ClassDef)
 _BRANCHING = (cst.If, cst.IfExp, cst.While)
 _ALWAYS_ENTERED = (cst.BaseSmallStatement, cst.SimpleStatementLine, cst.Finally, cst.AssignTarget)
 
@@ -41,6 +43,22 @@ class Control:
                 return True
         return False
 
+    def in_order(self, first: cst.CSTNode, second: cst.CSTNode) -> bool:
+        """As `precedes`, but within one round of each loop."""
+        tree = self.tree
+        return tree.start(first) < tree.start(second) or tree.contains(
+            tree.statement(second), first
+        )
+
+    def following(self, statement: cst.CSTNode) -> Iterator[cst.CSTNode]:
+        """The statements that control falls through to, until a loop's or function's end."""
+        for child, parent in self.tree.climb(statement):
+            if isinstance(parent, Function | cst.For | cst.While | cst.ClassDef):
+                return
+            if isinstance(parent, cst.BaseSuite):
+                after = nodes.statements(parent)
+                yield from (one for one in after if self.tree.start(one) >= self.tree.end(child))
+
     def is_deferred(self, node: cst.CSTNode) -> bool:
         """Whether it may run long after its statement, in a lambda or a kept generator."""
         later = self.tree.enclosing(node, cst.Lambda, cst.GeneratorExp)
@@ -56,8 +74,8 @@ class Control:
                 if isinstance(parent, cst.Try | cst.TryStar):
                     rest = parent.orelse
                     return child is parent.body and bool(rest and tree.contains(rest, second))
-                return isinstance(parent, cst.BaseSuite | cst.Module) or _always(child, parent)
-            if not (isinstance(parent, cst.BaseSuite) or _always(child, parent)):
+                return isinstance(parent, cst.BaseSuite | cst.Module) or always_runs(child, parent)
+            if not (isinstance(parent, cst.BaseSuite) or always_runs(child, parent)):
                 return False
         return False
 
@@ -121,7 +139,19 @@ class Control:
         return code.find("if", *span) >= 0 or code.find("assert", *span) >= 0
 
 
-def _always(child: cst.CSTNode, parent: cst.CSTNode) -> bool:
+def jumps_in(statement: cst.CSTNode) -> Iterator[cst.CSTNode]:
+    """The `return`, `break` and `continue` statements by which control can leave it."""
+    work = [(statement, False)]
+    while work:
+        node, is_looped = work.pop()
+        if isinstance(node, cst.Return) or (isinstance(node, _JUMPS[2:]) and not is_looped):
+            yield node
+        elif not isinstance(node, _HOLD_NO_JUMPS):
+            is_loop = isinstance(node, cst.For | cst.While)
+            work += [(one, is_looped or is_loop) for one in children(node)]
+
+
+def always_runs(child: cst.CSTNode, parent: cst.CSTNode) -> bool:
     """Whether `parent` cannot end, or go on to its later parts, without running `child`."""
     if isinstance(parent, _BRANCHING):
         return child is parent.test

@@ -141,6 +141,14 @@ class Module:
         loose = [one for one in self._top.pieces if not one.keyword and not self._is_table(one)]
         return [*self._top.statements(loose)]
 
+    def statements_mentioning(self, word: str) -> list[cst.CSTNode]:
+        """The top-level statements that could hold a word, be it in a string."""
+        text = self.source.text
+        found = [
+            one for one in self._top.pieces if self._whole or word in text[one.start : one.end]
+        ]
+        return [*self._top.statements(found)]
+
     def _is_table(self, piece: Piece) -> bool:
         is_long = piece.end - piece.start > _TABLE_CHARACTERS and not self._whole
         return is_long and bool(_TABLE.match(self.code, piece.start))

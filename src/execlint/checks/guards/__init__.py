@@ -2,32 +2,100 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import libcst as cst
+
 from execlint.checks.exposure import Exposure
-from execlint.checks.guards.bytecode import bytecode_guards
+from execlint.checks.guards import escape_routes
+from execlint.checks.guards.bytecode_checks import bytecode_guards
+from execlint.checks.guards.check import Guard
 from execlint.checks.guards.embedded import embedded_guards
-from execlint.checks.guards.guard import Guard
-from execlint.checks.guards.inspection import looks
-from execlint.checks.guards.libraries import library_guards
-from execlint.checks.guards.namespaces import namespace_guards
+from execlint.checks.guards.guard_findings import guard_finding
+from execlint.checks.guards.outcomes import Outcomes
 from execlint.checks.guards.patches import patch_guards
-from execlint.checks.guards.text_filters import text_guards
+from execlint.checks.guards.reads import reads_before_the_run, route_of
+from execlint.checks.guards.reduced_builtins import namespace_guards
+from execlint.checks.guards.subjects import Subject, subjects_from
+from execlint.checks.guards.text_checks import text_guards
+from execlint.checks.guards.totality import Totality
 from execlint.checks.guards.tree_checks import tree_guards
-from execlint.checks.guards.verdicts import Verdicts
 from execlint.flow.semantics import Semantics
 
+__all__ = ["Guard", "Guards", "guard_finding", "guards_of"]
 
-def guards_of(semantics: Semantics, exposure: Exposure) -> list[Guard]:
-    seen = looks(semantics, exposure)
-    verdicts = Verdicts(semantics, exposure, seen)
+_NOT_TOTAL = ". Some of the text can reach the run without passing it"
+
+
+class Guards(NamedTuple):
+    """All that stands in front of one sink."""
+
+    each: list[Guard]
+    is_closed: bool = False
+    """Every path from outside passes a check that admits only arithmetic."""
+    leaves_open: tuple[str, ...] = ()
+    still_open: str = ""
+
+
+def guards_of(semantics: Semantics, exposure: Exposure) -> Guards:
+    route, sink = route_of(semantics, exposure), exposure.sink.node
+    reads = reads_before_the_run(semantics, route)
+    starts = (Subject(node, context, path=path) for node, path, context in reads)
+    subjects = subjects_from(semantics, starts, semantics.tree.frame(sink))
+    outcomes = Outcomes(semantics, {one.node for one in exposure.trace.steps}, {*route.values()})
+    totality = Totality(outcomes, exposure, {one.node for one in subjects})
+    tests = [
+        *tree_guards(totality, subjects),
+        *text_guards(totality, subjects),
+        *bytecode_guards(outcomes, subjects),
+    ]
+    closed = (check for one in tests if one.admits_only_arithmetic for check in one.checks)
+    is_closed = totality.cover_every_path(one for one in closed if one.is_total)
+    tests = tests if is_closed else list(map(_opened, tests))
+    libraries, namespaces = [*_library_guards(exposure)], [*namespace_guards(semantics, exposure)]
+    embedded = list(
+        embedded_guards(semantics, exposure, lambda one: guards_of(semantics, one).each)
+    )
     found: dict[object, Guard] = {}
     for guard in (
-        *tree_guards(verdicts, seen),
-        *text_guards(verdicts, seen),
-        *bytecode_guards(verdicts, seen),
-        *library_guards(exposure),
-        *namespace_guards(semantics, exposure),
-        *patch_guards(semantics, exposure),
-        *embedded_guards(semantics, exposure, guards_of),
+        *tests,
+        *libraries,
+        *namespaces,
+        *patch_guards(semantics, route, exposure),
+        *embedded,
     ):
         found.setdefault((guard.code, guard.node), guard)
-    return list(found.values())
+    if not found:
+        return Guards([])
+    in_force = [
+        *libraries,
+        *embedded,
+        *(one for one in tests if is_closed or _is_in_force(totality, one)),
+    ]
+    blocked = escape_routes.union(one.blocks for one in in_force)
+    # The text runs in one namespace or another, so only what all of them withhold is withheld.
+    withheld = [one.blocks for one in namespaces if not isinstance(one.node, cst.FunctionDef)]
+    blocked |= frozenset.intersection(*withheld) if withheld else frozenset()
+    return Guards(list(found.values()), is_closed, *escape_routes.left_open(blocked, is_closed))
+
+
+def _opened(guard: Guard) -> Guard:
+    if not guard.admits_only_arithmetic:
+        return guard
+    return replace(guard, message=guard.message + _NOT_TOTAL, blocks=frozenset())
+
+
+def _is_in_force(totality: Totality, guard: Guard) -> bool:
+    return totality.cover_every_path(filter(totality.is_applied, guard.checks))
+
+
+def _library_guards(exposure: Exposure) -> Iterator[Guard]:
+    """XEC209: a library's in-process sandbox as the only boundary."""
+    sink = exposure.sink
+    entered = [(sink.node, sink.name.partition(".")[0])] * (sink.model.kind == "restricted")
+    for node, library in (*entered, *exposure.trace.sandboxes):
+        why = f"; it {sink.model.why}" if node is sink.node and sink.model.why else ""
+        message = f"{library} is the only boundary, and the code still runs in this process{why}"
+        yield Guard("XEC209", node, message, escape_routes.BLOCKED_BY_LIBRARIES)

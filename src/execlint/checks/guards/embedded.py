@@ -10,7 +10,7 @@ import libcst as cst
 
 from execlint.checks.exposure import Exposure, expose
 from execlint.checks.gate import Watched
-from execlint.checks.guards.guard import Guard
+from execlint.checks.guards.check import Guard
 from execlint.checks.sinks import find_sinks
 from execlint.flow.calls import Given
 from execlint.flow.semantics import Semantics
@@ -24,7 +24,7 @@ _SINKS = ("eval", "exec")
 def embedded_guards(
     semantics: Semantics,
     exposure: Exposure,
-    guards_of: Callable[[Semantics, Exposure], list[Guard]],
+    guards_of: Callable[[Exposure], list[Guard]],
 ) -> Iterator[Guard]:
     """They are reported at the function that holds the template, where a comment can stand."""
     tree = semantics.tree
@@ -40,10 +40,10 @@ def embedded_guards(
         place = tree.enclosing(step.node, cst.FunctionDef) or tree.statement(step.node)
         for sink in find_sinks(semantics, script, Watched(bare=set(_SINKS))):
             inner = expose(semantics, sink)
-            for guard in guards_of(semantics, inner) if inner else ():
+            for guard in guards_of(inner) if inner else ():
                 what = guard.message.replace("this check", "a check")
                 message = f"in the script that is built here, {what}"
-                yield replace(guard, node=place, message=message, call=None)
+                yield replace(guard, node=place, message=message, checks=(), call=None)
 
 
 def _filling(semantics: Semantics, hole: Given) -> str:

@@ -8,20 +8,19 @@ from dataclasses import replace
 
 import libcst as cst
 
-from execlint.advice.wording import own_evaluator, way_with
-from execlint.catalog.remedies import remedies
 from execlint.catalog.rules import rule
 from execlint.checks import places
 from execlint.checks.checked_file import CheckedFile
-from execlint.checks.guards import routes
-from execlint.checks.guards.findings import guard_finding
-from execlint.checks.guards.guard import Guard
-from execlint.checks.guards.kinds import kind_tests
-from execlint.checks.guards.name_lists import NameLists, captured_field
+from execlint.checks.guards import escape_routes as routes
+from execlint.checks.guards.check import Guard
+from execlint.checks.guards.guard_findings import guard_finding
+from execlint.checks.guards.name_checks import blocked_names, parameter_checks
+from execlint.checks.guards.node_kinds import kind_tests
+from execlint.checks.guards.subjects import Part
 from execlint.checks.guards.vetting import vetting_functions
 from execlint.checks.prose import listed
 from execlint.checks.route import route
-from execlint.finding import Finding, Origin, Remedy, Severity
+from execlint.finding import Finding, Origin, Severity
 from execlint.flow.calls import Given
 from execlint.flow.choices import narrowed
 from execlint.flow.origin import trace
@@ -33,9 +32,7 @@ from execlint.syntax.outline import Piece
 Interpreter = cst.FunctionDef | cst.ClassDef
 
 _NODE_FIELD = re.compile(r"\.[\s\\]*(?:attr|id|names)\b|\b(?:attr|id)\s*=")
-_MAY_TEST_KINDS = re.compile(
-    r"isinstance|issubclass|type\b(?<!_type)|__class__|case|visit_|[^ -~\s]\w"
-)
+_KIND_TESTS = ("isinstance", "issubclass", "type", "__class__")
 _LITERALS = {"constant", "num", "str"}
 _OPERATIONS = {"binop", "compare", "boolop", "unaryop"}
 _STATEMENTS = {"assign", "import", "for", "functiondef"}
@@ -43,7 +40,7 @@ _KINDS = {*_LITERALS, *_OPERATIONS, *_STATEMENTS, "name", "call", "attribute", "
 
 
 def open_interpreters(file: CheckedFile) -> Iterator[Finding]:
-    semantics, module, evaluator = file.semantics, file.module, file.evaluator
+    semantics, module = file.semantics, file.module
     (trigger,) = rule("XEC207").triggers
 
     def worth(piece: Piece, _: int) -> bool:
@@ -60,7 +57,7 @@ def open_interpreters(file: CheckedFile) -> Iterator[Finding]:
     for interpreter, calls in openings.items():
         kinds = _kinds_handled(semantics, interpreter)
         if _make_a_language(kinds):
-            yield from _findings(semantics, interpreter, calls, kinds, evaluator)
+            yield from _findings(file, interpreter, calls, kinds)
 
 
 def _make_a_language(kinds: set[str]) -> bool:
@@ -121,9 +118,10 @@ def _is_field(semantics: Semantics, node: cst.BaseExpression, *fields: str) -> b
 def _reads(semantics: Semantics, node: cst.BaseExpression, *fields: str) -> bool:
     spellings = (node, *semantics.scopes.values_of(node))
     written = [one for one in spellings if isinstance(one, cst.Attribute)]
-    return any(
-        nodes.last_name(one) in fields for one in (*written, captured_field(semantics, node))
-    )
+    # A pattern reads a field too: `case ast.Attribute(attr=name)`.
+    bindings = semantics.scopes.reaching(node).bindings if isinstance(node, cst.Name) else ()
+    captured = (getattr(semantics.tree.parent(one.owner), "key", None) for one in bindings)
+    return any(nodes.last_name(one) in fields for one in (*written, *captured))
 
 
 def _dispatcher(semantics: Semantics, handler: cst.CSTNode) -> cst.CSTNode:
@@ -145,7 +143,8 @@ def _kinds_handled(semantics: Semantics, interpreter: Interpreter) -> set[str]:
     else:
         methods = tree.methods(interpreter)
         found = {one.name.value.rpartition("_")[2].lower() for one in methods}
-        testing = (one for one in methods if _MAY_TEST_KINDS.search(tree.text(one)))
+        names = (name for word in _KIND_TESTS for name in tree.names(word, interpreter))
+        testing = {*map(tree.frame, names), *(one for one in methods if len(found & _KINDS) < 3)}
         found.update(*(_tested_kinds(semantics, one) for one in testing))
     for name in tree.names("Attribute", tree.module(interpreter).root):
         table = tree.parent(tree.parent(tree.reference(name)))
@@ -168,13 +167,9 @@ def _texts(semantics: Semantics, interpreter: Interpreter) -> list[Given]:
 
 
 def _findings(
-    semantics: Semantics,
-    interpreter: Interpreter,
-    calls: dict[cst.Call, str],
-    kinds: set[str],
-    evaluator: str,
+    file: CheckedFile, interpreter: Interpreter, calls: dict[cst.Call, str], kinds: set[str]
 ) -> Iterator[Finding]:
-    tree = semantics.tree
+    semantics, tree = file.semantics, file.semantics.tree
     texts = _texts(semantics, interpreter)
     traced = trace(semantics, texts, runs_programs=True)
     if traced.origin is Origin.OWN:
@@ -182,7 +177,8 @@ def _findings(
     guard = _guard(semantics, _place(semantics, interpreter, calls), calls, kinds)
     severity = max(traced.origin.severity, Severity.HIGH, key=lambda one: one.rank)
     text = places.quoted(tree, texts[0].node, "text") if texts else "text"
-    remedy = _remedy(kinds, text, evaluator)
+    for_expressions = "condition" if "compare" in kinds else "arithmetic"
+    remedy = file.suggest("monty" if kinds & _STATEMENTS else for_expressions, text)
     steps = route(tree, traced.leaves[0], interpreter) if traced.leaves else []
     powers = (places.related(tree, "step", call, power) for call, power in calls.items())
     yield guard_finding(tree, guard, severity, traced.origin, remedy, (*steps, *powers))
@@ -196,27 +192,22 @@ def _findings(
         yield guard_finding(tree, vetting, severity, traced.origin, remedy, (runner,))
 
 
-def _remedy(kinds: set[str], text: str, evaluator: str) -> Remedy:
-    for_expressions = "condition" if "compare" in kinds else "arithmetic"
-    remedy = remedies()["monty" if kinds & _STATEMENTS else for_expressions]
-    if evaluator and remedy.id == for_expressions:
-        return Remedy(remedy.id, own_evaluator(evaluator, text))
-    call = remedy.call.format(text=text, names="names")
-    return Remedy(remedy.id, way_with(remedy.id, call))
-
-
 def _guard(
     semantics: Semantics, interpreter: Interpreter, calls: dict[cst.Call, str], kinds: set[str]
 ) -> Guard:
     tree = semantics.tree
-    names = NameLists(semantics, map(tree.frame, calls))
     powers = list(dict.fromkeys(calls.values()))
-    open_routes = routes.open_routes(
-        lambda one: names.blocks_attribute(one) or ("call" not in kinds and "format" in one),
-        lambda _: not any("builtin" in one or "global" in one for one in powers),
-        import_statements="import" not in kinds,
-    )
+    blocks = routes.ATTRIBUTES
+    for call, power in calls.items():
+        if "attribute" in power and isinstance(function := tree.frame(call), cst.FunctionDef):
+            blocks &= blocked_names(parameter_checks(semantics, function, Part.NODE, call))
+    if "call" not in kinds:
+        blocks |= routes.FORMATTERS
+    if "import" not in kinds:
+        blocks |= routes.IMPORT_STATEMENT
+    if not any("builtin" in one or "global" in one for one in powers):
+        blocks |= routes.BUILTINS
     message = (
         f"{interpreter.name.value} interprets code itself and {listed(powers)}, in this process"
     )
-    return Guard("XEC207", interpreter, message, open_routes)
+    return Guard("XEC207", interpreter, message, blocks)

@@ -6,12 +6,11 @@ from collections.abc import Iterable, Iterator
 
 import libcst as cst
 
+from execlint.catalog.guard_lists import guard_list
 from execlint.checks.exposure import Exposure
-from execlint.checks.guards import routes
-from execlint.checks.guards.carriers import carriers
-from execlint.checks.guards.guard import Guard
-from execlint.checks.screening import PATCHED_MODULES
+from execlint.checks.guards.check import Guard
 from execlint.flow.semantics import Semantics
+from execlint.flow.step import Step
 from execlint.flow.values import Instance, ProjectFunction
 from execlint.syntax import nodes
 from execlint.syntax.tree import find, walk
@@ -19,20 +18,21 @@ from execlint.syntax.tree import find, walk
 MAX_FRAMES = 3
 MAX_DEPTH = 2
 """Calls between the run and a patch."""
-_TABLES = ("builtins", "builtins.__dict__", "sys.modules", "os.__dict__")
+_MODULES, _TABLES = guard_list("patched-modules"), guard_list("patched-tables")
 _ACTS = (cst.Assign, cst.Del, cst.Call)
 _HOOK = "addaudithook"
 
 
-def patch_guards(semantics: Semantics, exposure: Exposure) -> Iterator[Guard]:
+def patch_guards(
+    semantics: Semantics, route: dict[Step, cst.CSTNode], exposure: Exposure
+) -> Iterator[Guard]:
     if exposure.sink.model.takes == "command":
         return
     tree = semantics.tree
-    anchors = dict.fromkeys(context.anchor for _, context in carriers(semantics, exposure))
-    for anchor in [one for one in anchors if one][:MAX_FRAMES]:
-        frame = tree.frame(anchor)
-        acts = tree.inside(frame, *_ACTS)
-        earlier: list[cst.CSTNode] = [one for one in acts if tree.start(one) < tree.start(anchor)]
+    runs = [one for one in dict.fromkeys(route.values()) if isinstance(one, cst.BaseExpression)]
+    for run in runs[:MAX_FRAMES]:
+        acts = tree.inside(tree.frame(run), *_ACTS)
+        earlier = [one for one in acts if one is not run and semantics.control.in_order(one, run)]
         if patches := [one for one in earlier if _is_patch(semantics, one)]:
             yield _guard(tree.statement(patches[0]), "this", patches, None)
         for call in _for_effect(semantics, earlier):
@@ -88,7 +88,7 @@ def _guard(
         message = (
             f"{name} switches off parts of this interpreter, which code can load or reach again"
         )
-    return Guard("XEC208", node, message, routes.open_routes(), call=call)
+    return Guard("XEC208", node, message, call=call)
 
 
 def _is_patch(semantics: Semantics, node: cst.CSTNode) -> bool:
@@ -106,7 +106,7 @@ def _is_patch(semantics: Semantics, node: cst.CSTNode) -> bool:
     name, given = nodes.called_name(node), nodes.positional(node)
     if name == _HOOK:
         return any(map(_raises, semantics.resolver.functions(nodes.argument(node, 0))))
-    if name in ("setattr", "delattr") and given and is_one_of(given[0], *PATCHED_MODULES):
+    if name in ("setattr", "delattr") and given and is_one_of(given[0], *_MODULES):
         return name == "delattr" or _disables(semantics, given[-1])
     if name in ("pop", "clear") and is_one_of(nodes.receiver(node), *_TABLES):
         return not is_one_of(nodes.receiver(node), "sys.modules") or _names_module(semantics, node)
@@ -123,15 +123,13 @@ def _paired(target: cst.CSTNode, value: cst.CSTNode) -> list[tuple[cst.CSTNode, 
 def _names_module(semantics: Semantics, node: cst.CSTNode) -> bool:
     """Unloading a module to reload it is not a patch; unloading `os` is."""
     keys = (one for one in find(node, cst.Name, cst.SimpleString))
-    return any(
-        text in PATCHED_MODULES for key in keys for text in semantics.strings(key, callers=False)
-    )
+    return any(text in _MODULES for key in keys for text in semantics.strings(key, callers=False))
 
 
 def _is_runtime(semantics: Semantics, target: cst.CSTNode) -> bool:
     if isinstance(target, cst.Attribute):
         is_public = not target.attr.value.startswith("_") or target.attr.value == "__import__"
-        return is_public and semantics.resolver.is_one_of(target.value, *PATCHED_MODULES)
+        return is_public and semantics.resolver.is_one_of(target.value, *_MODULES)
     return isinstance(target, cst.Subscript) and semantics.resolver.is_one_of(
         target.value, *_TABLES
     )

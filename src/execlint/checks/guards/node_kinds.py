@@ -8,13 +8,11 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from execlint.checks.guards.sets import TESTS, set_test
-from execlint.flow.selectors import EACH
+from execlint.checks.guards.comparisons import set_sides
+from execlint.checks.guards.word_lists import is_supplied, words_in
 from execlint.flow.semantics import Semantics
-from execlint.flow.step import Mode
 from execlint.syntax import nodes
 from execlint.syntax.conditions import equality, membership
-from execlint.syntax.tree import walk
 
 UNSEEN = "?"
 """Stands for the members of a list that cannot be read."""
@@ -48,7 +46,9 @@ def child_fields(kind: str) -> set[str]:
 def kind_tests(semantics: Semantics, function: cst.CSTNode) -> Iterator[KindTest]:
     if isinstance(function, cst.FunctionDef) and (kinds := _visited(semantics, function)):
         yield KindTest(function, kinds)
-    for node in semantics.tree.inside(function, cst.MatchClass, *TESTS):
+    for node in semantics.tree.inside(
+        function, cst.MatchClass, cst.Comparison, cst.Call, cst.BinaryOperation
+    ):
         if isinstance(node, cst.MatchClass):
             inner = semantics.tree.enclosing(node, cst.MatchClass) is not None
             if kinds := _kinds(semantics, node.cls) - {UNSEEN}:
@@ -78,7 +78,7 @@ def _tested(
     if isinstance(node, cst.Call) and nodes.called_name(node) in ("isinstance", "issubclass"):
         given = nodes.positional(node)
         return (given[0], given[1], True) if len(given) == 2 else None
-    compared = set_test(node) or membership(node) or equality(node)
+    compared = set_sides(node) or membership(node) or equality(node)
     if compared is None:
         return None
     first, second, true_on_match = compared
@@ -119,33 +119,16 @@ def _is_child(semantics: Semantics, subject: cst.CSTNode) -> bool:
 
 
 def _kinds(semantics: Semantics, listed: cst.BaseExpression) -> frozenset[str]:
-    names: list[str] = []
+    """Those that `ast.Call`, `"Call"` or `getattr(ast, name)` can be."""
+    names = words_in(semantics, listed)
     members = [listed, *semantics.members(listed)]
     for member in members:
         if isinstance(member, cst.BinaryOperation):
             members += [one for one in (member.left, member.right) if one not in members]
+        elif isinstance(member, cst.Call) and nodes.called_name(member) == "getattr":
+            names += words_in(semantics, nodes.argument(member, 1))
         else:
-            names += _spelt(semantics, member)
+            resolved = (name.rpartition(".") for name in semantics.resolver.names(member))
+            names += [kind for module, _, kind in resolved if module in _MODULES]
     kinds = {one if one in _KINDS else _BY_LOWER_CASE.get(one, "") for one in names} - {""}
-    if kinds or names or not _is_supplied(semantics, listed):
-        return frozenset(kinds)
-    return frozenset([UNSEEN])
-
-
-def _spelt(semantics: Semantics, member: cst.CSTNode) -> list[str]:
-    """The kinds that `ast.Call`, `"Call"` or `getattr(ast, name)` can be."""
-    if isinstance(member, cst.Call) and nodes.called_name(member) == "getattr":
-        return [text for one in nodes.positional(member)[1:2] for text in semantics.strings(one)]
-    if isinstance(member, cst.Call) and nodes.called_name(member) == "split":
-        texts = filter(None, map(nodes.string_value, walk(member.func)))
-        return [word for text in texts for word in text.replace(",", " ").split()]
-    if (text := nodes.string_value(member)) is not None:
-        return [text]
-    resolved = (name.rpartition(".") for name in semantics.resolver.names(member))
-    return [kind for module, _, kind in resolved if module in _MODULES]
-
-
-def _is_supplied(semantics: Semantics, listed: cst.BaseExpression) -> bool:
-    """Whether it is a list given by a caller, and not some class."""
-    ends = semantics.ends(listed, (EACH,), callers=False)
-    return any(Mode.LOST in end.mode for end in ends)
+    return frozenset(kinds if names or not is_supplied(semantics, listed) else [UNSEEN])

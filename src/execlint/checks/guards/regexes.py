@@ -11,6 +11,7 @@ _ATOM = re.compile(
 )
 _SYNTAX = re.compile(r"[()|*+?^$]|\\[AZzbB]|\(\?.*|\{[\d,]*\}", re.DOTALL)
 _SAMPLE = string.printable + "\N{GREEK SMALL LETTER ALPHA}"
+GAP = "\0"
 ARITHMETIC = frozenset(string.digits + string.whitespace + "+-*/%().,<>=!^&|~")
 
 
@@ -28,14 +29,14 @@ def characters(pattern: str) -> set[str]:
     return {character for atom in set(atoms) for character in _matched_by(atom)}
 
 
-def characters_left(pattern: str) -> set[str] | None:
+def characters_left(pattern: str) -> frozenset[str] | None:
     """For a search for one character outside a set, or for any letter, what it lets through."""
     atoms = [one for one in _ATOM.findall(pattern) if one not in "+()"]
     if len(atoms) != 1 or not atoms[0].startswith(("[", "\\W", "\\D")):
         return None
     matched = _matched_by(atoms[0])
     is_wide = atoms[0].startswith(("[^", "\\")) or set(string.ascii_lowercase) <= matched
-    return set(_SAMPLE) - matched if is_wide else None
+    return frozenset(_SAMPLE) - matched if is_wide else None
 
 
 def spans_everything(pattern: str, method: str) -> bool:
@@ -50,16 +51,29 @@ def spans_everything(pattern: str, method: str) -> bool:
 
 
 def needles(pattern: str) -> list[str]:
-    """The literal words in a pattern, and the members of its sets of a few punctuation marks."""
-    words, word = [], ""
+    """The literal words of each alternative, with `GAP` between them.
+
+    Each member of a set of a few punctuation marks is one too.
+    """
+    found, words, word, depth = [], [], "", 0
     for atom in [*_ATOM.findall(pattern), "|"]:
+        if depth or atom in ("(?!", "(?<!"):
+            # What must not follow is an exception to the search.
+            depth += atom.startswith("(") - (atom == ")")
+            continue
         if atom[0] == "[" and len(members := _matched_by(atom)) < 12:
-            words += sorted(members & set(string.punctuation))
-        if (len(atom) == 1 and atom not in "().|*+?^$") or (
-            atom[0] == "\\" and not atom[-1].isalnum()
-        ):
+            found += sorted(members & set(string.punctuation))
+        is_escaped = atom[0] == "\\" and not atom[-1].isalnum()
+        if is_escaped or (len(atom) == 1 and atom not in "().|*+?^$"):
             word += atom[-1]
         elif atom not in ("\\s", "*") or not word:
             words += [word] * bool(word)
             word = ""
-    return words
+        if atom == "|" and words:
+            found.append(GAP.join(words))
+            words = []
+    return found
+
+
+def finds(needle: str, text: str) -> bool:
+    return all(word in text for word in needle.split(GAP))

@@ -1,0 +1,36 @@
+"""XEC206: screening of compiled code."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from execlint.checks.guards.check import Check, Guard, reported_at
+from execlint.checks.guards.comparisons import comparison_of
+from execlint.checks.guards.escape_routes import IMPORT_STATEMENT
+from execlint.checks.guards.name_checks import blocked_names, name_checks
+from execlint.checks.guards.outcomes import Outcomes
+from execlint.checks.guards.subjects import Part, Subject
+
+_SCREENED = {Part.COMPILED_NAME: "the names in the compiled code", Part.OPCODE: "opcodes"}
+
+
+def bytecode_guards(outcomes: Outcomes, subjects: list[Subject]) -> Iterator[Guard]:
+    tree, compiled = outcomes.tree, [one for one in subjects if one.part in _SCREENED]
+    judged = set()
+    for subject in compiled:
+        compared, function = comparison_of(tree, subject.node), tree.frame(subject.node)
+        test = compared.test if compared else subject.node
+        outcome = outcomes.of(test, subject.context)
+        # A helper that only lists the opcodes leaves the checking to its caller.
+        if not outcome or function in judged or not (compared or outcome.refuses_when is not None):
+            continue
+        judged.add(function)
+        first = next(one for one in compiled if tree.frame(one.node) is function)
+        place = first.node if outcomes.of(first.node, first.context) else test
+        node, name, call = reported_at(tree, place, subject.context)
+        blocks, gap = IMPORT_STATEMENT, "but not those of the functions nested in it"
+        if tree.names("co_consts", function):
+            blocks |= blocked_names(name_checks(outcomes, compiled))
+            gap = "which says nothing of what the admitted ones can reach"
+        message = f"{name} screens {_SCREENED[subject.part]}, {gap}"
+        yield Guard("XEC206", node, message, blocks, [Check(test, subject, outcome)], call)

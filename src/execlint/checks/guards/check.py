@@ -1,0 +1,67 @@
+"""A check is one test of the code, as text, tree or bytecode. A guard is what is reported."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import libcst as cst
+
+from execlint.checks.guards.comparisons import Match
+from execlint.checks.guards.outcomes import Outcome
+from execlint.checks.guards.reads import Context
+from execlint.checks.guards.subjects import Subject
+from execlint.syntax.tree import Tree
+
+
+@dataclass(frozen=True)
+class Check:
+    test: cst.CSTNode
+    subject: Subject
+    outcome: Outcome
+    admits: frozenset[str] | None = None
+    """The only characters, words, names or kinds that pass. Empty if its list cannot be read."""
+    denies: tuple[str, ...] = ()
+    match: Match | None = None
+    """How words are compared. None for characters and for kinds of node."""
+    is_total: bool = False
+    """It sees all of its text, and nothing that it refuses can go on from its function."""
+
+    @property
+    def context(self) -> Context:
+        return self.subject.context
+
+
+@dataclass(frozen=True)
+class Guard:
+    code: str
+    node: cst.CSTNode
+    """Where it is reported."""
+    message: str
+    blocks: frozenset[str] = frozenset()
+    """The names in `escape_routes.toml` that it stops."""
+    checks: Sequence[Check] = ()
+    call: cst.CSTNode | None = None
+    """Where it is applied to the text, if that is elsewhere."""
+    admits_only_arithmetic: bool = False
+
+
+def reported_at(
+    tree: Tree, test: cst.CSTNode, context: Context
+) -> tuple[cst.CSTNode, str, cst.CSTNode | None]:
+    """Where a check is reported, what to call it, and the call that applies it.
+
+    Baselines and suppressions depend on this place, so it must not change.
+    """
+    function = test if isinstance(test, cst.FunctionDef) else tree.frame(test)
+    is_inline = not context.calls and not context.in_helper
+    if is_inline or not isinstance(function, cst.FunctionDef) or _runs(tree, function):
+        return tree.statement(test), "this check", None
+    owner = tree.class_of(function) if "visit" in function.name.value else None
+    definition = owner or function
+    return definition, definition.name.value, context.calls[0] if context.calls else None
+
+
+def _runs(tree: Tree, function: cst.FunctionDef) -> bool:
+    names = (name for word in ("eval", "exec") for name in tree.names(word, function))
+    return any(map(tree.call_of, names))

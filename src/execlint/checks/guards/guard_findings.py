@@ -1,0 +1,33 @@
+"""A guard as a finding."""
+
+from __future__ import annotations
+
+from execlint.checks import places
+from execlint.checks.guards.check import Guard
+from execlint.checks.guards.escape_routes import left_open
+from execlint.finding import Finding, Origin, Related, Remedy, Severity
+from execlint.syntax.tree import Tree
+
+
+def guard_finding(
+    tree: Tree,
+    guard: Guard,
+    severity: Severity,
+    origin: Origin,
+    remedy: Remedy,
+    related: tuple[Related, ...],
+) -> Finding:
+    leaves_open, still_open = left_open(guard.blocks, guard.admits_only_arithmetic)
+    advice = f"{remedy.advice.rstrip('.')}. Keep this check until no code behind it runs text."
+    return places.finding(
+        tree,
+        guard.node,
+        guard.code,
+        severity,
+        origin,
+        message=guard.message,
+        remedy=Remedy(remedy.id, advice),
+        related=related,
+        leaves_open=leaves_open,
+        still_open=still_open,
+    )

@@ -1,0 +1,94 @@
+"""Tests of the attribute, variable and module names in the code."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+import libcst as cst
+
+from execlint.checks.guards import regexes
+from execlint.checks.guards.check import Check
+from execlint.checks.guards.comparisons import Comparison, Match, comparison_of
+from execlint.checks.guards.escape_routes import ATTRIBUTES, BUILTINS, FORMATTERS
+from execlint.checks.guards.outcomes import Effect, Outcomes
+from execlint.checks.guards.reads import Context
+from execlint.checks.guards.subjects import NAMES, Part, Subject, subjects_from
+from execlint.checks.guards.word_lists import is_dangerous, words_in
+from execlint.flow.semantics import Semantics
+from execlint.syntax import nodes
+from execlint.syntax.tree import walk
+
+_REACHES = {
+    Part.ATTRIBUTE: ATTRIBUTES,
+    # A format string does nothing until its method is called.
+    Part.METHOD: FORMATTERS,
+    Part.VARIABLE: BUILTINS,
+    Part.COMPILED_NAME: ATTRIBUTES | BUILTINS,
+}
+
+
+def name_checks(outcomes: Outcomes, subjects: Iterable[Subject]) -> Iterator[Check]:
+    for subject in (one for one in subjects if one.part in NAMES):
+        compared = comparison_of(outcomes.tree, subject.node)
+        outcome = outcomes.of(compared.test, subject.context) if compared else None
+        if not compared or not outcome:
+            continue
+        words = _words(outcomes.semantics, compared)
+        if outcome.refuses_when in (None, compared.true_on_match):
+            yield Check(compared.test, subject, outcome, None, tuple(words), compared.match)
+        elif compared.match in (Match.MEMBER, Match.EQUAL):
+            yield Check(compared.test, subject, outcome, frozenset(words), (), compared.match)
+
+
+def _words(semantics: Semantics, compared: Comparison) -> list[str]:
+    if isinstance(compared.listed, cst.MatchPattern):
+        return list(filter(None, map(nodes.string_value, walk(compared.listed))))
+    words = words_in(semantics, compared.listed)
+    if compared.match is Match.PATTERN:
+        return [needle for word in words for needle in regexes.needles(word)]
+    return words
+
+
+def parameter_checks(
+    semantics: Semantics, function: cst.FunctionDef, part: Part, run: cst.CSTNode | None = None
+) -> list[Check]:
+    """What a function that is given a node or a name tests it for."""
+    context = Context(function, run, in_helper=True)
+    reads = (semantics.usages.reads(one.name) for one in nodes.parameters(function))
+    starts = (Subject(read, context, part, function) for each in reads for read in each)
+    outcomes = Outcomes(semantics, set(), set())
+    return list(name_checks(outcomes, subjects_from(semantics, starts)))
+
+
+def denies_dangers(check: Check) -> bool:
+    return any(map(is_dangerous, check.denies))
+
+
+def is_screening(check: Check) -> bool:
+    """It refuses dangerous names, or goes by a list: one of permitted names, or a caller's."""
+    is_list = check.match is Match.MEMBER and not check.denies
+    return denies_dangers(check) or (is_list and check.outcome.effect > Effect.REWRITES)
+
+
+def blocked_names(checks: Iterable[Check]) -> frozenset[str]:
+    """A list that cannot be read blocks nothing."""
+    blocked: set[str] = set()
+    lists: dict[Part, list[frozenset[str]]] = {}
+    for check in checks:
+        part = check.subject.part
+        if check.admits is None:
+            blocked.update(one for one in _REACHES.get(part, ()) if _denies(check, one))
+        elif not check.outcome.is_by_default or check.outcome.effect > Effect.CONDITIONAL:
+            lists.setdefault(part, []).append(check.admits)
+    for part, admitted in lists.items():
+        blocked.update(
+            _REACHES.get(part, frozenset()).difference(*admitted) if all(admitted) else ()
+        )
+    return frozenset(blocked)
+
+
+def _denies(check: Check, name: str) -> bool:
+    if check.match is Match.PREFIX:
+        return name.startswith(check.denies)
+    is_search = check.match in (Match.INSIDE, Match.PATTERN)
+    return any(regexes.finds(one, name) if is_search else one == name for one in check.denies)

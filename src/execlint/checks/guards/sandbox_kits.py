@@ -1,0 +1,56 @@
+"""XEC204 without a sink: a library that ships the stand-ins, and leaves `exec` to its users."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import libcst as cst
+
+from execlint.catalog.guard_lists import guard_list
+from execlint.checks import places
+from execlint.checks.checked_file import CheckedFile
+from execlint.checks.guards.guard_findings import guard_finding
+from execlint.checks.guards.reduced_builtins import stand_in
+from execlint.finding import Finding, Origin, Severity
+from execlint.syntax import nodes
+from execlint.syntax.module import Module
+from execlint.syntax.tree import Tree, walk
+
+_FILLS = ("dict", "update")
+
+
+def sandbox_kits(file: CheckedFile) -> Iterator[Finding]:
+    semantics, tree = file.semantics, file.semantics.tree
+    for key in (*guard_list("attribute-hooks"), *guard_list("import-hooks")):
+        for place, value in _stored_under(tree, file.module, key):
+            for function in (one.node for one in semantics.resolver.functions(value)):
+                guard = (
+                    stand_in(semantics, function, key)
+                    if type(function) is cst.FunctionDef
+                    else None
+                )
+                # A sink of this file reports its own guards, at its own severity.
+                if guard and guard.checks and not any(file.exposures()):
+                    stored = places.related(tree, "step", place, f"given to code as {key}")
+                    remedy = file.suggest("container", "text")
+                    yield guard_finding(
+                        tree, guard, Severity.HIGH, Origin.UNKNOWN, remedy, (stored,)
+                    )
+
+
+def _stored_under(
+    tree: Tree, module: Module, key: str
+) -> Iterator[tuple[cst.CSTNode, cst.BaseExpression]]:
+    """`table[key] = value`, `{key: value}` and `dict(key=value)`."""
+    for node in (one for top in module.statements_mentioning(key) for one in walk(top)):
+        if isinstance(node, cst.Assign):
+            items = (one.target for one in node.targets if isinstance(one.target, cst.Subscript))
+            keys = [nodes.key_value(nodes.index(one)) for one in items]
+        elif isinstance(node, cst.DictElement):
+            keys = [nodes.key_value(node.key)]
+        elif isinstance(node, cst.Arg) and nodes.called_name(tree.parent(node)) in _FILLS:
+            keys = [nodes.last_name(node.keyword)]
+        else:
+            continue
+        if key in keys:
+            yield node, node.value

@@ -1,0 +1,267 @@
+"""XEC205: screening of the code as text."""
+
+from __future__ import annotations
+
+import string
+from collections import defaultdict
+from collections.abc import Iterator
+
+import libcst as cst
+
+from execlint.catalog.guard_lists import guard_list
+from execlint.checks.guards import regexes
+from execlint.checks.guards.check import Check, Guard, reported_at
+from execlint.checks.guards.comparisons import Comparison, Match, comparison_of, user_of
+from execlint.checks.guards.escape_routes import ATTRIBUTES, BUILTINS, EVERY_ROUTE, union
+from execlint.checks.guards.outcomes import Effect, Outcome
+from execlint.checks.guards.subjects import Part, Subject
+from execlint.checks.guards.totality import Totality
+from execlint.checks.guards.word_lists import is_dangerous, lists_harmful_calls, removes, words_in
+from execlint.checks.prose import listed
+from execlint.flow.selectors import EACH
+from execlint.syntax import nodes
+from execlint.syntax.conditions import membership
+from execlint.syntax.tree import find, walk
+
+_DIGITS, _LETTERS = frozenset(string.digits), frozenset(string.ascii_letters)
+_CLASSES = {
+    **dict.fromkeys(("isdigit", "isdecimal", "isnumeric"), _DIGITS),
+    "isspace": frozenset(string.whitespace),
+    "isalpha": _LETTERS,
+    "isalnum": _LETTERS | _DIGITS,
+    "isidentifier": _LETTERS | _DIGITS | {"_"},
+}
+_REMOVES = Outcome(True, Effect.DROPS)
+
+
+def text_guards(totality: Totality, subjects: list[Subject]) -> Iterator[Guard]:
+    reader = _TextChecks(totality)
+    by_function: dict[cst.CSTNode, list[Check]] = defaultdict(list)
+    for subject in (one for one in subjects if one.part in (Part.TEXT, Part.PIECE)):
+        if check := reader.of(subject):
+            by_function[totality.tree.frame(check.test)].append(check)
+    for checks in by_function.values():
+        yield _guard(totality, checks)
+
+
+class _TextChecks:
+    def __init__(self, totality: Totality) -> None:
+        self.outcomes, self.seen = totality.outcomes, totality.seen
+        self.semantics, self.tree = totality.semantics, totality.tree
+
+    def of(self, subject: Subject) -> Check | None:
+        """The test or rewrite that an expression is the subject of."""
+        user = user_of(self.tree, subject.node)
+        if subject.part is Part.PIECE and (found := self._each_character(user)):
+            return self._characters(subject, *found)
+        if compared := comparison_of(self.tree, subject.node):
+            # Reading a list costs more than asking whether the test matters.
+            is_rewrite = compared.test in self.outcomes.on_route
+            if not is_rewrite and not self.outcomes.of(compared.test, subject.context):
+                return None
+            if compared.match is Match.PATTERN:
+                return self._pattern(subject, compared)
+            if compared.match in (Match.INSIDE, Match.PREFIX):
+                return self._search(subject, compared, words_in(self.semantics, compared.listed))
+            is_set = subject.part is Part.PIECE or not membership(compared.test)
+            is_list = compared.match is Match.MEMBER and is_set
+            return self._listed(subject, compared) if is_list else None
+        return self._call(subject, user) if isinstance(user, cst.Call) else None
+
+    def _call(self, subject: Subject, call: cst.Call) -> Check | None:
+        name, first = nodes.called_name(call), nodes.argument(call, 0)
+        if name == "filter" and nodes.last_name(first) in _CLASSES:
+            return self._rewrite(subject, call, _CLASSES[nodes.last_name(first)])
+        if nodes.receiver(call) is not subject.node:
+            return None
+        if name in _CLASSES and name != "isspace":
+            return self._characters(subject, call, _CLASSES[name] | _removed(subject.node), True)
+        if name == "replace" and removes(nodes.string_value(nodes.argument(call, 1))):
+            return self._rewrite(subject, call, None, words_in(self.semantics, first))
+        return None
+
+    def _rewrite(
+        self,
+        subject: Subject,
+        call: cst.CSTNode,
+        admits: frozenset[str] | None,
+        denies: list[str] | None = None,
+    ) -> Check | None:
+        """What is taken out of the text, whatever else happens."""
+        if call not in self.outcomes.on_route or not (
+            admits or any(map(is_dangerous, denies or ()))
+        ):
+            return None
+        match = None if admits else Match.INSIDE
+        return Check(
+            call, subject._replace(is_whole=True), _REMOVES, admits, (*(denies or ()),), match
+        )
+
+    def _outcome(self, subject: Subject, test: cst.CSTNode, refusing: bool) -> Outcome | None:
+        found = self.outcomes.of(test, subject.context)
+        return found if found and found.refuses_when in (None, refusing) else None
+
+    def _characters(
+        self, subject: Subject, test: cst.CSTNode, admits: frozenset[str], true_admits: bool
+    ) -> Check | None:
+        found = self._outcome(subject, test, not true_admits)
+        if found is None or (found.refuses_when is None and not subject.context.calls):
+            return None
+        # With other ways for the text to pass, it only tells one format from another.
+        if any(self._is_another_format(one) for one in found.excuses):
+            return None
+        is_part = not subject.is_whole or (
+            found.effect is Effect.DROPS and isinstance(test, cst.Call)
+        )
+        if is_part and not admits <= regexes.ARITHMETIC:
+            return None
+        return Check(test, subject, found, admits)
+
+    def _is_another_format(self, excuse: cst.CSTNode) -> bool:
+        return any(one in self.seen for one in walk(excuse))
+
+    def _search(self, subject: Subject, compared: Comparison, words: list[str]) -> Check | None:
+        if words and not any(map(is_dangerous, words)) and not lists_harmful_calls(words):
+            return None
+        found = self._outcome(subject, compared.test, compared.true_on_match)
+        if not found or not (words or self._is_each_of_a_given_list(compared.listed)):
+            return None
+        return Check(compared.test, subject, found, None, tuple(words), compared.match)
+
+    def _is_each_of_a_given_list(self, node: cst.CSTNode) -> bool:
+        if isinstance(node, cst.Call) and nodes.called_name(node) == "lower":
+            node = nodes.receiver(node) or node
+        bindings = self.semantics.scopes.reaching(node).bindings if type(node) is cst.Name else ()
+        loops = [one.owner for one in bindings if isinstance(one.owner, cst.For | cst.CompFor)]
+        return any(
+            isinstance(loop.iter, cst.Name | cst.Attribute)
+            and loop.iter not in self.seen
+            and all(end.path for end in self.semantics.ends(loop.iter, (EACH,), callers=False))
+            for loop in loops
+        )
+
+    def _listed(self, subject: Subject, compared: Comparison) -> Check | None:
+        """A test of each character, or each word, against a list."""
+        test, words = compared.test, words_in(self.semantics, compared.listed)
+        if (characters := frozenset("".join(words))) >= _DIGITS:
+            return self._characters(subject, test, characters, compared.true_on_match)
+        found = self.outcomes.of(test, subject.context)
+        if found and found.refuses_when is (not compared.true_on_match) and len(words) > 1:
+            frame = self.tree.frame(test)
+            is_each_name = any(self.tree.names(word, frame) for word in guard_list("pick-names"))
+            if is_each_name:
+                return Check(test, subject, found, frozenset(words), (), Match.MEMBER)
+        # A table of functions may hold a dangerous word without being a list of them.
+        is_denylist = words and sum(map(is_dangerous, words)) >= len(words) / 4
+        return self._search(subject, compared, words) if is_denylist else None
+
+    def _each_character(self, test: cst.CSTNode) -> tuple[cst.CSTNode, frozenset[str], bool] | None:
+        """As in `one.isdigit() or one in "+-"`, which is read as a whole."""
+        widest = None
+        while found := self._character_set(test):
+            widest, test = (test, *found), self.tree.parent(test)
+        return widest if widest and widest[1] >= _DIGITS else None
+
+    def _character_set(self, test: cst.CSTNode) -> tuple[frozenset[str], bool] | None:
+        """A set, and whether the test is true for its members."""
+        if isinstance(test, cst.UnaryOperation) and isinstance(test.operator, cst.Not):
+            inner = self._character_set(test.expression)
+            return (inner[0], not inner[1]) if inner else None
+        if isinstance(test, cst.BooleanOperation):
+            left, right = self._character_set(test.left), self._character_set(test.right)
+            is_union = left and right and left[1] == right[1] == isinstance(test.operator, cst.Or)
+            return (left[0] | right[0], left[1]) if left and right and is_union else None
+        if (compared := membership(test)) and compared[0] in self.seen:
+            members = "".join(words_in(self.semantics, compared[1]))
+            return (frozenset(members), compared[2]) if members else None
+        is_of_it = isinstance(test, cst.Call) and nodes.receiver(test) in self.seen
+        members_of = _CLASSES.get(nodes.called_name(test)) if is_of_it else None
+        return (members_of, True) if members_of else None
+
+    def _pattern(self, subject: Subject, compared: Comparison) -> Check | None:
+        call, texts = (
+            cst.ensure_type(compared.test, cst.Call),
+            words_in(self.semantics, compared.listed),
+        )
+        method, given = nodes.called_name(call), nodes.positional(call)
+        words = [needle for text in texts for needle in regexes.needles(text)]
+        left = regexes.characters_left(texts[0]) if len(texts) == 1 else None
+        # Such a set keeps numbers, and not all that a name, an attribute or a call is spelt with.
+        left = left if left and left >= _DIGITS and not left >= {*_LETTERS, *"_.()[]"} else None
+        if method == "sub":
+            replacement = nodes.string_value(nodes.argument(call, int(compared.listed in given)))
+            if left:
+                # Putting `_` in place of other characters makes a name, and screens no code.
+                is_filter = replacement is not None and set(replacement) <= regexes.ARITHMETIC
+                return self._rewrite(subject, call, left) if is_filter else None
+            return self._rewrite(subject, call, None, words) if removes(replacement) else None
+        matched = union(map(regexes.characters, texts))
+        is_tight = _DIGITS <= matched <= regexes.ARITHMETIC
+        if call in self.outcomes.on_route:
+            # Only what matches goes on.
+            return self._rewrite(subject, call, matched) if is_tight else None
+        if left and method in ("search", "findall"):
+            return self._characters(subject, call, left, False)
+        is_multiline = any(
+            one.attr.value in ("M", "MULTILINE") for one in find(call, cst.Attribute)
+        )
+        is_whole = (
+            len(texts) == 1 and regexes.spans_everything(texts[0], method) and not is_multiline
+        )
+        is_limit = not matched >= set(string.punctuation) - set("'\"\\")
+        if is_limit and (is_whole or (is_tight and method == "match")):
+            seen = subject._replace(is_whole=subject.is_whole and is_whole)
+            return self._characters(seen, call, matched, True)
+        return self._search(subject, compared, words) if words or not texts else None
+
+
+def _removed(node: cst.CSTNode | None) -> set[str]:
+    """The `.` of `text.replace(".", "").isdigit()`."""
+    found: set[str] = set()
+    while isinstance(node, cst.Call) and nodes.called_name(node) == "replace":
+        found |= set(nodes.string_value(nodes.argument(node, 0)) or "")
+        node = nodes.receiver(node)
+    return found
+
+
+def _guard(totality: Totality, checks: list[Check]) -> Guard:
+    first = min(checks, key=lambda one: totality.tree.start(one.test))
+    node, name, call = reported_at(totality.tree, first.test, first.context)
+    sets = [one for one in checks if one.match is None and one.admits]
+    if tight := [
+        totality.judged(one) for one in sets if (one.admits or set()) <= regexes.ARITHMETIC
+    ]:
+        message = (
+            f"{name} admits only digits and operators; huge numbers can still exhaust time and"
+            " memory, and a few more characters would let code through"
+        )
+        return Guard("XEC205", node, message, EVERY_ROUTE, tight, call, admits_only_arithmetic=True)
+    denied = dict.fromkeys(word for one in checks for word in one.denies)
+    if sets:
+        message = f"{name} limits the characters of the code, but admits enough to spell names"
+    elif not denied and any(one.admits for one in checks):
+        message = f"{name} admits a list of words, and a word does not say what it can reach"
+    else:
+        words = [
+            repr(" ".join(dict.fromkeys(one.split(regexes.GAP)))[:20])
+            for one in denied
+            if is_dangerous(one)
+        ]
+        what = listed(words, most=4) or "a list of words"
+        message = f"{name} searches the text for {what}, and code can say the same in other words"
+    blocks = frozenset(one for one in EVERY_ROUTE if any(_blocks(check, one) for check in checks))
+    return Guard("XEC205", node, message, blocks, checks, call)
+
+
+def _blocks(check: Check, name: str) -> bool:
+    before = "." if name in ATTRIBUTES else ""
+    written = f"{before}{name}{'(' if name in BUILTINS | ATTRIBUTES else ' '}"
+    if check.match is None:
+        return not set(written[:-1] if before else written) <= (check.admits or set())
+    if check.admits is not None:
+        return name not in check.admits
+    if check.match is Match.MEMBER:
+        return name in check.denies
+    # A search of the start is passed with a `;`, and a word that is cut out can close up again.
+    is_sure = check.match is not Match.PREFIX and check.outcome is not _REMOVES
+    return is_sure and any(regexes.finds(one.lower(), written) for one in check.denies)

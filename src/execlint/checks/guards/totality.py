@@ -1,0 +1,178 @@
+"""Whether text can get round a check. Only one that every path passes can lower a severity."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+
+import libcst as cst
+
+from execlint.catalog.guard_lists import guard_list
+from execlint.checks.exposure import Exposure
+from execlint.checks.guards.check import Check
+from execlint.checks.guards.outcomes import Effect, Outcomes
+from execlint.checks.guards.reads import Context, exit_of, same_values
+from execlint.finding import Origin
+from execlint.flow.step import Mode, Step
+from execlint.syntax import nodes
+from execlint.syntax.conditions import atoms
+from execlint.syntax.control import always_runs
+
+
+class Totality:
+    def __init__(self, outcomes: Outcomes, exposure: Exposure, seen: set[cst.CSTNode]) -> None:
+        """`seen`: the expressions that are made from the text."""
+        self.outcomes, self.exposure, self.seen = outcomes, exposure, seen
+        self.semantics, self.tree = outcomes.semantics, outcomes.tree
+
+    def judged(self, check: Check, its_list: Collection[cst.CSTNode] = ()) -> Check:
+        """`its_list`: the other tests by which the same walk admits things."""
+        is_total = check.subject.is_whole and check.outcome.effect >= Effect.DROPS
+        place, context = check.test, check.context
+        while is_total and check.outcome.effect is Effect.REFUSES:
+            is_total = self._is_unavoidable(place, context, its_list)
+            if not context.calls:
+                break
+            place, context = context.calls[-1], context.leaving()
+        return replace(check, is_total=is_total)
+
+    def is_applied(self, check: Check) -> bool:
+        """Less than total: the function on the route always makes the check and heeds it."""
+        context = check.context
+        if not context.calls:
+            return self._is_unavoidable(self._outermost_test(check.test), context, None)
+        outer = replace(context, calls=())
+        verdict = self.outcomes.of(context.calls[0], outer)
+        is_excused = verdict and verdict.excuses
+        return not is_excused and self._is_unavoidable(context.calls[0], outer, None)
+
+    def _outermost_test(self, test: cst.CSTNode) -> cst.CSTNode:
+        """The loop over the text's nodes or lines that a test stands in, if any."""
+        loops = (one for _, one in self.tree.climb(test) if isinstance(one, cst.For))
+        return [test, *(one for one in loops if one.iter in self.seen)][-1]
+
+    def _is_unavoidable(
+        self, place: cst.CSTNode, context: Context, its_list: Collection[cst.CSTNode] | None
+    ) -> bool:
+        tree, run = self.tree, None if context.calls else context.run
+        if run and not self.semantics.control.in_order(place, run):
+            return False
+        for child, parent in tree.climb(place):
+            if isinstance(child, cst.FunctionDef) or (run and tree.contains(child, run)):
+                break
+            if isinstance(parent, cst.BaseSuite | cst.Module):
+                jumps = self._ways_round(child, parent, context, run)
+                if its_list is not None and not all(self._is_fair(j, its_list) for j in jumps):
+                    return False
+            elif not self._is_entered(child, parent, context, its_list):
+                return False
+        return True
+
+    def _ways_round(
+        self, child: cst.CSTNode, block: cst.CSTNode, context: Context, run: cst.CSTNode | None
+    ) -> Iterator[cst.CSTNode]:
+        """The jumps that pass it by, or that end its loop early, and still lead to the run."""
+        tree, loop = self.tree, self.tree.enclosing(child, cst.For, cst.While)
+        if run and (loop is None or tree.contains(loop.body, run)):
+            return
+        for statement in nodes.statements(block):
+            is_earlier = tree.end(statement) <= tree.start(child)
+            for jump in (
+                self.outcomes.accepting_jumps(statement, context) if is_earlier or loop else ()
+            ):
+                if not (run and isinstance(jump, cst.Return)):
+                    yield from [jump] * (is_earlier or not isinstance(jump, cst.Continue))
+
+    def _is_fair(self, jump: cst.CSTNode, its_list: Collection[cst.CSTNode]) -> bool:
+        """It is taken for something on the list, for no text, or for text that does not parse."""
+        handler = self.tree.enclosing(jump, cst.ExceptHandler)
+        if handler and nodes.last_name(handler.type) == "SyntaxError":
+            return True
+        ends_a_loop = not isinstance(jump, cst.Continue) and self.tree.enclosing(jump, cst.For)
+        return (
+            not ends_a_loop
+            and any(
+                (test in its_list and holds)
+                or (test in self.seen and type(test) is cst.Name and not holds)
+                for test, holds in self.semantics.control.branches(jump)
+            )
+        ) or (self.tree.enclosing(jump, cst.MatchCase) is not None and bool(its_list))
+
+    def _is_entered(
+        self,
+        child: cst.CSTNode,
+        parent: cst.CSTNode,
+        context: Context,
+        its_list: Collection[cst.CSTNode] | None,
+    ) -> bool:
+        """Whether control runs this part of a statement, or else refuses the text."""
+
+        def refuses(block: cst.CSTNode | None) -> bool:
+            return self.outcomes.effect(block, context) >= Effect.DROPS
+
+        if isinstance(parent, cst.If | cst.IfExp) and child is not parent.test:
+            is_listed = child is parent.orelse and parent.test in (its_list or ())
+            is_for_any_text = child is parent.body and type(parent.test) is cst.Name
+            other = parent.orelse if child is parent.body else parent.body
+            return is_listed or (is_for_any_text and parent.test in self.seen) or refuses(other)
+        if isinstance(parent, cst.For | cst.While) and child is parent.body:
+            over = parent.iter if isinstance(parent, cst.For) else parent.test
+            return its_list is None or over in self.seen or self._is_each_value(parent, context)
+        if isinstance(parent, cst.Try) and child in (parent.body, parent.orelse):
+            run = context.run if not context.calls else None
+            inside = (parent.body, parent.orelse)
+            return any(one and run and self.tree.contains(one, run) for one in inside) or all(
+                nodes.last_name(one.type) == "SyntaxError" or refuses(one.body)
+                for one in parent.handlers
+            )
+        if isinstance(parent, cst.With):
+            return not any(nodes.called_name(one.item) == "suppress" for one in parent.items)
+        # An operand that can be skipped has already made the outcome conditional.
+        is_within = isinstance(parent, cst.BaseExpression | cst.FunctionDef | cst.Match)
+        return is_within or always_runs(child, parent)
+
+    def _is_each_value(self, loop: cst.CSTNode, context: Context) -> bool:
+        """Whether the run stands in the same round of the loop."""
+        return bool(context.run and not context.calls and self.tree.contains(loop, context.run))
+
+    def cover_every_path(self, checks: Iterable[Check]) -> bool:
+        """Whether no outside text reaches the sink without passing one of them."""
+        passed = {step for check in checks for step in self._passed(check)}
+        leaves = self.exposure.trace.leaves_avoiding(passed)
+        return bool(passed) and all(
+            leaf.origin is Origin.OWN or Mode.LOCATOR in leaf.step.mode for leaf in leaves
+        )
+
+    def _passed(self, check: Check) -> Iterator[Step]:
+        """The values on the route that are known to have passed it."""
+        context, sink = check.context, self.exposure.sink.node
+        is_sieve = check.outcome.effect is Effect.DROPS and not context.calls
+        read = check.subject.node if is_sieve else context.read
+        same = {read, *same_values(self.semantics, read)}
+        for step in self.exposure.trace.steps:
+            if step.node in (check.test, *self._sieves(check)):
+                is_passed = is_sieve
+            elif step.node not in same or not self._is_unchanged(step.node, read):
+                continue
+            elif is_sieve:
+                needed = atoms(check.test, not check.outcome.refuses_when)  # type: ignore[arg-type]
+                is_passed = set(needed) <= set(self.semantics.control.conditions(step.node))
+            else:
+                is_passed = context.run in (None, exit_of(self.tree, step, sink))
+            decoders = guard_list("decode")
+            if is_passed and not any(nodes.called_name(o.node) in decoders for o in step.trail()):
+                yield step
+
+    def _sieves(self, check: Check) -> list[cst.CSTNode]:
+        """The `filter` call that it is the test of."""
+        call = self.tree.enclosing(check.test, cst.Call)
+        return [call] if call and nodes.called_name(call) == "filter" else []
+
+    def _is_unchanged(self, value: cst.CSTNode, read: cst.CSTNode) -> bool:
+        """False where the variable can be assigned again between the check and the run."""
+        if not isinstance(value, cst.Name) or not isinstance(read, cst.Name):
+            others = same_values(self.semantics, value)
+            stores = [one for one in others if isinstance(self.tree.parent(one), cst.AssignTarget)]
+            return not any(self.semantics.control.in_order(read, one) for one in stores)
+        reaching = self.semantics.scopes.reaching
+        return {*reaching(value).bindings} <= {*reaching(read).bindings}

@@ -1,0 +1,77 @@
+"""The words in a check's list, and whether they are ones that people screen code for."""
+
+from __future__ import annotations
+
+import re
+import string
+from collections.abc import Collection
+from functools import cache
+
+import libcst as cst
+
+from execlint.catalog.guard_lists import guard_list
+from execlint.flow.selectors import EACH
+from execlint.flow.semantics import Semantics
+from execlint.flow.step import Mode
+from execlint.flow.templates import HOLE, holes, shape, template
+from execlint.syntax import nodes
+
+MAX_NESTING = 4
+MIN_CALLS = 3
+_CALL = re.compile(r"\w*\.\w+\(?|\w+\(")
+_CONSTANTS = {
+    f"string.{name}": getattr(string, name)
+    for name in ("digits", "ascii_letters", "ascii_lowercase", "ascii_uppercase", "whitespace")
+}
+
+
+def words_in(semantics: Semantics, listed: cst.CSTNode | None, depth: int = 0) -> list[str]:
+    """The texts that an expression is, or is a collection of."""
+    members = semantics.members(listed) if listed and depth < MAX_NESTING else []
+    return [text for member in members for text in _texts(semantics, member, depth + 1) if text]
+
+
+def _texts(semantics: Semantics, member: cst.CSTNode, depth: int) -> list[str]:
+    if isinstance(member, cst.Call):
+        name, given = nodes.called_name(member), nodes.positional(member)
+        if name == "split":
+            separator = nodes.string_value(nodes.argument(member, 0)) or None
+            texts = words_in(semantics, nodes.receiver(member), depth)
+            return [word.strip() for text in texts for word in text.split(separator)]
+        if name in guard_list("keep-words"):
+            return words_in(semantics, given[0] if given else nodes.receiver(member), depth)
+        if name == "map" and given:
+            return words_in(semantics, given[-1], depth)
+        if name == "join" and given:
+            return ["|".join(words_in(semantics, given[0], depth))]
+    if (parts := template(semantics, member)) is not None:
+        fillings = [text for one in holes(parts) for text in words_in(semantics, one.node, depth)]
+        return [shape(parts).replace(HOLE, text) for text in fillings or [""]]
+    return [_CONSTANTS.get(name, "") for name in semantics.resolver.names(member)]
+
+
+def is_supplied(semantics: Semantics, listed: cst.CSTNode) -> bool:
+    """Whether it is a list that some caller gives."""
+    return any(Mode.LOST in end.mode for end in semantics.ends(listed, (EACH,), callers=False))
+
+
+@cache
+def _pattern(name: str) -> re.Pattern[str]:
+    return re.compile("|".join(guard_list(name)), re.IGNORECASE)
+
+
+def is_dangerous(word: str) -> bool:
+    return _pattern("dangerous").search(_pattern("everyday").sub("", word)) is not None
+
+
+def lists_harmful_calls(words: Collection[str]) -> bool:
+    calls = [word for word in words if _CALL.fullmatch(word)]
+    is_list = len(calls) >= max(MIN_CALLS, len(words) / 2)
+    return is_list and any(map(_pattern("harmful").search, calls))
+
+
+def removes(replacement: str | None) -> bool:
+    """Whether to put this in place of some code takes that code out."""
+    return replacement is not None and (
+        not replacement.strip() or replacement.startswith(("#", "pass"))
+    )
