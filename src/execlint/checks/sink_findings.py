@@ -37,7 +37,7 @@ def _findings(file: CheckedFile, exposure: Exposure) -> Iterator[Finding]:
     steps = route(tree, traced.leaves[0], sink.node) if traced.leaves else []
     message = sink_message(tree, exposure, origin)
     if is_closed:
-        message += "; a check admits only arithmetic, but a huge number can still hang the process"
+        message += "; a check admits only arithmetic, but huge numbers can still hang the process"
     found = places.finding(
         tree,
         sink.node,
