@@ -206,6 +206,13 @@ def test_a_card_has_the_patch_that_its_command_makes(show, workspace):
     assert (workspace.root / module).is_file()
 
 
+def test_past_many_patches_for_one_file_a_card_points_to_the_diff(workspace, monkeypatch):
+    monkeypatch.setattr("execlint.report.page.cards._MOST_PATCHES", 2)
+    workspace.write({"a.py": "print(eval(input()) + 1)\n" * 3})
+    page = render(check(), "html")
+    assert (page.count('class="patch"'), page.count("to see the patch")) == (2, 1)
+
+
 def test_code_is_highlighted_with_its_neighbours_and_the_argument_that_matters(show, workspace):
     options = "".join(f"    option{number}=1,\n" for number in range(30))
     call = (

@@ -101,8 +101,18 @@ def test_a_command_can_be_pasted_however_it_is_broken(path):
 
 def test_a_sink_that_cannot_be_replaced_says_why():
     stuck = finding(remedy=Remedy("container", "run it elsewhere", obstacle="`db` is live"))
-    assert "fix: run it elsewhere, by hand: execlint remedy container\n" in full(stuck)
+    assert "fix: run it elsewhere, by hand; see execlint remedy container\n" in full(stuck)
     assert "cannot be rewritten for you: `db` is live." in flat(full(stuck, verbose=True))
+
+
+def test_a_sink_that_should_stay_is_not_to_be_changed_by_hand():
+    kept = finding(remedy=Remedy("trusted", "keep it", obstacle="it is a console"))
+    assert "fix: keep it; see execlint remedy trusted\n" in full(kept)
+
+
+def test_a_guards_label_drops_its_reason_and_keeps_a_further_fact():
+    guard = replace(GUARD, message="validate admits digits; so what. Some text gets round it")
+    assert "XEC203 admits digits. Some text gets round it\n" in full(guard, SINK, width=120)
 
 
 def test_only_what_all_guards_leave_open_is_said_and_only_once():

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import shlex
 
-from execlint.finding import ROUTE_FAMILIES, Finding
+from execlint.finding import ROUTE_FAMILIES, Finding, Severity
 from execlint.report.blocks import Block, is_guard, place_of
 from execlint.report.routes import sinks_of
 from execlint.report.text import counted
@@ -51,6 +51,8 @@ def obstacle(block: Block) -> str:
     left = [one for one in block.leads if one.remedy and one.remedy.obstacle]
     if not left or not left[0].remedy:
         return ""
+    if left[0].remedy.id == "trusted" or left[0].severity is Severity.NOTE:
+        return ""  # The advice is to keep them.
     which = f" at line {left[0].line}" if len(block.leads) > 1 else ""
     return f"It cannot be rewritten for you{which}: {left[0].remedy.obstacle}."
 
@@ -78,8 +80,11 @@ def first_clause(message: str) -> str:
 
 def guard_does(guard: Finding) -> str:
     """For a label beside the guard's code, which already shows its name."""
-    name, _, rest = first_clause(guard.message).partition(" ")
-    return rest if f"def {name.strip('`')}(" in guard.snippet else first_clause(guard.message)
+    first = first_sentence(guard.message)
+    name, _, rest = first_clause(first).partition(" ")
+    does = rest if f"def {name.strip('`')}(" in guard.snippet else first_clause(first)
+    # A further sentence is a fact of its own, such as that some text gets round the check.
+    return does + guard.message[len(first) :].removesuffix(".")
 
 
 def narrowed_by_fix(block: Block) -> list[str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import shlex
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from execlint.engine.replacing import plan_replacements, replacement_of
@@ -17,6 +17,8 @@ from execlint.report.serialise import distinct_fingerprints
 from execlint.report.text import counted, finding_place, place
 
 _AROUND = 2
+_MOST_PATCHES = 25
+"""For one file. Each takes a pass over all of it."""
 _CONTEXTS = {"example": "in an example", "test": "in a test"}
 
 
@@ -25,6 +27,7 @@ class Cards:
         every = [*result.findings, *(one.finding for one in result.accepted)]
         self._keys = dict(zip(every, distinct_fingerprints(result), strict=True))
         self._placed: set[Finding] = set()
+        self._patches: Counter[str] = Counter()
         self._checkout = checkout
         self._listings = listings.Listings(checkout)
 
@@ -151,7 +154,11 @@ class Cards:
         """The command, the patch that it makes, and what the code then no longer accepts."""
         if words := prose.command(list(block.leads)):
             yield markup.command(shlex.join(words))
-        current = filter(self._checkout.lines, block.leads)
+        current = [one for one in block.leads if self._checkout.lines(one)]
+        self._patches.update({one.path for one in current})
+        if "replace" in words[:2] and self._patches[block.lead.path] > _MOST_PATCHES:
+            yield paragraph("Add `--diff` to see the patch first.")
+            return
         plan = plan_replacements(self._checkout.root, current, self._checkout.files.overlay)
         if diff := plan.diff(new_files=False):
             yield listings.patch(diff.decode(errors="replace"))

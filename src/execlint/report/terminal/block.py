@@ -130,21 +130,24 @@ def _code_lines(row: Row, room: int, height: int) -> list[str]:
 
 def _fix(block: Block, options: Options) -> Iterator[Line]:
     lead, width = block.lead, options.width
-    advice, obstacle = prose.plain_advice(lead), prose.obstacle(block)
+    advice, obstacle = prose.plain_advice(lead).removesuffix("."), prose.obstacle(block)
     words = prose.command(list(block.leads))
+    replaces = "replace" in words[:2]
+    if lead.remedy and not options.verbose:
+        by_hand = ", partly by hand" if replaces else ", by hand"
+        advice = prose.first_sentence(advice) + by_hand * bool(obstacle)
+    if words and not replaces:
+        advice += f"; see {shlex.join(words)}"
     if options.verbose:
-        advice = f"{advice.removesuffix('.')}. {obstacle} {prose.when_guards_can_go(block)}"
-    elif lead.remedy:
-        is_manual = obstacle and "replace" not in words
-        advice = prose.first_sentence(advice) + (", by hand" if is_manual else "")
+        advice += f". {obstacle} {prose.when_guards_can_go(block)}"
     *above, last = _labelled("fix", lines.GREEN, advice, width)
     yield from above
     beside = [*last, (": ", ""), (printable(shlex.join(words)), lines.CYAN)]
-    if words and not options.verbose and lines.width_of(beside) <= width:
+    if replaces and not options.verbose and lines.width_of(beside) <= width:
         yield beside
     else:
         yield last
-        yield from lines.command(words, 4, width) if words else ()
+        yield from lines.command(words, 4, width) if replaces else ()
     for narrows in prose.narrowed_by_fix(block):
         yield from _labelled("fixable with --fix", lines.GREEN, narrows, width)
 
