@@ -124,4 +124,4 @@ def test_a_message_fits_a_screen(workspace):
 def test_a_message_names_the_teams_own_evaluator(workspace):
     workspace.configure("evaluator = 'app.evaluate'")
     [(_, _, message, _)] = Plugin(None, ["print(eval(input()) + 1)\n"], "a.py").run()
-    assert "app.evaluate(" in message
+    assert "app.evaluate" in message

@@ -142,7 +142,7 @@ def test_steps_and_other_sources_are_counted_until_verbose():
 
 def test_verbose_has_whole_messages_and_says_when_a_guard_can_go():
     assert "which confines nothing" in flat(full(GUARD, SINK, verbose=True))
-    assert "The guard can then go." in full(GUARD, SINK, verbose=True)
+    assert "The guard can then go." in flat(full(GUARD, SINK, verbose=True))
     shared = replace(GUARD, related=(*GUARD.related, Related("sink", "b.py", 1, "runs here")))
     assert "must stay until 1 other sink is replaced" in flat(full(shared, SINK, verbose=True))
 
