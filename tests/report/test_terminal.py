@@ -127,6 +127,12 @@ def test_a_sinks_own_verdict_on_what_is_open_wins():
     assert "open past both guards: imports\n" in report
 
 
+def test_guards_that_close_every_known_way_are_not_called_sound():
+    sink = replace(SINK, leaves_open=("resources",))
+    assert "time and memory, and any way out that nobody listed\n" in full(GUARD, sink)
+    assert "time and memory\n" in full(GUARD, replace(sink, severity=Severity.MEDIUM))
+
+
 def test_nothing_is_called_open_past_a_guard_that_is_not_reported():
     report = full(GUARD, TWICE_GUARDED)
     assert "agent/run.py:31" in report

@@ -126,6 +126,9 @@ def open_past_guards(block: Block) -> tuple[str, str]:
             named = [_examples(family, one) for one in judged]
             shared = [name for name in named[0] if all(name in names for names in named)]
             ways.append(f"{family} ({shared[0]})" if shared else family)
+    if ways == [ROUTE_FAMILIES["resources"]] and block.lead.severity.rank > Severity.MEDIUM.rank:
+        # Only a check that admits nothing but arithmetic is closed, and that makes it medium.
+        ways.append("and any way out that nobody listed")
     return (label or f"open past all {count} guards", ", ".join(ways)) if ways else ("", "")
 
 
