@@ -10,6 +10,8 @@ from execlint.source.text import Source
 HELPERS = """\
 import sys
 
+from flask import render_template_string
+
 PY = sys.executable
 OPTIONS = {"allow_code_execution": True, "code_execution_mode": "unsafe"}
 
@@ -69,6 +71,7 @@ import subprocess
 from helpers import command
 subprocess.run(command(input()))
 """,
+    "re-exported sink": "from helpers import render_template_string as r\nr(input())\n",
     "library in brackets": 'import subprocess\n(subprocess).run(["python3", "-c", input()])\n',
     "switch from another file": """\
 from crewai import Agent

@@ -36,7 +36,7 @@ class Trigger:
 
 
 @dataclass(frozen=True)
-class Rule:
+class RuleDefinition:
     code: str
     name: str
     summary: str
@@ -79,9 +79,9 @@ def rule_codes() -> tuple[str, ...]:
 
 
 @cache
-def rule(code: str) -> Rule:
+def rule(code: str) -> RuleDefinition:
     table = tomllib.loads((RULES / f"{code}.toml").read_text(encoding="utf-8"))
-    return Rule(
+    return RuleDefinition(
         code=code,
         explanation=table.pop("explanation").strip(),
         remedies=tuple(table.pop("remedies", ())),
@@ -99,11 +99,11 @@ def _trigger(table: dict[str, Any]) -> Trigger:
     return Trigger(table.get("sinks", False), **lists)
 
 
-def rules() -> tuple[Rule, ...]:
+def rules() -> tuple[RuleDefinition, ...]:
     return tuple(map(rule, rule_codes()))
 
 
-def find_rule(code_or_name: str) -> Rule:
+def find_rule(code_or_name: str) -> RuleDefinition:
     """The rule that a user means, in any letter case."""
     given = code_or_name.strip()
     if given.upper() in rule_codes():

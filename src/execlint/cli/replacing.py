@@ -11,6 +11,7 @@ from typing import Any
 
 from execlint import api
 from execlint.catalog.remedies import remedies
+from execlint.catalog.rules import rule
 from execlint.cli import streams, windows
 from execlint.cli.fixing import for_terminal
 from execlint.cli.progress import progress_bar
@@ -119,7 +120,7 @@ def _guards(plan: Replacements, findings: Sequence[Finding]) -> Iterator[str]:
             and (guard.end_line, guard.end_column) <= (edit.end_line, edit.end_column)
             for path, edit in edits
         )
-        if not guard.code.startswith("XEC2") or is_gone or not sinks & replaced:
+        if rule(guard.code).role != "guard" or is_gone or not sinks & replaced:
             continue
         place = f"{guard.path}:{guard.line}"
         if rest := sorted(sinks - replaced):

@@ -10,7 +10,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from execlint.engine.outcome import Outcome, ScanOptions
-from execlint.engine.survey import Facts, Files, digest_of, gate_for, survey_source, surveyor
+from execlint.engine.survey import (
+    Facts,
+    Files,
+    candidates,
+    digest_of,
+    gate_for,
+    survey_source,
+    surveyor,
+)
 from execlint.finding import Finding, Problem
 from execlint.project.index import Index
 from execlint.source.kinds import is_test
@@ -55,7 +63,9 @@ def scan(
             problems=[run.unread[path] for path in reported if path in run.unread],
             marked=sorted(path for path in wanted if run.facts[path].is_marked),
         )
-        outcomes = run.analyse(sorted(filter(run.is_candidate, run.facts)), progress)
+        outcomes = run.analyse(
+            sorted(run.facts) if options.exhaustive else candidates(run.facts), progress
+        )
     result.findings = merged(
         one for outcome in outcomes for one in outcome.findings if one.path in wanted
     )
@@ -161,9 +171,6 @@ class _Run:
                 self.unread[path] = found
             else:
                 self.facts[path] = found
-
-    def is_candidate(self, path: str) -> bool:
-        return self.options.exhaustive or self.facts[path].is_candidate
 
     def _stamp(self, read: list[str], asked: list[tuple[str, ...]]) -> str:
         for question in asked:

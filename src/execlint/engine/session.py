@@ -244,7 +244,7 @@ class _Analysis:
         if any(_imports(before.get(path)) != _imports(self._facts.get(path)) for path in changed):
             self._reindex()
         for path in changed:
-            if path in self._facts and self._facts[path].is_candidate:
+            if (facts := self._facts.get(path)) and (facts.is_candidate or facts.borrowed):
                 self._stale.add(path)
             else:
                 self._stale.discard(path)

@@ -40,7 +40,7 @@ def suppress(
     remaining, accepted = [], []
     used: set[tuple[SuppressionComment, str]] = set()
     for finding in findings:
-        last = finding.line if finding.code.startswith("XEC2") else finding.end_line
+        last = finding.line if rule(finding.code).role == "guard" else finding.end_line
         lines = range(finding.line, last + 1)
         near = [one for at in lines for one in by_line[finding.cell, at, finding.code]]
         used.update((one, finding.code) for one in near)

@@ -45,10 +45,28 @@ class Facts(NamedTuple):
     """It may hold a suppression."""
     names: str = " "
     packages: str = " "
+    borrowed: str = ""
+    """It may hold a sink too, if another file imports one of these from its library."""
 
     @property
     def imports(self) -> Imports:
         return Imports(self.names, self.packages)
+
+
+def candidates(facts: Mapping[str, Facts]) -> list[str]:
+    """The files to analyse."""
+
+    @cache
+    def is_lent(name: str) -> bool:
+        library, _, member = name.partition(".")
+        users = (one.imports for one in facts.values() if f" {library} " in one.packages)
+        return any(one.takes(member) or one.takes("*") for one in users)
+
+    return sorted(
+        path
+        for path, one in facts.items()
+        if one.is_candidate or any(map(is_lent, one.borrowed.split()))
+    )
 
 
 class Files(NamedTuple):
@@ -108,12 +126,12 @@ def survey(gate: Gate, path: str, data: bytes, digest: str) -> Facts:
         if text is None:
             return survey_source(gate, load_source(path, data), digest)
         taken = imports(text)
-        watched = gate.watched(text, taken)
+        watched = gate.watched_alone(text, taken)
         # What reads as prose in a notebook can be a magic and its code.
         if watched and is_notebook(path):
             return survey_source(gate, load_source(path, data), digest)
         is_candidate = watched.may_occur() and _holds(watched, load_source(path, data))
-        return Facts(digest, is_candidate, _is_marked(text), *taken)
+        return Facts(digest, is_candidate, _is_marked(text), *taken, " ".join(gate.borrowed(taken)))
     except SourceError:
         return Facts(digest, is_candidate=_could_hold_sink(gate, data))
 
@@ -152,6 +170,6 @@ def _could_hold_sink(gate: Gate, data: bytes) -> bool:
 def survey_source(gate: Gate, source: Source, digest: str = "") -> Facts:
     text = searchable(source.text)
     taken = imports(text)
-    watched = gate.watched(text, taken)
+    watched = gate.watched_alone(text, taken)
     is_candidate = watched.may_occur() and _holds(watched, source)
-    return Facts(digest, is_candidate, _is_marked(text), *taken)
+    return Facts(digest, is_candidate, _is_marked(text), *taken, " ".join(gate.borrowed(taken)))

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 
+from execlint.catalog.rules import rule
 from execlint.finding import Context, Finding, Origin, OutsideSource, Related
 
 Place = tuple[str, int | None, int]
@@ -64,17 +65,17 @@ def place_of(item: Finding | Related | OutsideSource) -> Place:
 
 
 def is_guard(finding: Finding) -> bool:
-    return finding.code.startswith("XEC2")
+    return rule(finding.code).role == "guard"
 
 
 def is_sink(finding: Finding) -> bool:
-    return finding.code.startswith("XEC1")
+    return rule(finding.code).role == "sink"
 
 
 def is_code_tool(finding: Finding) -> bool:
     """Whether it only builds an agent's executor, and so is its own source."""
     places = [place_of(step) for step in finding.related]
-    is_from_model = finding.code == "XEC105" and finding.origin is Origin.MODEL
+    is_from_model = rule(finding.code).sink_kind == "agent" and finding.origin is Origin.MODEL
     return is_from_model and places == [place_of(finding)]
 
 

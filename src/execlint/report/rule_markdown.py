@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from execlint.catalog.remedies import remedies
-from execlint.catalog.rules import Rule
+from execlint.catalog.rules import RuleDefinition
 
 
-def explanation(rule: Rule) -> str:
+def explanation(rule: RuleDefinition) -> str:
     usual = [f"- `execlint remedy {id}`: {remedies()[id].title}" for id in rule.remedies]
     sections = [
         rule.summary,

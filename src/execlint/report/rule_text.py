@@ -5,7 +5,7 @@ from __future__ import annotations
 from textwrap import indent
 
 from execlint.catalog.remedies import remedies
-from execlint.catalog.rules import Rule, rules
+from execlint.catalog.rules import RuleDefinition, rules
 from execlint.report.text import wrap
 
 
@@ -15,7 +15,7 @@ def rule_list() -> str:
     return _sections(rows, "`execlint explain CODE` describes one rule, with examples.")
 
 
-def explanation(rule: Rule, width: int = 100) -> str:
+def explanation(rule: RuleDefinition, width: int = 100) -> str:
     return _sections(
         f"{rule.code} {rule.name}\n{rule.summary}",
         *("\n".join(wrap(paragraph, width)) for paragraph in rule.paragraphs),
@@ -38,7 +38,7 @@ def remedy_list(width: int = 100) -> str:
     )
 
 
-def _usual_remedies(rule: Rule) -> str:
+def _usual_remedies(rule: RuleDefinition) -> str:
     rows = [(f"execlint remedy {id}", remedies()[id].title) for id in rule.remedies]
     return "Use instead:\n\n" + indent(_columns(rows), "    ") if rows else ""
 

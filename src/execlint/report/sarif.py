@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from urllib.parse import quote
 
-from execlint.catalog.rules import Rule, rule, rules
+from execlint.catalog.rules import RuleDefinition, rule, rules
 from execlint.finding import Finding, Fix, Problem, Related, Result, Severity
 from execlint.report import prose, routes, rule_markdown, rule_text
 from execlint.report.blocks import Block
@@ -41,18 +41,18 @@ def render(result: Result, options: Options) -> str:
     return dump({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
 
 
-def _usual_severity(rule: Rule) -> Severity:
+def _usual_severity(rule: RuleDefinition) -> Severity:
     score = rule.security_severity or 0
     return next((one for one, least in _BANDS.items() if score >= least), Severity.MEDIUM)
 
 
-def _rule_id(rule: Rule, severity: Severity) -> str:
+def _rule_id(rule: RuleDefinition, severity: Severity) -> str:
     """GitHub ranks an alert by its rule alone, so each severity needs a rule of its own."""
     is_usual = rule.security_severity is None or severity == _usual_severity(rule)
     return rule.code if is_usual else f"{rule.code}/{severity}"
 
 
-def _rule(rule: Rule, severity: Severity) -> Object:
+def _rule(rule: RuleDefinition, severity: Severity) -> Object:
     properties: Object = {"tags": ["maintainability"]}
     if rule.security_severity is not None:
         score = rule.security_severity if severity == _usual_severity(rule) else _SCORES[severity]

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from keyword import iskeyword
 
 from execlint.catalog.rules import Trigger
-from execlint.checks.gate.commands import CommandUse
+from execlint.checks.gate.command_uses import CommandUse, starts_other_program
 from execlint.syntax.mask import mask
 from execlint.syntax.words import Imports, as_python_reads, neighbours, word_offsets
 
@@ -69,7 +69,8 @@ class Watched:
         before = _line_before(self.text, offset)
         after = self.text[end : end + _REACH].partition("\n")[0]
         if before.endswith(".") and before[-2:-1].isalpha():
-            return word in self.dotted
+            is_other_program = word in self.commands and starts_other_program(self.text, end)
+            return word in self.dotted and after[:1] not in ("'", '"') and not is_other_program
         if before.lstrip().startswith("#") and not any(mark in before for mark in "{'\""):
             return False
         if before[-1:] in ("'", '"') and after[:1] == before[-1]:

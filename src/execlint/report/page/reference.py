@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Sequence
 
 from execlint.catalog.remedies import RemedyInfo, remedies, remedy_module
-from execlint.catalog.rules import Rule, rule
+from execlint.catalog.rules import RuleDefinition, rule
 from execlint.finding import Finding
 from execlint.report.page import listings, markup
 from execlint.report.page.markup import Markup, element, paragraph
@@ -48,7 +48,7 @@ def _remedy(remedy: RemedyInfo, imported: set[str]) -> Markup:
     return element("div", heading, *parts, id=f"remedy-{remedy.id}", class_="entry")
 
 
-def _rule(one: Rule) -> Markup:
+def _rule(one: RuleDefinition) -> Markup:
     heading = element("h3", f"{one.code} {one.name}")
     text = map(paragraph, [one.summary, *one.paragraphs])
     return element("div", heading, *text, id=one.code, class_="entry")

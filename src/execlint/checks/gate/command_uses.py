@@ -76,6 +76,12 @@ def _has_engine_verb(text: str) -> bool:
     return False
 
 
+def starts_other_program(text: str, offset: int) -> bool:
+    """Whether the call that opens at an offset spells out a program that is given no code."""
+    head = re.compile(r"\(" + _HEAD).match(text, offset)
+    return head is not None and not may_run_code(head["program"] or "python", head["next"] or "")
+
+
 class CommandUse(NamedTuple):
     text: str
     code: str

@@ -13,6 +13,7 @@ from execlint.checks.gate.watched import REFLECTION, Watched
 from execlint.syntax.words import Imports, find_word, matches
 
 _STEM = 4
+_DISTINCTIVE = re.compile(r"[a-z][A-Z]|[a-z]_[a-z]|ify$")
 _BUILTINS_HELD = re.compile(
     r"builtins(?!\.[a-z]|\.__import__)(?<!setattr\(builtins)(?<!\.object\(builtins)"
     r"(?:(?<!import builtins)|[\s\\]++as\b)"
@@ -40,6 +41,11 @@ class Gate:
         # A short name is slow to look for, so the members of such a variable go first.
         short = (one for name, one in self._on_variable.items() if len(name) <= _STEM)
         self._looked_for = set(self._by_library["builtins"]).union(*short)
+        self._distinctive: dict[str, list[str]] = {}
+        """The libraries of each member whose name is too particular to mean much else."""
+        for library, members in self._by_library.items():
+            for member in filter(_DISTINCTIVE.search, members):
+                self._distinctive.setdefault(member, []).append(library)
 
     def _add(self, name: str, model: SinkModel) -> None:
         library, member = name.partition(".")[0], _member(name)
@@ -50,8 +56,23 @@ class Gate:
         if model.anywhere or "*" in library:
             self._anywhere.add(member)
 
+    def borrowed(self, imports: Imports) -> list[str]:
+        """Each `library.member` that a file could be importing by way of another file."""
+        return [
+            f"{library}.{member}"
+            for member in sorted(self._distinctive.keys() & imports.names.split())
+            for library in self._distinctive[member]
+            if not imports.mentions(library)
+        ]
+
     def watched(self, text: str, imports: Imports) -> Watched:
         """`text` is in the form in which Python compares names."""
+        found = self.watched_alone(text, imports)
+        found.bare.update(map(_member, self.borrowed(imports)))
+        return found
+
+    def watched_alone(self, text: str, imports: Imports) -> Watched:
+        """Without what is borrowed."""
         met = {one for one in self._triggers if _meets(one, text, imports)}
         found = Watched(text=text, imports=imports, triggers=met)
         for library in sorted((self._by_library.keys() & imports.words()) - {"builtins"}):
@@ -80,7 +101,7 @@ class Gate:
 class OpenGate(Gate):
     """For `--exhaustive`: every rule is run, and every modelled name is resolved."""
 
-    def watched(self, text: str, imports: Imports) -> Watched:
+    def watched_alone(self, text: str, imports: Imports) -> Watched:
         by_key = (*self._by_library.values(), *self._on_variable.values())
         words = self._own.union(REFLECTION, *by_key)
         return Watched(words, set(words), self._triggers, text=text, is_open=True)
@@ -147,9 +168,22 @@ def _names_its_class(text: str, model: SinkModel) -> bool:
 def _meets(trigger: Trigger, text: str, imports: Imports) -> bool:
     return (
         (not trigger.imports or any(map(imports.mentions, trigger.imports)))
-        and (not trigger.words or any(word in text for word in trigger.words))
+        and (not trigger.words or _has_any(trigger.words, text))
         and all(re.search(pattern, text) for pattern in trigger.patterns)
     )
+
+
+def _has_any(words: tuple[str, ...], text: str) -> bool:
+    return any(any(matches(search, stem, text)) for stem, search in _by_stem(words))
+
+
+@cache
+def _by_stem(words: tuple[str, ...]) -> list[tuple[str, re.Pattern[str]]]:
+    """Words that differ only in the marks after them cost one search."""
+    groups: dict[str, list[str]] = {}
+    for word in words:
+        groups.setdefault(word.rstrip("\"'=( "), []).append(re.escape(word))
+    return [(stem, re.compile("|".join(alike))) for stem, alike in groups.items()]
 
 
 @cache
