@@ -10,7 +10,7 @@ from marked import FIXTURES, SINGLE_FILES, analysed, files_of
 from execlint.catalog.location import RULES
 from execlint.catalog.models import MODEL_KINDS, Model, parse_models, shipped_models
 from execlint.errors import UsageError
-from execlint.flow import semantics
+from execlint.flow import questions
 
 MANUAL = (FIXTURES.parent / "docs" / "models.md").read_text(encoding="utf-8")
 MODEL_FILES = sorted([*RULES.glob("sinks/*.toml"), *RULES.glob("sources/*.toml")])
@@ -194,7 +194,7 @@ def exercised():
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Model, "matches", recording)
-        semantics._with_shipped.cache_clear()  # It remembers the names that earlier tests matched.
+        questions._with_shipped.cache_clear()  # It remembers the names that earlier tests matched.
         for fixture in SINGLE_FILES:
             analysed(files_of(fixture))
     return matched
@@ -202,9 +202,7 @@ def exercised():
 
 @pytest.mark.parametrize("file", MODEL_FILES, ids=lambda file: f"{file.parent.name}/{file.stem}")
 def test_every_shipped_model_is_exercised_by_a_fixture(file, exercised):
-    unused = [model for model in models_in(file) if model not in exercised]
-    unread = ("definition", "download")
-    assert [model.names for model in unused if getattr(model, "via", "") not in unread] == []
+    assert [model.names for model in models_in(file) if model not in exercised] == []
 
 
 def test_no_shipped_source_is_hidden_by_an_earlier_one_of_another_origin():

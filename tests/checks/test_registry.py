@@ -27,7 +27,7 @@ from execlint.finding import Origin, Remedy, Severity
 def started_debuggers(file):
     for name in file.module.names("breakpoint"):
         yield places.finding(
-            file.semantics.tree, name, "XEC199", Severity.HIGH, Origin.STDIN,
+            file.flow.tree, name, "XEC199", Severity.HIGH, Origin.STDIN,
             message="a debugger is started", remedy=Remedy("trusted", "remove it"),
         )
 """

@@ -3,7 +3,7 @@
 import pytest
 from marked import FIXTURES, analysed, files_of
 
-from execlint.flow import moves, origin, usage
+from execlint.flow import origins, questions, readers, search
 
 
 def only_finding(**texts):
@@ -34,19 +34,12 @@ def nested_lists(length, text):
     return f"box = {'[' * length}{text}{']' * length}\nexec(box{'[0]' * length})\n"
 
 
-def many_callers(length, text):
-    calls = "".join(f"def user{n}():\n    _run('pass')\n" for n in range(length))
-    return f"def _run(code):\n    exec(code)\n{calls}_run({text})\n"
-
-
 every_bound = pytest.mark.parametrize(
     ("program", "bound"),
     [
-        (chain_of_callers, origin.MAX_CALLER_SEARCHES),
-        (chain_of_results, moves.MAX_STACK),
-        (chain_of_variables, origin.MAX_STEPS),
-        (nested_lists, moves.MAX_PATH),
-        (many_callers, usage.MAX_USERS),
+        (chain_of_callers, origins.MAX_CALLER_SEARCHES),
+        (chain_of_variables, search.MAX_STEPS),
+        (nested_lists, search.MAX_PATH),
     ],
 )
 
@@ -63,13 +56,25 @@ def test_past_a_bound_even_a_constant_is_unknown(program, bound):
     assert (finding.origin, finding.severity) == ("unknown", "medium")
 
 
+@pytest.mark.parametrize(("text", "wanted"), [("'pass'", "own"), ("input()", "stdin")])
+def test_calls_deeper_than_the_stack_are_still_followed(text, wanted):
+    assert only_finding(app=chain_of_results(questions.MAX_STACK + 3, text)).origin == wanted
+
+
+@pytest.mark.parametrize(("more", "wanted"), [(-3, "own"), (1, "unknown")])
+def test_callers_in_other_files_are_bounded(more, wanted):
+    sink = "def _run(code):\n    exec(code)\n"
+    calls = "".join(f"def user{n}():\n    _run('')\n" for n in range(readers.MAX_USERS + more))
+    assert only_finding(app=sink, users=f"from app import _run\n{calls}").origin == wanted
+
+
 def test_the_route_says_that_a_bound_was_hit():
-    finding = only_finding(app=chain_of_callers(origin.MAX_CALLER_SEARCHES + 1, "'pass'"))
+    finding = only_finding(app=chain_of_callers(origins.MAX_CALLER_SEARCHES + 1, "'pass'"))
     assert finding.related[0].label == "the search stopped here, at one of its bounds"
 
 
 def test_a_loaded_file_is_no_note_when_its_path_is_cut_off():
-    program = chain_of_callers(origin.MAX_CALLER_SEARCHES + 1, "'settings.py'")
+    program = chain_of_callers(origins.MAX_CALLER_SEARCHES + 1, "'settings.py'")
     assert only_finding(app=program.replace("exec(code)", "exec(open(code).read())")).origin == (
         "unknown"
     )
@@ -80,7 +85,7 @@ def test_the_route_runs_from_the_source_across_files():
     assert route(next(one for one in findings if one.origin == "http")) == [
         ("source", "web/views.py", 6, "comes from a Flask request"),
         ("step", "web/views.py", 7, "passed to price()"),
-        ("step", "src/shop/engine/core.py", 5, "arrives as formula"),
+        ("step", "src/shop/engine/core.py", 5, "received as `formula`"),
     ]
 
 
@@ -98,7 +103,7 @@ def test_the_route_tells_a_path_from_content():
 
 def test_an_unknown_route_starts_where_the_trail_ends():
     assert route(only_finding(app="def run(code):\n    exec(code)\n")) == [
-        ("step", "app.py", 1, "code comes from callers that are not all known")
+        ("step", "app.py", 1, "a parameter; not all callers were found")
     ]
 
 
@@ -121,6 +126,6 @@ def test_one_file_alone_loses_the_source_but_not_the_sink():
 
 def test_the_manual_gives_the_bounds():
     manual = (FIXTURES.parent / "docs" / "tracing.md").read_text(encoding="utf-8")
-    bounds = [origin.MAX_STEPS, origin.MAX_BACKGROUND_STEPS, origin.MAX_CALLER_SEARCHES]
-    for bound in [*bounds, moves.MAX_STACK, moves.MAX_PATH, usage.MAX_USERS]:
+    bounds = [search.MAX_STEPS, search.MAX_SIDE_STEPS, origins.MAX_CALLER_SEARCHES]
+    for bound in [*bounds, questions.MAX_STACK, search.MAX_PATH, readers.MAX_USERS]:
         assert f"| {bound:,} |" in manual

@@ -16,12 +16,12 @@ from execlint.advice.wording import advice_for, own_evaluator, way_with
 from execlint.catalog.remedies import remedies
 from execlint.checks.exposure import Exposure
 from execlint.finding import Origin, Remedy
-from execlint.flow.semantics import Semantics
+from execlint.flow.questions import Flow
 
 
-def advise(semantics: Semantics, exposure: Exposure, evaluator: str, remedy: str = "") -> Remedy:
+def advise(flow: Flow, exposure: Exposure, evaluator: str, remedy: str = "") -> Remedy:
     """With `remedy`, the user has said what the sink is for."""
-    clues = Clues(semantics, exposure)
+    clues = Clues(flow, exposure)
     purpose = purpose_of(clues)
     if remedy and remedy != purpose.remedy:
         purpose = Purpose(remedy)

@@ -16,7 +16,7 @@ from execlint.advice.screens import Screen, screens_of
 from execlint.advice.texts import MAX_EXAMPLE, Text
 from execlint.advice.vocabulary import words
 from execlint.checks.exposure import Exposure
-from execlint.flow.semantics import Semantics
+from execlint.flow.questions import Flow
 from execlint.syntax import nodes
 from execlint.syntax.tree import Function, find
 
@@ -43,24 +43,25 @@ class Words(NamedTuple):
 
 
 class Clues:
-    def __init__(self, semantics: Semantics, exposure: Exposure) -> None:
-        self.semantics, self.tree = semantics, semantics.tree
+    def __init__(self, flow: Flow, exposure: Exposure) -> None:
+        self.flow, self.tree = flow, flow.tree
         self.sink, self.trace = exposure.sink, exposure.trace
         self.module = self.tree.module(self.sink.node)
         self.origin = exposure.trace.origin
-        self.text = Text(semantics, exposure)
-        self.namespace = Namespace(semantics, self.sink)
+        self.text = Text(flow, exposure)
+        self.namespace = Namespace(flow, self.sink)
         self.is_exec = self.sink.model.rule == "XEC102"
         self.is_builtin = self.sink.model.rule == "XEC101" or self.is_exec
-        self.library, _, self.callee = self.sink.name.rpartition(".")
+        self.library = self.sink.model.names[0].partition(".")[0] * ("." in self.sink.name)
+        self.callee = self.sink.name.rpartition(".")[2]
 
     @cached_property
     def result(self) -> Result:
-        return result_of(self.semantics, self.sink.node, self.trace)
+        return result_of(self.flow, self.sink.node, self.trace)
 
     @cached_property
     def screens(self) -> Screen:
-        return screens_of(self.semantics, self.text)
+        return screens_of(self.flow, self.text)
 
     @cached_property
     def words(self) -> Words:
@@ -102,15 +103,15 @@ class Clues:
     @cached_property
     def scopes(self) -> list[cst.CSTNode]:
         """The sink's scope and those round it, innermost first."""
-        found = [self.semantics.scopes.scope(self.sink.node)]
+        found = [self.flow.scopes.scope(self.sink.node)]
         while not isinstance(found[-1], cst.Module):
-            found.append(self.semantics.scopes.scope(found[-1]))
+            found.append(self.flow.scopes.scope(found[-1]))
         return found
 
     def home(self, name: str) -> cst.CSTNode | None:
         """The nearest of those scopes that binds a name."""
         scopes = self.scopes if name.isidentifier() else ()
-        return next((one for one in scopes if self.semantics.scopes.bindings(one, name)), None)
+        return next((one for one in scopes if self.flow.scopes.bindings(one, name)), None)
 
     def beside(self, *names: str) -> list[cst.Name]:
         """Where the sink's function mentions any of these, outside the sink itself."""

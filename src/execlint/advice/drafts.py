@@ -12,8 +12,7 @@ import libcst as cst
 from execlint.advice.clues import Clues
 from execlint.catalog.remedies import remedies
 from execlint.finding import Edit, Fix, Replacement
-from execlint.flow.imports import module_named, star_imports
-from execlint.flow.values import Alias, External, ProjectModule
+from execlint.flow.values import Alias, External
 from execlint.syntax import nodes
 from execlint.syntax.mask import comments
 from execlint.syntax.module import Module
@@ -36,7 +35,7 @@ class Draft:
     def __init__(self, clues: Clues, remedy: str = "") -> None:
         """With `remedy`, the rewrite may call that one's module."""
         self.clues, self.remedy_id = clues, remedy
-        self._semantics, self._tree, self._module = clues.semantics, clues.tree, clues.module
+        self._flow, self._tree, self._module = clues.flow, clues.tree, clues.module
         self._edits: list[Edit] = []
         self._imports: list[str] = []
         self.code = ""
@@ -95,7 +94,7 @@ class Draft:
             sources = [nodes.last_name(getattr(one, "module", None)) for one in statements]
             if bindings and all(one.startswith(module) for one in sources):
                 break
-            is_read = any(map(self._semantics.scopes.is_read, self._module.names(name)))
+            is_read = any(map(self._flow.scopes.is_read, self._module.names(name)))
             if not bindings and not is_read and not self._is_starred(name):
                 self._imports.append(function if name == function else f"{function} as {name}")
                 break
@@ -107,7 +106,7 @@ class Draft:
 
     def imported(self, module: str, member: str, *, is_standard: bool = True) -> str:
         """How to spell a member of a module at the sink, adding an import if need be."""
-        found = module_named(self._semantics.project, self._module, module)
+        found = self._flow.imports.module_named(self._module, module)
         if is_standard and any(isinstance(one, Alias) for one in found):
             raise Obstacle(f"the project has a module of its own called {module}")
         for word, wanted, suffix in (
@@ -132,7 +131,7 @@ class Draft:
         return self._module.source.position(ends[-1] if ends else _top(self._module)[0]).line
 
     def _visible(self, word: str) -> list[Binding]:
-        bindings = self._semantics.scopes.bindings
+        bindings = self._flow.scopes.bindings
         return [one for scope in self.clues.scopes for one in bindings(scope, word)]
 
     def _imported_names(self, word: str) -> Iterator[str]:
@@ -143,7 +142,7 @@ class Draft:
     def _is_import_of(self, binding: Binding, wanted: str) -> bool:
         if not isinstance(binding.owner, cst.ImportAlias):
             return False
-        bound = [*self._semantics.resolver.bound(binding)]
+        bound = [*self._flow.types(binding.target)]
         return bound == [External(wanted)] or Alias(wanted) in bound
 
     def _is_ready(self, name: str, wanted: str) -> bool:
@@ -155,7 +154,7 @@ class Draft:
         lines = (
             tree.parent(tree.parent(one.owner))
             for one in bindings
-            if self._semantics.scopes.scope(one.owner) is nearest
+            if self._flow.scopes.scope(one.owner) is nearest
         )
         return not isinstance(nearest, cst.ClassDef) and any(
             isinstance(line, cst.SimpleStatementLine)
@@ -166,7 +165,7 @@ class Draft:
 
     def _is_free(self, name: str, module: str) -> bool:
         """Whether a new import at the top would bind `name` at the sink, and disturb nothing."""
-        scope_of = self._semantics.scopes.scope
+        scope_of = self._flow.scopes.scope
         return not self._is_starred(name, module) and all(
             self._is_import_of(one, module) and scope_of(one.owner) is self._module.root
             for one in self._visible(name)
@@ -176,10 +175,7 @@ class Draft:
         """Whether `import *` brings in the name from one of the project's modules."""
         return any(
             not self._is_import_of(binding, unless)
-            for sources in star_imports(self._semantics.project, self._module)
-            for source in sources
-            if isinstance(source, ProjectModule)
-            for binding in self._semantics.resolver.exported(source.path, name)
+            for binding in self._flow.imports.star_bindings(self._module, name, ())
         )
 
     def _edit(self, start: int, end: int, text: str) -> None:

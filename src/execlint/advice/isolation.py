@@ -39,10 +39,10 @@ def rewrite_isolated(draft: Draft, call: cst.Call) -> Draft:
     scope, entries = _scope(draft)
     functions = []
     for key, value, holder in dict.fromkeys(entries):
-        kind = kind_of(clues.semantics, value)
+        kind = kind_of(clues.flow, value)
         if kind is Kind.LIVE:
             raise Obstacle(f"`{key or tree.text(value)}` is a live object, which cannot cross")
-        names = clues.semantics.resolver.names(value)
+        names = clues.flow.names(value)
         if kind is Kind.FUNCTION and names != [f"builtins.{key}"]:
             if any(one.removeprefix("builtins.") in known.UNLISTABLE for one in names):
                 raise Obstacle(f"the program is offered `{key}`, which would run on the host")
@@ -108,7 +108,7 @@ def _at_sink(clues: Clues, entry: Entry) -> str:
 
 def _read_afterwards(clues: Clues) -> list[str] | None:
     """The variables that the host reads from the program's namespace; None if it may be any."""
-    tree, scopes, sink = clues.tree, clues.semantics.scopes, clues.sink.node
+    tree, scopes, sink = clues.tree, clues.flow.scopes, clues.sink.node
     scope = clues.namespace.given[-1] if clues.namespace.given else None
     if scope is None or not nodes.dotted(scope):
         return []
@@ -129,7 +129,7 @@ def _read_afterwards(clues: Clues) -> list[str] | None:
         is_private &= key is not None
         if read and key is not None:
             keys.append(key)
-            if result_of(clues.semantics, read, clues.trace).uses & _LIVE:
+            if result_of(clues.flow, read, clues.trace).uses & _LIVE:
                 raise Obstacle(
                     f"`{key}` is used as an object afterwards; only plain data comes back"
                 )

@@ -117,7 +117,7 @@ def _numbers(draft: Draft, call: cst.Call, text: cst.BaseExpression) -> Draft:
     given = [options[name] for name in ("global_dict", "local_dict") if name in options]
     values = [one.value for node in given for one in clues.namespace.entries_in(node)]
     names = [] if "local_dict" in options else list(variables(clues, unread_only=True))
-    has_arrays = any(kind_of(clues.semantics, one) is Kind.LIVE for one in (*values, *names))
+    has_arrays = any(kind_of(clues.flow, one) is Kind.LIVE for one in (*values, *names))
     if has_arrays or (not whole and clues.result.uses & (Use.OBJECT | Use.UNPACKED | Use.TABLE)):
         raise Obstacle("the formula works on arrays, and the remedy takes single numbers")
     offered = mapping(clues, [one.value for one in names], given)
@@ -138,7 +138,7 @@ def _template(draft: Draft, call: cst.Call, text: cst.BaseExpression) -> Draft:
     items = []
     for arg in (one for one in whole.args if one.value is not text):
         key, spelt = nodes.last_name(arg.keyword), tree.text(arg.value)
-        if key and (kind := kind_of(clues.semantics, arg.value)) is not Kind.DATA:
+        if key and (kind := kind_of(clues.flow, arg.value)) is not Kind.DATA:
             raise Obstacle(f"`{key}` is {kind.value}, and a template gets only plain data")
         items.append(f'"{key}": {spelt}' if key else f"**{spelt}")
     is_whole = len(items) == 1 and items[0].startswith("**")

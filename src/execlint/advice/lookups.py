@@ -62,7 +62,7 @@ def rewrite_lookup(draft: Draft) -> Draft:
 def _reach(draft: Draft, access: Access, filling: list[cst.BaseExpression]) -> str:
     clues, holder, rest = draft.clues, access.holder, access.rest
     _check_copied(clues, access)
-    examples = [text.strip() for one in filling for text in clues.semantics.strings(one)]
+    examples = [text.strip() for one in filling for text in clues.flow.strings(one)]
     if access.kind == "item" and not access.assigned:
         key = filled(clues, access.name, filling, as_text=draft.builtin("str"))
         return f"{holder}[{key}]{rest}"
@@ -99,7 +99,7 @@ def _trimmed(clues: Clues, name: str) -> str:
 def _check_copied(clues: Clues, access: Access) -> None:
     """The code that moves out of the string must mean the same there, and hold no sink."""
     copied = f"{access.holder} {access.rest} {access.assigned}"
-    sinks = {name.rpartition(".")[2] for one in clues.semantics.models.sinks for name in one.names}
+    sinks = {name.rpartition(".")[2] for one in clues.flow.models.sinks for name in one.names}
     names = set(re.findall(r"\w+", copied))
     # Two leading underscores are mangled in a class, but not in a string.
     is_special = any(name.startswith("__") or name.endswith("builtins") for name in names)
@@ -129,7 +129,7 @@ def _table(draft: Draft, access: Access, examples: list[str]) -> str:
 
 def _locals_named(clues: Clues, access: Access, examples: list[str]) -> bool:
     """Whether the name may be a local's. Raises if it may be no variable's at all."""
-    tree, scopes, module = clues.tree, clues.semantics.scopes, clues.module
+    tree, scopes, module = clues.tree, clues.flow.scopes, clues.module
     *inner, root = clues.scopes
     if access.name == HOLE:
         if not access.rest.startswith("(") and Use.CALLED not in clues.result.uses and not examples:

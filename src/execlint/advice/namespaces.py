@@ -11,8 +11,8 @@ import libcst as cst
 
 from execlint.advice import vocabulary
 from execlint.checks.sinks import Sink
+from execlint.flow.questions import Flow
 from execlint.flow.selectors import ANY, Path
-from execlint.flow.semantics import Semantics
 from execlint.flow.values import External, Instance, ProjectClass, ProjectFunction, ProjectModule
 from execlint.syntax import nodes
 from execlint.syntax.tree import find
@@ -37,11 +37,11 @@ class Entry(NamedTuple):
 
 
 class Namespace:
-    def __init__(self, semantics: Semantics, sink: Sink) -> None:
-        self._semantics = semantics
+    def __init__(self, flow: Flow, sink: Sink) -> None:
+        self._flow = flow
         site = sink.site if sink.model.rule in ("XEC101", "XEC102") else None
         arguments = site.argument(1, "globals") + site.argument(2, "locals") if site else []
-        spelt = {semantics.tree.compact(node): node for node, _ in arguments}
+        spelt = {flow.tree.compact(node): node for node, _ in arguments}
         self.given = [node for text, node in spelt.items() if text != "None"]
         """The arguments for the globals and locals."""
         self.offering = [node for node in self.given if not self._is_bare(node)]
@@ -60,21 +60,21 @@ class Namespace:
         return [one for one in dict.fromkeys(found) if one.key != BUILTINS]
 
     def entries_in(self, node: cst.BaseExpression, path: Path = ()) -> Iterator[Entry]:
-        for end in self._semantics.ends(node, (*path, ANY)):
+        for end in self._flow.ends(node, (*path, ANY)):
             whole = [one.node for one in end.trail() if not one.path]
             if whole and isinstance(whole[-1], cst.BaseExpression):
                 yield Entry(self._key(whole[-1]), whole[-1], node)
 
     def _key(self, value: cst.BaseExpression) -> str:
         """Under which the value is put in; empty if that is computed."""
-        match self._semantics.tree.parent(value):
+        match self._flow.tree.parent(value):
             case cst.DictElement(key=key):
                 return nodes.string_value(key) or ""
             case cst.Assign(targets=[cst.AssignTarget(target=cst.Subscript() as target)]):
                 return nodes.string_value(nodes.index(target)) or ""
             case cst.Arg(keyword=cst.Name(value=keyword)):
                 return keyword
-        call = self._semantics.tree.call_given(value)
+        call = self._flow.tree.call_given(value)
         return (call and nodes.string_value(nodes.argument(call, 0))) or ""
 
     @cached_property
@@ -85,11 +85,11 @@ class Namespace:
         return used | {one.key for one in self.entries}
 
     def _made(self, node: cst.BaseExpression) -> list[cst.CSTNode]:
-        return [node, *self._semantics.values(node, callers=False)]
+        return [node, *self._flow.values(node, callers=False)]
 
     def is_module_wide(self, node: cst.BaseExpression, own_too: bool = True) -> bool:
         """Whether it holds all the names of a module or a frame, and so whatever those import."""
-        steps = (one for end in self._semantics.ends(node, callers=False) for one in end.trail())
+        steps = (one for end in self._flow.ends(node, callers=False) for one in end.trail())
         parts = (part for step in steps for part in find(step.node, cst.Call, cst.Attribute))
         return any(
             own_too if nodes.called_name(one) == "globals" else self._is_anothers(one)
@@ -103,14 +103,14 @@ class Namespace:
             owner = node.args[0].value
         else:
             return nodes.last_name(node) in vocabulary.FRAME_SCOPES
-        spelt = [self._semantics.tree.text(owner), *self._semantics.resolver.names(owner)]
+        spelt = [self._flow.tree.text(owner), *self._flow.names(owner)]
         return bool(vocabulary.words(" ".join(spelt)) & vocabulary.MODULE)
 
     @cached_property
     def table(self) -> cst.BaseExpression | None:
         """A DataFrame among its values."""
         for key, value, _ in self.entries:
-            if vocabulary.TABLE.search(key) or is_table(self._semantics, value):
+            if vocabulary.TABLE.search(key) or is_table(self._flow, value):
                 return value
         return None
 
@@ -131,26 +131,26 @@ def is_empty(node: cst.CSTNode) -> bool:
     return is_display or written_items(node) == [] or nodes.is_constant(node, "None")
 
 
-def is_table(semantics: Semantics, node: cst.BaseExpression) -> bool:
+def is_table(flow: Flow, node: cst.BaseExpression) -> bool:
     """Whether it is a pandas object, by what made it or by the customary name."""
-    names = semantics.resolver.names(node)
+    names = flow.names(node)
     is_pandas = any(name.startswith("pandas.") and "()" in name for name in names)
     return is_pandas or bool(vocabulary.TABLE.search(nodes.last_name(node)))
 
 
-def kind_of(semantics: Semantics, node: cst.BaseExpression) -> Kind:
+def kind_of(flow: Flow, node: cst.BaseExpression) -> Kind:
     if isinstance(node, cst.Lambda):
         return Kind.FUNCTION
-    kinds = {_kind(semantics, node, one) for one in semantics.resolver.resolve(node)}
+    kinds = {_kind(flow, node, one) for one in flow.types(node)}
     if isinstance(node, cst.Name):
-        owners = (one.owner for one in semantics.scopes.reaching(node).bindings)
+        owners = (one.owner for one in flow.scopes.reaching(node).bindings)
         kinds |= {_declared_kind(one) for one in owners if isinstance(one, cst.Param)}
-    if is_table(semantics, node):
+    if is_table(flow, node):
         return Kind.LIVE
     return next((one for one in reversed(Kind) if one in kinds), Kind.DATA)
 
 
-def _kind(semantics: Semantics, node: cst.BaseExpression, value: object) -> Kind:
+def _kind(flow: Flow, node: cst.BaseExpression, value: object) -> Kind:
     if isinstance(value, ProjectFunction):
         return Kind.DATA if nodes.is_property(value.node) else Kind.FUNCTION
     if isinstance(value, ProjectClass | Instance | ProjectModule):
@@ -165,8 +165,8 @@ def _kind(semantics: Semantics, node: cst.BaseExpression, value: object) -> Kind
         return Kind.LIVE
     if "(" in value.name or "[" in value.name or last.isupper() or last in vocabulary.CONSTANTS:
         return Kind.DATA
-    bindings = semantics.scopes.reaching(node).bindings if isinstance(node, cst.Name) else ()
-    is_imported = any(isinstance(semantics.tree.parent(one.owner), cst.Import) for one in bindings)
+    bindings = flow.scopes.reaching(node).bindings if isinstance(node, cst.Name) else ()
+    is_imported = any(isinstance(flow.tree.parent(one.owner), cst.Import) for one in bindings)
     return Kind.MODULE if is_imported or "." not in value.name else Kind.FUNCTION
 
 

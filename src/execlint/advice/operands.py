@@ -38,8 +38,8 @@ def builtin_name(clues: Clues) -> cst.Name:
         callee = node.args[0].value if is_alone else node
     name = callee.attr if isinstance(callee, cst.Attribute) else callee
     if isinstance(name, cst.Name) and name.value in ("eval", "exec"):
-        is_rebound = name is callee and clues.semantics.scopes.reaching(name).bindings
-        if not is_rebound and f"builtins.{name.value}" in clues.semantics.resolver.names(callee):
+        is_rebound = name is callee and clues.flow.scopes.reaching(name).bindings
+        if not is_rebound and f"builtins.{name.value}" in clues.flow.names(callee):
             return name
     raise Obstacle(f"{clues.sink.name} is called through another name, which may hold other things")
 
@@ -49,7 +49,7 @@ def source_text(draft: Draft, node: cst.BaseExpression) -> str:
     clues, tree = draft.clues, draft.clues.tree
     if isinstance(node, cst.Call) and nodes.called_name(node) in vocabulary.COMPILERS:
         return source_text(draft, _compiled(node))
-    made = [one.node for one in clues.semantics.ends(node)]
+    made = [one.node for one in clues.flow.ends(node)]
     compiles = [one for one in made if nodes.called_name(one) == "compile"]
     if not compiles:
         if nodes.called_name(tree.call_given(node)) == "compile" and clues.text.calls("parse"):
@@ -87,7 +87,7 @@ def _compiled(call: cst.Call) -> cst.BaseExpression:
 
 def _changes_between(clues: Clues, source: cst.BaseExpression, use: cst.CSTNode) -> bool:
     """Whether working `source` out again at `use` could give something else."""
-    tree, scopes = clues.tree, clues.semantics.scopes
+    tree, scopes = clues.tree, clues.flow.scopes
     if any(nodes.called_name(one) not in ("strip", "parse") for one in find(source, cst.Call)):
         return True
     names = [one for one in find(source, cst.Name) if scopes.is_read(one)]
@@ -100,7 +100,7 @@ def _changes_between(clues: Clues, source: cst.BaseExpression, use: cst.CSTNode)
 
 def fillings(clues: Clues, text: cst.BaseExpression) -> list[cst.BaseExpression] | None:
     """What fills the holes of a text that is built in place; None if it is not."""
-    parts = template(clues.semantics, text)
+    parts = template(clues.flow, text)
     if parts is None:
         return None
     if isinstance(text, cst.Call):
@@ -129,9 +129,9 @@ def filled(clues: Clues, pattern: str, filling: list[cst.BaseExpression], as_tex
     used = re.search("[\"']", clues.tree.text(clues.sink.node))
     quote = used[0] if used else '"'
     operator = getattr(clues.tree.parent(filling[0]), "operator", None)
-    made = [one.node for one in clues.semantics.ends(filling[0])]
+    made = [one.node for one in clues.flow.ends(filling[0])]
     is_text = isinstance(operator, cst.Add) or all(
-        isinstance(one, nodes.Text) or "builtins.str()" in clues.semantics.resolver.names(one)
+        isinstance(one, nodes.Text) or "builtins.str()" in clues.flow.names(one)
         for one in made or filling
     )
     if isinstance(operator, cst.Modulo) and not is_text:  # It may be a tuple.
@@ -161,7 +161,7 @@ def variables(clues: Clues, *, unread_only: bool = False) -> Iterator[cst.Name]:
 
     That is what it is seen to name, and the function's variables that are sure to be set.
     """
-    tree, scopes, sink = clues.tree, clues.semantics.scopes, clues.sink.node
+    tree, scopes, sink = clues.tree, clues.flow.scopes, clues.sink.node
     carriers = {nodes.dotted(one) for one in clues.text.nearby}
     found: dict[str, Binding] = {}
     for scope in clues.scopes[:-1] if unread_only else clues.scopes[:-1] or clues.scopes:
@@ -200,7 +200,7 @@ def _is_set(clues: Clues, binding: Binding, by_definition: bool = False) -> bool
     is_small = isinstance(statement, cst.BaseSmallStatement)
     block = tree.parent(tree.parent(statement) if is_small else statement)
     word = nodes.dotted(binding.target)
-    others = clues.semantics.scopes.bindings(clues.semantics.scopes.scope(binding.target), word)
+    others = clues.flow.scopes.bindings(clues.flow.scopes.scope(binding.target), word)
     is_deleted = any(isinstance(one.owner, cst.Del | cst.ExceptHandler) for one in others)
     return tree.end(statement) <= tree.start(sink) and tree.contains(block, sink) and not is_deleted
 
@@ -231,5 +231,5 @@ def _items(clues: Clues, node: cst.BaseExpression) -> list[str]:
     if written_items(node) == []:
         return []
     text = _bracketed(node, tree.text(node))
-    may_be_none = any(map(nodes.is_constant, clues.semantics.values(node)))
+    may_be_none = any(map(nodes.is_constant, clues.flow.values(node)))
     return [f"**({text} or {{}})" if may_be_none else f"**{text}"]

@@ -208,7 +208,7 @@ def _by_calls(clues: Clues) -> Purpose | None:
         roots = {*clues.text.free_names} - known.MATHS
         is_offered = any(clues.home(one) or one in clues.namespace.names for one in roots)
         return Purpose("call") if is_offered and all(map(_is_call, examples)) else None
-    kinds = {kind_of(clues.semantics, one.value) for one in clues.namespace.entries}
+    kinds = {kind_of(clues.flow, one.value) for one in clues.namespace.entries}
     is_component = clues.origin not in _FROM_AGENT and said.text & known.COMPONENT
     if said.text & known.CALL or (is_component and not uses):
         return Purpose("call")

@@ -150,7 +150,7 @@ _JSON_TO_PYTHON = re.compile(
 def _names(draft: Draft, takes: Collection[Kind] = (Kind.DATA, Kind.FUNCTION)) -> str:
     """The text's namespace as one mapping. Whatever is callable in it becomes a listed function."""
     clues = draft.clues
-    namespace, semantics, named = clues.namespace, clues.semantics, clues.text.free_names
+    namespace, flow, named = clues.namespace, clues.flow, clues.text.free_names
     scopes = [one for one in namespace.given if _is_own_scope(one)]
     given = [one for one in namespace.offering if one not in scopes]
     for node in given:
@@ -167,12 +167,12 @@ def _names(draft: Draft, takes: Collection[Kind] = (Kind.DATA, Kind.FUNCTION)) -
             implicit.append(f"**{draft.imported('math', '__dict__')}")
         sees_locals = not scopes or any(nodes.called_name(one) != "globals" for one in scopes)
         for name in variables(clues):
-            is_usable = kind_of(semantics, name) in takes and sees_locals and not given
+            is_usable = kind_of(flow, name) in takes and sees_locals and not given
             if name.value in named or is_usable:
                 implicit.append(name.value)
                 values.append((name.value, name))
     for key, value in values:
-        kind, spelt = kind_of(semantics, value), semantics.resolver.names(value)
+        kind, spelt = kind_of(flow, value), flow.names(value)
         if any(one.removeprefix("builtins.") in known.UNLISTABLE for one in spelt):
             raise Obstacle(f"the text is offered `{key}`, through which it could still run code")
         if kind not in takes and spelt != ["math"]:
@@ -186,7 +186,7 @@ def _is_own_scope(node: cst.BaseExpression) -> bool:
 
 def _is_table(clues: Clues, builtins: cst.BaseExpression) -> bool:
     """Whether it is a dict of chosen builtins, and not the real ones."""
-    made = clues.semantics.values(builtins)
+    made = clues.flow.values(builtins)
     return bool(made) and all(isinstance(one, cst.Dict | cst.DictComp) for one in made)
 
 

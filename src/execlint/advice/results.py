@@ -10,8 +10,8 @@ import libcst as cst
 
 from execlint.advice import vocabulary
 from execlint.advice.namespaces import is_table
-from execlint.flow.origin import Trace
-from execlint.flow.semantics import Semantics
+from execlint.flow.origins import Trace
+from execlint.flow.questions import Flow
 from execlint.syntax import nodes
 from execlint.syntax.conditions import membership
 from execlint.syntax.tree import Tree, find
@@ -60,17 +60,17 @@ class Result:
     """The expressions that stand for it."""
 
 
-def result_of(semantics: Semantics, sink: cst.CSTNode, trace: Trace) -> Result:
-    tree, result = semantics.tree, Result()
+def result_of(flow: Flow, sink: cst.CSTNode, trace: Trace) -> Result:
+    tree, result = flow.tree, Result()
     if not isinstance(sink, cst.Call | cst.Subscript) or nodes.called_name(sink) == "map":
         return result
     places = result.places = [sink]
     for place in places:
-        result.uses |= _use(semantics, place)
+        result.uses |= _use(flow, place)
         if tree.frame(place) is tree.frame(sink):
             result.holders += _holders(tree, place)
         if len(places) < MAX_PLACES:
-            places += [one for one in _onwards(semantics, place, trace) if one not in places]
+            places += [one for one in _onwards(flow, place, trace) if one not in places]
     return result
 
 
@@ -85,33 +85,33 @@ def _holders(tree: Tree, place: cst.CSTNode) -> list[cst.CSTNode]:
     return [parent.keyword] if isinstance(parent, cst.Arg) and parent.keyword else []
 
 
-def _onwards(semantics: Semantics, place: cst.CSTNode, trace: Trace) -> Iterator[cst.CSTNode]:
-    tree = semantics.tree
+def _onwards(flow: Flow, place: cst.CSTNode, trace: Trace) -> Iterator[cst.CSTNode]:
+    tree = flow.tree
     parent = tree.parent(place)
     if place in nodes.alternatives(parent):
         yield parent
     if not any(isinstance(one, nodes.Display) for one in _holders(tree, place)):
-        yield from semantics.usages.copies(place)
+        yield from flow.copies(place)
     function = tree.frame(place)
     if isinstance(parent, cst.Return) and isinstance(function, cst.FunctionDef):
         # Only where the trace has already paid for finding the callers.
         parameters = nodes.parameters(function)
         if any(step.node in parameters for step in trace.steps):
-            sites = semantics.usages.of(function).calls
+            sites = flow.callers(function)
             yield from (site.node for site in sites[:MAX_PLACES] if site.is_direct)
 
 
-def _use(semantics: Semantics, place: cst.CSTNode) -> Use:
-    tree = semantics.tree
+def _use(flow: Flow, place: cst.CSTNode) -> Use:
+    tree = flow.tree
     parent = tree.parent(place)
     if tree.call_of(place):
         return Use.CALLED
     if isinstance(parent, cst.Arg):
-        return Use.UNPACKED if parent.star else _as_argument(semantics, place)
+        return Use.UNPACKED if parent.star else _as_argument(flow, place)
     if isinstance(parent, cst.Attribute):
         return _by_attribute(parent.attr.value)
     if isinstance(parent, cst.Index):
-        return _as_index(semantics, parent)
+        return _as_index(flow, parent)
     if isinstance(parent, cst.AnnAssign):
         return _by_type(parent.annotation.annotation)
     if isinstance(parent, cst.Return):
@@ -148,11 +148,11 @@ def _is_unpacked(tree: Tree, place: cst.CSTNode) -> bool:
     )
 
 
-def _as_argument(semantics: Semantics, place: cst.CSTNode) -> Use:
-    call = semantics.tree.call_given(place)
+def _as_argument(flow: Flow, place: cst.CSTNode) -> Use:
+    call = flow.tree.call_given(place)
     if call is None:
         return Use.NONE
-    if any(name.startswith("sympy.") for name in semantics.resolver.names(call.func)):
+    if any(name.startswith("sympy.") for name in flow.names(call.func)):
         return Use.SYMBOLIC
     if call.args[0].value is not place or (name := nodes.called_name(call)) in ("type", "filter"):
         return Use.NONE
@@ -164,15 +164,15 @@ def _as_argument(semantics: Semantics, place: cst.CSTNode) -> Use:
     # A test for a number asks what a formula gave; it does not say that the text is one.
     if kinds:
         return Use.COMPUTED if kinds is Use.NUMBER else kinds
-    names = {semantics.tree.reference(one) for one in find(classes, cst.Name)}
+    names = {flow.tree.reference(one) for one in find(classes, cst.Name)}
     is_plain = all(nodes.last_name(one).lower() in vocabulary.PLAIN_TYPES for one in names)
     return Use.NONE if is_plain else Use.OBJECT
 
 
-def _as_index(semantics: Semantics, index: cst.Index) -> Use:
-    subscript = semantics.tree.enclosing(index, cst.Subscript)
+def _as_index(flow: Flow, index: cst.Index) -> Use:
+    subscript = flow.tree.enclosing(index, cst.Subscript)
     assert subscript is not None
-    is_mask = is_table(semantics, subscript.value) or nodes.last_name(subscript.value) == "loc"
+    is_mask = is_table(flow, subscript.value) or nodes.last_name(subscript.value) == "loc"
     return Use.TABLE if is_mask else Use.NONE
 
 

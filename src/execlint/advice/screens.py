@@ -10,7 +10,7 @@ import libcst as cst
 
 from execlint.advice import vocabulary
 from execlint.advice.texts import MAX_EXAMPLE, Text
-from execlint.flow.semantics import Semantics
+from execlint.flow.questions import Flow
 from execlint.syntax import nodes
 from execlint.syntax.tree import find
 
@@ -42,34 +42,32 @@ _BY_REPLACED = {
 }
 
 
-def screens_of(semantics: Semantics, text: Text) -> Screen:
+def screens_of(flow: Flow, text: Text) -> Screen:
     if text.given is None:
         return Screen.NONE
     found = Screen.NONE
     for call in text.calls("replace", "sub", "removeprefix"):
         for arg in call.args[:2]:
             found |= _BY_REPLACED.get((nodes.string_value(arg.value) or "").strip(), Screen.NONE)
-    spellings = {nodes.dotted(node) for node in text.nearby} | {
-        semantics.tree.compact(text.given.node)
-    }
-    for test, holds in semantics.control.conditions(text.given.node):
+    spellings = {nodes.dotted(node) for node in text.nearby} | {flow.tree.compact(text.given.node)}
+    for test, holds in flow.control.conditions(text.given.node):
         mentioned = find(test, cst.Name, cst.Attribute, cst.Subscript)
-        if any(semantics.tree.compact(one) in spellings for one in mentioned):
-            found |= _by_characters(semantics, test) | (_by_test(test) if holds else Screen.NONE)
-    for check in list(dict.fromkeys(_checks(semantics, text)))[:MAX_CHECKS]:
-        found |= _by_tree(semantics, check) | _by_characters(semantics, check)
+        if any(flow.tree.compact(one) in spellings for one in mentioned):
+            found |= _by_characters(flow, test) | (_by_test(test) if holds else Screen.NONE)
+    for check in list(dict.fromkeys(_checks(flow, text)))[:MAX_CHECKS]:
+        found |= _by_tree(flow, check) | _by_characters(flow, check)
     return found
 
 
-def _checks(semantics: Semantics, text: Text) -> Iterator[cst.CSTNode]:
+def _checks(flow: Flow, text: Text) -> Iterator[cst.CSTNode]:
     """The calls that the sink's function gives the text to, and the functions that they run."""
-    tree = semantics.tree
+    tree = flow.tree
     variables = [node for node in text.nearby if isinstance(node, cst.Name)]
     for variable in variables[:MAX_CHECKS]:
         for name in tree.names(variable.value, tree.frame(variable)):
             if tree.start(name) <= tree.start(variables[0]) and (call := tree.call_given(name)):
                 yield call
-                yield from (one.node for one in semantics.resolver.functions(call.func))
+                yield from (one.node for one in flow.functions(call.func))
 
 
 def _by_test(test: cst.CSTNode) -> Screen:
@@ -82,13 +80,13 @@ def _by_test(test: cst.CSTNode) -> Screen:
     return found | (Screen.FLAG if strings >= {"True", "False"} else Screen.NONE)
 
 
-def _by_characters(semantics: Semantics, check: cst.CSTNode) -> Screen:
+def _by_characters(flow: Flow, check: cst.CSTNode) -> Screen:
     """A pattern or a set of characters that lists digits and operators."""
     places: list[cst.CSTNode] = [check]
     if not isinstance(check, cst.FunctionDef):
-        variables = [name for name in find(check, cst.Name) if semantics.scopes.is_read(name)]
+        variables = [name for name in find(check, cst.Name) if flow.scopes.is_read(name)]
         for name in variables[:MAX_CHECKS]:
-            assigned = map(semantics.scopes.assigned, semantics.scopes.reaching(name).bindings)
+            assigned = map(flow.scopes.assigned, flow.scopes.reaching(name).bindings)
             places += filter(None, assigned)
     strings = (one.raw_value for place in places for one in find(place, cst.SimpleString))
     is_arithmetic = any(
@@ -98,12 +96,10 @@ def _by_characters(semantics: Semantics, check: cst.CSTNode) -> Screen:
     return Screen.ARITHMETIC if is_arithmetic else Screen.NONE
 
 
-def _by_tree(semantics: Semantics, check: cst.CSTNode) -> Screen:
-    tree = semantics.tree
+def _by_tree(flow: Flow, check: cst.CSTNode) -> Screen:
+    tree = flow.tree
     calls = (call for call in find(check, cst.Call) if nodes.called_name(call) == "parse")
-    parse = next(
-        (one for one in calls if semantics.resolver.is_one_of(one.func, "ast.parse")), None
-    )
+    parse = next((one for one in calls if flow.is_one_of(one.func, "ast.parse")), None)
     if parse is None:
         return Screen.NONE
     code, frame = tree.module(parse).code, tree.frame(parse)

@@ -14,8 +14,8 @@ from execlint.advice import vocabulary
 from execlint.checks.exposure import Exposure
 from execlint.finding import Origin
 from execlint.flow.calls import Given
-from execlint.flow.semantics import Semantics
-from execlint.flow.step import Mode, Step
+from execlint.flow.questions import Flow
+from execlint.flow.ref import Mode, Ref
 from execlint.flow.templates import HOLE, Template, holes, shape, template
 from execlint.syntax import nodes
 from execlint.syntax.tree import find
@@ -29,8 +29,8 @@ _FILLER = "_hole_"
 
 
 class Text:
-    def __init__(self, semantics: Semantics, exposure: Exposure) -> None:
-        self._semantics, self._exposure, self._tree = semantics, exposure, semantics.tree
+    def __init__(self, flow: Flow, exposure: Exposure) -> None:
+        self._flow, self._exposure, self._tree = flow, exposure, flow.tree
         self.given = self._source(exposure.texts[0]) if exposure.texts else None
         """As the sink's function spells it, before any `compile`."""
 
@@ -50,7 +50,7 @@ class Text:
         return given
 
     @cached_property
-    def steps(self) -> list[Step]:
+    def steps(self) -> list[Ref]:
         """Its way, without the paths of the files that it is read from."""
         return [step for step in self._exposure.trace.steps if Mode.LOCATOR not in step.mode]
 
@@ -74,12 +74,12 @@ class Text:
     def parts(self) -> Template:
         """The one template that builds it, if there is one."""
         made = self._only_value(self.given) if self.given else None
-        return (made and template(self._semantics, made)) or []
+        return (made and template(self._flow, made)) or []
 
     def _only_value(self, given: Given) -> cst.CSTNode | None:
-        ends = self._semantics.ends(*given, callers=False)
+        ends = self._flow.ends(*given, callers=False)
         is_only = len({one.node for one in ends}) == 1
-        return next(iter(self._semantics.values(*given, callers=False)), None) if is_only else None
+        return next(iter(self._flow.values(*given, callers=False)), None) if is_only else None
 
     @cached_property
     def shape(self) -> str:
@@ -146,7 +146,7 @@ class Text:
     @cached_property
     def is_json(self) -> bool:
         """Whether it is seen to be written by `json`, or to hold what only JSON spells."""
-        makers = (self._semantics.resolver.names(one.func) for one in self.calls("dumps"))
+        makers = (self._flow.names(one.func) for one in self.calls("dumps"))
         is_dumped = any(name.endswith("json.dumps") for names in makers for name in names)
         return is_dumped or bool(vocabulary.JSON_CONSTANTS & {*self.free_names})
 
@@ -166,7 +166,7 @@ class Text:
 
     def _strings(self, given: Given, depth: int = MAX_CLEAN_UPS) -> Iterator[str]:
         """The constants that it is, as they are after `strip` and `replace`."""
-        for value in self._semantics.values(*given):
+        for value in self._flow.values(*given):
             if (text := nodes.string_value(value)) is not None:
                 yield text
             elif depth and isinstance(value, cst.Call) and (raw := nodes.receiver(value)):
@@ -187,7 +187,7 @@ class Text:
             if Mode.PARSED not in step.mode
         )
 
-    def _gives_bytes(self, step: Step) -> bool:
+    def _gives_bytes(self, step: Ref) -> bool:
         node = step.node
         if isinstance(node, cst.Param):
             types = find(node.annotation, cst.Name) if node.annotation else ()
@@ -203,7 +203,7 @@ class Text:
         if self._exposure.trace.origin is Origin.MODEL:
             return False
         word = nodes.called_name(node) or nodes.last_name(node)
-        names = self._semantics.resolver.names(node)
+        names = self._flow.names(node)
         is_source = any(map(vocabulary.BYTES_SOURCES.search, names))
         return is_source or bool(vocabulary.GIVES_BYTES.fullmatch(word))
 

@@ -48,6 +48,8 @@ class SinkModel(Model):
     takes: str = field(default="text", metadata={"choices": _TAKES})
     argument: int = 0
     keywords: tuple[str, ...] = ()
+    more_arguments: tuple[str, ...] = ()
+    """The positions of further arguments that are code."""
     receiver: bool = False
     """The text is not an argument, but what went into the object whose method is called."""
     only_strings: bool = False

@@ -22,7 +22,7 @@ from execlint.flow.commands import (
     launched,
 )
 from execlint.flow.files import written_to, written_under
-from execlint.flow.semantics import Semantics
+from execlint.flow.questions import Flow
 from execlint.flow.templates import HOLE
 from execlint.syntax import nodes
 
@@ -35,20 +35,20 @@ Scripts = Callable[[Word], list[cst.BaseExpression]]
 """What the program has written to the file that a word names."""
 
 
-def program_texts(semantics: Semantics, sink: Sink) -> list[Given]:
+def program_texts(flow: Flow, sink: Sink) -> list[Given]:
     call = sink.call
     if call is None:
         return []
 
     def is_program(word: Word) -> bool:
-        return is_sandbox(word.text) or is_python(semantics, word)
+        return is_sandbox(word.text) or is_python(flow, word)
 
     found: list[Given] = []
-    for command in commands(semantics, call, sink.model.argument, *sink.model.keywords):
+    for command in commands(flow, call, sink.model.argument, *sink.model.keywords):
         started = launched(command, is_program)
         if started and not is_sandbox(started[0].text):
-            scripts = _on_host(semantics, call)
-            found += program(semantics, call, started[1:], RUNS_NEXT, scripts)
+            scripts = _on_host(flow, call)
+            found += program(flow, call, started[1:], RUNS_NEXT, scripts)
     return list(dict.fromkeys(found))
 
 
@@ -56,10 +56,10 @@ def is_sandbox(program_name: str) -> bool:
     return bool(ENGINE.fullmatch(program_name) or JAIL.fullmatch(program_name))
 
 
-def is_python(semantics: Semantics, word: Word) -> bool:
+def is_python(flow: Flow, word: Word) -> bool:
     if word.text != HOLE or word.is_many:
         return bool(PYTHON.fullmatch(word.text))
-    ends = semantics.ends(*word.holes[0], callers=False)
+    ends = flow.ends(*word.holes[0], callers=False)
     passed = dict.fromkeys(step.node for end in ends for step in end.trail())
     parts = [one for node in passed for one in _named_by(node)]
     defaults = (one.default for one in parts if isinstance(one, cst.Param) and one.default)
@@ -67,10 +67,7 @@ def is_python(semantics: Semantics, word: Word) -> bool:
     return any(
         PYTHON.fullmatch(nodes.string_value(one) or "")
         or _is_named_python(nodes.last_name(one) or nodes.called_name(one))
-        or (
-            isinstance(one, cst.Name | cst.Attribute)
-            and semantics.resolver.is_one_of(one, "sys.executable")
-        )
+        or (isinstance(one, cst.Name | cst.Attribute) and flow.is_one_of(one, "sys.executable"))
         for one in parts
     )
 
@@ -86,20 +83,20 @@ def _named_by(node: cst.CSTNode) -> list[cst.CSTNode]:
     return [node.right] if isinstance(node, cst.BinaryOperation) else [node]
 
 
-def _on_host(semantics: Semantics, call: cst.Call) -> Scripts:
-    semantics = semantics.nearby
+def _on_host(flow: Flow, call: cst.Call) -> Scripts:
+    flow = flow.in_file
 
     def written(word: Word) -> list[cst.BaseExpression]:
-        found = [text for one in word.whole for text in written_to(semantics, one.node)]
+        found = [text for one in word.whole for text in written_to(flow, one.node)]
         name = "" if HOLE in basename(word.text) else basename(word.text)
         folder = word.holes[0].node if word.holes else nodes.keyword(call, "cwd")
-        return written_under(semantics, folder, name) if name and folder and not found else found
+        return written_under(flow, folder, name) if name and folder and not found else found
 
     return written
 
 
 def program(
-    semantics: Semantics,
+    flow: Flow,
     call: cst.Call,
     arguments: Command,
     runs_next: re.Pattern[str],
@@ -121,26 +118,26 @@ def program(
     else:
         if any(word.is_many for word in arguments):
             return []
-    return [*_redirected(semantics, call, arguments), *map(Given, _standard_input(semantics, call))]
+    return [*_redirected(flow, call, arguments), *map(Given, _standard_input(flow, call))]
 
 
-def _redirected(semantics: Semantics, call: cst.Call, arguments: Command) -> Iterator[Given]:
+def _redirected(flow: Flow, call: cst.Call, arguments: Command) -> Iterator[Given]:
     for operator, word in pairwise(arguments):
         if operator.text == FROM_TEXT:
             yield from word.holes
         elif operator.text == FROM_FILE:
-            yield from map(Given, _on_host(semantics, call)(word))
+            yield from map(Given, _on_host(flow, call)(word))
 
 
-def _standard_input(semantics: Semantics, call: cst.Call) -> list[cst.BaseExpression]:
+def _standard_input(flow: Flow, call: cst.Call) -> list[cst.BaseExpression]:
     """What is given as `input`, written to the file given as `stdin`, or sent to the process."""
-    tree = semantics.tree
+    tree = flow.tree
     found = [nodes.keyword(call, "input")]
     stream = nodes.keyword(call, "stdin")
     if stream and nodes.last_name(stream) not in ("PIPE", "DEVNULL"):
-        found += written_to(semantics, stream)
+        found += written_to(flow, stream)
     started = tree.parent(call) if isinstance(tree.parent(call), cst.Await) else call
-    for process in (started, *semantics.usages.copies(started)):
+    for process in (started, *flow.copies(started)):
         member = tree.parent(process)
         if nodes.last_name(member) == "stdin":
             member = tree.parent(member)

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Literal
 
 import libcst as cst
 
+from execlint.catalog.models import SinkModel
 from execlint.checks.child_python import program_texts
 from execlint.checks.sinks import Sink
 from execlint.finding import Origin
 from execlint.flow.calls import Given
-from execlint.flow.entries import callback_model
-from execlint.flow.origin import Leaf, Trace, trace
+from execlint.flow.entries import callback_models
+from execlint.flow.files import written_under
+from execlint.flow.origins import Leaf, Runs, Trace, What, trace
+from execlint.flow.questions import Flow
+from execlint.flow.ref import Mode, Ref
 from execlint.flow.selectors import Field
-from execlint.flow.semantics import Semantics
-from execlint.flow.step import Mode, Step
 from execlint.flow.values import External, Instance, ProjectFunction
 from execlint.syntax import nodes
 from execlint.syntax.tree import find
@@ -33,51 +34,97 @@ class Exposure:
     trace: Trace
 
 
-def expose(semantics: Semantics, sink: Sink) -> Exposure | None:
+def expose(flow: Flow, sink: Sink) -> Exposure | None:
     """None where the call turns out to be given no text that it would run."""
     model = sink.model
-    if model.takes == "nothing":
-        return Exposure(sink, [], _from_here(sink, Origin.MODEL, "the agent's model"))
-    if sink.site is None or not sink.texts:
-        caller = callback_model(semantics, [sink.node])
-        origin, label = (Origin(caller.origin), caller.label) if caller else (Origin.UNKNOWN, "")
-        return Exposure(sink, [], _from_here(sink, origin, label))
-    texts = program_texts(semantics, sink) if model.takes == "command" else sink.texts
+    if model.takes in ("nothing", "tool"):
+        origin = Origin.UNKNOWN if sink.is_unsure else Origin.MODEL
+        return Exposure(
+            sink, [], _from_here(sink, origin, "" if sink.is_unsure else "the agent's model")
+        )
+    texts = _texts(flow, sink)
+    if sink.site is None or (not sink.texts and not texts):
+        return _handed_on(flow, sink)
     if not texts or (
-        model.rule == "XEC103" and all(_is_object(semantics, sink, one) for one in texts)
+        model.kind == "library"
+        and not model.receiver
+        and model.takes != "template"
+        and all(_is_object(flow, sink, one) for one in texts)
     ):
         return None
-    runs_programs = model.rule != "XEC101" and model.remedy not in _DATA_REMEDIES
-    traced = trace(semantics, texts, runs_programs, _what_is_given(semantics, sink))
+    traced = trace(flow, texts, _runs(model), _what_is_given(flow, sink))
+    if model.takes == "template" and not traced.outside:
+        texts = _written_templates(flow, traced)
+        traced = trace(flow, texts, "template")
+        return Exposure(sink, texts, traced) if traced.outside else None
     if model.takes == "command" and traced.origin is Origin.OWN:
         return None
     if model.takes == "code" and not any(_compiles(step.node) for step in traced.steps):
         return None
-    if model.only_strings and (not _is_text(traced) or _is_parsed(semantics, traced)):
+    if model.only_strings and (not _is_text(traced) or _is_parsed(flow, traced)):
         return None
     return Exposure(sink, texts, traced)
 
 
-def _what_is_given(semantics: Semantics, sink: Sink) -> Literal["text", "path", "module"]:
+def _runs(model: SinkModel) -> Runs:
+    if model.remedy == "template":
+        return "template"
+    return (
+        "expression" if model.kind == "expression" or model.remedy in _DATA_REMEDIES else "program"
+    )
+
+
+def _texts(flow: Flow, sink: Sink) -> list[Given]:
+    model, holder = sink.model, nodes.receiver(sink.call) if sink.call else None
+    if model.takes == "command":
+        return program_texts(flow, sink)
+    if holder and model.takes == "template":
+        return [*sink.texts, Given(holder, (Field("loader"),))]
+    if holder and model.receiver:
+        made = [one for one in flow.values(holder) if isinstance(one, cst.Call) and one.args]
+        return [Given(one.args[0].value) for one in made] or [Given(holder)]
+    return sink.texts
+
+
+def _written_templates(flow: Flow, traced: Trace) -> list[Given]:
+    """What the project writes into the folders that a loader is given."""
+    calls = (one.node for one in traced.steps if isinstance(one.node, cst.Call))
+    folders = (nodes.argument(one, 0) for one in calls if nodes.called_name(one).endswith("Loader"))
+    return [Given(text) for one in folders if one for text in written_under(flow, one, "")]
+
+
+def _handed_on(flow: Flow, sink: Sink) -> Exposure | None:
+    """Nobody can say what else a value is called with, so it is never a note."""
+    if sink.model.takes == "template":
+        return None
+    traced = trace(flow, sink.texts, _runs(sink.model)) if sink.texts else Trace()
+    if traced.outside:
+        return Exposure(sink, sink.texts, traced)
+    caller = next(iter(callback_models(flow, sink.handed or [Ref(sink.node)])), None)
+    origin, label = (Origin(caller.origin), caller.label) if caller else (Origin.UNKNOWN, "")
+    return Exposure(sink, [], _from_here(sink, origin, label))
+
+
+def _what_is_given(flow: Flow, sink: Sink) -> What:
     if sink.model.takes == "path":
         return "path"
-    method = semantics.tree.frame(sink.node)
+    method = flow.tree.frame(sink.node)
     is_loader = isinstance(method, cst.FunctionDef) and method.name.value in _LOADER_METHODS
-    return "module" if is_loader and semantics.tree.class_of(method) else "text"
+    return "module" if is_loader and flow.tree.class_of(method) else "text"
 
 
 def _from_here(sink: Sink, origin: Origin, label: str) -> Trace:
-    return Trace([Leaf(origin, Step(sink.node), label)])
+    return Trace([Leaf(origin, Ref(sink.node), label)])
 
 
 def _compiles(node: cst.CSTNode) -> bool:
     return nodes.called_name(node).startswith("compile")
 
 
-def _is_object(semantics: Semantics, sink: Sink, given: Given) -> bool:
+def _is_object(flow: Flow, sink: Sink, given: Given) -> bool:
     """Whether it is plainly a function, or one of the library's own objects, and not text."""
     library = sink.model.names[0].partition(".")[0]
-    values = () if given.path else semantics.resolver.resolve(given.node)
+    values = () if given.path else flow.types(given.node)
     return bool(values) and all(
         isinstance(one, ProjectFunction | Instance)
         or (
@@ -89,12 +136,18 @@ def _is_object(semantics: Semantics, sink: Sink, given: Given) -> bool:
     )
 
 
-def _is_parsed(semantics: Semantics, traced: Trace) -> bool:
+def _is_parsed(flow: Flow, traced: Trace) -> bool:
     """Whether another sink makes the value, and so has the finding for its text."""
-    parsers = [one for one in semantics.models.sinks if one.remedy == "arithmetic"]
+    parsers = [one for one in flow.models.sinks if one.remedy == "arithmetic"]
     made = (step for step in traced.steps if Mode.OPAQUE not in step.mode and not step.path)
     calls = (step.node for step in made if Mode.FRAGMENT not in step.mode)
-    return any(isinstance(one, cst.Call) and semantics.model(parsers, one.func) for one in calls)
+    callees = [one.func for one in calls if isinstance(one, cst.Call)]
+    is_remedy = (
+        name.endswith("symbolic_remedy.parse_formula")
+        for one in callees
+        for name in flow.names(one)
+    )
+    return any(flow.model(parsers, one) for one in callees) or any(is_remedy)
 
 
 def _is_text(traced: Trace) -> bool:
@@ -114,7 +167,7 @@ def _is_string(node: cst.CSTNode) -> bool:
     return isinstance(node, cst.FormattedString) or made_by in _STRING_MAKERS
 
 
-def _needs_object(step: Step) -> bool:
+def _needs_object(step: Ref) -> bool:
     """Whether what is done with the value here cannot be done with a string."""
     if isinstance(step.node, cst.BinaryOperation):
         return not isinstance(step.node.operator, cst.Add | cst.Modulo)

@@ -6,8 +6,9 @@ import libcst as cst
 
 from execlint.checks.places import fingerprint, related
 from execlint.finding import Origin, OutsideSource, Related
-from execlint.flow.origin import Leaf, Trace
-from execlint.flow.step import Mode, Step
+from execlint.flow.origins import Leaf, Trace
+from execlint.flow.ref import Mode, Ref
+from execlint.flow.selectors import Result
 from execlint.syntax import nodes
 from execlint.syntax.tree import Tree
 
@@ -16,66 +17,92 @@ def route(tree: Tree, leaf: Leaf, sink: cst.CSTNode) -> list[Related]:
     """The source and the steps from it, one to a line."""
     if leaf.origin is Origin.OWN:
         return []
-    first = leaf.step.node
+    trail = [one for one in leaf.step.trail() if not isinstance(one.node, cst.Module)]
     if leaf.origin is Origin.UNKNOWN:
-        found = [related(tree, "step", first, _dead_end(tree, leaf.step))]
+        trail = trail[next((n for n, one in enumerate(trail) if not _is_definition(one)), 0) :]
+        found = [related(tree, "step", trail[0].node, leaf.label or _dead_end(leaf.step, trail[0]))]
     else:
         what = "names the file, from" if Mode.LOCATOR in leaf.step.mode else "comes from"
-        found = [related(tree, "source", first, f"{what} {leaf.label or leaf.origin}")]
+        found = [related(tree, "source", source_node(leaf), f"{what} {leaf.label or leaf.origin}")]
+        trail = trail[next(n for n, one in enumerate(trail) if one.node is source_node(leaf)) :]
     end = related(tree, "sink", sink, "")
     lines = {_line(found[0]), _line(end)}
-    trail = list(leaf.step.trail())
-    for step, following in zip(trail[1:], [*trail[2:], None], strict=False):
-        place = related(tree, "step", step.node, _label(tree, step, following))
-        if _line(place) not in lines:
-            lines.add(_line(place))
-            found.append(place)
-    if leaf.origin is Origin.UNKNOWN and _line(found[0]) == _line(end):
+    for ref, following in zip(trail[1:], [*trail[2:], None], strict=False):
+        if _is_step(tree, ref):
+            place = related(tree, "step", ref.node, _label(tree, ref, following))
+            if _line(place) not in lines:
+                lines.add(_line(place))
+                found.append(place)
+    if leaf.origin is Origin.UNKNOWN and _line(found[0]) == _line(end) and not leaf.label:
         del found[0]
     return found
 
 
+def source_node(leaf: Leaf) -> cst.CSTNode:
+    """Where the text comes in, which may be a call of a client that was made elsewhere."""
+    trail = [one for one in leaf.step.trail() if not isinstance(one.node, cst.Module)]
+    if Result not in map(type, leaf.step.path) or not leaf.is_fetched:
+        return next((one.node for one in trail if not _is_definition(one)), leaf.step.node)
+    first = next(one for one in leaf.step.path if isinstance(one, Result))
+    return next((one.node for one in trail if one.node is first.site.node), leaf.step.node)
+
+
+def _is_definition(ref: Ref) -> bool:
+    return isinstance(ref.node, cst.ClassDef | cst.FunctionDef | cst.Decorator)
+
+
+def _is_step(tree: Tree, ref: Ref) -> bool:
+    """Not the way to a callee, a class or a `self`, which is how the route was found."""
+    is_callee = Result in map(type, ref.path[:2])
+    is_self = isinstance(ref.node, cst.Param) and ref.node.name.value in ("self", "cls")
+    is_import = isinstance(tree.statement(ref.node), cst.Import | cst.ImportFrom)
+    return not (is_callee or is_self or is_import or _is_definition(ref))
+
+
 def outside_sources(tree: Tree, traced: Trace) -> tuple[OutsideSource, ...]:
     found: dict[object, OutsideSource] = {}
-    for leaf in traced.leaves:
-        if leaf.origin not in (Origin.OWN, Origin.UNKNOWN):
-            at = related(tree, "source", leaf.step.node, leaf.label)
-            source = OutsideSource(leaf.origin, at.path, at.line, at.cell, at.label, at.snippet)
-            found.setdefault(_line(at), source)
+    for leaf in traced.outside:
+        at = related(tree, "source", source_node(leaf), leaf.label)
+        source = OutsideSource(leaf.origin, at.path, at.line, at.cell, at.label, at.snippet)
+        found.setdefault(_line(at), source)
     return tuple(found.values())
 
 
 def route_keys(tree: Tree, traced: Trace) -> tuple[str, ...]:
     """One for each outside source, by which `--since` tells a new route to an old sink."""
-    outside = (leaf for leaf in traced.leaves if leaf.origin not in (Origin.OWN, Origin.UNKNOWN))
-    return tuple(sorted({fingerprint(tree, one.step.node, one.origin) for one in outside}))
+    return tuple(
+        sorted({fingerprint(tree, source_node(one), one.origin) for one in traced.outside})
+    )
 
 
 def _line(place: Related) -> tuple[str, int | None, int]:
     return place.path, place.cell, place.line
 
 
-def _dead_end(tree: Tree, step: Step) -> str:
-    if Mode.CUT in step.mode:
+def _dead_end(end: Ref, shown: Ref) -> str:
+    if Mode.CUT in end.mode:
         return "the search stopped here, at one of its bounds"
-    if isinstance(step.node, cst.Param):
-        return f"{step.node.name.value} comes from callers that are not all known"
-    name = nodes.called_name(step.node)
-    return f"what {name}() returns is not known" if name else "not traced beyond here"
+    if Mode.DOUBT in end.mode:
+        return "this may be the same object"
+    if isinstance(shown.node, cst.Param):
+        return "a parameter; not all callers were found"
+    name = nodes.called_name(shown.node)
+    return f"{name}() was not traced" if name else "not traced beyond here"
 
 
-def _label(tree: Tree, step: Step, following: Step | None) -> str:
-    node = step.node
+def _label(tree: Tree, ref: Ref, following: Ref | None) -> str:
+    node = ref.node
     if isinstance(node, cst.Param):
-        return f"arrives as {node.name.value}"
+        return f"received as `{node.name.value}`"
     call = tree.enclosing(node, cst.Call)
     if following and isinstance(following.node, cst.Param) and call:
-        return f"passed to {nodes.called_name(call) or 'a function'}()"
+        is_guess = Mode.GUESS in ref.mode and Mode.GUESS not in following.mode
+        return f"{'likely ' * is_guess}passed to {nodes.called_name(call) or 'a function'}()"
     statement = tree.statement(node)
     if isinstance(statement, cst.Return):
         return "returned"
     if isinstance(statement, cst.Assign | cst.AnnAssign | cst.AugAssign):
         is_plain = isinstance(statement, cst.Assign)
         target = statement.targets[0].target if is_plain else statement.target  # type: ignore[union-attr]
-        return f"kept in {nodes.dotted(target)}" if nodes.dotted(target) else "stored"
-    return f"passed to {nodes.called_name(call)}()" if nodes.called_name(call) else "passes here"
+        return f"assigned to `{nodes.dotted(target)}`" if nodes.dotted(target) else "stored"
+    return f"passed to {nodes.called_name(call)}()" if nodes.called_name(call) else "used here"

@@ -12,6 +12,7 @@ from execlint.checks.guards import Guard, Guards, guard_finding, guards_of
 from execlint.checks.messages import sink_message
 from execlint.checks.route import outside_sources, route, route_keys
 from execlint.finding import Finding, Origin, Related, Severity
+from execlint.source.kinds import is_test
 from execlint.syntax.tree import Tree
 
 
@@ -21,18 +22,20 @@ def sink_findings(file: CheckedFile) -> Iterator[Finding]:
 
 
 def _findings(file: CheckedFile, exposure: Exposure) -> Iterator[Finding]:
-    semantics = file.semantics
-    tree, sink, traced = semantics.tree, exposure.sink, exposure.trace
+    flow = file.flow
+    tree, sink, traced = flow.tree, exposure.sink, exposure.trace
     origin = traced.origin
     is_outside = origin is not Origin.OWN or traced.loads_file
     guards, is_closed, leaves_open, still_open = (
-        guards_of(semantics, exposure) if is_outside else Guards([])
+        guards_of(flow, exposure) if is_outside else Guards([])
     )
     severity = origin.severity
     if guards:
         origin = Origin.FILE if origin is Origin.OWN else origin
         at_least_high = max(severity, Severity.HIGH, key=lambda one: one.rank)
         severity = Severity.MEDIUM if is_closed else at_least_high
+    if is_test(tree.module(sink.node).path) and not (exposure.texts and traced.outside):
+        severity = min(severity, Severity.MEDIUM, key=lambda one: one.rank)
     remedy = file.advise(exposure)
     steps = route(tree, traced.leaves[0], sink.node) if traced.leaves else []
     message = sink_message(tree, exposure, origin)
@@ -49,6 +52,7 @@ def _findings(file: CheckedFile, exposure: Exposure) -> Iterator[Finding]:
         related=(*steps, *(one for guard in guards for one in _guard_places(tree, guard))),
         leaves_open=leaves_open,
         still_open=still_open,
+        certainty=traced.certainty,
         routes=route_keys(tree, traced),
         sources=outside_sources(tree, traced),
     )

@@ -4,38 +4,55 @@ from __future__ import annotations
 
 import gc
 from collections.abc import Callable
-from functools import partial
 
 from execlint.engine.analysis import analyse
 from execlint.engine.outcome import Outcome, ScanOptions
 from execlint.engine.survey import gate_for
 from execlint.finding import Problem
-from execlint.flow.semantics import Semantics
-from execlint.project.files import Project
+from execlint.flow.questions import Flow
+from execlint.project.files import FILE, WORD, Project
 from execlint.project.index import Index
+from execlint.project.store import Fact
 from execlint.source.text import Source, SourceError
 from execlint.syntax.validity import check_syntax
 from execlint.syntax.words import imports
 
-MAX_NODES_KEPT = 200_000
+MAX_NODES_KEPT = 400_000
 """Parsed statements are shared between files, up to a bound that keeps memory flat."""
 MAX_MODULES_KEPT = 3000
 
 
 class Analyser:
     def __init__(self, index: Index, load: Callable[[str], Source], options: ScanOptions) -> None:
-        self._options = options
-        self._gate = gate_for(options)
-        self._new_project = partial(Project, index, load, whole_files=options.exhaustive)
-        self._project = self._new_project()
+        self._load, self._options, self._gate = load, options, gate_for(options)
+        self._start_afresh(index)
+
+    def _start_afresh(self, index: Index) -> None:
+        self._project = Project(index, self._load, whole_files=self._options.exhaustive)
+        self._flow = Flow(self._project, self._options.models)
+
+    def set_file(self, path: str, exists: bool = True) -> set[Fact]:
+        """Load a file again, and forget the answers that read it. Returns the stale facts."""
+        try:
+            source: Source | SourceError | None = self._load(path) if exists else None
+        except SourceError as error:
+            source = error
+        return self._project.set_file(path, source)
 
     def outcome(self, path: str) -> Outcome:
         """Never raises. Call it on a deep stack."""
-        if len(self._project.tree) > MAX_NODES_KEPT or len(self._project) > MAX_MODULES_KEPT:
-            self._project = self._new_project()
-            gc.collect()
         project = self._project
-        project.begin()
+        # An answer that met a broken statement would not say so a second time.
+        if (
+            project.tree.failures
+            or len(project.tree) > MAX_NODES_KEPT
+            or len(project) > MAX_MODULES_KEPT
+        ):
+            self._start_afresh(project.index)
+            del project
+            gc.collect()
+        store = self._project.store
+        store.begin()
         outcome = Outcome()
         try:
             self._analyse(path, outcome)
@@ -44,15 +61,17 @@ class Analyser:
         except Exception as error:
             reason = f"execlint failed on it ({type(error).__name__}: {error})"
             outcome.problems.append(Problem(path, None, reason))
-        outcome.read, outcome.asked = sorted(project.read), sorted(project.asked)
+        facts = sorted(store.facts_read())
+        outcome.read = [one[1] for one in facts if one[0] == FILE]
+        outcome.words = [one[1] for one in facts if one[0] == WORD]
+        outcome.asked = [one for one in facts if one[0] not in (FILE, WORD)]
         return outcome
 
     def _analyse(self, path: str, outcome: Outcome) -> None:
         module = self._project.open(path)
         watched = self._gate.watched(module.searchable, imports(module.searchable))
-        semantics = Semantics(self._project, self._options.models)
         try:
-            findings = list(analyse(semantics, module, watched, self._options))
+            findings = list(analyse(self._flow, module, watched, self._options))
         except Exception:
             check_syntax(module.source, module.code)
             raise

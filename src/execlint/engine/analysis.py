@@ -12,22 +12,21 @@ from execlint.checks.gate import Watched
 from execlint.checks.registry import import_checks, registered_rules
 from execlint.engine.outcome import ScanOptions
 from execlint.finding import Finding, Remedy
-from execlint.flow.semantics import Semantics
+from execlint.flow.questions import Flow
 from execlint.syntax.module import Module
 
 import_checks()
 
 
 def analyse(
-    semantics: Semantics, module: Module, watched: Watched, options: ScanOptions
+    flow: Flow, module: Module, watched: Watched, options: ScanOptions
 ) -> Iterator[Finding]:
     """The findings that start from a file. They may stand in others."""
 
     def advice(exposure: Exposure) -> Remedy:
-        return advise(semantics, exposure, options.evaluator, options.remedy)
+        return advise(flow, exposure, options.evaluator, options.remedy)
 
-    file = CheckedFile(semantics, module, watched, partial(suggest, options.evaluator), advice)
+    file = CheckedFile(flow, module, watched, partial(suggest, options.evaluator), advice)
     for rule in registered_rules():
         if watched.triggers & rule.triggers:
-            semantics.effort.moves = 0
             yield from rule.run(file)

@@ -26,6 +26,7 @@ from execlint.finding import (
     Remedy,
     Severity,
 )
+from execlint.syntax.words import find_word
 
 MAX_PROJECTS = 64
 _PACKAGE = Path(__file__).resolve().parent.parent
@@ -64,9 +65,15 @@ class Cache:
     def _seal(self, body: bytes) -> bytes:
         return digest_of(self._version + body).encode()
 
-    def update(self, facts: dict[str, Facts]) -> None:
+    def update(self, facts: dict[str, Facts], text_of: Callable[[str], str]) -> None:
         """Take the project as it is now."""
         if facts != self.facts:
+            changed = (path for path, one in facts.items() if self.facts.get(path) != one)
+            words = {word for one in self._outcomes.values() for word in one["words"]}
+            texts = map(text_of, changed if words else ())
+            met = {word for text in texts for word in words if find_word(text, word) >= 0}
+            kept = (one for one in self._outcomes.items() if met.isdisjoint(one[1]["words"]))
+            self._outcomes = dict(kept)
             self.facts, self._changed = facts, True
             self._current.clear()
 

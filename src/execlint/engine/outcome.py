@@ -27,5 +27,7 @@ class Outcome:
     problems: list[Problem] = field(default_factory=list)
     read: list[str] = field(default_factory=list)
     """The files that it depends on."""
+    words: list[str] = field(default_factory=list)
+    """The names that were looked for across files. A file that comes to hold one can change it."""
     asked: list[tuple[str, ...]] = field(default_factory=list)
     """The calls of `Index` methods that it depends on."""

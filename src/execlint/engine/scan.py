@@ -175,7 +175,7 @@ class _Run:
     def _stamp(self, read: list[str], asked: list[tuple[str, ...]]) -> str:
         for question in asked:
             if question not in self._answers:
-                self._answers[question] = getattr(self.index, question[0])(*question[1:])
+                self._answers[question] = self.index.answer(question)
         digests = [self.facts[path].digest if path in self.facts else "" for path in read]
         return digest_of(ascii((digests, [self._answers[one] for one in asked])).encode())
 
@@ -186,7 +186,7 @@ class _Run:
         if paths:
             self._open_cache()
         if self.cache:
-            self.cache.update(self.facts)
+            self.cache.update(self.facts, self.files.searchable)
         outcomes = {path: self.cache and self.cache.outcome(path, self._stamp) for path in paths}
         missing = [path for path in paths if not outcomes[path]]
         if missing:

@@ -24,6 +24,7 @@ from execlint.engine.survey import Facts, Files, surveyor
 from execlint.engine.thresholds import thresholds
 from execlint.finding import Finding, Problem
 from execlint.project.index import Index
+from execlint.syntax.words import find_word
 
 if TYPE_CHECKING:
     from execlint.engine.analyser import Analyser
@@ -238,8 +239,12 @@ class _Analysis:
         if not changed:
             return
         self._analyser = None
+        texts = [self._files.searchable(path) for path in changed if self._outcomes]
         self._stale |= {
-            path for path, one in self._outcomes.items() if not changed.isdisjoint(one.read)
+            path
+            for path, one in self._outcomes.items()
+            if not changed.isdisjoint(one.read)
+            or any(find_word(text, word) >= 0 for text in texts for word in one.words)
         }
         if any(_imports(before.get(path)) != _imports(self._facts.get(path)) for path in changed):
             self._reindex()

@@ -96,6 +96,12 @@ class Files(NamedTuple):
     def load(self, path: str) -> Source:
         return load_source(path, self.read(path))
 
+    def searchable(self, path: str) -> str:
+        try:
+            return searchable(self.load(path).text)
+        except SourceError:
+            return ""
+
 
 def digest_of(data: bytes) -> str:
     return sha256(data).hexdigest()[:32]

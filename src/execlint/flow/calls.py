@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import libcst as cst
 
@@ -11,13 +10,8 @@ from execlint.flow.selectors import ANY, EACH, Item, Path
 from execlint.syntax import nodes
 from execlint.syntax.tree import Function
 
-# Calls that hand their later arguments, or the items of them, to a function given first.
-_FORWARDS = {
-    *("partial", "submit", "to_thread", "run_in_executor", "run_sync", "run_in_threadpool"),
-    *("add_task", "call_soon", "call_later", "spawn", "start_soon"),
-    *("raises", "assertRaises", "assertRaisesRegex"),
-}
-_MAPS = {"map", "imap", "imap_unordered", "filter", "apply", "applymap"}
+if TYPE_CHECKING:
+    from execlint.flow.ref import Frame, Mode
 
 
 class Given(NamedTuple):
@@ -26,42 +20,79 @@ class Given(NamedTuple):
     node: cst.BaseExpression
     path: Path = ()
 
+    def part(self, *path: Item) -> Given:
+        return Given(self.node, (*self.path, *path))
 
-@dataclass(frozen=True, slots=True)
-class CallSite:
+
+class CallSite(NamedTuple):
     node: cst.CSTNode
     """A call, or a decorator."""
     positional: tuple[Given, ...] = ()
     keywords: tuple[tuple[str, Given], ...] = ()
     rest: tuple[Given, ...] = ()
     """Whatever may stand at any later position."""
-    mappings: tuple[cst.BaseExpression, ...] = ()
+    mappings: tuple[Given, ...] = ()
     bound: bool = False
     is_direct: bool = False
     """Whether `node` is the call itself, and not one that leads to it."""
+    stack: Frame | None = None
+    doubt: Mode = 0  # type: ignore[assignment]
+    """Whether it is only a guess that this call runs the function."""
+    is_open: bool = False
+    """A framework makes the call, with arguments that are not seen here."""
 
     def argument(self, position: int | None, *names: str) -> list[Given]:
         if position is not None and position < len(self.positional):
             return [self.positional[position]]
         if named := [given for name, given in self.keywords if name in names]:
             return named
-        unpacked = [Given(one, (Item(name),)) for one in self.mappings for name in names]
-        return [*(self.rest if position is not None else ()), *unpacked]
+        unpacked = [one.part(Item(name)) for one in self.mappings for name in names]
+        if position is None:
+            return unpacked
+        if len(self.rest) == 1 and self.rest[0].path == (EACH,):
+            return [Given(self.rest[0].node, (Item(position - len(self.positional)),)), *unpacked]
+        return [*self.rest, *unpacked]
 
-    def given_to(self, function: Function, parameter: cst.Param) -> list[Given]:
-        """For a starred parameter, the items of it."""
-        ordered = [*function.params.posonly_params, *function.params.params][self.bound :]
+    def given_to(
+        self, function: Function, parameter: cst.Param, key: str | int | None = None
+    ) -> list[Given]:
+        """For a starred parameter, its item at `key`, or else all of them."""
+        ordered = [*function.params.posonly_params, *function.params.params]
         if parameter.star == "*":
-            return [*self.positional[len(ordered) :], *self.rest]
+            first = len(ordered) - self.bound
+            if isinstance(key, int):
+                return self.argument(first + key) if first + key >= 0 else []
+            return [*self.positional[max(first, 0) :], *self.rest]
         if parameter.star == "**":
+            if isinstance(key, str):
+                return self.argument(None, key)
             named = {one.name.value for one in nodes.parameters(function)}
             extra = [given for name, given in self.keywords if name not in named]
-            return [*extra, *(Given(one, (ANY,)) for one in self.mappings)]
+            return [*extra, *(one.part(ANY) for one in self.mappings)]
+        ordered = ordered[self.bound :]
         position = ordered.index(parameter) if parameter in ordered else None
         return self.argument(position, parameter.name.value)
 
+    def everything(self) -> list[Given]:
+        named = [given for _, given in self.keywords]
+        return [*self.positional, *self.rest, *named, *(one.part(ANY) for one in self.mappings)]
 
-def direct(call: cst.Call, bound: bool = False, skip: int = 0) -> CallSite:
+    def then(self, later: CallSite) -> CallSite:
+        """The call that a `partial` with these arguments makes, where it is given more."""
+        return later._replace(
+            positional=self.positional + later.positional * (not self.rest),
+            keywords=self.keywords + later.keywords,
+            rest=self.rest + later.positional * bool(self.rest) + later.rest,
+            mappings=self.mappings + later.mappings,
+            bound=self.bound,
+            is_direct=later.is_direct and not self.positional,
+            stack=later.stack if later.stack is self.stack else None,
+        )
+
+
+def direct(
+    call: cst.Call, bound: bool = False, skip: int = 0, stack: Frame | None = None
+) -> CallSite:
     positional: list[Given] = []
     rest: list[Given] = []
     for arg in call.args[skip:]:
@@ -70,26 +101,7 @@ def direct(call: cst.Call, bound: bool = False, skip: int = 0) -> CallSite:
         elif not arg.star and not arg.keyword:
             (rest or positional).append(Given(arg.value))
     keywords = tuple((arg.keyword.value, Given(arg.value)) for arg in call.args if arg.keyword)
-    mappings = tuple(arg.value for arg in call.args if arg.star == "**")
-    return CallSite(call, tuple(positional), keywords, tuple(rest), mappings, bound, not skip)
-
-
-def indirect(call: cst.Call, function: cst.CSTNode, bound: bool = False) -> CallSite | None:
-    """The call that `map`, `partial`, a thread or a pool makes of a function given to it."""
-    name = nodes.called_name(call)
-    after = [arg.value for arg in call.args].index(function) + 1  # type: ignore[arg-type]
-    arguments, mapping = nodes.keyword(call, "args"), nodes.keyword(call, "kwargs")
-    if name in ("apply", "apply_async") and arguments is None:
-        arguments = nodes.argument(call, after)
-    if arguments is not None or mapping is not None:
-        listed = arguments.elements if isinstance(arguments, nodes.Display) else None
-        positional = tuple(Given(one.value) for one in listed or ())
-        rest = (Given(arguments, (EACH,)),) if arguments and listed is None else ()
-        return CallSite(call, positional, (), rest, (mapping,) if mapping else (), bound)
-    if name in _FORWARDS:
-        return direct(call, bound, after)
-    sequences = [*nodes.positional(call)[after:]] or [*filter(None, [nodes.receiver(call)])]
-    if name in _MAPS:
-        items = tuple(Given(one, (EACH,)) for one in sequences)
-        return CallSite(call, items, bound=bound)
-    return None
+    mappings = tuple(Given(arg.value) for arg in call.args if arg.star == "**")
+    return CallSite(
+        call, tuple(positional), keywords, tuple(rest), mappings, bound, not skip, stack
+    )

@@ -1,36 +1,38 @@
-"""Tells a Python file that is loaded as code from a data file."""
+"""Tells a Python file that is loaded as code, and a package's own file, from a data file."""
 
 from __future__ import annotations
 
-import re
-
-from execlint.flow.files import file_names
+from execlint.catalog.moves import spelling
+from execlint.flow.files import file_names, folders
+from execlint.flow.questions import Flow
+from execlint.flow.ref import Mode, Ref
 from execlint.flow.selectors import EACH
-from execlint.flow.semantics import Semantics
-from execlint.flow.step import Mode, Step
 from execlint.syntax import nodes
 
-_PYTHON_FILE = re.compile(r"\.py[iw]?$")
-_DATA_FILE = re.compile(r"\.(?:txt|jsonl?|csv|tsv|ya?ml|toml|ini|xml|dat|log|md)$")
-_FINDS_VERSION = re.compile(r"""["'^]__version(?:_info)?__""")
 
-
-def is_code_file(semantics: Semantics, content: Step, path: Step, runs_programs: bool) -> bool:
+def is_code_file(flow: Flow, content: Ref, path: Ref, is_program: bool) -> bool:
     """By its name, or else by its use: it is run whole, or searched for a package's version."""
-    names = file_names(semantics, path)
-    is_python, is_data = (any(map(kind.search, names)) for kind in (_PYTHON_FILE, _DATA_FILE))
+    names = file_names(flow, path)
+    is_python, is_data = (
+        any(map(spelling(one).match, names)) for one in ("python-file", "data-file")
+    )
     if is_data or is_python:
         return not is_data
-    tree = semantics.tree
-    if (
-        _FINDS_VERSION.search(tree.text(tree.frame(content.node)))
-        and Mode.PARSED not in content.mode
-    ):
+    searched = flow.tree.literals("__version", flow.tree.frame(content.node))
+    texts = filter(None, map(nodes.string_value, searched))
+    if any(map(spelling("version").match, texts)) and Mode.PARSED not in content.mode:
         return True
-    return runs_programs and _is_whole(content)
+    return is_program and _is_whole(content)
 
 
-def _is_whole(content: Step) -> bool:
+def _is_whole(content: Ref) -> bool:
     calls = {nodes.called_name(one.node) for one in content.trail()}
     is_line = (content.path[:1] == (EACH,) or "readline" in calls) and "join" not in calls
     return not is_line and not content.mode & (Mode.PARSED | Mode.FRAGMENT)
+
+
+def is_bundled(flow: Flow, path: Ref) -> bool:
+    """Whether it is a file of a fixed name that ships with the package."""
+    roots = [flow.names(one.node) for one in folders(flow, path)]
+    is_inside = (any(map(spelling("package-folder").match, names)) for names in roots)
+    return bool(roots) and all(is_inside) and bool(file_names(flow, path))

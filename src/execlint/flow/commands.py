@@ -13,9 +13,9 @@ import libcst as cst
 
 from execlint.catalog.programs import LAUNCHERS, MANAGERS, SHELL
 from execlint.flow.calls import Given
+from execlint.flow.questions import Flow
+from execlint.flow.ref import Mode, Ref
 from execlint.flow.selectors import EACH
-from execlint.flow.semantics import Semantics
-from execlint.flow.step import Mode, Step
 from execlint.flow.templates import HOLE, Template, shape, template
 from execlint.syntax import nodes
 
@@ -53,26 +53,24 @@ _Elements = list[tuple[cst.BaseExpression, bool]]
 """Each is one word, or with its flag a sequence of them."""
 
 
-def _already_read(_: Semantics) -> dict[cst.Call, list[Command]]:
-    return {}
-
-
-def commands(semantics: Semantics, call: cst.Call, first: int, *keywords: str) -> list[Command]:
+def commands(flow: Flow, call: cst.Call, first: int, *keywords: str) -> list[Command]:
     """The forms that a call's command can take: a list, separate arguments or a shell line."""
-    known = semantics.shared(_already_read)
-    if call not in known:
-        if nodes.called_name(call).endswith(("_exec", "execl", "execlp")):
-            found = _Reader(semantics).joined(_positional(call)[first:], 0)
-        else:
-            given = nodes.argument(call, first, *keywords)
-            found = commands_in(semantics, Given(given)) if given else []
-        known[call] = [one for command in found for one in single_commands(command)]
-    return known[call]
+    return flow.remembered(_commands, (call, first, keywords))
 
 
-def commands_in(semantics: Semantics, given: Given) -> list[Command]:
+def _commands(flow: Flow, question: tuple[cst.Call, int, tuple[str, ...]]) -> list[Command]:
+    call, first, keywords = question
+    if nodes.called_name(call).endswith(("_exec", "execl", "execlp")):
+        found = _Reader(flow).joined(_positional(call)[first:], 0)
+    else:
+        given = nodes.argument(call, first, *keywords)
+        found = commands_in(flow, Given(given)) if given else []
+    return [one for command in found for one in single_commands(command)]
+
+
+def commands_in(flow: Flow, given: Given) -> list[Command]:
     """The forms of a value that holds a command, or a whole shell line."""
-    return _Reader(semantics).sequence(given, 0)
+    return _Reader(flow).sequence(given, 0)
 
 
 def _shell_line(command: Command) -> Word | None:
@@ -168,17 +166,17 @@ def _combined(heads: list[Command], tails: list[Command]) -> list[Command]:
 
 
 class _Reader:
-    def __init__(self, semantics: Semantics) -> None:
+    def __init__(self, flow: Flow) -> None:
         # Helpers that run any command have many callers, and few of those start Python.
-        self.semantics, self.tree = semantics.nearby, semantics.tree
+        self.flow, self.tree = flow.in_file, flow.tree
         self._opposite_branches = cache(self._find_opposite_branches)
         self._sequences: dict[Given, list[Command]] = {}
 
     def word(self, given: Given, depth: int = 0) -> Word:
         """A value as text, with the constants that it is built from written out."""
         node = None if given.path else given.node
-        made = self.semantics.constant(*given) if depth < _MAX_DEPTH else None
-        parts = template(self.semantics, made) if made else None
+        made = self.flow.constant(*given) if depth < _MAX_DEPTH else None
+        parts = template(self.flow, made) if made else None
         if parts is None:
             return Word(HOLE, (given,), node=node)
         return self._filled(parts, depth)._replace(node=node)
@@ -231,21 +229,21 @@ class _Reader:
         self._sequences[given] = found[:MAX_VARIANTS] or unseen
         return self._sequences[given]
 
-    def _ends(self, given: Given) -> list[Step]:
+    def _ends(self, given: Given) -> list[Ref]:
         """Where a sequence starts out. A `*args` parameter is one such place."""
-        found: dict[Step, None] = {}
-        for end in self.semantics.ends(*given):
+        found: dict[Ref, None] = {}
+        for end in self.flow.ends(*given):
             trail = list(end.trail())
             if not any(map(self._is_extension, trail[:-1])):
                 starred = (one for one in reversed(trail) if _is_starred(one))
                 found[next(starred, end)] = None
         return list(found)
 
-    def _is_extension(self, step: Step) -> bool:
+    def _is_extension(self, step: Ref) -> bool:
         parent = self.tree.parent(step.node)
         return isinstance(parent, cst.AugAssign) and parent.value is step.node
 
-    def _added(self, end: Step) -> tuple[_Elements, _Elements]:
+    def _added(self, end: Ref) -> tuple[_Elements, _Elements]:
         """What is put before and after the command in the variables that hold it."""
         before: dict[cst.BaseExpression, bool] = {}
         after: dict[cst.BaseExpression, bool] = {}
@@ -298,7 +296,7 @@ class _Reader:
             return self._generated(node, depth)
         if isinstance(node, cst.BinaryOperation) and not _holds_text(node):
             return self.joined([(node.left, True), (node.right, True)], depth)
-        if (parts := template(self.semantics, node)) is not None:
+        if (parts := template(self.flow, node)) is not None:
             return [_split(self._filled(parts, depth))]
         listed = self._listed(node)
         return self.sequence(Given(listed), depth + 1) if listed else None
@@ -309,7 +307,7 @@ class _Reader:
         if not isinstance(function, cst.FunctionDef):
             return []
         found: list[Command] = []
-        for site in self.semantics.usages.of(function).calls[:MAX_VARIANTS]:
+        for site in self.flow.callers(function)[:MAX_VARIANTS]:
             given = site.given_to(function, starred)
             found += self.joined([(one.node, bool(one.path)) for one in given], depth)
         return found
@@ -325,7 +323,7 @@ class _Reader:
         return [[word]] if word.text.startswith("-") else []
 
 
-def _is_starred(step: Step) -> bool:
+def _is_starred(step: Ref) -> bool:
     return isinstance(step.node, cst.Param) and step.node.star == "*" and not step.path
 
 

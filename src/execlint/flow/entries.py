@@ -1,18 +1,146 @@
-"""Parameters that a framework fills: request handlers, agent tools and command-line options."""
+"""Where outside text enters: modelled values, and parameters that a framework fills."""
 
 from __future__ import annotations
 
-from itertools import chain
+from collections.abc import Iterable, Iterator
+from itertools import accumulate
 
 import libcst as cst
 
 from execlint.catalog.models import SourceModel
-from execlint.flow.semantics import Semantics
+from execlint.catalog.moves import spelling
+from execlint.flow.calls import CallSite
+from execlint.flow.questions import Flow
+from execlint.flow.ref import Ref
+from execlint.flow.selectors import Field, Result, spelt
+from execlint.flow.values import ProjectClass, ProjectFunction
 from execlint.syntax import nodes
 from execlint.syntax.tree import Function, find
 
-_INJECTED = {"Depends", "Security"}
-_NUMBERS = {"int", "float", "bool", "Literal"}
+
+def sources_via(flow: Flow, via: str, names: Iterable[str]) -> list[SourceModel]:
+    """The models of one kind that match any of some names, the one that wins first."""
+    found = (one for name in names for one in flow.models.matching(name))
+    matched = [one for one in found if isinstance(one, SourceModel) and one.via == via]
+    return (
+        matched
+        if len(matched) < 2
+        else [one for one in flow.models.sources if any(one is each for each in matched)]
+    )
+
+
+def source_at(flow: Flow, node: cst.Attribute | cst.Call) -> SourceModel | None:
+    """A function of the project is entered, unless the team has declared it a source."""
+    model = next(iter(sources_via(flow, "value", flow.names(node))), None)
+    is_wrapper = isinstance(node, cst.Call) and model and flow.functions(node.func)
+    if not model and isinstance(node, cst.Call):
+        model = next(iter(sources_via(flow, "download", flow.names(node.func))), None)
+    return None if is_wrapper and model not in flow.own_models.sources else model
+
+
+def source_along(flow: Flow, ref: Ref) -> SourceModel | None:
+    """The source that a value is, or that lies on the way to the part of it that is meant."""
+    names = flow.names(ref.node)
+    if isinstance(ref.node, cst.ClassDef):
+        names = [f"{one.name}()" for one in flow.classes.outside_bases(ref.node)]
+    elif isinstance(ref.node, cst.Call):
+        names += [f"{one}()" for one in _library_bases(flow, ref.node.func)]
+    for suffix in reversed(list(accumulate(map(spelt, ref.path), initial=""))):
+        is_inside = (
+            suffix or not isinstance(ref.node, cst.Call) or not flow.functions(ref.node.func)
+        )
+        if is_inside and (models := sources_via(flow, "value", (one + suffix for one in names))):
+            return models[0]
+    return None
+
+
+def _library_bases(flow: Flow, callee: cst.CSTNode) -> list[str]:
+    classes = (one.node for one in flow.types(callee) if isinstance(one, ProjectClass))
+    return [base.name for one in classes for base in flow.classes.outside_bases(one)]
+
+
+def source_of(flow: Flow, parameter: cst.Param) -> SourceModel | None:
+    """By its type, or else by what its function is to a framework."""
+    if typed := sources_via(flow, "value", flow.names(parameter.name)):
+        return typed[0]
+    if _injectors(parameter):
+        return None
+    function = flow.tree.function_of(parameter)
+    declared = [one for one in nodes.parameters(function) if not flow.classes.receiver_class(one)]
+    names = [one.name.value for one in declared]
+    is_placed = parameter in (*function.params.posonly_params, *function.params.params)
+    position = declared.index(parameter) if is_placed else None
+    for ask in (_declared_models, _callback_models):
+        for model in flow.remembered(ask, function) or ():
+            if model.fits(names) and model.fills(parameter.name.value, position):
+                return model
+    return None
+
+
+def _declared_models(flow: Flow, function: Function) -> list[SourceModel]:
+    if isinstance(function, cst.Lambda):
+        return []
+    applied = (one.decorator for one in function.decorators)
+    callees = (one.func if isinstance(one, cst.Call) else one for one in applied)
+    owner, name = flow.tree.class_of(function), function.name.value
+    bases = flow.classes.outside_bases(owner) if owner and name != "__init__" else []
+    own = flow.names_of(ProjectFunction(function, bool(owner))) if name != "__init__" else []
+    found = [
+        *sources_via(flow, "decorator", [one for callee in callees for one in flow.names(callee)]),
+        *sources_via(flow, "override", [f"{base.name}().{name}" for base in bases]),
+        *sources_via(flow, "definition", own),
+    ]
+    return sorted(found, key=lambda one: one.likely)
+
+
+def _callback_models(flow: Flow, function: Function) -> list[SourceModel]:
+    return callback_models(flow, flow.usage(function).handed)
+
+
+def callback_models(flow: Flow, handed: Iterable[Ref]) -> list[SourceModel]:
+    """The sources that call a function which is handed over at these arguments."""
+    found = []
+    for ref in handed:
+        if call := flow.tree.call_given(ref.node):
+            # `tool()(function)` is a decorator written out.
+            callee = call.func.func if isinstance(call.func, cst.Call) else call.func
+            keyword = nodes.last_name(getattr(flow.tree.parent(ref.node), "keyword", None))
+            models = sources_via(
+                flow, "callback", [*flow.names(callee), *_library_bases(flow, callee)]
+            )
+            found += [one for one in models if one.takes_callback(keyword or None)]
+        elif isinstance(chain := flow.tree.parent(ref.node), cst.BinaryOperation):
+            found += sources_via(
+                flow, "callback", [f"{one}.__or__" for one in flow.names(chain.left)]
+            )
+    return sorted(found, key=lambda one: one.likely)
+
+
+def _injectors(parameter: cst.Param) -> list[cst.Call]:
+    calls = find(parameter, cst.Call)
+    return [one for one in calls if spelling("injector").match(nodes.called_name(one))]
+
+
+def injected(flow: Flow, ref: Ref, parameter: cst.Param) -> Iterator[Ref]:
+    """What a framework takes from the project itself: a dependency's result, or a model's field."""
+    for call in _injectors(parameter):
+        if provider := nodes.argument(call, 0, "dependency"):
+            yield ref.within(None, provider, (Result(CallSite(call, is_open=True)), *ref.path))
+    function = flow.tree.function_of(parameter)
+    owner = flow.tree.class_of(function)
+    if owner and any(map(spelling("validator").match, nodes.decorator_names(function))):
+        calls = [one.decorator for one in getattr(function, "decorators", ())]
+        given = (
+            one for call in calls if isinstance(call, cst.Call) for one in nodes.positional(call)
+        )
+        fields = [name for name in map(nodes.string_value, given) if name]
+        key = getattr(ref.path[0], "key", None) if ref.path else None
+        for site in flow.callers(owner):
+            if fields or isinstance(key, str):
+                found = site.argument(None, *fields or [str(key)])
+                yield from (ref.given(site, one, ref.path[not fields :]) for one in found)
+            else:
+                yield from (ref.given(site, one, ()) for one in site.everything())
 
 
 def is_closed(function: Function, parameter: cst.Param) -> bool:
@@ -20,12 +148,33 @@ def is_closed(function: Function, parameter: cst.Param) -> bool:
     annotation = parameter.annotation.annotation if parameter.annotation else None
     if isinstance(annotation, cst.Subscript):
         annotation = annotation.value
-    return nodes.last_name(annotation) in _NUMBERS or any(
-        is_closed_option(call, parameter.name.value) for call in _decorating_calls(function)
+    decorators = function.decorators if isinstance(function, cst.FunctionDef) else ()
+    calls = (one.decorator for one in decorators if isinstance(one.decorator, cst.Call))
+    return _is_number(annotation) or any(_closes(call, parameter.name.value) for call in calls)
+
+
+def is_converted_to_number(call: cst.Call) -> bool:
+    """As in `request.args.get("n", type=int)`, with no default that is text."""
+    default = nodes.argument(call, 1, "default")
+    is_plain = default is None or isinstance(default, cst.BaseNumber) or nodes.is_constant(default)
+    return (
+        is_plain
+        and nodes.called_name(call) in ("get", "getlist")
+        and _is_number(nodes.keyword(call, "type"))
     )
 
 
-def is_closed_option(declaration: cst.Call, name: str) -> bool:
+def is_closed_option(flow: Flow, ref: Ref) -> bool:
+    """Whether the attribute of parsed arguments that is meant is a number or a choice."""
+    first = ref.path[0] if ref.path else None
+    if not isinstance(first, Field):
+        return False
+    names = flow.tree.names("add_argument", flow.tree.frame(ref.node))
+    calls = (flow.tree.call_of(flow.tree.reference(name)) for name in names)
+    return any(call and _closes(call, first.name) for call in calls)
+
+
+def _closes(declaration: cst.Call, name: str) -> bool:
     """Whether this declares the argparse or click option `name`, as a number or a choice."""
     spellings = [*nodes.positional(declaration), nodes.keyword(declaration, "dest")]
     flags = (nodes.string_value(one) or "" for one in spellings)
@@ -34,70 +183,10 @@ def is_closed_option(declaration: cst.Call, name: str) -> bool:
     kind = nodes.keyword(declaration, "type")
     return (
         nodes.keyword(declaration, "choices", "is_flag") is not None
-        or nodes.last_name(kind) in _NUMBERS
+        or _is_number(kind)
         or nodes.called_name(kind) in ("Choice", "IntRange", "FloatRange")
     )
 
 
-def _decorating_calls(function: Function) -> list[cst.Call]:
-    decorators = function.decorators if isinstance(function, cst.FunctionDef) else ()
-    return [one.decorator for one in decorators if isinstance(one.decorator, cst.Call)]
-
-
-def entry_model(
-    semantics: Semantics, function: Function, parameter: cst.Param
-) -> SourceModel | None:
-    if semantics.classes.receiver_class(parameter) or any(
-        nodes.called_name(call) in _INJECTED for call in find(parameter, cst.Call)
-    ):
-        return None
-    return semantics.remembered(_model_of, function)
-
-
-def _model_of(semantics: Semantics, function: Function) -> SourceModel | None:
-    names = {
-        "decorator": _decorators(semantics, function),
-        "override": _overridden(semantics, function),
-    }
-    return _first(semantics, names) or callback_model(
-        semantics, semantics.usages.of(function).escapes
-    )
-
-
-def _first(semantics: Semantics, names: dict[str, list[str]]) -> SourceModel | None:
-    matched = semantics.matching(semantics.models.sources, chain(*names.values()))
-    return next((one for one in matched if one.matches(names.get(one.via, ()))), None)
-
-
-def _decorators(semantics: Semantics, function: Function) -> list[str]:
-    decorators = function.decorators if isinstance(function, cst.FunctionDef) else ()
-    applied = (one.decorator for one in decorators)
-    callees = (one.func if isinstance(one, cst.Call) else one for one in applied)
-    return [name for callee in callees for name in semantics.resolver.names(callee)]
-
-
-def _overridden(semantics: Semantics, function: Function) -> list[str]:
-    owner = semantics.tree.class_of(function)
-    if not owner or not isinstance(function, cst.FunctionDef):
-        return []
-    return [
-        f"{base.name}().{function.name.value}" for base in semantics.classes.outside_bases(owner)
-    ]
-
-
-def callback_model(semantics: Semantics, handed: list[cst.CSTNode]) -> SourceModel | None:
-    """The source that calls a function which is handed over here, alone or in a list."""
-    tree, names = semantics.tree, []
-    escapes = list(handed)
-    for node in escapes:
-        parent = tree.parent(node)
-        if isinstance(parent, cst.Element):
-            holder = tree.parent(parent)
-            escapes += [
-                one for one in (holder, *semantics.usages.copies(holder)) if one not in escapes
-            ]
-        elif call := tree.call_given(node):
-            # `tool()(function)` is a decorator written out.
-            callee = call.func.func if isinstance(call.func, cst.Call) else call.func
-            names += semantics.resolver.names(callee)
-    return _first(semantics, {"callback": names})
+def _is_number(kind: cst.CSTNode | None) -> bool:
+    return bool(spelling("number").match(nodes.last_name(kind)))

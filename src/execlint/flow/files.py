@@ -2,67 +2,160 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from posixpath import basename
 
 import libcst as cst
 
-from execlint.flow.selectors import EACH
-from execlint.flow.semantics import Semantics
-from execlint.flow.step import Mode, Step
+from execlint.catalog.moves import spelling
+from execlint.flow.entries import sources_via
+from execlint.flow.questions import Flow
+from execlint.flow.readers import MAX_RARE_MODULES
+from execlint.flow.ref import Mode, Ref
+from execlint.flow.search import search
+from execlint.flow.selectors import EACH, REPLACED, Field, Slot
 from execlint.syntax import nodes
+from execlint.syntax.tree import find
 
-_SAME_FILE = {
-    *("str", "fspath", "Path", "abspath", "realpath", "resolve", "absolute", "as_posix", "quote"),
-    *("open", "fdopen"),
-}
-_SAME_TREE = {"join", "joinpath", "dirname", "basename", "with_suffix", "with_name"}
-_WRITES = ("write", "write_bytes", "write_text", "writelines")
-_MAX_PARTS = 20
+MAX_PLACES = 12
+"""Places where one path is made, from which writes are looked for."""
 
 
-@dataclass
-class _Identity:
-    marks: set[object] = field(default_factory=set)
-    """What tells a file from others."""
-    names: set[str] = field(default_factory=set)
-    """The literal file names that were joined to a folder."""
-    steps: list[Step] = field(default_factory=list)
+def written_to(flow: Flow, location: cst.CSTNode) -> list[cst.BaseExpression]:
+    """The expressions whose text goes into the file at a path."""
+    return _expressions(flow.remembered(contents, Ref(location)))
 
 
-def written_to(semantics: Semantics, location: cst.CSTNode) -> list[cst.BaseExpression]:
-    """The expressions whose text goes into the file at a path, in the functions that handle it."""
-    wanted = _identity(semantics, location, False)
-    writes = _writes(semantics, wanted)
-    return [text for to, text in writes if wanted.marks & _identity(semantics, to, False).marks]
-
-
-def written_under(semantics: Semantics, folder: cst.CSTNode, name: str) -> list[cst.BaseExpression]:
+def written_under(flow: Flow, folder: cst.CSTNode, name: str) -> list[cst.BaseExpression]:
     """The same for the files in a folder, but for those that are seen not to be called `name`."""
-    wanted = _identity(semantics, folder, True)
-    found = []
-    for location, text in _writes(semantics, wanted):
-        target = _identity(semantics, location, True)
-        is_other = name and target.names and name not in target.names
-        if wanted.marks & target.marks and not is_other:
-            found.append(text)
-    return found
+    return _expressions(contents(flow, Ref(folder), name or "*"))
 
 
-def file_names(semantics: Semantics, path: Step) -> list[str]:
+def _expressions(found: list[Ref]) -> list[cst.BaseExpression]:
+    return [one.node for one in found if isinstance(one.node, cst.BaseExpression)]
+
+
+def contents(flow: Flow, location: Ref, under: str = "") -> list[Ref]:
+    """Goes back to where the path is made, and from there on to each write."""
+
+    def same_file(ref: Ref) -> Iterator[Ref]:
+        parent = flow.tree.parent(ref.node)
+        outer = flow.tree.call_given(ref.node) or flow.tree.call_of(parent) or parent
+        outer = (
+            flow.tree.parent(outer) if isinstance(outer, cst.FormattedStringExpression) else outer
+        )
+        if ref.path:
+            return
+        if _wrapped(outer) is ref.node or nodes.last_name(outer) == "name":
+            yield ref.to(outer)
+        elif under and (parts := _path_parts(outer)) and parts[0] is ref.node:
+            name = _file_name(parts[-1])
+            yield from [ref.to(outer)] * (under == "*" or name in ("", under))
+
+    found: dict[Ref, None] = {}
+    for start in list(_starts(flow, location, bool(under)))[:MAX_PLACES]:
+        for ref in flow.onward(start.node, start.path, start.stack, same_file).steps:
+            if (
+                not ref.path
+                and not ref.mode & (Mode.DOUBT | Mode.LOST)
+                and (text := _written(flow, ref.node))
+            ):
+                found[Ref(text, mode=ref.mode & Mode.GUESS, stack=ref.stack)] = None
+    return list(found)
+
+
+def _starts(flow: Flow, location: Ref, by_folder: bool) -> Iterator[Ref]:
+    seen: set[cst.CSTNode] = set()
+    for end in _makings(flow, location, by_folder):
+        whole = next(one for one in end.trail() if not one.path)
+        if nodes.is_constant(end.node) or whole.node in seen:
+            continue
+        seen.add(whole.node)
+        if _is_fresh(end.node):
+            yield from (Ref(end.node, path, stack=end.stack) for path in ((), (Slot(None),)))
+        else:
+            yield Ref(whole.node, stack=whole.stack)
+            yield from map(Ref, _same_path(flow, whole.node))
+
+
+def _makings(flow: Flow, location: Ref, by_folder: bool) -> list[Ref]:
+    """Where a path is made. With `by_folder`, it is known by the folder that it is built on."""
+
+    def edges(ref: Ref) -> list[Ref] | None:
+        inner: nodes.Part | None = None if Mode.LOST in ref.mode else _wrapped(ref.node)
+        if not inner and by_folder and (parts := _path_parts(ref.node)):
+            inner = parts[0]
+        if isinstance(inner, cst.CSTNode) and ref.path in ((), (Field("name"),)):
+            return [ref.to(inner, ())]
+        return [] if ref.path[:1] == (REPLACED,) or Mode.DOUBT in ref.mode else flow.sources(ref)
+
+    return search([Ref(location.node, stack=location.stack)], edges).ends
+
+
+def _same_path(flow: Flow, made: cst.CSTNode) -> list[cst.BaseExpression]:
+    """The other places that spell out the same path."""
+    tree, text = flow.tree, nodes.string_value(made)
+    home = tree.module(made)
+    if text is None:
+        is_built = isinstance(
+            made,
+            cst.Call | cst.BinaryOperation | cst.FormattedString | cst.Attribute | cst.Subscript,
+        )
+        within = tree.enclosing(made, cst.ClassDef) or tree.frame(made)
+        alike = tree.spelt_like(made, within) if is_built else []
+        return [
+            one
+            for one in alike
+            if tree.frame(one) is tree.frame(made) or not _has_locals(flow, one)
+        ]
+    stem = re.search(r"\w+", basename(text))
+    others = flow.project.mentioning(home.path, stem[0]) if stem and flow.crosses_files else []
+    modules = dict.fromkeys([home, *others * (len(others) <= MAX_RARE_MODULES)])
+    literals = (one for module in modules if text for one in tree.literals(text, module.root))
+    return [one for one in literals if one is not made and nodes.string_value(one) == text]
+
+
+def _has_locals(flow: Flow, node: cst.CSTNode) -> bool:
+    names = (one for one in find(node, cst.Name) if flow.scopes.is_read(one))
+    bindings = (
+        one for name in names if not flow.classes.self_class(name) for one in flow.bindings(name)
+    )
+    return any(not isinstance(flow.scopes.home(one), cst.Module) for one in bindings)
+
+
+def is_temporary(flow: Flow, location: Ref) -> bool:
+    """Whether the file is made for this run, so that it holds only what is written to it."""
+    ends = [one.node for one in _makings(flow, location, True) if not nodes.is_constant(one.node)]
+    return bool(ends) and all(map(_is_fresh, ends))
+
+
+def _is_fresh(node: cst.CSTNode) -> bool:
+    return bool(spelling("temporary").search(nodes.called_name(node)))
+
+
+def folders(flow: Flow, location: Ref) -> list[Ref]:
+    """What a path starts with."""
+    return _makings(flow, location, True)
+
+
+def file_names(flow: Flow, location: Ref) -> list[str]:
     """The literal texts that a path can end in."""
     found = []
-    work = [Step(path.node, stack=path.stack)]
-    for start in work:
-        for step in (step for step, ends in semantics.moves.search(start) if ends):
-            parts = [] if Mode.LOST in step.mode else _path_parts(step.node) or _inputs(step.node)
-            last = parts[-1] if parts else nodes.string_value(step.node)
-            if isinstance(last, str):
-                found.append(last)
-            elif last and len(work) < _MAX_PARTS:
-                is_starred = getattr(semantics.tree.parent(last), "star", "") == "*"
-                work.append(Step(last, (EACH,) * is_starred, stack=step.stack))
+
+    def edges(ref: Ref) -> list[Ref] | None:
+        if ref.path[:1] == (REPLACED,) or ref.mode & (Mode.DOUBT | Mode.LOST):
+            return []
+        if (following := flow.sources(ref)) is not None:
+            return following
+        parts = _path_parts(ref.node) or _inputs(ref.node)
+        last = parts[-1] if parts else nodes.string_value(ref.node)
+        if isinstance(last, cst.CSTNode):
+            return [ref.to(last, (EACH,) * (getattr(flow.tree.parent(last), "star", "") == "*"))]
+        found.extend([last] if last else [])
+        return []
+
+    search([Ref(location.node, stack=location.stack)], edges)
     return found
 
 
@@ -80,71 +173,35 @@ def _inputs(node: cst.CSTNode) -> list[nodes.Part]:
     return [*holder] if nodes.called_name(node) == "format" else [*holder, *nodes.positional(node)]
 
 
-def _writes(
-    semantics: Semantics, file: _Identity
-) -> list[tuple[cst.BaseExpression, cst.BaseExpression]]:
-    tree = semantics.tree
-    frames = dict.fromkeys(tree.frame(step.node) for step in file.steps)
-    searched = [one for one in frames if not isinstance(one, cst.Module) or len(frames) == 1]
-    found = []
-    for frame in dict.fromkeys([*searched, *_helpers(semantics, file)]):
-        for word in (*_WRITES, "save", "urlretrieve", "copyfileobj", "print"):
-            for name in tree.names(word, frame):
-                call = tree.call_of(tree.reference(name))
-                target, content = _write(call) if call else (None, None)
-                if target and content:
-                    found.append((target, content))
-    return found
-
-
-def _helpers(semantics: Semantics, file: _Identity) -> Iterator[cst.CSTNode]:
-    """The project's functions that are handed the path, with something else, before its use."""
-    tree, use = semantics.tree, file.steps[0].node if file.steps else None
-    if isinstance(use, cst.Name) and isinstance(tree.frame(use), cst.FunctionDef):
-        for name in tree.names(use.value, tree.frame(use)):
-            call = tree.call_given(name)
-            if call and len(call.args) > 1 and tree.end(call) < tree.start(use):
-                yield from (one.node for one in semantics.resolver.functions(call.func))
-
-
-def _write(call: cst.Call) -> tuple[cst.BaseExpression | None, cst.BaseExpression | None]:
-    """Where a call writes, and what."""
-    name, first, second = nodes.called_name(call), nodes.argument(call, 0), nodes.argument(call, 1)
-    if name == "write" and second:
-        return first, second
-    if name in _WRITES:
-        return nodes.receiver(call), first
-    if name == "save":
-        return first, nodes.receiver(call)
-    if name == "print":
-        return nodes.keyword(call, "file"), first
-    return second, call if name == "urlretrieve" else first
-
-
-def _identity(semantics: Semantics, node: cst.CSTNode, by_folder: bool) -> _Identity:
-    """With `by_folder`, a path is known by the folder that it is built on."""
-    found = _Identity()
-    work = [Step(node)]
-    for start in work:
-        for step, ends in semantics.moves.search(start):
-            found.steps.append(step)
-            if not ends or nodes.is_constant(step.node):
-                continue
-            inner: nodes.Part | None = None if Mode.LOST in step.mode else _wrapped(step.node)
-            if not inner and by_folder and (parts := _path_parts(step.node)):
-                inner = parts[0]
-                found.names.update(_file_name(parts[-1]))
-            if not inner:
-                is_fresh = isinstance(step.node, cst.Call) and "emp" in nodes.called_name(step.node)
-                is_local = is_fresh or isinstance(step.node, cst.Param)
-                found.marks.add(step.node if is_local else semantics.tree.compact(step.node))
-            elif isinstance(inner, cst.CSTNode) and len(work) < _MAX_PARTS:
-                work += {Step(inner, stack=step.stack)} - {*work}
-    return found
+def _written(flow: Flow, file: cst.CSTNode) -> cst.BaseExpression | None:
+    """What is written to a path or an open file at this use of it."""
+    tree = flow.tree
+    if (call := tree.call_of(tree.parent(file))) and nodes.receiver(call) is file:
+        return (
+            nodes.argument(call, 0)
+            if spelling("writes-file").match(nodes.called_name(call))
+            else None
+        )
+    if not (call := tree.call_given(file)):
+        return None
+    name, given = nodes.called_name(call), nodes.positional(call)
+    keyword = nodes.last_name(getattr(tree.parent(file), "keyword", None)) or None
+    position = given.index(file) if file in given else None  # type: ignore[arg-type]
+    if any(
+        one.fills(keyword, position) for one in sources_via(flow, "download", flow.names(call.func))
+    ):
+        return call
+    if (name, keyword) == ("print", "file") or (
+        name in ("copyfileobj", "dump", "safe_dump") and position == 1
+    ):
+        return given[0] if given else None
+    if position == 0 and name in ("write", "save"):
+        return given[1] if given[1:] else nodes.receiver(call) if name == "save" else None
+    return None
 
 
 def _wrapped(node: cst.CSTNode) -> cst.BaseExpression | None:
-    if not isinstance(node, cst.Call) or nodes.called_name(node) not in _SAME_FILE:
+    if not isinstance(node, cst.Call) or not spelling("same-file").match(nodes.called_name(node)):
         return None
     if nodes.called_name(node) == "Path" and len(node.args) > 1:
         return None
@@ -160,13 +217,13 @@ def _path_parts(node: cst.CSTNode) -> list[nodes.Part]:
     if isinstance(node, cst.FormattedString | cst.BinaryOperation):
         parts = nodes.string_parts(node)
         return parts if len(parts) > 1 and not isinstance(parts[0], str) else []
-    if isinstance(node, cst.Call) and nodes.called_name(node) in (*_SAME_TREE, "Path"):
+    if isinstance(node, cst.Call) and spelling("same-tree").match(nodes.called_name(node)):
         holder = nodes.receiver(node)
         is_method = holder and nodes.last_name(holder) not in ("path", "pathlib", "osp")
         return [*([holder] if holder and is_method else []), *nodes.positional(node)]
-    return []
+    return [node.value] if isinstance(node, cst.Attribute) and node.attr.value == "parent" else []
 
 
-def _file_name(part: nodes.Part) -> list[str]:
+def _file_name(part: nodes.Part) -> str:
     text = part if isinstance(part, str) else "/" + (nodes.string_value(part) or "")
-    return [basename(text)] if "/" in text and "." in basename(text) else []
+    return basename(text) if "/" in text and "." in basename(text) else ""

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 
-import libcst as cst
-
+from execlint.catalog.moves import spelling
 from execlint.flow.calls import Given
+from execlint.flow.ref import Ref
+from execlint.flow.selectors import Marker
 from execlint.flow.templates import HOLE, Template, holes, shape
 from execlint.syntax import nodes
 from execlint.syntax.tree import Tree
@@ -19,14 +20,6 @@ _BEFORE_NAME = re.compile(
 _AFTER_NAME = re.compile(r"[\w.(]| *=(?!=)")
 _OPEN_STRING = re.compile(r"""(?:[^'"]|'[^']*'|"[^"]*")*+['"]""")
 _RUNS_STRINGS = re.compile(r"\b(?:exec|eval|compile)\(")
-_NAME_LIKE = re.compile(
-    r"(?:name|alias|(?:\b|_)(?:arg|argspec|param|signature|field|attr|indent))e?s?$|^_?name_",
-    re.IGNORECASE,
-)
-_CODE_LIKE = re.compile(
-    r"(?:code|expr|expression|source|src|body|script|formula|snippet|statement|condition)s?$",
-    re.IGNORECASE,
-)
 _CONTEXT = 200
 
 
@@ -52,13 +45,16 @@ def name_holes(tree: Tree, parts: Template) -> list[bool]:
     ]
 
 
-def holds_a_name(node: cst.CSTNode) -> bool:
+def is_name(ref: Ref) -> bool:
     """As in `field.name`: what a code generator reads off the objects that it is given."""
-    return bool(_NAME_LIKE.search(nodes.last_name(node)))
+    picks_member = any(
+        isinstance(getattr(one, "key", None), str) for one in ref.path if type(one) is not Marker
+    )
+    return not picks_member and bool(spelling("holds-name").search(nodes.last_name(ref.node)))
 
 
 def _holds_code(hole: Given) -> bool:
-    return bool(_CODE_LIKE.search(nodes.last_name(hole.node)))
+    return bool(spelling("holds-code").search(nodes.last_name(hole.node)))
 
 
 def _takes_a_name(text: str, at: int, hole: Given) -> bool:

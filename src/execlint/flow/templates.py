@@ -9,8 +9,8 @@ from string import Formatter
 import libcst as cst
 
 from execlint.flow.calls import Given, direct
+from execlint.flow.questions import Flow
 from execlint.flow.selectors import Item
-from execlint.flow.semantics import Semantics
 from execlint.syntax import nodes
 
 Template = list[str | Given]
@@ -19,13 +19,13 @@ HOLE = "\0"
 _PERCENT_FIELD = re.compile(r"%(?:\((\w+)\))?[-#0 +]*\d*(?:\.\d+)?([a-zA-Z%])")
 
 
-def template(semantics: Semantics, node: cst.CSTNode) -> Template | None:
+def template(flow: Flow, node: cst.CSTNode) -> Template | None:
     """None if the expression builds no text, or from a pattern that is not one known literal."""
     if isinstance(node, cst.BinaryOperation) and isinstance(node.operator, cst.Modulo):
-        pattern = _only_string(semantics, node.left)
+        pattern = _only_string(flow, node.left)
         return None if pattern is None else _percent(pattern, node.right)
     if isinstance(node, cst.Call) and nodes.called_name(node) == "format":
-        pattern = _only_string(semantics, nodes.receiver(node))
+        pattern = _only_string(flow, nodes.receiver(node))
         return None if pattern is None else _braces(pattern, node)
     is_sum = isinstance(node, cst.BinaryOperation) and isinstance(node.operator, cst.Add)
     if not isinstance(node, nodes.Text | cst.BinaryOperation) or not (
@@ -44,8 +44,8 @@ def holes(parts: Template) -> list[Given]:
     return [part for part in parts if isinstance(part, Given)]
 
 
-def _only_string(semantics: Semantics, node: cst.BaseExpression | None) -> str | None:
-    ends = semantics.ends(node, callers=False) if node else []
+def _only_string(flow: Flow, node: cst.BaseExpression | None) -> str | None:
+    ends = flow.ends(node, callers=False) if node else []
     return nodes.string_value(ends[0].node) if len(ends) == 1 and not ends[0].path else None
 
 

@@ -50,11 +50,18 @@ class ProjectClass:
 @dataclass(frozen=True, slots=True)
 class Instance:
     node: cst.ClassDef
+    is_exact: bool = False
+    """Whether it is seen to be of no subclass."""
 
 
 @dataclass(frozen=True, slots=True)
 class Container:
-    node: cst.List | cst.Tuple | cst.Set | cst.Dict
+    node: cst.BaseExpression
+    """A display or a comprehension."""
 
 
 Value = External | Alias | ProjectModule | ProjectFunction | ProjectClass | Instance | Container
+
+
+def is_vague(value: Value) -> bool:
+    return isinstance(value, Alias) or (isinstance(value, External) and value.is_unknown)

@@ -2,72 +2,136 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from execlint.project.index import Index
+from execlint.project.mentions import Mentions
+from execlint.project.store import Fact, Store
+from execlint.source.kinds import context_of, is_test
 from execlint.source.text import Source, SourceError
 from execlint.syntax.limits import check_size
 from execlint.syntax.module import Module
 from execlint.syntax.tree import Tree
+from execlint.syntax.words import find_word, imports, searchable
 
-Question = tuple[str, ...]
-"""A method of `Index` with its arguments."""
+FILE, WORD = "file", "word"
+"""The kinds of fact. Any other is the name of a method of `Index`, with its arguments."""
+MAX_SHARERS = 60
+"""Importers of one name whose own exports are followed."""
+_CONTEXTS = ("production", "example", "test")
 
 
 class Project:
-    """Notes what each analysis reads and asks, so that a cached result can be checked."""
+    """Notes in the store all that is read and asked, so that an answer can be checked later."""
 
     def __init__(self, index: Index, load: Callable[[str], Source], whole_files: bool = False):
-        self.tree = Tree(whole_files)
-        self._index, self._load = index, load
-        self._modules: dict[str, Module | SourceError] = {}
-        self.read: set[str] = set()
-        self.asked: set[Question] = set()
+        self.tree, self.store = Tree(whole_files), Store()
+        self.index, self._load = index, load
+        self._sources: dict[str, Source | SourceError] = {}
+        self._modules: dict[str, Module] = {}
+        self._mentions: dict[tuple[str, bool], Mentions] = {}
 
     def __len__(self) -> int:
         return len(self._modules)
 
-    def begin(self) -> None:
-        """Start the notes of another analysis."""
-        self.read.clear()
-        self.asked.clear()
-        self.tree.failures.clear()
+    def set_file(self, path: str, source: Source | SourceError | None) -> set[Fact]:
+        """Take a file's new text, or its removal. Returns the facts that no longer hold."""
+        text = searchable(source.text) if isinstance(source, Source) else ""
+        before, taken = self.index, None if source is None else imports(text)
+        if taken != before.files.get(path):
+            self.index = before.with_file(path, taken)
+        self._modules.pop(path, None)
+        self._sources[path] = source or SourceError("cannot be read: it is gone")
+        for (folder, with_tests), mentions in self._mentions.items():
+            if path.startswith(folder) and (with_tests or not is_test(path)):
+                mentions.set_file(path, text)
+
+        def is_stale(fact: Fact) -> bool:
+            if fact[0] in (FILE, WORD):
+                return fact[1] == path if fact[0] == FILE else find_word(text, fact[1]) >= 0
+            return before is not self.index and before.answer(fact) != self.index.answer(fact)
+
+        return self.store.forget(is_stale)
+
+    def _source(self, path: str) -> Source | SourceError:
+        if path not in self._sources:
+            try:
+                self._sources[path] = source = self._load(path)
+                check_size(source)
+            except SourceError as error:
+                self._sources[path] = error
+        return self._sources[path]
 
     def open(self, path: str) -> Module:
         """Raises SourceError."""
-        self.read.add(path)
+        self.store.note((FILE, path))
         if path not in self._modules:
-            try:
-                source = self._load(path)
-                check_size(source)
-                self._modules[path] = self.tree.add(source)
-            except SourceError as error:
-                self._modules[path] = error
-        module = self._modules[path]
-        if isinstance(module, SourceError):
-            raise module
-        return module
+            if isinstance(source := self._source(path), SourceError):
+                raise source
+            self._modules[path] = self.tree.add(source)
+        return self._modules[path]
 
     def try_open(self, path: str) -> Module | None:
+        """A file that cannot be read is noted with the statements that cannot be parsed."""
         try:
             return None if path.endswith("/") else self.open(path)
-        except SourceError:
+        except SourceError as error:
+            self.tree.failures.append((path, error))
             return None
 
     def module(self, importer: str, dotted: str) -> str:
-        self.asked.add(("module", importer, dotted))
-        return self._index.module(importer, dotted)
+        self.store.note(("module", importer, dotted))
+        return self.index.module(importer, dotted)
 
     def submodule(self, package: str, name: str) -> str:
-        self.asked.add(("submodule", package, name))
-        return self._index.submodule(package, name)
+        self.store.note(("submodule", package, name))
+        return self.index.submodule(package, name)
 
     def dotted_names(self, path: str) -> list[str]:
-        self.asked.add(("dotted_names", path))
-        return self._index.dotted_names(path)
+        self.store.note(("dotted_names", path))
+        return self.index.dotted_names(path)
 
-    def importers(self, path: str, name: str, skip: Callable[[str], bool]) -> list[Module]:
-        """The modules that could use a top-level name of `path`, and mention it."""
-        self.asked.add(("importers", path, name))
-        paths = [one for one in self._index.importers(path, name) if not skip(one)]
-        return [one for one in map(self.try_open, paths) if one and one.mentions(name)]
+    def importers(self, path: str, name: str) -> list[Module]:
+        """The modules that could use a top-level name of `path`, and mention it.
+
+        Here and below, tests count as users only of other tests.
+        """
+        self.store.note(("importers", path, name))
+        paths = (one for one in self.index.importers(path, name) if is_test(path) >= is_test(one))
+        return [one for one in self._opened(paths) if one.mentions(name)]
+
+    def sharers(self, home: Module, name: str) -> list[Module]:
+        """The modules that get a name: by import, re-export, subclass, instance or factory."""
+        return self.store.query(self._sharers, (home, name), [])
+
+    def _sharers(self, home: Module, name: str) -> list[Module]:
+        modules, exports, seen = {home: None}, [(home, name, 0)], {(home, name)}
+        for module, word, hops in exports:
+            takers = self.importers(module.path, word)
+            modules |= dict.fromkeys(takers)
+            if hops < 2 and len(takers) < MAX_SHARERS:
+                for one in (module, *takers):
+                    fresh = sorted(set(one.names_built_on(word)))
+                    exports += [(one, new, hops + 1) for new in fresh if (one, new) not in seen]
+                    seen.update((one, new) for new in fresh)
+        return list(modules)
+
+    def mentioning(self, near: str, word: str, everywhere: bool = False) -> list[Module]:
+        """The modules that hold a word, in the package of the file `near` or anywhere."""
+        self.store.note((WORD, word))
+        self.store.note(("package_folder", near))
+        folder, with_tests = "" if everywhere else self.index.package_folder(near), is_test(near)
+        if (folder, with_tests) not in self._mentions:
+            inside = (one for one in self.index.files if one.startswith(folder))
+            paths = (one for one in inside if with_tests or not is_test(one))
+            self._mentions[folder, with_tests] = Mentions(paths, self._searchable)
+        return self._opened(self._mentions[folder, with_tests].files_with(word))
+
+    def _searchable(self, path: str) -> str:
+        source = self._source(path)
+        return searchable(source.text) if isinstance(source, Source) else ""
+
+    def _opened(self, paths: Iterable[str]) -> list[Module]:
+        """Production code first, so that a bound cuts off examples."""
+        ordered = sorted(paths, key=lambda path: _CONTEXTS.index(context_of(path)))
+        return [one for one in map(self.try_open, ordered) if one is not None]

@@ -8,9 +8,13 @@ from collections.abc import Mapping
 from functools import cached_property
 from posixpath import basename, commonprefix, dirname, join
 
+from execlint.source.kinds import is_test
 from execlint.syntax.words import Imports
 
 _IMPORT_ROOTS = ("src", "lib")
+_MAX_HANDOVERS = 12
+_SMALL_PROJECT = 300
+"""Up to this many files are searched as one package."""
 
 
 class Index:
@@ -19,8 +23,22 @@ class Index:
     def __init__(self, files: Mapping[str, Imports], root_name: str = "") -> None:
         self.files, self.root_name = files, root_name
         self._module_takers: dict[str, set[str]] = {}
+        self._importers: dict[tuple[str, str], list[str]] = {}
+        self._units: dict[str, str] = {}
         self._tops: dict[str, str] = {}
         self._found: dict[tuple[str, str], str] = {}
+
+    def with_file(self, path: str, taken: Imports | None) -> Index:
+        """The index after a file was changed or, with nothing, removed."""
+        files = {one: known for one, known in self.files.items() if one != path}
+        changed = Index(files | ({path: taken} if taken else {}), self.root_name)
+        if changed.files.keys() == self.files.keys():
+            vars(changed).update(_folders=self._folders, _holders=self._holders, _found=self._found)
+        return changed
+
+    def answer(self, question: tuple[str, ...]) -> object:
+        """To the name of a method, with its arguments."""
+        return getattr(self, question[0])(*question[1:])
 
     @cached_property
     def _folders(self) -> set[str]:
@@ -53,6 +71,12 @@ class Index:
     def has_module(self, name: str) -> bool:
         return name in self._holders or name == self.root_name
 
+    def package_folder(self, path: str) -> str:
+        """How the paths start in a file's outermost package, or else in its folder."""
+        unit = self._unit(path)
+        top = dirname(path) if unit == path else unit
+        return f"{top}/" if top and len(self.files) > _SMALL_PROJECT else ""
+
     def _at(self, place: str) -> str:
         for path in (join(place, "__init__.py"), f"{place}.py"):
             if path in self.files:
@@ -61,7 +85,13 @@ class Index:
 
     def submodule(self, package: str, name: str) -> str:
         has_members = package.endswith("/") or basename(package) == "__init__.py"
-        return self._at(join(dirname(package).strip("/"), name)) if has_members else ""
+        if not has_members:
+            return ""
+        found = self._at(join(dirname(package).strip("/"), name))
+        if found or not package.endswith("/"):
+            return found
+        # A namespace package goes on under the project's other roots.
+        return self._search(package, f"{self.dotted_names(package[:-1])[-1]}.{name}")
 
     def module(self, importer: str, dotted: str) -> str:
         """The module that `importer` means by a name, which may start with dots; or nothing."""
@@ -80,11 +110,19 @@ class Index:
             one for one in self._holders.get(parts[0], ()) if self._sees(folder, one, parts[0])
         ]
         holders.sort(key=lambda one: -len(commonprefix([f"{one}/".split("/"), folder.split("/")])))
+        if not holders and parts[0] not in sys.stdlib_module_names:
+            holders = self._on_changed_path(parts[0])
         places = [join(holder, *parts) for holder in holders]
         if parts[0] == self.root_name:
             places.append("/".join(parts[1:]))
         found = [module for module in map(self._at, places) if module]
         return min(found, key=lambda module: module.endswith("/"), default="")
+
+    def _on_changed_path(self, name: str) -> list[str]:
+        """The only script of a name is taken to be put on `sys.path` by those who import it."""
+        holders = [one for one in self._holders.get(name, ()) if not self.is_package(one)]
+        is_script = len(holders) == 1 and join(holders[0], f"{name}.py") in self.files
+        return holders if is_script and not is_test(f"{holders[0]}/{name}.py") else []
 
     def _sees(self, folder: str, holder: str, name: str) -> bool:
         """Whether `holder` could be on the import path of code in `folder`."""
@@ -107,15 +145,50 @@ class Index:
         return [".".join(parts[start:]) for start in sorted(starts)]
 
     def importers(self, path: str, name: str) -> list[str]:
-        """The files that import a name of this module, the module, or a package above it."""
-        parts = path.removesuffix(".py").split("/")
-        if path not in self._module_takers:
-            self._module_takers[path] = self._reaching(path, parts, [self.root_name, *parts])
-        return sorted(self._module_takers[path] | self._reaching(path, parts, [name]))
+        """The files that import a name of this module, the module, or a package above it.
 
-    def _reaching(self, path: str, parts: list[str], words: list[str]) -> set[str]:
-        takers = {taker for word in words for taker in self._takers.get(word, ())}
-        return {taker for taker in takers - {path} if self._reaches(taker, path, parts)}
+        Those that take the name are followed in turn, since they may hand it on.
+        """
+        if (path, name) not in self._importers:
+            self._importers[path, name] = self._find_importers(path, name)
+        return self._importers[path, name]
+
+    def _find_importers(self, path: str, name: str) -> list[str]:
+        found, work, units = {path}, [path], {self._unit(path)}
+        left = set(self._takers.get(name, ())) - found
+        for module in work:
+            parts = module.removesuffix(".py").split("/")
+            taking = {one for one in left if self._reaches(one, module, parts)}
+            left -= taking
+            found |= taking | self._importing(module, parts)
+            for one in sorted(taking):
+                unit = self._unit(one)
+                is_imported = basename(unit).removesuffix(".py") in self._imported_words
+                if unit not in units and is_imported and len(work) < _MAX_HANDOVERS:
+                    units.add(unit)
+                    work.append(one)
+        return sorted(found - {path})
+
+    def _unit(self, path: str) -> str:
+        """A file's outermost package, or else the file."""
+        folder = path.rpartition("/")[0]
+        if folder not in self._units:
+            above = self._unit(folder) if "/" in folder else folder
+            self._units[folder] = above if above != folder or self.is_package(folder) else ""
+        return self._units[folder] or path
+
+    @cached_property
+    def _imported_words(self) -> set[str]:
+        packages = (one.packages for one in self.files.values())
+        return {*self._takers, *"".join(packages).split()}
+
+    def _importing(self, path: str, parts: list[str]) -> set[str]:
+        """The files that import a module, or a package above it, as a whole."""
+        if path not in self._module_takers:
+            words = (self.root_name, *parts)
+            takers = {taker for word in words for taker in self._takers.get(word, ())}
+            self._module_takers[path] = {one for one in takers if self._reaches(one, path, parts)}
+        return self._module_takers[path]
 
     def _top(self, folder: str) -> str:
         """How the paths start that a relative import in a folder can lead to."""
@@ -134,6 +207,8 @@ class Index:
         for part in (self.root_name, *parts):
             if part in words and taken.mentions(part):
                 module = self.module(importer, part)
-                if module and path.startswith(module.removesuffix("__init__.py").lstrip("/")):
+                is_shared = module.endswith(f"/{part}/") and f"/{part}/" in path
+                start = module.removesuffix("__init__.py").lstrip("/")
+                if module and (is_shared or path.startswith(start)):
                     return True
         return False

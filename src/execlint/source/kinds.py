@@ -19,6 +19,7 @@ def is_test(path: str) -> bool:
     return bool(_TEST_PATH.search(path))
 
 
+@lru_cache(maxsize=2**14)
 def context_of(path: str) -> Context:
     if is_test(path):
         return "test"

@@ -77,6 +77,14 @@ class Block(Generic[Owner]):
                     return inner.name_at(offset)
         return self._file.names.get(offset)
 
+    def statements_at(self, offset: int) -> list[cst.BaseStatement]:
+        found = self.statements([piece_at(self.pieces, offset)])
+        if position := bisect_right(self._inner, offset, key=_start):
+            _, inner = self._inner[position - 1]
+            if offset < inner._span.end:
+                return inner.statements_at(offset)
+        return found
+
     def statements(self, wanted: Sequence[Piece]) -> list[cst.BaseStatement]:
         """One that cannot be parsed is left out, and noted as a failure each time."""
         run: list[Piece] = []

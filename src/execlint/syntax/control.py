@@ -13,7 +13,7 @@ from execlint.syntax import nodes
 from execlint.syntax.conditions import Condition, atoms
 from execlint.syntax.layout import children
 from execlint.syntax.lazy import lines_with
-from execlint.syntax.tree import Function, Tree
+from execlint.syntax.tree import Function, Tree, find
 
 MAX_CONDITIONS = 100
 """The nearest ones. To know fewer is sound, and keeps long chains linear."""
@@ -78,6 +78,34 @@ class Control:
             if not (isinstance(parent, cst.BaseSuite) or always_runs(child, parent)):
                 return False
         return False
+
+    def between(self, first: cst.CSTNode, read: cst.CSTNode, most: int) -> list[cst.CSTNode] | None:
+        """The statements from just after `first` to the one with `read`, if they are few."""
+        block = self.tree.enclosing(first, cst.IndentedBlock, cst.Module)
+        start, end = self.tree.end(first), self.tree.start(read)
+        module = self.tree.module(first)
+        if block is None or module.code.count("\n", start, end) > 4 * most:
+            return None
+        offsets = (
+            start + found.start() for found in re.finditer(r"\w+", module.code[start:end] + "a")
+        )
+        lines = dict.fromkeys(one for at in offsets for one in module.statements_at(at))
+        small = (
+            one for line in lines for one in find(line, cst.BaseSmallStatement, cst.BaseExpression)
+        )  # type: ignore[type-abstract]
+        found = [
+            one for one in small if start <= self.tree.start(one) <= end and self._is_outermost(one)
+        ]
+        is_looped = self.tree.enclosing(read, cst.For, cst.While) is not self.tree.enclosing(
+            first, cst.For, cst.While
+        )
+        return None if is_looped or self.is_deferred(read) or len(found) > most else found
+
+    def _is_outermost(self, node: cst.CSTNode) -> bool:
+        is_statement = isinstance(node, cst.BaseSmallStatement)
+        return is_statement or not self.tree.enclosing(
+            node, cst.BaseSmallStatement, cst.BaseExpression
+        )  # type: ignore[type-abstract]
 
     def is_dead(self, node: cst.CSTNode) -> bool:
         """Whether it stands after a `return` or the like, or a literal rules out its branch."""

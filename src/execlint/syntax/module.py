@@ -13,7 +13,7 @@ from execlint.syntax.blocks import Block, Failures, File, piece_at
 from execlint.syntax.layout import Place
 from execlint.syntax.mask import mask
 from execlint.syntax.outline import Piece, class_members, pieces
-from execlint.syntax.targets import may_be_bound
+from execlint.syntax.prefilters import may_be_bound
 from execlint.syntax.words import (
     STAR_IMPORT,
     as_python_reads,
@@ -26,6 +26,8 @@ from execlint.syntax.words import (
 Places = dict[cst.CSTNode, Place["Module"]]
 Worth = Callable[[Piece, int], bool]
 """Whether the name at an offset, in a piece, is worth a parse. It may only err towards yes."""
+Prefilter = Callable[[str, int, int], bool]
+"""The same for a span of masked code."""
 _DEFINED = re.compile(r"\bdef[\s\\]+([^\s\\(\[]+)")
 _CASE = re.compile(r"case(?<![^\s]case)\b(?! *[=.,)])")
 _TABLE = re.compile(r"\s*\w+ *(?::[^=\n]*)?= *[\[({]")
@@ -35,7 +37,10 @@ _BIND_OUTSIDE = ("global", ":=")
 """How a definition can bind a name in the scope round it."""
 _NAME_AND_MORE = re.compile(r"[^(:\[]*")
 _ASSIGNED = re.compile(r"\s*(\w+)\s*[:=]")
-_RENAMED = re.compile(r"\s+as\s+(\w+)")
+_LITERAL_NAME = re.compile(r"""\(\s*[\w.]+\s*,\s*"(\?+)'\s*[,)]""")
+_THEN_COMMENT = re.compile(r"\w+[ \t)]*#")
+_MAY_BE_RENAMED = re.compile(r"[\s\\]+(?:as\b|#)")
+_RENAMED = re.compile(r"[\s\\]+as[\s\\]+(\w+)")
 
 
 class Module:
@@ -47,6 +52,7 @@ class Module:
         self._places, self._failures, self._whole = places, failures, whole
         self._mentioned: dict[str, bool] = {}
         self._own_code: dict[tuple[int, int], str] = {}
+        self._filtered: dict[tuple[str, Prefilter], list[cst.Name]] = {}
         self._members: dict[Piece, list[Piece]] = {}
         places[self.root] = Place(self, self.root, self.root, 0, len(source.text))
 
@@ -109,6 +115,18 @@ class Module:
             if name := self._top.name_at(offset):
                 yield name
 
+    def names_if(self, word: str, prefilter: Prefilter) -> list[cst.Name]:
+        """As `names`. The test is tried on the plain text first, which can save masking it."""
+        if (word, prefilter) not in self._filtered:
+            text, size = self.searchable, len(word)
+            may_pass = self._whole or any(
+                prefilter(text, at, at + size) or _is_near_comment(text, at)
+                for at in word_offsets(text, word)
+            )
+            names = self.names(word, worth=lambda _, at: prefilter(self.code, at, at + size))
+            self._filtered[word, prefilter] = list(names) if may_pass else []
+        return self._filtered[word, prefilter]
+
     def own_names(self, word: str, start: int, end: int) -> Iterator[cst.Name]:
         """As `names` in the span of a scope, but perhaps only those that it could bind."""
         if self._whole or word in self._other_spellings:
@@ -157,6 +175,44 @@ class Module:
     def _starred(self) -> list[re.Match[str]]:
         return list(STAR_IMPORT.finditer(self.code))
 
+    @cached_property
+    def has_star_imports(self) -> bool:
+        return bool(self._starred)
+
+    def statements_at(self, offset: int) -> list[cst.CSTNode]:
+        """The innermost that are parsed on their own."""
+        return [*self._top.statements_at(offset)]
+
+    def renamed_imports(self, word: str) -> Iterator[cst.Name]:
+        """The `b` of each `a as b` that could import `word`."""
+        text = self.searchable
+        is_renamed = any(
+            _MAY_BE_RENAMED.match(text, at + len(word)) for at in word_offsets(text, word)
+        )
+        for offset in self.offsets(word) if is_renamed else ():
+            if renamed := _RENAMED.match(self.code, offset + len(word)):
+                yield from self.names(renamed[1], *renamed.span(1))
+
+    def reflections(self, word: str, literal: str, with_self: bool) -> list[cst.Name]:
+        """Each `getattr` or the like that may spell out the name `literal`, or else compute one."""
+
+        def worth(_: Piece, offset: int) -> bool:
+            end = offset + len(word)
+            is_on_self = self.code.startswith(("(self,", "(self)"), end) or self.code.endswith(
+                "self.", 0, offset
+            )
+            spelt = _LITERAL_NAME.match(self.code, end)
+            is_named = self.source.text[slice(*spelt.span(1))] == literal if spelt else not literal
+            return is_named and (with_self or not is_on_self)
+
+        return list(self.names(word, worth=worth))
+
+    def top_names(self) -> list[str]:
+        """What it defines or plainly assigns."""
+        defined = (_NAME.match(self.code, one.name) for one in self._outline if one.keyword)
+        assigned = (_ASSIGNED.match(self.code, one.start) for one in self._outline)
+        return [*(one[0] for one in defined if one), *(one[1] for one in assigned if one)]
+
     def star_imports(self) -> Iterator[cst.ImportFrom]:
         for found in self._starred:
             for name in self.names(found[2], *found.span(2)):
@@ -199,3 +255,11 @@ class Module:
         if piece not in self._members:
             self._members[piece] = class_members(self.code, piece)
         return self._members[piece]
+
+
+def _is_near_comment(text: str, offset: int) -> bool:
+    """Whether a comment in brackets could stand between a word and its neighbours."""
+    start, end = text.rfind("\n", 0, offset), text.find("\n", offset)
+    previous = text[text.rfind("\n", 0, max(start, 0)) + 1 : max(start, 0)]
+    is_first = not text[start + 1 : offset].strip(" \t.")
+    return (is_first and "#" in previous) or bool(_THEN_COMMENT.match(text, offset, end))

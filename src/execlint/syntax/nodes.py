@@ -10,7 +10,7 @@ from operator import attrgetter
 
 import libcst as cst
 
-from execlint.syntax.lazy import first_lines, last_lines
+from execlint.syntax.lazy import first_lines, last_lines, lines_with
 from execlint.syntax.tree import Function, returns
 
 Display = cst.List | cst.Tuple | cst.Set
@@ -40,6 +40,15 @@ def dotted(node: cst.CSTNode | None) -> str:
         parts.append(node.attr.value)
         node = node.value
     return ".".join([node.value, *reversed(parts)]) if isinstance(node, cst.Name) else ""
+
+
+def root_name(node: cst.CSTNode) -> cst.Name | None:
+    """The `a` of `a.b["c"]`, where each key is a literal."""
+    while isinstance(node, cst.Attribute | cst.Subscript):
+        if isinstance(node, cst.Subscript) and key_value(index(node)) is None:
+            return None
+        node = node.value
+    return node if isinstance(node, cst.Name) else None
 
 
 def called_name(node: cst.CSTNode | None) -> str:
@@ -162,6 +171,10 @@ def statements(
     return found
 
 
+def lines_without_definitions(block: cst.BaseSuite) -> Sequence[cst.CSTNode]:
+    return lines_with(block, lambda code: not code.lstrip().startswith(("def ", "async ", "@")))
+
+
 def first_statement(block: cst.CSTNode | None) -> cst.CSTNode | None:
     return next(iter(statements(block, first_lines)), None)
 
@@ -215,6 +228,17 @@ def alternatives(node: cst.CSTNode) -> list[cst.BaseExpression]:
     if isinstance(node, cst.Await):
         return [node.expression]
     return [node.value] if isinstance(node, cst.NamedExpr) else []
+
+
+def targets(parent: cst.CSTNode, value: cst.CSTNode) -> list[cst.BaseExpression]:
+    """What a value is bound to, whole, by the node that holds it."""
+    if isinstance(parent, cst.Assign) and parent.value is value:
+        return [one.target for one in parent.targets]
+    if isinstance(parent, cst.AnnAssign | cst.NamedExpr) and parent.value is value:
+        return [parent.target]
+    if isinstance(parent, cst.Param) and parent.default is value:
+        return [parent.name]
+    return [parent.asname.name] if isinstance(parent, cst.WithItem) and parent.asname else []
 
 
 def results(function: Function) -> list[cst.BaseExpression]:

@@ -13,6 +13,7 @@ from execlint.syntax.module import Worth
 from execlint.syntax.nodes import (
     Comprehension,
     is_constant,
+    last_name,
     last_statement,
     leaves,
     may_swallow,
@@ -61,6 +62,8 @@ class Scopes:
         self._scopes: dict[cst.CSTNode, cst.CSTNode] = {}
         self._finals: dict[tuple[cst.CSTNode, str], Reach] = {}
         self._reaching: dict[cst.Name, Reach] = {}
+        self._before_change: dict[cst.Name, tuple[Binding, ...]] = {}
+        self._homes: dict[Binding, cst.CSTNode] = {}
 
     def binding(self, target: cst.BaseExpression) -> Binding | None:
         """How this name, attribute or item is bound here, if it is."""
@@ -117,11 +120,32 @@ class Scopes:
             return []
         if worth is None and binding in self._uses:
             return self._uses[binding]
-        names = self.tree.names(binding.target.value, self.scope(binding.target), worth)
-        found = [
-            one for one in names if self.is_read(one) and binding in self.reaching(one).bindings
-        ]
+        names = self.tree.names(binding.target.value, self.home(binding), worth)
+        found = [one for one in names if self.is_read(one) and self.sees(one, binding)]
         return found if worth else self._uses.setdefault(binding, found)
+
+    def sees(self, name: cst.Name, binding: Binding) -> bool:
+        """Whether this reads what a binding gave, as a variable or the target of a `+=`."""
+        own = self.binding(name)
+        if own and isinstance(own.owner, cst.AugAssign):
+            return binding in self.before(own)
+        return self.is_read(name) and binding in self.reaching(name).bindings
+
+    def before(self, augmented: Binding) -> tuple[Binding, ...]:
+        """What the variable held before a `+=`."""
+        name = cst.ensure_type(augmented.target, cst.Name)
+        if name not in self._before_change:
+            self._before_change[name] = self._look_up(name).bindings
+        return self._before_change[name]
+
+    def home(self, binding: Binding) -> cst.CSTNode:
+        """The scope that owns a bound name, which `global` and `nonlocal` can change."""
+        if binding not in self._homes:
+            scope, word = self.scope(binding.target), last_name(binding.target)
+            while not isinstance(scope, cst.Module) and binding not in self.bindings(scope, word):
+                scope = self.scope(scope)
+            self._homes[binding] = scope
+        return self._homes[binding]
 
     def is_read(self, name: cst.Name) -> bool:
         """Whether this is a variable being read: no target, attribute name or keyword."""
@@ -203,15 +227,13 @@ class Scopes:
 
     def reaching(self, use: cst.Name) -> Reach:
         if use not in self._reaching:
-            self._reaching[use] = self._look_up(use)
+            binding = self.binding(use)
+            self._reaching[use] = Reach((binding,), True) if binding else self._look_up(use)
         return self._reaching[use]
 
     def _look_up(self, use: cst.Name) -> Reach:
         if is_constant(use):
             return _NOTHING
-        binding = self.binding(use)
-        if binding and not isinstance(binding.owner, cst.AugAssign):
-            return Reach((binding,), True)
         first = scope = self.scope(use)
         runs_now = True
         found: tuple[Binding, ...] = ()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 from typing import TypeVar
 
 import libcst as cst
@@ -32,6 +33,7 @@ class Tree:
         self._enclosing: dict[object, dict[cst.CSTNode, cst.CSTNode | None]] = defaultdict(dict)
         self._insides: dict[cst.CSTNode, list[cst.CSTNode]] = {}
         self._names: dict[tuple[str, cst.CSTNode], list[cst.Name]] = {}
+        self._spellings: dict[object, dict[str, list[cst.BaseExpression]]] = {}
         self.failures: Failures = []
         """Grows each time a name is asked for in a statement that cannot be parsed."""
 
@@ -99,6 +101,60 @@ class Tree:
         """The `def` that `node` runs in, or else its module."""
         return self._places[node].frame
 
+    def function_of(self, parameter: cst.Param) -> Function:
+        function = self.parent(self.parent(parameter))
+        assert isinstance(function, Function)
+        return function
+
+    def yields(self, function: Function) -> list[cst.Yield]:
+        place = self._places[function]
+        may_yield = place.owner.code.find("yield", place.start, place.end) >= 0
+        return list(find(function, cst.Yield, nested=False)) if may_yield else []
+
+    def defined_words(self, within: cst.CSTNode) -> list[str]:
+        """The names after each `def` in it."""
+        place = self._places[within]
+        return place.owner.defined_words(place.start, place.end)
+
+    def literals(self, part: str, within: cst.CSTNode) -> list[cst.BaseExpression]:
+        """The string literals in it that hold some text, as it is written."""
+        place, found = self._places[within], []
+        text, offset = place.owner.source.text, place.start - 1
+        while (offset := text.find(part, offset + 1, place.end)) >= 0:
+            node: cst.CSTNode | None = None
+            work = place.owner.statements_at(offset)
+            while node := next((one for one in work if self._spans(one, offset)), None):
+                if isinstance(node, cst.SimpleString | cst.FormattedString):
+                    found.append(node)
+                    break
+                work = children(node)
+        return list(dict.fromkeys(found))
+
+    def spelt_like(self, node: cst.CSTNode, within: cst.CSTNode) -> list[cst.BaseExpression]:
+        """The other expressions in a function or class that are written exactly like it."""
+        first = next(find(node, cst.Name), None)
+        if first is None:
+            return []
+        height = next(
+            n for n, one in enumerate([first, *(up for _, up in self.climb(first))]) if one is node
+        )
+        key = (within, first.value, height)
+        if key not in self._spellings:
+            self._spellings[key] = groups = defaultdict(list)
+            for name in self.names(first.value, within):
+                other = (
+                    next(islice(self.climb(name), height - 1, None), (name, None))[1]
+                    if height
+                    else name
+                )
+                if isinstance(other, cst.BaseExpression):
+                    groups[self.compact(other)].append(other)
+        return [one for one in self._spellings[key].get(self.compact(node), ()) if one is not node]
+
+    def _spans(self, node: cst.CSTNode, offset: int) -> bool:
+        place = self._places.get(node)
+        return place is not None and place.start <= offset < place.end
+
     def statement(self, node: cst.CSTNode) -> cst.CSTNode:
         if isinstance(node, _STATEMENTS):
             return node
@@ -155,8 +211,7 @@ class Tree:
 
     def methods(self, definition: cst.ClassDef) -> list[cst.FunctionDef]:
         """Parses the whole class, so ask for a member by name where that will do."""
-        place = self._places[definition]
-        words = dict.fromkeys(place.owner.defined_words(place.start, place.end))
+        words = dict.fromkeys(self.defined_words(definition))
         found = (self.parent(name) for word in words for name in self.names(word, definition))
         return [
             method

@@ -22,7 +22,7 @@ from execlint.checks.guards.subjects import Subject, subjects_from
 from execlint.checks.guards.text_checks import text_guards
 from execlint.checks.guards.totality import Totality
 from execlint.checks.guards.tree_checks import tree_guards
-from execlint.flow.semantics import Semantics
+from execlint.flow.questions import Flow
 
 __all__ = ["Guard", "Guards", "guard_finding", "guards_of"]
 
@@ -39,12 +39,12 @@ class Guards(NamedTuple):
     still_open: str = ""
 
 
-def guards_of(semantics: Semantics, exposure: Exposure) -> Guards:
-    route, sink = route_of(semantics, exposure), exposure.sink.node
-    reads = reads_before_the_run(semantics, route)
+def guards_of(flow: Flow, exposure: Exposure) -> Guards:
+    route, sink = route_of(flow, exposure), exposure.sink.node
+    reads = reads_before_the_run(flow, route)
     starts = (Subject(node, context, path=path) for node, path, context in reads)
-    subjects = subjects_from(semantics, starts, semantics.tree.frame(sink))
-    outcomes = Outcomes(semantics, {one.node for one in exposure.trace.steps}, {*route.values()})
+    subjects = subjects_from(flow, starts, flow.tree.frame(sink))
+    outcomes = Outcomes(flow, {one.node for one in exposure.trace.steps}, {*route.values()})
     totality = Totality(outcomes, exposure, {one.node for one in subjects})
     tests = [
         *tree_guards(totality, subjects),
@@ -54,16 +54,14 @@ def guards_of(semantics: Semantics, exposure: Exposure) -> Guards:
     closed = (check for one in tests if one.admits_only_arithmetic for check in one.checks)
     is_closed = totality.cover_every_path(one for one in closed if one.is_total)
     tests = tests if is_closed else list(map(_opened, tests))
-    libraries, namespaces = [*_library_guards(exposure)], [*namespace_guards(semantics, exposure)]
-    embedded = list(
-        embedded_guards(semantics, exposure, lambda one: guards_of(semantics, one).each)
-    )
+    libraries, namespaces = [*_library_guards(exposure)], [*namespace_guards(flow, exposure)]
+    embedded = list(embedded_guards(flow, exposure, lambda one: guards_of(flow, one).each))
     found: dict[object, Guard] = {}
     for guard in (
         *tests,
         *libraries,
         *namespaces,
-        *patch_guards(semantics, route, exposure),
+        *patch_guards(flow, route, exposure),
         *embedded,
     ):
         found.setdefault((guard.code, guard.node), guard)

@@ -13,7 +13,7 @@ from execlint.checks.gate import Watched
 from execlint.checks.guards.check import Guard
 from execlint.checks.sinks import find_sinks
 from execlint.flow.calls import Given
-from execlint.flow.semantics import Semantics
+from execlint.flow.questions import Flow
 from execlint.flow.templates import shape, template
 from execlint.source.text import Source
 from execlint.syntax import nodes
@@ -22,32 +22,32 @@ _SINKS = ("eval", "exec")
 
 
 def embedded_guards(
-    semantics: Semantics,
+    flow: Flow,
     exposure: Exposure,
     guards_of: Callable[[Exposure], list[Guard]],
 ) -> Iterator[Guard]:
     """They are reported at the function that holds the template, where a comment can stand."""
-    tree = semantics.tree
+    tree = flow.tree
     if not tree.module(exposure.sink.node).path:
         return
     for step in exposure.trace.steps:
-        parts = template(semantics, step.node) or []
+        parts = template(flow, step.node) or []
         text = shape(parts)
         if "\n" not in text or not any(f"{word}(" in text for word in _SINKS):
             continue
-        filled = (one if isinstance(one, str) else _filling(semantics, one) for one in parts)
+        filled = (one if isinstance(one, str) else _filling(flow, one) for one in parts)
         script = tree.add(Source("", dedent("".join(filled))))
         place = tree.enclosing(step.node, cst.FunctionDef) or tree.statement(step.node)
-        for sink in find_sinks(semantics, script, Watched(bare=set(_SINKS))):
-            inner = expose(semantics, sink)
+        for sink in find_sinks(flow, script, Watched(bare=set(_SINKS))):
+            inner = expose(flow, sink)
             for guard in guards_of(inner) if inner else ():
                 what = guard.message.replace("this check", "a check")
                 message = f"in the script that is built here, {what}"
                 yield replace(guard, node=place, message=message, checks=(), call=None)
 
 
-def _filling(semantics: Semantics, hole: Given) -> str:
+def _filling(flow: Flow, hole: Given) -> str:
     """A list of names that is pasted in, or else an unknown variable."""
-    members = [] if hole.path else semantics.members(hole.node)
+    members = [] if hole.path else flow.items(hole.node)
     words = [word for word in map(nodes.string_value, members) if word and word.isidentifier()]
     return repr(words) if len(words) > 3 else "_filled_in_"

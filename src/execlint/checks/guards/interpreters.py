@@ -22,10 +22,10 @@ from execlint.checks.prose import listed
 from execlint.checks.route import route
 from execlint.finding import Finding, Origin, Severity
 from execlint.flow.calls import Given
-from execlint.flow.choices import narrowed
-from execlint.flow.origin import trace
-from execlint.flow.semantics import Semantics
-from execlint.flow.step import Step
+from execlint.flow.narrowing import narrowed
+from execlint.flow.origins import trace
+from execlint.flow.questions import Flow
+from execlint.flow.ref import Ref
 from execlint.syntax import nodes
 from execlint.syntax.outline import Piece
 
@@ -40,7 +40,7 @@ _KINDS = {*_LITERALS, *_OPERATIONS, *_STATEMENTS, "name", "call", "attribute", "
 
 
 def open_interpreters(file: CheckedFile) -> Iterator[Finding]:
-    semantics, module = file.semantics, file.module
+    flow, module = file.flow, file.module
     (trigger,) = rule("XEC207").triggers
 
     def worth(piece: Piece, _: int) -> bool:
@@ -49,13 +49,13 @@ def open_interpreters(file: CheckedFile) -> Iterator[Finding]:
     openings: dict[Interpreter, dict[cst.Call, str]] = {}
     for word in trigger.words:
         for name in module.names(word, worth=worth):
-            call = semantics.tree.call_of(semantics.tree.reference(name))
-            if call and (found := _opening(semantics, call)):
+            call = flow.tree.call_of(flow.tree.reference(name))
+            if call and (found := _opening(flow, call)):
                 power, function = found
-                if isinstance(whole := semantics.tree.class_of(function) or function, Interpreter):
+                if isinstance(whole := flow.tree.class_of(function) or function, Interpreter):
                     openings.setdefault(whole, {})[call] = power
     for interpreter, calls in openings.items():
-        kinds = _kinds_handled(semantics, interpreter)
+        kinds = _kinds_handled(flow, interpreter)
         if _make_a_language(kinds):
             yield from _findings(file, interpreter, calls, kinds)
 
@@ -65,87 +65,79 @@ def _make_a_language(kinds: set[str]) -> bool:
     return bool(kinds & _LITERALS and kinds & {*_OPERATIONS, "call"}) and len(kinds) > 2
 
 
-def _tested_kinds(semantics: Semantics, function: cst.CSTNode) -> set[str]:
-    return {
-        kind.lower() for test in kind_tests(semantics, function) for kind in test.kinds
-    } & _KINDS
+def _tested_kinds(flow: Flow, function: cst.CSTNode) -> set[str]:
+    return {kind.lower() for test in kind_tests(flow, function) for kind in test.kinds} & _KINDS
 
 
-def _place(
-    semantics: Semantics, interpreter: Interpreter, calls: Iterable[cst.Call]
-) -> Interpreter:
+def _place(flow: Flow, interpreter: Interpreter, calls: Iterable[cst.Call]) -> Interpreter:
     """The method, where one method of a class does all of the interpreting."""
-    first, *others = dict.fromkeys(map(semantics.tree.frame, calls))
+    first, *others = dict.fromkeys(map(flow.tree.frame, calls))
     if isinstance(interpreter, cst.ClassDef) and isinstance(first, cst.FunctionDef) and not others:
-        return first if _make_a_language(_tested_kinds(semantics, first)) else interpreter
+        return first if _make_a_language(_tested_kinds(flow, first)) else interpreter
     return interpreter
 
 
-def _opening(semantics: Semantics, call: cst.Call) -> tuple[str, cst.CSTNode] | None:
+def _opening(flow: Flow, call: cst.Call) -> tuple[str, cst.CSTNode] | None:
     """What a call lets the code do, and the function that evaluates its operands."""
-    tree, name, given = semantics.tree, nodes.called_name(call), nodes.positional(call)
+    tree, name, given = flow.tree, nodes.called_name(call), nodes.positional(call)
     here = tree.frame(call)
     if name in ("import_module", "__import__"):
-        is_import = given and _is_field(semantics, given[0], "name", "module")
-        return ("imports any module", _dispatcher(semantics, here)) if is_import else None
+        is_import = given and _is_field(flow, given[0], "name", "module")
+        return ("imports any module", _dispatcher(flow, here)) if is_import else None
     if name == "globals":
         lookup = tree.parent(call)
         key = nodes.index(lookup) if isinstance(lookup, cst.Subscript) else None
-        is_any = key and _is_field(semantics, key, "id")
-        return ("reaches any global", _dispatcher(semantics, here)) if is_any else None
+        is_any = key and _is_field(flow, key, "id")
+        return ("reaches any global", _dispatcher(flow, here)) if is_any else None
     if name != "getattr" or len(given) < 2:
         return None
-    if semantics.resolver.is_one_of(given[0], "builtins") and _is_field(semantics, given[1], "id"):
-        return "reaches any builtin", _dispatcher(semantics, here)
-    if not _is_field(semantics, given[1], "attr"):
+    if flow.is_one_of(given[0], "builtins") and _is_field(flow, given[1], "id"):
+        return "reaches any builtin", _dispatcher(flow, here)
+    if not _is_field(flow, given[1], "attr"):
         return None
-    for made in (given[0], *semantics.scopes.values_of(given[0])):
+    for made in (given[0], *flow.scopes.values_of(given[0])):
         for choice in nodes.alternatives(made) or [made]:
             operands = nodes.positional(choice) if isinstance(choice, cst.Call) else []
-            if isinstance(choice, cst.Call) and any(
-                _reads(semantics, one, "value") for one in operands
-            ):
-                callees = semantics.resolver.functions(choice.func)
+            if isinstance(choice, cst.Call) and any(_reads(flow, one, "value") for one in operands):
+                callees = flow.functions(choice.func)
                 return "reads any attribute of host objects", callees[0].node if callees else here
     return None
 
 
-def _is_field(semantics: Semantics, node: cst.BaseExpression, *fields: str) -> bool:
+def _is_field(flow: Flow, node: cst.BaseExpression, *fields: str) -> bool:
     """Whether it is a name taken from a syntax node, and not checked against a list."""
-    return _reads(semantics, node, *fields) and narrowed(semantics, Step(node)) is None
+    return _reads(flow, node, *fields) and narrowed(flow, Ref(node)) is None
 
 
-def _reads(semantics: Semantics, node: cst.BaseExpression, *fields: str) -> bool:
-    spellings = (node, *semantics.scopes.values_of(node))
+def _reads(flow: Flow, node: cst.BaseExpression, *fields: str) -> bool:
+    spellings = (node, *flow.scopes.values_of(node))
     written = [one for one in spellings if isinstance(one, cst.Attribute)]
     # A pattern reads a field too: `case ast.Attribute(attr=name)`.
-    bindings = semantics.scopes.reaching(node).bindings if isinstance(node, cst.Name) else ()
-    captured = (getattr(semantics.tree.parent(one.owner), "key", None) for one in bindings)
+    bindings = flow.scopes.reaching(node).bindings if isinstance(node, cst.Name) else ()
+    captured = (getattr(flow.tree.parent(one.owner), "key", None) for one in bindings)
     return any(nodes.last_name(one) in fields for one in (*written, *captured))
 
 
-def _dispatcher(semantics: Semantics, handler: cst.CSTNode) -> cst.CSTNode:
-    if isinstance(handler, cst.FunctionDef) and not semantics.tree.class_of(handler):
-        module = semantics.tree.module(handler).root
-        users = map(semantics.tree.frame, semantics.tree.names(handler.name.value, module))
+def _dispatcher(flow: Flow, handler: cst.CSTNode) -> cst.CSTNode:
+    if isinstance(handler, cst.FunctionDef) and not flow.tree.class_of(handler):
+        module = flow.tree.module(handler).root
+        users = map(flow.tree.frame, flow.tree.names(handler.name.value, module))
         functions = [one for one in users if isinstance(one, cst.FunctionDef)]
-        return max(
-            functions, key=lambda one: len(list(kind_tests(semantics, one))), default=handler
-        )
+        return max(functions, key=lambda one: len(list(kind_tests(flow, one))), default=handler)
     return handler
 
 
-def _kinds_handled(semantics: Semantics, interpreter: Interpreter) -> set[str]:
+def _kinds_handled(flow: Flow, interpreter: Interpreter) -> set[str]:
     """In lower case. They are tested for, named by methods, or the keys of a table."""
-    tree = semantics.tree
+    tree = flow.tree
     if isinstance(interpreter, cst.FunctionDef):
-        found = _tested_kinds(semantics, interpreter)
+        found = _tested_kinds(flow, interpreter)
     else:
         methods = tree.methods(interpreter)
         found = {one.name.value.rpartition("_")[2].lower() for one in methods}
         names = (name for word in _KIND_TESTS for name in tree.names(word, interpreter))
         testing = {*map(tree.frame, names), *(one for one in methods if len(found & _KINDS) < 3)}
-        found.update(*(_tested_kinds(semantics, one) for one in testing))
+        found.update(*(_tested_kinds(flow, one) for one in testing))
     for name in tree.names("Attribute", tree.module(interpreter).root):
         table = tree.parent(tree.parent(tree.reference(name)))
         for entry in table.elements if isinstance(table, cst.Dict) else ():
@@ -153,13 +145,13 @@ def _kinds_handled(semantics: Semantics, interpreter: Interpreter) -> set[str]:
     return found & _KINDS
 
 
-def _texts(semantics: Semantics, interpreter: Interpreter) -> list[Given]:
+def _texts(flow: Flow, interpreter: Interpreter) -> list[Given]:
     """What is parsed for it: in it, or in a function of its module that uses it."""
-    tree, found = semantics.tree, []
+    tree, found = flow.tree, []
     for name in tree.names("parse", tree.module(interpreter).root):
         call = tree.call_of(tree.reference(name))
         text = nodes.argument(call, 0, "source") if call else None
-        if text and semantics.resolver.is_one_of(tree.reference(name), "ast.parse"):
+        if text and flow.is_one_of(tree.reference(name), "ast.parse"):
             user = tree.enclosing(name, cst.ClassDef) or tree.frame(name)
             if tree.names(interpreter.name.value, user):
                 found.append(Given(text))
@@ -169,12 +161,12 @@ def _texts(semantics: Semantics, interpreter: Interpreter) -> list[Given]:
 def _findings(
     file: CheckedFile, interpreter: Interpreter, calls: dict[cst.Call, str], kinds: set[str]
 ) -> Iterator[Finding]:
-    semantics, tree = file.semantics, file.semantics.tree
-    texts = _texts(semantics, interpreter)
-    traced = trace(semantics, texts, runs_programs=True)
+    flow, tree = file.flow, file.flow.tree
+    texts = _texts(flow, interpreter)
+    traced = trace(flow, texts)
     if traced.origin is Origin.OWN:
         return
-    guard = _guard(semantics, _place(semantics, interpreter, calls), calls, kinds)
+    guard = _guard(flow, _place(flow, interpreter, calls), calls, kinds)
     severity = max(traced.origin.severity, Severity.HIGH, key=lambda one: one.rank)
     text = places.quoted(tree, texts[0].node, "text") if texts else "text"
     for_expressions = "condition" if "compare" in kinds else "arithmetic"
@@ -183,7 +175,7 @@ def _findings(
     powers = (places.related(tree, "step", call, power) for call, power in calls.items())
     yield guard_finding(tree, guard, severity, traced.origin, remedy, (*steps, *powers))
     runner = places.related(tree, "step", interpreter, "the interpreter")
-    for function in vetting_functions(semantics, interpreter):
+    for function in vetting_functions(flow, interpreter):
         message = (
             f"{function.name.value} refuses some of the host's modules or functions for"
             f" {interpreter.name.value}, and lets through the objects that lead to them"
@@ -193,14 +185,14 @@ def _findings(
 
 
 def _guard(
-    semantics: Semantics, interpreter: Interpreter, calls: dict[cst.Call, str], kinds: set[str]
+    flow: Flow, interpreter: Interpreter, calls: dict[cst.Call, str], kinds: set[str]
 ) -> Guard:
-    tree = semantics.tree
+    tree = flow.tree
     powers = list(dict.fromkeys(calls.values()))
     blocks = routes.ATTRIBUTES
     for call, power in calls.items():
         if "attribute" in power and isinstance(function := tree.frame(call), cst.FunctionDef):
-            blocks &= blocked_names(parameter_checks(semantics, function, Part.NODE, call))
+            blocks &= blocked_names(parameter_checks(flow, function, Part.NODE, call))
     if "call" not in kinds:
         blocks |= routes.FORMATTERS
     if "import" not in kinds:

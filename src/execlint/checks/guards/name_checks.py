@@ -14,7 +14,7 @@ from execlint.checks.guards.outcomes import Effect, Outcomes
 from execlint.checks.guards.reads import Context
 from execlint.checks.guards.subjects import NAMES, Part, Subject, subjects_from
 from execlint.checks.guards.word_lists import is_dangerous, words_in
-from execlint.flow.semantics import Semantics
+from execlint.flow.questions import Flow
 from execlint.syntax import nodes
 from execlint.syntax.tree import walk
 
@@ -33,31 +33,31 @@ def name_checks(outcomes: Outcomes, subjects: Iterable[Subject]) -> Iterator[Che
         outcome = outcomes.of(compared.test, subject.context) if compared else None
         if not compared or not outcome:
             continue
-        words = _words(outcomes.semantics, compared)
+        words = _words(outcomes.flow, compared)
         if outcome.refuses_when in (None, compared.true_on_match):
             yield Check(compared.test, subject, outcome, None, tuple(words), compared.match)
         elif compared.match in (Match.MEMBER, Match.EQUAL):
             yield Check(compared.test, subject, outcome, frozenset(words), (), compared.match)
 
 
-def _words(semantics: Semantics, compared: Comparison) -> list[str]:
+def _words(flow: Flow, compared: Comparison) -> list[str]:
     if isinstance(compared.listed, cst.MatchPattern):
         return list(filter(None, map(nodes.string_value, walk(compared.listed))))
-    words = words_in(semantics, compared.listed)
+    words = words_in(flow, compared.listed)
     if compared.match is Match.PATTERN:
         return [needle for word in words for needle in regexes.needles(word)]
     return words
 
 
 def parameter_checks(
-    semantics: Semantics, function: cst.FunctionDef, part: Part, run: cst.CSTNode | None = None
+    flow: Flow, function: cst.FunctionDef, part: Part, run: cst.CSTNode | None = None
 ) -> list[Check]:
     """What a function that is given a node or a name tests it for."""
     context = Context(function, run, in_helper=True)
-    reads = (semantics.usages.reads(one.name) for one in nodes.parameters(function))
+    reads = (flow.reads(one.name) for one in nodes.parameters(function))
     starts = (Subject(read, context, part, function) for each in reads for read in each)
-    outcomes = Outcomes(semantics, set(), set())
-    return list(name_checks(outcomes, subjects_from(semantics, starts)))
+    outcomes = Outcomes(flow, set(), set())
+    return list(name_checks(outcomes, subjects_from(flow, starts)))
 
 
 def denies_dangers(check: Check) -> bool:

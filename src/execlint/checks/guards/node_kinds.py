@@ -10,7 +10,7 @@ import libcst as cst
 
 from execlint.checks.guards.comparisons import set_sides
 from execlint.checks.guards.word_lists import is_supplied, words_in
-from execlint.flow.semantics import Semantics
+from execlint.flow.questions import Flow
 from execlint.syntax import nodes
 from execlint.syntax.conditions import equality, membership
 
@@ -43,37 +43,35 @@ def child_fields(kind: str) -> set[str]:
     return set(fields) - _NO_CODE
 
 
-def kind_tests(semantics: Semantics, function: cst.CSTNode) -> Iterator[KindTest]:
-    if isinstance(function, cst.FunctionDef) and (kinds := _visited(semantics, function)):
+def kind_tests(flow: Flow, function: cst.CSTNode) -> Iterator[KindTest]:
+    if isinstance(function, cst.FunctionDef) and (kinds := _visited(flow, function)):
         yield KindTest(function, kinds)
-    for node in semantics.tree.inside(
+    for node in flow.tree.inside(
         function, cst.MatchClass, cst.Comparison, cst.Call, cst.BinaryOperation
     ):
         if isinstance(node, cst.MatchClass):
-            inner = semantics.tree.enclosing(node, cst.MatchClass) is not None
-            if kinds := _kinds(semantics, node.cls) - {UNSEEN}:
+            inner = flow.tree.enclosing(node, cst.MatchClass) is not None
+            if kinds := _kinds(flow, node.cls) - {UNSEEN}:
                 yield KindTest(node, kinds, of_child=inner)
-        elif found := _tested(semantics, node):
+        elif found := _tested(flow, node):
             subject, listed, true_on_match = found
-            if kinds := _kinds(semantics, listed):
-                yield KindTest(node, kinds, true_on_match, _is_child(semantics, subject), subject)
+            if kinds := _kinds(flow, listed):
+                yield KindTest(node, kinds, true_on_match, _is_child(flow, subject), subject)
 
 
-def _visited(semantics: Semantics, method: cst.FunctionDef) -> frozenset[str]:
+def _visited(flow: Flow, method: cst.FunctionDef) -> frozenset[str]:
     """Also by aliases such as `visit_ImportFrom = visit_Import`."""
     names = [method.name.value]
-    owner = semantics.tree.class_of(method)
-    for name in semantics.tree.names(names[0], owner) if owner else ():
-        line = semantics.tree.parent(name)
+    owner = flow.tree.class_of(method)
+    for name in flow.tree.names(names[0], owner) if owner else ():
+        line = flow.tree.parent(name)
         if isinstance(line, cst.Assign) and line.value is name:
             names += [nodes.last_name(one.target) for one in line.targets]
     visited = {one.removeprefix("visit_") for one in names if one.startswith("visit_")}
     return frozenset(visited & _KINDS)
 
 
-def _tested(
-    semantics: Semantics, node: cst.CSTNode
-) -> tuple[cst.CSTNode, cst.BaseExpression, bool] | None:
+def _tested(flow: Flow, node: cst.CSTNode) -> tuple[cst.CSTNode, cst.BaseExpression, bool] | None:
     """The node that a test is about, the kinds, and whether it is true for those."""
     if isinstance(node, cst.Call) and nodes.called_name(node) in ("isinstance", "issubclass"):
         given = nodes.positional(node)
@@ -83,7 +81,7 @@ def _tested(
         return None
     first, second, true_on_match = compared
     for left, right in ((first, second), (second, first)):
-        for spelling in (left, *semantics.scopes.values_of(left)):
+        for spelling in (left, *flow.scopes.values_of(left)):
             if subject := _whose_class(spelling):
                 return subject, right, true_on_match
     return None
@@ -107,8 +105,8 @@ def _whose_class(node: cst.CSTNode | None) -> cst.CSTNode | None:
     return first if name == "type" else None
 
 
-def _is_child(semantics: Semantics, subject: cst.CSTNode) -> bool:
-    scopes = semantics.scopes
+def _is_child(flow: Flow, subject: cst.CSTNode) -> bool:
+    scopes = flow.scopes
     bindings = scopes.reaching(subject).bindings if isinstance(subject, cst.Name) else ()
     if any(isinstance(one.owner, cst.Param | cst.For) for one in bindings):
         return False
@@ -118,17 +116,17 @@ def _is_child(semantics: Semantics, subject: cst.CSTNode) -> bool:
     )
 
 
-def _kinds(semantics: Semantics, listed: cst.BaseExpression) -> frozenset[str]:
+def _kinds(flow: Flow, listed: cst.BaseExpression) -> frozenset[str]:
     """Those that `ast.Call`, `"Call"` or `getattr(ast, name)` can be."""
-    names = words_in(semantics, listed)
-    members = [listed, *semantics.members(listed)]
+    names = words_in(flow, listed)
+    members = [listed, *flow.items(listed)]
     for member in members:
         if isinstance(member, cst.BinaryOperation):
             members += [one for one in (member.left, member.right) if one not in members]
         elif isinstance(member, cst.Call) and nodes.called_name(member) == "getattr":
-            names += words_in(semantics, nodes.argument(member, 1))
+            names += words_in(flow, nodes.argument(member, 1))
         else:
-            resolved = (name.rpartition(".") for name in semantics.resolver.names(member))
+            resolved = (name.rpartition(".") for name in flow.names(member))
             names += [kind for module, _, kind in resolved if module in _MODULES]
     kinds = {one if one in _KINDS else _BY_LOWER_CASE.get(one, "") for one in names} - {""}
-    return frozenset(kinds if names or not is_supplied(semantics, listed) else [UNSEEN])
+    return frozenset(kinds if names or not is_supplied(flow, listed) else [UNSEEN])

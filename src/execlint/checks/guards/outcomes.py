@@ -13,7 +13,7 @@ from execlint.catalog.guard_lists import guard_list
 from execlint.checks.guards.reads import Context
 from execlint.checks.guards.subjects import MAX_DEPTH, VISITS
 from execlint.checks.guards.word_lists import removes
-from execlint.flow.semantics import Semantics
+from execlint.flow.questions import Flow
 from execlint.flow.values import External, ProjectClass
 from execlint.syntax import nodes
 from execlint.syntax.conditions import equality, keeps_truth, literal_truth, membership
@@ -71,11 +71,9 @@ class Outcome(NamedTuple):
 
 
 class Outcomes:
-    def __init__(
-        self, semantics: Semantics, on_route: set[cst.CSTNode], runs: set[cst.CSTNode]
-    ) -> None:
+    def __init__(self, flow: Flow, on_route: set[cst.CSTNode], runs: set[cst.CSTNode]) -> None:
         """`runs`: every place at which the text leaves a function on its way to the sink."""
-        self.semantics, self.tree, self.control = semantics, semantics.tree, semantics.control
+        self.flow, self.tree, self.control = flow, flow.tree, flow.control
         self.on_route, self.runs = on_route, runs
         self._known: dict[tuple[cst.CSTNode, Context, Key], Outcome | None] = {}
 
@@ -83,7 +81,7 @@ class Outcomes:
         """None if the value has no say in whether the text runs."""
         if (test, context, key) not in self._known:
             self._known[test, context, key] = None
-            if context.is_in_time(self.semantics, test):
+            if context.is_in_time(self.flow, test):
                 self._known[test, context, key] = self._of(test, context, key)
         return self._known[test, context, key]
 
@@ -241,7 +239,7 @@ class Outcomes:
     def _readers(
         self, target: cst.CSTNode, place: cst.CSTNode, context: Context, key: Key
     ) -> Iterator[tuple[cst.CSTNode, Context, Key]]:
-        scopes, word = self.semantics.scopes, nodes.last_name(target)
+        scopes, word = self.flow.scopes, nodes.last_name(target)
         binding = scopes.binding(target) if isinstance(target, cst.Name) else None
         is_local = binding and scopes.scope(target) is self.tree.frame(target)
         is_own = binding and is_local and binding in scopes.bindings(scopes.scope(target), word)
@@ -272,7 +270,7 @@ class Outcomes:
 
     def _can_be_overwritten(self, target: cst.CSTNode, read: cst.CSTNode) -> bool:
         """As `ok` is by the next round of `for one in text: ok = one in DIGITS`."""
-        tree, scopes = self.tree, self.semantics.scopes
+        tree, scopes = self.tree, self.flow.scopes
         if not isinstance(read, cst.Name) or tree.frame(read) is not tree.frame(target):
             return False
         mine = scopes.binding(target) if isinstance(target, cst.Name) else None
@@ -451,7 +449,7 @@ class Outcomes:
         method = self.tree.frame(node)
         is_visit = isinstance(method, cst.FunctionDef) and method.name.value.startswith("visit_")
         owner = self.tree.class_of(method) if is_visit else None
-        bases = self.semantics.classes.outside_bases(owner) if owner else []
+        bases = self.flow.classes.outside_bases(owner) if owner else []
         return any(base.name.endswith("Transformer") for base in bases)
 
     def built_nodes(self, node: cst.CSTNode) -> Iterator[cst.Call]:
@@ -487,15 +485,11 @@ class Outcomes:
         name, holder = nodes.called_name(value), nodes.receiver(value)
         if nodes.dotted(value.func).endswith(".body.remove"):
             return Effect.DROPS
-        if (
-            holder
-            and name in guard_list("collect")
-            and not self.semantics.classes.self_class(holder)
-        ):
+        if holder and name in guard_list("collect") and not self.flow.classes.self_class(holder):
             found = self._written(holder, value, context)
             adds_one = name not in ("extend", "update")
             return found.effect_of(adds_one or None) if found else Effect.NONE
-        is_near = holder is None or self.semantics.classes.self_class(holder)
+        is_near = holder is None or self.flow.classes.self_class(holder)
         if (
             not is_near
             or name in VISITS
@@ -503,7 +497,7 @@ class Outcomes:
             or len(context.calls) > MAX_DEPTH
         ):
             return Effect.NONE
-        callees = self.semantics.resolver.functions(value.func)
+        callees = self.flow.functions(value.func)
         effects = [self.effect(one.node.body, context.entering(value)) for one in callees]
         return max(min(effects), max(effects).weakened) if effects else Effect.NONE
 
@@ -570,11 +564,11 @@ class Outcomes:
     def _classes(self, node: cst.CSTNode | None) -> set[object]:
         """An exception's class and its bases; nothing if they are not all known."""
         found: set[object] = set()
-        values = list(self.semantics.resolver.resolve(node))
+        values = list(self.flow.types(node))
         for value in values:
             if isinstance(value, ProjectClass):
-                found.update(self.semantics.classes.lineage(value.node))
-                values += self.semantics.classes.outside_bases(value.node)
+                found.update(self.flow.classes.lineage(value.node))
+                values += self.flow.classes.outside_bases(value.node)
             elif isinstance(value, External):
                 kind = getattr(builtins, value.name.removeprefix("builtins."), None)
                 if not isinstance(kind, type):
@@ -586,9 +580,7 @@ class Outcomes:
         if not isinstance(call, cst.Call):
             return False
         names = guard_list(listed)
-        return nodes.called_name(call) in names or self.semantics.resolver.is_one_of(
-            call.func, *names
-        )
+        return nodes.called_name(call) in names or self.flow.is_one_of(call.func, *names)
 
 
 def _does_other_work(block: cst.CSTNode) -> bool:

@@ -15,9 +15,9 @@ from execlint.checks.guards.escape_routes import BUILTINS, IMPORT_STATEMENT
 from execlint.checks.guards.name_checks import is_screening, parameter_checks
 from execlint.checks.guards.subjects import Part
 from execlint.checks.guards.word_lists import words_in
+from execlint.flow.questions import Flow
+from execlint.flow.ref import Mode, Ref
 from execlint.flow.selectors import EACH, Item, Path
-from execlint.flow.semantics import Semantics
-from execlint.flow.step import Mode, Step
 from execlint.flow.values import ProjectFunction
 from execlint.syntax import nodes
 from execlint.syntax.tree import find, walk
@@ -30,17 +30,17 @@ MAX_COPIES = 4
 _KEY = "__builtins__"
 
 
-def namespace_guards(semantics: Semantics, exposure: Exposure) -> Iterator[Guard]:
+def namespace_guards(flow: Flow, exposure: Exposure) -> Iterator[Guard]:
     for node, path in _namespaces(exposure):
-        for entry, value in dict(_entries(semantics, node, path)).items():
+        for entry, value in dict(_entries(flow, node, path)).items():
             stand_ins = [
-                stand_in(semantics, function, name)
+                stand_in(flow, function, name)
                 for name in ("getattr", "__import__")
-                for function in _functions_at(semantics, value, (Item(name),))
+                for function in _functions_at(flow, value, (Item(name),))
                 if any(find(function, cst.Raise))
             ]
-            if stand_ins or not _is_whole(semantics, value):
-                yield _reduced(semantics, entry, value, stand_ins)
+            if stand_ins or not _is_whole(flow, value):
+                yield _reduced(flow, entry, value, stand_ins)
                 yield from stand_ins
 
 
@@ -50,14 +50,14 @@ def _namespaces(exposure: Exposure) -> list[tuple[cst.BaseExpression, Path]]:
     return [*sink.site.argument(1, "globals")] if sink.site and is_builtin else []
 
 
-def _entries(semantics: Semantics, namespace: cst.CSTNode, path: Path) -> Iterator[Entry]:
+def _entries(flow: Flow, namespace: cst.CSTNode, path: Path) -> Iterator[Entry]:
     sources = [(namespace, path)]
     for source, inside in islice(sources, MAX_COPIES):
-        ends = semantics.ends(source, (*inside, Item(_KEY)))
-        yield from filter(None, (_entry(semantics, end) for end in ends))
+        ends = flow.ends(source, (*inside, Item(_KEY)))
+        yield from filter(None, (_entry(flow, end) for end in ends))
         copied = (_copied_from(step.node) for end in ends for step in end.trail())
         sources += [(one, ()) for one in dict.fromkeys(copied) if one and (one, ()) not in sources]
-    yield from _set_by_a_method(semantics, namespace)
+    yield from _set_by_a_method(flow, namespace)
 
 
 def _copied_from(node: cst.CSTNode) -> cst.CSTNode | None:
@@ -69,15 +69,15 @@ def _copied_from(node: cst.CSTNode) -> cst.CSTNode | None:
     return nodes.receiver(items) if isinstance(items, cst.Call) and is_items else None
 
 
-def _set_by_a_method(semantics: Semantics, namespace: cst.CSTNode) -> Iterator[Entry]:
+def _set_by_a_method(flow: Flow, namespace: cst.CSTNode) -> Iterator[Entry]:
     """As in `self.restrict(self.scope)`."""
     if not isinstance(namespace, cst.Attribute):
         return
-    tree, owner = semantics.tree, semantics.classes.self_class(namespace.value)
-    for use in semantics.classes.on_self(owner, namespace.attr.value) if owner else ():
+    tree, owner = flow.tree, flow.classes.self_class(namespace.value)
+    for use in flow.classes.on_self(owner, namespace.attr.value) if owner else ():
         call = tree.call_given(use)
-        for _, parameter, _ in semantics.moves.changes.receivers(call, use) if call else ():
-            for read in semantics.usages.reads(parameter.name):
+        for _, parameter, _ in flow.receivers(call, use) if call else ():
+            for read in flow.reads(parameter.name):
                 statement = tree.statement(read)
                 if isinstance(statement, cst.Assign) and _holds_key(statement.targets[0]):
                     yield statement, statement.value
@@ -87,97 +87,91 @@ def _holds_key(node: cst.CSTNode) -> bool:
     return any(_KEY in (nodes.string_value(one), nodes.last_name(one)) for one in walk(node))
 
 
-def _entry(semantics: Semantics, end: Step) -> Entry | None:
+def _entry(flow: Flow, end: Ref) -> Entry | None:
     step = next((one for one in reversed(list(end.trail())) if not one.path), None)
     if step is None:
         return None
-    parent = semantics.tree.parent(step.node)
+    parent = flow.tree.parent(step.node)
     if isinstance(parent, cst.Assign):
         is_entry = _holds_key(parent.targets[0])
     elif isinstance(parent, cst.DictElement):
-        is_entry = _KEY in semantics.strings(parent.key)
+        is_entry = _KEY in flow.strings(parent.key)
     else:
-        call = semantics.tree.call_given(step.node)
+        call = flow.tree.call_given(step.node)
         is_entry = call is not None and _holds_key(call)
     return (parent, step.node) if is_entry else None
 
 
-def _is_whole(semantics: Semantics, value: cst.CSTNode) -> bool:
+def _is_whole(flow: Flow, value: cst.CSTNode) -> bool:
     """Whether it is the real builtins, or a copy with nothing taken out."""
-    ends = semantics.ends(value, (EACH,))
+    ends = flow.ends(value, (EACH,))
     steps = [step for end in ends for step in end.trail()]
     if any(isinstance(step.node, cst.DictComp) and step.node.for_in.ifs for step in steps):
         return False
     variables = [step.node for step in steps if isinstance(step.node, cst.Name)]
-    if any(_taken_out(semantics, one) is not None for one in variables):
+    if any(_taken_out(flow, one) is not None for one in variables):
         return False
-    return any(_is_real(semantics, step.node) for step in steps)
+    return any(_is_real(flow, step.node) for step in steps)
 
 
-def _is_real(semantics: Semantics, node: cst.CSTNode) -> bool:
+def _is_real(flow: Flow, node: cst.CSTNode) -> bool:
     is_listing = isinstance(node, cst.Call) and nodes.called_name(node) == "dir"
     listed = nodes.argument(node, 0) if isinstance(node, cst.Call) and is_listing else node
-    return nodes.dotted(listed) == _KEY or semantics.resolver.is_one_of(
-        listed, *guard_list("real-builtins")
-    )
+    return nodes.dotted(listed) == _KEY or flow.is_one_of(listed, *guard_list("real-builtins"))
 
 
-def _taken_out(semantics: Semantics, variable: cst.Name) -> list[str] | None:
+def _taken_out(flow: Flow, variable: cst.Name) -> list[str] | None:
     """The keys that are deleted from a table or disabled in it. None if none is."""
-    tree, scopes, keys = semantics.tree, semantics.scopes, []
+    tree, scopes, keys = flow.tree, flow.scopes, []
     for binding in filter(scopes.assigned, scopes.reaching(variable).bindings):
         for use in scopes.uses(binding):
             parent, statement = tree.parent(use), tree.statement(use)
             if isinstance(parent, cst.Subscript) and scopes.binding(parent):
                 value = getattr(statement, "value", None)
                 is_open = nodes.key_value(nodes.index(parent)) == "open"
-                keys += [nodes.index(parent)] * (
-                    value is None or is_open or _is_off(semantics, value)
-                )
+                keys += [nodes.index(parent)] * (value is None or is_open or _is_off(flow, value))
             elif nodes.last_name(parent) == "pop" and (call := tree.call_of(parent)):
                 keys.append(nodes.argument(call, 0))
-    return [word for key in keys for word in words_in(semantics, key)] if keys else None
+    return [word for key in keys for word in words_in(flow, key)] if keys else None
 
 
-def _is_off(semantics: Semantics, value: cst.CSTNode) -> bool:
+def _is_off(flow: Flow, value: cst.CSTNode) -> bool:
     """Whether it is `None`, or a function that does nothing but raise."""
-    functions = [one.node for one in semantics.resolver.functions(value)]
+    functions = [one.node for one in flow.functions(value)]
     bodies = [one.body for one in functions if isinstance(one, cst.FunctionDef)]
     return nodes.is_constant(value, "None") or any(
         nodes.aborts(nodes.last_statement(one)) and not any(find(one, cst.Return)) for one in bodies
     )
 
 
-def _reduced(
-    semantics: Semantics, entry: cst.CSTNode, value: cst.CSTNode, stand_ins: list[Guard]
-) -> Guard:
-    made, offered = semantics.values(value), semantics.strings(value, (EACH,))
+def _reduced(flow: Flow, entry: cst.CSTNode, value: cst.CSTNode, stand_ins: list[Guard]) -> Guard:
+    made, offered = flow.values(value), flow.strings(value, (EACH,))
     is_empty = not offered and all(
         nodes.is_constant(one) or getattr(one, "elements", None) in ((), []) for one in made
     )
-    withheld = _withheld(semantics, value, offered).union(*(one.blocks for one in stand_ins))
+    withheld = _withheld(flow, value, offered).union(*(one.blocks for one in stand_ins))
     how = "emptied" if is_empty and made else "cut down to a list"
     message = f"__builtins__ is {how}, but every object still leads back to the real ones"
     blocks = withheld | IMPORT_STATEMENT if "__import__" in withheld else withheld
     return Guard("XEC204", entry, message, blocks)
 
 
-def _withheld(semantics: Semantics, table: cst.CSTNode, offered: list[str]) -> frozenset[str]:
-    ends = semantics.ends(table, (EACH,))
+def _withheld(flow: Flow, table: cst.CSTNode, offered: list[str]) -> frozenset[str]:
+    ends = flow.ends(table, (EACH,))
     steps = {step.node: None for end in ends for step in end.trail()}
-    is_one_of, known = semantics.resolver.is_one_of, guard_list("reduced-builtins")
+    is_one_of, known = flow.is_one_of, guard_list("reduced-builtins")
     removed = {
         word
         for node in steps
         if isinstance(node, cst.Name)
-        for word in _taken_out(semantics, node) or ()
+        for word in _taken_out(flow, node) or ()
     }
     for clause in (
         one for node in steps if isinstance(node, cst.DictComp) for one in node.for_in.ifs
     ):
         lists = (one for one in find(clause, cst.ComparisonTarget))
         for target in lists:
-            words = words_in(semantics, target.comparator)
+            words = words_in(flow, target.comparator)
             is_kept = isinstance(target.operator, cst.In)
             removed.update(BUILTINS.difference(words) if is_kept and words else words)
     # A table that cannot be read may hold anything.
@@ -188,29 +182,27 @@ def _withheld(semantics: Semantics, table: cst.CSTNode, offered: list[str]) -> f
         for end in ends
     )
     for name in BUILTINS.intersection(offered):
-        values = semantics.values(table, (Item(name),))
-        removed.update([name] * (bool(values) and all(_is_off(semantics, one) for one in values)))
+        values = flow.values(table, (Item(name),))
+        removed.update([name] * (bool(values) and all(_is_off(flow, one) for one in values)))
     return BUILTINS & removed | (BUILTINS.difference(offered) if is_read else frozenset())
 
 
-def _functions_at(semantics: Semantics, table: cst.CSTNode, path: Path) -> list[cst.FunctionDef]:
-    steps = (step for end in semantics.ends(table, path) for step in end.trail())
+def _functions_at(flow: Flow, table: cst.CSTNode, path: Path) -> list[cst.FunctionDef]:
+    steps = (step for end in flow.ends(table, path) for step in end.trail())
     given = (step.node for step in steps if not step.path and Mode.LOST not in step.mode)
-    values = dict.fromkeys(value for node in given for value in semantics.resolver.resolve(node))
+    values = dict.fromkeys(value for node in given for value in flow.types(node))
     functions = (one.node for one in values if isinstance(one, ProjectFunction))
     return [one for one in functions if isinstance(one, cst.FunctionDef)]
 
 
-def stand_in(semantics: Semantics, function: cst.FunctionDef, key: str) -> Guard:
+def stand_in(flow: Flow, function: cst.FunctionDef, key: str) -> Guard:
     """A function that takes the place of `getattr` or `__import__`."""
     is_import = key in guard_list("import-hooks")
     name, what = ("__import__", "imports") if is_import else ("getattr", "attribute names")
-    checks = parameter_checks(semantics, function, Part.MODULE if is_import else Part.ATTRIBUTE)
+    checks = parameter_checks(flow, function, Part.MODULE if is_import else Part.ATTRIBUTE)
     checks = list(filter(is_screening, checks))
     # To refuse some modules leaves the others.
-    is_blocked = (
-        not is_import or _is_off(semantics, function.name) or any(one.admits for one in checks)
-    )
+    is_blocked = not is_import or _is_off(flow, function.name) or any(one.admits for one in checks)
     blocks = frozenset([name, *(IMPORT_STATEMENT if is_import else ())] * is_blocked)
     message = (
         f"{function.name.value} stands in for {name} to screen {what}, but code has other ways"
@@ -219,20 +211,18 @@ def stand_in(semantics: Semantics, function: cst.FunctionDef, key: str) -> Guard
     return Guard("XEC204", function, message, blocks, checks)
 
 
-def inserted_checks(
-    semantics: Semantics, exposure: Exposure, method: cst.FunctionDef
-) -> Iterator[Check]:
+def inserted_checks(flow: Flow, exposure: Exposure, method: cst.FunctionDef) -> Iterator[Check]:
     """The tests in the functions that a transformer's method writes calls of."""
-    module = semantics.tree.module(method).root
+    module = flow.tree.module(method).root
     part = Part.MODULE if "Import" in method.name.value else Part.ATTRIBUTE
     for call in find(method, cst.Call):
-        if not semantics.resolver.is_one_of(call.func, "ast.Name"):
+        if not flow.is_one_of(call.func, "ast.Name"):
             continue
-        for word in words_in(semantics, nodes.argument(call, 0, "id")):
+        for word in words_in(flow, nodes.argument(call, 0, "id")):
             tables = ((node, (*path, Item(word))) for node, path in _namespaces(exposure))
-            given = [one for table in tables for one in _functions_at(semantics, *table)]
-            defined = (one.owner for one in semantics.scopes.bindings(module, word))
+            given = [one for table in tables for one in _functions_at(flow, *table)]
+            defined = (one.owner for one in flow.scopes.bindings(module, word))
             for function in given or [one for one in defined if type(one) is cst.FunctionDef]:
-                for check in filter(is_screening, parameter_checks(semantics, function, part)):
+                for check in filter(is_screening, parameter_checks(flow, function, part)):
                     context = replace(check.context, read=call)
                     yield replace(check, subject=check.subject._replace(context=context))

@@ -20,15 +20,11 @@ _FILLS = ("dict", "update")
 
 
 def sandbox_kits(file: CheckedFile) -> Iterator[Finding]:
-    semantics, tree = file.semantics, file.semantics.tree
+    flow, tree = file.flow, file.flow.tree
     for key in (*guard_list("attribute-hooks"), *guard_list("import-hooks")):
         for place, value in _stored_under(tree, file.module, key):
-            for function in (one.node for one in semantics.resolver.functions(value)):
-                guard = (
-                    stand_in(semantics, function, key)
-                    if type(function) is cst.FunctionDef
-                    else None
-                )
+            for function in (one.node for one in flow.functions(value)):
+                guard = stand_in(flow, function, key) if type(function) is cst.FunctionDef else None
                 # A sink of this file reports its own guards, at its own severity.
                 if guard and guard.checks and not any(file.exposures()):
                     stored = places.related(tree, "step", place, f"given to code as {key}")

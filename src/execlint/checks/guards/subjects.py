@@ -12,8 +12,8 @@ import libcst as cst
 from execlint.catalog.guard_lists import guard_list
 from execlint.checks.guards import regexes
 from execlint.checks.guards.reads import Context
+from execlint.flow.questions import Flow
 from execlint.flow.selectors import Field, Item, Path
-from execlint.flow.semantics import Semantics
 from execlint.flow.values import Instance
 from execlint.syntax import nodes
 from execlint.syntax.tree import find
@@ -97,10 +97,10 @@ def _loses_text(node: cst.CSTNode) -> bool:
 
 
 def subjects_from(
-    semantics: Semantics, starts: Iterable[Subject], runner: cst.CSTNode | None = None
+    flow: Flow, starts: Iterable[Subject], runner: cst.CSTNode | None = None
 ) -> list[Subject]:
     """`runner` is the sink's own function: what it does with the text is seen from the sink."""
-    follower, work = _Follower(semantics, runner), deque(starts)
+    follower, work = _Follower(flow, runner), deque(starts)
     found: dict[tuple[object, ...], Subject] = {}
     while work and len(found) < MAX_LOOKS:
         one = work.popleft()
@@ -112,16 +112,16 @@ def subjects_from(
             one.part,
             one.path,
         )
-        if key not in found and one.context.is_in_time(semantics, one.node):
+        if key not in found and one.context.is_in_time(flow, one.node):
             found[key] = one
             work += follower.after(one)
     return [one for one in found.values() if not one.path]
 
 
 class _Follower:
-    def __init__(self, semantics: Semantics, runner: cst.CSTNode | None) -> None:
+    def __init__(self, flow: Flow, runner: cst.CSTNode | None) -> None:
         self.runner = runner
-        self.semantics, self.tree, self.usages = semantics, semantics.tree, semantics.usages
+        self.flow, self.tree = flow, flow.tree
 
     def after(self, subject: Subject) -> Iterable[Subject]:
         node = subject.node
@@ -132,7 +132,7 @@ class _Follower:
             call = self.tree.call_given(node)
             return self._given(subject, call) if call else ()
         if isinstance(parent, cst.For | cst.CompFor) and parent.iter is node:
-            return map(subject.each, self.usages.reads(parent.target))
+            return map(subject.each, self.flow.reads(parent.target))
         if isinstance(parent, cst.Match):
             return self._captured(subject, parent)
         if isinstance(parent, cst.Return | cst.Yield) and subject.context.calls:
@@ -141,7 +141,7 @@ class _Follower:
         if isinstance(parent, cst.Attribute) and parent.value is node:
             return [subject.field(parent, parent.attr.value)]
         if isinstance(parent, cst.AugAssign) and parent.value is node:
-            return map(subject.at, self.usages.reads(parent.target))
+            return map(subject.at, self.flow.reads(parent.target))
         if isinstance(parent, cst.Element | cst.FormattedStringExpression):
             parent = self.tree.parent(parent)
         is_item = isinstance(parent, cst.Subscript) and parent.value is node
@@ -150,7 +150,7 @@ class _Follower:
         if carries or isinstance(parent, cst.BinaryOperation):
             return [subject.made_into(parent)]
         onwards = [parent] if node in nodes.alternatives(parent) else []
-        return map(subject.at, (*onwards, *self.usages.copies(node)))
+        return map(subject.at, (*onwards, *self.flow.copies(node)))
 
     def _held(self, subject: Subject, parent: cst.CSTNode) -> Iterator[Subject]:
         picked = subject._replace(path=())
@@ -173,10 +173,10 @@ class _Follower:
                 field = subject.field(element.pattern, element.key.value)
                 yield field
                 if isinstance(element.pattern, cst.MatchAs) and element.pattern.name:
-                    yield from map(field.at, self.usages.reads(element.pattern.name))
+                    yield from map(field.at, self.flow.reads(element.pattern.name))
 
     def _given(self, subject: Subject, call: cst.Call) -> Iterator[Subject]:
-        resolver, context, name = self.semantics.resolver, subject.context, nodes.called_name(call)
+        resolver, context, name = self.flow, subject.context, nodes.called_name(call)
         if call is context.run:
             return
         holder = nodes.receiver(call)
@@ -190,8 +190,8 @@ class _Follower:
         elif name == "getattr" and (field := nodes.string_value(nodes.argument(call, 1))):
             yield subject.field(call, field)
         elif name in guard_list("collect") and isinstance(holder, cst.Name):
-            for binding in self.semantics.scopes.reaching(holder).bindings:
-                yield from map(subject.at, self.usages.reads(binding.target))
+            for binding in self.flow.scopes.reaching(holder).bindings:
+                yield from map(subject.at, self.flow.reads(binding.target))
         elif len(context.calls) < MAX_DEPTH:
             enter = self._mapped if name in ("map", "filter") else self._entered
             inside = list(enter(subject, call))
@@ -199,11 +199,11 @@ class _Follower:
 
     def _mapped(self, subject: Subject, call: cst.Call) -> Iterator[Subject]:
         """As in `map(is_allowed, ast.walk(tree))`."""
-        for function in self.semantics.resolver.functions(nodes.argument(call, 0)):
+        for function in self.flow.functions(nodes.argument(call, 0)):
             is_named = isinstance(function.node, cst.FunctionDef)
             context = subject.context.entering(call) if is_named else subject.context
             for parameter in nodes.parameters(function.node)[function.bound :][:1]:
-                reads = self.usages.reads(parameter.name)
+                reads = self.flow.reads(parameter.name)
                 yield from map(subject._replace(context=context).each, reads)
 
     def _tests_a_kind(self, call: cst.Call) -> bool:
@@ -213,10 +213,10 @@ class _Follower:
 
     def _entered(self, subject: Subject, call: cst.Call) -> Iterator[Subject]:
         inner = subject._replace(context=subject.context.entering(call))
-        receivers = self.semantics.moves.changes.receivers(call, subject.node)
+        receivers = self.flow.receivers(call, subject.node)
         parameters = [one for function, one, _ in receivers if function is not self.runner]
-        is_recursion = any(visitors(self.semantics, one) for one in subject.context.calls)
-        for visitor in [] if is_recursion else visitors(self.semantics, call):
+        is_recursion = any(visitors(self.flow, one) for one in subject.context.calls)
+        for visitor in [] if is_recursion else visitors(self.flow, call):
             inner = inner._replace(part=Part.NODE, root=subject.root or call)
             for method in self.tree.methods(visitor):
                 if method.name.value in VISITS or method.name.value.startswith("visit_"):
@@ -224,13 +224,13 @@ class _Follower:
                     yield inner.at(method.body)
                     parameters += nodes.parameters(method)[1:2]
         for parameter in dict.fromkeys(parameters):
-            yield from map(inner.at, self.usages.reads(parameter.name))
+            yield from map(inner.at, self.flow.reads(parameter.name))
 
 
-def visitors(semantics: Semantics, call: cst.Call) -> list[cst.ClassDef]:
+def visitors(flow: Flow, call: cst.Call) -> list[cst.ClassDef]:
     """The classes whose methods a `visit` call runs."""
     if nodes.called_name(call) not in VISITS:
         return []
-    values = semantics.resolver.resolve(nodes.receiver(call))
+    values = flow.types(nodes.receiver(call))
     instances = (one.node for one in values if isinstance(one, Instance))
-    return [base for one in instances for base in semantics.classes.lineage(one)]
+    return [base for one in instances for base in flow.classes.lineage(one)]

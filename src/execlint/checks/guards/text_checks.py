@@ -47,7 +47,7 @@ def text_guards(totality: Totality, subjects: list[Subject]) -> Iterator[Guard]:
 class _TextChecks:
     def __init__(self, totality: Totality) -> None:
         self.outcomes, self.seen = totality.outcomes, totality.seen
-        self.semantics, self.tree = totality.semantics, totality.tree
+        self.flow, self.tree = totality.flow, totality.tree
 
     def of(self, subject: Subject) -> Check | None:
         """The test or rewrite that an expression is the subject of."""
@@ -62,7 +62,7 @@ class _TextChecks:
             if compared.match is Match.PATTERN:
                 return self._pattern(subject, compared)
             if compared.match in (Match.INSIDE, Match.PREFIX):
-                return self._search(subject, compared, words_in(self.semantics, compared.listed))
+                return self._search(subject, compared, words_in(self.flow, compared.listed))
             is_set = subject.part is Part.PIECE or not membership(compared.test)
             is_list = compared.match is Match.MEMBER and is_set
             return self._listed(subject, compared) if is_list else None
@@ -77,7 +77,7 @@ class _TextChecks:
         if name in _CLASSES and name != "isspace":
             return self._characters(subject, call, _CLASSES[name] | _removed(subject.node), True)
         if name == "replace" and removes(nodes.string_value(nodes.argument(call, 1))):
-            return self._rewrite(subject, call, None, words_in(self.semantics, first))
+            return self._rewrite(subject, call, None, words_in(self.flow, first))
         return None
 
     def _rewrite(
@@ -131,18 +131,18 @@ class _TextChecks:
     def _is_each_of_a_given_list(self, node: cst.CSTNode) -> bool:
         if isinstance(node, cst.Call) and nodes.called_name(node) == "lower":
             node = nodes.receiver(node) or node
-        bindings = self.semantics.scopes.reaching(node).bindings if type(node) is cst.Name else ()
+        bindings = self.flow.scopes.reaching(node).bindings if type(node) is cst.Name else ()
         loops = [one.owner for one in bindings if isinstance(one.owner, cst.For | cst.CompFor)]
         return any(
             isinstance(loop.iter, cst.Name | cst.Attribute)
             and loop.iter not in self.seen
-            and all(end.path for end in self.semantics.ends(loop.iter, (EACH,), callers=False))
+            and all(end.path for end in self.flow.ends(loop.iter, (EACH,), callers=False))
             for loop in loops
         )
 
     def _listed(self, subject: Subject, compared: Comparison) -> Check | None:
         """A test of each character, or each word, against a list."""
-        test, words = compared.test, words_in(self.semantics, compared.listed)
+        test, words = compared.test, words_in(self.flow, compared.listed)
         if (characters := frozenset("".join(words))) >= _DIGITS:
             return self._characters(subject, test, characters, compared.true_on_match)
         found = self.outcomes.of(test, subject.context)
@@ -172,7 +172,7 @@ class _TextChecks:
             is_union = left and right and left[1] == right[1] == isinstance(test.operator, cst.Or)
             return (left[0] | right[0], left[1]) if left and right and is_union else None
         if (compared := membership(test)) and compared[0] in self.seen:
-            members = "".join(words_in(self.semantics, compared[1]))
+            members = "".join(words_in(self.flow, compared[1]))
             return (frozenset(members), compared[2]) if members else None
         is_of_it = isinstance(test, cst.Call) and nodes.receiver(test) in self.seen
         members_of = _CLASSES.get(nodes.called_name(test)) if is_of_it else None
@@ -181,7 +181,7 @@ class _TextChecks:
     def _pattern(self, subject: Subject, compared: Comparison) -> Check | None:
         call, texts = (
             cst.ensure_type(compared.test, cst.Call),
-            words_in(self.semantics, compared.listed),
+            words_in(self.flow, compared.listed),
         )
         method, given = nodes.called_name(call), nodes.positional(call)
         words = [needle for text in texts for needle in regexes.needles(text)]

@@ -13,7 +13,7 @@ from execlint.checks.guards.check import Check
 from execlint.checks.guards.outcomes import Effect, Outcomes
 from execlint.checks.guards.reads import Context, exit_of, same_values
 from execlint.finding import Origin
-from execlint.flow.step import Mode, Step
+from execlint.flow.ref import Mode, Ref
 from execlint.syntax import nodes
 from execlint.syntax.conditions import atoms
 from execlint.syntax.control import always_runs
@@ -23,7 +23,7 @@ class Totality:
     def __init__(self, outcomes: Outcomes, exposure: Exposure, seen: set[cst.CSTNode]) -> None:
         """`seen`: the expressions that are made from the text."""
         self.outcomes, self.exposure, self.seen = outcomes, exposure, seen
-        self.semantics, self.tree = outcomes.semantics, outcomes.tree
+        self.flow, self.tree = outcomes.flow, outcomes.tree
 
     def judged(self, check: Check, its_list: Collection[cst.CSTNode] = ()) -> Check:
         """`its_list`: the other tests by which the same walk admits things."""
@@ -55,7 +55,7 @@ class Totality:
         self, place: cst.CSTNode, context: Context, its_list: Collection[cst.CSTNode] | None
     ) -> bool:
         tree, run = self.tree, None if context.calls else context.run
-        if run and not self.semantics.control.in_order(place, run):
+        if run and not self.flow.control.in_order(place, run):
             return False
         for child, parent in tree.climb(place):
             if isinstance(child, cst.FunctionDef) or (run and tree.contains(child, run)):
@@ -94,7 +94,7 @@ class Totality:
             and any(
                 (test in its_list and holds)
                 or (test in self.seen and type(test) is cst.Name and not holds)
-                for test, holds in self.semantics.control.branches(jump)
+                for test, holds in self.flow.control.branches(jump)
             )
         ) or (self.tree.enclosing(jump, cst.MatchCase) is not None and bool(its_list))
 
@@ -143,12 +143,12 @@ class Totality:
             leaf.origin is Origin.OWN or Mode.LOCATOR in leaf.step.mode for leaf in leaves
         )
 
-    def _passed(self, check: Check) -> Iterator[Step]:
+    def _passed(self, check: Check) -> Iterator[Ref]:
         """The values on the route that are known to have passed it."""
         context, sink = check.context, self.exposure.sink.node
         is_sieve = check.outcome.effect is Effect.DROPS and not context.calls
         read = check.subject.node if is_sieve else context.read
-        same = {read, *same_values(self.semantics, read)}
+        same = {read, *same_values(self.flow, read)}
         for step in self.exposure.trace.steps:
             if step.node in (check.test, *self._sieves(check)):
                 is_passed = is_sieve
@@ -156,7 +156,7 @@ class Totality:
                 continue
             elif is_sieve:
                 needed = atoms(check.test, not check.outcome.refuses_when)  # type: ignore[arg-type]
-                is_passed = set(needed) <= set(self.semantics.control.conditions(step.node))
+                is_passed = set(needed) <= set(self.flow.control.conditions(step.node))
             else:
                 is_passed = context.run in (None, exit_of(self.tree, step, sink))
             decoders = guard_list("decode")
@@ -171,8 +171,8 @@ class Totality:
     def _is_unchanged(self, value: cst.CSTNode, read: cst.CSTNode) -> bool:
         """False where the variable can be assigned again between the check and the run."""
         if not isinstance(value, cst.Name) or not isinstance(read, cst.Name):
-            others = same_values(self.semantics, value)
+            others = same_values(self.flow, value)
             stores = [one for one in others if isinstance(self.tree.parent(one), cst.AssignTarget)]
-            return not any(self.semantics.control.in_order(read, one) for one in stores)
-        reaching = self.semantics.scopes.reaching
+            return not any(self.flow.control.in_order(read, one) for one in stores)
+        reaching = self.flow.scopes.reaching
         return {*reaching(value).bindings} <= {*reaching(read).bindings}

@@ -99,7 +99,7 @@ class _Walk:
         self.tests = {
             test: subject
             for function, subject in self.functions.items()
-            for test in kind_tests(totality.semantics, function)
+            for test in kind_tests(totality.flow, function)
             if not test.of_child and (UNSEEN not in test.kinds or test.subject in totality.seen)
         }
         self.kinds = {kind for test in self.tests for kind in test.kinds}
@@ -122,7 +122,7 @@ class _Walk:
     def _transformed(self, method: cst.FunctionDef, effect: Effect) -> Effect:
         if not any(find(method, cst.Return, nested=False)):
             return max(effect, Effect.DROPS)
-        inserted = list(inserted_checks(self.totality.semantics, self.totality.exposure, method))
+        inserted = list(inserted_checks(self.totality.flow, self.totality.exposure, method))
         self.names += inserted
         return max(effect, Effect.CONDITIONAL) if inserted else effect
 

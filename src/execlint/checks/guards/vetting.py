@@ -5,16 +5,16 @@ from __future__ import annotations
 import libcst as cst
 
 from execlint.catalog.guard_lists import guard_list
-from execlint.flow.semantics import Semantics
+from execlint.flow.questions import Flow
 from execlint.syntax import nodes
 from execlint.syntax.tree import Tree, walk
 
 MAX_HOPS = 3
 
 
-def vetting_functions(semantics: Semantics, interpreter: cst.CSTNode) -> list[cst.FunctionDef]:
+def vetting_functions(flow: Flow, interpreter: cst.CSTNode) -> list[cst.FunctionDef]:
     """Those that raise for a module or a builtin. A check within it is part of its own finding."""
-    tree, found = semantics.tree, []
+    tree, found = flow.tree, []
     module = tree.module(interpreter).root
     for name in (one for word in guard_list("host-objects") for one in tree.names(word, module)):
         branch, function = tree.statement(name), tree.frame(name)

@@ -10,9 +10,9 @@ from functools import cache
 import libcst as cst
 
 from execlint.catalog.guard_lists import guard_list
+from execlint.flow.questions import Flow
+from execlint.flow.ref import Mode
 from execlint.flow.selectors import EACH
-from execlint.flow.semantics import Semantics
-from execlint.flow.step import Mode
 from execlint.flow.templates import HOLE, holes, shape, template
 from execlint.syntax import nodes
 
@@ -25,34 +25,34 @@ _CONSTANTS = {
 }
 
 
-def words_in(semantics: Semantics, listed: cst.CSTNode | None, depth: int = 0) -> list[str]:
+def words_in(flow: Flow, listed: cst.CSTNode | None, depth: int = 0) -> list[str]:
     """The texts that an expression is, or is a collection of."""
-    members = semantics.members(listed) if listed and depth < MAX_NESTING else []
-    return [text for member in members for text in _texts(semantics, member, depth + 1) if text]
+    members = flow.items(listed) if listed and depth < MAX_NESTING else []
+    return [text for member in members for text in _texts(flow, member, depth + 1) if text]
 
 
-def _texts(semantics: Semantics, member: cst.CSTNode, depth: int) -> list[str]:
+def _texts(flow: Flow, member: cst.CSTNode, depth: int) -> list[str]:
     if isinstance(member, cst.Call):
         name, given = nodes.called_name(member), nodes.positional(member)
         if name == "split":
             separator = nodes.string_value(nodes.argument(member, 0)) or None
-            texts = words_in(semantics, nodes.receiver(member), depth)
+            texts = words_in(flow, nodes.receiver(member), depth)
             return [word.strip() for text in texts for word in text.split(separator)]
         if name in guard_list("keep-words"):
-            return words_in(semantics, given[0] if given else nodes.receiver(member), depth)
+            return words_in(flow, given[0] if given else nodes.receiver(member), depth)
         if name == "map" and given:
-            return words_in(semantics, given[-1], depth)
+            return words_in(flow, given[-1], depth)
         if name == "join" and given:
-            return ["|".join(words_in(semantics, given[0], depth))]
-    if (parts := template(semantics, member)) is not None:
-        fillings = [text for one in holes(parts) for text in words_in(semantics, one.node, depth)]
+            return ["|".join(words_in(flow, given[0], depth))]
+    if (parts := template(flow, member)) is not None:
+        fillings = [text for one in holes(parts) for text in words_in(flow, one.node, depth)]
         return [shape(parts).replace(HOLE, text) for text in fillings or [""]]
-    return [_CONSTANTS.get(name, "") for name in semantics.resolver.names(member)]
+    return [_CONSTANTS.get(name, "") for name in flow.names(member)]
 
 
-def is_supplied(semantics: Semantics, listed: cst.CSTNode) -> bool:
+def is_supplied(flow: Flow, listed: cst.CSTNode) -> bool:
     """Whether it is a list that some caller gives."""
-    return any(Mode.LOST in end.mode for end in semantics.ends(listed, (EACH,), callers=False))
+    return any(Mode.LOST in end.mode for end in flow.ends(listed, (EACH,), callers=False))
 
 
 @cache

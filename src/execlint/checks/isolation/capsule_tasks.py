@@ -11,7 +11,7 @@ from execlint.checks import places
 from execlint.checks.exposure import Exposure
 from execlint.checks.isolation.findings import isolation_finding
 from execlint.finding import Finding, Origin
-from execlint.flow.semantics import Semantics
+from execlint.flow.questions import Flow
 
 _MAX_FUNCTIONS = 30
 
@@ -26,30 +26,30 @@ class _Start(NamedTuple):
     """The call of that task."""
 
 
-def is_in_sandbox(semantics: Semantics, exposure: Exposure) -> bool:
+def is_in_sandbox(flow: Flow, exposure: Exposure) -> bool:
     """Whether the sink is reached only from tasks that no plain Python calls."""
-    starts = _starts(semantics, exposure)
+    starts = _starts(flow, exposure)
     return bool(starts) and all(one.is_sandboxed for one in starts)
 
 
-def never_entered(semantics: Semantics, exposure: Exposure) -> Iterator[Finding]:
-    direct = [one for one in _starts(semantics, exposure) if not one.is_sandboxed and one.task]
+def never_entered(flow: Flow, exposure: Exposure) -> Iterator[Finding]:
+    direct = [one for one in _starts(flow, exposure) if not one.is_sandboxed and one.task]
     for _, task, call in direct[:1]:
         if task and call and exposure.trace.origin is not Origin.OWN:
             yield isolation_finding(
-                semantics.tree,
+                flow.tree,
                 exposure.sink.node,
                 "XEC303",
                 f"the Capsule task {task.name.value} is called from plain Python, "
                 f"so {exposure.sink.name} runs on the host",
                 "start the task with capsule.run(file=..., args=...)",
                 exposure.trace,
-                [places.related(semantics.tree, "step", call, "called outside the sandbox here")],
+                [places.related(flow.tree, "step", call, "called outside the sandbox here")],
             )
 
 
-def _starts(semantics: Semantics, exposure: Exposure) -> list[_Start]:
-    tree, sink = semantics.tree, exposure.sink.node
+def _starts(flow: Flow, exposure: Exposure) -> list[_Start]:
+    tree, sink = flow.tree, exposure.sink.node
     modules = {tree.module(sink), *(tree.module(step.node) for step in exposure.trace.steps)}
     if not any("capsule" in module.source.text for module in modules):
         return []
@@ -62,17 +62,17 @@ def _starts(semantics: Semantics, exposure: Exposure) -> list[_Start]:
             found.append(start)
         elif (function, start.task) not in seen:
             seen.add((function, start.task))
-            is_task = _is_task(semantics, function)
-            calls = [site.node for site in semantics.usages.of(function).calls]
+            is_task = _is_task(flow, function)
+            calls = [site.node for site in flow.callers(function)]
             work += [(one, _Start(False, function, one) if is_task else start) for one in calls]
             if not calls:
                 found.append(_Start(True, function, None) if is_task else start)
     return found
 
 
-def _is_task(semantics: Semantics, function: cst.FunctionDef) -> bool:
+def _is_task(flow: Flow, function: cst.FunctionDef) -> bool:
     return any(
-        semantics.resolver.is_one_of(one.decorator, f"capsule.{name}", f"capsule.decorator.{name}")
+        flow.is_one_of(one.decorator, f"capsule.{name}", f"capsule.decorator.{name}")
         for one in function.decorators
         for name in ("task", "task()")
     )

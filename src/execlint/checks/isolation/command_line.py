@@ -10,7 +10,7 @@ from execlint.checks.child_python import is_python
 from execlint.checks.isolation.grants import is_each_variable, word_spellings
 from execlint.checks.isolation.walls import Options
 from execlint.flow.commands import Command, Word, launched
-from execlint.flow.semantics import Semantics
+from execlint.flow.questions import Flow
 from execlint.flow.templates import HOLE
 from execlint.syntax import nodes
 
@@ -49,7 +49,7 @@ class EngineCommand:
     """The words after the target."""
 
 
-def engine_words(semantics: Semantics, command: Command) -> Command:
+def engine_words(flow: Flow, command: Command) -> Command:
     """The words from `run` or the like on, if they are given to a container engine."""
     verb = next((n for n, word in enumerate(command) if word.text in _VERBS and n), 0)
     before, after = command[:verb], command[verb:]
@@ -58,31 +58,31 @@ def engine_words(semantics: Semantics, command: Command) -> Command:
     is_telling = any(_ENGINE_FLAG.fullmatch(word.text) for word in after)
 
     def is_wanted(word: Word) -> bool:
-        return (is_telling and word.text == HOLE) or is_engine(semantics, word)
+        return (is_telling and word.text == HOLE) or is_engine(flow, word)
 
     return after if launched(before, is_wanted) else []
 
 
-def is_engine(semantics: Semantics, word: Word) -> bool:
+def is_engine(flow: Flow, word: Word) -> bool:
     if word.text == HOLE and _NAMED_ENGINE.search(nodes.last_name(word.holes[0].node)):
         return True
-    return any(map(ENGINE.fullmatch, word_spellings(semantics, word)))
+    return any(map(ENGINE.fullmatch, word_spellings(flow, word)))
 
 
-def read(semantics: Semantics, command: Command) -> EngineCommand | None:
-    words = engine_words(semantics.nearby, command)
+def read(flow: Flow, command: Command) -> EngineCommand | None:
+    words = engine_words(flow.in_file, command)
     if not words:
         return None
     found, rest = EngineCommand(words[0].text), words[1:]
     while rest:
         word = rest.pop(0)
-        flags = [word] if word.text != HOLE else [*map(Word, _as_flags(semantics, word))]
+        flags = [word] if word.text != HOLE else [*map(Word, _as_flags(flow, word))]
         if flags and flags[0].text.startswith("-"):
             for flag in flags:
-                _read_option(semantics, found, flag, rest)
-        elif word.is_many or (word.text == HOLE and _precedes_target(semantics, found, rest)):
+                _read_option(flow, found, flag, rest)
+        elif word.is_many or (word.text == HOLE and _precedes_target(flow, found, rest)):
             found.options.is_complete = False
-            if word.is_many and rest and is_python(semantics, rest[0]):
+            if word.is_many and rest and is_python(flow, rest[0]):
                 break
         else:
             found.target = word
@@ -91,9 +91,9 @@ def read(semantics: Semantics, command: Command) -> EngineCommand | None:
     return found
 
 
-def _as_flags(semantics: Semantics, word: Word) -> list[str]:
+def _as_flags(flow: Flow, word: Word) -> list[str]:
     """The whole options that a variable can hold, as in `"--network=none" if offline else ""`."""
-    texts = [] if word.is_many else word_spellings(semantics, word)
+    texts = [] if word.is_many else word_spellings(flow, word)
     return [
         text.replace(HOLE, "*")
         for text in texts
@@ -101,17 +101,17 @@ def _as_flags(semantics: Semantics, word: Word) -> list[str]:
     ]
 
 
-def _precedes_target(semantics: Semantics, found: EngineCommand, rest: Command) -> bool:
+def _precedes_target(flow: Flow, found: EngineCommand, rest: Command) -> bool:
     """Whether an unknown word must be options, because the image is still to come."""
     if not rest or found.entrypoint or found.verb == "cp":
         return False
     following = rest[0]
     if following.text == HOLE:
-        return len(rest) > 1 and not following.is_many and not is_python(semantics, following)
+        return len(rest) > 1 and not following.is_many and not is_python(flow, following)
     return following.text.startswith("-") or ":" in following.text
 
 
-def _read_option(semantics: Semantics, found: EngineCommand, word: Word, rest: Command) -> None:
+def _read_option(flow: Flow, found: EngineCommand, word: Word, rest: Command) -> None:
     """Takes the option's value from `rest`, where it stands there."""
     flag, equals, _ = word.text.partition("=")
     if _SWITCH.fullmatch(flag):
@@ -129,18 +129,18 @@ def _read_option(semantics: Semantics, found: EngineCommand, word: Word, rest: C
     elif flag == "--entrypoint":
         found.entrypoint = [value]
     else:
-        _apply(semantics, found.options, flag, value)
+        _apply(flow, found.options, flag, value)
 
 
-def _apply(semantics: Semantics, options: Options, flag: str, value: Word) -> None:
+def _apply(flow: Flow, options: Options, flag: str, value: Word) -> None:
     if flag in ("-e", "--env") and value.text.startswith(HOLE):
-        options.has_environment |= is_each_variable(semantics, value.holes[0])
+        options.has_environment |= is_each_variable(flow, value.holes[0])
     elif flag == "--env-host" or (flag in ("-e", "--env") and value.text == "*"):
         options.has_environment |= value.text != "false"
     elif flag == "--use-api-socket":
         options.add("volumes", ["docker.sock"])
     elif name := _SDK_NAMES.get(flag):
-        texts = word_spellings(semantics, value)
+        texts = word_spellings(flow, value)
         if flag == "--mount":
             texts = [source for text in texts for source in _MOUNT_SOURCE.findall(text)]
         if name == "volumes":

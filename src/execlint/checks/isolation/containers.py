@@ -20,8 +20,8 @@ from execlint.checks.sinks import Sink
 from execlint.finding import Finding, Origin, Severity
 from execlint.flow.calls import Given, direct
 from execlint.flow.commands import Command, Word, commands, commands_in
-from execlint.flow.origin import trace
-from execlint.flow.semantics import Semantics
+from execlint.flow.origins import trace
+from execlint.flow.questions import Flow
 from execlint.syntax import nodes
 
 _CODE = "XEC301"
@@ -46,23 +46,23 @@ class _Container:
 def open_containers(file: CheckedFile) -> Iterator[Finding]:
     for sink in file.sinks():
         if sink.call and (sink.model.rule == _CODE or sink.model.takes == "command"):
-            yield from _started_by(file.semantics, sink, sink.call)
+            yield from _started_by(file.flow, sink, sink.call)
 
 
-def _started_by(semantics: Semantics, sink: Sink, call: cst.Call) -> Iterator[Finding]:
+def _started_by(flow: Flow, sink: Sink, call: cst.Call) -> Iterator[Finding]:
     style: _Style
     if sink.model.takes == "command":
-        style, forms = "command", _from_command_line(semantics, sink, call)
+        style, forms = "command", _from_command_line(flow, sink, call)
     elif sink.name.startswith("llm_sandbox"):
-        style, forms = "session", _from_session(semantics, call)
+        style, forms = "session", _from_session(flow, call)
     else:
-        style, forms = "sdk", _from_sdk(semantics, call)
+        style, forms = "sdk", _from_sdk(flow, call)
     if used := [one for one in forms if one.runs]:
-        yield from _judged(semantics, call, used, style)
+        yield from _judged(flow, call, used, style)
 
 
 def _judged(
-    semantics: Semantics, call: cst.Call, forms: list[_Container], style: _Style
+    flow: Flow, call: cst.Call, forms: list[_Container], style: _Style
 ) -> Iterator[Finding]:
     removed = list(dict.fromkeys(gap for one in forms for gap in walls.removed(one.options)))
     first, *others = (walls.missing(one.options) for one in forms)
@@ -70,10 +70,10 @@ def _judged(
     if not removed and not missing:
         return
     texts = dict.fromkeys(text for one in forms for run in one.runs.values() for text in run)
-    traced = trace(semantics, texts, runs_programs=True)
+    traced = trace(flow, texts)
     if traced.origin is Origin.OWN:
         return
-    tree = semantics.tree
+    tree = flow.tree
     elsewhere = [run for one in forms for run in one.runs if run is not call]
     yield isolation_finding(
         tree,
@@ -100,15 +100,15 @@ def _advice(removed: list[Gap], missing: list[Gap], style: _Style) -> str:
     return "; ".join([f"drop {listed(dropped)}"] * bool(dropped) + [f"add {added}"] * bool(added))
 
 
-def _from_command_line(semantics: Semantics, sink: Sink, call: cst.Call) -> Iterator[_Container]:
-    for started in _engine_commands(semantics, sink, call):
+def _from_command_line(flow: Flow, sink: Sink, call: cst.Call) -> Iterator[_Container]:
+    for started in _engine_commands(flow, sink, call):
         if started.verb == "cp":
             continue
         found = _Container(started.options)
         found.options.is_complete &= started.verb != "exec"
-        later = list(_later_commands(semantics, sink, call, started))
+        later = list(_later_commands(flow, sink, call, started))
         copied = [hole for _, one in later if one.verb == "cp" for hole in one.target.holes]
-        inside = Inside(semantics, started.options.mounted + copied)
+        inside = Inside(flow, started.options.mounted + copied)
         found.is_handed(
             call, inside.texts(call, started.entrypoint + started.inside, started.target)
         )
@@ -118,38 +118,38 @@ def _from_command_line(semantics: Semantics, sink: Sink, call: cst.Call) -> Iter
         yield found
 
 
-def _engine_commands(semantics: Semantics, sink: Sink, call: cst.Call) -> Iterator[EngineCommand]:
-    for command in commands(semantics, call, sink.model.argument, *sink.model.keywords):
-        if found := command_line.read(semantics, command):
+def _engine_commands(flow: Flow, sink: Sink, call: cst.Call) -> Iterator[EngineCommand]:
+    for command in commands(flow, call, sink.model.argument, *sink.model.keywords):
+        if found := command_line.read(flow, command):
             yield found
 
 
 def _later_commands(
-    semantics: Semantics, sink: Sink, call: cst.Call, started: EngineCommand
+    flow: Flow, sink: Sink, call: cst.Call, started: EngineCommand
 ) -> Iterator[tuple[cst.Call, EngineCommand]]:
     """The file's `exec` and `cp` commands on the container that a call starts."""
-    tree, module = semantics.tree, semantics.tree.module(call)
+    tree, module = flow.tree, flow.tree.module(call)
     if started.verb == "exec" or "exec" not in module.source.text:
         return
     members = dict.fromkeys(name.rpartition(".")[2] for name in sink.model.names)
     for name in (name for member in members for name in module.names(member)):
         other = tree.call_of(tree.reference(name))
-        if other and sink.model.matches(semantics.resolver.names(other.func)):
-            for one in _engine_commands(semantics, sink, other):
+        if other and sink.model.matches(flow.names(other.func)):
+            for one in _engine_commands(flow, sink, other):
                 target = one.inside[0] if one.verb == "cp" and one.inside else one.target
-                if one.verb in ("exec", "cp") and _names(semantics, target, started.name, call):
+                if one.verb in ("exec", "cp") and _names(flow, target, started.name, call):
                     yield other, one
 
 
-def _names(semantics: Semantics, word: Word, name: Word | None, started: cst.Call) -> bool:
+def _names(flow: Flow, word: Word, name: Word | None, started: cst.Call) -> bool:
     """Whether a word is a container's name, or the id that its start printed."""
     if not word.holes:
         return name is not None and word.text.partition(":")[0] == name.text
-    if name and name.holes and _is_same(semantics, word.holes[0].node, name.holes[0].node):
+    if name and name.holes and _is_same(flow, word.holes[0].node, name.holes[0].node):
         return True
     work = [word.holes[0].node]
     for node in work:
-        for end in semantics.ends(node):
+        for end in flow.ends(node):
             if end.node is started:
                 return True
             holder = nodes.receiver(end.node) if isinstance(end.node, cst.Call) else None
@@ -157,74 +157,72 @@ def _names(semantics: Semantics, word: Word, name: Word | None, started: cst.Cal
     return False
 
 
-def _is_same(semantics: Semantics, one: cst.CSTNode, other: cst.CSTNode) -> bool:
+def _is_same(flow: Flow, one: cst.CSTNode, other: cst.CSTNode) -> bool:
     def marks(node: cst.CSTNode) -> set[object]:
-        made = (end.node for end in semantics.ends(node) if not nodes.is_constant(end.node))
+        made = (end.node for end in flow.ends(node) if not nodes.is_constant(end.node))
         return {nodes.string_value(end) or end for end in made}
 
     return bool(marks(one) & marks(other))
 
 
-def _from_sdk(semantics: Semantics, call: cst.Call) -> Iterator[_Container]:
-    found = _Container(sdk.call_options(semantics, call))
+def _from_sdk(flow: Flow, call: cst.Call) -> Iterator[_Container]:
+    found = _Container(sdk.call_options(flow, call))
     if nodes.called_name(call) == "exec_run":
         found.options.is_complete = False
-        _executed(found, Inside(semantics, []), call)
+        _executed(found, Inside(flow, []), call)
         yield found
         return
-    copies = (direct(one).argument(1, "data") for one in _uses(semantics, call, "put_archive"))
-    inside = Inside(semantics, found.options.mounted, tuple(one for data in copies for one in data))
-    for entrypoint in _argument(semantics, call, None, "entrypoint") or [[]]:
-        for command in _argument(semantics, call, 1, "command") or [[]]:
+    copies = (direct(one).argument(1, "data") for one in _uses(flow, call, "put_archive"))
+    inside = Inside(flow, found.options.mounted, tuple(one for data in copies for one in data))
+    for entrypoint in _argument(flow, call, None, "entrypoint") or [[]]:
+        for command in _argument(flow, call, 1, "command") or [[]]:
             found.is_handed(call, inside.texts(call, entrypoint + command))
-    for run in _uses(semantics, call, "exec_run"):
+    for run in _uses(flow, call, "exec_run"):
         _executed(found, inside, run)
     yield found
 
 
 def _executed(container: _Container, inside: Inside, run: cst.Call) -> None:
-    user = sdk.call_options(inside.semantics, run).get("user")
-    for command in _argument(inside.semantics, run, 0, "cmd", "command"):
+    user = sdk.call_options(inside.flow, run).get("user")
+    for command in _argument(inside.flow, run, 0, "cmd", "command"):
         container.is_handed(run, inside.texts(run, command), user)
 
 
-def _argument(
-    semantics: Semantics, call: cst.Call, position: int | None, *names: str
-) -> list[Command]:
-    givens = [one for one in direct(call).argument(position, *names) if semantics.ends(*one)]
-    forms = [command for given in givens for command in commands_in(semantics, given)]
+def _argument(flow: Flow, call: cst.Call, position: int | None, *names: str) -> list[Command]:
+    givens = [one for one in direct(call).argument(position, *names) if flow.ends(*one)]
+    forms = [command for given in givens for command in commands_in(flow, given)]
     is_optional = position is None and not nodes.keyword(call, *names)
     return [one for one in forms if not (is_optional and one and one[0].is_many)]
 
 
-def _from_session(semantics: Semantics, call: cst.Call) -> Iterator[_Container]:
-    if options := sdk.session_options(semantics, call):
+def _from_session(flow: Flow, call: cst.Call) -> Iterator[_Container]:
+    if options := sdk.session_options(flow, call):
         found = _Container(options)
-        for run in _uses(semantics, call, "run"):
+        for run in _uses(flow, call, "run"):
             found.is_handed(run, direct(run).argument(0, "code"))
-        for run in _uses(semantics, call, "execute_command"):
-            _executed(found, Inside(semantics, []), run)
+        for run in _uses(flow, call, "execute_command"):
+            _executed(found, Inside(flow, []), run)
         yield found
 
 
-def _uses(semantics: Semantics, made: cst.Call, method: str) -> Iterator[cst.Call]:
+def _uses(flow: Flow, made: cst.Call, method: str) -> Iterator[cst.Call]:
     """The calls of a method on what a call makes, in its file and those of its callers."""
-    tree, function = semantics.tree, semantics.tree.frame(made)
-    sites = semantics.usages.of(function).calls if isinstance(function, cst.FunctionDef) else []
+    tree, function = flow.tree, flow.tree.frame(made)
+    sites = flow.callers(function) if isinstance(function, cst.FunctionDef) else []
     for module in dict.fromkeys(map(tree.module, [made, *(site.node for site in sites)])):
         for word in module.names(method):
             call = tree.call_of(tree.reference(word))
             holder = nodes.receiver(call) if call else None
-            if call and holder and _is_made_by(semantics, holder, made):
+            if call and holder and _is_made_by(flow, holder, made):
                 yield call
 
 
-def _is_made_by(semantics: Semantics, holder: cst.BaseExpression, made: cst.Call) -> bool:
+def _is_made_by(flow: Flow, holder: cst.BaseExpression, made: cst.Call) -> bool:
     """Whether it is that call's container, as returned or as fetched again by name."""
     name = nodes.keyword(made, "name")
-    for node in (step.node for end in semantics.ends(holder) for step in end.trail()):
+    for node in (step.node for end in flow.ends(holder) for step in end.trail()):
         is_lookup = name and nodes.called_name(node) == "get"
         key = nodes.argument(node, 0) if is_lookup and isinstance(node, cst.Call) else None
-        if node is made or (name and key and _is_same(semantics, key, name)):
+        if node is made or (name and key and _is_same(flow, key, name)):
             return True
     return False

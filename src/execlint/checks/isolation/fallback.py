@@ -18,8 +18,7 @@ from execlint.checks.isolation.findings import isolation_finding
 from execlint.checks.isolation.sandboxes import Sandboxes
 from execlint.finding import Finding, Origin
 from execlint.flow.commands import commands
-from execlint.flow.semantics import Semantics
-from execlint.source.kinds import is_test
+from execlint.flow.questions import Flow
 from execlint.syntax import nodes
 from execlint.syntax.conditions import equality
 from execlint.syntax.lazy import lines_with
@@ -47,15 +46,15 @@ class _Fork(NamedTuple):
 
 def host_fallbacks(file: CheckedFile) -> Iterator[Finding]:
     for exposure in file.exposures():
-        yield from _host_fallback(file.semantics, exposure)
+        yield from _host_fallback(file.flow, exposure)
 
 
-def _host_fallback(semantics: Semantics, exposure: Exposure) -> Iterator[Finding]:
+def _host_fallback(flow: Flow, exposure: Exposure) -> Iterator[Finding]:
     if exposure.trace.origin is Origin.OWN:
         return
-    found = _Search(semantics, exposure).run()
+    found = _Search(flow, exposure).run()
     if found:
-        tree = semantics.tree
+        tree = flow.tree
         when = "is unavailable" if isinstance(found.cause, cst.BaseExpression) else "fails"
         yield isolation_finding(
             tree,
@@ -71,10 +70,10 @@ def _host_fallback(semantics: Semantics, exposure: Exposure) -> Iterator[Finding
 class _Search:
     """Goes from a sink up through the calls that bring it its text."""
 
-    def __init__(self, semantics: Semantics, exposure: Exposure) -> None:
-        self.semantics, self.tree, self.exposure = semantics, semantics.tree, exposure
-        self.sandboxes = semantics.shared(Sandboxes)
-        self._conditions = cache(lambda place: list(semantics.control.conditions(place)))
+    def __init__(self, flow: Flow, exposure: Exposure) -> None:
+        self.flow, self.tree, self.exposure = flow, flow.tree, exposure
+        self.sandboxes = Sandboxes(flow)
+        self._conditions = cache(lambda place: list(flow.control.conditions(place)))
         steps = exposure.trace.steps
         self.carriers = {self.tree.frame(one.node) for one in steps if type(one.node) is cst.Param}
 
@@ -102,18 +101,18 @@ class _Search:
             return
         word = function.name.value
         is_searched = function in self.carriers or self.sandboxes.may_be_in(function)
-        for site in self.semantics.usages.of(function).calls if is_searched else ():
+        for site in self.flow.callers(function) if is_searched else ():
             yield site.node
             if isinstance(site.node, cst.Call) and nodes.called_name(site.node) != word:
-                steps = (one for end in self.semantics.ends(site.node.func) for one in end.trail())
+                steps = (one for end in self.flow.ends(site.node.func) for one in end.trail())
                 yield from (one.node for one in steps if nodes.last_name(one.node) == word)
         owner = self.tree.class_of(function)
         if owner and is_searched and self._is_used_near_sandbox(owner):
-            yield from (site.node for site in self.semantics.usages.of(owner).calls)
+            yield from (site.node for site in self.flow.callers(owner))
 
     def _is_used_near_sandbox(self, owner: cst.ClassDef) -> bool:
         home = self.tree.module(owner)
-        takers = self.semantics.project.importers(home.path, owner.name.value, is_test)
+        takers = self.flow.project.importers(home.path, owner.name.value)
         return any(self.sandboxes.may_be_in(module.root) for module in (home, *takers))
 
     def _forks(self, place: cst.CSTNode) -> Iterator[_Fork]:
@@ -159,7 +158,7 @@ class _Search:
         call, model = self.exposure.sink.call, self.exposure.sink.model
         if not call or model.takes != "command" or not self.sandboxes.may_be_in(call):
             return False
-        forms = commands(self.semantics, call, model.argument, *model.keywords)
+        forms = commands(self.flow, call, model.argument, *model.keywords)
         return any(map(self.sandboxes.confines, forms))
 
     def _is_fallback(self, fork: _Fork, place: cst.CSTNode) -> bool:
@@ -183,10 +182,10 @@ class _Search:
         if (
             not isinstance(subject, cst.Name)
             or not is_field
-            or self.semantics.classes.self_class(subject)
+            or self.flow.classes.self_class(subject)
         ):
             return False
-        bindings = self.semantics.scopes.reaching(subject).bindings
+        bindings = self.flow.scopes.reaching(subject).bindings
         return bool(bindings) and all(isinstance(one.owner, cst.Param) for one in bindings)
 
     def _leads_to_sandbox(self, way: list[cst.CSTNode], place: cst.CSTNode) -> bool:
@@ -205,7 +204,7 @@ class _Search:
         """Whether the place is reached where the sandbox gave no result, or a failing status."""
         tests = [one for one in self._conditions(place) if self.tree.contains(fork.cause, one[0])]
         failed = filter(None, (_failed(test, holds) for test, holds in tests))
-        made = (end.node for one in failed for end in self.semantics.ends(one, callers=False))
+        made = (end.node for one in failed for end in self.flow.ends(one, callers=False))
         return any(self.sandboxes.is_entered(one) for one in made if isinstance(one, cst.Call))
 
     def _is_chosen(self, fork: _Fork, chain: list[cst.CSTNode]) -> bool:
@@ -226,7 +225,7 @@ class _Search:
             return not is_fork and any(self._is_asked(fork, side, holds) for side in sides)
         is_same_function = self.tree.frame(test) is self.tree.frame(fork.node)
         is_near = is_same_function and self.tree.start(test) >= self.tree.start(fork.node)
-        return is_opt_in(self.semantics, test, holds, is_near) and not self.sandboxes.is_probe(test)
+        return is_opt_in(self.flow, test, holds, is_near) and not self.sandboxes.is_probe(test)
 
 
 def _failed(test: cst.BaseExpression, holds: bool) -> cst.BaseExpression | None:

@@ -10,7 +10,7 @@ from execlint.catalog.rules import rule
 from execlint.checks import places
 from execlint.checks.route import route, route_keys
 from execlint.finding import Finding, Origin, Related, Remedy, Severity
-from execlint.flow.origin import Trace
+from execlint.flow.origins import Trace
 from execlint.syntax.tree import Tree
 
 

@@ -10,9 +10,9 @@ import libcst as cst
 
 from execlint.flow.calls import Given
 from execlint.flow.commands import Word
+from execlint.flow.questions import Flow
+from execlint.flow.ref import Mode, Ref
 from execlint.flow.selectors import EACH
-from execlint.flow.semantics import Semantics
-from execlint.flow.step import Mode, Step
 from execlint.flow.templates import HOLE, Template, holes, template
 from execlint.syntax import nodes
 from execlint.syntax.tree import find
@@ -36,27 +36,27 @@ _HOST_PATHS = {
 }
 
 
-def spellings(semantics: Semantics, given: Given, depth: int = 0) -> list[str]:
+def spellings(flow: Flow, given: Given, depth: int = 0) -> list[str]:
     """The texts that a value can be, with `HOLE` for what is not known and `~` for home.
 
     There are none where a key is seen not to be in its mapping.
     """
     if depth > _MAX_DEPTH:
         return [HOLE]
-    found = [text for end in semantics.ends(*given) for text in _spelt(semantics, end, depth)]
+    found = [text for end in flow.ends(*given) for text in _spelt(flow, end, depth)]
     return list(dict.fromkeys(found))[:_MAX_SPELLINGS]
 
 
-def word_spellings(semantics: Semantics, word: Word) -> list[str]:
+def word_spellings(flow: Flow, word: Word) -> list[str]:
     first, *rest = word.text.split(HOLE)
     parts: Template = [first]
     for hole, text in zip(word.holes, rest, strict=True):
         parts += [hole, text]
-    return _filled(semantics, parts, 0)
+    return _filled(flow, parts, 0)
 
 
-def _spelt(semantics: Semantics, end: Step, depth: int) -> list[str]:
-    node, tree = end.node, semantics.tree
+def _spelt(flow: Flow, end: Ref, depth: int) -> list[str]:
+    node, tree = end.node, flow.tree
     lookups = (one.node for one in end.trail() if isinstance(one.node, cst.Call | cst.Subscript))
     if any(_HOME_VARIABLE.match(tree.compact(one)) for one in lookups):
         return ["~"]
@@ -70,8 +70,8 @@ def _spelt(semantics: Semantics, end: Step, depth: int) -> list[str]:
         return ["~"]
     if isinstance(node, cst.Call) and nodes.called_name(node) == "getenv":
         default = nodes.argument(node, 1, "default")
-        return [HOLE, *(spellings(semantics, Given(default), depth + 1) if default else ())]
-    return _filled(semantics, template(semantics, node) or _path(node), depth + 1)
+        return [HOLE, *(spellings(flow, Given(default), depth + 1) if default else ())]
+    return _filled(flow, template(flow, node) or _path(node), depth + 1)
 
 
 def _path(node: cst.CSTNode) -> Template:
@@ -87,9 +87,9 @@ def _path(node: cst.CSTNode) -> Template:
     return joined[1:] or [HOLE]
 
 
-def _filled(semantics: Semantics, parts: Template, depth: int) -> list[str]:
+def _filled(flow: Flow, parts: Template, depth: int) -> list[str]:
     choices = [
-        [part] if isinstance(part, str) else spellings(semantics, part, depth) or [HOLE]
+        [part] if isinstance(part, str) else spellings(flow, part, depth) or [HOLE]
         for part in parts
     ]
     return ["".join(one) for one in islice(product(*choices), _MAX_SPELLINGS)]
@@ -103,38 +103,37 @@ def host_path(mount: str) -> str:
     return next((to.format(path) for one, to in _HOST_PATHS.items() if re.fullmatch(one, path)), "")
 
 
-def holds_environment(semantics: Semantics, given: Given) -> bool:
+def holds_environment(flow: Flow, given: Given) -> bool:
     """Whether a mapping or a list has an entry for each of this process's variables."""
-    return is_each_variable(semantics, Given(given.node, (*given.path, EACH)))
+    return is_each_variable(flow, Given(given.node, (*given.path, EACH)))
 
 
-def is_each_variable(semantics: Semantics, given: Given, depth: int = 0) -> bool:
+def is_each_variable(flow: Flow, given: Given, depth: int = 0) -> bool:
     """Whether a name, a pair or a `NAME=value` is made for every one of them in turn."""
-    for end in semantics.ends(*given):
+    for end in flow.ends(*given):
         trail = list(end.trail())
-        if any(_is_chosen(semantics, step.node) for step in trail):
+        if any(_is_chosen(flow, step.node) for step in trail):
             continue
         if any(
-            step.path[:1] == (EACH,) and semantics.resolver.is_one_of(step.node, "os.environ")
-            for step in trail
+            step.path[:1] == (EACH,) and flow.is_one_of(step.node, "os.environ") for step in trail
         ):
             return True
         if isinstance(end.node, cst.Tuple | cst.List):
             first = [Given(one.value) for one in end.node.elements[:1]]
         else:
-            first = holes(template(semantics, end.node) or [])[:1]
-        if first and depth < _MAX_DEPTH and is_each_variable(semantics, first[0], depth + 1):
+            first = holes(template(flow, end.node) or [])[:1]
+        if first and depth < _MAX_DEPTH and is_each_variable(flow, first[0], depth + 1):
             return True
     return False
 
 
-def _is_chosen(semantics: Semantics, node: cst.CSTNode) -> bool:
+def _is_chosen(flow: Flow, node: cst.CSTNode) -> bool:
     """Whether a loop's variable is used only after a test of it."""
     if not isinstance(node, cst.Name):
         return False
-    owners = (binding.owner for binding in semantics.scopes.reaching(node).bindings)
+    owners = (binding.owner for binding in flow.scopes.reaching(node).bindings)
     return any(isinstance(one, cst.For | cst.CompFor) for one in owners) and any(
         name.value == node.value
-        for test, _ in semantics.control.conditions(node)
+        for test, _ in flow.control.conditions(node)
         for name in find(test, cst.Name)
     )

@@ -15,8 +15,8 @@ from execlint.finding import Severity
 from execlint.flow.calls import Given
 from execlint.flow.commands import RUNS_NEXT, Command, Word, launched, single_commands
 from execlint.flow.files import written_to, written_under
-from execlint.flow.origin import trace
-from execlint.flow.semantics import Semantics
+from execlint.flow.origins import trace
+from execlint.flow.questions import Flow
 from execlint.flow.templates import HOLE
 
 _OTHER_INTERPRETER = re.compile(r"(?:.*/)?(?:node|nodejs|bun|ruby|perl|php|lua|Rscript|julia)")
@@ -28,7 +28,7 @@ _PYTHON_IMAGE = re.compile(r"(?:.*/)?(?:python|pypy)(?:[:@].*)?")
 class Inside:
     """What lies within a container's reach."""
 
-    semantics: Semantics
+    flow: Flow
     files: list[Given]
     """The host's files and folders that are mounted or copied in."""
     archives: tuple[Given, ...] = ()
@@ -56,19 +56,19 @@ class Inside:
         if started:
             is_other = _OTHER_INTERPRETER.fullmatch(started[0].text)
             runs_next = _RUNS_NEXT_ELSEWHERE if is_other else RUNS_NEXT
-            yield from program(self.semantics, call, started[1:], runs_next, self._scripts)
+            yield from program(self.flow, call, started[1:], runs_next, self._scripts)
         elif command[0].text == HOLE:
             # A launcher takes any command too, so this is code only where a stranger chooses it.
-            origin = trace(self.semantics, command[0].holes, runs_programs=True).origin
+            origin = trace(self.flow, command[0].holes).origin
             yield from command[0].holes if origin.severity is Severity.CRITICAL else ()
 
     def _is_interpreter(self, word: Word) -> bool:
         is_named = SHELL.fullmatch(word.text) or _OTHER_INTERPRETER.fullmatch(word.text)
-        return bool(is_named) or is_python(self.semantics, word)
+        return bool(is_named) or is_python(self.flow, word)
 
     def _scripts(self, word: Word) -> list[cst.BaseExpression]:
         name = "" if HOLE in basename(word.text) else basename(word.text)
         found = [one.node for one in self.archives]
         for node, _ in self.files:
-            found += written_to(self.semantics, node) or written_under(self.semantics, node, name)
+            found += written_to(self.flow, node) or written_under(self.flow, node, name)
         return found

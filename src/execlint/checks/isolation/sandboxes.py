@@ -15,7 +15,7 @@ from execlint.checks.isolation.command_line import engine_words, is_engine
 from execlint.checks.isolation.grants import spellings, word_spellings
 from execlint.flow.calls import Given
 from execlint.flow.commands import Command, commands, commands_in, launched
-from execlint.flow.semantics import Semantics
+from execlint.flow.questions import Flow
 from execlint.flow.values import ProjectClass
 from execlint.syntax import nodes
 from execlint.syntax.module import Module
@@ -49,9 +49,9 @@ _Check = Callable[[cst.CSTNode], bool]
 
 
 class Sandboxes:
-    def __init__(self, semantics: Semantics) -> None:
-        self.semantics, self.tree, self.resolver = semantics, semantics.tree, semantics.resolver
-        self._starters = [one for one in semantics.models.sinks if one.takes == "command"]
+    def __init__(self, flow: Flow) -> None:
+        self.flow, self.tree = flow, flow.tree
+        self._starters = [one for one in flow.models.sinks if one.takes == "command"]
         self._opened: set[cst.CSTNode] = set()
         self._reached = cache(self._reaches)
         self._telling = cache(lambda node: list(find(node, *_TELLING)))
@@ -63,7 +63,7 @@ class Sandboxes:
 
     def _has_hint(self, module: Module) -> bool:
         text = module.source.text.lower()
-        return bool(self.semantics.models.runners) or any(hint in text for hint in _HINTS)
+        return bool(self.flow.models.runners) or any(hint in text for hint in _HINTS)
 
     def is_entered(self, node: cst.CSTNode) -> bool:
         """Whether this code, or what it calls, starts something in a sandbox."""
@@ -100,24 +100,24 @@ class Sandboxes:
 
     def _callees(self, callee: cst.CSTNode) -> Iterator[cst.CSTNode]:
         """Making an object stands for using it."""
-        yield from (one.node for one in self.resolver.functions(callee))
-        for value in self.resolver.resolve(callee):
+        yield from (one.node for one in self.flow.functions(callee))
+        for value in self.flow.types(callee):
             if isinstance(value, ProjectClass) and self.may_be_in(value.node):
                 yield from self.tree.methods(value.node)
 
     def _enters(self, node: cst.CSTNode) -> bool:
-        names = self.resolver.names(node.func) if isinstance(node, cst.Call) else []
+        names = self.flow.names(node.func) if isinstance(node, cst.Call) else []
         return (
             any(map(_ENTERS.fullmatch, names))
-            or any(runner.matches(names) for runner in self.semantics.models.runners)
+            or any(runner.matches(names) for runner in self.flow.models.runners)
             or any(map(self.confines, self._commands(node)))
         )
 
     def confines(self, command: Command) -> bool:
         jailed = launched(
-            command, lambda word: any(map(JAIL.fullmatch, word_spellings(self.semantics, word)))
+            command, lambda word: any(map(JAIL.fullmatch, word_spellings(self.flow, word)))
         )
-        return bool(jailed or engine_words(self.semantics, command))
+        return bool(jailed or engine_words(self.flow, command))
 
     def _commands(self, node: cst.CSTNode) -> list[Command]:
         if isinstance(node, cst.List | cst.Tuple):
@@ -125,11 +125,11 @@ class Sandboxes:
             is_command = any(
                 text == "run" or text.startswith("-") or is_sandbox(text) for text in texts
             )
-            return commands_in(self.semantics, Given(node)) if is_command else []
+            return commands_in(self.flow, Given(node)) if is_command else []
         if isinstance(node, cst.Call):
-            model = self.semantics.model(self._starters, node.func)
+            model = self.flow.model(self._starters, node.func)
             if model:
-                return commands(self.semantics, node, model.argument, *model.keywords)
+                return commands(self.flow, node, model.argument, *model.keywords)
         return []
 
     def _touches(self, node: cst.CSTNode) -> bool:
@@ -142,19 +142,19 @@ class Sandboxes:
             return bool(_SIGNS.fullmatch(nodes.string_value(node) or ""))
         if isinstance(node, cst.Call):
             if nodes.called_name(node) in _LOOKUPS and node.args:
-                names = spellings(self.semantics, Given(node.args[0].value))
+                names = spellings(self.flow, Given(node.args[0].value))
                 return any(is_sandbox(name) or _LIBRARY.fullmatch(name) for name in names)
-            if any(map(_LIBRARY.fullmatch, self.resolver.names(node.func))):
+            if any(map(_LIBRARY.fullmatch, self.flow.names(node.func))):
                 return True
         return self._enters(node) or any(
-            launched(command, lambda word: is_engine(self.semantics, word))
+            launched(command, lambda word: is_engine(self.flow, word))
             for command in self._commands(node)
         )
 
     def _imports_runner(self, alias: cst.ImportAlias) -> bool:
         """Whether it takes a trusted runner, or a part of the project that enters a sandbox."""
         name = alias.asname.name if alias.asname else alias.name
-        is_trusted = self.semantics.model(self.semantics.models.runners, name) is not None
+        is_trusted = self.flow.model(self.flow.models.runners, name) is not None
         return is_trusted or any(map(self.is_entered, self._callees(name)))
 
     def is_probe(self, test: cst.CSTNode) -> bool:
@@ -171,7 +171,7 @@ class Sandboxes:
     def _causes(self, operand: cst.CSTNode) -> Iterator[cst.CSTNode]:
         """What computes a value; for a constant, the `try` or the tests that choose it."""
         tree = self.tree
-        for value in (end.node for end in self.semantics.ends(operand)):
+        for value in (end.node for end in self.flow.ends(operand)):
             if not nodes.is_constant(value) and not isinstance(value, cst.SimpleString):
                 yield from [value] if isinstance(value, cst.BaseExpression) else ()
             elif not tree.call_given(value) and not isinstance(tree.parent(value), cst.Param):
@@ -179,8 +179,7 @@ class Sandboxes:
                     yield attempt.body
                 if self.may_be_in(value):
                     yield from (
-                        test
-                        for test, _ in islice(self.semantics.control.conditions(value), _MAX_TESTS)
+                        test for test, _ in islice(self.flow.control.conditions(value), _MAX_TESTS)
                     )
 
     def _operands(self, test: cst.CSTNode) -> Iterator[cst.CSTNode]:

@@ -13,9 +13,9 @@ from execlint.checks.isolation.grants import holds_environment, host_path, spell
 from execlint.checks.prose import listed
 from execlint.finding import Finding
 from execlint.flow.calls import Given, direct
-from execlint.flow.origin import trace
+from execlint.flow.origins import trace
+from execlint.flow.questions import Flow
 from execlint.flow.selectors import EACH, Item
-from execlint.flow.semantics import Semantics
 from execlint.syntax import nodes
 
 _CODE = "XEC303"
@@ -25,31 +25,31 @@ _ENVIRONMENT = "the host's environment"
 def open_wasm(file: CheckedFile) -> Iterator[Finding]:
     for sink in file.sinks():
         if sink.call and sink.model.rule == _CODE:
-            yield from _granted_by(file.semantics, sink.call)
+            yield from _granted_by(file.flow, sink.call)
     for exposure in file.exposures():
-        yield from never_entered(file.semantics, exposure)
+        yield from never_entered(file.flow, exposure)
 
 
-def _granted_by(semantics: Semantics, call: cst.Call) -> Iterator[Finding]:
+def _granted_by(flow: Flow, call: cst.Call) -> Iterator[Finding]:
     site, holder = direct(call), nodes.receiver(call)
-    called = {name.rpartition(".")[2] for name in semantics.resolver.names(call.func)}
+    called = {name.rpartition(".")[2] for name in flow.names(call.func)}
     if "WasiConfig" in called:
-        for statement, value in _assigned(semantics, call, "env"):
-            if holds_environment(semantics, Given(value)):
-                yield _finding(semantics, statement, [_ENVIRONMENT], _argv(semantics, call))
+        for statement, value in _assigned(flow, call, "env"):
+            if holds_environment(flow, Given(value)):
+                yield _finding(flow, statement, [_ENVIRONMENT], _argv(flow, call))
         return
     if "inherit_env" in called:
-        granted, texts = [_ENVIRONMENT], _argv(semantics, holder)
+        granted, texts = [_ENVIRONMENT], _argv(flow, holder)
     elif "preopen_dir" in called:
-        granted, texts = _paths(semantics, site.argument(0, "path")), _argv(semantics, holder)
+        granted, texts = _paths(flow, site.argument(0, "path")), _argv(flow, holder)
     else:
-        granted = _capsule_grants(semantics, call)
+        granted = _capsule_grants(flow, call)
         texts = site.argument(None, "args")
     if granted:
-        yield _finding(semantics, call, granted, texts)
+        yield _finding(flow, call, granted, texts)
 
 
-def _capsule_grants(semantics: Semantics, call: cst.Call) -> list[str]:
+def _capsule_grants(flow: Flow, call: cst.Call) -> list[str]:
     site = direct(call)
     entries = [
         Given(node, (*path, EACH, *inner))
@@ -57,21 +57,21 @@ def _capsule_grants(semantics: Semantics, call: cst.Call) -> list[str]:
         for inner in ((), (Item("path"),))
     ]
     variables = site.argument(None, "env_variables")
-    has_environment = any(holds_environment(semantics, one) for one in variables)
-    return _paths(semantics, entries) + [_ENVIRONMENT] * has_environment
+    has_environment = any(holds_environment(flow, one) for one in variables)
+    return _paths(flow, entries) + [_ENVIRONMENT] * has_environment
 
 
-def _paths(semantics: Semantics, givens: list[Given]) -> list[str]:
-    texts = (text for given in givens for text in spellings(semantics, given))
+def _paths(flow: Flow, givens: list[Given]) -> list[str]:
+    texts = (text for given in givens for text in spellings(flow, given))
     return list(dict.fromkeys(filter(None, map(host_path, texts))))
 
 
 def _assigned(
-    semantics: Semantics, config: cst.CSTNode, member: str
+    flow: Flow, config: cst.CSTNode, member: str
 ) -> Iterator[tuple[cst.Assign, cst.BaseExpression]]:
     """The assignments to a member of the object that a call makes."""
-    tree = semantics.tree
-    for use in semantics.usages.copies(config):
+    tree = flow.tree
+    for use in flow.copies(config):
         target = tree.parent(use)
         statement = tree.parent(tree.parent(target))
         is_target = isinstance(tree.parent(target), cst.AssignTarget)
@@ -79,16 +79,14 @@ def _assigned(
             yield statement, statement.value
 
 
-def _argv(semantics: Semantics, config: cst.CSTNode | None) -> list[Given]:
-    made = semantics.values(config) if config else []
-    return [Given(value) for one in made for _, value in _assigned(semantics, one, "argv")]
+def _argv(flow: Flow, config: cst.CSTNode | None) -> list[Given]:
+    made = flow.values(config) if config else []
+    return [Given(value) for one in made for _, value in _assigned(flow, one, "argv")]
 
 
-def _finding(
-    semantics: Semantics, node: cst.CSTNode, granted: list[str], texts: list[Given]
-) -> Finding:
+def _finding(flow: Flow, node: cst.CSTNode, granted: list[str], texts: list[Given]) -> Finding:
     advice = ["grant one empty directory at most"] * (granted != [_ENVIRONMENT])
     advice += ["name each variable that the guest needs"] * (_ENVIRONMENT in granted)
     message = f"a WebAssembly sandbox is handed {listed(granted)}"
-    traced = trace(semantics, texts, runs_programs=True)
-    return isolation_finding(semantics.tree, node, _CODE, message, listed(advice), traced)
+    traced = trace(flow, texts)
+    return isolation_finding(flow.tree, node, _CODE, message, listed(advice), traced)

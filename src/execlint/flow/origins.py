@@ -1,0 +1,420 @@
+"""Where a sink's text comes from: a fold over the backward search."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import Literal, NamedTuple
+
+import libcst as cst
+
+from execlint.catalog.models import PassModel, SourceModel
+from execlint.finding import Certainty, Origin, Severity
+from execlint.flow import containers, entries, files, generated, opaque
+from execlint.flow.calls import CallSite, Given
+from execlint.flow.code_files import is_bundled, is_code_file
+from execlint.flow.narrowing import narrowed
+from execlint.flow.pytest_inputs import given_by_pytest
+from execlint.flow.questions import Flow
+from execlint.flow.ref import Mode, Ref
+from execlint.flow.search import MAX_STEPS, search
+from execlint.flow.selectors import ALL, REPLACED, WRITTEN, Field, Item, Result
+from execlint.flow.templates import HOLE, Template, holes, shape, template
+from execlint.flow.values import Container, ProjectClass, ProjectFunction, ProjectModule
+from execlint.project.files import FILE
+from execlint.source.kinds import context_of
+from execlint.syntax import nodes
+from execlint.syntax.tree import Function
+
+MAX_CALLER_SEARCHES = 80
+"""Functions whose callers are looked up for one sink."""
+
+Runs = Literal["expression", "program", "template"]
+"""What the sink takes. To read a whole file for a program is to load code."""
+What = Literal["text", "path", "module"]
+"""What it is given: the text, the path of a file that holds it, or an import loader's module."""
+_WORST_FIRST = list(Origin)
+
+
+class _Question(IntEnum):
+    """What a step can still tell, most pressing first."""
+
+    TEXT = 0
+    PATH = 1
+    """Who picks the file that is loaded."""
+    BACKGROUND = 2
+    """Where a name in generated code comes from, or an object that holds a file's path."""
+    PROOF = 3
+    """Whether text that looks like the program's own could be something else."""
+
+
+class Leaf(NamedTuple):
+    """Where a search ended."""
+
+    origin: Origin
+    step: Ref
+    label: str = ""
+    is_fetched: bool = False
+    """The source is a call that lies on the step's path, and not the step itself."""
+
+    @property
+    def is_likely(self) -> bool:
+        return Mode.GUESS in self.step.mode
+
+
+@dataclass
+class Trace:
+    leaves: list[Leaf] = field(default_factory=list)
+    """Worst first."""
+    steps: list[Ref] = field(default_factory=list)
+    sandboxes: list[tuple[cst.Call, str]] = field(default_factory=list)
+    """The calls by which the text enters an in-process sandbox, with its name."""
+    edges: dict[Ref | None, list[Ref]] = field(default_factory=dict)
+    """What each step is made from. `None` leads to the first steps."""
+    loads_file: bool = False
+    generates: bool = False
+    is_written: bool = False
+    """It is in a file that the project writes."""
+
+    @property
+    def origin(self) -> Origin:
+        return self.leaves[0].origin if self.leaves else Origin.UNKNOWN
+
+    def leaves_avoiding(self, cut: set[Ref]) -> list[Leaf]:
+        """Those that have some path to the sink through none of these steps."""
+        firsts = self.edges.get(None, [])
+        onwards = search(
+            firsts, lambda one: None if one in cut else self.edges.get(one), len(self.edges)
+        )
+        reached = {one.node for one in onwards.steps if one not in cut}
+        avoided = {one.node for one in self.steps} - reached
+        return [
+            one for one in self.leaves if one.step.node not in avoided or Mode.CUT in one.step.mode
+        ]
+
+    @property
+    def certainty(self) -> Certainty:
+        """Of the worst origin: it is sure if any route of that severity is."""
+        worst = [one for one in self.outside if one.origin.severity is self.origin.severity]
+        return "likely" if worst and all(one.is_likely for one in worst) else "sure"
+
+    @property
+    def outside(self) -> list[Leaf]:
+        return [one for one in self.leaves if one.origin not in (Origin.OWN, Origin.UNKNOWN)]
+
+
+def trace(flow: Flow, texts: Iterable[Given], runs: Runs = "program", what: What = "text") -> Trace:
+    return flow.remembered(_trace, (tuple(texts), runs, what))
+
+
+def _trace(flow: Flow, question: tuple[tuple[Given, ...], Runs, What]) -> Trace:
+    texts, runs, what = question
+    return _Tracer(flow, runs, what).run([Ref(node, path, read_at=node) for node, path in texts])
+
+
+class _Tracer:
+    def __init__(self, flow: Flow, runs: Runs, what: What) -> None:
+        self.flow, self.tree, self.runs, self.what = flow, flow.tree, runs, what
+        self.found = Trace(loads_file=what == "module")
+        self.searched: set[cst.CSTNode] = set()
+        self.is_spoilt = False
+        """Whether some part is seen not to be the program's own."""
+
+    def run(self, starts: list[Ref]) -> Trace:
+        first = starts
+        if self.what == "module":
+            self._end(starts[0], Origin.OWN)
+        elif self.what == "path":
+            first = [one for start in starts for one in self._file(start, [start.node])]
+        self.found.edges[None] = first
+        answer = search(first, self._edges, MAX_STEPS, self._question)
+        for end in answer.ends:
+            self._end(end, Origin.UNKNOWN)
+        for path in dict.fromkeys(path for path, _ in self.tree.failures):
+            if self.flow.store.has_read((FILE, path)):
+                self._end(starts[0].lost(Mode.CUT), Origin.UNKNOWN, f"{path} could not be read")
+        self.found.steps = [one for one in answer.steps if not self._is_proof(one)]
+        self.found.leaves = sorted(filter(self._counts, self.found.leaves), key=self._interest)
+        return self.found
+
+    def _edges(self, ref: Ref) -> list[Ref]:
+        self.found.edges[ref] = following = list(self._after(ref))
+        return following
+
+    def _is_proof(self, ref: Ref) -> bool:
+        return Mode.DOUBT in ref.mode or (bool(ref.path) and ref.path[0] is REPLACED)
+
+    def _question(self, ref: Ref) -> _Question:
+        return _Question.PROOF if self._is_proof(ref) else self._topic(ref)
+
+    def _topic(self, ref: Ref) -> _Question:
+        if Mode.LOCATOR in ref.mode:
+            is_indirect = Mode.OPAQUE in ref.mode or Field in map(type, ref.path)
+            return _Question.BACKGROUND if is_indirect else _Question.PATH
+        is_generated_name = self.found.generates and Mode.IDENTIFIER in ref.mode
+        return (
+            _Question.BACKGROUND if is_generated_name or self.what == "module" else _Question.TEXT
+        )
+
+    def _counts(self, leaf: Leaf) -> bool:
+        mode, topic = leaf.step.mode, self._topic(leaf.step)
+        if topic is _Question.TEXT or leaf.origin.severity is Severity.CRITICAL:
+            return True
+        if Mode.CUT in mode:
+            return topic is _Question.PATH or not leaf.step.path
+        return Mode.LOCATOR not in mode and leaf.origin is not Origin.UNKNOWN
+
+    def _interest(self, leaf: Leaf) -> tuple[object, ...]:
+        """Worst first; production code before the rest, and a sure route before a guess."""
+        ref = leaf.step
+        is_aside = context_of(self.tree.module(ref.node).path) != "production"
+        order = (leaf.origin.severity.rank * -1, is_aside, leaf.is_likely)
+        is_vague = bool(ref.mode & (Mode.OPAQUE | Mode.CUT | Mode.DOUBT)) and not leaf.label
+        return *order, _WORST_FIRST.index(leaf.origin), is_vague, type(ref.node) is not cst.Param
+
+    def _end(
+        self, ref: Ref, origin: Origin, label: str = "", is_fetched: bool = False
+    ) -> list[Ref]:
+        if origin not in (Origin.OWN, Origin.UNKNOWN):
+            if Mode.DOUBT in ref.mode:
+                origin, label = Origin.UNKNOWN, ""
+            elif Mode.QUOTED in ref.mode:
+                origin, label = Origin.OWN, ""
+        self.found.leaves.append(leaf := Leaf(origin, ref, label, is_fetched))
+        self.is_spoilt |= origin is not Origin.OWN and self._counts(leaf)
+        return []
+
+    def _after(self, ref: Ref) -> Iterable[Ref]:
+        node, first = ref.node, ref.path[0] if ref.path else None
+        if self._is_proof(ref) and (self.is_spoilt or self._topic(ref) is not _Question.TEXT):
+            return []
+        if Mode.LOST in ref.mode:
+            return self._unseen(ref)
+        if first is WRITTEN or first is REPLACED:
+            return self._written_later(ref)
+        if Mode.FIXED in ref.mode or first is Item("__annotations__"):
+            return self._end(ref, Origin.OWN)
+        if isinstance(node, cst.Param):
+            return self._parameter(ref, node)
+        if (choices := narrowed(self.flow, ref)) is not None:
+            return choices
+        if isinstance(node, cst.Attribute | cst.Call) and (
+            model := entries.source_at(self.flow, node)
+        ):
+            return self._from_source(ref, model)
+        if Mode.FRAGMENT in ref.mode and generated.is_name(ref):
+            ref = ref.adding(Mode.IDENTIFIER)
+        if isinstance(node, cst.Subscript) and not ref.path:
+            ref = ref.adding(Mode.EDITED if nodes.index(node) is None else Mode.PLAIN)
+        following = (
+            self._call(ref, node)
+            if isinstance(node, cst.Call)
+            else self._flow_for(ref).sources(ref)
+        )
+        if following is None:
+            return self._made(ref)
+        if isinstance(node, containers.Literal):
+            self._end(ref, Origin.OWN)
+        elif not isinstance(node, cst.Call) and self._are_placeholders(following):
+            self._end(ref, Origin.UNKNOWN)
+        return following
+
+    def _written_later(self, ref: Ref) -> list[Ref]:
+        found = self._flow_for(ref).sources(ref) or []
+        is_empty = isinstance(ref.node, nodes.Display | cst.Dict) and not ref.node.elements
+        is_placeholder = is_empty and not found and not self._is_local(ref.node)
+        return self._end(ref, Origin.UNKNOWN) if is_placeholder else found
+
+    def _flow_for(self, ref: Ref) -> Flow:
+        """To look into other files for writes costs more than a side question is worth."""
+        return self.flow.in_file if self._topic(ref) is _Question.BACKGROUND else self.flow
+
+    def _is_local(self, value: cst.CSTNode) -> bool:
+        """Whether it is kept in a variable of a function, where nobody else can set it."""
+        statement = self.tree.statement(value)
+        targets = statement.targets if isinstance(statement, cst.Assign) else [statement]
+        is_attribute = any(type(getattr(one, "target", None)) is cst.Attribute for one in targets)
+        is_kept = isinstance(statement, cst.Assign | cst.AnnAssign) and statement.value is value
+        return not is_kept or (
+            isinstance(self.flow.scopes.scope(value), Function) and not is_attribute
+        )
+
+    def _are_placeholders(self, following: list[Ref]) -> bool:
+        """Whether an attribute or global is only seen to be empty, which nobody would run."""
+        values = [
+            one.node for one in following if not one.path or one.path[0] not in (WRITTEN, REPLACED)
+        ]
+        is_empty = (
+            nodes.is_constant(one, "None") or nodes.string_value(one) == "" for one in values
+        )
+        return bool(values) and all(is_empty) and not any(map(self._is_local, values))
+
+    def _call(self, ref: Ref, call: cst.Call) -> list[Ref] | None:
+        flow = self.flow
+        if entries.is_converted_to_number(call):
+            return self._end(ref, Origin.OWN)
+        following = self._flow_for(ref).sources(ref)
+        is_open = flow.builtin_name(call.func) == "getattr"
+        if following is not None and not is_open:
+            return following
+        passes = flow.model(flow.models.passes, call.func)
+        if passes and template(flow, call) is None:
+            return (
+                [*self._passed(ref, call, passes), *(following or ())]
+                if following is None or any(Mode.LOST in one.mode for one in following)
+                else following
+            )
+        return following
+
+    def _from_source(self, ref: Ref, model: SourceModel) -> list[Ref]:
+        origin, node = Origin(model.origin), ref.node
+        if origin is Origin.CLI and entries.is_closed_option(self.flow, ref):
+            origin = Origin.OWN
+        mode = Mode.OPAQUE if Result in map(type, ref.path) else Mode.PLAIN
+        is_fetched = not model.matches(self.flow.names(node))
+        self._end(ref.adding(mode | Mode.GUESS * model.likely), origin, model.label, is_fetched)
+        if origin is Origin.FILE and isinstance(node, cst.Call):
+            handles = [ref.to(one, (), Mode.LOCATOR) for one in nodes.positional(node)[:1]]
+            written = [] if Mode.LOCATOR in ref.mode else [*handles]
+            return [
+                *handles,
+                *(one for handle in written for one in self._written(ref, handle.node)),
+            ]
+        if origin is not Origin.DATABASE:
+            return []
+        own = self.flow.sources(ref) if isinstance(node, cst.Attribute) else None
+        return [*opaque.stored_fields(self.flow, ref), *(own or ())]
+
+    def _parameter(self, ref: Ref, parameter: cst.Param) -> Iterable[Ref]:
+        flow, function = self.flow, self.tree.function_of(parameter)
+        if not ref.path and entries.is_closed(function, parameter):
+            return self._end(ref, Origin.OWN)
+        if ref.frame_of(function) or flow.classes.receiver_class(parameter):
+            return self._flow_for(ref).sources(ref) or self._end(ref, Origin.OWN)
+        if values := given_by_pytest(flow, function, parameter.name.value):
+            return [ref.to(value, ()) for value in values]
+        self.searched.add(function)
+        if len(self.searched) > MAX_CALLER_SEARCHES:
+            return [ref.lost(Mode.CUT)]
+        model = entries.source_of(flow, parameter)
+        if model:
+            self._end(ref.adding(Mode.GUESS * model.likely), Origin(model.origin), model.label)
+            if model.origin not in (Origin.DATABASE, Origin.UNKNOWN) and not model.likely:
+                return []
+        given = [*(flow.sources(ref) or ()), *entries.injected(flow, ref, parameter)]
+        return given or self._end(ref, Origin.OWN)
+
+    def _made(self, ref: Ref) -> Iterable[Ref]:
+        """What a value that is made at this step is made of."""
+        node = ref.node
+        if (parts := template(self.flow, node)) is not None:
+            return self._filled(ref, parts)
+        library = self.flow.library_call(node) if isinstance(node, cst.Call) else None
+        if isinstance(node, containers.Literal) or (library and library.makes_container()):
+            return [ref.to(node, (ALL,)).reading(ref.read_at)]
+        if isinstance(node, cst.BinaryOperation):
+            return [ref.to(node.left, ()), ref.to(node.right, (), Mode.FRAGMENT)]
+        if isinstance(node, cst.Name) and not ref.path:
+            defined = ProjectFunction | ProjectClass | ProjectModule
+            if any(isinstance(one, defined) for one in self.flow.types(node)):
+                return self._end(ref, Origin.OWN)
+        is_literal = isinstance(
+            node, cst.BaseNumber | cst.Comparison | cst.UnaryOperation | cst.Ellipsis | Function
+        )
+        if is_literal or nodes.is_constant(node):
+            return self._end(ref, Origin.OWN)
+        return self._unseen(ref)
+
+    def _unseen(self, ref: Ref) -> list[Ref]:
+        """A value of a library's, or one from a caller that is not known."""
+        flow, first = self.flow, ref.path[0] if ref.path else None
+        if Mode.CUT in ref.mode:
+            return self._end(ref, Origin.UNKNOWN)
+        if model := entries.source_along(flow, ref):
+            return self._from_source(ref, model)
+        passes = flow.model(flow.models.passes, ref.node) if isinstance(first, Result) else None
+        if passes and isinstance(first, Result) and passes.effect != "opens":
+            given = () if passes.effect == "closes" else first.site.everything()
+            return [ref.given(first.site, one, ()) for one in given] or self._end(ref, Origin.OWN)
+        if Mode.LOST not in ref.mode and (onwards := opaque.through_method(flow, ref)):
+            return onwards
+        self._end(ref, Origin.UNKNOWN)
+        return list(opaque.inputs(self._flow_for(ref), ref))
+
+    def _filled(self, ref: Ref, parts: Template) -> Iterator[Ref]:
+        text = shape(parts)
+        self._end(ref, Origin.OWN)
+        if Mode.LOCATOR not in ref.mode:
+            self.found.generates |= generated.defines_something(text)
+        fragment = Mode.FRAGMENT if text.replace(HOLE, "").strip() else Mode.PLAIN
+        for hole, is_name in zip(holes(parts), generated.name_holes(self.tree, parts), strict=True):
+            yield ref.to(*hole, fragment | Mode.IDENTIFIER if is_name else fragment)
+
+    def _passed(self, ref: Ref, call: cst.Call, model: PassModel) -> list[Ref]:
+        name = self.flow.builtin_name(call.func)
+        is_closed = Mode.NUMBERED not in ref.mode and (name != "type" or len(call.args) == 1)
+        if model.effect == "closes" and is_closed:
+            return self._end(ref, Origin.OWN)
+        if model.sandbox:
+            self.found.sandboxes.append((call, model.sandbox))
+        if name == "compile" and nodes.string_value(nodes.argument(call, 2, "mode")) == "exec":
+            self.runs = "program"
+        given = opaque.kept_by(self.flow, call, model)
+        if model.effect == "opens":
+            return self._file(ref, given)
+        mode = Mode.PARSED if model.effect == "parses" else Mode.EDITED
+        if name in ("chr", "bytes", "bytearray"):
+            mode |= Mode.NUMBERED
+        elif name in ("compile", "str", "repr"):
+            mode = Mode.QUOTED if self._quotes(ref, name, given) else Mode.PLAIN
+        called = (Result(CallSite(call, is_open=True)),)
+        found = [
+            ref.to(
+                one, called * (ProjectFunction in map(type, self.flow.types(one))), mode
+            ).reading(call)
+            for one in given
+        ]
+        if model.effect in ("first", "keeps") and opaque.is_fillable(self.flow, call):
+            found.append(ref.to(call, (WRITTEN, ALL)).reading(ref.read_at))
+        self._end(ref, Origin.OWN)
+        return found
+
+    def _quotes(self, ref: Ref, builtin: str, given: list[cst.BaseExpression]) -> bool:
+        """Whether all of the text is a `repr`, which is read back as the value that it shows."""
+        if ref.path or ref.mode & (
+            Mode.EDITED | Mode.FRAGMENT | Mode.PARSED | Mode.OPAQUE | Mode.LOCATOR
+        ):
+            return False
+        if self.runs == "template" or builtin == "compile" or len(given) != 1:
+            return False
+        types = self.flow.types(given[0])
+        is_list = nodes.called_name(given[0]) in ("split", "splitlines", "list", "dict")
+        return (
+            builtin == "repr"
+            or is_list
+            or (bool(types) and all(type(one) is Container for one in types))
+        )
+
+    def _written(self, ref: Ref, location: cst.CSTNode) -> list[Ref]:
+        contents = self.flow.remembered(files.contents, Ref(location, stack=ref.stack))
+        self.found.is_written |= bool(contents)
+        return [ref.within(one.stack, one.node, ()).adding(one.mode) for one in contents]
+
+    def _file(self, ref: Ref, locators: Sequence[cst.CSTNode]) -> list[Ref]:
+        """A file's content: what the program wrote there, or else data or code on disk."""
+        onwards = [ref.to(one, (), Mode.LOCATOR) for one in locators]
+        if not locators or Mode.LOCATOR in ref.mode:
+            return onwards or self._end(ref, Origin.UNKNOWN)
+        written = self._written(ref, locators[0])
+        if written and files.is_temporary(self.flow, onwards[0]):
+            return written
+        is_program = self.runs == "program" or self.what == "module"
+        if is_code_file(self.flow, ref, onwards[0], is_program):
+            self.found.loads_file |= not written
+            self._end(ref, Origin.OWN)
+        elif self.runs == "template" and is_bundled(self.flow, onwards[0]):
+            self._end(ref, Origin.OWN)
+        else:
+            self._end(ref, Origin.FILE, "a file")
+        return [*written, *onwards]

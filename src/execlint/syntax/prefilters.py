@@ -1,0 +1,98 @@
+"""What a name in masked code could be, where it stands. These tests only save parsing."""
+
+from __future__ import annotations
+
+import re
+from keyword import iskeyword
+
+from execlint.syntax.words import neighbours
+
+_REACH = 300
+_WALRUS = re.compile(r"[\s\\]*+:=")
+_DEFINING = re.compile(r"\\|\b(?:def|class|type|import)\s")
+_BEFORE_OPERAND = re.compile(
+    r"(?:[-+/%<>&^~@]|[=!<>]=|\b(?:if|elif|while|return|not|and|or|in|is|assert|raise|await))\Z"
+)
+_BRACKET = re.compile(r"[][(){}]")
+_CALLEE_BACKWARDS = re.compile(r"(\w++)[\s\\]*+(?!fed\b)(?=[!-~]..)", re.DOTALL)
+_ASSIGNED = re.compile(r"[\s\\)]*+(?:(?:[-+*/%&|^@]|//|\*\*|<<|>>)?=(?!=)|:(?! *\n)|in\b)")
+_UNPACKED = re.compile(r"[\s\\]*+[,)\]][^\n]*?(?:[^=!<>]=(?!=)|\bin\b|[,(\[\\]\s*\n)")
+_HEADER = re.compile(r"\bclass\b[^:]*\Z")
+_NO_READ = re.compile(r"\s*(?:(?:async )?def |class |from [\w.]+ import [\w, ]*|import [\w, .]*)")
+_KEYWORD = re.compile(r"=(?!=)")
+_BINDS = re.compile(r"\b(?:del|as)\b")
+_PARTS = re.compile(r"(?:[\s\\)]*+(?:\.[\s\\]*+\w++|\[[^\[\]]*+\]))++")
+
+
+def is_attribute(code: str, start: int, end: int) -> bool:
+    return neighbours(code, start, end)[0] == "."
+
+
+def is_stored_attribute(code: str, start: int, end: int) -> bool:
+    before, after = neighbours(code, start, end)
+    if before != "." or after in (".", "(", "["):
+        return False
+    if _ASSIGNED.match(code, end) or _BINDS.search(code, code.rfind("\n", 0, start) + 1, start):
+        return True
+    return bool(_UNPACKED.match(code, end)) and not _is_item(
+        code[max(start - _REACH, 0) : start][::-1]
+    )
+
+
+def is_foreign_store(code: str, start: int, end: int) -> bool:
+    return not code.endswith(" self.", 0, start) and is_stored_attribute(code, start, end)
+
+
+def is_definition(code: str, start: int, _: int) -> bool:
+    return code[max(start - _REACH, 0) : start].rstrip(" \t\f\\\n").endswith("def")
+
+
+def may_be_read(code: str, start: int, end: int) -> bool:
+    line = code[code.rfind("\n", 0, start) + 1 : start]
+    return not _NO_READ.fullmatch(line) and not _KEYWORD.match(code, end)
+
+
+def may_be_base(code: str, start: int, _: int) -> bool:
+    return bool(_HEADER.search(code, max(start - 2 * _REACH, 0), start))
+
+
+def is_stored(code: str, end: int) -> bool:
+    """Whether the name that ends here is plainly the start of a target. This may err either way."""
+    parts = _PARTS.match(code, end)
+    if not parts:
+        return False
+    return (
+        bool(_ASSIGNED.match(code, parts.end())) or "del " in code[code.rfind("\n", 0, end) : end]
+    )
+
+
+def may_be_bound(code: str, word: str, start: int, has_cases: bool) -> bool:
+    """`has_cases`: the file may hold a `case`, whose patterns look like calls and displays."""
+    end = start + len(word)
+    if start > 1 and code[start - 1] == "." and code[start - 2].isalpha():
+        return False
+    if _WALRUS.match(code, end):
+        return True
+    if code.startswith('"', end):
+        return False
+    before = code[max(start - _REACH, 0) : start]
+    line = before.rfind("\n")
+    if code.startswith(("(", "[", "."), end):
+        return line < 0 or bool(_DEFINING.search(before, max(line - 1, 0)))
+    last = before.rstrip(" ")
+    if _BEFORE_OPERAND.search(last, max(len(last) - 7, 0)):
+        return False
+    return has_cases or not _is_item(before[::-1])
+
+
+def _is_item(backwards: str) -> bool:
+    """Whether it is in a call, a subscript or braces, and in no loop or lambda there."""
+    depth = 0
+    for bracket in _BRACKET.finditer(backwards):
+        depth += 1 if bracket[0] in ")]}" else -1
+        if depth < 0:
+            inside = backwards[: bracket.start()][::-1]
+            callee = _CALLEE_BACKWARDS.match(backwards, bracket.end())
+            is_operand = bracket[0] == "{" or (callee and not iskeyword(callee[1][::-1]))
+            return bool(is_operand) and "for" not in inside and "lambda" not in inside
+    return False
