@@ -2,21 +2,13 @@
 
 import re
 
-PYTHON = re.compile(r"(?:.*[/\\])?(?:i?python|pypy|py)[\d.\0]*w?(?:\.exe)?")
-SHELL = re.compile(r"(?:.*/)?(?:ba|da|z|a)?sh")
-ENGINE = re.compile(r"(?:.*[/\\])?(?:docker|podman|nerdctl)(?:\.exe)?")
-JAIL = re.compile(
-    r"(?:.*/)?(?:bwrap|nsjail|firejail|minijail0|isolate|sandbox-exec|runsc|wasmtime|wasmer"
-    r"|apptainer|singularity|systemd-nspawn|landrun)"
+from execlint.catalog.knowledge import Knowledge
+
+PROGRAMS = Knowledge("isolation/programs")
+PYTHON, SHELL, ENGINE, JAIL = (
+    re.compile(PROGRAMS[one]) for one in ("python", "shell", "engine", "jail")
 )
-"""Programs other than container engines that confine the one that they start."""
-LAUNCHERS = {
-    *("env", "timeout", "nice", "ionice", "nohup", "sudo", "exec", "time", "stdbuf", "setsid"),
-    *("prlimit", "taskset", "xvfb-run"),
-}
-"""They start a program and confine nothing."""
-MANAGERS = {"uv", "poetry", "conda", "mamba", "micromamba", "pipenv", "pdm", "hatch", "pixi"}
-"""They do the same after `run`."""
+LAUNCHERS, MANAGERS = set(PROGRAMS["launchers"]), set(PROGRAMS["managers"])
 _STARTING_VERBS = ("run", "create", "exec", "container", "cp")
 
 

@@ -9,7 +9,7 @@ from posixpath import basename
 
 import libcst as cst
 
-from execlint.catalog.programs import ENGINE, JAIL, PYTHON
+from execlint.catalog.programs import ENGINE, JAIL, PROGRAMS, PYTHON
 from execlint.checks.sinks import Sink
 from execlint.flow.calls import Given
 from execlint.flow.commands import (
@@ -25,11 +25,6 @@ from execlint.flow.files import written_to, written_under
 from execlint.flow.questions import Flow
 from execlint.flow.templates import HOLE
 from execlint.syntax import nodes
-
-_NAMED_PYTHON = re.compile(r"python|interpreter|^py_?(?:exe|bin)", re.IGNORECASE)
-_NAMED_OTHERWISE = re.compile(r"image|file|script|code|version", re.IGNORECASE)
-_OPTIONS_WITH_VALUE = ("-W", "-X")
-_RUNS_NO_TEXT = re.compile(r"-[A-Za-z]?m.*|-VV?|--version")
 
 Scripts = Callable[[Word], list[cst.BaseExpression]]
 """What the program has written to the file that a word names."""
@@ -48,7 +43,7 @@ def program_texts(flow: Flow, sink: Sink) -> list[Given]:
         started = launched(command, is_program)
         if started and not is_sandbox(started[0].text):
             scripts = _on_host(flow, call)
-            found += program(flow, call, started[1:], RUNS_NEXT, scripts)
+            found += program(flow, call, started[1:], RUNS_NEXT.pattern, scripts)
     return list(dict.fromkeys(found))
 
 
@@ -59,28 +54,20 @@ def is_sandbox(program_name: str) -> bool:
 def is_python(flow: Flow, word: Word) -> bool:
     if word.text != HOLE or word.is_many:
         return bool(PYTHON.fullmatch(word.text))
-    ends = flow.ends(*word.holes[0], callers=False)
-    passed = dict.fromkeys(step.node for end in ends for step in end.trail())
-    parts = [one for node in passed for one in _named_by(node)]
-    defaults = (one.default for one in parts if isinstance(one, cst.Param) and one.default)
-    parts += [one for default in list(defaults) for one in _named_by(default)]
-    return any(
-        PYTHON.fullmatch(nodes.string_value(one) or "")
-        or _is_named_python(nodes.last_name(one) or nodes.called_name(one))
-        or (isinstance(one, cst.Name | cst.Attribute) and flow.is_one_of(one, "sys.executable"))
-        for one in parts
-    )
+    passed = [one.node for end in flow.ends(*word.holes[0], callers=False) for one in end.trail()]
+    passed += [one.default for one in passed if isinstance(one, cst.Param) and one.default]
+    return any(_names_python(flow, one) for one in dict.fromkeys(passed))
 
 
-def _is_named_python(name: str) -> bool:
-    return bool(_NAMED_PYTHON.search(name)) and not _NAMED_OTHERWISE.search(name)
-
-
-def _named_by(node: cst.CSTNode) -> list[cst.CSTNode]:
-    """The node, and what it ends in, as in `which("python3")` and `venv / "python"`."""
-    if isinstance(node, cst.Call):
-        return [node, *(one for last in nodes.positional(node)[-1:] for one in _named_by(last))]
-    return [node.right] if isinstance(node, cst.BinaryOperation) else [node]
+def _names_python(flow: Flow, node: cst.CSTNode) -> bool:
+    """Itself or in what it ends in, as `which("python3")` and `venv / "python"` do."""
+    if PROGRAMS.fits("named-python", nodes.last_name(node) or nodes.called_name(node)):
+        return True
+    if isinstance(node, cst.Call | cst.BinaryOperation):
+        last = nodes.positional(node)[-1:] if isinstance(node, cst.Call) else [node.right]
+        return any(_names_python(flow, one) for one in last)
+    is_this = flow.is_one_of(node, "sys.executable")
+    return is_this or bool(PYTHON.fullmatch(nodes.string_value(node) or ""))
 
 
 def _on_host(flow: Flow, call: cst.Call) -> Scripts:
@@ -99,19 +86,19 @@ def program(
     flow: Flow,
     call: cst.Call,
     arguments: Command,
-    runs_next: re.Pattern[str],
+    runs_next: str,
     scripts: Scripts,
 ) -> list[Given]:
     """The text that an interpreter runs, given the words after its name."""
     words = iter(arguments)
     for word in words:
-        if runs_next.fullmatch(word.text):
+        if re.fullmatch(runs_next, word.text):
             return list(next(words, Word("")).whole)
-        if word.text in _OPTIONS_WITH_VALUE:
+        if PROGRAMS.fits("takes-value", word.text):
             next(words, None)
         elif word.text in ("-", "/dev/stdin", FROM_FILE, FROM_TEXT):
             break
-        elif _RUNS_NO_TEXT.fullmatch(word.text):
+        elif PROGRAMS.fits("runs-no-text", word.text):
             return []
         elif not word.text.startswith("-") and not word.is_many:
             return [Given(text) for text in scripts(word)]
@@ -131,17 +118,15 @@ def _redirected(flow: Flow, call: cst.Call, arguments: Command) -> Iterator[Give
 
 def _standard_input(flow: Flow, call: cst.Call) -> list[cst.BaseExpression]:
     """What is given as `input`, written to the file given as `stdin`, or sent to the process."""
-    tree = flow.tree
-    found = [nodes.keyword(call, "input")]
     stream = nodes.keyword(call, "stdin")
-    if stream and nodes.last_name(stream) not in ("PIPE", "DEVNULL"):
-        found += written_to(flow, stream)
-    started = tree.parent(call) if isinstance(tree.parent(call), cst.Await) else call
-    for process in (started, *flow.copies(started)):
-        member = tree.parent(process)
-        if nodes.last_name(member) == "stdin":
-            member = tree.parent(member)
-        sent = tree.call_of(member)
-        if sent and nodes.called_name(sent) in ("communicate", "write"):
-            found.append(nodes.argument(sent, 0, "input"))
+    is_file = stream and not PROGRAMS.lists("no-file", flow.names(stream))
+    found = [
+        nodes.keyword(call, "input"),
+        *(written_to(flow, stream) if stream and is_file else ()),
+    ]
+    feeds = flow.members_used(call, "communicate")
+    feeds += [
+        one for pipe in flow.members_used(call, "stdin") for one in flow.members_used(pipe, "write")
+    ]
+    found += [nodes.argument(sent, 0, "input") for sent in map(flow.tree.call_of, feeds) if sent]
     return [one for one in found if one]

@@ -43,6 +43,11 @@ class Word(NamedTuple):
     def whole(self) -> tuple[Given, ...]:
         return (Given(self.node),) if self.node else self.holes
 
+    @property
+    def template(self) -> Template:
+        first, *rest = self.text.split(HOLE)
+        return [first, *(one for pair in zip(self.holes, rest, strict=True) for one in pair)]
+
     def cut(self, start: int, end: int | None = None) -> Word:
         skipped, text = self.text.count(HOLE, 0, start), self.text[start:end]
         return Word(text, self.holes[skipped : skipped + text.count(HOLE)])

@@ -398,6 +398,12 @@ class Flow:
 
         return search([Ref(node, path, stack=stack)], edges)
 
+    def members_used(self, node: cst.CSTNode, name: str) -> list[cst.Attribute]:
+        """Each `value.name`, wherever the value gets to."""
+        wholes = (one.node for one in self.onward(node).steps if not one.path and not one.mode)
+        found = (self.tree.parent(one) for one in dict.fromkeys(wholes))
+        return [one for one in found if isinstance(one, cst.Attribute) and one.attr.value == name]
+
     def reads(self, target: cst.BaseExpression) -> list[cst.BaseExpression]:
         """Where the value that is bound to a target is read, in its module."""
         if isinstance(target, cst.Tuple | cst.List):

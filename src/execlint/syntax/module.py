@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
 import libcst as cst
@@ -11,7 +11,7 @@ import libcst as cst
 from execlint.source.text import Source
 from execlint.syntax.blocks import Block, Failures, File, piece_at
 from execlint.syntax.layout import Place
-from execlint.syntax.mask import mask
+from execlint.syntax.mask import Mask, mask
 from execlint.syntax.outline import Piece, class_members, pieces
 from execlint.syntax.prefilters import may_be_bound
 from execlint.syntax.words import (
@@ -57,8 +57,12 @@ class Module:
         places[self.root] = Place(self, self.root, self.root, 0, len(source.text))
 
     @cached_property
+    def _mask(self) -> Mask:
+        return mask(self.source.text)
+
+    @cached_property
     def code(self) -> str:
-        return mask(self.source.text).code
+        return self._mask.code
 
     @cached_property
     def searchable(self) -> str:
@@ -73,6 +77,13 @@ class Module:
         if word not in self._mentioned:
             self._mentioned[word] = find_word(self.searchable, word) >= 0
         return self._mentioned[word]
+
+    def spells(self, parts: Iterable[str]) -> bool:
+        """Whether a name or a string holds one of these, in any letter case."""
+        written = self.source.text.lower()
+        counts = {one: written.count(one) for one in parts if one in written}
+        remarks = "\n".join(one for _, one in self._mask.comments).lower() if counts else ""
+        return any(count > remarks.count(one) for one, count in counts.items())
 
     @cached_property
     def _file(self) -> File[Module]:

@@ -2,20 +2,15 @@
 
 from __future__ import annotations
 
-import re
-
 import libcst as cst
 
+from execlint.catalog.knowledge import Knowledge
 from execlint.flow.questions import Flow
 from execlint.syntax import nodes
 from execlint.syntax.conditions import equality, membership
+from execlint.syntax.tree import find
 
-_ALLOWS = re.compile(
-    r"allow|permit|unsafe|insecure|danger|trust|fall_?back|local|host|unsandbox|consent|confirm",
-    re.IGNORECASE,
-)
-_FORBIDS = re.compile(r"requir|strict|only|enforce", re.IGNORECASE)
-_SETTING = re.compile(r"\b(?:environ|getenv|input)\b")
+_CONSENT = Knowledge("isolation/sandboxes", "consent")
 
 
 def is_opt_in(flow: Flow, test: cst.BaseExpression, holds: bool, is_near: bool) -> bool:
@@ -23,30 +18,30 @@ def is_opt_in(flow: Flow, test: cst.BaseExpression, holds: bool, is_near: bool) 
 
     Next to the fallback any switch that is off by default counts; elsewhere its name must say so.
     """
-    tree, flag = flow.tree, test
+    flag = test
     if compared := equality(test) or membership(test):
         flag, holds = compared[0], holds == compared[2]
         holds ^= nodes.is_constant(compared[1], "False", "None")
     ends = flow.ends(flag)
-    text = " ".join(
-        [tree.compact(test), *(nodes.dotted(step.node) for end in ends for step in end.trail())]
-    )
-    is_named = bool((_ALLOWS if holds else _FORBIDS).search(text))
+    passed = [step.node for end in ends for step in end.trail()]
+    named = (*find(test, cst.Name, cst.SimpleString), *passed)
+    words = " ".join(nodes.dotted(one) or nodes.string_value(one) or "" for one in named)
+    is_named = _CONSENT.fits("allows" if holds else "forbids", words)
     if not is_near and not is_named:
         return False
-    defaults = {
-        tree.compact(end.node)
-        for end in ends
-        if nodes.is_constant(end.node, "True", "False") and not _is_argument(flow, end.node)
-    }
-    if defaults:
-        return str(holds) not in defaults
-    sources = [step.node for end in ends for step in end.trail()]
-    reads = (tree.compact(one) for one in sources if isinstance(one, cst.Call | cst.Comparison))
-    return is_named or (holds and any(map(_SETTING.search, [text, *reads])))
+    if defaults := [end.node for end in ends if _is_default(flow, end.node)]:
+        return holds not in map(nodes.truth, defaults)
+    reads = (
+        one
+        for node in (test, *passed)
+        if isinstance(node, cst.BaseExpression)
+        for one in find(node, cst.Name, cst.Attribute)
+    )
+    return is_named or (holds and any(_CONSENT.lists("settings", flow.names(one)) for one in reads))
 
 
-def _is_argument(flow: Flow, node: cst.CSTNode) -> bool:
-    """Whether a caller chooses it; the second argument of `get` is a default."""
+def _is_default(flow: Flow, node: cst.CSTNode) -> bool:
+    """A truth value that no caller chooses."""
     call = flow.tree.call_given(node)
-    return call is not None and nodes.called_name(call) not in ("get", "getattr", "Field", "field")
+    is_chosen = call and not _CONSENT.fits("takes-default", nodes.called_name(call))
+    return nodes.is_constant(node, "True", "False") and not is_chosen

@@ -14,8 +14,8 @@ from execlint.checks import places
 from execlint.checks.checked_file import CheckedFile
 from execlint.checks.exposure import Exposure
 from execlint.checks.isolation.consent import is_opt_in
-from execlint.checks.isolation.findings import isolation_finding
-from execlint.checks.isolation.sandboxes import Sandboxes
+from execlint.checks.isolation.isolation_finding import isolation_finding
+from execlint.checks.isolation.sandbox_use import SANDBOXES, Sandboxes
 from execlint.finding import Finding, Origin
 from execlint.flow.commands import commands
 from execlint.flow.questions import Flow
@@ -32,7 +32,6 @@ _MAX_FORKS = 30
 _MAX_NESTED_FORKS = 6
 _FORKING = (cst.If, cst.IfExp, cst.Try, cst.With)
 _MAY_FORK = re.compile("if|return|continue")
-_STATUSES = ("returncode", "exit_code")
 
 
 class _Fork(NamedTuple):
@@ -150,8 +149,12 @@ class _Search:
                 through = [one for one in node.handlers if not nodes.leaves(one.body)]
                 if through and any(map(_returns, taken)):
                     yield _Fork(through[0], node.body, taken)
-            elif isinstance(node, cst.With) and _suppresses(node) and _returns(node.body):
+            elif isinstance(node, cst.With) and self._suppresses(node) and _returns(node.body):
                 yield _Fork(node, node.body, [node.body])
+
+    def _suppresses(self, block: cst.With) -> bool:
+        called = (one.item.func for one in block.items if isinstance(one.item, cst.Call))
+        return any(self.flow.is_one_of(one, "contextlib.suppress") for one in called)
 
     def _is_wrapped(self) -> bool:
         """Whether the sink's own command is a confined one in some of its forms."""
@@ -176,7 +179,7 @@ class _Search:
         """Whether it only looks at what a caller has asked for, as `args.mode == "fast"` does."""
         compared = equality(test)
         subject = compared[0] if compared and not nodes.is_constant(compared[1]) else test
-        while isinstance(subject, cst.Attribute) and subject.attr.value not in _STATUSES:
+        while isinstance(subject, cst.Attribute) and not _is_status(subject):
             subject = subject.value
         is_field = subject is not test
         if (
@@ -232,11 +235,11 @@ def _failed(test: cst.BaseExpression, holds: bool) -> cst.BaseExpression | None:
     """The result that this outcome of a test shows to be absent, or a failure."""
     compared = equality(test)
     if compared is None:
-        return test if nodes.last_name(test) in _STATUSES and holds else None
+        return test if _is_status(test) and holds else None
     result, value, is_equal = compared
     if nodes.is_constant(value, "None"):
         return result if holds == is_equal else None
-    is_status = nodes.last_name(result) in _STATUSES and isinstance(value, cst.Integer)
+    is_status = _is_status(result) and isinstance(value, cst.Integer)
     return result if is_status and (holds == is_equal) != (nodes.key_value(value) == 0) else None
 
 
@@ -244,8 +247,8 @@ def _returns(node: cst.CSTNode) -> bool:
     return any(find(node, cst.Return, cst.Continue, nested=False))
 
 
-def _suppresses(block: cst.With) -> bool:
-    return any(nodes.called_name(one.item) == "suppress" for one in block.items)
+def _is_status(node: cst.CSTNode) -> bool:
+    return SANDBOXES.fits("status", nodes.last_name(node))
 
 
 def _share(call: cst.Call, place: cst.CSTNode) -> bool:

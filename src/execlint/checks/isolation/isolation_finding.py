@@ -8,7 +8,7 @@ import libcst as cst
 
 from execlint.catalog.rules import rule
 from execlint.checks import places
-from execlint.checks.route import route, route_keys
+from execlint.checks.route import outside_sources, route, route_keys
 from execlint.finding import Finding, Origin, Related, Remedy, Severity
 from execlint.flow.origins import Trace
 from execlint.syntax.tree import Tree
@@ -38,7 +38,9 @@ def isolation_finding(
         severity,
         Origin.UNKNOWN if traced.origin is Origin.OWN else traced.origin,
         message=message,
-        remedy=Remedy(remedy, f"{advice} (execlint remedy {remedy})"),
+        remedy=Remedy(remedy, advice),
         related=(*kept, *added.values()),
+        certainty=traced.certainty,
         routes=route_keys(tree, traced),
+        sources=outside_sources(tree, traced),
     )

@@ -2,48 +2,33 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import islice
 
 import libcst as cst
 
+from execlint.catalog.knowledge import Knowledge
 from execlint.catalog.programs import JAIL
 from execlint.checks.child_python import is_sandbox
-from execlint.checks.isolation.command_line import engine_words, is_engine
-from execlint.checks.isolation.grants import spellings, word_spellings
+from execlint.checks.isolation.engine_command import engine_words, is_engine
 from execlint.flow.calls import Given
 from execlint.flow.commands import Command, commands, commands_in, launched
 from execlint.flow.questions import Flow
+from execlint.flow.ref import Mode, Ref
+from execlint.flow.search import MAX_SIDE_STEPS, Edges, search
+from execlint.flow.strings import filled, texts
 from execlint.flow.values import ProjectClass
 from execlint.syntax import nodes
-from execlint.syntax.module import Module
 from execlint.syntax.tree import find
 
 _REACH = 4
 """How many calls deep to look. A call from a file that names no sandbox counts twice."""
 _MAX_FAR_FUNCTIONS = 8
-_MAX_CAUSES = 8
+_MAX_CAUSES = 24
 _MAX_TESTS = 4
-_LIBRARIES = (
-    r"(?:llm_sandbox|e2b\w*|wasmtime|wasmer|capsule|eryx|pydantic_monty|microsandbox|daytona\w*"
-    r"|epicbox|langchain_sandbox)"
-)
-_LIBRARY = re.compile(rf"(?:{_LIBRARIES}|docker|podman|aiodocker|python_on_whales)\b.*")
-_ENTERS = re.compile(
-    rf"{_LIBRARIES}\..*|.*\.(?:containers\.(?:run|create)|exec_run)|modal\.Sandbox\..*"
-    r"|python_on_whales\..*\.(?:run|execute)|docker\..*\.create_container"
-    r"|(?:autogen\w*|smolagents)\..*\b(?:Docker|E2B|Wasm)\w*Executor"
-)
-_HINTS = (
-    *("docker", "podman", "nerdctl", ".containers.", "exec_run", "e2b", "wasm", "capsule"),
-    *("llm_sandbox", "microsandbox", "langchain_sandbox", "sandbox-exec", "modal", "/dev/kvm"),
-    *("eryx", "monty", "daytona", "epicbox", "bwrap", "jail", "runsc", "apptainer", "landrun"),
-)
-_SIGNS = re.compile(r".*(?:docker|podman)\.sock|E2B_API_KEY|DOCKER_HOST|/dev/kvm")
+SANDBOXES = Knowledge("isolation/sandboxes")
 _TELLING = (cst.Call, cst.List, cst.Tuple, cst.ImportAlias, cst.SimpleString)
-_LOOKUPS = ("which", "find_executable", "find_spec", "import_module", "__import__")
 
 _Check = Callable[[cst.CSTNode], bool]
 
@@ -53,42 +38,44 @@ class Sandboxes:
         self.flow, self.tree = flow, flow.tree
         self._starters = [one for one in flow.models.sinks if one.takes == "command"]
         self._opened: set[cst.CSTNode] = set()
-        self._reached = cache(self._reaches)
         self._telling = cache(lambda node: list(find(node, *_TELLING)))
-        self._hinted = cache(self._has_hint)
+        self._hinted = cache(lambda module: module.spells(SANDBOXES["hints"]))
+        self._holds = cache(self._has_own)
+        self._called_by = cache(self._called)
 
     def may_be_in(self, node: cst.CSTNode) -> bool:
         """Whether its file could itself use a sandbox."""
-        return self._hinted(self.tree.module(node))
-
-    def _has_hint(self, module: Module) -> bool:
-        text = module.source.text.lower()
-        return bool(self.flow.models.runners) or any(hint in text for hint in _HINTS)
+        return bool(self.flow.models.runners) or self._hinted(self.tree.module(node))
 
     def is_entered(self, node: cst.CSTNode) -> bool:
         """Whether this code, or what it calls, starts something in a sandbox."""
-        return self._reached(node, self._enters, _REACH)
+        return self._reaches(node, self._enters)
 
     def is_written_in(self, node: cst.CSTNode) -> bool:
         """Whether this code itself does."""
-        return self._reached(node, self._enters, 0)
+        return self._holds(node, self._enters)
 
     def is_touched(self, node: cst.CSTNode) -> bool:
         """Whether this code imports a sandbox, looks for one or uses one."""
-        return self._reached(node, self._touches, _REACH)
+        return self._reaches(node, self._touches)
 
-    def _reaches(self, node: cst.CSTNode, check: _Check, reach: int) -> bool:
-        is_near = self.may_be_in(node)
-        if is_near and any(map(check, self._telling(node))):
-            return True
-        reach -= 1 if is_near else 2
-        if reach < 0:
-            return False
+    def _has_own(self, node: cst.CSTNode, check: _Check) -> bool:
+        return self.may_be_in(node) and any(map(check, self._telling(node)))
+
+    def _reaches(self, node: cst.CSTNode, check: _Check) -> bool:
+        def edges(ref: Ref) -> list[Ref] | None:
+            if self._holds(ref.node, check):
+                return None
+            depth = sum(2 - self.may_be_in(one.node) for one in ref.trail())
+            return [*map(ref.to, self._called_by(ref.node))] if depth <= _REACH else []
+
+        return _finds(node, edges, MAX_SIDE_STEPS)
+
+    def _called(self, node: cst.CSTNode) -> list[cst.CSTNode]:
         picked = node.value if isinstance(node, cst.Assign | cst.Return) else node
         called = [call.func for call in self._telling(node) if isinstance(call, cst.Call)]
         called += [picked] if isinstance(picked, cst.Name | cst.Attribute) else []
-        callees = (one for callee in called for one in self._callees(callee))
-        return any(self._reached(one, check, reach) for one in callees if self._may_open(one))
+        return [one for callee in called for one in self._callees(callee) if self._may_open(one)]
 
     def _may_open(self, function: cst.CSTNode) -> bool:
         """Far from any sandbox, only so many functions are read for one sink."""
@@ -108,22 +95,22 @@ class Sandboxes:
     def _enters(self, node: cst.CSTNode) -> bool:
         names = self.flow.names(node.func) if isinstance(node, cst.Call) else []
         return (
-            any(map(_ENTERS.fullmatch, names))
+            any(SANDBOXES.lists(kind, names) for kind in ("libraries", "entries"))
             or any(runner.matches(names) for runner in self.flow.models.runners)
             or any(map(self.confines, self._commands(node)))
         )
 
     def confines(self, command: Command) -> bool:
         jailed = launched(
-            command, lambda word: any(map(JAIL.fullmatch, word_spellings(self.flow, word)))
+            command, lambda word: any(map(JAIL.fullmatch, filled(self.flow, word.template)))
         )
         return bool(jailed or engine_words(self.flow, command))
 
     def _commands(self, node: cst.CSTNode) -> list[Command]:
         if isinstance(node, cst.List | cst.Tuple):
-            texts = (nodes.string_value(one.value) or "" for one in node.elements)
+            words = (nodes.string_value(one.value) or "" for one in node.elements)
             is_command = any(
-                text == "run" or text.startswith("-") or is_sandbox(text) for text in texts
+                text == "run" or text.startswith("-") or is_sandbox(text) for text in words
             )
             return commands_in(self.flow, Given(node)) if is_command else []
         if isinstance(node, cst.Call):
@@ -137,14 +124,15 @@ class Sandboxes:
             statement = self.tree.parent(node)
             is_from = isinstance(statement, cst.ImportFrom)
             imported = getattr(statement, "module", None) if is_from else node.name
-            return bool(_LIBRARY.fullmatch(nodes.dotted(imported))) or self._imports_runner(node)
+            return _is_library([nodes.dotted(imported)]) or self._imports_runner(node)
         if isinstance(node, cst.SimpleString):
-            return bool(_SIGNS.fullmatch(nodes.string_value(node) or ""))
+            return SANDBOXES.fits("sign", nodes.string_value(node) or "")
         if isinstance(node, cst.Call):
-            if nodes.called_name(node) in _LOOKUPS and node.args:
-                names = spellings(self.flow, Given(node.args[0].value))
-                return any(is_sandbox(name) or _LIBRARY.fullmatch(name) for name in names)
-            if any(map(_LIBRARY.fullmatch, self.flow.names(node.func))):
+            called = self.flow.names(node.func)
+            if SANDBOXES.lists("lookups", called) and node.args:
+                wanted = texts(self.flow, Given(node.args[0].value))
+                return any(map(is_sandbox, wanted)) or _is_library(wanted)
+            if _is_library(called):
                 return True
         return self._enters(node) or any(
             launched(command, lambda word: is_engine(self.flow, word))
@@ -159,14 +147,14 @@ class Sandboxes:
 
     def is_probe(self, test: cst.CSTNode) -> bool:
         """Whether its value depends on a sandbox being there."""
-        work = [test]
-        for count, node in enumerate(work):
-            if self.is_touched(node):
-                return True
-            if count < _MAX_CAUSES and isinstance(node, cst.BaseExpression):
-                causes = (one for operand in self._operands(node) for one in self._causes(operand))
-                work += [one for one in dict.fromkeys(causes) if one not in work][:_MAX_CAUSES]
-        return False
+
+        def edges(ref: Ref) -> list[Ref] | None:
+            if self.is_touched(ref.node):
+                return None
+            operands = _operands(ref.node) if isinstance(ref.node, cst.BaseExpression) else ()
+            return [ref.to(one) for operand in operands for one in self._causes(operand)]
+
+        return _finds(test, edges, _MAX_CAUSES)
 
     def _causes(self, operand: cst.CSTNode) -> Iterator[cst.CSTNode]:
         """What computes a value; for a constant, the `try` or the tests that choose it."""
@@ -182,14 +170,23 @@ class Sandboxes:
                         test for test, _ in islice(self.flow.control.conditions(value), _MAX_TESTS)
                     )
 
-    def _operands(self, test: cst.CSTNode) -> Iterator[cst.CSTNode]:
-        if isinstance(test, cst.UnaryOperation):
-            yield from self._operands(test.expression)
-        elif isinstance(test, cst.BooleanOperation):
-            yield from (*self._operands(test.left), *self._operands(test.right))
-        elif isinstance(test, cst.Comparison):
-            yield test.left
-        elif isinstance(test, cst.Call) and nodes.called_name(test) == "bool":
-            yield from nodes.positional(test)
-        elif not nodes.is_constant(test):
-            yield test
+
+def _finds(start: cst.CSTNode, edges: Edges, budget: int) -> bool:
+    """Whether a search comes to a place where it ends."""
+    return any(Mode.CUT not in one.mode for one in search([Ref(start)], edges, budget).ends)
+
+
+def _operands(test: cst.CSTNode) -> list[cst.CSTNode]:
+    if isinstance(test, cst.UnaryOperation):
+        return _operands(test.expression)
+    if isinstance(test, cst.BooleanOperation):
+        return _operands(test.left) + _operands(test.right)
+    if isinstance(test, cst.Call) and nodes.called_name(test) == "bool":
+        return [*nodes.positional(test)]
+    return (
+        [test.left] if isinstance(test, cst.Comparison) else [test] * (not nodes.is_constant(test))
+    )
+
+
+def _is_library(names: list[str]) -> bool:
+    return SANDBOXES.lists("libraries", names) or SANDBOXES.lists("engine-clients", names)

@@ -5,36 +5,19 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
-from execlint.catalog.programs import ENGINE
+from execlint.catalog.knowledge import Knowledge
+from execlint.catalog.programs import ENGINE, PROGRAMS
 from execlint.checks.child_python import is_python
-from execlint.checks.isolation.grants import is_each_variable, word_spellings
+from execlint.checks.isolation.host_access import is_each_variable
 from execlint.checks.isolation.walls import Options
 from execlint.flow.commands import Command, Word, launched
 from execlint.flow.questions import Flow
+from execlint.flow.strings import filled
 from execlint.flow.templates import HOLE
 from execlint.syntax import nodes
 
 _NO_WORD = Word("")
-_VERBS = ("run", "create", "exec", "cp")
-_NAMED_ENGINE = re.compile("docker|podman", re.IGNORECASE)
-_ENGINE_FLAG = re.compile(r"--(?:rm|privileged|network|cap-drop|cap-add|pids-limit)(?:=.*)?")
-_SWITCH = re.compile(
-    r"-[ditPq]+|--(?:rm|rmi|interactive|tty|detach|privileged|read-only|read-only-tmpfs|init"
-    r"|publish-all|no-healthcheck|no-hosts|oom-kill-disable|sig-proxy|quiet|env-host|replace"
-    r"|http-proxy|rootfs|use-api-socket|unsetenv-all|tls-verify|disable-content-trust|passwd)"
-)
-_SDK_NAMES = {
-    **dict.fromkeys(("-v", "--volume", "--mount"), "volumes"),
-    **dict.fromkeys(("--net", "--network"), "network_mode"),
-    **dict.fromkeys(("-u", "--user"), "user"),
-    **dict.fromkeys(("-m", "--memory"), "mem_limit"),
-    **{f"--{name}": f"{name}_mode" for name in ("pid", "ipc", "userns")},
-    **{
-        f"--{name}": name.replace("-", "_")
-        for name in ("privileged", "cap-add", "security-opt", "pids-limit")
-    },
-}
-_MOUNT_SOURCE = re.compile(r"(?:^|,)(?:source|src)=([^,]*)")
+_COMMAND = Knowledge("isolation/containers", "command")
 
 
 @dataclass
@@ -51,11 +34,11 @@ class EngineCommand:
 
 def engine_words(flow: Flow, command: Command) -> Command:
     """The words from `run` or the like on, if they are given to a container engine."""
-    verb = next((n for n, word in enumerate(command) if word.text in _VERBS and n), 0)
+    verb = next((n for n, word in enumerate(command) if n and _COMMAND.fits("verb", word.text)), 0)
     before, after = command[:verb], command[verb:]
-    if not verb or any(word.text in ("compose", "network", "volume") for word in before):
+    if not verb or any(_COMMAND.fits("other-object", word.text) for word in before):
         return []
-    is_telling = any(_ENGINE_FLAG.fullmatch(word.text) for word in after)
+    is_telling = any(_COMMAND.fits("telling-flag", word.text) for word in after)
 
     def is_wanted(word: Word) -> bool:
         return (is_telling and word.text == HOLE) or is_engine(flow, word)
@@ -64,12 +47,12 @@ def engine_words(flow: Flow, command: Command) -> Command:
 
 
 def is_engine(flow: Flow, word: Word) -> bool:
-    if word.text == HOLE and _NAMED_ENGINE.search(nodes.last_name(word.holes[0].node)):
+    if word.text == HOLE and PROGRAMS.fits("named-engine", nodes.last_name(word.holes[0].node)):
         return True
-    return any(map(ENGINE.fullmatch, word_spellings(flow, word)))
+    return any(map(ENGINE.fullmatch, filled(flow, word.template)))
 
 
-def read(flow: Flow, command: Command) -> EngineCommand | None:
+def engine_command(flow: Flow, command: Command) -> EngineCommand | None:
     words = engine_words(flow.in_file, command)
     if not words:
         return None
@@ -93,11 +76,11 @@ def read(flow: Flow, command: Command) -> EngineCommand | None:
 
 def _as_flags(flow: Flow, word: Word) -> list[str]:
     """The whole options that a variable can hold, as in `"--network=none" if offline else ""`."""
-    texts = [] if word.is_many else word_spellings(flow, word)
+    texts = [] if word.is_many else filled(flow, word.template)
     return [
         text.replace(HOLE, "*")
         for text in texts
-        if text.startswith("-") and ("=" in text or _SWITCH.fullmatch(text))
+        if text.startswith("-") and ("=" in text or _COMMAND.fits("switch", text))
     ]
 
 
@@ -114,7 +97,7 @@ def _precedes_target(flow: Flow, found: EngineCommand, rest: Command) -> bool:
 def _read_option(flow: Flow, found: EngineCommand, word: Word, rest: Command) -> None:
     """Takes the option's value from `rest`, where it stands there."""
     flag, equals, _ = word.text.partition("=")
-    if _SWITCH.fullmatch(flag):
+    if _COMMAND.fits("switch", flag):
         value = word.cut(len(flag) + 1) if equals else Word("true")
     elif not flag.startswith("--") and len(flag) > 2:
         flag, value = flag[:2], word.cut(2)
@@ -128,21 +111,19 @@ def _read_option(flow: Flow, found: EngineCommand, word: Word, rest: Command) ->
         found.name = value
     elif flag == "--entrypoint":
         found.entrypoint = [value]
-    else:
-        _apply(flow, found.options, flag, value)
+    elif name := _COMMAND["options"].get(flag):
+        _apply(flow, found.options, name, value)
 
 
-def _apply(flow: Flow, options: Options, flag: str, value: Word) -> None:
-    if flag in ("-e", "--env") and value.text.startswith(HOLE):
-        options.has_environment |= is_each_variable(flow, value.holes[0])
-    elif flag == "--env-host" or (flag in ("-e", "--env") and value.text == "*"):
-        options.has_environment |= value.text != "false"
-    elif flag == "--use-api-socket":
+def _apply(flow: Flow, options: Options, name: str, value: Word) -> None:
+    if name == "environment":
+        is_all = value.text.startswith(HOLE) and is_each_variable(flow, value.holes[0])
+        options.add("env_host", ["true"] * (is_all or value.text == "*"))
+    elif name == "api_socket":
         options.add("volumes", ["docker.sock"])
-    elif name := _SDK_NAMES.get(flag):
-        texts = word_spellings(flow, value)
-        if flag == "--mount":
-            texts = [source for text in texts for source in _MOUNT_SOURCE.findall(text)]
-        if name == "volumes":
-            options.mounted += value.holes
-        options.add(name, texts)
+    else:
+        found = filled(flow, value.template)
+        if name == "mounts":
+            name, found = "volumes", re.findall(_COMMAND["mount-source"], ",".join(found))
+        options.mounted += value.holes if name == "volumes" else ()
+        options.add(name, found)

@@ -2,26 +2,24 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from posixpath import basename
 
 import libcst as cst
 
-from execlint.catalog.programs import SHELL
+from execlint.catalog.knowledge import Knowledge
+from execlint.catalog.programs import PROGRAMS, SHELL
 from execlint.checks.child_python import is_python, program
 from execlint.finding import Severity
 from execlint.flow.calls import Given
-from execlint.flow.commands import RUNS_NEXT, Command, Word, launched, single_commands
+from execlint.flow.commands import FROM_FILE, RUNS_NEXT, Command, Word, launched, single_commands
 from execlint.flow.files import written_to, written_under
 from execlint.flow.origins import trace
 from execlint.flow.questions import Flow
 from execlint.flow.templates import HOLE
 
-_OTHER_INTERPRETER = re.compile(r"(?:.*/)?(?:node|nodejs|bun|ruby|perl|php|lua|Rscript|julia)")
-_RUNS_NEXT_ELSEWHERE = re.compile(r"-[epr]|--eval")
-_PYTHON_IMAGE = re.compile(r"(?:.*/)?(?:python|pypy)(?:[:@].*)?")
+_CONTAINERS = Knowledge("isolation/containers")
 
 
 @dataclass(frozen=True)
@@ -35,11 +33,8 @@ class Inside:
 
     def texts(self, call: cst.Call, command: Command, image: Word | None = None) -> list[Given]:
         """The variable text that a command runs there. `call` gives it its standard input."""
-        if (
-            image
-            and _PYTHON_IMAGE.fullmatch(image.text)
-            and (not command or command[0].text == "<")
-        ):
+        is_default = not command or command[0].text == FROM_FILE
+        if is_default and image and _CONTAINERS.fits("python-image", image.text):
             command = [Word("python"), *command]
         found: list[Given] = []
         echoed: dict[str, list[Given]] = {}
@@ -54,8 +49,8 @@ class Inside:
     def _run_by(self, call: cst.Call, command: Command) -> Iterator[Given]:
         started = launched(command, self._is_interpreter)
         if started:
-            is_other = _OTHER_INTERPRETER.fullmatch(started[0].text)
-            runs_next = _RUNS_NEXT_ELSEWHERE if is_other else RUNS_NEXT
+            is_other = PROGRAMS.fits("other-interpreter", started[0].text)
+            runs_next = PROGRAMS["other-runs-next"] if is_other else RUNS_NEXT.pattern
             yield from program(self.flow, call, started[1:], runs_next, self._scripts)
         elif command[0].text == HOLE:
             # A launcher takes any command too, so this is code only where a stranger chooses it.
@@ -63,7 +58,7 @@ class Inside:
             yield from command[0].holes if origin.severity is Severity.CRITICAL else ()
 
     def _is_interpreter(self, word: Word) -> bool:
-        is_named = SHELL.fullmatch(word.text) or _OTHER_INTERPRETER.fullmatch(word.text)
+        is_named = SHELL.fullmatch(word.text) or PROGRAMS.fits("other-interpreter", word.text)
         return bool(is_named) or is_python(self.flow, word)
 
     def _scripts(self, word: Word) -> list[cst.BaseExpression]:
