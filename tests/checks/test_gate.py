@@ -111,3 +111,11 @@ def test_a_look_alike_is_not_parsed_unless_the_run_is_exhaustive(text):
         return survey_source(gate, Source("a.py", text)).is_candidate
 
     assert (is_candidate(False), is_candidate(True)) == (False, True)
+
+
+@pytest.mark.parametrize("encoding", ["latin-1", "utf-16"])
+def test_a_file_that_does_not_decode_still_counts_as_a_caller(workspace, encoding):
+    caller = "from a import _run\n_run(input())  # é\n".encode(encoding)
+    workspace.write({"a.py": 'def _run(text):\n    eval(text)\n_run("1")\n', "b.py": caller})
+    [found] = check(no_cache=True).findings
+    assert "b.py could not be read" in [one.label for one in found.related]

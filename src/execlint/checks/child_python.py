@@ -11,7 +11,7 @@ import libcst as cst
 
 from execlint.catalog.programs import ENGINE, JAIL, PROGRAMS, PYTHON
 from execlint.checks.sinks import Sink
-from execlint.flow.calls import Given
+from execlint.flow.calls import CallSite, Given
 from execlint.flow.commands import (
     FROM_FILE,
     FROM_TEXT,
@@ -31,19 +31,19 @@ Scripts = Callable[[Word], list[cst.BaseExpression]]
 
 
 def program_texts(flow: Flow, sink: Sink) -> list[Given]:
-    call = sink.call
-    if call is None:
+    site = sink.site
+    if site is None:
         return []
 
     def is_program(word: Word) -> bool:
         return is_sandbox(word.text) or is_python(flow, word)
 
     found: list[Given] = []
-    for command in commands(flow, call, sink.model.argument, *sink.model.keywords):
+    for command in commands(flow, site, sink.model.argument, *sink.model.keywords):
         started = launched(command, is_program)
         if started and not is_sandbox(started[0].text):
-            scripts = _on_host(flow, call)
-            found += program(flow, call, started[1:], RUNS_NEXT.pattern, scripts)
+            scripts = _on_host(flow, site)
+            found += program(flow, site, started[1:], RUNS_NEXT.pattern, scripts)
     return list(dict.fromkeys(found))
 
 
@@ -70,13 +70,13 @@ def _names_python(flow: Flow, node: cst.CSTNode) -> bool:
     return is_this or bool(PYTHON.fullmatch(nodes.string_value(node) or ""))
 
 
-def _on_host(flow: Flow, call: cst.Call) -> Scripts:
+def _on_host(flow: Flow, site: CallSite) -> Scripts:
     flow = flow.in_file
 
     def written(word: Word) -> list[cst.BaseExpression]:
         found = [text for one in word.whole for text in written_to(flow, one.node)]
         name = "" if HOLE in basename(word.text) else basename(word.text)
-        folder = word.holes[0].node if word.holes else nodes.keyword(call, "cwd")
+        folder = word.holes[0].node if word.holes else site.keyword("cwd")
         return written_under(flow, folder, name) if name and folder and not found else found
 
     return written
@@ -84,7 +84,7 @@ def _on_host(flow: Flow, call: cst.Call) -> Scripts:
 
 def program(
     flow: Flow,
-    call: cst.Call,
+    site: CallSite,
     arguments: Command,
     runs_next: str,
     scripts: Scripts,
@@ -105,28 +105,24 @@ def program(
     else:
         if any(word.is_many for word in arguments):
             return []
-    return [*_redirected(flow, call, arguments), *map(Given, _standard_input(flow, call))]
+    return [*_redirected(flow, site, arguments), *_standard_input(flow, site)]
 
 
-def _redirected(flow: Flow, call: cst.Call, arguments: Command) -> Iterator[Given]:
+def _redirected(flow: Flow, site: CallSite, arguments: Command) -> Iterator[Given]:
     for operator, word in pairwise(arguments):
         if operator.text == FROM_TEXT:
             yield from word.holes
         elif operator.text == FROM_FILE:
-            yield from map(Given, _on_host(flow, call)(word))
+            yield from map(Given, _on_host(flow, site)(word))
 
 
-def _standard_input(flow: Flow, call: cst.Call) -> list[cst.BaseExpression]:
+def _standard_input(flow: Flow, site: CallSite) -> list[Given]:
     """What is given as `input`, written to the file given as `stdin`, or sent to the process."""
-    stream = nodes.keyword(call, "stdin")
-    is_file = stream and not PROGRAMS.lists("no-file", flow.names(stream))
-    found = [
-        nodes.keyword(call, "input"),
-        *(written_to(flow, stream) if stream and is_file else ()),
-    ]
-    feeds = flow.members_used(call, "communicate")
-    feeds += [
-        one for pipe in flow.members_used(call, "stdin") for one in flow.members_used(pipe, "write")
-    ]
-    found += [nodes.argument(sent, 0, "input") for sent in map(flow.tree.call_of, feeds) if sent]
-    return [one for one in found if one]
+    stream, text = site.keyword("stdin"), site.keyword("input")
+    found = [Given(text)] if text else []
+    if stream and not PROGRAMS.lists("no-file", flow.names(stream)):
+        found += map(Given, written_to(flow, stream))
+    pipes = flow.members_used(site.node, "stdin")
+    feeds = flow.method_calls(site.node, "communicate")
+    feeds += [one for pipe in pipes for one in flow.method_calls(pipe, "write")]
+    return found + [given for one in feeds for given in one.argument(0, "input")]

@@ -139,7 +139,7 @@ def survey(gate: Gate, path: str, data: bytes, digest: str) -> Facts:
         is_candidate = watched.may_occur() and _holds(watched, load_source(path, data))
         return Facts(digest, is_candidate, _is_marked(text), *taken, " ".join(gate.borrowed(taken)))
     except SourceError:
-        return Facts(digest, is_candidate=_could_hold_sink(gate, data))
+        return _undecoded(gate, data, digest)
 
 
 def _holds(watched: Watched, source: Source) -> bool:
@@ -164,13 +164,18 @@ def _rough_text(path: str, data: bytes) -> str | None:
     return searchable_bytes(data)
 
 
-def _could_hold_sink(gate: Gate, data: bytes) -> bool:
-    """For bytes that do not decode. They are ruled out only if any word would be seen in them."""
+def _undecoded(gate: Gate, data: bytes, digest: str) -> Facts:
+    """It is ruled out only if any word would be seen in its bytes.
+
+    Its imports are kept, so that it can be named as a caller that could not be read.
+    """
     has_coding_line = any(b"coding" in line for line in data.split(b"\n", 2)[:2])
-    if has_coding_line or b"\0" in data or re.search(rb"\\u(?:00[5-7]|[fF]{2})", data):
-        return True
-    text = as_python_reads(data.decode(errors="replace")).replace("\\n", "\n").replace("\\t", " ")
-    return bool(gate.watched(text, imports(text)))
+    is_obscure = has_coding_line or b"\0" in data or re.search(rb"\\u(?:00[5-7]|[fF]{2})", data)
+    # UTF-16 and UTF-32 spell ASCII with NULs between.
+    text = as_python_reads(data.replace(b"\0", b"").decode(errors="replace"))
+    text = text.replace("\\n", "\n").replace("\\t", " ")
+    taken = imports(text)
+    return Facts(digest, bool(is_obscure or gate.watched_alone(text, taken)), False, *taken)
 
 
 def survey_source(gate: Gate, source: Source, digest: str = "") -> Facts:

@@ -53,6 +53,10 @@ class CallSite(NamedTuple):
             return [Given(self.rest[0].node, (Item(position - len(self.positional)),)), *unpacked]
         return [*self.rest, *unpacked]
 
+    def keyword(self, *names: str) -> cst.BaseExpression | None:
+        """Only where it is written out."""
+        return next((given.node for name, given in self.keywords if name in names), None)
+
     def given_to(
         self, function: Function, parameter: cst.Param, key: str | int | None = None
     ) -> list[Given]:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import libcst as cst
 
 from execlint.catalog.programs import LAUNCHERS, MANAGERS, SHELL
-from execlint.flow.calls import Given
+from execlint.flow.calls import CallSite, Given
 from execlint.flow.questions import Flow
 from execlint.flow.ref import Mode, Ref
 from execlint.flow.selectors import EACH
@@ -58,18 +58,21 @@ _Elements = list[tuple[cst.BaseExpression, bool]]
 """Each is one word, or with its flag a sequence of them."""
 
 
-def commands(flow: Flow, call: cst.Call, first: int, *keywords: str) -> list[Command]:
+def commands(flow: Flow, site: CallSite, first: int, *keywords: str) -> list[Command]:
     """The forms that a call's command can take: a list, separate arguments or a shell line."""
-    return flow.remembered(_commands, (call, first, keywords))
+    return flow.remembered(_commands, (site, first, keywords))
 
 
-def _commands(flow: Flow, question: tuple[cst.Call, int, tuple[str, ...]]) -> list[Command]:
-    call, first, keywords = question
-    if nodes.called_name(call).endswith(("_exec", "execl", "execlp")):
+def _commands(flow: Flow, question: tuple[CallSite, int, tuple[str, ...]]) -> list[Command]:
+    site, first, keywords = question
+    call = site.node
+    if isinstance(call, cst.Call) and nodes.called_name(call).endswith(
+        ("_exec", "execl", "execlp")
+    ):
         found = _Reader(flow).joined(_positional(call)[first:], 0)
     else:
-        given = nodes.argument(call, first, *keywords)
-        found = commands_in(flow, Given(given)) if given else []
+        givens = (one for one in site.argument(first, *keywords) if not one.path)
+        found = [command for given in givens for command in commands_in(flow, given)]
     return [one for command in found for one in single_commands(command)]
 
 

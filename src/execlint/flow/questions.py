@@ -404,6 +404,11 @@ class Flow:
         found = (self.tree.parent(one) for one in dict.fromkeys(wholes))
         return [one for one in found if isinstance(one, cst.Attribute) and one.attr.value == name]
 
+    def method_calls(self, node: cst.CSTNode, name: str) -> list[CallSite]:
+        """The calls of those, also where a thread or a `partial` makes them."""
+        methods = [Ref(one) for one in self.members_used(node, name)]
+        return [one for one in callers.calls_of(self, methods).calls if not one.doubt]
+
     def reads(self, target: cst.BaseExpression) -> list[cst.BaseExpression]:
         """Where the value that is bound to a target is read, in its module."""
         if isinstance(target, cst.Tuple | cst.List):

@@ -101,10 +101,10 @@ class _Search:
         word = function.name.value
         is_searched = function in self.carriers or self.sandboxes.may_be_in(function)
         for site in self.flow.callers(function) if is_searched else ():
+            route = self.flow.usage(function).routes.get(site.node)
             yield site.node
-            if isinstance(site.node, cst.Call) and nodes.called_name(site.node) != word:
-                steps = (one for end in self.flow.ends(site.node.func) for one in end.trail())
-                yield from (one.node for one in steps if nodes.last_name(one.node) == word)
+            if route and nodes.called_name(site.node) != word:
+                yield from (one.node for one in route.trail() if nodes.last_name(one.node) == word)
         owner = self.tree.class_of(function)
         if owner and is_searched and self._is_used_near_sandbox(owner):
             yield from (site.node for site in self.flow.callers(owner))
@@ -158,10 +158,10 @@ class _Search:
 
     def _is_wrapped(self) -> bool:
         """Whether the sink's own command is a confined one in some of its forms."""
-        call, model = self.exposure.sink.call, self.exposure.sink.model
-        if not call or model.takes != "command" or not self.sandboxes.may_be_in(call):
+        site, model = self.exposure.sink.site, self.exposure.sink.model
+        if not site or model.takes != "command" or not self.sandboxes.may_be_in(site.node):
             return False
-        forms = commands(self.flow, call, model.argument, *model.keywords)
+        forms = commands(self.flow, site, model.argument, *model.keywords)
         return any(map(self.sandboxes.confines, forms))
 
     def _is_fallback(self, fork: _Fork, place: cst.CSTNode) -> bool:

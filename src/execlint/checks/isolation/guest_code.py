@@ -12,7 +12,7 @@ from execlint.catalog.knowledge import Knowledge
 from execlint.catalog.programs import PROGRAMS, SHELL
 from execlint.checks.child_python import is_python, program
 from execlint.finding import Severity
-from execlint.flow.calls import Given
+from execlint.flow.calls import CallSite, Given
 from execlint.flow.commands import FROM_FILE, RUNS_NEXT, Command, Word, launched, single_commands
 from execlint.flow.files import written_to, written_under
 from execlint.flow.origins import trace
@@ -31,27 +31,27 @@ class Inside:
     """The host's files and folders that are mounted or copied in."""
     archives: tuple[Given, ...] = ()
 
-    def texts(self, call: cst.Call, command: Command, image: Word | None = None) -> list[Given]:
-        """The variable text that a command runs there. `call` gives it its standard input."""
+    def texts(self, site: CallSite, command: Command, image: Word | None = None) -> list[Given]:
+        """The variable text that a command runs there. `site` gives it its standard input."""
         is_default = not command or command[0].text == FROM_FILE
         if is_default and image and _CONTAINERS.fits("python-image", image.text):
             command = [Word("python"), *command]
         found: list[Given] = []
         echoed: dict[str, list[Given]] = {}
         for single in single_commands(command):
-            found += self._run_by(call, single)
+            found += self._run_by(site, single)
             if len(single) > 2 and single[0].text in ("echo", "printf") and single[-2].text == ">":
                 echoed[single[-1].text] = [hole for word in single[:-2] for hole in word.holes]
             elif started := launched(single, self._is_interpreter):
                 found += [hole for word in started[1:2] for hole in echoed.get(word.text, ())]
         return found
 
-    def _run_by(self, call: cst.Call, command: Command) -> Iterator[Given]:
+    def _run_by(self, site: CallSite, command: Command) -> Iterator[Given]:
         started = launched(command, self._is_interpreter)
         if started:
             is_other = PROGRAMS.fits("other-interpreter", started[0].text)
             runs_next = PROGRAMS["other-runs-next"] if is_other else RUNS_NEXT.pattern
-            yield from program(self.flow, call, started[1:], runs_next, self._scripts)
+            yield from program(self.flow, site, started[1:], runs_next, self._scripts)
         elif command[0].text == HOLE:
             # A launcher takes any command too, so this is code only where a stranger chooses it.
             origin = trace(self.flow, command[0].holes).origin

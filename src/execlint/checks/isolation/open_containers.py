@@ -19,7 +19,7 @@ from execlint.checks.isolation.walls import Gap, Options
 from execlint.checks.prose import listed
 from execlint.checks.sinks import Sink
 from execlint.finding import Finding, Origin, Severity
-from execlint.flow.calls import Given, direct
+from execlint.flow.calls import CallSite, Given
 from execlint.flow.commands import Command, Word, commands, commands_in
 from execlint.flow.origins import trace
 from execlint.flow.questions import Flow
@@ -34,12 +34,12 @@ class _Container:
     """One form that a call's container can take."""
 
     options: Options
-    runs: dict[cst.Call, list[Given]] = field(default_factory=dict)
+    runs: dict[CallSite, list[Given]] = field(default_factory=dict)
     """The text that each call hands to it."""
 
-    def is_handed(self, call: cst.Call, texts: list[Given], user: list[str] | None = None) -> None:
+    def is_handed(self, site: CallSite, texts: list[Given], user: list[str] | None = None) -> None:
         if texts:
-            self.runs.setdefault(call, []).extend(texts)
+            self.runs.setdefault(site, []).extend(texts)
             if user:
                 self.options.values["user"] = user
 
@@ -47,22 +47,22 @@ class _Container:
 def open_containers(file: CheckedFile) -> Iterator[Finding]:
     flow = file.flow
     started = [one for sink in file.sinks() for one in _engine_commands(flow, sink)]
-    for call in dict.fromkeys(call for call, _ in started):
+    for site in dict.fromkeys(site for site, _ in started):
         forms = [
-            _from_command(flow, call, one, started)
+            _from_command(flow, site, one, started)
             for at, one in started
-            if at is call and one.verb != "cp"
+            if at is site and one.verb != "cp"
         ]
-        yield from _judged(flow, call, forms, "command")
+        yield from _judged(flow, site, forms, "command")
     for sink in file.sinks():
-        if sink.call and sink.model.rule == _CODE:
-            is_session = SESSION.lists("names", flow.names(sink.call.func))
-            forms = (_from_session if is_session else _from_sdk)(flow, sink.call)
-            yield from _judged(flow, sink.call, forms, "session" if is_session else "sdk")
+        if sink.site and sink.model.rule == _CODE:
+            is_session = SESSION.lists("names", sink.model.names)
+            forms = (_from_session if is_session else _from_sdk)(flow, sink.site, sink.name)
+            yield from _judged(flow, sink.site, forms, "session" if is_session else "sdk")
 
 
 def _judged(
-    flow: Flow, call: cst.Call, forms: list[_Container], style: _Style
+    flow: Flow, site: CallSite, forms: list[_Container], style: _Style
 ) -> Iterator[Finding]:
     if not (forms := [one for one in forms if one.runs]):
         return
@@ -76,11 +76,11 @@ def _judged(
     if traced.origin is Origin.OWN:
         return
     tree = flow.tree
-    elsewhere = [run for one in forms for run in one.runs if run is not call]
+    elsewhere = [run.node for one in forms for run in one.runs if run.node is not site.node]
     unsaid = [one for one in missing if all(one.option != other.option for other in removed)]
     yield isolation_finding(
         tree,
-        call,
+        site.node,
         _CODE,
         f"code is run in a container that {listed([one.what for one in removed + unsaid])}",
         _advice(removed, missing, style),
@@ -100,15 +100,15 @@ def _advice(removed: list[Gap], missing: list[Gap], style: _Style) -> str:
     return "; ".join([f"drop {listed(dropped)}"] * bool(dropped) + [f"add {added}"] * bool(added))
 
 
-def _engine_commands(flow: Flow, sink: Sink) -> Iterator[tuple[cst.Call, EngineCommand]]:
-    if sink.call and sink.model.takes == "command":
-        for command in commands(flow, sink.call, sink.model.argument, *sink.model.keywords):
+def _engine_commands(flow: Flow, sink: Sink) -> Iterator[tuple[CallSite, EngineCommand]]:
+    if sink.site and sink.model.takes == "command":
+        for command in commands(flow, sink.site, sink.model.argument, *sink.model.keywords):
             if found := engine_command(flow, command):
-                yield sink.call, found
+                yield sink.site, found
 
 
 def _from_command(
-    flow: Flow, call: cst.Call, started: EngineCommand, others: list[tuple[cst.Call, EngineCommand]]
+    flow: Flow, site: CallSite, started: EngineCommand, others: list[tuple[CallSite, EngineCommand]]
 ) -> _Container:
     """`others` may run something in the container later, or copy a file into it."""
     found = _Container(started.options)
@@ -116,18 +116,18 @@ def _from_command(
     later = [
         (at, one)
         for at, one in others
-        if started.verb != "exec" and _is_for(flow, one, started.name, call)
+        if started.verb != "exec" and _is_for(flow, one, started.name, site)
     ]
     copied = [hole for _, one in later if one.verb == "cp" for hole in one.target.holes]
     inside = Inside(flow, started.options.mounted + copied)
-    found.is_handed(call, inside.texts(call, started.entrypoint + started.inside, started.target))
+    found.is_handed(site, inside.texts(site, started.entrypoint + started.inside, started.target))
     for other, one in later:
         if one.verb == "exec":
             found.is_handed(other, inside.texts(other, one.inside), one.options.get("user"))
     return found
 
 
-def _is_for(flow: Flow, command: EngineCommand, name: Word | None, started: cst.Call) -> bool:
+def _is_for(flow: Flow, command: EngineCommand, name: Word | None, started: CallSite) -> bool:
     """Whether a command names a container, or gives the id that its start printed."""
     if command.verb not in ("exec", "cp"):
         return False
@@ -136,7 +136,7 @@ def _is_for(flow: Flow, command: EngineCommand, name: Word | None, started: cst.
         return name is not None and word.text.partition(":")[0] == name.text
     if name and name.holes and _is_same(flow, word.holes[0].node, name.holes[0].node):
         return True
-    return any(one.node is started for one in trace(flow, word.holes[:1]).steps)
+    return any(one.node is started.node for one in trace(flow, word.holes[:1]).steps)
 
 
 def _is_same(flow: Flow, one: cst.CSTNode, other: cst.CSTNode) -> bool:
@@ -147,52 +147,51 @@ def _is_same(flow: Flow, one: cst.CSTNode, other: cst.CSTNode) -> bool:
     return bool(marks(one) & marks(other))
 
 
-def _from_sdk(flow: Flow, call: cst.Call) -> list[_Container]:
-    found = _Container(call_options(flow, call))
-    if SDK.lists("runs-in-existing", flow.names(call.func)):
+def _from_sdk(flow: Flow, site: CallSite, name: str) -> list[_Container]:
+    found = _Container(call_options(flow, site))
+    if SDK.lists("runs-in-existing", [name]):
         found.options.is_complete = False
-        _executed(found, Inside(flow, []), call)
+        _executed(found, Inside(flow, []), site)
         return [found]
-    copies = (direct(one).argument(1, "data") for one in _method_calls(flow, call, "put_archive"))
+    copies = (one.argument(1, "data") for one in _method_calls(flow, site, "put_archive"))
     inside = Inside(flow, found.options.mounted, tuple(one for data in copies for one in data))
-    for entrypoint in _argument(flow, call, None, "entrypoint") or [[]]:
-        for command in _argument(flow, call, 1, "command") or [[]]:
-            found.is_handed(call, inside.texts(call, entrypoint + command))
-    for run in _method_calls(flow, call, "exec_run"):
+    for entrypoint in _argument(flow, site, None, "entrypoint") or [[]]:
+        for command in _argument(flow, site, 1, "command") or [[]]:
+            found.is_handed(site, inside.texts(site, entrypoint + command))
+    for run in _method_calls(flow, site, "exec_run"):
         _executed(found, inside, run)
     return [found]
 
 
-def _executed(container: _Container, inside: Inside, run: cst.Call) -> None:
+def _executed(container: _Container, inside: Inside, run: CallSite) -> None:
     user = call_options(inside.flow, run).get("user")
     for command in _argument(inside.flow, run, 0, "cmd", "command"):
         container.is_handed(run, inside.texts(run, command), user)
 
 
-def _argument(flow: Flow, call: cst.Call, position: int | None, *names: str) -> list[Command]:
-    givens = [one for one in direct(call).argument(position, *names) if flow.ends(*one)]
+def _argument(flow: Flow, site: CallSite, position: int | None, *names: str) -> list[Command]:
+    givens = [one for one in site.argument(position, *names) if flow.ends(*one)]
     forms = [command for given in givens for command in commands_in(flow, given)]
-    is_optional = position is None and not nodes.keyword(call, *names)
+    is_optional = position is None and not site.keyword(*names)
     return [one for one in forms if not (is_optional and one and one[0].is_many)]
 
 
-def _from_session(flow: Flow, call: cst.Call) -> list[_Container]:
-    if not (options := session_options(flow, call)):
+def _from_session(flow: Flow, site: CallSite, name: str) -> list[_Container]:
+    if not (options := session_options(flow, site, name)):
         return []
     found = _Container(options)
-    for run in _method_calls(flow, call, "run"):
-        found.is_handed(run, direct(run).argument(0, "code"))
-    for run in _method_calls(flow, call, "execute_command"):
+    for run in _method_calls(flow, site, "run"):
+        found.is_handed(run, run.argument(0, "code"))
+    for run in _method_calls(flow, site, "execute_command"):
         _executed(found, Inside(flow, []), run)
     return [found]
 
 
-def _method_calls(flow: Flow, made: cst.Call, method: str) -> list[cst.Call]:
+def _method_calls(flow: Flow, made: CallSite, method: str) -> list[CallSite]:
     """On the container that a call makes, as it is returned or as it is fetched again by name."""
-    tree, name, containers = flow.tree, nodes.keyword(made, "name"), [made]
-    for word in tree.module(made).names("get") if name else ():
+    tree, name, containers = flow.tree, made.keyword("name"), [made.node]
+    for word in tree.module(made.node).names("get") if name else ():
         lookup = tree.call_of(tree.reference(word))
         if name and lookup and lookup.args and _is_same(flow, lookup.args[0].value, name):
             containers.append(lookup)
-    members = (member for one in containers for member in flow.members_used(one, method))
-    return [call for call in map(tree.call_of, dict.fromkeys(members)) if call]
+    return [site for one in containers for site in flow.method_calls(one, method)]

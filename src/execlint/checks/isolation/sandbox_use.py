@@ -12,7 +12,7 @@ from execlint.catalog.knowledge import Knowledge
 from execlint.catalog.programs import JAIL
 from execlint.checks.child_python import is_sandbox
 from execlint.checks.isolation.engine_command import engine_words, is_engine
-from execlint.flow.calls import Given
+from execlint.flow.calls import Given, direct
 from execlint.flow.commands import Command, commands, commands_in, launched
 from execlint.flow.questions import Flow
 from execlint.flow.ref import Mode, Ref
@@ -116,7 +116,7 @@ class Sandboxes:
         if isinstance(node, cst.Call):
             model = self.flow.model(self._starters, node.func)
             if model:
-                return commands(self.flow, node, model.argument, *model.keywords)
+                return commands(self.flow, direct(node), model.argument, *model.keywords)
         return []
 
     def _touches(self, node: cst.CSTNode) -> bool:

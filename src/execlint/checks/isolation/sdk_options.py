@@ -9,7 +9,7 @@ import libcst as cst
 from execlint.catalog.knowledge import Knowledge
 from execlint.checks.isolation.host_access import is_each_variable
 from execlint.checks.isolation.walls import Options
-from execlint.flow.calls import Given, direct
+from execlint.flow.calls import CallSite, Given, direct
 from execlint.flow.questions import Flow
 from execlint.flow.selectors import EACH, Item
 from execlint.flow.strings import texts
@@ -22,29 +22,29 @@ SESSION = Knowledge("isolation/containers", "session")
 _Lookup = Callable[[str], list[Given]]
 
 
-def call_options(flow: Flow, call: cst.Call) -> Options:
+def call_options(flow: Flow, site: CallSite) -> Options:
     """Those of `run`, `create` or `exec_run`, or of the low-level client and its `host_config`."""
-    sites, config = [direct(call)], nodes.keyword(call, "host_config")
+    sites, config = [site], site.keyword("host_config")
     made = [end.node for end in flow.ends(config)] if config else []
     sites += [direct(one) for one in made if isinstance(one, cst.Call)]
-    found = _options(flow, lambda key: [one for site in sites for one in site.argument(None, key)])
+    found = _options(flow, lambda key: [one for at in sites for one in at.argument(None, key)])
     found.is_complete = all(
         SDK.lists("host-config", flow.names(getattr(one, "func", None))) for one in made
     )
     return found
 
 
-def session_options(flow: Flow, call: cst.Call) -> Options | None:
+def session_options(flow: Flow, site: CallSite, name: str) -> Options | None:
     """None where llm-sandbox starts no Docker or podman container of its own."""
-    backend = nodes.argument(call, 0, "backend")
-    passed = [one.node for end in flow.ends(backend) for one in end.trail()] if backend else []
+    ends = (end for one in site.argument(0, "backend") if not one.path for end in flow.ends(*one))
+    passed = [one.node for end in ends for one in end.trail()]
     backends = [nodes.string_value(one) or nodes.last_name(one) for one in passed]
     is_other = backends and not any(SESSION.fits("container-backend", one) for one in backends)
-    if is_other or nodes.keyword(call, *SESSION["borrowing"]):
+    if is_other or site.keyword(*SESSION["borrowing"]):
         return None
-    configs = direct(call).argument(None, "runtime_configs")
+    configs = site.argument(None, "runtime_configs")
     found = _options(flow, lambda key: [one.part(Item(key)) for one in configs])
-    found.add("mem_limit", [HOLE] * SESSION.lists("limits-memory", flow.names(call.func)))
+    found.add("mem_limit", [HOLE] * SESSION.lists("limits-memory", [name]))
     return found
 
 
@@ -52,13 +52,11 @@ def _options(flow: Flow, lookup: _Lookup) -> Options:
     def items(*keys: str) -> list[Given]:
         return [one.part(EACH) for key in keys for one in lookup(key)]
 
-    sources = items("volumes", "binds") + [
-        at for one in items("mounts") for at in _sources(flow, one)
-    ]
-    given = {name: lookup(name) for name in SDK["single"]} | {
-        name: items(name) for name in SDK["listed"]
-    }
-    given |= {"volumes": sources, "network_mode": given["network_mode"] + lookup("network")}
+    sources = items("volumes", "binds")
+    sources += [at for one in items("mounts") for at in _sources(flow, one)]
+    given = {name: lookup(name) for name in SDK["single"]}
+    given |= {name: items(name) for name in SDK["listed"]} | {"volumes": sources}
+    given["network_mode"] += lookup("network")
     found = Options(mounted=[at for one in sources for at in _folders(flow, one)])
     for name, values in given.items():
         found.add(name, [text for one in values for text in texts(flow, one)])
