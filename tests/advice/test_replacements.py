@@ -2,15 +2,17 @@
 
 import contextlib
 import io
+import re
 import runpy
 import sys
 from textwrap import dedent
 
 import pytest
 from marked import FIXTURES, analysed
-from remedies.support import require_libraries
+from remedies.support import IMAGE, require_engine, require_libraries
 
 PROGRAMS = FIXTURES / "replace" / "programs"
+CONTAINER = "container_remedy.py"
 
 
 def output_of(script):
@@ -46,6 +48,16 @@ def test_a_typical_program_prints_the_same(workspace, file):
     assert workspace.cli("check").status == 0
 
 
+def test_a_program_prints_the_same_from_a_container(workspace):
+    require_engine("podman", gvisor=False)
+    workspace.write({"program.py": (PROGRAMS / "monty_agent_tool.py").read_text()})
+    before = output_of("program.py")
+    assert "with the container remedy" in workspace.cli("replace", "program.py").out
+    module = re.sub(r'(?m)^IMAGE = ".*?"', f'IMAGE = "{IMAGE}"', workspace.read(CONTAINER).decode())
+    workspace.write({CONTAINER: module})
+    assert (output_of("program.py"), workspace.cli("check").status) == (before, 0)
+
+
 def program(body, *inputs, top=""):
     """One that prints what `body` returns or raises for each `text`."""
     lines = dedent(body).strip().replace("\n", "\n    ")
@@ -78,6 +90,16 @@ CASES = {
         + "print(use('WORD'.lower()))\n",
         "literal",
         "list(parse_literal(",
+    ),
+    "comment inside": (
+        program("return eval(  # a pair\n    text)[0]", "[1]"),
+        "literal",
+        "like_eval=True  # a pair\n    )[0]",
+    ),
+    "after a pattern": (
+        program("return eval(re.compile('x').sub('1', text))[0]", "[x]", top="import re"),
+        "literal",
+        "parse_literal(re.compile(",
     ),
     "bytes": (program("return eval(text.encode())[0]", "[1]"), "literal", "(text.encode(), "),
     "mapped": (
@@ -370,7 +392,9 @@ OBSTACLES = {
     "return eval(text, {'date': other})[0]": "may use `date`",
     "run = eval\nreturn run(text)[0]": "through another name",
     "return eval(*text)[0]": "with a star",
-    "return eval(  # why\n    text)[0]": "comment",
+    "return eval(text, other)[0]": "names in `other`",
+    "return eval(text, other)": "`--remedy` says",
+    "exec(text, other)\nexec(text[1:], other)": "two calls",
     "df.query(text, inplace=True)": "`inplace`",
     "sympy.parse_expr(text, transformations='all')": "`transformations`",
     "return jinja2.Template(text)": "rendered somewhere else",
@@ -383,6 +407,6 @@ def test_what_is_in_the_way_is_named(body, reason):
     lines = body.replace("\n", "\n    ")
     top = f"import jinja2, sqlite3, subprocess, sympy\n{TABLE}{ROBOT}"
     source = f"{top}def use(text, other):\n    {lines}\n"
-    (finding,) = analysed({"a.py": source.encode()})
+    finding = analysed({"a.py": source.encode()})[0]
     assert not finding.remedy.replaceable
     assert reason in finding.remedy.obstacle

@@ -38,6 +38,12 @@ LAYOUTS = {
     "absolute imports": (PACKAGE, f"import app.util\n{PAIR}{MAIN}", "app", [["-m", "app.sub.a"]]),
     "relative imports": (PACKAGE, f"from .. import util\n{PAIR}{MAIN}", "app", [IMPORTED]),
     "script in a package": (PACKAGE, PAIR + MAIN, "app/sub", [IMPORTED, ["app/sub/a.py"]]),
+    "neighbour named like a library": (
+        PACKAGE | {"app/sub/json.py": "", "app/sub/click.py": ""},
+        f"import json\nimport click\n{PAIR}",
+        "app/sub",
+        [IMPORTED],
+    ),
     "namespace package": ({}, PAIR, "app/sub", [IMPORTED]),
     "script": ({}, PAIR + MAIN, "app/sub", [["app/sub/a.py"]]),
     "stray __init__": (PACKAGE | {"__init__.py": ""}, PAIR, "app", [IMPORTED]),

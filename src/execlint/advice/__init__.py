@@ -15,15 +15,18 @@ from execlint.advice.replacements import rewrite_with_evaluator, rewrite_with_re
 from execlint.advice.wording import advice_for, own_evaluator, way_with
 from execlint.catalog.remedies import remedies
 from execlint.checks.exposure import Exposure
+from execlint.checks.guards import Guard
 from execlint.finding import Origin, Remedy
 from execlint.flow.questions import Flow
 
 
-def advise(flow: Flow, exposure: Exposure, evaluator: str, remedy: str = "") -> Remedy:
+def advise(
+    flow: Flow, exposure: Exposure, guards: list[Guard], evaluator: str, remedy: str = ""
+) -> Remedy:
     """With `remedy`, the user has said what the sink is for."""
-    clues = Clues(flow, exposure)
+    clues = Clues(flow, exposure, guards)
     purpose = purpose_of(clues)
-    if remedy and remedy != purpose.remedy:
+    if remedy and (remedy != purpose.remedy or not purpose.certainty):
         purpose = Purpose(remedy)
     is_expression = purpose.remedy in ("arithmetic", "rule") or not purpose.certainty
     evaluator = evaluator if is_expression and not remedy else ""
@@ -54,6 +57,6 @@ def advise(flow: Flow, exposure: Exposure, evaluator: str, remedy: str = "") -> 
 
 def suggest(evaluator: str, id: str, text: str) -> Remedy:
     """For a finding with no sink to read a purpose from."""
-    if evaluator and id in ("arithmetic", "condition"):
+    if evaluator and id in ("arithmetic", "rule", "condition"):
         return Remedy(id, own_evaluator(evaluator, text))
     return Remedy(id, way_with(id, f"`{remedies()[id].call.format(text=text, names='names')}`"))

@@ -10,12 +10,15 @@ from typing import NamedTuple
 import libcst as cst
 
 from execlint.advice import vocabulary
+from execlint.advice.examples import MAX_EXAMPLE
 from execlint.advice.namespaces import Namespace
-from execlint.advice.results import Result, result_of
+from execlint.advice.result_uses import Result, result_of
 from execlint.advice.screens import Screen, screens_of
-from execlint.advice.texts import MAX_EXAMPLE, Text
+from execlint.advice.texts import Text
 from execlint.advice.vocabulary import words
 from execlint.checks.exposure import Exposure
+from execlint.checks.guards import Guard
+from execlint.finding import Origin
 from execlint.flow.questions import Flow
 from execlint.syntax import nodes
 from execlint.syntax.tree import Function, find
@@ -43,13 +46,15 @@ class Words(NamedTuple):
 
 
 class Clues:
-    def __init__(self, flow: Flow, exposure: Exposure) -> None:
-        self.flow, self.tree = flow, flow.tree
+    def __init__(self, flow: Flow, exposure: Exposure, guards: list[Guard]) -> None:
+        self.flow, self.tree = flow.in_file, flow.tree
+        """A guess at intent is not worth a search of other files, beyond the trace that is made."""
         self.sink, self.trace = exposure.sink, exposure.trace
         self.module = self.tree.module(self.sink.node)
+        self._guards = guards
         self.origin = exposure.trace.origin
-        self.text = Text(flow, exposure)
-        self.namespace = Namespace(flow, self.sink)
+        self.text = Text(self.flow, exposure)
+        self.namespace = Namespace(self.flow if self.origin is Origin.OWN else flow, self.sink)
         self.is_exec = self.sink.model.rule == "XEC102"
         self.is_builtin = self.sink.model.rule == "XEC101" or self.is_exec
         self.library = self.sink.model.names[0].partition(".")[0] * ("." in self.sink.name)
@@ -57,11 +62,11 @@ class Clues:
 
     @cached_property
     def result(self) -> Result:
-        return result_of(self.flow, self.sink.node, self.trace)
+        return result_of(self.flow, self.sink.node)
 
     @cached_property
     def screens(self) -> Screen:
-        return screens_of(self.flow, self.text)
+        return screens_of(self.flow, self.text, self._guards)
 
     @cached_property
     def words(self) -> Words:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import builtins
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import count
 
@@ -12,6 +13,7 @@ import libcst as cst
 from execlint.advice.clues import Clues
 from execlint.catalog.remedies import remedies
 from execlint.finding import Edit, Fix, Replacement
+from execlint.flow.questions import Flow
 from execlint.flow.values import Alias, External
 from execlint.syntax import nodes
 from execlint.syntax.mask import comments
@@ -51,12 +53,17 @@ class Draft:
 
     def replace(self, node: cst.CSTNode, code: str, narrows: str) -> Draft:
         old = self._tree.text(node)
-        if len(comments(old)) > len(comments(code)):
-            raise Obstacle("a comment inside the call would be lost; move it out")
+        lost = [one for _, one in comments(old) if one not in code]
+        if lost and not (self._imports and code.endswith(")")):
+            raise Obstacle("a comment inside the call would be lost")
+        self.code, self.narrows = code, narrows
+        if lost:
+            line = self._module.source.line_at(self._tree.start(node))
+            code = f"{code[:-1]}  {'  '.join(lost)}\n{line[: len(line) - len(line.lstrip())]})"
         # Before Python 3.12, a field cannot hold its string's quotes; the old ones do fit.
         if string := self._tree.enclosing(node, cst.FormattedString, cst.TemplatedString):
             if string.quote[0] == '"' and "'" not in code and '"' not in old:
-                code = code.replace('"', "'")
+                self.code = code = code.replace('"', "'")
             field = self._tree.enclosing(node, cst.FormattedStringExpression)
             is_new = (mark in code and mark not in old for mark in (string.quote[0], "\\"))
             if any(is_new) or (field and field.equal):
@@ -64,7 +71,6 @@ class Draft:
         self._edit(self._tree.start(node), self._tree.end(node), code)
         if self._imports:
             self._import_line()
-        self.code, self.narrows = code, narrows
         return self
 
     def insert_after(self, statement: cst.CSTNode, line: str) -> None:
@@ -119,16 +125,21 @@ class Draft:
         stem = module.rpartition(".")[2]
         aliases = (stem + ("", "_", f"_{number}")[min(number, 2)] for number in count())
         name = next(alias for alias in aliases if self._is_free(alias, module))
-        offset, gap = _top(self._module)
+        offset, gap = self._top()
         statement = f"import {module}" if name == module else f"import {module} as {name}"
         self._edit(offset, offset, f"{statement}\n{gap}")
         return f"{name}.{member}"
 
     def _import_line(self) -> int:
         """Below the imports that come before the sink, some of which may need `sys.path` set."""
-        first = min(self._module.source.line_starts[one.line - 1] for one in self._edits[-1:])
-        ends = [one.end() for one in _TOP_IMPORT.finditer(self._module.code, 0, first)]
-        return self._module.source.position(ends[-1] if ends else _top(self._module)[0]).line
+        ends = self._flow.remembered(_import_ends, self._module)
+        count = bisect_right(ends, self._module.source.line_starts[self._edits[-1].line - 1])
+        return self._module.source.position(ends[count - 1] if count else self._top()[0]).line
+
+    def _top(self) -> tuple[int, str]:
+        if top := self._flow.remembered(_top, self._module):
+            return top
+        raise Obstacle("other code shares a line with the docstring or a __future__ import")
 
     def _visible(self, word: str) -> list[Binding]:
         bindings = self._flow.scopes.bindings
@@ -183,10 +194,15 @@ class Draft:
         self._edits.append(Edit(first.line, first.column, last.line, last.column, text))
 
 
-def _top(module: Module) -> tuple[int, str]:
+def _import_ends(_: Flow, module: Module) -> list[int]:
+    return [one.end() for one in _TOP_IMPORT.finditer(module.code)]
+
+
+def _top(_: Flow, module: Module) -> tuple[int, str] | None:
     """Where an import goes below all that has to open a file, and the blank lines after it."""
     code, text, starts = module.code, module.source.text, module.source.line_starts
-    first = _first_statement(code)
+    if (first := _first_statement(code)) is None:
+        return None
     line = module.source.position(first).line - 1
     if _IMPORT.match(code, first):
         return starts[line], ""
@@ -200,7 +216,7 @@ def _top(module: Module) -> tuple[int, str]:
     return starts[line], "\n\n" if _DEFINITION.match(code, first) else "\n"
 
 
-def _first_statement(code: str) -> int:
+def _first_statement(code: str) -> int | None:
     may_be_docstring = True
     for piece in pieces(code, 0, len(code)):
         if not (text := code[piece.start : piece.end].lstrip()):
@@ -210,4 +226,4 @@ def _first_statement(code: str) -> int:
         if ";" in text:
             break
         may_be_docstring = False
-    raise Obstacle("other code shares a line with the docstring or a __future__ import")
+    return None

@@ -9,13 +9,13 @@ import libcst as cst
 from execlint.advice import vocabulary as known
 from execlint.advice.clues import Clues
 from execlint.advice.drafts import Draft, Obstacle
+from execlint.advice.examples import is_literal
 from execlint.advice.lookups import rewrite_lookup
 from execlint.advice.operands import builtin_name
 from execlint.advice.purposes import Purpose
-from execlint.advice.results import Use
+from execlint.advice.result_uses import Use
 from execlint.advice.screens import Screen
 from execlint.advice.shapes import is_bracketed
-from execlint.advice.texts import is_literal
 from execlint.syntax import nodes
 
 NARROWS = {
@@ -53,7 +53,7 @@ def _expects_expressions(clues: Clues, is_json: bool) -> bool:
         (not is_json and (clues.namespace.offering or not all(map(is_literal, text.examples))))
         or clues.screens & _BEYOND_LITERALS
         or clues.result.uses & (Use.CALLED | Use.OBJECT | Use.TABLE)
-        or text.calls(*known.COMPILERS)
+        or text.compiles
         or (text.is_assembled and not is_bracketed(text.shape))
         or said.everywhere & (known.CALCULATOR | known.EXPRESSION)
         or said.text & (known.ARITHMETIC | known.CONDITION | known.PROGRAM | known.CALLABLE)

@@ -9,7 +9,7 @@ from execlint.advice.clues import Clues
 from execlint.advice.drafts import Draft, Obstacle
 from execlint.advice.namespaces import Entry, Kind, kind_of
 from execlint.advice.operands import mapping, source_text, variables
-from execlint.advice.results import Use, result_of
+from execlint.advice.result_uses import Use, result_of
 from execlint.syntax import nodes
 
 _NARROWS = (
@@ -25,7 +25,7 @@ def rewrite_isolated(draft: Draft, call: cst.Call) -> Draft:
         raise Obstacle("the call's value is used; it was always None, and would no longer be")
     if clues.result.uses & (Use.CALLED | Use.OBJECT | Use.TABLE):
         raise Obstacle("the result is used as an object, and only plain data comes back")
-    is_compiled = bool(clues.text.calls("compile"))
+    is_compiled = bool(clues.text.compiles)
     if (
         not clues.is_exec
         and not is_compiled
@@ -36,6 +36,10 @@ def rewrite_isolated(draft: Draft, call: cst.Call) -> Draft:
         text = f'{unparse}({parse}({text}.lstrip(), "<string>", "eval"))'
         if not isinstance(call.args[0].value, cst.Name | cst.Attribute | cst.Subscript | cst.Call):
             raise Obstacle("the text is built in the call; put it in a variable")
+    if _is_half_of_a_run(clues):
+        raise Obstacle(
+            "the program runs in two calls, and only data would last from one to the next"
+        )
     scope, entries = _scope(draft)
     functions = []
     for key, value, holder in dict.fromkeys(entries):
@@ -54,6 +58,18 @@ def rewrite_isolated(draft: Draft, call: cst.Call) -> Draft:
     wanted = "" if read is None else f"variables=[{', '.join(map(_quoted, read))}]"
     code = draft.call("run_in_scope", text, scope, listed, wanted if scope else "")
     return draft.replace(call, code, _NARROWS)
+
+
+def _is_half_of_a_run(clues: Clues) -> bool:
+    """As where `exec` runs all but the last line, and `eval` then gets that one's value."""
+    tree, control, sink = clues.tree, clues.flow.control, clues.sink.node
+    scope = nodes.dotted(next(iter(clues.namespace.given), None))
+    for other in filter(None, map(tree.call_of, clues.beside("exec", "eval"))):
+        first, second = sorted([sink, other], key=tree.start)
+        is_shared = scope and nodes.dotted(nodes.argument(other, 1)) == scope
+        if is_shared and nodes.called_name(first) == "exec" and control.in_order(first, second):
+            return True
+    return False
 
 
 def _quoted(key: str) -> str:
@@ -129,7 +145,7 @@ def _read_afterwards(clues: Clues) -> list[str] | None:
         is_private &= key is not None
         if read and key is not None:
             keys.append(key)
-            if result_of(clues.flow, read, clues.trace).uses & _LIVE:
+            if result_of(clues.flow, read).uses & _LIVE:
                 raise Obstacle(
                     f"`{key}` is used as an object afterwards; only plain data comes back"
                 )

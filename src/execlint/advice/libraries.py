@@ -10,7 +10,7 @@ from execlint.advice import vocabulary as known
 from execlint.advice.drafts import Draft, Obstacle
 from execlint.advice.namespaces import Kind, kind_of
 from execlint.advice.operands import LIKE_EVAL, fillings, mapping, variables
-from execlint.advice.results import Use
+from execlint.advice.result_uses import Use
 from execlint.flow.templates import HOLE
 from execlint.syntax import nodes
 

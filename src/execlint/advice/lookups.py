@@ -10,11 +10,11 @@ import libcst as cst
 from execlint.advice import vocabulary
 from execlint.advice.clues import Clues
 from execlint.advice.drafts import Draft, Obstacle
+from execlint.advice.examples import parse_expression
 from execlint.advice.operands import LIKE_EVAL, check_visible, filled, fillings, mapping
-from execlint.advice.results import Use
+from execlint.advice.result_uses import Use
 from execlint.advice.screens import Screen
 from execlint.advice.shapes import Access, access_in
-from execlint.advice.texts import parse_expression
 from execlint.flow.templates import HOLE
 from execlint.syntax import nodes
 from execlint.syntax.tree import find, walk
@@ -39,7 +39,7 @@ def rewrite_lookup(draft: Draft) -> Draft:
     filling = fillings(clues, text)
     if filling is None:
         # A template that was built earlier may have been built from variables that have changed.
-        if clues.text.shape or clues.text.calls("compile"):
+        if clues.text.shape or clues.text.compiles:
             raise Obstacle("the text is built in an earlier statement; write it in the call")
         if clues.text.is_assembled and not draft.remedy_id:
             raise Obstacle(_MORE_THAN_A_NAME)
@@ -119,8 +119,10 @@ def _table(draft: Draft, access: Access, examples: list[str]) -> str:
     """Where `look_up` finds a bare name."""
     clues = draft.clues
     if clues.namespace.given:
-        if access.name == HOLE and not examples and Use.CALLED not in clues.result.uses:
-            raise Obstacle("the text may be any expression over a namespace of live objects")
+        is_table = all(one.key for one in clues.namespace.entries) and clues.namespace.entries
+        is_name = access.name != HOLE or Use.CALLED in clues.result.uses or (examples and is_table)
+        if not is_name or any(map(clues.namespace.is_module_wide, clues.namespace.given)):
+            raise Obstacle("the text may be any expression over a namespace of objects")
         return mapping(clues, [], clues.namespace.offering) or "{}"
     if _locals_named(clues, access, examples):
         return f"{{**{draft.builtin('globals')}(), **{draft.builtin('locals')}()}}"

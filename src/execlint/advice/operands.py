@@ -11,6 +11,7 @@ from execlint.advice import vocabulary
 from execlint.advice.clues import Clues
 from execlint.advice.drafts import Draft, Obstacle
 from execlint.advice.namespaces import BUILTINS, written_items
+from execlint.advice.texts import is_compile
 from execlint.flow.selectors import Item
 from execlint.flow.templates import HOLE, holes, template
 from execlint.syntax import nodes
@@ -50,11 +51,11 @@ def source_text(draft: Draft, node: cst.BaseExpression) -> str:
     if isinstance(node, cst.Call) and nodes.called_name(node) in vocabulary.COMPILERS:
         return source_text(draft, _compiled(node))
     made = [one.node for one in clues.flow.ends(node)]
-    compiles = [one for one in made if nodes.called_name(one) == "compile"]
+    compiles = [one for one in made if is_compile(clues.flow, one)]
     if not compiles:
         if nodes.called_name(tree.call_given(node)) == "compile" and clues.text.calls("parse"):
             return f"{draft.imported('ast', 'unparse')}({tree.text(node)})"
-        if clues.sink.call is tree.call_given(node) and clues.text.calls("compile"):
+        if clues.sink.call is tree.call_given(node) and clues.text.compiles:
             raise Obstacle("the text is compiled elsewhere, and only the code object comes here")
         return tree.text(node)
     call, statement = compiles[0], tree.statement(compiles[0])
@@ -87,15 +88,14 @@ def _compiled(call: cst.Call) -> cst.BaseExpression:
 
 def _changes_between(clues: Clues, source: cst.BaseExpression, use: cst.CSTNode) -> bool:
     """Whether working `source` out again at `use` could give something else."""
-    tree, scopes = clues.tree, clues.flow.scopes
+    tree, scopes, statement = clues.tree, clues.flow.scopes, clues.tree.statement(source)
     if any(nodes.called_name(one) not in ("strip", "parse") for one in find(source, cst.Call)):
         return True
     names = [one for one in find(source, cst.Name) if scopes.is_read(one)]
     bindings = (one for name in names for one in scopes.bindings(scopes.scope(name), name.value))
-    start, end = tree.start(tree.statement(source)), tree.start(use)
-    loop = tree.enclosing(use, cst.For, cst.While)
-    end = tree.end(loop) if loop and not tree.contains(loop, source) else end
-    return any(start <= tree.start(one.target) < end for one in bindings)
+    precedes = clues.flow.control.precedes
+    later = (one.target for one in bindings if tree.start(one.target) >= tree.start(statement))
+    return any(precedes(one, use) for one in later)
 
 
 def fillings(clues: Clues, text: cst.BaseExpression) -> list[cst.BaseExpression] | None:
@@ -188,21 +188,15 @@ def variables(clues: Clues, *, unread_only: bool = False) -> Iterator[cst.Name]:
 def _is_set(clues: Clues, binding: Binding, by_definition: bool = False) -> bool:
     """Whether a binding has surely been made when the sink runs."""
     tree, owner, sink = clues.tree, binding.owner, clues.sink.node
-    if isinstance(owner, cst.Param):
-        return True
-    if isinstance(owner, cst.CompFor):
-        return not tree.contains(owner.iter, sink)
-    statement = tree.statement(owner)
+    if isinstance(owner, cst.Param | cst.CompFor):
+        return isinstance(owner, cst.Param) or not tree.contains(owner.iter, sink)
+    statement, scopes = tree.statement(owner), clues.flow.scopes
     if isinstance(statement, cst.For | cst.With):
         return not isinstance(owner, cst.NamedExpr) and tree.contains(statement.body, sink)
-    if not by_definition and not isinstance(statement, cst.Assign | cst.AnnAssign):
-        return False
-    is_small = isinstance(statement, cst.BaseSmallStatement)
-    block = tree.parent(tree.parent(statement) if is_small else statement)
-    word = nodes.dotted(binding.target)
-    others = clues.flow.scopes.bindings(clues.flow.scopes.scope(binding.target), word)
+    others = scopes.bindings(scopes.scope(binding.target), nodes.dotted(binding.target))
     is_deleted = any(isinstance(one.owner, cst.Del | cst.ExceptHandler) for one in others)
-    return tree.end(statement) <= tree.start(sink) and tree.contains(block, sink) and not is_deleted
+    is_wanted = by_definition or isinstance(statement, cst.Assign | cst.AnnAssign)
+    return is_wanted and not is_deleted and clues.flow.control.dominates(statement, sink)
 
 
 def mapping(clues: Clues, names: Iterable[str], given: Iterable[cst.BaseExpression]) -> str:

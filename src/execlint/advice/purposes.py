@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import ast
-import json
-from collections.abc import Callable
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -12,11 +10,18 @@ import libcst as cst
 
 from execlint.advice import vocabulary as known
 from execlint.advice.clues import Clues
+from execlint.advice.examples import (
+    TAKES,
+    is_call,
+    is_json,
+    is_literal,
+    is_number,
+    parse_expression,
+)
 from execlint.advice.namespaces import Kind, kind_of
-from execlint.advice.results import Use
+from execlint.advice.result_uses import Use
 from execlint.advice.screens import Screen
 from execlint.advice.shapes import access_in, is_bracketed, remedy_of_shape, split_assignment
-from execlint.advice.texts import is_literal, parse_expression
 from execlint.finding import Origin, Severity
 from execlint.flow.templates import HOLE
 from execlint.syntax import nodes
@@ -56,7 +61,10 @@ def purpose_of(clues: Clues) -> Purpose:
         purpose = _of_statements(clues)
     else:
         purpose = _widened(clues, _of_expression(clues)) if clues.is_builtin else _PROGRAM
-    return Purpose("trusted") if purpose == _PROGRAM and _runs_in_process(clues) else purpose
+    is_program = purpose == _PROGRAM or (
+        not purpose.certainty and clues.words.place & known.DEBUGGING
+    )
+    return Purpose("trusted") if is_program and _runs_in_process(clues) else purpose
 
 
 def _evident(remedy: str, condition: object = True, is_flag: bool = False) -> Purpose:
@@ -188,12 +196,13 @@ def _fills_fields(clues: Clues) -> Purpose | None:
 
 def _runs_programs(clues: Clues) -> Purpose | None:
     """`eval` of compiled statements, or the half of a code runner that gets the last value."""
-    modes = {
-        nodes.string_value(nodes.argument(one, 2, "mode")) for one in clues.text.calls("compile")
-    }
+    modes = {nodes.string_value(nodes.argument(one, 2, "mode")) for one in clues.text.compiles}
     in_function = isinstance(clues.tree.frame(clues.sink.node), cst.FunctionDef)
     falls_back = (in_function or "SyntaxError" in clues.caught) and any(
-        clues.tree.call_of(name) for name in clues.beside("exec")
+        call
+        and not isinstance(nodes.argument(call, 0), cst.FormattedString | cst.BinaryOperation)
+        and nodes.called_name(nodes.argument(call, 0)) != "format"
+        for call in map(clues.tree.call_of, clues.beside("exec"))
     )
     in_frame = any(nodes.last_name(one) in known.FRAME_SCOPES for one in clues.namespace.given)
     return _PROGRAM if modes & {"exec", "single"} or falls_back or in_frame else None
@@ -207,10 +216,11 @@ def _by_calls(clues: Clues) -> Purpose | None:
     if examples:
         roots = {*clues.text.free_names} - known.MATHS
         is_offered = any(clues.home(one) or one in clues.namespace.names for one in roots)
-        return Purpose("call") if is_offered and all(map(_is_call, examples)) else None
+        return Purpose("call") if is_offered and all(map(is_call, examples)) else None
     kinds = {kind_of(clues.flow, one.value) for one in clues.namespace.entries}
     is_component = clues.origin not in _FROM_AGENT and said.text & known.COMPONENT
-    if said.text & known.CALL or (is_component and not uses):
+    is_dropped = kinds and isinstance(clues.tree.parent(clues.sink.node), cst.Expr)
+    if said.text & known.CALL or is_dropped or (is_component and not uses):
         return Purpose("call")
     is_tools = kinds == {Kind.FUNCTION} and not clues.namespace.names & known.MATHS
     is_own = all(clues.home(one.key) for one in clues.namespace.entries)
@@ -255,7 +265,7 @@ def _by_truth(clues: Clues) -> Purpose | None:
 def _by_screens(clues: Clues) -> Purpose | None:
     screens = clues.screens
     if Screen.COMPARISON in screens:
-        return Purpose("rule")
+        return Purpose("arithmetic" if clues.words.everywhere & known.CALCULATOR else "rule")
     if Screen.ARITHMETIC in screens:
         said = clues.words.text | clues.words.function
         return Purpose("rule" if said & known.CONDITION else "arithmetic")
@@ -281,7 +291,7 @@ def _by_examples(clues: Clues) -> Purpose | None:
         return None
     if any(isinstance(one, ast.List | ast.Dict | ast.Tuple | ast.Set) for one in examples):
         return _data(clues)
-    if examples and all(map(_is_number, examples)) and not said.everywhere & known.CALCULATING:
+    if examples and all(map(is_number, examples)) and not said.everywhere & known.CALCULATING:
         return _evident("cast", clues.origin in _SETTINGS or Use.NUMBER in clues.result.uses)
     return None
 
@@ -378,50 +388,13 @@ def _data(clues: Clues, is_evident: object = True) -> Purpose:
 def _widened(clues: Clues, purpose: Purpose) -> Purpose:
     """The narrowest remedy, from this one up, that takes every text which the code shows."""
     examples = clues.text.examples
-    if purpose.remedy not in _TAKES or clues.text.shape:
+    if purpose.remedy not in TAKES or clues.text.shape:
         return purpose
     is_data = purpose.remedy in ("cast", "json", "literal")
     wider = ("literal", "arithmetic", "rule") if is_data else ("arithmetic", "rule")
     if purpose.remedy == "json":
-        if all(_is_json(one) for one in clues.text.samples if parse_expression(one)):
+        if all(is_json(one) for one in clues.text.samples if parse_expression(one)):
             return purpose
-    elif all(map(_TAKES[purpose.remedy], examples)):
+    elif all(map(TAKES[purpose.remedy], examples)):
         return purpose
-    return next((Purpose(one) for one in wider if all(map(_TAKES[one], examples))), purpose)
-
-
-def _is_json(text: str) -> bool:
-    try:
-        json.loads(text)
-    except ValueError:
-        return False
-    return True
-
-
-def _is_number(example: ast.expr) -> bool:
-    return is_literal(example) and type(ast.literal_eval(example)) in (int, float)
-
-
-def _is_call(example: ast.expr) -> bool:
-    if not isinstance(example, ast.Call) or not isinstance(example.func, ast.Name | ast.Attribute):
-        return False
-    return all(map(is_literal, [*example.args, *(one.value for one in example.keywords)]))
-
-
-def _is_arithmetic(example: ast.expr) -> bool:
-    beyond = ast.Dict | ast.Set | ast.comprehension | ast.Lambda | ast.keyword | ast.Slice
-    return not any(
-        isinstance(one, beyond | ast.In | ast.NotIn | ast.Is | ast.IsNot)
-        or (isinstance(one, ast.Constant) and not isinstance(one.value, int | float))
-        or (isinstance(one, ast.Name) and one.id in ("range", "sorted", "any", "all", "str"))
-        for one in ast.walk(example)
-    )
-
-
-_TAKES: dict[str, Callable[[ast.expr], bool]] = {
-    "cast": lambda one: is_literal(one) and isinstance(ast.literal_eval(one), int | float),
-    "json": is_literal,
-    "literal": is_literal,
-    "arithmetic": _is_arithmetic,
-    "rule": lambda one: not any(isinstance(part, ast.Lambda) for part in ast.walk(one)),
-}
+    return next((Purpose(one) for one in wider if all(map(TAKES[one], examples))), purpose)

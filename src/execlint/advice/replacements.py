@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import ast
-import math
 import re
 from collections.abc import Callable, Collection
 
@@ -12,6 +10,7 @@ import libcst as cst
 from execlint.advice import vocabulary as known
 from execlint.advice.clues import Clues
 from execlint.advice.drafts import Draft, Obstacle
+from execlint.advice.examples import is_literal, object_attribute, parse_expression
 from execlint.advice.fixes import NARROWS
 from execlint.advice.isolation import rewrite_isolated
 from execlint.advice.libraries import rewrite_library
@@ -28,10 +27,9 @@ from execlint.advice.operands import (
     variables,
 )
 from execlint.advice.purposes import Purpose
-from execlint.advice.results import Use
+from execlint.advice.result_uses import Use
 from execlint.advice.screens import Screen
 from execlint.advice.shapes import access_in, split_assignment
-from execlint.advice.texts import is_literal, parse_expression
 from execlint.flow.selectors import Item
 from execlint.flow.templates import HOLE
 from execlint.syntax import nodes
@@ -67,6 +65,9 @@ def rewrite_with_remedy(draft: Draft, purpose: Purpose) -> Draft:
         return rewrite_library(draft, remedy)
     builtin, call = builtin_name(clues), clues.sink.call
     kind = "flag" if purpose.is_flag else remedy
+    is_shown = clues.text.examples or clues.words.text & known.EXPRESSION
+    if not purpose.certainty and not is_shown and (call is None or remedy != "literal"):
+        raise Obstacle("the code does not show what the text is for; `--remedy` says it")
     if call is None:
         if kind not in (*_PARSERS, "arithmetic", "rule") or clues.is_exec:
             raise Obstacle(f"{builtin.value} is handed on here, and called somewhere else")
@@ -131,6 +132,9 @@ def _data(draft: Draft, kind: str, text: str) -> str:
             raise Obstacle(
                 f"the text may use `{key or clues.tree.text(value)}`, and data has no names"
             )
+    if kind != "json" and clues.namespace.offering and not clues.text.examples:
+        offered = clues.tree.text(clues.namespace.offering[0])
+        raise Obstacle(f"the text may use the names in `{offered}`, and data has no names")
     if clues.result.uses & (Use.CALLED | Use.OBJECT):
         raise Obstacle("the result is used as an object, which no literal gives")
     if kind == "json" and clues.screens & Screen.JSON:
@@ -195,11 +199,15 @@ def _evaluated(function: str, *keywords: str) -> Callable[[Draft, str], str]:
         clues = draft.clues
         if Use.CALLED in clues.result.uses or clues.text.shape.startswith("lambda"):
             raise Obstacle("the result is called, and the remedy gives only data")
-        parts = (part for one in clues.text.examples for part in ast.walk(one))
-        for part in (one for one in parts if isinstance(one, ast.Attribute)):
-            is_plain = part.attr in known.PLAIN_METHODS or part.attr in known.DATE_FIELDS
-            if not is_plain and not hasattr(math, part.attr):
-                raise Obstacle(f"the text reads `{ast.unparse(part)}`, and plain data has no such")
+        if attribute := object_attribute(clues.text.examples):
+            raise Obstacle(f"the text reads `{attribute}`, an attribute that plain data lacks")
+        is_unseen = clues.namespace.offering and not clues.text.examples
+        if (
+            Screen.ATTRIBUTES in clues.screens
+            and is_unseen
+            and not clues.namespace.names & known.MATHS
+        ):
+            raise Obstacle("its guard admits attributes, so the namespace may hold live objects")
         return draft.call(function, text, _names(draft), *keywords)
 
     return rewrite

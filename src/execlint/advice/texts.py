@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import ast
 import re
-import warnings
 from collections.abc import Iterator
 from functools import cached_property
 
 import libcst as cst
 
 from execlint.advice import vocabulary
+from execlint.advice.examples import MAX_EXAMPLE, free_names, parse_expression
+from execlint.advice.shapes import split_assignment
 from execlint.checks.exposure import Exposure
 from execlint.finding import Origin
 from execlint.flow.calls import Given
@@ -20,8 +21,6 @@ from execlint.flow.templates import HOLE, Template, holes, shape, template
 from execlint.syntax import nodes
 from execlint.syntax.tree import find
 
-MAX_EXAMPLE = 300
-"""Longer text is not parsed or matched: the sender of a file chooses how hard that is."""
 MAX_SAMPLE = 2000
 MAX_SAMPLES = 50
 MAX_CLEAN_UPS = 6
@@ -60,10 +59,15 @@ class Text:
         frame = self._tree.frame(self._exposure.sink.node)
         return [step.node for step in self.steps if self._tree.frame(step.node) is frame]
 
+    @cached_property
+    def compiles(self) -> list[cst.Call]:
+        """The calls that make a code object of it, which those of `re.compile` do not."""
+        return [one for one in self.calls("compile") if is_compile(self._flow, one)]
+
     def is_code_object(self, node: cst.CSTNode) -> bool:
         """Whether a node of its way comes after `compile`: that is called `code` whatever it is."""
         is_later = self.given and self._tree.start(node) > self._tree.end(self.given.node)
-        return bool(is_later and self.calls("compile"))
+        return bool(is_later and self.compiles)
 
     def calls(self, *names: str) -> list[cst.Call]:
         """The calls of these names that it passes through."""
@@ -125,7 +129,9 @@ class Text:
     @cached_property
     def examples(self) -> list[ast.expr]:
         """The defaults and constant arguments that it is seen to be, parsed."""
-        return [one for one in map(parse_expression, self.samples) if one is not None]
+        is_assigned = bool(split_assignment(self.shape)[1])
+        texts = (split_assignment(one)[is_assigned] if self.shape else one for one in self.samples)
+        return [one for one in map(parse_expression, texts) if one is not None]
 
     @cached_property
     def samples(self) -> list[str]:
@@ -136,12 +142,9 @@ class Text:
     def free_names(self) -> list[str]:
         """The variables that its fixed parts and its samples read and do not set."""
         texts = [self.shape.replace(HOLE, _FILLER), *self.samples]
-        found: list[str] = []
-        for tree in filter(None, (_parse(text, "exec") for text in texts)):
-            names = [one for one in ast.walk(tree) if isinstance(one, ast.Name)]
-            own = {one.id for one in names if not isinstance(one.ctx, ast.Load)}
-            found += (one.id for one in names if one.id not in own and _FILLER not in one.id)
-        return list(dict.fromkeys(found))
+        return [
+            *dict.fromkeys(one for text in texts for one in free_names(text) if _FILLER not in one)
+        ]
 
     @cached_property
     def is_json(self) -> bool:
@@ -173,6 +176,8 @@ class Text:
                 method, texts = nodes.called_name(value), self._strings(Given(raw), depth - 1)
                 match method, [nodes.string_value(arg.value) for arg in value.args]:
                     case "strip" | "lstrip" | "rstrip", []:
+                        yield from texts
+                    case "replace", [str(old), _] if old in vocabulary.JSON_CONSTANTS:
                         yield from texts
                     case "replace", [str(old), str(new)] if len(new) < MAX_CLEAN_UPS:
                         yield from (one[:MAX_SAMPLE].replace(old, new) for one in texts)
@@ -208,22 +213,5 @@ class Text:
         return is_source or bool(vocabulary.GIVES_BYTES.fullmatch(word))
 
 
-def _parse(text: str, mode: str) -> ast.AST | None:
-    with warnings.catch_warnings(action="ignore"):
-        try:
-            return ast.parse(text.strip(), mode=mode)
-        except (SyntaxError, ValueError, MemoryError, RecursionError):
-            return None
-
-
-def parse_expression(text: str) -> ast.expr | None:
-    tree = _parse(text, "eval") if len(text) <= MAX_EXAMPLE else None
-    return tree.body if isinstance(tree, ast.Expression) else None
-
-
-def is_literal(example: ast.expr) -> bool:
-    try:
-        ast.literal_eval(example)
-    except (ValueError, TypeError, OverflowError):
-        return False
-    return True
+def is_compile(flow: Flow, node: cst.CSTNode) -> bool:
+    return isinstance(node, cst.Call) and flow.is_one_of(node.func, "builtins.compile")

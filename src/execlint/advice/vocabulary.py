@@ -53,6 +53,7 @@ IN_PROCESS = words(
     " console shell interact interactive debugger debug dbg pdb breakpoint startup execfile"
     " config configuration conf settings loader importer"
 )
+DEBUGGING = words("console debugger debug dbg pdb repl")
 FROM_STRANGERS = words("agent llm tool sandbox untrusted submission solution student grade judge")
 TABLE = re.compile(r"(?:^|_)(?:df\d*|data_?frame)(?:_|$)", re.IGNORECASE)
 
@@ -93,6 +94,7 @@ BYTES_SOURCES = re.compile(r"redis|memcache|\.request\.data\b|^(?:socket|serial|
 
 # What a namespace may hold.
 MATHS = _names("math cmath sqrt sin cos pi log exp pow round floor")
+BEYOND_ARITHMETIC = _names("range sorted any all str")
 CONSTANTS = _names("pi e tau inf nan")
 WHOLE_SCOPES = _names("globals locals vars")
 FRAME_SCOPES = _names("__globals__ f_globals f_locals")

@@ -10,6 +10,7 @@ import libcst as cst
 
 from execlint.checks.exposure import Exposure, expose
 from execlint.checks.gate import Watched
+from execlint.checks.guards.check import Guard
 from execlint.checks.isolation.capsule_tasks import is_in_sandbox
 from execlint.checks.sinks import Sink, find_sinks
 from execlint.finding import Remedy
@@ -25,7 +26,7 @@ class CheckedFile:
     watched: Watched
     suggest: Callable[[str, str], Remedy]
     """Advice to hand an expression to the remedy with some id, for a finding with no sink."""
-    advise: Callable[[Exposure], Remedy]
+    advise: Callable[[Exposure, list[Guard]], Remedy]
 
     def sinks(self) -> list[Sink]:
         """The modelled calls, other than those in a runner that the team trusts."""

@@ -36,7 +36,7 @@ def _findings(file: CheckedFile, exposure: Exposure) -> Iterator[Finding]:
         severity = Severity.MEDIUM if is_closed else at_least_high
     if is_test(tree.module(sink.node).path) and not (exposure.texts and traced.outside):
         severity = min(severity, Severity.MEDIUM, key=lambda one: one.rank)
-    remedy = file.advise(exposure)
+    remedy = file.advise(exposure, guards)
     steps = route(tree, traced.leaves[0], sink.node) if traced.leaves else []
     message = sink_message(tree, exposure, origin)
     if is_closed:

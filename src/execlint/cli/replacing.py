@@ -70,7 +70,10 @@ def _everything(result: Result) -> list[Finding]:
 
 def _is_sink(finding: Finding) -> bool:
     remedy = finding.remedy
-    return bool(remedy and (remedy.replaceable or remedy.obstacle))
+    is_own_guard = finding.code.startswith("XEC2") and all(
+        one.role != "sink" for one in finding.related
+    )
+    return is_own_guard or bool(remedy and (remedy.replaceable or remedy.obstacle))
 
 
 def _sinks(result: Result, path: str, line: int | None) -> list[Finding]:

@@ -9,6 +9,7 @@ from execlint.advice import advise, suggest
 from execlint.checks.checked_file import CheckedFile
 from execlint.checks.exposure import Exposure
 from execlint.checks.gate import Watched
+from execlint.checks.guards import Guard
 from execlint.checks.registry import import_checks, registered_rules
 from execlint.engine.outcome import ScanOptions
 from execlint.finding import Finding, Remedy
@@ -23,8 +24,8 @@ def analyse(
 ) -> Iterator[Finding]:
     """The findings that start from a file. They may stand in others."""
 
-    def advice(exposure: Exposure) -> Remedy:
-        return advise(flow, exposure, options.evaluator, options.remedy)
+    def advice(exposure: Exposure, guards: list[Guard]) -> Remedy:
+        return advise(flow, exposure, guards, options.evaluator, options.remedy)
 
     file = CheckedFile(flow, module, watched, partial(suggest, options.evaluator), advice)
     for rule in registered_rules():

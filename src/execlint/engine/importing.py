@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Sequence
 from itertools import takewhile
 from pathlib import Path
@@ -37,9 +38,9 @@ def home_for(root: Path, file: Path, lines: Sequence[str], import_line: int) -> 
                 return Home(top, f"{top.name}.")
     packages = list(takewhile(lambda one: (one / "__init__.py").is_file(), inside))
     is_relative = any(line.lstrip().startswith("from .") for line in lines)
-    if not is_relative and any(_is_module(folder, name, file) for name in imported):
-        return Home(folder, "")
     is_script = any(map(_MAIN.match, lines)) or file.name == "__main__.py" or lines[0][:2] == "#!"
+    own = (name for name in imported if name.partition(".")[0] not in sys.stdlib_module_names)
+    is_script |= any(_is_module(folder, name, file) for name in own)
     if is_relative or (packages and not is_script and packages != [root]):
         # A stray `__init__.py` in the root does not make the root a package.
         packages = [one for one in packages if one != root] or [folder]

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
 from enum import Flag, auto
+from functools import reduce
+from operator import or_
+from typing import NamedTuple
 
 import libcst as cst
 
 from execlint.advice import vocabulary
 from execlint.advice.namespaces import is_table
-from execlint.flow.origins import Trace
 from execlint.flow.questions import Flow
+from execlint.flow.ref import Ref
+from execlint.flow.search import search
 from execlint.syntax import nodes
 from execlint.syntax.conditions import membership
 from execlint.syntax.tree import Tree, find
@@ -51,27 +53,25 @@ _BY_TAKER = {
 }
 
 
-@dataclass
-class Result:
-    uses: Use = Use.NONE
-    holders: list[cst.CSTNode] = field(default_factory=list)
-    """The targets and keywords that it is given to."""
-    places: list[cst.CSTNode] = field(default_factory=list)
+class Result(NamedTuple):
+    uses: Use
+    holders: list[cst.CSTNode]
+    """The targets and keywords that it is given to in its own function."""
+    places: list[cst.CSTNode]
     """The expressions that stand for it."""
 
 
-def result_of(flow: Flow, sink: cst.CSTNode, trace: Trace) -> Result:
-    tree, result = flow.tree, Result()
-    if not isinstance(sink, cst.Call | cst.Subscript) or nodes.called_name(sink) == "map":
-        return result
-    places = result.places = [sink]
-    for place in places:
-        result.uses |= _use(flow, place)
-        if tree.frame(place) is tree.frame(sink):
-            result.holders += _holders(tree, place)
-        if len(places) < MAX_PLACES:
-            places += [one for one in _onwards(flow, place, trace) if one not in places]
-    return result
+def result_of(flow: Flow, value: cst.CSTNode) -> Result:
+    def edges(ref: Ref) -> list[Ref]:
+        return [one for one in flow.uses(ref) or () if not one.path and not one.mode]
+
+    if not isinstance(value, cst.Call | cst.Subscript) or nodes.called_name(value) == "map":
+        return Result(Use.NONE, [], [])
+    tree, reached = flow.tree, search([Ref(value)], edges, budget=MAX_PLACES).steps
+    places = [one.node for one in reached]
+    nearby = (one for one in places if tree.frame(one) is tree.frame(value))
+    uses = reduce(or_, (_use(flow, one) for one in places))
+    return Result(uses, [holder for one in nearby for holder in _holders(tree, one)], places)
 
 
 def _holders(tree: Tree, place: cst.CSTNode) -> list[cst.CSTNode]:
@@ -83,22 +83,6 @@ def _holders(tree: Tree, place: cst.CSTNode) -> list[cst.CSTNode]:
     if isinstance(parent, cst.DictElement) and parent.value is place:
         return [parent.key]
     return [parent.keyword] if isinstance(parent, cst.Arg) and parent.keyword else []
-
-
-def _onwards(flow: Flow, place: cst.CSTNode, trace: Trace) -> Iterator[cst.CSTNode]:
-    tree = flow.tree
-    parent = tree.parent(place)
-    if place in nodes.alternatives(parent):
-        yield parent
-    if not any(isinstance(one, nodes.Display) for one in _holders(tree, place)):
-        yield from flow.copies(place)
-    function = tree.frame(place)
-    if isinstance(parent, cst.Return) and isinstance(function, cst.FunctionDef):
-        # Only where the trace has already paid for finding the callers.
-        parameters = nodes.parameters(function)
-        if any(step.node in parameters for step in trace.steps):
-            sites = flow.callers(function)
-            yield from (site.node for site in sites[:MAX_PLACES] if site.is_direct)
 
 
 def _use(flow: Flow, place: cst.CSTNode) -> Use:
