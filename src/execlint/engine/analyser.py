@@ -31,6 +31,10 @@ class Analyser:
         self._project = Project(index, self._load, whole_files=self._options.exhaustive)
         self._flow = Flow(self._project, self._options.models)
 
+    @property
+    def index(self) -> Index:
+        return self._project.index
+
     def set_file(self, path: str, exists: bool = True) -> set[Fact]:
         """Load a file again, and forget the answers that read it. Returns the stale facts."""
         try:

@@ -7,7 +7,7 @@ import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -31,6 +31,8 @@ if TYPE_CHECKING:
 
 _TICK_NS = 2 * 10**9
 """The coarsest clock that a file system stamps files with."""
+_MOST_RELOADED = 10
+"""After more changes at once, as from a checkout, it is quicker to forget all answers."""
 _UNUSED_SUPPRESSION = "XEC902"
 
 
@@ -238,16 +240,27 @@ class _Analysis:
         changed = {path for path in suspects if before.get(path) != self._facts.get(path)}
         if not changed:
             return
-        self._analyser = None
+        old_index = self._index
+        self._reload(changed)
         texts = [self._files.searchable(path) for path in changed if self._outcomes]
-        self._stale |= {
-            path
-            for path, one in self._outcomes.items()
-            if not changed.isdisjoint(one.read)
-            or any(find_word(text, word) >= 0 for text in texts for word in one.words)
-        }
-        if any(_imports(before.get(path)) != _imports(self._facts.get(path)) for path in changed):
-            self._reindex()
+
+        @cache
+        def is_mentioned(word: str) -> bool:
+            return any(find_word(text, word) >= 0 for text in texts)
+
+        @cache
+        def has_new_answer(question: tuple[str, ...]) -> bool:
+            return old_index.answer(question) != self._index.answer(question)
+
+        # Not the facts that the store calls stale: it may have been emptied since an outcome.
+        for path in self._outcomes.keys() - self._stale:
+            outcome = self._outcomes[path]
+            if (
+                not changed.isdisjoint(outcome.read)
+                or any(map(is_mentioned, outcome.words))
+                or (self._index is not old_index and any(map(has_new_answer, outcome.asked)))
+            ):
+                self._stale.add(path)
         for path in changed:
             if (facts := self._facts.get(path)) and (facts.is_candidate or facts.borrowed):
                 self._stale.add(path)
@@ -255,15 +268,14 @@ class _Analysis:
                 self._stale.discard(path)
                 self._outcomes.pop(path, None)
 
-    def _reindex(self) -> None:
-        imports = {path: facts.imports for path, facts in self._facts.items()}
-        old, new = self._index, Index(imports, Path(self._files.root).name)
-        self._index = new
-        for path in self._outcomes.keys() - self._stale:
-            for method, *arguments in self._outcomes[path].asked:
-                if getattr(old, method)(*arguments) != getattr(new, method)(*arguments):
-                    self._stale.add(path)
-                    break
+    def _reload(self, changed: set[str]) -> None:
+        if self._analyser and len(changed) <= _MOST_RELOADED:
+            for path in changed:
+                self._analyser.set_file(path, exists=path in self._facts)
+            self._index = self._analyser.index
+        else:
+            imports = {path: facts.imports for path, facts in self._facts.items()}
+            self._index, self._analyser = Index(imports, Path(self._files.root).name), None
 
     def backlog(self) -> Backlog:
         urgent, others, cost = [], [], 0
@@ -310,7 +322,3 @@ class _Analysis:
             [one for outcome in outcomes for one in outcome.problems if one.path in wanted],
             [path for path in paths if self._facts[path].is_marked],
         )
-
-
-def _imports(facts: Facts | None) -> object:
-    return facts and facts.imports

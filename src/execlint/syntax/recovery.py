@@ -10,8 +10,7 @@ from typing import NamedTuple
 
 from execlint.source.text import Source, SourceError
 from execlint.syntax.mask import mask
-from execlint.syntax.validity import _host_error as host_error
-from execlint.syntax.validity import check_syntax
+from execlint.syntax.validity import check_syntax, host_error
 
 MAX_CHARACTERS = 1_000_000
 MAX_FAULTS = 100

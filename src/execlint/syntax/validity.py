@@ -33,7 +33,7 @@ _NEWER_THAN_3_11 = re.compile(
 def check_syntax(source: Source, code: str | None = None) -> None:
     """Raise SourceError at the first statement that neither the host's parser nor libcst takes."""
     check_size(source)
-    if len(source.text) <= _BATCH and _host_error(source.text) is None:
+    if len(source.text) <= _BATCH and host_error(source.text) is None:
         return
     code = mask(source.text).code if code is None else code
     # An oversized statement is refused if the analysis comes to need it, and not before.
@@ -42,14 +42,14 @@ def check_syntax(source: Source, code: str | None = None) -> None:
     )
     for _, group in groupby(statements, key=lambda one: one.end // _BATCH):
         batch = list(group)
-        if _host_error("".join(source.text[one.start : one.end] for one in batch)):
+        if host_error("".join(source.text[one.start : one.end] for one in batch)):
             for piece in batch:
                 _check_statement(source, code, piece)
 
 
 def _check_statement(source: Source, code: str, piece: Piece) -> None:
     text = source.text[piece.start : piece.end]
-    if (error := _host_error(text)) is None:
+    if (error := host_error(text)) is None:
         return
     check_nesting(source, code[piece.start : piece.end], piece.start)
     try:
@@ -59,16 +59,16 @@ def _check_statement(source: Source, code: str, piece: Piece) -> None:
         raise _refusal(source, piece.start, line, cause) from None
 
 
-def _fault(code: str, host_error: Exception, libcst_line: int) -> tuple[int, str]:
+def _fault(code: str, error: Exception, libcst_line: int) -> tuple[int, str]:
     """The host describes an error best, unless it stopped earlier, at syntax too new for it."""
-    if not isinstance(host_error, SyntaxError):
+    if not isinstance(error, SyntaxError):
         return libcst_line, _UNREADABLE
-    line = host_error.lineno or 1
+    line = error.lineno or 1
     stopped_at = "".join(code.split("\n", line)[line - 1 : line])
-    went_on = libcst_line > line + 1 and "never closed" not in host_error.msg
+    went_on = libcst_line > line + 1 and "never closed" not in error.msg
     if went_on and _NEWER_THAN_3_11.search(stopped_at):
         return libcst_line, "invalid syntax"
-    return line, host_error.msg
+    return line, error.msg
 
 
 def parse(source: Source, start: int, text: str, added_lines: int = 0) -> cst.Module:
@@ -106,7 +106,8 @@ def _parse_as_written(text: str) -> cst.Module:
         raise _Unreadable(min(getattr(error, "raw_line", 1), text.count("\n"))) from None
 
 
-def _host_error(text: str) -> Exception | None:
+def host_error(text: str) -> Exception | None:
+    """Why the parser of this interpreter refuses a text, if it does."""
     with warnings.catch_warnings(action="ignore"):
         try:
             # Runs the parser without building the tree as Python objects, at half the cost.
