@@ -19,6 +19,7 @@ from execlint.syntax.module import Module, Places, Worth
 Function = cst.FunctionDef | cst.Lambda
 _STATEMENTS: tuple[type[cst.CSTNode], ...] = (cst.BaseSmallStatement, cst.BaseCompoundStatement)
 _HOLD_NO_STATEMENTS = (cst.BaseExpression, cst.BaseSmallStatement, cst.FunctionDef, cst.ClassDef)
+_ATOMS = cst.Name | cst.Attribute | cst.Subscript | cst.Call | cst.SimpleString | cst.Integer
 _NO_BLANKS = str.maketrans("", "", " \t\n\f\\")
 _NOT_BLANK = re.compile(r"[^ \t\n\f\\]+")
 _LEAVES = {cst.Name, cst.SimpleString, cst.FormattedStringText}
@@ -61,9 +62,18 @@ class Tree:
         return place.owner.source.text[place.start : place.end]
 
     def compact(self, node: cst.CSTNode) -> str:
-        """Its text without comments, and without white space outside strings."""
+        """Its text without comments, white space outside strings, or brackets round an atom."""
         place = self._places[node]
         text, code = self.text(node), place.owner.code[place.start : place.end]
+        for part in walk(node) if "(" in code else ():
+            if part is not node and isinstance(part, _ATOMS) and part.lpar:
+                first, last, count = (
+                    self.start(part) - place.start,
+                    self.end(part) - place.start,
+                    len(part.lpar),
+                )
+                before = " ".join(code[:first].rsplit("(", count))
+                code = before + code[first:last] + code[last:].replace(")", " ", count)
         if text == code:
             return text.translate(_NO_BLANKS)
         return "".join([text[run.start() : run.end()] for run in _NOT_BLANK.finditer(code)])
