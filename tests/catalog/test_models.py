@@ -158,6 +158,36 @@ def test_each_way_in_makes_a_source(workspace, via, name, program):
     assert [found[3] for found in reported(workspace, "--isolated")] == ["unknown"]
 
 
+@pytest.mark.parametrize(
+    ("narrowing", "lines"),
+    [
+        ("", [3, 4]),
+        (", parameters = [1]", [4]),
+        (", parameters = ['job']", [3]),
+        (", keywords = ['on_job']", [3, 4]),
+        (", keywords = ['on_error']", []),
+        (", signature = ['job', '{options,settings}']", [3, 4]),
+        (", signature = ['options']", []),
+        (", signature = ['job', 'options', 'more']", []),
+    ],
+)
+def test_a_callback_source_can_be_narrowed(workspace, narrowing, lines):
+    source = f"names = ['acme.listen'], via = 'callback', origin = 'network'{narrowing}"
+    workspace.configure(f"sources = [{{{source}}}]")
+    handler = "def work(job, _options):\n    eval(job)\n    eval(_options)\n"
+    workspace.write({"job.py": f"import acme\n{handler}acme.listen(on_job=work)\n"})
+    assert [found[1] for found in reported(workspace) if found[3] == "network"] == lines
+
+
+@pytest.mark.parametrize(("likely", "certainty"), [("false", "sure"), ("true", "likely")])
+def test_a_guessed_source_makes_a_likely_route(workspace, likely, certainty):
+    source = f"names = ['acme.read()'], origin = 'http', likely = {likely}"
+    workspace.configure(f"sources = [{{{source}}}]")
+    workspace.write({"job.py": "import acme\neval(acme.read())\n"})
+    [finding] = json.loads(workspace.cli("check", "--format", "json").out)["findings"]
+    assert (finding["severity"], finding["certainty"]) == ("critical", certainty)
+
+
 def test_a_teams_source_comes_before_a_shipped_one(workspace):
     workspace.configure("sources = [{names = ['os.environ'], origin = 'http'}]")
     workspace.write({"job.py": "import os\neval(os.environ['QUERY_STRING'])\n"})

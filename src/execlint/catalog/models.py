@@ -96,8 +96,9 @@ class SourceModel(Model):
 
     def fits(self, parameters: Sequence[str]) -> bool:
         # A leading underscore only marks a parameter as unused.
-        first = parameters[: len(self.signature)]
-        return tuple(name.lstrip("_") for name in first) == self.signature
+        pairs = zip(parameters, self.signature, strict=False)
+        alike = (name.lstrip("_") in expand(wanted) for name, wanted in pairs)
+        return len(parameters) >= len(self.signature) and all(alike)
 
 
 @dataclass(frozen=True)
@@ -198,9 +199,11 @@ def _parse_entry(kind: str, model: type[Model], entry: dict[str, object]) -> Mod
     return model(**given)
 
 
-def _check_pairs(kind: str, given: Mapping[str, object]) -> None:
-    """Refuse a key that would be ignored."""
+def _check_pairs(kind: str, given: Mapping[str, Any]) -> None:
+    """Refuse a key that would be ignored, or would fail only when a function is compared."""
     via = given.get("via", "value")
+    for name in given.get("signature", ()):
+        expand(name)
     if "unless_types" in given and "unless" not in given:
         raise UsageError("unless-types in sinks needs unless")
     if kind == "sources" and "keywords" in given and via != "callback":
