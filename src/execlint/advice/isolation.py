@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import libcst as cst
 
-from execlint.advice import vocabulary as known
 from execlint.advice.clues import Clues
 from execlint.advice.drafts import Draft, Obstacle
-from execlint.advice.namespaces import Entry, Kind, kind_of
-from execlint.advice.operands import mapping, source_text, variables
+from execlint.advice.namespaces import Entry, Kind, is_empty, is_unlistable, kind_of
+from execlint.advice.operands import bracketed, mapping, source_text, variables
 from execlint.advice.result_uses import Use, result_of
 from execlint.syntax import nodes
 
@@ -16,48 +15,63 @@ _NARROWS = (
     "the program gets 10 seconds, copies of plain data and only the listed functions;"
     " it has no host files, network or packages, and only plain data comes back"
 )
+_LIVE = Use.CALLED | Use.OBJECT | Use.TABLE
 
 
 def rewrite_isolated(draft: Draft, call: cst.Call) -> Draft:
-    clues, tree = draft.clues, draft.clues.tree
-    text = source_text(draft, call.args[0].value)
-    if clues.is_exec and not isinstance(tree.parent(call), cst.Expr):
+    clues = draft.clues
+    text = _program(draft, call.args[0].value)
+    if clues.is_exec and not isinstance(clues.tree.parent(call), cst.Expr):
         raise Obstacle("the call's value is used; it was always None, and would no longer be")
-    if clues.result.uses & (Use.CALLED | Use.OBJECT | Use.TABLE):
+    if clues.result.uses & _LIVE:
         raise Obstacle("the result is used as an object, and only plain data comes back")
-    is_compiled = bool(clues.text.compiles)
-    if (
-        not clues.is_exec
-        and not is_compiled
-        and (clues.beside("exec") or "SyntaxError" in clues.caught)
-    ):
-        # The remedy runs statements too, and the code relies on `eval` to refuse them.
-        parse, unparse = (draft.imported("ast", one) for one in ("parse", "unparse"))
-        text = f'{unparse}({parse}({text}.lstrip(), "<string>", "eval"))'
-        if not isinstance(call.args[0].value, cst.Name | cst.Attribute | cst.Subscript | cst.Call):
-            raise Obstacle("the text is built in the call; put it in a variable")
     if _is_half_of_a_run(clues):
-        raise Obstacle(
-            "the program runs in two calls, and only data would last from one to the next"
-        )
+        raise Obstacle("the program runs in two calls, and only data would last between them")
     scope, entries = _scope(draft)
-    functions = []
-    for key, value, holder in dict.fromkeys(entries):
-        kind = kind_of(clues.flow, value)
+    functions, read = _functions(clues, scope, entries), _read_afterwards(clues)
+    wanted = "" if read is None or not scope else f"variables=[{', '.join(map(_quoted, read))}]"
+    return draft.replace(call, draft.call("run_in_scope", text, scope, functions, wanted), _NARROWS)
+
+
+def _program(draft: Draft, node: cst.BaseExpression) -> str:
+    clues, text = draft.clues, source_text(draft, node)
+    falls_back = clues.beside("exec") or "SyntaxError" in clues.caught
+    if clues.is_exec or clues.text.compiles or not falls_back:
+        return text
+    # The remedy runs statements too, and the code relies on `eval` to refuse them.
+    parse, unparse = (draft.imported("ast", one) for one in ("parse", "unparse"))
+    return f'{unparse}({parse}({bracketed(node, text)}.lstrip(), "<string>", "eval"))'
+
+
+def _functions(clues: Clues, scope: str, entries: list[Entry]) -> str:
+    """The argument that lists the host's functions. Raises if an entry cannot cross."""
+    listed = {}
+    # The sandbox has builtins of its own.
+    copied = (one for one in entries if "builtins" not in clues.tree.text(one.value) or one.key)
+    is_computed = not all(one.key for one in copied)
+    for entry in entries:
+        kind, names = kind_of(clues.flow, entry.value), clues.flow.names(entry.value)
+        label = entry.key or clues.tree.text(entry.value)
         if kind is Kind.LIVE:
-            raise Obstacle(f"`{key or tree.text(value)}` is a live object, which cannot cross")
-        names = clues.flow.names(value)
-        if kind is Kind.FUNCTION and names != [f"builtins.{key}"]:
-            if any(one.removeprefix("builtins.") in known.UNLISTABLE for one in names):
-                raise Obstacle(f"the program is offered `{key}`, which would run on the host")
-            functions.append(f'"{key}": {_at_sink(clues, Entry(key, value, holder))}')
-    listed = f"functions={{{', '.join(dict.fromkeys(functions))}}}" if functions else ""
-    if not all(one.key for one in entries):  # The keys are worked out as the code runs.
-        listed = f"functions={{name: one for name, one in {scope}.items() if callable(one)}}"
-    read = _read_afterwards(clues)
-    wanted = "" if read is None else f"variables=[{', '.join(map(_quoted, read))}]"
-    code = draft.call("run_in_scope", text, scope, listed, wanted if scope else "")
-    return draft.replace(call, code, _NARROWS)
+            raise Obstacle(f"`{label}` is a live object, which cannot cross")
+        if _is_filled_in_place(clues, entry.value):
+            raise Obstacle(f"`{label}` is read afterwards, and the program would change a copy")
+        if kind is Kind.FUNCTION and (is_computed or names != [f"builtins.{entry.key}"]):
+            if is_unlistable(clues.flow, entry.value):
+                raise Obstacle(f"the program is offered `{label}`, which would run on the host")
+            listed[entry.key] = f"{_quoted(entry.key)}: {_at_sink(clues, entry)}"
+    if is_computed:
+        return f"functions={{name: one for name, one in {scope}.items() if callable(one)}}"
+    return f"functions={{{', '.join(listed.values())}}}" if listed else ""
+
+
+def _is_filled_in_place(clues: Clues, value: cst.BaseExpression) -> bool:
+    """Whether it is a container that starts empty, and that the function looks at later."""
+    made, sink = clues.flow.values(value), clues.sink.node
+    if not isinstance(value, cst.Name) or not made or nodes.is_constant(made[0]):
+        return False
+    later = (one for one in clues.beside(value.value) if clues.flow.scopes.is_read(one))
+    return all(map(is_empty, made)) and any(clues.flow.control.in_order(sink, one) for one in later)
 
 
 def _is_half_of_a_run(clues: Clues) -> bool:
@@ -91,11 +105,6 @@ def _scope(draft: Draft) -> tuple[str, list[Entry]]:
     given = [one for one in namespace.offering if one not in wide and one not in own]
     entries = [one for one in namespace.entries if one.holder in given]
     names = list(variables(clues, unread_only=True)) if is_implicit or wide else []
-    names = [
-        one
-        for one in names
-        if one.value not in ("self", "cls") or one.value in clues.text.free_names
-    ]
     if not is_implicit:
         names = [one for one in names if clues.home(one.value) is clues.module.root]
         names = [one for one in names if all(one.value != entry.key for entry in entries)]
@@ -103,9 +112,9 @@ def _scope(draft: Draft) -> tuple[str, list[Entry]]:
     outer = mapping(clues, [one.value for one in names], given[:-1])
     if not given or isinstance(given[-1], cst.Dict):
         return mapping(clues, [one.value for one in names], given), entries
-    if not outer:
-        return tree.text(given[-1]), entries
-    return f"{draft.imported('collections', 'ChainMap')}({tree.text(given[-1])}, {outer})", entries
+    inner = bracketed(given[-1], tree.text(given[-1]))
+    chain = outer and f"{draft.imported('collections', 'ChainMap')}({inner}, {outer})"
+    return chain or inner, entries
 
 
 def _at_sink(clues: Clues, entry: Entry) -> str:
@@ -146,13 +155,8 @@ def _read_afterwards(clues: Clues) -> list[str] | None:
         if read and key is not None:
             keys.append(key)
             if result_of(clues.flow, read).uses & _LIVE:
-                raise Obstacle(
-                    f"`{key}` is used as an object afterwards; only plain data comes back"
-                )
+                raise Obstacle(f"`{key}` is used as an object, and only plain data comes back")
     return list(dict.fromkeys(keys)) if is_private else None
-
-
-_LIVE = Use.CALLED | Use.OBJECT | Use.TABLE
 
 
 def _keyed(clues: Clues, use: cst.BaseExpression) -> tuple[cst.CSTNode | None, str | None]:

@@ -79,7 +79,7 @@ def _query(draft: Draft, call: cst.Call, text: cst.BaseExpression, whole: cst.CS
         )
     given = [options["local_dict"]] if "local_dict" in options else []
     used = re.findall(r"@(\w+)", " ".join([clues.text.shape, *clues.text.samples]))
-    idle = (one.value for one in variables(clues, unread_only=True) if one.value != "self")
+    idle = (one.value for one in variables(clues, unread_only=True))
     names = [one for one in dict.fromkeys([*used, *idle]) if clues.home(one) and one != spelt]
     names = [one for one in names if one in used or clues.home(one) is clues.scopes[0]]
     offered = mapping(clues, [] if given else names, given)

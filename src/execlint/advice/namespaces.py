@@ -138,6 +138,10 @@ def is_table(flow: Flow, node: cst.BaseExpression) -> bool:
     return is_pandas or bool(vocabulary.TABLE.search(nodes.last_name(node)))
 
 
+def is_unlistable(flow: Flow, node: cst.BaseExpression) -> bool:
+    return any(one.removeprefix("builtins.") in vocabulary.UNLISTABLE for one in flow.names(node))
+
+
 def kind_of(flow: Flow, node: cst.BaseExpression) -> Kind:
     if isinstance(node, cst.Lambda):
         return Kind.FUNCTION

@@ -135,7 +135,7 @@ def filled(clues: Clues, pattern: str, filling: list[cst.BaseExpression], as_tex
         for one in made or filling
     )
     if isinstance(operator, cst.Modulo) and not is_text:  # It may be a tuple.
-        return f"{quote}{pattern.replace(HOLE, '%s')}{quote} % {_bracketed(filling[0], spelt[0])}"
+        return f"{quote}{pattern.replace(HOLE, '%s')}{quote} % {bracketed(filling[0], spelt[0])}"
     if pattern == HOLE:
         return f"{as_text}({spelt[0]})" if as_text and not is_text else spelt[0]
     if all(map(_FITS_A_FIELD.fullmatch, spelt)):
@@ -143,7 +143,7 @@ def filled(clues: Clues, pattern: str, filling: list[cst.BaseExpression], as_tex
     return f"{quote}{pattern.replace(HOLE, '{}')}{quote}.format({', '.join(spelt)})"
 
 
-def _bracketed(node: cst.BaseExpression, text: str) -> str:
+def bracketed(node: cst.BaseExpression, text: str) -> str:
     is_atom = isinstance(node, cst.Name | cst.Attribute | cst.Subscript | cst.Call | cst.Dict)
     return text if is_atom else f"({text})"
 
@@ -170,8 +170,7 @@ def variables(clues: Clues, *, unread_only: bool = False) -> Iterator[cst.Name]:
             binding = scopes.binding(name) if isinstance(name, cst.Name) else None
             if not binding or scopes.scope(name) is not scope or not _is_set(clues, binding):
                 continue
-            is_idle = isinstance(binding.owner, cst.Param) and not scopes.uses(binding)
-            if is_idle or not unread_only:
+            if is_idle(clues, binding) or not unread_only:
                 found.setdefault(nodes.dotted(name), binding)
         if isinstance(scope, Function | cst.ClassDef):
             break
@@ -183,6 +182,14 @@ def variables(clues: Clues, *, unread_only: bool = False) -> Iterator[cst.Name]:
                 raise Obstacle(f"the text uses `{word}`, which may not be set at the call")
             found[word] = bindings[-1]
     return (one.target for one in found.values() if isinstance(one.target, cst.Name))
+
+
+def is_idle(clues: Clues, binding: Binding | None) -> bool:
+    """Whether it is a parameter that only the text can be using."""
+    if binding is None or not isinstance(binding.owner, cst.Param):
+        return False
+    is_self = clues.flow.classes.receiver_class(binding.owner)
+    return not is_self and not clues.flow.scopes.uses(binding)
 
 
 def _is_set(clues: Clues, binding: Binding, by_definition: bool = False) -> bool:
@@ -218,12 +225,12 @@ def _items(clues: Clues, node: cst.BaseExpression) -> list[str]:
         return [
             f"{tree.text(one.key)}: {tree.text(one.value)}"
             if isinstance(one, cst.DictElement)
-            else f"**{_bracketed(one.value, tree.text(one.value))}"
+            else f"**{bracketed(one.value, tree.text(one.value))}"
             for key, one in zip(keys, node.elements, strict=True)
             if key != BUILTINS
         ]
     if written_items(node) == []:
         return []
-    text = _bracketed(node, tree.text(node))
+    text = bracketed(node, tree.text(node))
     may_be_none = any(map(nodes.is_constant, clues.flow.values(node)))
     return [f"**({text} or {{}})" if may_be_none else f"**{text}"]

@@ -46,7 +46,6 @@ _PROGRAM = Purpose("container")
 _FROM_AGENT = (Origin.MODEL, Origin.TOOL_ARGUMENT)
 _SETTINGS = (Origin.ENVIRONMENT, Origin.CLI)
 _STORED = (Origin.DATABASE, Origin.FILE, Origin.NETWORK)
-_ARITHMETIC_ERRORS = {"ZeroDivisionError", "OverflowError", "ArithmeticError"}
 
 
 def purpose_of(clues: Clues) -> Purpose:
@@ -85,7 +84,7 @@ def _runs_in_process(clues: Clues) -> bool:
     if clues.origin.severity is Severity.CRITICAL:
         return bool(fills_module and (is_file or is_named))
     is_typed = clues.origin is Origin.STDIN and clues.tree.enclosing(clues.sink.node, cst.While)
-    is_command = clues.words.text & {"command"} and clues.origin in (Origin.CLI, Origin.UNKNOWN)
+    is_command = "command" in said.text and clues.origin in (Origin.CLI, Origin.UNKNOWN)
     return bool(is_console or fills_module or is_file or is_named or is_typed or is_command)
 
 
@@ -231,13 +230,13 @@ def _by_namespace(clues: Clues) -> Purpose | None:
     namespace, uses = clues.namespace, clues.result.uses
     if namespace.table or Use.TABLE in uses:
         return Purpose("dataframe")
-    if Use.SYMBOLIC in uses or namespace.names & {"sympy", "Symbol", "symbols"}:
+    if Use.SYMBOLIC in uses or namespace.names & known.SYMBOLS:
         return Purpose("symbolic")
     if Use.TESTED in uses and Use.UNPACKED not in uses:
         return None
     if clues.words.text & known.CONDITION and namespace.offering:
         return Purpose("rule")
-    if namespace.names & known.MATHS or clues.caught & _ARITHMETIC_ERRORS:
+    if namespace.names & known.MATHS or clues.caught & known.ARITHMETIC_ERRORS:
         return Purpose("arithmetic")
     # Text that is resolved among another module's names refers to a class or a type.
     is_reference = Use.OBJECT in uses or clues.words.everywhere & known.TYPE
@@ -255,7 +254,9 @@ def _by_truth(clues: Clues) -> Purpose | None:
         if is_spelt or Screen.FLAG in clues.screens:
             return _evident("cast", is_flag=True)
         is_named = said.value & known.FLAG
-        if (is_named and (is_tested or not clues.result.uses)) or said.function & {"bool", "flag"}:
+        if (
+            is_named and (is_tested or not clues.result.uses)
+        ) or said.function & known.CASTING_TO_FLAG:
             return _evident("cast", clues.origin in _SETTINGS and is_tested, is_flag=True)
         if is_tested and clues.origin is Origin.ENVIRONMENT:
             return Purpose("cast", is_flag=True)
@@ -331,7 +332,7 @@ def _by_result(clues: Clues) -> Purpose | None:
         is_sum = clues.origin in _FROM_AGENT or said.everywhere & known.CALCULATING
         return Purpose("arithmetic") if is_sum else _evident("cast")
     if is_named_number:
-        return _evident("cast", uses & Use.NUMBER or said.text & {"number", "integer"})
+        return _evident("cast", uses & Use.NUMBER or said.text & known.ASKING_FOR_NUMBER)
     return None
 
 

@@ -15,13 +15,21 @@ from execlint.advice.fixes import NARROWS
 from execlint.advice.isolation import rewrite_isolated
 from execlint.advice.libraries import rewrite_library
 from execlint.advice.lookups import rewrite_lookup
-from execlint.advice.namespaces import BUILTINS, Kind, is_empty, kind_of, written_items
+from execlint.advice.namespaces import (
+    BUILTINS,
+    Kind,
+    is_empty,
+    is_unlistable,
+    kind_of,
+    written_items,
+)
 from execlint.advice.operands import (
     LIKE_EVAL,
     builtin_name,
     check_visible,
     filled,
     fillings,
+    is_idle,
     mapping,
     source_text,
     variables,
@@ -89,7 +97,9 @@ def rewrite_with_remedy(draft: Draft, purpose: Purpose) -> Draft:
         return draft.replace(call, code, _NARROWS[kind])
     target, text = _assignment(draft, call)
     code = _data(draft, kind, text) if kind in _PARSERS else _EXPRESSIONS[kind](draft, text)
-    return draft.replace(call, target + code, _NARROWS[kind])
+    is_implicit = kind in _EXPRESSIONS and not clues.namespace.given and not clues.text.shape
+    unseen = "; of your variables, it sees only those that the call lists" * is_implicit
+    return draft.replace(call, target + code, _NARROWS[kind] + unseen)
 
 
 def rewrite_with_evaluator(draft: Draft, evaluator: str) -> Draft:
@@ -171,15 +181,16 @@ def _names(draft: Draft, takes: Collection[Kind] = (Kind.DATA, Kind.FUNCTION)) -
             implicit.append(f"**{draft.imported('math', '__dict__')}")
         sees_locals = not scopes or any(nodes.called_name(one) != "globals" for one in scopes)
         for name in variables(clues):
-            is_usable = kind_of(flow, name) in takes and sees_locals and not given
+            # With no example to go by, a parameter that nothing else reads is there for the text.
+            is_meant = not clues.text.examples and is_idle(clues, flow.scopes.binding(name))
+            is_usable = (is_meant or kind_of(flow, name) in takes) and sees_locals and not given
             if name.value in named or is_usable:
                 implicit.append(name.value)
                 values.append((name.value, name))
     for key, value in values:
-        kind, spelt = kind_of(flow, value), flow.names(value)
-        if any(one.removeprefix("builtins.") in known.UNLISTABLE for one in spelt):
+        if is_unlistable(flow, value):
             raise Obstacle(f"the text is offered `{key}`, through which it could still run code")
-        if kind not in takes and spelt != ["math"]:
+        if (kind := kind_of(flow, value)) not in takes and flow.names(value) != ["math"]:
             raise Obstacle(f"`{key}` is {kind.value}, and the remedy takes only data and functions")
     return mapping(clues, implicit, given)
 

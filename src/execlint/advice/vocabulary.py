@@ -55,6 +55,10 @@ IN_PROCESS = words(
 )
 DEBUGGING = words("console debugger debug dbg pdb repl")
 FROM_STRANGERS = words("agent llm tool sandbox untrusted submission solution student grade judge")
+SYMBOLS = _names("sympy Symbol symbols")
+CASTING_TO_FLAG = words("bool flag")
+ASKING_FOR_NUMBER = words("number integer")
+ARITHMETIC_ERRORS = _names("ZeroDivisionError OverflowError ArithmeticError")
 TABLE = re.compile(r"(?:^|_)(?:df\d*|data_?frame)(?:_|$)", re.IGNORECASE)
 
 # What the functions that a result is given to, and the types that it is declared as, take it for.

@@ -129,5 +129,7 @@ def _guards(plan: Replacements, findings: Sequence[Finding]) -> Iterator[str]:
         if rest := sorted(sinks - replaced):
             others = ", ".join(f"{path}:{line}" for path, line in rest)
             yield f"{place}: keep this guard, which has {counted(len(rest), 'more sink')}: {others}"
+        elif guard.remedy and guard.remedy.id in ("lookup", "call"):
+            yield f"{place}: this guard can go, unless it limits which names are chosen"
         else:
             yield f"{place}: this guard now protects nothing, and can go"
