@@ -167,17 +167,16 @@ def _of_shape(clues: Clues, shape: str) -> Purpose | None:
 
 
 def _by_json(clues: Clues) -> Purpose | None:
-    """JSON's constants are defined so that `eval` can read it."""
-    offered = clues.namespace.names & known.JSON_CONSTANTS
-    if not clues.namespace.given:
-        offered = {name for name in known.JSON_CONSTANTS if clues.home(name)}
-    is_defined = len(offered) > 1 or "null" in offered
-    has_more = any(one.key not in offered for one in clues.namespace.entries)
-    if (clues.text.is_json and {*clues.text.free_names} <= known.JSON_CONSTANTS) or (
-        is_defined and not has_more
-    ):
+    keys = {one.key for one in clues.namespace.entries}
+    is_seen = clues.text.is_json and {*clues.text.free_names} <= known.JSON_CONSTANTS
+    if is_seen or (_spells_json(keys) and keys <= known.JSON_CONSTANTS):
         return _evident("json", not clues.words.text & (known.CONDITION | known.EXPRESSION))
     return None
+
+
+def _spells_json(names: set[str]) -> bool:
+    """Whether JSON's constants are defined, so that `eval` can read it."""
+    return len(names & known.JSON_CONSTANTS) > 1 or "null" in names
 
 
 def _by_type_test(clues: Clues) -> Purpose | None:
@@ -388,7 +387,10 @@ def _data(clues: Clues, is_evident: object = True) -> Purpose:
 
 def _widened(clues: Clues, purpose: Purpose) -> Purpose:
     """The narrowest remedy, from this one up, that takes every text which the code shows."""
-    examples = clues.text.examples
+    examples, is_implicit = clues.text.examples, not clues.namespace.given
+    is_parsed = purpose.remedy == "literal" and is_implicit
+    if is_parsed and _spells_json({*filter(clues.home, known.JSON_CONSTANTS)}):
+        purpose = _evident("json", purpose.certainty is Certainty.EVIDENT)
     if purpose.remedy not in TAKES or clues.text.shape:
         return purpose
     is_data = purpose.remedy in ("cast", "json", "literal")
