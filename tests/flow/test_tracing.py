@@ -3,7 +3,7 @@
 import pytest
 from marked import FIXTURES, analysed, files_of
 
-from execlint.flow import origins, questions, readers, search
+from execlint.flow import effort, questions, readers, search
 
 
 def only_finding(**texts):
@@ -37,7 +37,7 @@ def nested_lists(length, text):
 every_bound = pytest.mark.parametrize(
     ("program", "bound"),
     [
-        (chain_of_callers, origins.MAX_CALLER_SEARCHES),
+        (chain_of_callers, effort.FOR_A_PROOF.caller_searches),
         (chain_of_variables, search.MAX_STEPS),
         (nested_lists, search.MAX_PATH),
     ],
@@ -69,12 +69,12 @@ def test_callers_in_other_files_are_bounded(more, wanted):
 
 
 def test_the_route_says_that_a_bound_was_hit():
-    finding = only_finding(app=chain_of_callers(origins.MAX_CALLER_SEARCHES + 1, "'pass'"))
+    finding = only_finding(app=chain_of_callers(effort.FOR_A_PROOF.caller_searches + 1, "'pass'"))
     assert finding.related[0].label == "the search stopped here, at one of its bounds"
 
 
 def test_a_loaded_file_is_no_note_when_its_path_is_cut_off():
-    program = chain_of_callers(origins.MAX_CALLER_SEARCHES + 1, "'settings.py'")
+    program = chain_of_callers(effort.FOR_A_PROOF.caller_searches + 1, "'settings.py'")
     assert only_finding(app=program.replace("exec(code)", "exec(open(code).read())")).origin == (
         "unknown"
     )
@@ -126,6 +126,6 @@ def test_one_file_alone_loses_the_source_but_not_the_sink():
 
 def test_the_manual_gives_the_bounds():
     manual = (FIXTURES.parent / "docs" / "tracing.md").read_text(encoding="utf-8")
-    bounds = [search.MAX_STEPS, search.MAX_SIDE_STEPS, origins.MAX_CALLER_SEARCHES]
+    bounds = [search.MAX_STEPS, search.MAX_SIDE_STEPS, effort.FOR_A_PROOF.caller_searches]
     for bound in [*bounds, questions.MAX_STACK, search.MAX_PATH, readers.MAX_USERS]:
         assert f"| {bound:,} |" in manual

@@ -124,7 +124,7 @@ def _uses(flow: Flow, value: cst.CSTNode, model: SinkModel) -> Iterator[Sink]:
     usage, name = calls_of(flow, [Ref(value)]), _spelling(flow, value, model)
     keepers: dict[cst.CSTNode, list[CallSite]] = {}
     is_called_here = False
-    for site in (one for one in usage.calls if Mode.DOUBT not in Mode(one.doubt)):
+    for site in (one for one in usage.calls if not one.doubt & Mode.DOUBT):
         if (keeper := _keeper(flow, usage, site)) and _is_kept(flow, keeper, model):
             keepers.setdefault(keeper, []).append(site)
             continue

@@ -128,7 +128,7 @@ def _add_calls(flow: Flow, ref: Ref, found: Usage) -> None:
     site, later = _call_at(flow, ref)
     if site is None:
         return
-    site = site._replace(bound=Mode.BOUND in ref.mode, doubt=ref.mode & (Mode.GUESS | Mode.DOUBT))
+    site = site._replace(bound=Mode.BOUND in ref.mode, doubt=ref.mode.only(Mode.GUESS | Mode.DOUBT))
     sites = [site]
     if later:
         completed = flow.store.query(_calls_of_result, (flow, site.node, ref.stack), UNFINISHED)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import accumulate
 
 import libcst as cst
@@ -59,7 +59,9 @@ def _library_bases(flow: Flow, callee: cst.CSTNode) -> list[str]:
     return [base.name for one in classes for base in flow.classes.outside_bases(one)]
 
 
-def source_of(flow: Flow, parameter: cst.Param) -> SourceModel | None:
+def source_of(
+    flow: Flow, parameter: cst.Param, ask: Callable[[Flow, Function], list[SourceModel]]
+) -> SourceModel | None:
     """By its type, or else by what its function is to a framework."""
     if typed := sources_via(flow, "value", flow.names(parameter.name)):
         return typed[0]
@@ -70,14 +72,13 @@ def source_of(flow: Flow, parameter: cst.Param) -> SourceModel | None:
     names = [one.name.value for one in declared]
     is_placed = parameter in (*function.params.posonly_params, *function.params.params)
     position = declared.index(parameter) if is_placed else None
-    for ask in (_declared_models, _callback_models):
-        for model in flow.remembered(ask, function) or ():
-            if model.fits(names) and model.fills(parameter.name.value, position):
-                return model
+    for model in flow.remembered(ask, function) or ():
+        if model.fits(names) and model.fills(parameter.name.value, position):
+            return model
     return None
 
 
-def _declared_models(flow: Flow, function: Function) -> list[SourceModel]:
+def declared_models(flow: Flow, function: Function) -> list[SourceModel]:
     if isinstance(function, cst.Lambda):
         return []
     applied = (one.decorator for one in function.decorators)
@@ -93,7 +94,7 @@ def _declared_models(flow: Flow, function: Function) -> list[SourceModel]:
     return sorted(found, key=lambda one: one.likely)
 
 
-def _callback_models(flow: Flow, function: Function) -> list[SourceModel]:
+def callback_models_of(flow: Flow, function: Function) -> list[SourceModel]:
     return callback_models(flow, flow.usage(function).handed)
 
 

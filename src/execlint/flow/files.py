@@ -61,7 +61,7 @@ def contents(flow: Flow, location: Ref, under: str = "") -> list[Ref]:
                 and not ref.mode & (Mode.DOUBT | Mode.LOST)
                 and (text := _written(flow, ref.node))
             ):
-                found[Ref(text, mode=ref.mode & Mode.GUESS, stack=ref.stack)] = None
+                found[Ref(text, mode=ref.mode.only(Mode.GUESS), stack=ref.stack)] = None
     return list(found)
 
 

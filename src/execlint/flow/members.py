@@ -40,6 +40,8 @@ class Members:
         """The edges of `holder.name`."""
         if name == "__dict__" and ref.path and type(first := ref.path[0]) is Item:
             return [ref.to(holder, (Field(first.key or "*"), *ref.path[1:]))]
+        if name == "*" and Result not in map(type, ref.path[:1]):
+            return [ref.to(holder, (ALL,), Mode.OPAQUE), ref.lost()]
         path = (Field(name), *ref.path)
         owner = self.tree.enclosing(holder, cst.ClassDef)
         if (

@@ -49,7 +49,7 @@ def through_method(flow: Flow, ref: Ref) -> list[Ref]:
     elif isinstance(call.func, cst.Name):
         return []
     is_known = not all(map(is_vague, flow.types(call.func)))
-    if ref.path and (is_known or len(ref.path) > _MAX_CHAIN):
+    if ref.path and (is_known or len(ref.path) > _MAX_CHAIN or Result in map(type, ref.path[2:])):
         ref = ref.to(call, (), Mode.OPAQUE)
     return [flow.sources.through_callee(ref, call)]
 
@@ -68,8 +68,12 @@ def inputs(flow: Flow, ref: Ref) -> Iterator[Ref]:
     if isinstance(called, Result):
         given = (*called.site.positional, *called.site.rest)
         yield from (seen.given(called.site, one, ()).adding(Mode.OPAQUE) for one in given)
-    elif path and (
-        isinstance(node, cst.Call) or (not is_called and isinstance(node, cst.Param | cst.Name))
+    elif (
+        path
+        and not ref.mode & (Mode.OPAQUE | Mode.GUESS)
+        and (
+            isinstance(node, cst.Call) or (not is_called and isinstance(node, cst.Param | cst.Name))
+        )
     ):
         mode = Mode.OPAQUE if isinstance(node, cst.Call) else Mode.PLAIN
         yield seen.to(node, (WRITTEN, *((ALL,) if is_called else path)), mode)
@@ -100,7 +104,8 @@ def _in_classes(flow: Flow, ref: Ref, name: str, is_called: bool) -> list[Ref]:
         return [ref.within(None, one) for one in promised]
     if not is_called or not all(map(is_vague, types)) or spelling("common-method").match(name):
         return []
-    definers = [] if name.endswith("*") else flow.readers.definers(ref.node, name)
+    is_weak = name.endswith("*") or ref.mode & (Mode.GUESS | Mode.OPAQUE)
+    definers = [] if is_weak else flow.readers.definers(ref.node, name)
     is_rare = len({flow.classes.lineage(one)[-1] for one in definers}) <= MAX_RARE_DEFINITIONS
     return [ref.within(None, one).adding(Mode.GUESS) for one in definers if is_rare]
 

@@ -14,6 +14,7 @@ from execlint.finding import Certainty, Origin, Severity
 from execlint.flow import containers, entries, files, generated, opaque
 from execlint.flow.calls import CallSite, Given
 from execlint.flow.code_files import is_bundled, is_code_file
+from execlint.flow.effort import Effort
 from execlint.flow.narrowing import narrowed
 from execlint.flow.pytest_inputs import given_by_pytest
 from execlint.flow.questions import Flow
@@ -26,9 +27,6 @@ from execlint.project.files import FILE
 from execlint.source.kinds import context_of
 from execlint.syntax import nodes
 from execlint.syntax.tree import Function
-
-MAX_CALLER_SEARCHES = 80
-"""Functions whose callers are looked up for one sink."""
 
 Runs = Literal["expression", "program", "template"]
 """What the sink takes. To read a whole file for a program is to load code."""
@@ -117,9 +115,7 @@ class _Tracer:
     def __init__(self, flow: Flow, runs: Runs, what: What) -> None:
         self.flow, self.tree, self.runs, self.what = flow, flow.tree, runs, what
         self.found = Trace(loads_file=what == "module")
-        self.searched: set[cst.CSTNode] = set()
-        self.is_spoilt = False
-        """Whether some part is seen not to be the program's own."""
+        self.effort = Effort()
 
     def run(self, starts: list[Ref]) -> Trace:
         first = starts
@@ -128,7 +124,7 @@ class _Tracer:
         elif self.what == "path":
             first = [one for start in starts for one in self._file(start, [start.node])]
         self.found.edges[None] = first
-        answer = search(first, self._edges, MAX_STEPS, self._question)
+        answer = search(first, self._edges, MAX_STEPS, self._rank)
         for end in answer.ends:
             self._end(end, Origin.UNKNOWN)
         for path in dict.fromkeys(path for path, _ in self.tree.failures):
@@ -145,8 +141,9 @@ class _Tracer:
     def _is_proof(self, ref: Ref) -> bool:
         return Mode.DOUBT in ref.mode or (bool(ref.path) and ref.path[0] is REPLACED)
 
-    def _question(self, ref: Ref) -> _Question:
-        return _Question.PROOF if self._is_proof(ref) else self._topic(ref)
+    def _rank(self, ref: Ref) -> int:
+        question = _Question.PROOF if self._is_proof(ref) else self._topic(ref)
+        return 2 * question + (Mode.OPAQUE in ref.mode or ref.path[:1] == (WRITTEN,))
 
     def _topic(self, ref: Ref) -> _Question:
         if Mode.LOCATOR in ref.mode:
@@ -182,13 +179,19 @@ class _Tracer:
             elif Mode.QUOTED in ref.mode:
                 origin, label = Origin.OWN, ""
         self.found.leaves.append(leaf := Leaf(origin, ref, label, is_fetched))
-        self.is_spoilt |= origin is not Origin.OWN and self._counts(leaf)
+        if self._counts(leaf):
+            self.effort.found(origin)
         return []
 
     def _after(self, ref: Ref) -> Iterable[Ref]:
         node, first = ref.node, ref.path[0] if ref.path else None
-        if self._is_proof(ref) and (self.is_spoilt or self._topic(ref) is not _Question.TEXT):
+        is_provable = self.effort.is_proving and self._topic(ref) is _Question.TEXT
+        if self._is_proof(ref) and not is_provable:
             return []
+        if stronger := self.effort.stronger(ref):
+            return [stronger]
+        if not self.effort.allows_step(ref):
+            return self._end(ref.lost(Mode.CUT), Origin.UNKNOWN)
         if Mode.LOST in ref.mode:
             return self._unseen(ref)
         if first is WRITTEN or first is REPLACED:
@@ -221,7 +224,9 @@ class _Tracer:
         return following
 
     def _written_later(self, ref: Ref) -> list[Ref]:
-        found = self._flow_for(ref).sources(ref) or []
+        is_shared = isinstance(ref.node, cst.ClassDef | cst.Module) or not self._is_local(ref.node)
+        flow = self._flow_for(ref) if is_shared or self.effort.is_proving else self.flow.in_file
+        found = flow.sources(ref) or []
         is_empty = isinstance(ref.node, nodes.Display | cst.Dict) and not ref.node.elements
         is_placeholder = is_empty and not found and not self._is_local(ref.node)
         return self._end(ref, Origin.UNKNOWN) if is_placeholder else found
@@ -273,7 +278,7 @@ class _Tracer:
             origin = Origin.OWN
         mode = Mode.OPAQUE if Result in map(type, ref.path) else Mode.PLAIN
         is_fetched = not model.matches(self.flow.names(node))
-        self._end(ref.adding(mode | Mode.GUESS * model.likely), origin, model.label, is_fetched)
+        self._end(_from(ref.adding(mode), model), origin, model.label, is_fetched)
         if origin is Origin.FILE and isinstance(node, cst.Call):
             handles = [ref.to(one, (), Mode.LOCATOR) for one in nodes.positional(node)[:1]]
             written = [] if Mode.LOCATOR in ref.mode else [*handles]
@@ -294,13 +299,13 @@ class _Tracer:
             return self._flow_for(ref).sources(ref) or self._end(ref, Origin.OWN)
         if values := given_by_pytest(flow, function, parameter.name.value):
             return [ref.to(value, ()) for value in values]
-        self.searched.add(function)
-        if len(self.searched) > MAX_CALLER_SEARCHES:
+        model = entries.source_of(flow, parameter, entries.declared_models)
+        if not model and not self.effort.allows_callers(function):
             return [ref.lost(Mode.CUT)]
-        model = entries.source_of(flow, parameter)
+        model = model or entries.source_of(flow, parameter, entries.callback_models_of)
         if model:
-            self._end(ref.adding(Mode.GUESS * model.likely), Origin(model.origin), model.label)
-            if model.origin not in (Origin.DATABASE, Origin.UNKNOWN) and not model.likely:
+            self._end(_from(ref, model), Origin(model.origin), model.label)
+            if model.origin not in (Origin.DATABASE, Origin.UNKNOWN):
                 return []
         given = [*(flow.sources(ref) or ()), *entries.injected(flow, ref, parameter)]
         return given or self._end(ref, Origin.OWN)
@@ -418,3 +423,7 @@ class _Tracer:
         else:
             self._end(ref, Origin.FILE, "a file")
         return [*written, *onwards]
+
+
+def _from(ref: Ref, source: SourceModel) -> Ref:
+    return ref.adding(Mode.GUESS) if source.likely and Mode.GUESS not in ref.mode else ref

@@ -263,7 +263,7 @@ class Flow:
         return self.store.query(callers.usage, (self, definition, stack), callers.UNFINISHED)
 
     def callers(self, definition: Function | cst.ClassDef) -> list[CallSite]:
-        return [one for one in self.usage(definition).calls if Mode.DOUBT not in Mode(one.doubt)]
+        return [one for one in self.usage(definition).calls if not one.doubt & Mode.DOUBT]
 
     def is_dead(self, node: cst.CSTNode) -> bool:
         """Whether control cannot get here, because of a `return` or a constant condition."""

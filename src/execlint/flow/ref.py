@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from enum import IntFlag, auto
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import libcst as cst
 
@@ -14,42 +13,60 @@ from execlint.flow.selectors import Path
 from execlint.syntax.tree import Function
 
 
-class Mode(IntFlag):
-    """What lies between a value and the start of the search."""
+class Mode(int):
+    """What lies between a value and the start of the search.
 
-    PLAIN = 0
-    LOST = auto()
+    A set of flags. It is no `Flag`, whose operators took a tenth of a search's time.
+    """
+
+    PLAIN: ClassVar[Mode]
+    LOST: ClassVar[Mode]
     """The value comes from, or goes to, somewhere that cannot be seen."""
-    CUT = auto()
+    CUT: ClassVar[Mode]
     """A bound on the search was hit."""
-    GUESS = auto()
+    GUESS: ClassVar[Mode]
     """A reasoned guess, such as a rare method's name on an object of unknown class."""
-    DOUBT = auto()
+    DOUBT: ClassVar[Mode]
     """A step that is only not ruled out. It spoils a proof, and shows nothing."""
-    BOUND = auto()
+    BOUND: ClassVar[Mode]
     """A method that has been given its `self`."""
-    PARSED = auto()
+    PARSED: ClassVar[Mode]
     """A data parser."""
-    FRAGMENT = auto()
+    FRAGMENT: ClassVar[Mode]
     """A template that puts the value among other code."""
-    IDENTIFIER = auto()
+    IDENTIFIER: ClassVar[Mode]
     """A template that puts the value where a name goes."""
-    EDITED = auto()
+    EDITED: ClassVar[Mode]
     """A call or a slice that changes the text."""
-    QUOTED = auto()
+    QUOTED: ClassVar[Mode]
     """A `repr`, which makes a literal of the value."""
-    NUMBERED = auto()
+    NUMBERED: ClassVar[Mode]
     """A `chr` or `bytes`, which makes text of numbers."""
-    LOCATOR = auto()
+    LOCATOR: ClassVar[Mode]
     """An `open`: this is the file's path, not its content."""
-    FIXED = auto()
+    FIXED: ClassVar[Mode]
     """A test that the value is one of the constants of this table."""
-    OPAQUE = auto()
+    OPAQUE: ClassVar[Mode]
     """A call that is not modelled."""
 
     def __contains__(self, other: int) -> bool:
-        # `Flag` makes several calls of Python code for this.
         return int.__and__(self, other) == other
+
+    def __or__(self, other: int) -> Mode:
+        return Mode(int.__or__(self, other))
+
+    def then(self, other: Mode) -> Mode:
+        """With another step's flags. A second guess on one route is only a doubt."""
+        is_second_guess = self & other & Mode.GUESS
+        return self | other | Mode.DOUBT if is_second_guess else self | other
+
+    def only(self, flags: int) -> Mode:
+        return Mode(self & flags)
+
+
+Mode.PLAIN = Mode(0)
+for _bit, _name in enumerate(list(Mode.__annotations__)[1:]):
+    setattr(Mode, _name, Mode(1 << _bit))
 
 
 class Construction(NamedTuple):
@@ -84,7 +101,7 @@ class Ref:
     previous: Ref | None = field(default=None, compare=False)
 
     def to(self, node: cst.CSTNode, path: Path | None = None, mode: Mode = Mode.PLAIN) -> Ref:
-        mode = self.mode | mode if mode else self.mode
+        mode = self.mode.then(mode) if mode else self.mode
         if path is None:
             return Ref(node, self.path, mode, self.stack, self.read_at, self)
         read_at = self.read_at if bool(path) == bool(self.path) else self.node if path else None
@@ -106,14 +123,16 @@ class Ref:
     def adding(self, mode: Mode) -> Ref:
         if not mode:
             return self
-        return Ref(self.node, self.path, self.mode | mode, self.stack, self.read_at, self.previous)
+        return Ref(
+            self.node, self.path, self.mode.then(mode), self.stack, self.read_at, self.previous
+        )
 
     def lost(self, mode: Mode = Mode.PLAIN) -> Ref:
         return self.adding(Mode.LOST | mode)
 
     def found(self) -> Ref:
         """The same place, to go on from by other means though its value was lost from sight."""
-        mode = self.mode & ~Mode.LOST
+        mode = self.mode.only(~Mode.LOST)
         return Ref(self.node, self.path, mode, self.stack, self.read_at, self.previous)
 
     def frame_of(self, function: cst.CSTNode) -> Frame | None:

@@ -43,6 +43,8 @@ class Uses:
         node = ref.node
         if Mode.LOST in ref.mode:
             return None
+        if Mode.DOUBT in ref.mode:
+            return []
         if isinstance(node, cst.Param):
             return list(self.assigned(ref, node.name))
         if isinstance(node, cst.Name) and isinstance(

@@ -125,12 +125,12 @@ class Writes:
         aliases = self.flow.onward(ref.node, stack=ref.stack)
         for alias in self.store.query(self._handled, (ref.node, ref.stack), []):
             if not self._comes_later(alias.node, ref):
-                inner = ref.within(alias.stack, alias.node).adding(alias.mode & ~Mode.BOUND)
+                inner = ref.within(alias.stack, alias.node).adding(alias.mode.only(~Mode.BOUND))
                 yield from self._written(inner, ref, is_open)
         escapes = [one for one in aliases.ends if self._may_be_changed(one, ref)]
         if sees_all and not is_open and (escapes or not aliases.complete):
             last = escapes[0] if escapes else ref
-            yield ref.within(last.stack, last.node).lost(last.mode & (Mode.CUT | Mode.DOUBT))
+            yield ref.within(last.stack, last.node).lost(last.mode.only(Mode.CUT | Mode.DOUBT))
 
     def _may_be_changed(self, escape: Ref, made: Ref) -> bool:
         call = self.tree.call_given(escape.node)

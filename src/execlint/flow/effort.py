@@ -1,0 +1,68 @@
+"""How much more one sink's search may spend. It spends less as less can change."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import NamedTuple
+
+import libcst as cst
+
+from execlint.finding import Origin, Severity
+from execlint.flow.ref import Mode, Ref
+from execlint.flow.search import MAX_STEPS
+
+
+class Allowance(NamedTuple):
+    steps: int
+    caller_searches: int
+    """Functions whose callers are looked up."""
+    visits: int
+    """Parts of one expression, or calls that it is looked at in."""
+
+
+FOR_A_PROOF = Allowance(MAX_STEPS, 80, 60)
+"""While all that is found is the program's own."""
+FOR_RANKING = Allowance(1000, 24, 8)
+"""From then on, for a worse source."""
+FOR_MORE_SOURCES = Allowance(300, 4, 4)
+"""Once a remote source is found."""
+_WEAK = Mode.GUESS | Mode.OPAQUE
+
+
+class Effort:
+    def __init__(self) -> None:
+        self._allowance = FOR_A_PROOF
+        self._steps = 0
+        self._searched: set[cst.CSTNode] = set()
+        self._searched_before = 0
+        self._visits: Counter[cst.CSTNode] = Counter()
+        self._firsts: dict[object, Ref] = {}
+
+    @property
+    def is_proving(self) -> bool:
+        return self._allowance is FOR_A_PROOF
+
+    def found(self, origin: Origin) -> None:
+        is_remote = origin.severity is Severity.CRITICAL
+        allowance = FOR_MORE_SOURCES if is_remote else FOR_RANKING
+        if origin is not Origin.OWN and allowance.steps < self._allowance.steps:
+            self._allowance, self._steps, self._searched_before = allowance, 0, len(self._searched)
+
+    def stronger(self, ref: Ref) -> Ref | None:
+        """The same value, if it was reached before by a way that is at least as sure."""
+        key = (ref.node, ref.path, ref.stack, ref.read_at, ref.mode & ~_WEAK)
+        first = self._firsts.setdefault(key, ref)
+        return first if first is not ref and first.mode in ref.mode else None
+
+    def allows_step(self, ref: Ref) -> bool:
+        self._steps += 1
+        self._visits[ref.node] += not isinstance(ref.node, cst.ClassDef | cst.Module | cst.Param)
+        return (
+            self._steps <= self._allowance.steps
+            and self._visits[ref.node] <= self._allowance.visits
+        )
+
+    def allows_callers(self, function: cst.CSTNode) -> bool:
+        if len(self._searched) - self._searched_before < self._allowance.caller_searches:
+            self._searched.add(function)
+        return function in self._searched
