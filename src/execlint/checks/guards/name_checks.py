@@ -9,8 +9,9 @@ import libcst as cst
 from execlint.checks.guards import regexes
 from execlint.checks.guards.check import Check
 from execlint.checks.guards.comparisons import Comparison, Match, comparison_of
+from execlint.checks.guards.effects import Effect
 from execlint.checks.guards.escape_routes import ATTRIBUTES, BUILTINS, FORMATTERS
-from execlint.checks.guards.outcomes import Effect, Outcomes
+from execlint.checks.guards.outcomes import Outcomes
 from execlint.checks.guards.reads import Context
 from execlint.checks.guards.subjects import NAMES, Part, Subject, subjects_from
 from execlint.checks.guards.word_lists import is_dangerous, words_in

@@ -13,7 +13,7 @@ from execlint.checks.exposure import Exposure
 from execlint.checks.guards.check import Check, Guard
 from execlint.checks.guards.escape_routes import BUILTINS, IMPORT_STATEMENT
 from execlint.checks.guards.name_checks import is_screening, parameter_checks
-from execlint.checks.guards.subjects import Part
+from execlint.checks.guards.subjects import VISITS, Part
 from execlint.checks.guards.word_lists import words_in
 from execlint.flow.questions import Flow
 from execlint.flow.ref import Mode, Ref
@@ -199,8 +199,9 @@ def stand_in(flow: Flow, function: cst.FunctionDef, key: str) -> Guard:
     """A function that takes the place of `getattr` or `__import__`."""
     is_import = key in guard_list("import-hooks")
     name, what = ("__import__", "imports") if is_import else ("getattr", "attribute names")
-    checks = parameter_checks(flow, function, Part.MODULE if is_import else Part.ATTRIBUTE)
-    checks = list(filter(is_screening, checks))
+    real = next(filter(None, map(flow.tree.call_of, flow.tree.names(name, function))), None)
+    part = Part.MODULE if is_import else Part.ATTRIBUTE
+    checks = list(filter(is_screening, parameter_checks(flow, function, part, real)))
     # To refuse some modules leaves the others.
     is_blocked = not is_import or _is_off(flow, function.name) or any(one.admits for one in checks)
     blocks = frozenset([name, *(IMPORT_STATEMENT if is_import else ())] * is_blocked)
@@ -215,14 +216,26 @@ def inserted_checks(flow: Flow, exposure: Exposure, method: cst.FunctionDef) -> 
     """The tests in the functions that a transformer's method writes calls of."""
     module = flow.tree.module(method).root
     part = Part.MODULE if "Import" in method.name.value else Part.ATTRIBUTE
+    for word in _names_written(flow, method):
+        tables = ((node, (*path, Item(word))) for node, path in _namespaces(exposure))
+        given = [one for table in tables for one in _functions_at(flow, *table)]
+        defined = (one.owner for one in flow.scopes.bindings(module, word))
+        for function in given or [one for one in defined if type(one) is cst.FunctionDef]:
+            for check in filter(is_screening, parameter_checks(flow, function, part)):
+                context = replace(check.context, read=method)
+                yield replace(check, subject=check.subject._replace(context=context))
+
+
+def _names_written(flow: Flow, method: cst.FunctionDef) -> Iterator[str]:
+    """The `x` of each `ast.Name("x")` in it, or that it has a helper make."""
     for call in find(method, cst.Call):
-        if not flow.is_one_of(call.func, "ast.Name"):
-            continue
-        for word in words_in(flow, nodes.argument(call, 0, "id")):
-            tables = ((node, (*path, Item(word))) for node, path in _namespaces(exposure))
-            given = [one for table in tables for one in _functions_at(flow, *table)]
-            defined = (one.owner for one in flow.scopes.bindings(module, word))
-            for function in given or [one for one in defined if type(one) is cst.FunctionDef]:
-                for check in filter(is_screening, parameter_checks(flow, function, part)):
-                    context = replace(check.context, read=call)
-                    yield replace(check, subject=check.subject._replace(context=context))
+        helpers = flow.functions(call.func) if nodes.called_name(call) not in VISITS else []
+        calls = [call, *(one for helper in helpers for one in find(helper.node, cst.Call))]
+        for made in (one for one in calls if flow.is_one_of(one.func, "ast.Name")):
+            name = nodes.argument(made, 0, "id")
+            for value in dict.fromkeys([name, *nodes.positional(call)]):
+                is_its_name = isinstance(value, cst.Attribute) and value.attr.value == "__name__"
+                if isinstance(value, cst.Attribute) and is_its_name:
+                    yield nodes.last_name(value.value)
+                elif value is name or isinstance(value, nodes.Text):
+                    yield from filter(str.isidentifier, words_in(flow, value))

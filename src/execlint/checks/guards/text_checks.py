@@ -12,13 +12,13 @@ from execlint.catalog.guard_lists import guard_list
 from execlint.checks.guards import regexes
 from execlint.checks.guards.check import Check, Guard, reported_at
 from execlint.checks.guards.comparisons import Comparison, Match, comparison_of, user_of
+from execlint.checks.guards.effects import Effect
 from execlint.checks.guards.escape_routes import ATTRIBUTES, BUILTINS, EVERY_ROUTE, union
-from execlint.checks.guards.outcomes import Effect, Outcome
+from execlint.checks.guards.outcomes import Outcome
 from execlint.checks.guards.subjects import Part, Subject
 from execlint.checks.guards.totality import Totality
 from execlint.checks.guards.word_lists import is_dangerous, lists_harmful_calls, removes, words_in
 from execlint.checks.prose import listed
-from execlint.flow.selectors import EACH
 from execlint.syntax import nodes
 from execlint.syntax.conditions import membership
 from execlint.syntax.tree import find, walk
@@ -126,6 +126,10 @@ class _TextChecks:
         found = self._outcome(subject, compared.test, compared.true_on_match)
         if not found or not (words or self._is_each_of_a_given_list(compared.listed)):
             return None
+        # To send text of one form another way is to choose a branch.
+        is_one_form = compared.match is Match.PREFIX or sum(map(is_dangerous, words)) < 2
+        if found.effect is Effect.DIVERTS and is_one_form:
+            return None
         return Check(compared.test, subject, found, None, tuple(words), compared.match)
 
     def _is_each_of_a_given_list(self, node: cst.CSTNode) -> bool:
@@ -133,12 +137,8 @@ class _TextChecks:
             node = nodes.receiver(node) or node
         bindings = self.flow.scopes.reaching(node).bindings if type(node) is cst.Name else ()
         loops = [one.owner for one in bindings if isinstance(one.owner, cst.For | cst.CompFor)]
-        return any(
-            isinstance(loop.iter, cst.Name | cst.Attribute)
-            and loop.iter not in self.seen
-            and all(end.path for end in self.flow.ends(loop.iter, (EACH,), callers=False))
-            for loop in loops
-        )
+        lists = (one.iter for one in loops if isinstance(one.iter, cst.Name | cst.Attribute))
+        return any(one not in self.seen for one in lists)
 
     def _listed(self, subject: Subject, compared: Comparison) -> Check | None:
         """A test of each character, or each word, against a list."""

@@ -10,7 +10,8 @@ import libcst as cst
 from execlint.catalog.guard_lists import guard_list
 from execlint.checks.exposure import Exposure
 from execlint.checks.guards.check import Check
-from execlint.checks.guards.outcomes import Effect, Outcomes
+from execlint.checks.guards.effects import Effect
+from execlint.checks.guards.outcomes import Outcomes
 from execlint.checks.guards.reads import Context, exit_of, same_values
 from execlint.finding import Origin
 from execlint.flow.ref import Mode, Ref
@@ -29,7 +30,7 @@ class Totality:
         """`its_list`: the other tests by which the same walk admits things."""
         is_total = check.subject.is_whole and check.outcome.effect >= Effect.DROPS
         place, context = check.test, check.context
-        while is_total and check.outcome.effect is Effect.REFUSES:
+        while is_total and check.outcome.effect > Effect.DROPS:
             is_total = self._is_unavoidable(place, context, its_list)
             if not context.calls:
                 break
@@ -78,7 +79,9 @@ class Totality:
         for statement in nodes.statements(block):
             is_earlier = tree.end(statement) <= tree.start(child)
             for jump in (
-                self.outcomes.accepting_jumps(statement, context) if is_earlier or loop else ()
+                self.outcomes.effects.accepting_jumps(statement, context)
+                if is_earlier or loop
+                else ()
             ):
                 if not (run and isinstance(jump, cst.Return)):
                     yield from [jump] * (is_earlier or not isinstance(jump, cst.Continue))
@@ -88,15 +91,13 @@ class Totality:
         handler = self.tree.enclosing(jump, cst.ExceptHandler)
         if handler and nodes.last_name(handler.type) == "SyntaxError":
             return True
-        ends_a_loop = not isinstance(jump, cst.Continue) and self.tree.enclosing(jump, cst.For)
-        return (
-            not ends_a_loop
-            and any(
-                (test in its_list and holds)
-                or (test in self.seen and type(test) is cst.Name and not holds)
-                for test, holds in self.flow.control.branches(jump)
-            )
-        ) or (self.tree.enclosing(jump, cst.MatchCase) is not None and bool(its_list))
+        if not isinstance(jump, cst.Continue) and self.tree.enclosing(jump, cst.For):
+            return False
+        is_a_case = bool(its_list and self.tree.enclosing(jump, cst.MatchCase))
+        return is_a_case or any(
+            test in its_list if holds else type(test) is cst.Name and test in self.seen
+            for test, holds in self.flow.control.branches(jump)
+        )
 
     def _is_entered(
         self,
@@ -108,7 +109,7 @@ class Totality:
         """Whether control runs this part of a statement, or else refuses the text."""
 
         def refuses(block: cst.CSTNode | None) -> bool:
-            return self.outcomes.effect(block, context) >= Effect.DROPS
+            return self.outcomes.effects.of(block, context) >= Effect.DROPS
 
         if isinstance(parent, cst.If | cst.IfExp) and child is not parent.test:
             is_listed = child is parent.orelse and parent.test in (its_list or ())

@@ -12,6 +12,7 @@ from execlint.catalog.guard_lists import guard_list
 from execlint.checks.guards import escape_routes as routes
 from execlint.checks.guards.check import Check, Guard, reported_at
 from execlint.checks.guards.comparisons import Match
+from execlint.checks.guards.effects import Effect
 from execlint.checks.guards.name_checks import (
     blocked_names,
     denies_dangers,
@@ -19,7 +20,7 @@ from execlint.checks.guards.name_checks import (
     name_checks,
 )
 from execlint.checks.guards.node_kinds import UNSEEN, KindTest, child_fields, kind_tests
-from execlint.checks.guards.outcomes import Effect, Outcome
+from execlint.checks.guards.outcomes import Outcome
 from execlint.checks.guards.reduced_builtins import inserted_checks
 from execlint.checks.guards.subjects import Part, Subject
 from execlint.checks.guards.totality import Totality
@@ -109,8 +110,8 @@ class _Walk:
 
     def _check(self, test: KindTest, subject: Subject) -> Check | None:
         if isinstance(test.node, cst.FunctionDef):
-            effect = self.outcomes.effect(test.node.body, subject.context)
-            if self.outcomes.is_in_transformer(test.node.body):
+            effect = self.outcomes.effects.of(test.node.body, subject.context)
+            if self.outcomes.effects.is_in_transformer(test.node.body):
                 effect = self._transformed(test.node, effect)
             outcome = Outcome(True, effect) if effect else None
         else:
@@ -179,22 +180,39 @@ class _Walk:
                 blocks.append((test.node, _otherwise(self.tree, test.node), subject))
         for place, block, subject in blocks:
             is_the_run = block and any(self.tree.contains(block, one) for one in self.outcomes.runs)
-            effect = Effect.NONE if is_the_run else self.outcomes.effect(block, subject.context)
+            effect = Effect.NONE if is_the_run else self.outcomes.effects.of(block, subject.context)
             if effect > Effect.CONDITIONAL:
                 return Check(place, subject, Outcome(False, effect))
         return None
 
     def _sees_every_node(self, admitted: set[str]) -> bool:
         """It uses a general walk, or goes into each field of each kind by itself."""
-        if any(self._mentions(word) for word in _WALKS):
-            return True
-        return all(self._mentions(field) for kind in admitted for field in child_fields(kind))
+        if not any(map(self._mentions, _WALKS)):
+            return all(self._mentions(field) for kind in admitted for field in child_fields(kind))
+        # A visitor's method for one kind takes the place of the general walk.
+        methods = [one for one in self.tests if isinstance(one.node, cst.FunctionDef)]
+        return all(
+            self.tree.names("generic_visit", method.node)
+            or all(self.tree.names(field, method.node) for field in child_fields(kind))
+            for method in methods
+            for kind in method.kinds & admitted
+        )
+
+    def _goes_deep(self) -> bool:
+        """Whether it looks below the top-level statements, in which code can hide anything."""
+        functions = [one for one in self.functions if isinstance(one, cst.FunctionDef)]
+        names = [one.name.value for one in functions]
+        is_recursive = any(len(self.tree.names(one.name.value, one)) > 1 for one in functions)
+        is_visitor = any(name.startswith("visit_") for name in names)
+        return is_recursive or is_visitor or any(map(self._mentions, _WALKS))
 
     def _mentions(self, word: str) -> bool:
         names = (name for one in self.functions for name in self.tree.names(word, one))
         return any(not isinstance(self.tree.parent(name), cst.FunctionDef) for name in names)
 
     def _blocks(self, refused: set[str]) -> frozenset[str]:
+        if not self._goes_deep():
+            return frozenset()
         by_kind = {
             "Attribute": routes.ATTRIBUTES,
             "Call": routes.BUILTINS | routes.FORMATTERS,
@@ -233,7 +251,7 @@ class _Walk:
     def _looks_for_danger(self, check: Check) -> bool:
         """A test for a call of `range`, or for `import *`, is no sandbox."""
         function = self._function(check)
-        if _is_outright(check):
+        if _is_outright(check) and check.outcome.effect is not Effect.DIVERTS:
             return True
         names = [one for one in self.names if self._is_within(one, function)]
         if not _IMPORTS & {*check.denies} or check.outcome.effect is Effect.REWRITES:
