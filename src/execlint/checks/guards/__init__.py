@@ -11,8 +11,9 @@ import libcst as cst
 from execlint.checks.exposure import Exposure
 from execlint.checks.guards import escape_routes
 from execlint.checks.guards.bytecode_checks import bytecode_guards
-from execlint.checks.guards.check import Guard
+from execlint.checks.guards.contexts import Contexts
 from execlint.checks.guards.embedded import embedded_guards
+from execlint.checks.guards.guard import Guard
 from execlint.checks.guards.guard_findings import guard_finding
 from execlint.checks.guards.outcomes import Outcomes
 from execlint.checks.guards.patches import patch_guards
@@ -40,11 +41,12 @@ class Guards(NamedTuple):
 
 
 def guards_of(flow: Flow, exposure: Exposure) -> Guards:
-    route, sink = route_of(flow, exposure), exposure.sink.node
-    reads = reads_before_the_run(flow, route)
-    starts = (Subject(node, context, path=path) for node, path, context in reads)
-    subjects = subjects_from(flow, starts, flow.tree.frame(sink))
-    outcomes = Outcomes(flow, {one.node for one in exposure.trace.steps}, {*route.values()})
+    route = route_of(flow, exposure)
+    contexts = Contexts(flow, [exposure.sink.node, *route.values()])
+    reads = reads_before_the_run(contexts, route)
+    starts = (Subject(node, path, context=context) for node, path, context in reads)
+    subjects = subjects_from(contexts, starts)
+    outcomes = Outcomes(contexts, {one.node for one in exposure.trace.steps})
     totality = Totality(outcomes, exposure, {one.node for one in subjects})
     tests = [
         *tree_guards(totality, subjects),

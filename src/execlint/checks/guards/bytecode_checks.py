@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from execlint.checks.guards.check import Check, Guard, reported_at
 from execlint.checks.guards.comparisons import comparison_of
 from execlint.checks.guards.escape_routes import IMPORT_STATEMENT
+from execlint.checks.guards.guard import Check, Guard, reported_at
 from execlint.checks.guards.name_checks import blocked_names, name_checks
 from execlint.checks.guards.outcomes import Outcomes
 from execlint.checks.guards.subjects import Part, Subject

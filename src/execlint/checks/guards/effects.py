@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import libcst as cst
 
 from execlint.catalog.guard_lists import guard_list
-from execlint.checks.guards.reads import Context
-from execlint.checks.guards.subjects import MAX_DEPTH, VISITS
+from execlint.checks.guards.contexts import Context
+from execlint.checks.guards.subjects import VISITS
 from execlint.checks.guards.word_lists import removes
 from execlint.flow.exceptions import may_catch
 from execlint.syntax import nodes
@@ -46,7 +46,11 @@ class Effect(IntEnum):
 
 class Effects:
     def __init__(self, outcomes: Outcomes) -> None:
-        self.outcomes, self.on_route, self.runs = outcomes, outcomes.on_route, outcomes.runs
+        self.outcomes, self.on_route, self.runs = (
+            outcomes,
+            outcomes.on_route,
+            outcomes.contexts.runs,
+        )
         self.flow, self.tree, self.control = (
             outcomes.flow,
             outcomes.tree,
@@ -149,10 +153,14 @@ class Effects:
                 is_moved = self.keeps(self.tree.enclosing(statement, cst.IndentedBlock))
                 return Effect.NONE if is_moved else Effect.DROPS
             return Effect.REWRITES if any(map(_is_new_node, find(value, cst.Call))) else Effect.NONE
+        if value is None and (context.calls or context.run is None):
+            choice = self.tree.enclosing(statement, cst.If)
+            if choice and self._sets_a_flag(self.control.following(choice), context):
+                return Effect.SKIPPABLE
         if context.calls:
             if value is not None:
                 return self._given(value, context)
-            found = self.outcomes.returned(context, None)
+            found = self.outcomes.returned(context)
             return found.effect_of(False) if found else Effect.NONE
         if context.run is None:
             # No caller is known, but `False` can only be a verdict.
@@ -200,24 +208,25 @@ class Effects:
     def _expression(self, value: cst.BaseExpression, context: Context) -> Effect:
         value = value.expression if isinstance(value, cst.Await) else value
         if isinstance(value, cst.Yield):
-            found = self.outcomes.returned(context, None)
+            found = self.outcomes.returned(context)
             return found.effect_of(True) if found else Effect.NONE
         if not isinstance(value, cst.Call):
             return Effect.NONE
         name, holder = nodes.called_name(value), nodes.receiver(value)
         if nodes.dotted(value.func).endswith(".body.remove"):
             return Effect.DROPS
-        is_near = holder is None or self.flow.classes.self_class(holder)
-        if holder and not is_near and name in guard_list("collect"):
-            found = self.outcomes.written(holder, value, context)
+        if holder and name in guard_list("collect") and not self.flow.functions(value.func):
+            found = self.outcomes.filled(holder, value, context)
             return (
                 found.effect_of(name not in ("extend", "update") or None) if found else Effect.NONE
             )
-        is_too_deep = value in context.calls or len(context.calls) > MAX_DEPTH
-        if not is_near or is_too_deep or name in VISITS:
-            return Effect.NONE
-        callees = self.flow.functions(value.func)
-        effects = [self.of(one.node.body, context.entering(value)) for one in callees]
+        is_near = holder is None or self.flow.classes.self_class(holder)
+        callees = self.flow.functions(value.func) if is_near and name not in VISITS else []
+        effects = [
+            self.of(callee.node.body, inside)
+            for callee in callees
+            for inside in self.outcomes.contexts.entering(callee.node, value, context)
+        ]
         return max(min(effects), max(effects).weakened) if effects else Effect.NONE
 
     def _skips(self, jump: cst.CSTNode, context: Context) -> Effect:
@@ -265,9 +274,14 @@ class Effects:
         if nodes.leaves(block.body) or nodes.leaves(block.orelse):
             return self.sequence(self.control.following(block), context)
         rest = [*nodes.statements(block.body), *nodes.statements(block.orelse)]
-        flags = (one.value for one in rest if isinstance(one, cst.Assign))
-        is_noticed = any(nodes.is_constant(one) and self.outcomes.of(one, context) for one in flags)
-        return Effect.SKIPPABLE if is_noticed or any(map(self.keeps, rest)) else Effect.NONE
+        is_noticed = self._sets_a_flag(rest, context) or any(map(self.keeps, rest))
+        return Effect.SKIPPABLE if is_noticed else Effect.NONE
+
+    def _sets_a_flag(self, skipped: Iterable[cst.CSTNode], context: Context) -> bool:
+        """Whether they give the go-ahead, as `self.is_ready = True` does."""
+        flags = (one.value for one in skipped if isinstance(one, cst.Assign))
+        found = ((one, self.outcomes.of(one, context)) for one in flags if nodes.is_constant(one))
+        return any(now and now.refuses_when is (not literal_truth(one)) for one, now in found)
 
 
 def _is_new_node(call: cst.Call) -> bool:

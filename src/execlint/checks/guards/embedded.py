@@ -10,7 +10,7 @@ import libcst as cst
 
 from execlint.checks.exposure import Exposure, expose
 from execlint.checks.gate import Watched
-from execlint.checks.guards.check import Guard
+from execlint.checks.guards.guard import Guard
 from execlint.checks.sinks import find_sinks
 from execlint.flow.calls import Given
 from execlint.flow.questions import Flow

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from execlint.checks import places
-from execlint.checks.guards.check import Guard
 from execlint.checks.guards.escape_routes import left_open
+from execlint.checks.guards.guard import Guard
 from execlint.finding import Finding, Origin, Related, Remedy, Severity
 from execlint.syntax.tree import Tree
 

@@ -12,7 +12,7 @@ from execlint.catalog.rules import rule
 from execlint.checks import places
 from execlint.checks.checked_file import CheckedFile
 from execlint.checks.guards import escape_routes as routes
-from execlint.checks.guards.check import Guard
+from execlint.checks.guards.guard import Guard
 from execlint.checks.guards.guard_findings import guard_finding
 from execlint.checks.guards.name_checks import blocked_names, parameter_checks
 from execlint.checks.guards.node_kinds import kind_tests

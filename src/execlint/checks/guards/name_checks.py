@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator
 import libcst as cst
 
 from execlint.checks.guards import regexes
-from execlint.checks.guards.check import Check
 from execlint.checks.guards.comparisons import Comparison, Match, comparison_of
+from execlint.checks.guards.contexts import Context, Contexts
 from execlint.checks.guards.effects import Effect
 from execlint.checks.guards.escape_routes import ATTRIBUTES, BUILTINS, FORMATTERS
+from execlint.checks.guards.guard import Check
 from execlint.checks.guards.outcomes import Outcomes
-from execlint.checks.guards.reads import Context
 from execlint.checks.guards.subjects import NAMES, Part, Subject, subjects_from
 from execlint.checks.guards.word_lists import is_dangerous, words_in
 from execlint.flow.questions import Flow
@@ -55,10 +55,10 @@ def parameter_checks(
 ) -> list[Check]:
     """What a function that is given a node or a name tests it for."""
     context = Context(function, run, in_helper=True)
-    reads = (flow.reads(one.name) for one in nodes.parameters(function))
-    starts = (Subject(read, context, part, function) for each in reads for read in each)
-    outcomes = Outcomes(flow, set(), set())
-    return list(name_checks(outcomes, subjects_from(flow, starts)))
+    given = nodes.parameters(function)
+    starts = (Subject(one, context=context, part=part, root=function) for one in given)
+    outcomes = Outcomes(Contexts(flow), set())
+    return list(name_checks(outcomes, subjects_from(outcomes.contexts, starts)))
 
 
 def denies_dangers(check: Check) -> bool:

@@ -8,16 +8,25 @@ from typing import NamedTuple, get_args
 import libcst as cst
 
 from execlint.catalog.guard_lists import guard_list
+from execlint.checks.guards.contexts import Context, Contexts, Move
 from execlint.checks.guards.effects import Effect, Effects
-from execlint.checks.guards.reads import Context
-from execlint.flow.questions import Flow
+from execlint.flow.ref import Ref
+from execlint.flow.selectors import Field, Item, Path
 from execlint.syntax import nodes
 from execlint.syntax.conditions import equality, keeps_truth, literal_truth, membership
 from execlint.syntax.control import jumps_in
 from execlint.syntax.tree import Function, returns, walk
 
-Key = str | int | None
-"""The field or item of a value that holds a verdict."""
+MAX_NESTING = 2
+"""How deep in a result a verdict is followed."""
+_MOVING = (
+    *(cst.Assign, cst.AnnAssign, cst.AugAssign, cst.NamedExpr, cst.Await, cst.Parameters),
+    *(cst.Element, cst.DictElement),
+)
+_COMPUTING = (
+    *(cst.BaseExpression, cst.ComparisonTarget),
+    *(cst.MatchPattern, cst.MatchOrElement, cst.MatchKeywordElement),
+)
 
 
 class Outcome(NamedTuple):
@@ -47,36 +56,30 @@ class Outcome(NamedTuple):
 
 
 class Outcomes:
-    def __init__(self, flow: Flow, on_route: set[cst.CSTNode], runs: set[cst.CSTNode]) -> None:
-        """`runs`: every place at which the text leaves a function on its way to the sink."""
-        self.flow, self.tree, self.control = flow, flow.tree, flow.control
-        self.on_route, self.runs = on_route, runs
+    def __init__(self, contexts: Contexts, on_route: set[cst.CSTNode]) -> None:
+        self.contexts, self.on_route, self.flow = contexts, on_route, contexts.flow
+        self.tree, self.control = self.flow.tree, self.flow.control
         self.effects = Effects(self)
-        self._known: dict[tuple[cst.CSTNode, Context, Key], Outcome | None] = {}
+        self._known: dict[Move, Outcome | None] = {}
 
-    def of(self, test: cst.CSTNode, context: Context, key: Key = None) -> Outcome | None:
-        """None if the value has no say in whether the text runs."""
-        if (test, context, key) not in self._known:
-            self._known[test, context, key] = None
-            if context.is_in_time(self.flow, test):
-                self._known[test, context, key] = self._of(test, context, key)
-        return self._known[test, context, key]
+    def of(self, test: cst.CSTNode, context: Context, path: Path = ()) -> Outcome | None:
+        """None if the value, or its part at `path`, has no say in whether the text runs."""
+        if (verdict := Move(test, path, context)) not in self._known:
+            self._known[verdict] = None
+            if context.is_in_time(self.flow, test) and len(path) <= MAX_NESTING:
+                self._known[verdict] = self._of(verdict)
+        return self._known[verdict]
 
-    def _of(self, node: cst.CSTNode, context: Context, key: Key) -> Outcome | None:
+    def _of(self, verdict: Move) -> Outcome | None:
+        node, path, context = verdict
         parent = self.tree.parent(node)
-        if parent is context.run and isinstance(parent, cst.BaseExpression):
-            return None
-        if isinstance(parent, cst.Return | cst.Yield):
-            return self.returned(context, key)
-        if isinstance(parent, cst.Assign | cst.AnnAssign | cst.AugAssign | cst.NamedExpr):
-            held = self._stored(parent, context, key) if parent.value is node else None
-            return _strongest([held, self.of(parent, context, key) if _is_value(parent) else None])
-        if isinstance(parent, cst.Await):
-            return self.of(parent, context, key)
-        if isinstance(parent, cst.Attribute | cst.Subscript) and parent.value is node:
-            return self._picked(parent, context, key)
-        if key is not None:
-            return None
+        if isinstance(parent, cst.Return | cst.Yield | cst.Lambda):
+            call = self.tree.call_given(parent)
+            return self._mapped(call, context) if call else self.returned(context, path)
+        if isinstance(parent, cst.Attribute) and parent.attr.value.startswith("pop"):
+            return None  # A list to work off.
+        if path or isinstance(parent, _MOVING):
+            return self._moved(verdict)
         if isinstance(parent, cst.If | cst.IfExp | cst.While | cst.Assert) and node is parent.test:
             return self._tested(parent, context)
         if isinstance(parent, cst.MatchCase):
@@ -84,71 +87,44 @@ class Outcomes:
         if isinstance(parent, cst.For | cst.CompFor) and node is parent.iter:
             return self._looped_over(parent, context)
         if isinstance(parent, cst.CompIf):
-            return self._sifted(
-                self.tree.enclosing(parent, *get_args(nodes.Comprehension)) or parent, context
-            )
+            kept = self.tree.enclosing(parent, *get_args(nodes.Comprehension))
+            return self._sifted(kept or parent, context)
         if isinstance(parent, cst.BooleanOperation):
             return self._operand(node, parent, context)
-        if isinstance(parent, cst.Arg | cst.Element | cst.DictElement):
-            return self._packed(parent, context)
-        if isinstance(parent, cst.Lambda):
-            call = self.tree.call_given(parent)
-            return self._mapped(call, context) if call else None
-        is_value = _is_value(parent) or isinstance(parent, cst.ComparisonTarget | cst.MatchPattern)
-        if is_value or isinstance(parent, cst.MatchOrElement | cst.MatchKeywordElement):
+        if call := self.tree.call_given(node):
+            return self._argument(verdict, call)
+        if isinstance(parent, _COMPUTING) and parent is not context.run:
             return _through(self.of(parent, context), keeps_truth(node, parent))
         return None
 
-    def returned(self, context: Context, key: Key) -> Outcome | None:
+    def returned(self, context: Context, path: Path = ()) -> Outcome | None:
+        """For the result of the function that a context has entered."""
         if not context.calls:
             return None
         call, outer = context.calls[-1], context.leaving()
-        if nodes.called_name(call) in ("map", "filter"):
-            return self._mapped(call, outer)
-        return self.of(call, outer, key)
+        return self.of(call, outer, path) if path else self._mapped(call, outer)
 
     def _mapped(self, call: cst.Call, context: Context) -> Outcome | None:
-        is_filter = nodes.called_name(call) == "filter"
+        is_filter = self.flow.builtin_name(call.func) == "filter"
         return self._sifted(call, context) if is_filter else self.of(call, context)
 
-    def _picked(
-        self, pick: cst.Attribute | cst.Subscript, context: Context, key: Key
-    ) -> Outcome | None:
-        picked: cst.CSTNode = pick
-        name: Key = nodes.last_name(pick)
-        if isinstance(pick, cst.Subscript):
-            name = nodes.key_value(nodes.index(pick))
-        elif name == "get" and (call := self.tree.call_of(pick)):
-            picked, name = call, nodes.key_value(nodes.argument(call, 0))
-        elif str(name).startswith("pop"):
-            return None  # A list to work off.
-        if key is not None and type(name) is type(key):
-            return self.of(picked, context) if name == key else None
-        return _through(self.of(picked, context), None)
-
-    def _packed(
-        self, part: cst.Arg | cst.Element | cst.DictElement, context: Context
-    ) -> Outcome | None:
-        whole = self.tree.parent(part)
-        if isinstance(part, cst.DictElement):
-            return self.of(whole, context, nodes.key_value(part.key))
-        if isinstance(whole, cst.Tuple):
-            return self.of(whole, context, whole.elements.index(part))
-        if not isinstance(whole, cst.Call) or not isinstance(part, cst.Arg):
-            return self.of(whole, context)
-        name, holder = nodes.called_name(whole), nodes.receiver(whole)
-        if whole is context.run or self.flow.is_one_of(whole.func, *guard_list("find-module")):
+    def _argument(self, verdict: Move, call: cst.Call) -> Outcome | None:
+        name, holder, context = nodes.called_name(call), nodes.receiver(call), verdict.context
+        if call is context.run or self.flow.is_one_of(call.func, *guard_list("find-module")):
             return None
-        if holder and name in ("extend", "update"):
-            return self.written(holder, whole, context)
-        found = self.of(whole, context)
-        if name in ("any", "all"):
-            # One good item must not excuse the rest.
-            return found if found and found.refuses_when is not (name == "all") else None
-        if name in guard_list("keep-truth"):
-            return found
-        field = nodes.last_name(part.keyword) or whole.args.index(part)
-        return self.of(whole, context, field) or _through(found, None)
+        found = self.of(call, context)
+        if not self.flow.functions(call.func):
+            if holder and name in ("extend", "update"):
+                return self.filled(holder, call, context)
+            if name in ("any", "all"):
+                # One good item must not excuse the rest.
+                return found if found and found.refuses_when is not (name == "all") else None
+            if name in guard_list("keep-truth"):
+                return found
+        keyword = nodes.last_name(getattr(self.tree.parent(verdict.node), "keyword", None))
+        in_field = self.of(call, context, (Field(keyword),)) if keyword else None
+        is_record = not holder and not self.flow.builtin_name(call.func)
+        return in_field or (self._moved(verdict) if is_record else None) or _through(found, None)
 
     def _operand(
         self, operand: cst.CSTNode, operation: cst.BooleanOperation, context: Context
@@ -186,77 +162,83 @@ class Outcomes:
         listed = (one for one in tests if membership(one) or nodes.called_name(one) == "startswith")
         return _through(_strongest(self.of(one, context) for one in listed), None)
 
-    def _stored(self, store: cst.CSTNode, context: Context, key: Key) -> Outcome | None:
-        target = store.targets[0].target if isinstance(store, cst.Assign) else store.target  # type: ignore[attr-defined]
-        if isinstance(target, cst.Tuple):
-            parts = [one.value for n, one in enumerate(target.elements) if key in (n, None)]
-            found = _strongest(self.written(one, store, context) for one in parts)
-            return _through(found, None if key is None else True)
-        if isinstance(target, cst.Subscript) and not context.calls:
-            return None
-        return self.written(target, store, context, key)
+    def _moved(self, verdict: Move) -> Outcome | None:
+        node, path, context = verdict
+        store = self.tree.parent(node)
+        if isinstance(store, cst.AugAssign):
+            return self.filled(store.target, store, context)
+        moves = list(self.contexts.moves(verdict))
+        for target in nodes.targets(store, node):
+            if isinstance(target, cst.Tuple) and not path:
+                reads = (Move(one, (), context) for one in self.flow.reads(target))
+                return _through(self._strongest(verdict, reads), None)
+            if isinstance(target, cst.Attribute):
+                moves += self._field_reads(target, verdict)
+        return self._strongest(verdict, moves)
 
-    def written(
-        self, target: cst.CSTNode, writer: cst.CSTNode, context: Context, key: Key = None
-    ) -> Outcome | None:
-        """For a verdict that is put in a variable, a field or a list."""
-        if isinstance(target, cst.Subscript):
-            key, target = nodes.key_value(nodes.index(target)), target.value
+    def filled(self, held: cst.CSTNode, writer: cst.CSTNode, context: Context) -> Outcome | None:
+        """For a list or counter that something is added to."""
+        verdict, flow = Move(writer, (), context), self.flow
+        if isinstance(held, cst.Subscript):
+            verdict = Move(writer, (Item(flow.key(nodes.index(held))),), context)
+            held = held.value
+        return self._strongest(verdict, self._later_reads(held, verdict))
+
+    def _later_reads(self, held: cst.CSTNode, verdict: Move) -> Iterator[Move]:
+        writer, path, context = verdict
+        if isinstance(held, cst.Attribute):
+            yield from self._field_reads(held, verdict)
+        for binding in self.flow.scopes.reaching(held).bindings if type(held) is cst.Name else ():
+            reads = self.flow.scopes.uses(binding)
+            for read in (one for one in reads if not self.tree.contains(writer, one)):
+                if self.tree.frame(read) is not self.tree.frame(writer) or self.control.in_order(
+                    writer, read
+                ):
+                    yield from (
+                        Move(read, path, one) for one in self.contexts.at(read, writer, context)
+                    )
+            for call in context.calls[-1:] if isinstance(binding.owner, cst.Param) else ():
+                for given in (one.value for one in call.args):
+                    if any(one is binding.owner for _, one, _ in self.flow.receivers(call, given)):
+                        yield from self._later_reads(given, Move(call, path, context.leaving()))
+
+    def _field_reads(self, field: cst.Attribute, verdict: Move) -> Iterator[Move]:
+        """In any file, since a visitor's user reads what the visitor found."""
+        refs = self.flow.lesser.uses.assigned(Ref(field, verdict.path), field)
+        return self.contexts.placed(refs, verdict)
+
+    def _strongest(self, verdict: Move, moves: Iterable[Move]) -> Outcome | None:
         found = []
-        for read, where, held in self._readers(target, writer, context, key):
+        for read, path, where in moves:
             compared = equality(self.tree.parent(read)) or membership(self.tree.parent(read))
             is_mode = compared and isinstance(compared[1], nodes.Text | nodes.Display)
-            if (not is_mode or where != context) and (outcome := self.of(read, where, held)):
-                if self._can_be_overwritten(target, read):
+            if (is_mode and where == verdict.context) or not (
+                outcome := self.of(read, where, path)
+            ):
+                continue
+            if isinstance(read, cst.Name | cst.Attribute) and not self.tree.contains(
+                read, verdict.node
+            ):
+                if self._can_be_overwritten(verdict.node, read):
                     outcome = outcome.blurred()
-                is_heeded = self._is_heeded(target, read, where)
-                found.append(outcome if is_heeded else outcome.at_most(Effect.SKIPPABLE))
+                if not self._is_heeded(verdict.node, read, where):
+                    outcome = outcome.at_most(Effect.SKIPPABLE)
+            found.append(outcome)
         return _strongest(found)
-
-    def _readers(
-        self, target: cst.CSTNode, place: cst.CSTNode, context: Context, key: Key
-    ) -> Iterator[tuple[cst.CSTNode, Context, Key]]:
-        scopes, word = self.flow.scopes, nodes.last_name(target)
-        binding = scopes.binding(target) if isinstance(target, cst.Name) else None
-        is_local = binding and scopes.scope(target) is self.tree.frame(target)
-        is_own = binding and is_local and binding in scopes.bindings(scopes.scope(target), word)
-        if binding and is_own and not isinstance(binding.owner, cst.AugAssign):
-            yield from ((read, context, key) for read in scopes.uses(binding))
-            return
-        while word:
-            for name in self.tree.names(word, self.tree.frame(place)):
-                read = self.tree.reference(name)
-                if self.control.in_order(place, read) and not scopes.binding(read):
-                    yield read, context, key
-            if not context.calls:
-                return
-            if isinstance(target, cst.Attribute):
-                yield context.calls[-1], context.leaving(), word
-                holder = nodes.dotted(nodes.receiver(context.calls[-1]))
-                results = (
-                    returns(frame)
-                    if isinstance(frame := self.tree.frame(context.calls[-1]), Function)
-                    else ()
-                )
-                yield from (
-                    (one.value, context.leaving(), word)
-                    for one in results
-                    if one.value and holder and nodes.dotted(one.value) == holder
-                )
-            place, context = context.calls[-1], context.leaving()
 
     def _can_be_overwritten(self, target: cst.CSTNode, read: cst.CSTNode) -> bool:
         """As `ok` is by the next round of `for one in text: ok = one in DIGITS`."""
         tree, scopes = self.tree, self.flow.scopes
         if not isinstance(read, cst.Name) or tree.frame(read) is not tree.frame(target):
             return False
-        mine = scopes.binding(target) if isinstance(target, cst.Name) else None
+        bindings, statement = scopes.reaching(read).bindings, tree.statement(target)
+        mine = next((one for one in bindings if tree.statement(one.target) is statement), None)
         truth = literal_truth(scopes.assigned(mine)) if mine else True
         loop = tree.enclosing(target, cst.For, cst.While)
         is_repeated = bool(loop and not tree.contains(loop, read))
         return any(
             is_repeated if other == mine else self.control.precedes(target, other.target)
-            for other in scopes.reaching(read).bindings
+            for other in bindings
             if not isinstance(other.owner, cst.AugAssign)
             if truth is None or literal_truth(scopes.assigned(other)) is not truth
             if is_repeated or self.control.in_order(target, other.target)
@@ -328,10 +310,6 @@ def _does_other_work(block: cst.CSTNode) -> bool:
         and not any(map(nodes.aborts, nodes.statements(block)))
         and not any(isinstance(one, cst.If) for one in walk(block))
     )
-
-
-def _is_value(node: cst.CSTNode) -> bool:
-    return isinstance(node, cst.BaseExpression)
 
 
 def _between(if_true: Effect, if_false: Effect) -> Outcome | None:

@@ -8,7 +8,7 @@ import libcst as cst
 
 from execlint.catalog.guard_lists import guard_list
 from execlint.checks.exposure import Exposure
-from execlint.checks.guards.check import Guard
+from execlint.checks.guards.guard import Guard
 from execlint.flow.questions import Flow
 from execlint.flow.ref import Ref
 from execlint.flow.selectors import Field

@@ -10,8 +10,8 @@ import libcst as cst
 
 from execlint.catalog.guard_lists import guard_list
 from execlint.checks.exposure import Exposure
-from execlint.checks.guards.check import Check, Guard
 from execlint.checks.guards.escape_routes import BUILTINS, IMPORT_STATEMENT
+from execlint.checks.guards.guard import Check, Guard
 from execlint.checks.guards.name_checks import is_screening, parameter_checks
 from execlint.checks.guards.subjects import VISITS, Part
 from execlint.checks.guards.word_lists import words_in
@@ -223,7 +223,7 @@ def inserted_checks(flow: Flow, exposure: Exposure, method: cst.FunctionDef) -> 
         for function in given or [one for one in defined if type(one) is cst.FunctionDef]:
             for check in filter(is_screening, parameter_checks(flow, function, part)):
                 context = replace(check.context, read=method)
-                yield replace(check, subject=check.subject._replace(context=context))
+                yield replace(check, subject=replace(check.subject, context=context))
 
 
 def _names_written(flow: Flow, method: cst.FunctionDef) -> Iterator[str]:

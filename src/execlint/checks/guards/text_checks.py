@@ -5,15 +5,16 @@ from __future__ import annotations
 import string
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 import libcst as cst
 
 from execlint.catalog.guard_lists import guard_list
 from execlint.checks.guards import regexes
-from execlint.checks.guards.check import Check, Guard, reported_at
 from execlint.checks.guards.comparisons import Comparison, Match, comparison_of, user_of
 from execlint.checks.guards.effects import Effect
 from execlint.checks.guards.escape_routes import ATTRIBUTES, BUILTINS, EVERY_ROUTE, union
+from execlint.checks.guards.guard import Check, Guard, reported_at
 from execlint.checks.guards.outcomes import Outcome
 from execlint.checks.guards.subjects import Part, Subject
 from execlint.checks.guards.totality import Totality
@@ -94,7 +95,7 @@ class _TextChecks:
             return None
         match = None if admits else Match.INSIDE
         return Check(
-            call, subject._replace(is_whole=True), _REMOVES, admits, (*(denies or ()),), match
+            call, replace(subject, is_whole=True), _REMOVES, admits, (*(denies or ()),), match
         )
 
     def _outcome(self, subject: Subject, test: cst.CSTNode, refusing: bool) -> Outcome | None:
@@ -152,7 +153,9 @@ class _TextChecks:
             if is_each_name:
                 return Check(test, subject, found, frozenset(words), (), Match.MEMBER)
         # A table of functions may hold a dangerous word without being a list of them.
-        is_denylist = words and sum(map(is_dangerous, words)) >= len(words) / 4
+        is_denylist = (
+            words and sum(map(is_dangerous, {*words} - {"__builtins__"})) >= len(words) / 4
+        )
         return self._search(subject, compared, words) if is_denylist else None
 
     def _each_character(self, test: cst.CSTNode) -> tuple[cst.CSTNode, frozenset[str], bool] | None:
@@ -210,7 +213,7 @@ class _TextChecks:
         )
         is_limit = not matched >= set(string.punctuation) - set("'\"\\")
         if is_limit and (is_whole or (is_tight and method == "match")):
-            seen = subject._replace(is_whole=subject.is_whole and is_whole)
+            seen = replace(subject, is_whole=subject.is_whole and is_whole)
             return self._characters(seen, call, matched, True)
         return self._search(subject, compared, words) if words or not texts else None
 

@@ -9,10 +9,11 @@ import libcst as cst
 
 from execlint.catalog.guard_lists import guard_list
 from execlint.checks.exposure import Exposure
-from execlint.checks.guards.check import Check
+from execlint.checks.guards.contexts import Context
 from execlint.checks.guards.effects import Effect
+from execlint.checks.guards.guard import Check
 from execlint.checks.guards.outcomes import Outcomes
-from execlint.checks.guards.reads import Context, exit_of, same_values
+from execlint.checks.guards.reads import exit_of, same_values
 from execlint.finding import Origin
 from execlint.flow.ref import Mode, Ref
 from execlint.syntax import nodes

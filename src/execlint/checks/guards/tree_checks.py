@@ -10,9 +10,9 @@ import libcst as cst
 
 from execlint.catalog.guard_lists import guard_list
 from execlint.checks.guards import escape_routes as routes
-from execlint.checks.guards.check import Check, Guard, reported_at
 from execlint.checks.guards.comparisons import Match
 from execlint.checks.guards.effects import Effect
+from execlint.checks.guards.guard import Check, Guard, reported_at
 from execlint.checks.guards.name_checks import (
     blocked_names,
     denies_dangers,
@@ -179,7 +179,9 @@ class _Walk:
             if not isinstance(test.node, cst.FunctionDef):
                 blocks.append((test.node, _otherwise(self.tree, test.node), subject))
         for place, block, subject in blocks:
-            is_the_run = block and any(self.tree.contains(block, one) for one in self.outcomes.runs)
+            is_the_run = block and any(
+                self.tree.contains(block, one) for one in self.outcomes.contexts.runs
+            )
             effect = Effect.NONE if is_the_run else self.outcomes.effects.of(block, subject.context)
             if effect > Effect.CONDITIONAL:
                 return Check(place, subject, Outcome(False, effect))

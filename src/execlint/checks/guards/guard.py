@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import libcst as cst
 
 from execlint.checks.guards.comparisons import Match
+from execlint.checks.guards.contexts import Context
 from execlint.checks.guards.outcomes import Outcome
-from execlint.checks.guards.reads import Context
 from execlint.checks.guards.subjects import Subject
 from execlint.syntax.tree import Tree
 
