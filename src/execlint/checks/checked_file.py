@@ -10,7 +10,7 @@ import libcst as cst
 
 from execlint.checks.exposure import Exposure, expose
 from execlint.checks.gate import Watched
-from execlint.checks.guards.check import Guard
+from execlint.checks.guards.guard import Guard
 from execlint.checks.isolation.capsule_tasks import is_in_sandbox
 from execlint.checks.sinks import Sink, find_sinks
 from execlint.finding import Remedy
