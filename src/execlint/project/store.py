@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Hashable, Iterator
+from itertools import takewhile
 from typing import Any, TypeVar, TypeVarTuple
 
 Fact = tuple[str, ...]
@@ -16,6 +17,8 @@ _PARTIAL = 1
 _ORDERED = 2
 """It rests on a cycle, and so on where that was entered."""
 _FIRST_FACT = 2
+_MARK = object()
+"""Stands among the answers, after those that outlived the last `forget`."""
 
 
 class Store:
@@ -26,6 +29,7 @@ class Store:
         self._bits: dict[Fact, int] = {}
         self._facts: list[Fact] = []
         self._read = 0
+        self._read_before_mark = 0
         self._depths: dict[Hashable, int] = {}
         self._cycle_depth = sys.maxsize
         self._partial: list[Hashable] = []
@@ -86,5 +90,13 @@ class Store:
         """Drop the answers that read a stale fact, and return those facts."""
         stale = set(filter(is_stale, self._facts))
         bits = sum(self._bits[fact] for fact in stale)
-        self._answers = {key: one for key, one in self._answers.items() if not one[1] & bits}
+        # While one file is typed in, only the answers since its last edit can have read it.
+        suspects: Iterator[tuple[Hashable, tuple[Any, int]]] = reversed(self._answers.items())
+        if not bits & self._read_before_mark:
+            suspects = takewhile(lambda one: one[0] is not _MARK, suspects)
+        for key in [key for key, one in suspects if one[1] & bits]:
+            del self._answers[key]
+        self._answers.pop(_MARK, None)
+        self._answers[_MARK] = None, 0
+        self._read_before_mark = (1 << len(self._facts) + _FIRST_FACT) - 1 & ~bits
         return stale
