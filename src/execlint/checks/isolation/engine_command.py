@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from execlint.catalog.knowledge import Knowledge
@@ -17,6 +18,7 @@ from execlint.flow.templates import HOLE
 from execlint.syntax import nodes
 
 _NO_WORD = Word("")
+_KEPT_AS = {"environment": "env_host", "api_socket": "volumes", "mounts": "volumes"}
 _COMMAND = Knowledge("isolation/containers", "command")
 
 
@@ -59,7 +61,7 @@ def engine_command(flow: Flow, command: Command) -> EngineCommand | None:
     found, rest = EngineCommand(words[0].text), words[1:]
     while rest:
         word = rest.pop(0)
-        flags = [word] if word.text != HOLE else [*map(Word, _as_flags(flow, word))]
+        flags = [word] if word.text != HOLE else [*map(Word, _as_flags(flow.in_file, word))]
         if flags and flags[0].text.startswith("-"):
             for flag in flags:
                 _read_option(flow, found, flag, rest)
@@ -112,18 +114,17 @@ def _read_option(flow: Flow, found: EngineCommand, word: Word, rest: Command) ->
     elif flag == "--entrypoint":
         found.entrypoint = [value]
     elif name := _COMMAND["options"].get(flag):
-        _apply(flow, found.options, name, value)
+        found.options.mounted += value.holes if name in ("volumes", "mounts") else ()
+        found.options.add(_KEPT_AS.get(name, name), _values(flow, name, value))
 
 
-def _apply(flow: Flow, options: Options, name: str, value: Word) -> None:
+def _values(flow: Flow, name: str, value: Word) -> Iterator[str]:
     if name == "environment":
         is_all = value.text.startswith(HOLE) and is_each_variable(flow, value.holes[0])
-        options.add("env_host", ["true"] * (is_all or value.text == "*"))
+        yield from ["true"] * (is_all or value.text == "*")
     elif name == "api_socket":
-        options.add("volumes", ["docker.sock"])
+        yield "docker.sock"
+    elif name == "mounts":
+        yield from re.findall(_COMMAND["mount-source"], ",".join(filled(flow, value.template)))
     else:
-        found = filled(flow, value.template)
-        if name == "mounts":
-            name, found = "volumes", re.findall(_COMMAND["mount-source"], ",".join(found))
-        options.mounted += value.holes if name == "volumes" else ()
-        options.add(name, found)
+        yield from filled(flow, value.template)

@@ -17,6 +17,7 @@ from execlint.checks.isolation.consent import is_opt_in
 from execlint.checks.isolation.isolation_finding import isolation_finding
 from execlint.checks.isolation.sandbox_use import SANDBOXES, Sandboxes
 from execlint.finding import Finding, Origin
+from execlint.flow.callers import UNFINISHED
 from execlint.flow.commands import commands
 from execlint.flow.questions import Flow
 from execlint.syntax import nodes
@@ -26,6 +27,8 @@ from execlint.syntax.tree import Function, find
 
 _MAX_PLACES = 40
 _MAX_CALLS_DEEP = 4
+_NEAR_CALLS = 2
+"""Further from the sink, only the calls that bring it its text are followed."""
 _FEW_CALLS = 8
 _MAX_CALLS = 40
 _MAX_FORKS = 30
@@ -91,22 +94,24 @@ class _Search:
             function = self.tree.frame(chain[-1])
             if function not in seen and len(chain) <= _MAX_CALLS_DEEP:
                 seen.add(function)
-                work += [[*chain, one] for one in self._choices_of(function)]
+                work += [[*chain, one] for one in self._choices_of(function, len(chain))]
         return None
 
-    def _choices_of(self, function: cst.CSTNode) -> Iterator[cst.CSTNode]:
+    def _choices_of(self, function: cst.CSTNode, depth: int) -> Iterator[cst.CSTNode]:
         """Where a function is called or picked, and where its class is."""
         if not isinstance(function, cst.FunctionDef):
             return
         word = function.name.value
-        is_searched = function in self.carriers or self.sandboxes.may_be_in(function)
-        for site in self.flow.callers(function) if is_searched else ():
-            route = self.flow.usage(function).routes.get(site.node)
+        is_near = depth <= _NEAR_CALLS
+        is_searched = function in self.carriers or (is_near and self.sandboxes.may_be_in(function))
+        usage = self.flow.usage(function) if is_searched else UNFINISHED
+        for site in (one for one in usage.calls if not one.doubt):
+            route = usage.routes.get(site.node)
             yield site.node
             if route and nodes.called_name(site.node) != word:
                 yield from (one.node for one in route.trail() if nodes.last_name(one.node) == word)
         owner = self.tree.class_of(function)
-        if owner and is_searched and self._is_used_near_sandbox(owner):
+        if owner and is_near and is_searched and self._is_used_near_sandbox(owner):
             yield from (site.node for site in self.flow.callers(owner))
 
     def _is_used_near_sandbox(self, owner: cst.ClassDef) -> bool:

@@ -37,11 +37,12 @@ class _Container:
     runs: dict[CallSite, list[Given]] = field(default_factory=dict)
     """The text that each call hands to it."""
 
-    def is_handed(self, site: CallSite, texts: list[Given], user: list[str] | None = None) -> None:
+    def is_handed(self, site: CallSite, texts: list[Given], later: Options | None = None) -> None:
+        """`later` are the options of an `exec`, whose user takes the place of the container's."""
         if texts:
             self.runs.setdefault(site, []).extend(texts)
-            if user:
-                self.options.values["user"] = user
+            if later and (user := later.get("user")):
+                self.options.replace("user", user)
 
 
 def open_containers(file: CheckedFile) -> Iterator[Finding]:
@@ -123,7 +124,7 @@ def _from_command(
     found.is_handed(site, inside.texts(site, started.entrypoint + started.inside, started.target))
     for other, one in later:
         if one.verb == "exec":
-            found.is_handed(other, inside.texts(other, one.inside), one.options.get("user"))
+            found.is_handed(other, inside.texts(other, one.inside), one.options)
     return found
 
 
@@ -164,9 +165,9 @@ def _from_sdk(flow: Flow, site: CallSite, name: str) -> list[_Container]:
 
 
 def _executed(container: _Container, inside: Inside, run: CallSite) -> None:
-    user = call_options(inside.flow, run).get("user")
+    options = call_options(inside.flow, run)
     for command in _argument(inside.flow, run, 0, "cmd", "command"):
-        container.is_handed(run, inside.texts(run, command), user)
+        container.is_handed(run, inside.texts(run, command), options)
 
 
 def _argument(flow: Flow, site: CallSite, position: int | None, *names: str) -> list[Command]:

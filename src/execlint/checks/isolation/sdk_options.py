@@ -59,8 +59,8 @@ def _options(flow: Flow, lookup: _Lookup) -> Options:
     given["network_mode"] += lookup("network")
     found = Options(mounted=[at for one in sources for at in _folders(flow, one)])
     for name, values in given.items():
-        found.add(name, [text for one in values for text in texts(flow, one)])
-    found.add("env_host", ["true" for one in items("environment") if is_each_variable(flow, one)])
+        found.add(name, (text for one in values for text in texts(flow, one)))
+    found.add("env_host", ("true" for one in items("environment") if is_each_variable(flow, one)))
     return found
 
 

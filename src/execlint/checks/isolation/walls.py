@@ -20,18 +20,27 @@ class Options:
     """A container's options, by the SDK's names. `HOLE` is a value that cannot be seen."""
 
     values: dict[str, list[str]] = field(default_factory=dict)
+    unread: list[tuple[str, Iterable[str]]] = field(default_factory=list)
+    """Most containers are handed no code, and then their options are never traced."""
     mounted: list[Given] = field(default_factory=list)
     """The expressions that name what is mounted."""
     is_complete: bool = True
 
     def add(self, name: str, values: Iterable[str]) -> None:
-        if name == "volumes":
-            name, values = "host_paths", map(host_path, values)
-        elif name == "cap_add":
-            values = ",".join(values).upper().split(",")
-        self.values.setdefault(name, []).extend(values)
+        self.unread.append((name, values))
+
+    def replace(self, name: str, values: list[str]) -> None:
+        self.unread = [one for one in self.unread if one[0] != name]
+        self.values[name] = values
 
     def get(self, name: str) -> list[str]:
+        while self.unread:
+            option, values = self.unread.pop(0)
+            if option == "volumes":
+                option, values = "host_paths", map(host_path, values)
+            elif option == "cap_add":
+                values = ",".join(values).upper().split(",")
+            self.values.setdefault(option, []).extend(values)
         return self.values.get(name, [])
 
 
