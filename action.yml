@@ -17,6 +17,12 @@ inputs:
   min-severity:
     description: The lowest severity that is shown. Defaults to the project's setting.
     default: ""
+  dependencies:
+    description: Whether to report calls whose text an installed package runs. Defaults to the project's setting.
+    default: ""
+  environment:
+    description: The virtual environment or site-packages folder that `dependencies` reads.
+    default: ""
   summary:
     description: Whether to add a Markdown report to the job summary.
     default: "true"
@@ -57,6 +63,8 @@ runs:
         BASELINE: ${{ inputs.baseline }}
         FAIL_ON: ${{ inputs.fail-on }}
         MIN_SEVERITY: ${{ inputs.min-severity }}
+        DEPENDENCIES: ${{ inputs.dependencies }}
+        ENVIRONMENT: ${{ inputs.environment }}
         SUMMARY: ${{ inputs.summary }}
         SARIF_FILE: ${{ inputs.sarif-file }}
         HTML_FILE: ${{ inputs.html-file }}
@@ -66,8 +74,15 @@ runs:
           ${BASELINE:+"--baseline=$BASELINE"}
           ${FAIL_ON:+"--fail-on=$FAIL_ON"}
           ${MIN_SEVERITY:+"--min-severity=$MIN_SEVERITY"}
-          --
+          ${ENVIRONMENT:+"--environment=$ENVIRONMENT"}
         )
+        case "$DEPENDENCIES" in
+          true) arguments+=(--dependencies) ;;
+          false) arguments+=(--no-dependencies) ;;
+          "") ;;
+          *) echo "::error::the input dependencies must be true or false"; exit 2 ;;
+        esac
+        arguments+=(--)
         while read -r path; do
           if [ -n "$path" ]; then arguments+=("$path"); fi
         done <<< "$PATHS"

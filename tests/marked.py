@@ -1,10 +1,15 @@
 """Reads the `# expect:` marks of fixtures, and analyses fixtures in this process."""
 
 import re
+from functools import cache
 from pathlib import Path
 
+from execlint.config import Settings
 from execlint.engine.analyser import Analyser
+from execlint.engine.dependencies.environment import find_environment
+from execlint.engine.dependencies.overview import overview_of
 from execlint.engine.scan import ScanOptions, merged
+from execlint.engine.survey import Files
 from execlint.project.index import Index
 from execlint.source.loading import load_source
 from execlint.syntax.limits import with_deep_stack
@@ -13,6 +18,14 @@ from execlint.syntax.words import imports
 FIXTURES = Path(__file__).resolve().parent.parent / "fixtures"
 PROJECTS = sorted(one for one in (FIXTURES / "projects").glob("*") if one.is_dir())
 SINGLE_FILES = sorted(one for one in FIXTURES.glob("*/*.py") if one.parent.name != "projects")
+SITE = FIXTURES / "dependencies" / "site-packages"
+
+
+@cache
+def learnt_from_site():
+    """The sinks of the packages that XEC106's examples call."""
+    tree = Files(str(FIXTURES), {"app.py": b"import pricing"})
+    return overview_of(find_environment(SITE, ()), tree, ["app.py"], Settings(), None).models
 
 
 def files_of(fixture):
@@ -26,6 +39,8 @@ def analysed(files, **options):
     """Every finding, notes included, with no gate in front of the files."""
     sources = {path: load_source(path, data) for path, data in files.items()}
     index = Index({path: imports(source.text) for path, source in sources.items()})
+    if any(taken.mentions("pricing") for taken in index.files.values()):
+        options["learnt"] = learnt_from_site()
     analyser = Analyser(index, sources.__getitem__, ScanOptions(**options))
     outcomes = with_deep_stack(lambda: [analyser.outcome(path) for path in sorted(sources)])
     assert [problem for outcome in outcomes for problem in outcome.problems] == []

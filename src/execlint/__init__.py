@@ -9,8 +9,11 @@ if TYPE_CHECKING:
     from execlint.api import check
     from execlint.finding import (
         Accepted,
+        Dependency,
         Finding,
         Origin,
+        Package,
+        Packages,
         Problem,
         Related,
         Remedy,
@@ -19,6 +22,7 @@ if TYPE_CHECKING:
         Setting,
         Severity,
         Skipped,
+        UnreadPackage,
     )
 else:
 
@@ -36,8 +40,11 @@ else:
 
 __all__ = [
     "Accepted",
+    "Dependency",
     "Finding",
     "Origin",
+    "Package",
+    "Packages",
     "Problem",
     "Related",
     "Remedy",
@@ -46,6 +53,7 @@ __all__ = [
     "Setting",
     "Severity",
     "Skipped",
+    "UnreadPackage",
     "UsageError",
     "__version__",
     "check",

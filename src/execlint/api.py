@@ -35,6 +35,8 @@ def check(
     jobs: int | None = None,
     no_cache: bool | None = None,
     exhaustive: bool | None = None,
+    dependencies: bool | None = None,
+    environment: StrPath | None = None,
     remedy: str | None = None,
     contents: Mapping[str, bytes] | None = None,
     progress: Callable[[int, int], None] | None = None,
@@ -44,7 +46,8 @@ def check(
     The keywords are the command's flags; None leaves the choice to the project's settings.
     `remedy` gives every sink that one, as `execlint replace --remedy` does.
     `contents` maps paths to bytes that stand in for those files, which need not exist.
-    `progress` is called with the number of files done and their total.
+    `progress` is called with the number of files done and their total; with `dependencies`, first
+    with those of the work on packages.
 
     Raises `UsageError` for a wrong argument, setting, baseline or revision. A path that is missing
     or cannot be analysed is listed in `Result.problems`.
@@ -63,6 +66,8 @@ def check(
         "jobs": jobs,
         "no-cache": no_cache,
         "exhaustive": exhaustive,
+        "dependencies": dependencies,
+        "environment": None if environment is None else os.fspath(environment),
     }
     flags = parse_values({key: value for key, value in given.items() if value is not None})
     if remedy is not None:
@@ -78,9 +83,12 @@ def check(
     contents = contents or {}
     top, folder = locate(names, root, contents)
     project = ProjectSettings(top, config=config, isolated=isolated, flags=flags)
+    settings = project.settings_in(folder)
+    if environment is not None and not settings.dependencies:
+        raise UsageError("--environment says where --dependencies looks; give both")
     return Run(
         project,
-        project.settings_in(folder),
+        settings,
         Files(str(top), {relative(top, path): data for path, data in contents.items()}),
         [relative(top, name) for name in names],
         None if write_baseline is None else Path(write_baseline),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -38,6 +39,8 @@ class Settings:
     jobs: int | None = None
     no_cache: bool = False
     exhaustive: bool = False
+    dependencies: bool = False
+    environment: Path | None = None
 
 
 def read_settings(file: Path, *, required: bool = False) -> Settings | None:
@@ -47,8 +50,8 @@ def read_settings(file: Path, *, required: bool = False) -> Settings | None:
         if table is None:
             return None
         values = parse_values({key: table[key] for key in table if key not in MODEL_KINDS})
-        if "baseline" in values:
-            values["baseline"] = file.parent / values["baseline"]
+        for key in values.keys() & {"baseline", "environment"}:
+            values[key] = file.parent / values[key]
         return Settings(**values, models=parse_models(table))
     except OSError as error:
         raise UsageError(f"cannot read the settings in {file}: {error.strerror}") from error
@@ -184,4 +187,6 @@ _PARSERS: dict[str, Callable[[object], object]] = {
     "jobs": _count,
     "no-cache": _switch,
     "exhaustive": _switch,
+    "dependencies": _switch,
+    "environment": lambda value: Path(os.path.expanduser(_text(value))),
 }

@@ -89,7 +89,45 @@ class Dependency:
     name: str
     version: str
     path: str
+    """From the folder that it is installed in, as are the paths of `route`."""
     line: int
+    route: tuple[Related, ...] = ()
+    """The steps and guards from the call to that place, which is the last of them."""
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> Dependency:
+        """The inverse of `asdict`, after a trip through JSON."""
+        restored: dict[str, Any] = {"route": tuple(Related(**one) for one in stored["route"])}
+        return cls(**stored | restored)
+
+
+@dataclass(frozen=True, slots=True)
+class Package:
+    """An installed package whose source was read."""
+
+    name: str
+    version: str
+    unreached: tuple[Related, ...] = ()
+    """Where it runs text that no finding leads to."""
+
+
+@dataclass(frozen=True, slots=True)
+class UnreadPackage:
+    """One that the project's imports lead to, and that could not be read, or not all of it."""
+
+    name: str
+    version: str
+    why: Literal["compiled", "missing", "unparsable"]
+    detail: str
+
+
+@dataclass(frozen=True, slots=True)
+class Packages:
+    """What `--dependencies` covered."""
+
+    environment: str
+    read: tuple[Package, ...] = ()
+    unread: tuple[UnreadPackage, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -277,6 +315,8 @@ class Result:
     """The accepted findings below the minimum severity."""
     deselected: int = 0
     """How many findings of medium and up `select`, `ignore` and `per-path-ignores` left out."""
+    packages: Packages | None = None
+    """None without `--dependencies`."""
 
     @property
     def exit_status(self) -> int:

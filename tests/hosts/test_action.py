@@ -99,7 +99,16 @@ def test_inputs_reach_the_command(project):
     assert (step.returncode, step.stdout.count("XEC101")) == (0, 1)
 
 
-@pytest.mark.parametrize("name", ["paths", "since", "baseline", "fail_on", "min_severity"])
+def test_dependencies_are_read_from_the_given_environment(project):
+    (project / "clean.py").write_text("import pricing\npricing.evaluate(input())\n")
+    site = str(ROOT / "fixtures" / "dependencies" / "site-packages")
+    step = run_action(project, dependencies="true", environment=site, summary="false")
+    assert "XEC106" in step.stdout, step.stderr
+
+
+@pytest.mark.parametrize(
+    "name", ["paths", "since", "baseline", "fail_on", "min_severity", "dependencies", "environment"]
+)
 def test_an_input_is_never_shell_code(project, name):
     step = run_action(project, summary="false", **{name: '"; touch marker; echo "$(touch marker)'})
     assert step.returncode == 2

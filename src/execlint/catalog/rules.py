@@ -18,6 +18,8 @@ SinkKind = Literal[
     "", "expression", "statements", "library", "process", "agent", "restricted", "sandbox"
 ]
 
+DEPENDENCY_RULE = "XEC106"
+"""The one rule that is run only where `--dependencies` asks for it."""
 _EXPECTATION = r"(?m) *# expect: .*$"
 
 

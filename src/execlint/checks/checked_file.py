@@ -8,6 +8,7 @@ from functools import cached_property
 
 import libcst as cst
 
+from execlint.catalog.models import Models
 from execlint.checks.exposure import Exposure, expose
 from execlint.checks.gate import Watched
 from execlint.checks.guards.guard import Guard
@@ -27,6 +28,8 @@ class CheckedFile:
     suggest: Callable[[str, str], Remedy]
     """Advice to hand an expression to the remedy with some id, for a finding with no sink."""
     advise: Callable[[Exposure, list[Guard]], Remedy]
+    learnt: Models
+    """The sinks of installed packages, which XEC106 reports."""
 
     def sinks(self) -> list[Sink]:
         """The modelled calls, other than those in a runner that the team trusts."""
@@ -36,10 +39,13 @@ class CheckedFile:
         """The sinks that run their text on this host, with that text traced."""
         return self._exposures
 
+    def is_trusted(self, node: cst.CSTNode) -> bool:
+        return _in_trusted_runner(self.flow, node)
+
     @cached_property
     def _sinks(self) -> list[Sink]:
         found = find_sinks(self.flow, self.module, self.watched)
-        return [one for one in found if not _in_trusted_runner(self.flow, one.node)]
+        return [one for one in found if not self.is_trusted(one.node)]
 
     @cached_property
     def _exposures(self) -> list[Exposure]:

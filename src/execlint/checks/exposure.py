@@ -42,7 +42,7 @@ def expose(flow: Flow, sink: Sink) -> Exposure | None:
         return Exposure(
             sink, [], _from_here(sink, origin, "" if sink.is_unsure else "the agent's model")
         )
-    texts = _texts(flow, sink)
+    texts = texts_of(flow, sink)
     if sink.site is None or (not sink.texts and not texts):
         return _handed_on(flow, sink)
     if not texts or (
@@ -52,7 +52,7 @@ def expose(flow: Flow, sink: Sink) -> Exposure | None:
         and all(_is_object(flow, sink, one) for one in texts)
     ):
         return None
-    traced = trace(flow, texts, _runs(model), _what_is_given(flow, sink))
+    traced = trace(flow, texts, runs_of(model), _what_is_given(flow, sink))
     if model.takes == "template" and not traced.outside:
         texts = _written_templates(flow, traced)
         traced = trace(flow, texts, "template")
@@ -66,7 +66,7 @@ def expose(flow: Flow, sink: Sink) -> Exposure | None:
     return Exposure(sink, texts, traced)
 
 
-def _runs(model: SinkModel) -> Runs:
+def runs_of(model: SinkModel) -> Runs:
     if model.remedy == "template":
         return "template"
     return (
@@ -74,7 +74,7 @@ def _runs(model: SinkModel) -> Runs:
     )
 
 
-def _texts(flow: Flow, sink: Sink) -> list[Given]:
+def texts_of(flow: Flow, sink: Sink) -> list[Given]:
     model, holder = sink.model, nodes.receiver(sink.call) if sink.call else None
     if model.takes == "command":
         return program_texts(flow, sink)
@@ -97,7 +97,7 @@ def _handed_on(flow: Flow, sink: Sink) -> Exposure | None:
     """Nobody can say what else a value is called with, so it is never a note."""
     if sink.model.takes == "template":
         return None
-    traced = trace(flow, sink.texts, _runs(sink.model)) if sink.texts else Trace()
+    traced = trace(flow, sink.texts, runs_of(sink.model)) if sink.texts else Trace()
     if traced.outside:
         return Exposure(sink, sink.texts, traced)
     caller = next(iter(callback_models(flow, sink.handed or [Ref(sink.node)])), None)

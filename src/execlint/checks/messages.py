@@ -33,10 +33,10 @@ def sink_message(tree: Tree, exposure: Exposure, origin: Origin) -> str:
     runner = f"{sink.name}{why}"
     if sink.model.takes == "command":
         runner = f"an unconfined child Python ({sink.name})"
-    return f"{_subject(tree, exposure, origin)} is run by {runner}"
+    return f"{subject_of(tree, exposure, origin)} is run by {runner}"
 
 
-def _subject(tree: Tree, exposure: Exposure, origin: Origin) -> str:
+def subject_of(tree: Tree, exposure: Exposure, origin: Origin) -> str:
     if origin in _TEXT_FROM:
         return _TEXT_FROM[origin]
     if origin is Origin.UNKNOWN:

@@ -18,10 +18,10 @@ from execlint.syntax.tree import Tree
 
 def sink_findings(file: CheckedFile) -> Iterator[Finding]:
     for exposure in file.exposures():
-        yield from _findings(file, exposure)
+        yield from findings_on(file, exposure)
 
 
-def _findings(file: CheckedFile, exposure: Exposure) -> Iterator[Finding]:
+def findings_on(file: CheckedFile, exposure: Exposure) -> Iterator[Finding]:
     flow = file.flow
     tree, sink, traced = flow.tree, exposure.sink, exposure.trace
     origin = traced.origin

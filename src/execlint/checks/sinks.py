@@ -65,7 +65,7 @@ def find_sinks(flow: Flow, module: Module, watched: Watched) -> list[Sink]:
     """Those that a file names. Where it hands one on, the call may stand in another."""
     found: dict[cst.CSTNode, Sink] = {}
     sinks, tree = flow.models.sinks, flow.tree
-    for reference in _references(flow, module, watched):
+    for reference in references(flow, module, watched):
         values = [reference]
         # An instance can be the sink, as in `Interpreter()(text)`.
         made = [f"{name}()" for name in flow.names(reference)]
@@ -81,7 +81,7 @@ def find_sinks(flow: Flow, module: Module, watched: Watched) -> list[Sink]:
     )
 
 
-def _references(flow: Flow, module: Module, watched: Watched) -> Iterator[cst.CSTNode]:
+def references(flow: Flow, module: Module, watched: Watched) -> Iterator[cst.CSTNode]:
     tree, scopes = flow.tree, flow.scopes
     words = watched.words
     for word in words:
@@ -121,7 +121,7 @@ def _is_own_library(flow: Flow, value: cst.CSTNode, model: SinkModel) -> bool:
 
 
 def _uses(flow: Flow, value: cst.CSTNode, model: SinkModel) -> Iterator[Sink]:
-    usage, name = calls_of(flow, [Ref(value)]), _spelling(flow, value, model)
+    usage, name = calls_of(flow, [Ref(value)]), spelling_of(flow, value, model)
     keepers: dict[cst.CSTNode, list[CallSite]] = {}
     is_called_here = False
     for site in (one for one in usage.calls if not one.doubt & Mode.DOUBT):
@@ -184,7 +184,7 @@ def _resting_places(flow: Flow, value: cst.CSTNode) -> Iterator[cst.CSTNode]:
     return (one.node for one in search([Ref(value)], copies).ends)
 
 
-def _spelling(flow: Flow, value: cst.CSTNode, model: SinkModel) -> str:
+def spelling_of(flow: Flow, value: cst.CSTNode, model: SinkModel) -> str:
     name = next(one for one in flow.names(value) if model.matches([one]))
     parts = name.replace("()", "").replace("[]", "").split(".")
     if parts[0] == "builtins":

@@ -63,6 +63,16 @@ def execlint() -> None:
 @click.option("--write-baseline", metavar="FILE", help="Accept today's findings into a baseline.")
 @click.option("--since", metavar="GIT_REF", help="Report only what is new against a revision.")
 @_switch("--no-suppressions", "Disregard comments, per-path ignores and the settings' baseline.")
+@click.option(
+    "--dependencies/--no-dependencies",
+    default=None,
+    help="Also report calls whose text an installed package runs.",
+)
+@click.option(
+    "--environment",
+    metavar="DIR",
+    help="Its virtual environment or site-packages. [default: the active one, or .venv]",
+)
 @click.option("--fix", is_flag=True, help="Rewrite the sinks whose purpose is evident.")
 @click.option("--diff", is_flag=True, help="Print what --fix would change, and change nothing.")
 @click.option("--stdin-filename", metavar="PATH", help="The file that standard input stands for.")

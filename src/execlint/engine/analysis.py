@@ -27,7 +27,9 @@ def analyse(
     def advice(exposure: Exposure, guards: list[Guard]) -> Remedy:
         return advise(flow, exposure, guards, options.evaluator, options.remedy)
 
-    file = CheckedFile(flow, module, watched, partial(suggest, options.evaluator), advice)
+    file = CheckedFile(
+        flow, module, watched, partial(suggest, options.evaluator), advice, options.learnt
+    )
     for rule in registered_rules():
         if watched.triggers & rule.triggers:
             yield from rule.run(file)

@@ -46,10 +46,10 @@ class Cache:
     """One file for each root and set of models. Its first line is the digest of the rest."""
 
     def __init__(self, root: Path, options: ScanOptions) -> None:
-        settings = (options.models, options.evaluator, options.remedy)
+        settings = (options.models, options.evaluator, options.remedy, options.learnt)
         key = digest_of(ascii((str(root), settings)).encode())
         self._file = cache_folder() / f"{key}.json"
-        self._version = _version()
+        self._version = tool_version()
         self.facts: dict[str, Facts] = {}
         self._outcomes: dict[str, Any] = {}
         self._current: set[str] = set()
@@ -110,7 +110,7 @@ class Cache:
                 old.unlink()
 
 
-def _version() -> bytes:
+def tool_version() -> bytes:
     """Covers execlint's code and rules by content, and the parsers by their versions."""
     from importlib.util import find_spec
 
@@ -133,6 +133,6 @@ def _finding(stored: dict[str, Any]) -> Finding:
         "sources": tuple(
             OutsideSource(**one | {"origin": Origin(one["origin"])}) for one in stored["sources"]
         ),
-        "dependency": stored["dependency"] and Dependency(**stored["dependency"]),
+        "dependency": stored["dependency"] and Dependency.from_dict(stored["dependency"]),
     }
     return Finding(**stored | restored)

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
+from execlint.catalog.models import Models
+from execlint.catalog.rules import DEPENDENCY_RULE
 from execlint.config import Settings
 from execlint.engine.discovery import discover
 from execlint.engine.project_settings import ProjectSettings
@@ -39,8 +41,12 @@ def scan_as_configured(
     whole: bool = False,
     progress: Progress | None = None,
     scanner: Scanner | None = None,
+    learnt: Models | None = None,
 ) -> ConfiguredScan:
-    """Findings of every severity in `files`, which are all of the project's if `whole`."""
+    """Findings of every severity in `files`, which are all of the project's if `whole`.
+
+    `learnt` holds the sinks of installed packages, if those were read.
+    """
 
     @cache
     def everything() -> Sequence[str]:
@@ -53,10 +59,11 @@ def scan_as_configured(
     scanner = scanner or scan
     collected = ConfiguredScan()
     for options, group in by_options(project, run, files).items():
+        options = replace(options, learnt=learnt) if learnt else options
         scanned = scanner(Path(tree.root), group, everything, options, tree.overlay, progress)
         if scanner is scan:
             scanned = _with_sound_cells(scanned, tree, everything, options)
-        _suppress(project, tree, scanned, collected)
+        _suppress(project, tree, scanned, collected, () if learnt else (DEPENDENCY_RULE,))
     return ConfiguredScan(
         [one for one in collected.findings if project.selects(one.path, one.code)],
         [one for one in collected.accepted if project.selects(one.finding.path, one.finding.code)],
@@ -104,7 +111,13 @@ def _with_sound_cells(
     )
 
 
-def _suppress(project: ProjectSettings, tree: Files, scanned: Scan, into: ConfiguredScan) -> None:
+def _suppress(
+    project: ProjectSettings,
+    tree: Files,
+    scanned: Scan,
+    into: ConfiguredScan,
+    not_run: tuple[str, ...],
+) -> None:
     by_path = defaultdict(list)
     for finding in scanned.findings:
         by_path[finding.path].append(finding)
@@ -123,7 +136,7 @@ def _suppress(project: ProjectSettings, tree: Files, scanned: Scan, into: Config
             source,
             by_path[path],
             require_reason=settings.require_reason,
-            incomplete=("XEC",) if path in troubled else (),
+            incomplete=("XEC",) if path in troubled else not_run,
         )
         into.accepted += accepted
     into.findings += [finding for findings in by_path.values() for finding in findings]

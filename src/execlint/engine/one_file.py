@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from execlint.catalog.rules import DEPENDENCY_RULE
 from execlint.engine.ordering import place_order
 from execlint.engine.project_settings import ProjectSettings
 from execlint.engine.roots import find_root, real_path, relative
@@ -63,7 +64,7 @@ def check_text(filename: str, text: str, *, notes: bool, noqa: bool) -> Checked:
             findings,
             require_reason=settings.require_reason,
             # A guard's sink may stand in another file, and then its finding is not seen here.
-            incomplete=("XEC",) if scanned.problems else ("XEC2",),
+            incomplete=("XEC",) if scanned.problems else ("XEC2", DEPENDENCY_RULE),
             least_cap=_LEAST_ACCEPTED,
             silences=lambda comment, line, finding: (
                 not comment.is_noqa or (noqa and line != finding.line)

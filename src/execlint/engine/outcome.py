@@ -18,6 +18,8 @@ class ScanOptions:
     exhaustive: bool = False
     remedy: str = ""
     """The remedy that every sink is given, in place of the one that its purpose suggests."""
+    learnt: Models = field(default_factory=Models)
+    """The sinks that `--dependencies` found in installed packages."""
 
 
 @dataclass

@@ -5,18 +5,25 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from posixpath import commonpath
+from typing import TYPE_CHECKING, NamedTuple
 
+from execlint.catalog.models import Models
+from execlint.catalog.rules import DEPENDENCY_RULE
 from execlint.config import Settings
 from execlint.engine.configured_scan import ConfiguredScan, Progress, Scanner, scan_as_configured
 from execlint.engine.discovery import Listing, discover, worth_telling
 from execlint.engine.ordering import report_order
 from execlint.engine.project_settings import ProjectSettings
-from execlint.engine.roots import is_within
+from execlint.engine.roots import is_outside, is_within
 from execlint.engine.scope import scope_of, unapplied_settings
 from execlint.engine.survey import Files
 from execlint.engine.thresholds import thresholds
 from execlint.finding import Accepted, Finding, Result, Scope, Severity
+
+if TYPE_CHECKING:
+    from execlint.engine.dependencies.environment import Environment
+    from execlint.engine.dependencies.overview import Overview
 
 
 class Baselined(NamedTuple):
@@ -34,7 +41,7 @@ class Run(NamedTuple):
     progress: Progress | None = None
 
     def result(self) -> Result:
-        commit = self._commit()
+        commit, environment = self._commit(), self._environment()
         listing = discover(self.project, self.named, self.tree.overlay)
         whole = list(self.named) == [""]
         # Before the scan, which reads the settings of folders that are not reported on.
@@ -42,6 +49,8 @@ class Run(NamedTuple):
             self.project.settings_in(folder)
         scope = scope_of(self.project, self.settings, self.named)
         listing.warnings += unapplied_settings(self.project, self.settings)
+        overview = self._overview(environment, listing.files) if environment else None
+        learnt = overview.models if overview else None
         found = scan_as_configured(
             self.project,
             self.settings,
@@ -49,12 +58,17 @@ class Run(NamedTuple):
             listing.files,
             whole=whole,
             progress=self.progress,
+            learnt=learnt,
         )
         found.problems += listing.problems
         baselined = self._apply_baseline(found, folders, listing.warnings)
         if commit:
-            self._apply_revision(found, commit, baselined)
-        return self._summarise(found, listing, scope, baselined.stale)
+            self._apply_revision(found, commit, baselined, learnt)
+        result = self._summarise(found, listing, scope, baselined.stale)
+        if overview is None:
+            return result
+        every = [*found.findings, *found.deselected, *(one.finding for one in found.accepted)]
+        return replace(result, packages=overview.without_reached(every))
 
     def judged(self, scanner: Scanner) -> ConfiguredScan:
         """Only the settings, suppressions and baseline, on named files that were scanned before."""
@@ -71,6 +85,24 @@ class Run(NamedTuple):
         from execlint.engine.git import find_commit
 
         return find_commit(self.project.root, self.settings.since)
+
+    def _environment(self) -> Environment | None:
+        if not self.settings.dependencies:
+            return None
+        from execlint.engine.dependencies.environment import find_environment
+
+        root = self.project.root
+        folder = root / commonpath([path for path in self.named if not is_outside(path)] or [""])
+        around = (one for one in (folder, *folder.parents) if one.is_relative_to(root))
+        return find_environment(self.settings.environment, around)
+
+    def _overview(self, environment: Environment, files: Sequence[str]) -> Overview:
+        """Of the whole project's imports, so that naming files only filters the report."""
+        from execlint.engine.dependencies.overview import overview_of
+
+        if list(self.named) != [""]:
+            files = sorted({*discover(self.project, [""]).files, *files})
+        return overview_of(environment, self.tree, files, self.settings, self.progress)
 
     def _apply_baseline(
         self, found: ConfiguredScan, folders: set[str], warnings: list[str]
@@ -89,6 +121,7 @@ class Run(NamedTuple):
                 any(is_within(entry.path, path) for path in self.named)
                 and not any(path == "." or is_within(entry.path, path) for path in troubled)
                 and self.project.selects(entry.path, entry.code)
+                and (self.settings.dependencies or entry.code != DEPENDENCY_RULE)
                 and not self.project.is_excluded_by_flag(entry.path)
             )
 
@@ -103,7 +136,9 @@ class Run(NamedTuple):
         warnings += said
         return Baselined(baseline.sources_of, stale)
 
-    def _apply_revision(self, found: ConfiguredScan, commit: str, baselined: Baselined) -> None:
+    def _apply_revision(
+        self, found: ConfiguredScan, commit: str, baselined: Baselined, learnt: Models | None
+    ) -> None:
         """Report what neither the revision nor the baseline knows, be it a finding or a source."""
         from execlint.engine.since import revision_of
 
@@ -112,7 +147,7 @@ class Run(NamedTuple):
             return
         # The baseline's copies take part, or they would leave their place to a new copy.
         everything = [*in_baseline, *found.findings]
-        revision = revision_of(everything, self.project, self.settings, self.tree, commit)
+        revision = revision_of(everything, self.project, self.settings, self.tree, commit, learnt)
         new = set(revision.new_among(everything))
         back = {
             one: f"it is in the baseline, but has {revision.new_sources_in_words(one)}"

@@ -15,7 +15,7 @@ from execlint.engine.thresholds import thresholds
 from execlint.finding import Scope, Setting
 
 _PER_FILE = ("select", "ignore", "exclude", "extend_exclude", "per_path_ignores", "no_suppressions")
-_PER_RUN = ("min_severity", "fail_on", "since")
+_PER_RUN = ("min_severity", "fail_on", "since", "dependencies", "environment")
 _DEFAULTS = Settings()
 
 
@@ -40,7 +40,10 @@ def unapplied_settings(project: ProjectSettings, run: Settings) -> Iterator[str]
     """A warning for each package whose own threshold or revision is not this run's."""
     for file, settings in project.files_below(run):
         for key in _PER_RUN:
-            if key not in project.flags and getattr(settings, key) not in (None, getattr(run, key)):
+            if key not in project.flags and getattr(settings, key) not in (
+                getattr(_DEFAULTS, key),
+                getattr(run, key),
+            ):
                 yield (
                     f"{key.replace('_', '-')} in {file} was not used, since this run reaches "
                     "beyond its folder; check that folder alone, or set it in the root's settings"

@@ -10,6 +10,7 @@ from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
+from execlint.catalog.models import Models
 from execlint.config import Settings
 from execlint.engine import git
 from execlint.engine.configured_scan import scan_as_configured
@@ -87,7 +88,12 @@ class Revision:
 
 
 def revision_of(
-    findings: Sequence[Finding], project: ProjectSettings, run: Settings, tree: Files, commit: str
+    findings: Sequence[Finding],
+    project: ProjectSettings,
+    run: Settings,
+    tree: Files,
+    commit: str,
+    learnt: Models | None = None,
 ) -> Revision:
     """What the commit has in the findings' files, when judged by today's settings."""
     try:
@@ -102,7 +108,7 @@ def revision_of(
             paths = {finding.path for finding in findings}
             reported = [*(paths - added), *(old for old, new in renames.items() if new in paths)]
             before = scan_as_configured(
-                project, replace(run, no_cache=True), past, sorted(reported)
+                project, replace(run, no_cache=True), past, sorted(reported), learnt=learnt
             ).findings
     except OSError as error:
         raise UsageError(f"cannot copy the revision to a temporary folder: {error}") from error

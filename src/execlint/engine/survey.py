@@ -111,7 +111,8 @@ def digest_of(data: bytes) -> str:
 def gate_for(options: ScanOptions) -> Gate:
     triggers = (one for rule in registered_rules() for one in rule.triggers)
     gate = OpenGate if options.exhaustive else Gate
-    return gate(triggers, shipped_models("sinks").sinks, options.models.sinks)
+    sinks = shipped_models("sinks").sinks + options.learnt.sinks
+    return gate(triggers, sinks, options.models.sinks)
 
 
 def surveyor(files: Files, options: ScanOptions) -> Callable[[list[str]], list[Facts | Problem]]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Literal, NamedTuple
@@ -32,6 +32,8 @@ Runs = Literal["expression", "program", "template"]
 """What the sink takes. To read a whole file for a program is to load code."""
 What = Literal["text", "path", "module"]
 """What it is given: the text, the path of a file that holds it, or an import loader's module."""
+Prune = Callable[[Ref, Callable[[Ref], Iterable[Ref]]], list[Ref]]
+"""Is given a step and the way to find its edges, and returns those to follow."""
 _WORST_FIRST = list(Origin)
 
 
@@ -111,7 +113,16 @@ def _trace(flow: Flow, question: tuple[tuple[Given, ...], Runs, What]) -> Trace:
     return _Tracer(flow, runs, what).run([Ref(node, path, read_at=node) for node, path in texts])
 
 
+def pruned_trace(flow: Flow, texts: Iterable[Given], runs: Runs, what: What, prune: Prune) -> Trace:
+    """Along only those edges that `prune` leaves. It proves nothing about the others."""
+    tracer = _Tracer(flow, runs, what)
+    tracer.prune = prune
+    return tracer.run([Ref(node, path, read_at=node) for node, path in texts])
+
+
 class _Tracer:
+    prune: Prune | None = None
+
     def __init__(self, flow: Flow, runs: Runs, what: What) -> None:
         self.flow, self.tree, self.runs, self.what = flow, flow.tree, runs, what
         self.found = Trace(loads_file=what == "module")
@@ -135,7 +146,8 @@ class _Tracer:
         return self.found
 
     def _edges(self, ref: Ref) -> list[Ref]:
-        self.found.edges[ref] = following = list(self._after(ref))
+        following = self.prune(ref, self._after) if self.prune else list(self._after(ref))
+        self.found.edges[ref] = following
         return following
 
     def _is_proof(self, ref: Ref) -> bool:

@@ -34,6 +34,8 @@ if TYPE_CHECKING:
 
 MAX_VALUES = 24
 MAX_STEPS = 150
+MAX_PARTS = 6
+"""Attributes that are made of each other would lengthen a path without end."""
 MAX_NAME = 200
 """Longer names keep their two ends, which is all that a model looks at."""
 
@@ -221,7 +223,7 @@ class TypeFold:
                 yield value
             elif isinstance(value, External | Alias):
                 yield from self.parts([_outside(value, path[0])], path[1:])
-            else:
+            elif len(path) <= MAX_PARTS:
                 yield from self.store.query(self._part, (value, path), ())
 
     def _part(self, value: Value, path: Path) -> Types:

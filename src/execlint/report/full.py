@@ -25,10 +25,12 @@ def render(result: Result, options: Options) -> str:
     options = options._replace(width=max(options.width, _NARROWEST))
     every = blocks(result.findings)
     sections = list(_findings(every, options))
+    listed = result.packages if options.verbose else None
     if not options.quiet:
         sections += [
             lists.most_urgent(every, options.width) if len(every) > 1 else iter(()),
             lists.remedy_costs(every, options.width),
+            lists.packages(listed, options.width) if listed else iter(()),
             _totals(result, options),
         ]
     return "\n".join(filter(None, (painted(section, options.colour) for section in sections)))

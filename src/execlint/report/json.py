@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from execlint.finding import Finding, Remedy, Result
-from execlint.report import prose, summary
+from execlint.finding import Finding, Package, Packages, Remedy, Result
+from execlint.report import prose, routes, summary
 from execlint.report.options import Options
 from execlint.report.serialise import Object, dump
 
@@ -25,6 +25,7 @@ def render(result: Result, options: Options) -> str:
                 "settings": [_fields(one, "key", "value", "file") for one in result.scope.settings],
             },
             "skipped": [_fields(one, "path", "why", "is_folder") for one in result.skipped],
+            "packages": result.packages and _packages(result.packages),
             "warnings": result.warnings,
             "summary": {
                 **summary.counts(result.findings),
@@ -45,10 +46,23 @@ def _finding(finding: Finding) -> Object:
         "dependency": finding.dependency
         and _fields(finding.dependency, "name", "version", "path", "line"),
         "related": [
-            _fields(step, "role", "path", "line", "cell", "label") for step in finding.related
+            _fields(step, "role", "path", "line", "cell", "label")
+            for step in (*finding.related, *routes.in_package(finding))
         ],
         **_fields(finding, "leaves_open", "still_open"),
         "remedy": _remedy(finding),
+    }
+
+
+def _packages(packages: Packages) -> Object:
+    def read(package: Package) -> Object:
+        unreached = [_fields(one, "path", "line", "label") for one in package.unreached]
+        return {**_fields(package, "name", "version"), "unreached": unreached}
+
+    return {
+        "environment": packages.environment,
+        "read": [*map(read, packages.read)],
+        "unread": [_fields(one, "name", "version", "why", "detail") for one in packages.unread],
     }
 
 

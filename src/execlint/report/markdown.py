@@ -88,6 +88,9 @@ def _route(finding: Finding) -> Iterator[str]:
     for step in finding.related:
         if step.role in ("guard", "sink"):
             yield line(step.role.capitalize(), step)
+    for step in routes.in_package(finding):
+        if step.role != "step":
+            yield line(f"{step.role.capitalize()} in the package", step)
 
 
 def _prose(text: str) -> str:

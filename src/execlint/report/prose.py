@@ -141,7 +141,10 @@ def dependency(finding: Finding) -> str:
     package = finding.dependency
     if package is None:
         return ""
-    return f"run inside {package.name} {package.version}, at {package.path}:{package.line}"
+    guards = (f"{one.path}:{one.line}" for one in package.route if one.role == "guard")
+    behind = "".join(f", behind a guard at {one}" for one in guards)
+    name = f"{package.name} {package.version}".rstrip()
+    return f"run inside {name}, at {package.path}:{package.line}{behind}"
 
 
 def in_full(finding: Finding) -> str:
@@ -149,6 +152,8 @@ def in_full(finding: Finding) -> str:
     parts = [finding.message]
     if finding.cell:
         parts[0] = f"cell {finding.cell}, line {finding.line}: {finding.message}"
+    if finding.dependency:
+        parts.append(f"It is {dependency(finding)}")
     if finding.reopened:
         parts.append(f"Reported again: {finding.reopened}")
     if finding.certainty == "likely":

@@ -38,6 +38,11 @@ def whole_route(finding: Finding) -> list[Related]:
     return [*before, own_step(finding), *sinks_of(finding)]
 
 
+def in_package(finding: Finding) -> tuple[Related, ...]:
+    """How the route goes on after the project's call. Its paths are not the project's."""
+    return finding.dependency.route if finding.dependency else ()
+
+
 def sinks_of(finding: Finding) -> list[Related]:
     return [step for step in finding.related if step.role == "sink"]
 

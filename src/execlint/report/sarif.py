@@ -113,8 +113,9 @@ def _result(finding: Finding, fingerprint: str, ids: list[str], checkout: Checko
         result["relatedLocations"] = [
             {"id": number, **_step(step, checkout)} for number, step in enumerate(related, 1)
         ]
-    if finding.related:
+    if finding.related or finding.dependency:
         flow = [{"location": _step(step, checkout)} for step in routes.whole_route(finding)]
+        flow += [{"location": _in_package(step)} for step in routes.in_package(finding)]
         result["codeFlows"] = [{"threadFlows": [{"locations": flow}]}]
     if finding.remedy and finding.remedy.fix and finding.remedy.edits and not finding.cell:
         result["fixes"] = [_fix(finding.path, finding.remedy.fix)]
@@ -141,6 +142,12 @@ def _step(step: Related, checkout: Checkout) -> Object:
     cell = f" (cell {step.cell})" if step.cell else ""
     message = _message((step.label or step.role) + cell)
     return {**_location(step.path, step.cell, (*start, *end)), "message": message}
+
+
+def _in_package(step: Related) -> Object:
+    """With no file, since a viewer would look for it in the repository."""
+    at = f"{step.path}:{step.line}"
+    return {"logicalLocations": [{"name": at}], "message": _message(f"{at}: {step.label}")}
 
 
 def _region(numbers: tuple[int, int, int, int]) -> Object:

@@ -19,6 +19,11 @@ _SKIPPED = {
     "environment": "of installed packages",
     "worktree": "of another git worktree",
 }
+UNREAD = {
+    "missing": "missing",
+    "compiled": "compiled, wholly or in part",
+    "unparsable": "with files that could not be analysed",
+}
 _MOST_NAMED = 3
 
 
@@ -61,6 +66,7 @@ def qualifications(result: Result) -> list[str]:
         "Not shown": not_shown(result),
         "Accepted": accepted(result),
         "Skipped": skipped(result),
+        **packages(result),
     }
     return [f"{label}: {text}." for label, text in labelled.items() if text]
 
@@ -120,6 +126,23 @@ def skipped(result: Result) -> str:
             names = _some([one.path + "/" * one.is_folder for one in left])
             parts.append(f"{size} {words} ({names})")
     return "; ".join(parts)
+
+
+def packages(result: Result) -> dict[str, str]:
+    """By their labels: those that were read, and those that could not be."""
+    if result.packages is None:
+        return {}
+    read = f"{len(result.packages.read):,} read in {result.packages.environment}"
+    if running := [one.name for one in result.packages.read if one.unreached]:
+        verb = "runs" if len(running) == 1 else "run"
+        read += f"; {len(running):,} {verb} text that the project does not reach"
+        read += f" ({_some(running)}; `--verbose` lists where)"
+    unread = (
+        f"{len(names):,} {words} ({_some(names)})"
+        for why, words in UNREAD.items()
+        if (names := [one.name for one in result.packages.unread if one.why == why])
+    )
+    return {"Packages": read, "Packages not read": "; ".join(unread)}
 
 
 def _listed(*parts: tuple[int, str]) -> str:

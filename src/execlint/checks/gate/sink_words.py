@@ -40,7 +40,7 @@ class Gate:
                 self._add(name, model)
         # A short name is slow to look for, so the members of such a variable go first.
         short = (one for name, one in self._on_variable.items() if len(name) <= _STEM)
-        self._looked_for = set(self._by_library["builtins"]).union(*short)
+        self._looked_for = set(self._by_library.setdefault("builtins", {})).union(*short)
         self._distinctive: dict[str, list[str]] = {}
         """The libraries of each member whose name is too particular to mean much else."""
         for library, members in self._by_library.items():

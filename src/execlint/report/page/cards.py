@@ -129,6 +129,7 @@ class Cards:
             facts,
             "" if around is None else self._listings.quote(finding, around),
             paragraph(prose.dependency(finding)),
+            _in_package(finding),
             class_=f"{role} finding",
             data_key=self._keys[finding],
             data_severity=finding.severity,
@@ -168,6 +169,27 @@ class Cards:
         yield from (paragraph(one, "what changes") for one in narrowed)
         for one in prose.narrowed_by_fix(block):
             yield paragraph("`--fix` rewrites it too." if one in narrowed else f"`--fix`: {one}")
+
+
+def _in_package(finding: Finding) -> Markup:
+    """Those files are not the project's, so only the line that was kept is quoted."""
+    steps = [
+        element(
+            "li",
+            element("span", step.role, class_="role"),
+            element(
+                "p",
+                element("span", markup.path(place(step.path, None, step.line)), class_="place"),
+                " ",
+                markup.prose(step.label),
+            ),
+            element("p", element("code", step.snippet.strip())),
+            class_=step.role,
+        )
+        for step in routes.in_package(finding)
+    ]
+    heading = element("summary", "The route inside the package")
+    return element("details", heading, element("ol", *steps)) if steps else Markup()
 
 
 def _where(at: Finding | Related | OutsideSource, block: Block) -> str:

@@ -47,6 +47,7 @@ def scope(result: Result) -> Markup:
         "Not shown": summary.not_shown(result),
         "Accepted": summary.accepted(result),
         "Skipped": summary.skipped(result),
+        **summary.packages(result),
         "Warnings": "; ".join(result.warnings),
     }
     entries = (

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from execlint.finding import Finding
+from execlint.finding import Finding, Packages
 from execlint.report import prose
 from execlint.report.blocks import Block, fix_first
 from execlint.report.terminal import lines
@@ -72,6 +72,22 @@ def remedy_costs(every: Sequence[Block], width: int) -> Iterator[Line]:
     for id in ids:
         head = padded(f"  {id}", lines.GREEN, margin)
         yield from paragraph(head, remedies()[id].cost, "", margin, width)
+
+
+def packages(found: Packages, width: int) -> Iterator[Line]:
+    if running := [one for one in found.read if one.unreached]:
+        heading = "Where packages run text that the project does not reach"
+        yield from paragraph([], heading, lines.BOLD, 2, width)
+    for package in running:
+        yield from paragraph([gap(2)], f"{package.name} {package.version}", "", 4, width)
+        for sink in package.unreached:
+            head = [gap(4), (place(sink.path, None, sink.line), lines.BLUE), gap(2)]
+            yield from paragraph(head, sink.label, lines.DIM, 6, width)
+    if found.unread:
+        yield from paragraph([], "Packages that were not read in full", lines.BOLD, 2, width)
+    for one in found.unread:
+        said = f"{f'{one.name} {one.version}'.rstrip()}, {one.why}: {one.detail}"
+        yield from paragraph([gap(2)], said, "", 4, width)
 
 
 def _place(finding: Finding) -> str:

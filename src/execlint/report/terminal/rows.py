@@ -30,13 +30,28 @@ def rows(block: Block, options: Options) -> list[Row]:
     for lead in block.leads:
         found.append(_lead(lead, block, options))
         found += [_row("sink", step, step.label) for step in routes.sinks_of(lead)]
-        if package := prose.dependency(lead):
-            found.append(Row("", None, package))
+        found += _in_package(lead, options.verbose)
     return _quoted_once(found)
 
 
 def _row(role: str, at: Related | OutsideSource, label: str) -> Row:
     return Row(role, at, label, at.snippet)
+
+
+def _in_package(lead: Finding, verbose: bool) -> Iterator[Row]:
+    if lead.dependency is None:
+        return
+    way = routes.in_package(lead)
+    shown = [step for step in way if verbose or step.role != "step"]
+    said = f"inside {lead.dependency.name} {lead.dependency.version}".rstrip()
+    if folded := len(way) - len(shown):
+        said += (
+            f", after {counted(folded, 'step')} (--verbose shows {'them' if folded > 1 else 'it'})"
+        )
+    yield Row("", None, f"{said}:")
+    for step in shown:
+        label = step.label if verbose or step.role != "guard" else prose.first_clause(step.label)
+        yield _row(step.role, step, label)
 
 
 def _sources(block: Block, verbose: bool) -> Iterator[Row]:

@@ -1,0 +1,44 @@
+"""A bound on the work for one sink. It counts questions and not seconds, so results repeat."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TypeVar, TypeVarTuple
+
+from execlint.project.store import Store
+
+T = TypeVar("T")
+Key = TypeVarTuple("Key")
+NEW_QUESTION = 5
+"""What one counts for that has to be worked out, against one that is remembered."""
+
+
+class Spent(Exception):
+    """The answers that were finished stay in the store."""
+
+
+class MeteredStore(Store):
+    def __init__(self) -> None:
+        super().__init__()
+        self.asked = 0
+        self.overruns = 0
+        self._limit = sys.maxsize
+
+    def query(self, question: Callable[[*Key], T], key: tuple[*Key], meanwhile: T) -> T:
+        self.asked += 1 if (question, key) in self._answers else NEW_QUESTION
+        if self.asked > self._limit:
+            raise Spent
+        return super().query(question, key, meanwhile)
+
+    @contextmanager
+    def allowance(self, questions: int) -> Iterator[None]:
+        """Leaves the block early once it has asked that many."""
+        outer, self._limit = self._limit, min(self._limit, self.asked + questions)
+        try:
+            yield
+        except Spent:
+            self.overruns += 1
+        finally:
+            self._limit = outer

@@ -1,0 +1,251 @@
+"""Traces a package's sinks back to the parameters and attributes that its callers can set."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+import libcst as cst
+
+from execlint.catalog.learnt import Entry, Inlet, Place, takes_text
+from execlint.checks import places
+from execlint.checks.checked_file import CheckedFile
+from execlint.checks.dependencies import exports
+from execlint.checks.dependencies.allowance import MeteredStore
+from execlint.checks.dependencies.calls import handovers, is_modelled
+from execlint.checks.dependencies.conditions import conditions_on
+from execlint.checks.dependencies.paths import place_of, stored
+from execlint.checks.dependencies.pruning import QUESTIONS_PER_SINK, QUESTIONS_PER_STEP, Pruning
+from execlint.checks.exposure import Exposure, runs_of, texts_of
+from execlint.checks.guards import Guards, guards_of
+from execlint.checks.route import route
+from execlint.checks.sinks import Sink
+from execlint.finding import Dependency, Origin, Related
+from execlint.flow.calls import Given
+from execlint.flow.entries import is_closed
+from execlint.flow.origins import Leaf, Trace, What, pruned_trace
+from execlint.flow.questions import Flow
+from execlint.flow.ref import Mode, Ref
+from execlint.flow.selectors import Field, Item, Path
+from execlint.source.text import SourceError
+from execlint.syntax import nodes
+from execlint.syntax.tree import find
+
+T = TypeVar("T")
+_TEXT_TYPES = {"str", "bytes", "AnyStr", "Text", "Any", "object"}
+MAX_PARTS_OF_AN_ARGUMENT = 10
+_MAX_SNIPPET = 160
+_MAX_STEPS_KEPT = 12
+
+
+class Learnt(NamedTuple):
+    entries: list[Entry]
+    sink: Related | None
+    """Where the package itself runs text that is no constant."""
+
+
+def learnt_from(file: CheckedFile, name: str, version: str) -> Iterator[Learnt]:
+    """From its modelled sinks, or where others were learnt, from its calls of those."""
+    flow = file.flow
+    assert isinstance(flow.store, MeteredStore)
+    for handover in _within_bounds(file, handovers):
+        inlet = handover.inlet
+        inlet = replace(inlet, is_likely=inlet.is_likely or not handover.is_sure)
+        yield (
+            _SinkInPackage(flow, handover.sink, handover.texts, inlet).learnt()._replace(sink=None)
+        )
+    for sink in () if file.learnt.sinks else _within_bounds(file, CheckedFile.sinks):
+        model = sink.model
+        texts: list[Given] = []
+        with flow.store.allowance(QUESTIONS_PER_STEP):
+            texts = texts_of(flow, sink) if takes_text(model) else []
+        if texts:
+            at = places.related(flow.tree, "sink", sink.node, "")
+            inlet = Inlet(
+                Place(None, ""),
+                Dependency(name, version, at.path, at.line),
+                runs=runs_of(model),
+                is_path=model.takes == "path",
+                is_whole=not model.only_strings and model.takes == "text",
+            )
+            yield _SinkInPackage(flow, sink, texts, inlet).learnt()
+
+
+def _within_bounds(file: CheckedFile, ask: Callable[[CheckedFile], Iterable[T]]) -> list[T]:
+    """A sink that is handed on to other files is given up where that search grows too long."""
+    assert isinstance(file.flow.store, MeteredStore)
+    for flow in (file.flow, file.flow.in_file, file.flow.near):
+        with file.flow.store.allowance(QUESTIONS_PER_SINK):
+            return list(ask(replace(file, flow=flow)))
+    raise SourceError("the search for its sinks grew too long")
+
+
+class _SinkInPackage:
+    def __init__(self, flow: Flow, sink: Sink, texts: list[Given], inlet: Inlet) -> None:
+        """`inlet` says what the sink does with its own argument."""
+        self.flow, self.tree, self.sink, self.inlet = flow, flow.tree, sink, inlet
+        assert isinstance(flow.store, MeteredStore)
+        self.store, self._overruns_before = flow.store, flow.store.overruns
+        self.pruning = Pruning(flow, self.store)
+        what: What = "path" if inlet.is_path else "text"
+        self.traced = pruned_trace(flow, texts, inlet.runs, what, self.pruning)
+        # A guard closes a sink only if it stands between it and each of these.
+        ends = (one for one in self.traced.steps if isinstance(one.node, cst.Param | cst.ClassDef))
+        leaves = [
+            *self.traced.leaves,
+            *(Leaf(Origin.UNKNOWN, one) for one in ends if not one.stack),
+        ]
+        self.exposure = Exposure(sink, texts, replace(self.traced, leaves=leaves))
+
+    def learnt(self) -> Learnt:
+        best: dict[object, dict[object, Entry]] = {}
+        last_question = self.store.asked + QUESTIONS_PER_SINK
+        # The search is breadth first, so of routes that are alike the shortest is kept.
+        for end in sorted(self.traced.steps, key=lambda one: Mode.OPAQUE in one.mode):
+            with self.store.allowance(last_question - self.store.asked):
+                self._add(end, best)
+        is_variable = self.pruning.is_open or _has_variable_text(self.traced)
+        is_cut = self.store.overruns > self._overruns_before
+        label = self.sink.name + "; not every route to it was followed" * is_cut
+        here = _short(places.related(self.tree, "sink", self.sink.node, label))
+        return Learnt(
+            [one for parts in best.values() for one in parts.values()],
+            here if is_variable else None,
+        )
+
+    def _add(self, end: Ref, best: dict[object, dict[object, Entry]]) -> None:
+        for every_name, inlet, is_attribute in self._inlets(end):
+            names = [one for one in every_name if not is_modelled(self.flow, [one])]
+            parts = best.setdefault((*names, inlet.place, inlet.is_path, is_attribute), {})
+            if names and inlet.path not in parts and len(parts) < MAX_PARTS_OF_AN_ARGUMENT:
+                parts[inlet.path] = Entry(names, self._routed(inlet, end).dumps(), is_attribute)
+
+    @cached_property
+    def _guards(self) -> Guards:
+        with self.store.allowance(QUESTIONS_PER_STEP):
+            return guards_of(self.flow.in_file, self.exposure)
+        return Guards([])
+
+    def _inlets(self, end: Ref) -> Iterator[tuple[list[str], Inlet, bool]]:
+        if Mode.LOST in end.mode or stored(end.path) is None:
+            return
+        if isinstance(end.node, cst.Param):
+            yield from self._of_parameter(end, end.node)
+        elif isinstance(end.node, cst.ClassDef) and end.path and isinstance(end.path[0], Field):
+            yield from self._of_field(end, end.path[0].name)
+
+    def _of_parameter(
+        self, end: Ref, parameter: cst.Param
+    ) -> Iterator[tuple[list[str], Inlet, bool]]:
+        flow, function = self.flow, self.tree.function_of(parameter)
+        if end.frame_of(function) or flow.classes.receiver_class(parameter):
+            return
+        if (not end.path and is_closed(function, parameter)) or self.pruning.is_in_modelled_call(
+            end
+        ):
+            return
+        place, path, spread = place_of(flow, parameter), end.path, parameter.star or ""
+        is_text = nodes.last_name(getattr(parameter.annotation, "annotation", None)) == "str"
+        if (spread and (not path or type(path[0]) is Field)) or (is_text and path[bool(spread) :]):
+            return
+        if spread:
+            key, path = path[0].key if isinstance(path[0], Item) else None, path[1:]
+            if spread == "**" and isinstance(key, str):
+                place, spread = Place(None, key), ""
+            elif spread == "*" and isinstance(key, int) and key >= 0:
+                place, spread = Place((place.position or 0) + key, ""), ""
+        inlet = self._inlet(end, place, path, parameter.annotation)
+        if spread:
+            declared = tuple(one.name.value for one in nodes.parameters(function))
+            inlet = replace(
+                inlet, spread="*" if spread == "*" else "**", declared=declared, is_whole=False
+            )
+        yield (
+            flow.remembered(exports.names_of_function, (function, self.pruning.class_at(end))),
+            inlet,
+            False,
+        )
+
+    def _of_field(self, end: Ref, word: str) -> Iterator[tuple[list[str], Inlet, bool]]:
+        flow, classes, needed = self.flow, self.flow.classes, self.pruning.class_at(end)
+        if needed is None or classes.method(needed, word):
+            return
+        annotation = next((one.annotation for one in classes.declared(needed, word)), None)
+        by_position: dict[int | None, list[str]] = {}
+        for name, kind in exports.names_of_class(flow, needed):
+            if classes.is_record(kind) and word in (fields := classes.fields(kind)):
+                is_ordered = not classes.method(kind, "__init__")
+                by_position.setdefault(fields.index(word) if is_ordered else None, []).append(name)
+        for position, names in by_position.items():
+            yield names, self._inlet(end, Place(position, word), end.path[1:], annotation), False
+        inlet = self._inlet(end, Place(0, ""), end.path[1:], annotation)
+        yield exports.names_of_attribute(flow, needed, word), inlet, True
+
+    def _inlet(
+        self, end: Ref, place: Place, path: Path, annotation: cst.Annotation | None
+    ) -> Inlet:
+        is_path = Mode.LOCATOR in end.mode
+        is_part = end.mode & (Mode.PARSED | Mode.IDENTIFIER | Mode.NUMBERED) or path or is_path
+        return replace(
+            self.inlet,
+            place=place,
+            path=stored(path) or (),
+            spread="",
+            declared=(),
+            conditions=(),
+            is_path=is_path,
+            is_whole=self.inlet.is_whole and not is_part and _admits_text(annotation),
+            is_likely=self.inlet.is_likely or Mode.OPAQUE in end.mode or self._mixes_objects(end),
+        )
+
+    def _mixes_objects(self, end: Ref) -> bool:
+        """Whether the route takes what any instance of a class holds for what one of them does."""
+        steps = (one for one in end.trail() if isinstance(one.node, cst.ClassDef))
+        readers = (
+            one.previous for one in steps if one.previous and one.previous.node is not one.node
+        )
+        return any(
+            one.stack
+            or not (isinstance(one.node, cst.Param) and self.flow.classes.receiver_class(one.node))
+            for one in readers
+        )
+
+    def _routed(self, inlet: Inlet, end: Ref) -> Inlet:
+        """With the way from the inlet to the sink, and the guards that stand on it."""
+        tree, sink, beyond = self.tree, self.sink, inlet.dependency.route
+        start = end if isinstance(end.node, cst.Param) else end.previous or end
+        label = f"received as `{end.node.name.value}`" if start is end else "read here"  # type: ignore[attr-defined]
+        steps = route(tree, Leaf(Origin.UNKNOWN, start, label), sink.node)
+        del steps[_MAX_STEPS_KEPT // 2 : -_MAX_STEPS_KEPT // 2]
+        frames = {tree.frame(one.node) for one in end.trail()}
+        guards = [
+            places.related(tree, "guard", one.node, f"{one.code} {one.message}")
+            for one in self._guards.each
+            if tree.frame(one.call or one.node) in frames or one.node in frames
+        ]
+        role, verb = ("step", "passed to") if beyond else ("sink", "run by")
+        last = places.related(tree, role, sink.node, f"{verb} {sink.name}")  # type: ignore[arg-type]
+        way = (*map(_short, (*steps, *guards, last)), *beyond)
+        with self.store.allowance(QUESTIONS_PER_STEP // 4):
+            inlet = replace(inlet, conditions=conditions_on(self.flow, end))
+        return replace(
+            inlet,
+            dependency=replace(inlet.dependency, route=way),
+            is_closed=inlet.is_closed or self._guards.is_closed,
+        )
+
+
+def _has_variable_text(traced: Trace) -> bool:
+    return any(one.origin is not Origin.OWN for one in traced.leaves)
+
+
+def _admits_text(annotation: cst.Annotation | None) -> bool:
+    if annotation is None or nodes.string_value(annotation.annotation) is not None:
+        return True
+    return any(name.value in _TEXT_TYPES for name in find(annotation, cst.Name))
+
+
+def _short(place: Related) -> Related:
+    return replace(place, snippet=place.snippet[:_MAX_SNIPPET])

@@ -1,0 +1,134 @@
+"""Which steps count inside a package, where a route must hold for callers that were not read."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+import libcst as cst
+
+from execlint.checks.dependencies.allowance import MeteredStore
+from execlint.checks.dependencies.calls import is_modelled
+from execlint.flow.questions import Flow
+from execlint.flow.ref import Mode, Ref
+from execlint.flow.selectors import EACH, REPLACED, Item, Result, Selector, Slot
+from execlint.flow.values import Instance, ProjectClass, ProjectFunction
+from execlint.syntax import nodes
+
+_NO_TEXT = Mode.DOUBT | Mode.QUOTED | Mode.FIXED | Mode.CUT
+_REWORKED = Mode.FRAGMENT | Mode.EDITED
+MAX_PATH = 4
+MAX_UNNAMED_PARTS = 2
+"""Items of items of items are what a loop that rebuilds a collection comes to."""
+MAX_STEPS = 1000
+QUESTIONS_PER_STEP = 15_000
+QUESTIONS_PER_SINK = 40_000
+
+
+class Pruning:
+    """Also notes which class an object must have, for a route through `self` to be taken."""
+
+    def __init__(self, flow: Flow, store: MeteredStore) -> None:
+        self._store, self._last_question = store, store.asked + QUESTIONS_PER_SINK
+        self.flow, self.tree, self.classes = flow, flow.tree, flow.classes
+        self._needed: dict[Ref, cst.ClassDef | None] = {}
+        self._firsts: dict[object, Ref] = {}
+        self.is_open = False
+        """Whether a step was left out that could lead to text which is no constant."""
+
+    def __call__(self, ref: Ref, edges: Callable[[Ref], Iterable[Ref]]) -> list[Ref]:
+        if self._store.asked > self._last_question or len(self._firsts) > MAX_STEPS:
+            self._store.overruns += 1
+        elif not self.is_in_modelled_call(ref):
+            with self._store.allowance(QUESTIONS_PER_STEP):
+                return [self._first_like(one) for one in edges(ref) if self._keeps(ref, one)]
+        self.is_open = True
+        return []
+
+    def _first_like(self, ref: Ref) -> Ref:
+        """How the text was edited on the way makes no other inlet, so one such step is enough."""
+        mode = ref.mode | _REWORKED if ref.mode & _REWORKED else ref.mode
+        return self._firsts.setdefault((ref.node, ref.path, mode, ref.stack), ref)
+
+    def _keeps(self, ref: Ref, following: Ref) -> bool:
+        if following.mode & _NO_TEXT or following.path[:1] == (REPLACED,):
+            return False
+        is_kept = self._counts(ref, following) and self._suits_class(ref, following)
+        self.is_open |= not is_kept
+        return is_kept
+
+    def _counts(self, ref: Ref, following: Ref) -> bool:
+        node, mode = following.node, following.mode
+        if Mode.LOST in mode and isinstance(node, cst.Param | cst.ClassDef):
+            return False
+        unnamed = sum(map(_is_unnamed, following.path))
+        if Mode.GUESS in mode or len(following.path) > MAX_PATH or unnamed > MAX_UNNAMED_PARTS:
+            return False
+        if Mode.OPAQUE & mode & ~ref.mode and not self._takes_text_out(ref):
+            return False
+        is_indirect = Mode.OPAQUE in mode or Mode.IDENTIFIER in mode
+        return not (is_indirect and (Mode.LOCATOR in mode or following.path))
+
+    def _takes_text_out(self, ref: Ref) -> bool:
+        """Whether an unread call is given some text and returns some, with no object between."""
+        is_call = len(ref.path) == 1 and isinstance(ref.path[0], Result)
+        return not ref.path or is_call
+
+    def is_in_modelled_call(self, ref: Ref) -> bool:
+        function = self.tree.function_of(ref.node) if isinstance(ref.node, cst.Param) else None
+        if not isinstance(function, cst.FunctionDef) or ref.frame_of(function):
+            return False
+        owner = self.tree.class_of(function)
+        is_constructor = owner and function.name.value in ("__init__", "__new__")
+        value = (
+            ProjectClass(owner)
+            if owner and is_constructor
+            else ProjectFunction(function, bool(owner))
+        )
+        return is_modelled(self.flow, self.flow.names_of(value))
+
+    def class_at(self, ref: Ref) -> cst.ClassDef | None:
+        """For a step in a method or a class, the least that the object must be an instance of."""
+        needed = self._needed.get(ref)
+        is_class = isinstance(ref.node, cst.ClassDef)
+        owner = ref.node if is_class else self.tree.class_of(self.tree.frame(ref.node))
+        if not isinstance(owner, cst.ClassDef):
+            return None
+        return needed if needed and owner in self.classes.lineage(needed) else owner
+
+    def _suits_class(self, ref: Ref, following: Ref) -> bool:
+        needed = self._needed.get(ref)
+        if isinstance(ref.node, cst.ClassDef) or (
+            isinstance(ref.node, cst.Param) and not ref.stack
+        ):
+            needed = self.class_at(ref)
+        call = self.tree.call_given(following.node)
+        is_passed = (
+            isinstance(ref.node, cst.Param) and not ref.stack and following.node is not ref.node
+        )
+        if call and is_passed and not self.classes.receiver_class(ref.node):  # type: ignore[arg-type]
+            if needed and not self._could_be(call, needed):
+                return False
+            needed = needed if self._is_on_self(call) else None
+        self._needed.setdefault(following, needed)
+        return True
+
+    def _is_on_self(self, call: cst.Call) -> bool:
+        holder = nodes.receiver(call) or call.func
+        is_base = nodes.called_name(call) == "__init__" or nodes.called_name(holder) == "super"
+        return is_base or self.classes.self_class(holder) is not None
+
+    def _could_be(self, call: cst.Call, needed: cst.ClassDef) -> bool:
+        """An object that is only known to be of a base class is not taken for this subclass."""
+        if self._is_on_self(call):
+            owner = self.tree.enclosing(call, cst.ClassDef)
+            return owner in self.classes.lineage(needed) or needed in self.classes.lineage(
+                owner or needed
+            )
+        holders = (call.func, nodes.receiver(call) or call.func)
+        values = [one for holder in holders for one in self.flow.lesser.all_types(holder)]
+        kinds = [one.node for one in values if isinstance(one, Instance | ProjectClass)]
+        return not kinds or any(needed in self.classes.lineage(one) for one in kinds)
+
+
+def _is_unnamed(part: Selector) -> bool:
+    return part is EACH or (isinstance(part, Item | Slot) and not isinstance(part.key, str))

@@ -1,0 +1,83 @@
+"""What the workers do with a package: survey its files, and learn from those that hold sinks."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache
+from hashlib import sha256
+from typing import NamedTuple
+
+from execlint.catalog.learnt import Entry, takes_text
+from execlint.catalog.models import shipped_models
+from execlint.catalog.rules import Trigger
+from execlint.checks.gate import Gate
+from execlint.engine.dependencies.imports import imported_by
+from execlint.engine.dependencies.installed import Installed
+from execlint.engine.dependencies.store import PackageStore
+from execlint.engine.survey import candidates, survey
+from execlint.engine.worker import load_analyser
+from execlint.source.text import SourceError
+
+
+class Survey(NamedTuple):
+    digest: str
+    """Of all that was read."""
+    files: dict[str, list[str]]
+    """The fields of each file's `Imports`."""
+    candidates: list[str]
+    imported: list[str]
+    unread: list[str]
+
+
+class Task(NamedTuple):
+    package: Installed
+    files: dict[str, list[str]]
+    paths: list[str]
+    entries: list[Entry]
+    """What was learnt of other packages. Without any, the sinks are the modelled ones."""
+
+
+class Lesson(NamedTuple):
+    entries: list[Entry]
+    sinks: list[tuple[str, int, str, str]]
+    """Those that run more than constants: path, line, what is called, and the line's text."""
+    unread: list[str]
+    """Each file that could not be analysed, with the reason."""
+
+
+@cache
+def package_gate() -> Gate:
+    """With the shipped models alone, since what is learnt is kept for all projects."""
+    return Gate([Trigger(sinks=True)], filter(takes_text, shipped_models("sinks").sinks), ())
+
+
+def surveying(store: PackageStore) -> Callable[[tuple[Installed, list[str]]], Survey]:
+    return lambda item: _survey(store, *item)
+
+
+def _survey(store: PackageStore, package: Installed, paths: list[str]) -> Survey:
+    contents, unread, whole = {}, [], sha256()
+    for path in paths:
+        try:
+            contents[path] = data = package.read(path)
+            whole.update(ascii((path, len(data))).encode())
+            whole.update(data)
+        except SourceError as error:
+            unread.append(f"{path}: {error.reason}")
+    digest = whole.hexdigest()
+    if known := store.get("survey", digest):
+        return Survey(*known)._replace(unread=unread)
+    gate = package_gate()
+    facts = {path: survey(gate, path, data, "") for path, data in contents.items()}
+    imported = {name for data in contents.values() for name in imported_by(data.decode("latin-1"))}
+    files = {path: [*one.imports] for path, one in facts.items()}
+    found = Survey(digest, files, candidates(facts), sorted(imported), unread)
+    store.put(found, "survey", digest)
+    return found
+
+
+def learning() -> Callable[[Task], Lesson]:
+    load_analyser()
+    from execlint.engine.dependencies.learner import lesson_of
+
+    return lesson_of
