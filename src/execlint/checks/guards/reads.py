@@ -23,7 +23,7 @@ MAX_ROUTE = 90
 
 def route_of(flow: Flow, exposure: Exposure) -> dict[Ref, cst.CSTNode]:
     """The values that are the text or hold it, each with where it leaves its function."""
-    indirect = Mode.LOCATOR | Mode.LOST
+    indirect = Mode.LOCATOR | Mode.LOST | Mode.DOUBT
     # To tidy a name that a code generator pastes in is not to guard the code.
     indirect |= Mode.IDENTIFIER if exposure.trace.generates else Mode.PLAIN
     steps = (one for one in exposure.trace.steps if not one.mode & indirect)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
 
 import libcst as cst
 
@@ -13,6 +12,7 @@ from execlint.checks.exposure import Exposure
 from execlint.checks.guards.escape_routes import BUILTINS, IMPORT_STATEMENT
 from execlint.checks.guards.guard import Check, Guard
 from execlint.checks.guards.name_checks import is_screening, parameter_checks
+from execlint.checks.guards.reads import same_values
 from execlint.checks.guards.subjects import VISITS, Part
 from execlint.checks.guards.word_lists import words_in
 from execlint.flow.questions import Flow
@@ -24,8 +24,6 @@ from execlint.syntax.tree import find, walk
 
 Entry = tuple[cst.CSTNode, cst.CSTNode]
 """Where the key is written, and the value that it is given."""
-
-MAX_COPIES = 4
 
 _KEY = "__builtins__"
 
@@ -51,46 +49,29 @@ def _namespaces(exposure: Exposure) -> list[tuple[cst.BaseExpression, Path]]:
 
 
 def _entries(flow: Flow, namespace: cst.CSTNode, path: Path) -> Iterator[Entry]:
-    sources = [(namespace, path)]
-    for source, inside in islice(sources, MAX_COPIES):
-        ends = flow.ends(source, (*inside, Item(_KEY)))
-        yield from filter(None, (_entry(flow, end) for end in ends))
-        copied = (_copied_from(step.node) for end in ends for step in end.trail())
-        sources += [(one, ()) for one in dict.fromkeys(copied) if one and (one, ()) not in sources]
-    yield from _set_by_a_method(flow, namespace)
-
-
-def _copied_from(node: cst.CSTNode) -> cst.CSTNode | None:
-    """The `base` of a comprehension over `base.items()` that leaves nothing out."""
-    if not isinstance(node, nodes.Comprehension) or node.for_in.ifs:
-        return None
-    items = node.for_in.iter
-    is_items = isinstance(items, cst.Call) and nodes.called_name(items) == "items"
-    return nodes.receiver(items) if isinstance(items, cst.Call) and is_items else None
-
-
-def _set_by_a_method(flow: Flow, namespace: cst.CSTNode) -> Iterator[Entry]:
-    """As in `self.restrict(self.scope)`."""
-    if not isinstance(namespace, cst.Attribute):
-        return
-    tree, owner = flow.tree, flow.classes.self_class(namespace.value)
-    for use in flow.classes.on_self(owner, namespace.attr.value) if owner else ():
-        call = tree.call_given(use)
-        for _, parameter, _ in flow.receivers(call, use) if call else ():
-            for read in flow.reads(parameter.name):
-                statement = tree.statement(read)
-                if isinstance(statement, cst.Assign) and _holds_key(statement.targets[0]):
-                    yield statement, statement.value
+    """Of several entries with one value, the assignment stands for them all."""
+    tree = flow.tree
+    by_value: dict[frozenset[cst.CSTNode], Entry] = {}
+    for read in () if path else same_values(flow, namespace):
+        store = tree.statement(read)
+        target = store.targets[0].target if isinstance(store, cst.Assign) else None
+        is_entry = target is tree.parent(read) and _holds_key(tree.parent(read))
+        if isinstance(store, cst.Assign) and is_entry and flow.control.precedes(store, namespace):
+            by_value.setdefault(
+                frozenset(flow.values(store.value) or [store]), (store, store.value)
+            )
+    for end in flow.ends(namespace, (*path, Item(_KEY))):
+        values = (one for one in reversed([*end.trail()]) if not one.path)
+        if entry := next(filter(None, (_entry(flow, one) for one in values)), None):
+            by_value.setdefault(frozenset(flow.values(entry[1]) or entry[:1]), entry)
+    yield from by_value.values()
 
 
 def _holds_key(node: cst.CSTNode) -> bool:
     return any(_KEY in (nodes.string_value(one), nodes.last_name(one)) for one in walk(node))
 
 
-def _entry(flow: Flow, end: Ref) -> Entry | None:
-    step = next((one for one in reversed(list(end.trail())) if not one.path), None)
-    if step is None:
-        return None
+def _entry(flow: Flow, step: Ref) -> Entry | None:
     parent = flow.tree.parent(step.node)
     if isinstance(parent, cst.Assign):
         is_entry = _holds_key(parent.targets[0])

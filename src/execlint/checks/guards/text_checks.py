@@ -127,6 +127,9 @@ class _TextChecks:
         found = self._outcome(subject, compared.test, compared.true_on_match)
         if not found or not (words or self._is_each_of_a_given_list(compared.listed)):
             return None
+        # An object that makes up attributes must not make up Python's special ones.
+        if nodes.last_name(getattr(self.tree.frame(compared.test), "name", None)) == "__getattr__":
+            return None
         # To send text of one form another way is to choose a branch.
         is_one_form = compared.match is Match.PREFIX or sum(map(is_dangerous, words)) < 2
         if found.effect is Effect.DIVERTS and is_one_form:

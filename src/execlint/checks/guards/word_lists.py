@@ -19,6 +19,7 @@ from execlint.syntax import nodes
 MAX_NESTING = 4
 MIN_CALLS = 3
 _CALL = re.compile(r"\w*\.\w+\(?|\w+\(")
+_IMPORT, _WORD = re.compile(r"\b(?:from|import)\b", re.IGNORECASE), re.compile("[A-Za-z]{2}")
 _CONSTANTS = {
     f"string.{name}": getattr(string, name)
     for name in ("digits", "ascii_letters", "ascii_lowercase", "ascii_uppercase", "whitespace")
@@ -61,7 +62,10 @@ def _pattern(name: str) -> re.Pattern[str]:
 
 
 def is_dangerous(word: str) -> bool:
-    return _pattern("dangerous").search(_pattern("everyday").sub("", word)) is not None
+    rest = _pattern("everyday").sub("", word)
+    # The import of a particular module is as dangerous as that module's name.
+    named = _IMPORT.sub("", rest)
+    return _pattern("dangerous").search(named if _WORD.search(named) else rest) is not None
 
 
 def lists_harmful_calls(words: Collection[str]) -> bool:
