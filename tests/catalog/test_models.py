@@ -225,8 +225,10 @@ def exercised():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Model, "matches", recording)
         questions._with_shipped.cache_clear()  # It remembers the names that earlier tests matched.
-        for fixture in SINGLE_FILES:
-            analysed(files_of(fixture))
+        shipped = {model for file in MODEL_FILES for model in models_in(file)}
+        for fixture in sorted(SINGLE_FILES, key=lambda one: one.parent.name != "libraries"):
+            if not shipped <= matched:
+                analysed(files_of(fixture))
     return matched
 
 
@@ -240,8 +242,11 @@ def test_no_shipped_source_is_hidden_by_an_earlier_one_of_another_origin():
 
     def winner(name, like):
         rivals = (one for one in models.matching(name) if isinstance(one, type(like)))
-        open_to_all = (one for one in rivals if one is like or not (one.keywords or one.signature))
-        return next(one for one in open_to_all if one.via == like.via)
+        same_way = (one for one in rivals if one.via == like.via)
+        return next(one for one in same_way if one is like or not is_narrowed(one))
+
+    def is_narrowed(model):
+        return model.keywords or model.signature or model.parameters
 
     hidden = [
         name
