@@ -220,4 +220,6 @@ def _is_kept(flow: Flow, node: cst.CSTNode, model: SinkModel) -> bool:
         is_restored = nodes.last_name(target) == nodes.last_name(node) and not binding
         return not is_restored and not (binding and isinstance(flow.scopes.home(binding), Function))
     is_entry = isinstance(parent, cst.DictElement) and parent.value is node
-    return is_entry or isinstance(parent, cst.Return | cst.Yield | cst.Lambda | cst.BaseComp)
+    return is_entry or isinstance(
+        parent, cst.Return | cst.Yield | cst.Lambda | cst.BaseComp | cst.Match
+    )

@@ -26,13 +26,15 @@ FOR_RANKING = Allowance(1000, 24, 8)
 """From then on, for a worse source."""
 FOR_MORE_SOURCES = Allowance(300, 4, 4)
 """Once a remote source is found."""
+MAX_STEPS_ASIDE = 200
+"""For the side questions, to which an unknown answer is allowed in a note."""
 _WEAK = Mode.GUESS | Mode.OPAQUE
 
 
 class Effort:
     def __init__(self) -> None:
         self._allowance = FOR_A_PROOF
-        self._steps = 0
+        self._steps = self._steps_aside = 0
         self._searched: set[cst.CSTNode] = set()
         self._searched_before = 0
         self._visits: Counter[cst.CSTNode] = Counter()
@@ -54,7 +56,10 @@ class Effort:
         first = self._firsts.setdefault(key, ref)
         return first if first is not ref and first.mode in ref.mode else None
 
-    def allows_step(self, ref: Ref) -> bool:
+    def allows_step(self, ref: Ref, is_aside: bool) -> bool:
+        if is_aside:
+            self._steps_aside += 1
+            return self._steps_aside <= MAX_STEPS_ASIDE
         self._steps += 1
         self._visits[ref.node] += not isinstance(ref.node, cst.ClassDef | cst.Module | cst.Param)
         return (

@@ -82,15 +82,14 @@ def _starts(flow: Flow, location: Ref, by_folder: bool) -> Iterator[Ref]:
 def _makings(flow: Flow, location: Ref, by_folder: bool) -> list[Ref]:
     """Where a path is made. With `by_folder`, it is known by the folder that it is built on."""
 
-    def edges(ref: Ref) -> list[Ref] | None:
+    def unwrapped(ref: Ref) -> list[Ref] | None:
         inner: nodes.Part | None = None if Mode.LOST in ref.mode else _wrapped(ref.node)
         if not inner and by_folder and (parts := _path_parts(ref.node)):
             inner = parts[0]
-        if isinstance(inner, cst.CSTNode) and ref.path in ((), (Field("name"),)):
-            return [ref.to(inner, ())]
-        return [] if ref.path[:1] == (REPLACED,) or Mode.DOUBT in ref.mode else flow.sources(ref)
+        is_path = isinstance(inner, cst.CSTNode) and ref.path in ((), (Field("name"),))
+        return [ref.to(inner, ())] if is_path and isinstance(inner, cst.CSTNode) else None
 
-    return search([Ref(location.node, stack=location.stack)], edges).ends
+    return flow.origins_of(Ref(location.node, stack=location.stack), True, through=unwrapped)
 
 
 def _same_path(flow: Flow, made: cst.CSTNode) -> list[cst.BaseExpression]:

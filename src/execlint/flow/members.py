@@ -21,7 +21,7 @@ from execlint.flow.selectors import (
     Selector,
     is_named,
 )
-from execlint.flow.values import External
+from execlint.flow.values import Alias, External, Instance
 from execlint.syntax import nodes
 from execlint.syntax.scopes import Binding
 
@@ -54,7 +54,20 @@ class Members:
             above = lineage[lineage.index(owner) + 1 :] if owner in lineage else []
             inner = ref.to(holder, path)
             return list(self._named(inner, above, name, instance)) or [inner.lost()]
-        return [ref.to(holder, path)]
+        if name == "__call__" and ref.path:
+            return [ref.to(holder)]
+        return self._promised(ref.to(holder, path), name) or [ref.to(holder, path)]
+
+    def _promised(self, ref: Ref, name: str) -> list[Ref]:
+        """A method of an object of a stated class is found without asking where that was made."""
+        if Result not in map(type, ref.path[1:2]) or self.classes.self_class(ref.node):
+            return []
+        types = [one for one in self.flow.types(ref.node) if not isinstance(one, Alias)]
+        classes = [one.node for one in types if isinstance(one, Instance) and not one.is_exact]
+        is_stated = len(classes) == len(types) and all(
+            self.classes.method(one, name) for one in classes
+        )
+        return [ref.within(None, one) for one in classes] if is_stated else []
 
     def of_class(self, ref: Ref, definition: cst.ClassDef) -> list[Ref] | None:
         """A part of the class itself, or of the instance that a call of it makes."""
@@ -131,6 +144,8 @@ class Members:
         if not self.flow.looks_for_users:
             declared = self.classes.declared(kind, name)
             yield from (ref.to(one.annotation, ref.path[1:]) for one in declared)
+        if self.flow.looks_for_users and self.classes.method(kind, "__getattribute__"):
+            yield ref.lost()
         if not found and (hook := self.classes.method(kind, "__getattr__")):
             inner = ref.to(ref.node, (Result(CallSite(ref.node, bound=True)), *ref.path[1:]))
             yield from self.flow.sources.enter(inner, hook, inner.path[0].site, instance)  # type: ignore[union-attr]

@@ -26,10 +26,15 @@ def narrowed(flow: Flow, ref: Ref) -> list[Ref] | None:
     return _matched(flow, ref)
 
 
-def _choices(flow: Flow, ref: Ref, test: cst.CSTNode, holds: bool) -> list[Ref]:
+def _choices(
+    flow: Flow, ref: Ref, test: cst.CSTNode, holds: bool, is_part: bool = False
+) -> list[Ref]:
     if isinstance(test, cst.BooleanOperation):
-        sides = [_choices(flow, ref, side, holds) for side in (test.left, test.right)]
+        sides = [_choices(flow, ref, side, holds, True) for side in (test.left, test.right)]
         return sides[0] + sides[1] if all(sides) else []
+    if not holds and isinstance(test, cst.Name | cst.Attribute) and is_part:
+        # It is empty, which a test such as `x and x not in KNOWN` lets through.
+        return [ref.to(test, mode=Mode.FIXED)] if _given_since(flow, ref, test) == [] else []
     listed, equal = membership(test), equality(test)
     found = listed or equal
     since = _given_since(flow, ref, found[0]) if found and found[2] == holds else None

@@ -10,7 +10,7 @@ import libcst as cst
 from execlint.catalog.models import PassModel
 from execlint.catalog.moves import spelling
 from execlint.flow.questions import Flow
-from execlint.flow.readers import MAX_RARE_DEFINITIONS
+from execlint.flow.receivers import MAX_RARE_DEFINITIONS
 from execlint.flow.ref import Mode, Ref
 from execlint.flow.selectors import ALL, WRITTEN, Field, Result
 from execlint.flow.values import UNKNOWN, External, Instance, ProjectClass, is_vague
@@ -60,8 +60,7 @@ def inputs(flow: Flow, ref: Ref) -> Iterator[Ref]:
     seen = ref.found()
     first, second = (*path, None, None)[:2]
     is_called = isinstance(first, Field) and isinstance(second, Result)
-    if isinstance(first, Field):
-        yield from _in_classes(flow, seen, first.name, is_called)
+    yield from _in_classes(flow, seen)
     if isinstance(node, cst.Call) and (Mode.LOST not in ref.mode or _is_construction(flow, node)):
         yield from _arguments(seen, node, None if is_called else first)
     called = second if is_called and isinstance(node, cst.ClassDef) else first
@@ -95,19 +94,21 @@ def _arguments(ref: Ref, call: cst.Call, part: object) -> list[Ref]:
     return [ref.to(one, (), Mode.OPAQUE) for one in kept]
 
 
-def _in_classes(flow: Flow, ref: Ref, name: str, is_called: bool) -> list[Ref]:
+def _in_classes(flow: Flow, ref: Ref) -> list[Ref]:
     """For an object whose making is not seen: its promised class, or those with its rare method."""
-    if not isinstance(ref.node, cst.Param | cst.Call):
+    depth = next((n for n, one in enumerate(ref.path) if isinstance(one, Field | Result)), None)
+    if depth is None or not isinstance(ref.node, cst.Param | cst.Call):
         return []
-    types = flow.types(ref.node)
+    types, path = flow.types_at(ref.node, ref.path[:depth]), ref.path[depth:]
     if promised := [one.node for one in types if isinstance(one, Instance) and not one.is_exact]:
-        return [ref.within(None, one) for one in promised]
+        return [ref.within(None, one, path) for one in promised]
+    name, is_called = getattr(path[0], "name", "*"), Result in map(type, path[1:2])
     if not is_called or not all(map(is_vague, types)) or spelling("common-method").match(name):
         return []
     is_weak = name.endswith("*") or ref.mode & (Mode.GUESS | Mode.OPAQUE)
     definers = [] if is_weak else flow.readers.definers(ref.node, name)
     is_rare = len({flow.classes.lineage(one)[-1] for one in definers}) <= MAX_RARE_DEFINITIONS
-    return [ref.within(None, one).adding(Mode.GUESS) for one in definers if is_rare]
+    return [ref.within(None, one, path).adding(Mode.GUESS) for one in definers if is_rare]
 
 
 def stored_fields(flow: Flow, ref: Ref) -> Iterator[Ref]:

@@ -171,7 +171,7 @@ class _Tracer:
         if topic is _Question.TEXT or leaf.origin.severity is Severity.CRITICAL:
             return True
         if Mode.CUT in mode:
-            return topic is _Question.PATH or not leaf.step.path
+            return topic is _Question.PATH
         return Mode.LOCATOR not in mode and leaf.origin is not Origin.UNKNOWN
 
     def _interest(self, leaf: Leaf) -> tuple[object, ...]:
@@ -202,7 +202,7 @@ class _Tracer:
             return []
         if stronger := self.effort.stronger(ref):
             return [stronger]
-        if not self.effort.allows_step(ref):
+        if not self.effort.allows_step(ref, is_aside=self._topic(ref) is _Question.BACKGROUND):
             return self._end(ref.lost(Mode.CUT), Origin.UNKNOWN)
         if Mode.LOST in ref.mode:
             return self._unseen(ref)
@@ -298,6 +298,8 @@ class _Tracer:
                 *handles,
                 *(one for handle in written for one in self._written(ref, handle.node)),
             ]
+        if origin is Origin.CLI and ref.path and isinstance(node, cst.Call):
+            return [ref.to(node, (WRITTEN, *ref.path))]
         if origin is not Origin.DATABASE:
             return []
         own = self.flow.sources(ref) if isinstance(node, cst.Attribute) else None
@@ -339,7 +341,9 @@ class _Tracer:
         is_literal = isinstance(
             node, cst.BaseNumber | cst.Comparison | cst.UnaryOperation | cst.Ellipsis | Function
         )
-        if is_literal or nodes.is_constant(node):
+        if (is_literal and not (ref.path and isinstance(node, Function))) or nodes.is_constant(
+            node
+        ):
             return self._end(ref, Origin.OWN)
         return self._unseen(ref)
 
@@ -427,7 +431,8 @@ class _Tracer:
         if written and files.is_temporary(self.flow, onwards[0]):
             return written
         is_program = self.runs == "program" or self.what == "module"
-        if is_code_file(self.flow, ref, onwards[0], is_program):
+        is_kept_data = bool(written) and self.runs == "expression"
+        if not is_kept_data and is_code_file(self.flow, ref, onwards[0], is_program):
             self.found.loads_file |= not written
             self._end(ref, Origin.OWN)
         elif self.runs == "template" and is_bundled(self.flow, onwards[0]):

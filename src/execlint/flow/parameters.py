@@ -10,7 +10,6 @@ import libcst as cst
 from execlint.flow.calls import CallSite, direct
 from execlint.flow.ref import Frame, Mode, Ref
 from execlint.flow.selectors import ALL, EACH, Field, Item, Result
-from execlint.flow.values import Instance
 from execlint.source.kinds import is_test
 from execlint.syntax import nodes
 from execlint.syntax.tree import Function
@@ -70,13 +69,6 @@ class Parameters:
         ]
 
     def _from_callers(self, ref: Ref, function: Function, parameter: cst.Param) -> Iterator[Ref]:
-        annotated = [one.node for one in self.flow.types(parameter) if type(one) is Instance]
-        first = ref.path[0] if ref.path else None
-        if isinstance(first, Field) and any(
-            self.classes.method(one, first.name) for one in annotated
-        ):
-            yield from (ref.within(None, one) for one in annotated)
-            return
         usage = self.flow.usage(function, ref.stack)
         live = [one for one in usage.calls if not self.flow.is_dead(one.node)]
         sure = [one for one in usage.calls if not one.doubt]

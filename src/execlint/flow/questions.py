@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import re
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from enum import IntEnum
 from functools import cache
@@ -49,6 +50,7 @@ MAX_SIDE_CALLERS = 6
 T = TypeVar("T")
 Q = TypeVar("Q", bound=Hashable)
 M = TypeVar("M", bound=Model)
+_UNBOUND = re.compile(r"builtins\.(?:dict|list|set|type\(\))\.")
 _BUILTIN_NAMES = frozenset(dir(builtins))
 
 
@@ -97,6 +99,10 @@ class Flow:
     def types(self, node: cst.CSTNode | None) -> Types:
         """As far as can be told without its callers."""
         return () if node is None else self.store.query(self._fold.of, (node,), ())
+
+    def types_at(self, node: cst.CSTNode, path: Path) -> Types:
+        """The same for a part of it."""
+        return self.store.query(self._fold.folded, (node, path), ())
 
     def all_types(self, node: cst.CSTNode) -> Types:
         """With what callers pass and what is stored later."""
@@ -204,14 +210,17 @@ class Flow:
         if any(isinstance(one, ProjectFunction | ProjectClass) for one in types):
             return None
         names = [one.name for one in types if isinstance(one, External | Alias)]
-        model = move_model(names)
+        # `dict.update(x, ...)` has its receiver for an argument.
+        model = move_model([one for one in names if not _UNBOUND.match(one)])
         return LibraryCall(self, call, model, call.func) if model else None
 
     def only_reads(self, call: cst.Call) -> bool:
         """Whether it is a library's call that is known to leave its arguments as they are."""
         names = self.names(call.func)
-        is_known = any(self.matching(self.models.passes, names))
-        return is_known or any(name.startswith("builtins.") for name in names)
+        is_modelled = any(self.matching(self.models.passes, names)) or any(
+            self.matching(self.models.sinks, names)
+        )
+        return is_modelled and not (names == ["builtins.type"] and len(call.args) > 1)
 
     def is_own_decorator(self, decorator: cst.Decorator) -> bool:
         applied = decorator.decorator
@@ -284,7 +293,13 @@ class Flow:
 
     # Where a value comes from.
 
-    def origins_of(self, start: Ref, sees_writes: bool = False, callers: bool = True) -> list[Ref]:
+    def origins_of(
+        self,
+        start: Ref,
+        sees_writes: bool = False,
+        callers: bool = True,
+        through: Edges | None = None,
+    ) -> list[Ref]:
         """For a side question. It asks few callers, and looks for writes only close by."""
         unseen: list[Ref] = []
         asked: set[cst.CSTNode] = set()
@@ -293,6 +308,8 @@ class Flow:
             node, first = ref.node, ref.path[0] if ref.path else None
             if first is REPLACED or Mode.DOUBT in ref.mode:
                 return []
+            if through and (more := through(ref)) is not None:
+                return list(more)
             if first is WRITTEN:
                 return self.in_file.sources(ref) if sees_writes else []
             if isinstance(node, cst.Param) and self.parameters.needs_callers(ref, node):

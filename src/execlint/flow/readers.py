@@ -8,17 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import libcst as cst
 
-from execlint.catalog.moves import spelling
+from execlint.flow.receivers import Owner, sureness
 from execlint.flow.ref import Mode
 from execlint.flow.selectors import is_named
-from execlint.flow.values import (
-    Alias,
-    Instance,
-    ProjectClass,
-    ProjectModule,
-    Value,
-    is_vague,
-)
 from execlint.syntax import nodes, prefilters
 from execlint.syntax.module import Module
 from execlint.syntax.scopes import Binding
@@ -30,9 +22,6 @@ MAX_USERS = 60
 """Functions that mention one name and are examined."""
 MAX_RARE_MODULES = 12
 """A name that more modules than this mention is looked for only where its class is known."""
-MAX_RARE_DEFINITIONS = 2
-
-Owner = cst.ClassDef | cst.Module
 
 
 class Role(Enum):
@@ -150,7 +139,7 @@ class Readers:
             self.store.query(self._reflective, (owner, word, "", everywhere), _UNFINISHED).found
         )
         found = {one: mode for one, mode in found.items() if self._may_name(one, name)}
-        if word.endswith("attr"):
+        if "attr" in word:
             spelt = self._reflective(owner, word, name, everywhere).found
             found |= {one: mode for one, mode in spelt.items() if self._may_name(one, name)}
         return Places(found, True)
@@ -173,7 +162,10 @@ class Readers:
         )
         pairs = filter(None, map(self._reflected, names))
         found = (self if everywhere else self.flow.in_file.readers)._matched(owner, "", pairs)
-        return Places({one: mode for one, mode in found.found.items() if not mode}, True)
+        kept = (
+            one for one in found.found.items() if not one[1] or self.tree.module(one[0]) in homes
+        )
+        return Places(dict(kept), True)
 
     def _family(self, owner: Owner) -> list[cst.ClassDef]:
         return list(self.flow.classes.family(owner)) if isinstance(owner, cst.ClassDef) else []
@@ -183,11 +175,17 @@ class Readers:
         if name.value == "__dict__":
             return (access, access.value) if isinstance(access, cst.Attribute) else None
         call = self.tree.call_of(access)
-        holder = nodes.argument(call, 0) if call else None
+        is_method = name.value == "__setattr__" and call is not None and len(call.args) == 2
+        holder = call and (nodes.receiver(call) if is_method else nodes.argument(call, 0))
         return (call, holder) if call and holder else None
 
     def _may_name(self, access: cst.BaseExpression, name: str) -> bool:
-        computed = nodes.argument(access, 1) if isinstance(access, cst.Call) else None
+        position = (
+            0
+            if nodes.called_name(access) == "__setattr__" and len(getattr(access, "args", ())) == 2
+            else 1
+        )
+        computed = nodes.argument(access, position) if isinstance(access, cst.Call) else None
         return computed is None or any(is_named(one, name) for one in self.flow.patterns(computed))
 
     def _scopes(self, owner: Owner, word: str, everywhere: bool) -> tuple[list[cst.CSTNode], bool]:
@@ -196,7 +194,9 @@ class Readers:
         if not self.flow.crosses_files:
             return [home.root], False
         if isinstance(owner, cst.Module):
-            return [one.root for one in (home, *project.importers(home.path, word))], True
+            others = project.mentioning(home.path, word, True)[:MAX_USERS] if everywhere else []
+            modules = dict.fromkeys([home, *project.importers(home.path, word), *others])
+            return [one.root for one in modules], True
         others = project.mentioning(home.path, word, everywhere)
         is_rare = len(others) <= (MAX_USERS if everywhere else MAX_RARE_MODULES)
         known = [home, *map(self.tree.module, self._family(owner))]
@@ -212,53 +212,15 @@ class Readers:
     def _matched(
         self, owner: Owner, name: str, accesses: Iterable[tuple[cst.BaseExpression, cst.CSTNode]]
     ) -> Places:
-        def sureness(holder: cst.CSTNode) -> Mode | None:
-            types = self.flow.types(holder)
-            if self._is_open(types):
-                types = self.flow.for_receivers.all_types(holder)
-            if any(self._may_be(owner, name, one) for one in types):
-                return Mode.PLAIN
-            if isinstance(owner, cst.Module) or not self._is_open(types):
-                return None
-            return Mode.GUESS if name and self.is_rare(owner, name) else Mode.DOUBT
-
-        return self._bounded((one, sureness(holder)) for one, holder in accesses)
-
-    def _is_open(self, types: tuple[Value, ...]) -> bool:
-        """Whether the value could be of a class other than those that it is seen to have."""
-        known = [one for one in types if not isinstance(one, Alias)]
-        bases = (
-            self.flow.classes.outside_bases(one.node) for one in known if type(one) is Instance
+        return self._bounded(
+            (one, sureness(self.flow, owner, name, holder)) for one, holder in accesses
         )
-        is_protocol = any(base.name.endswith(".Protocol") for one in bases for base in one)
-        return not known or is_protocol or any(map(is_vague, known))
-
-    def _may_be(self, owner: Owner, name: str, value: Value) -> bool:
-        if isinstance(owner, cst.Module):
-            return value == ProjectModule(self.tree.module(owner).path)
-        if not isinstance(value, Instance | ProjectClass):
-            return False
-        classes = self.flow.classes
-        method = classes.method(owner, name) if name else None
-        if owner in classes.lineage(value.node):
-            return method is None or classes.method(value.node, name) is method
-        return (
-            isinstance(value, Instance)
-            and not value.is_exact
-            and value.node in classes.family(owner)
-        )
-
-    def is_rare(self, owner: cst.ClassDef, name: str) -> bool:
-        """Whether few classes but this one's family have something of the name."""
-        if spelling("common-method").match(name):
-            return False
-        family = self.flow.classes.family(owner)
-        others = [one for one in self.definers(owner, name) if one not in family]
-        return len(others) <= MAX_RARE_DEFINITIONS
 
     def definers(self, near: cst.CSTNode, name: str) -> list[cst.ClassDef]:
         """The classes, in the package of a node, with a method of this name."""
-        home = self.tree.module(near)
+        return self.store.query(self._definers, (self.tree.module(near), name), [])
+
+    def _definers(self, home: Module, name: str) -> list[cst.ClassDef]:
         modules = self.flow.project.mentioning(home.path, name) if self.flow.crosses_files else []
         names = (
             one

@@ -151,7 +151,7 @@ class Sources:
             match = self.tree.enclosing(owner, cst.Match)
             return [ref.to(match.subject, ()), ref.to(match.subject)] if match else None
         if isinstance(owner, cst.ExceptHandler | cst.ExceptStarHandler):
-            return [*map(ref.to, self._raised(owner)), ref.lost()]
+            return [*self._caught(ref, owner), ref.lost()]
         value = self.scopes.assigned(binding)
         if value and isinstance(owner, cst.WithItem):
             return self._entered(ref.to(value, path), owner)
@@ -191,13 +191,17 @@ class Sources:
         called = (Field(name), Result(CallSite(item, stack=ref.stack)))
         return [(ref.previous or ref).to(item.item, (*called, *ref.path))]
 
-    def _raised(self, handler: cst.CSTNode) -> Iterator[cst.BaseExpression]:
-        """What is raised in a `try`, and in the functions that it calls."""
-        blocks: list[cst.CSTNode] = [getattr(self.tree.parent(handler), "body")]  # noqa: B009
-        for call in find(blocks[0], cst.Call, nested=False):
-            blocks += [one.node.body for one in self.flow.functions(call.func)]
-        raises = (one for block in blocks for one in find(block, cst.Raise, nested=False))
-        return (one.exc for one in raises if one.exc)
+    def _caught(self, ref: Ref, handler: cst.CSTNode) -> Iterator[Ref]:
+        """What is raised in a `try` and in the functions that it calls, or by a generator's end."""
+        block: cst.CSTNode = getattr(self.tree.parent(handler), "body")  # noqa: B009
+        calls = list(find(block, cst.Call, nested=False))
+        bodies = (one.node.body for call in calls for one in self.flow.functions(call.func))
+        for body in (block, *dict.fromkeys(bodies)):
+            raised = (one.exc for one in find(body, cst.Raise, nested=False) if one.exc)
+            yield from (ref.within(ref.stack if body is block else None, one) for one in raised)
+        for call in calls if ref.path[:1] == (Field("value"),) else ():
+            if self.flow.builtin_name(call.func) == "next" and call.args:
+                yield ref.to(call.args[0].value, (RETURNED, *ref.path[1:]))
 
     def _part(self, ref: Ref, node: cst.Attribute | cst.Subscript) -> list[Ref]:
         if (stores := self.writes.overwriting(node)) is not None:

@@ -54,7 +54,7 @@ class TypeFold:
         self.classes, self.imports = flow.classes, flow.imports
 
     def of(self, node: cst.CSTNode) -> Types:
-        found = self._folded(node, ())
+        found = self.folded(node, ())
         if isinstance(node, cst.Subscript) and all(map(is_vague, found)):
             holders = filter(is_vague, self.flow.types(node.value))
             return tuple(dict.fromkeys([*found, *self.parts(holders, (Item(None),))]))
@@ -65,7 +65,7 @@ class TypeFold:
             return tuple(dict.fromkeys([*found, *named]))
         return found
 
-    def _folded(self, node: cst.CSTNode, path: Path) -> Types:
+    def folded(self, node: cst.CSTNode, path: Path) -> Types:
         found: dict[Value, None] = {}
 
         def edges(ref: Ref) -> Iterable[Ref] | None:
@@ -229,7 +229,7 @@ class TypeFold:
     def _part(self, value: Value, path: Path) -> Types:
         first, rest = path[0], path[1:]
         if isinstance(value, Container | ProjectFunction):
-            return self._folded(value.node, path)
+            return self.folded(value.node, path)
         if isinstance(value, ProjectModule):
             return tuple(self._of_module(value, first.name, rest)) if type(first) is Field else ()
         assert isinstance(value, Instance | ProjectClass)
@@ -253,7 +253,7 @@ class TypeFold:
     def _from(self, ref: Ref) -> Iterable[Value]:
         if isinstance(ref.node, Function) and not ref.path:
             return [ProjectFunction(ref.node, Mode.BOUND in ref.mode)]
-        return self.store.query(self._folded, (ref.node, ref.path), ())
+        return self.store.query(self.folded, (ref.node, ref.path), ())
 
     def _of_module(self, module: ProjectModule, name: str, path: Path) -> Iterator[Value]:
         bindings = self.imports.exported([module], name)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import libcst as cst
@@ -10,7 +10,8 @@ import libcst as cst
 from execlint.catalog.moves import spelling
 from execlint.flow import containers
 from execlint.flow.calls import CallSite, direct
-from execlint.flow.readers import Owner, Places, Role
+from execlint.flow.readers import Places, Role
+from execlint.flow.receivers import Owner
 from execlint.flow.ref import Mode, Ref
 from execlint.flow.selectors import (
     ALL,
@@ -24,7 +25,7 @@ from execlint.flow.selectors import (
     picks,
     unplaced,
 )
-from execlint.flow.values import Instance, ProjectClass, ProjectModule
+from execlint.flow.values import Instance, ProjectClass, ProjectFunction, ProjectModule
 from execlint.syntax import nodes
 from execlint.syntax.tree import Function
 
@@ -79,8 +80,15 @@ class Uses:
         elif isinstance(parent, cst.For | cst.CompFor) and parent.iter is node:
             if ref.path and picks(EACH, ref.path[0]):
                 yield self.assigned(ref, parent.target, ref.path[1:])
-        elif isinstance(parent, cst.Match | cst.Raise):
+        elif isinstance(parent, cst.Match | cst.Raise) or self._is_given_to_a_subscript(parent):
             yield iter([ref.lost()])
+
+    def _is_given_to_a_subscript(self, parent: cst.CSTNode) -> bool:
+        """Of an instance, whose `__setitem__` could do anything with it."""
+        outer = (
+            self.tree.enclosing(parent, cst.Subscript) if isinstance(parent, cst.Index) else None
+        )
+        return outer is not None and Instance in map(type, self.flow.types(outer.value))
 
     def assigned(
         self, ref: Ref, target: cst.BaseExpression, path: Path | None = None
@@ -217,7 +225,7 @@ class Uses:
             if key is None and first:
                 yield ref.to(part, unplaced(ref.path))
                 return
-        elif part.attr.value == "__dict__":
+        elif part.attr.value in ("__dict__", "__call__"):
             yield ref.to(part)
             return
         elif (call := self.tree.call_of(part)) and (library := self.flow.library_call(call)):
@@ -235,7 +243,10 @@ class Uses:
                 return [ref.to(call)]
             names = map(Field, flow.patterns(nodes.argument(call, 1) or call))
             is_picked = ref.path and any(picks(one, ref.path[0]) for one in names)
-            return [ref.to(call, ref.path[1:])] if is_picked else []
+            is_called = not ref.path and self.tree.call_of(call)
+            return None if is_called else [ref.to(call, ref.path[1:])] * bool(is_picked)
+        if flow.builtin_name(call.func) == "getattr":
+            return [ref.to(call)] * (call.args[1].value is not ref.node)
         if flow.library_call(call):
             return list(self._through_library(ref, call))
         site = direct(call, stack=ref.stack)
@@ -249,7 +260,9 @@ class Uses:
         for one in library.uses(ref):
             yield from [one] if one.node is call else self._stored(ref, one.node, one.path)
         if (callback := library.callback(ref.stack)) and callback[0] is not ref.node:
-            yield from self._into(ref, *callback)
+            yield from self._into(
+                ref, callback[0], callback[1]._replace(is_open=library.model.arguments == "later")
+            )
 
     def _into(self, ref: Ref, callee: cst.BaseExpression, site: CallSite) -> Iterator[Ref]:
         """The parameters and fields that get the value at a call."""
@@ -268,8 +281,17 @@ class Uses:
                     ):
                         outer = self._starred(parameter, given.node, site)
                         yield ref.within(frame, parameter, (*outer, *path))
-        if not callees:
+        if not callees or self._is_wrapped(callee, callees):
             yield ref.lost()
+
+    def _is_wrapped(
+        self, callee: cst.CSTNode, callees: Sequence[ProjectFunction | ProjectClass]
+    ) -> bool:
+        """Whether a decorator or a `partial` may give the arguments to other parameters."""
+        decorators = (one for value in callees for one in getattr(value.node, "decorators", ()))
+        made = self.flow.constant(callee)
+        is_partial = isinstance(made, cst.Call) and self.flow.library_call(made) is not None
+        return is_partial or any(map(self.flow.is_own_decorator, decorators))
 
     def _starred(self, parameter: cst.Param, given: cst.CSTNode, site: CallSite) -> Path:
         if parameter.star == "**":
@@ -290,6 +312,8 @@ class Uses:
         if not isinstance(function, Function):
             return
         path = ref.path
+        if isinstance(parent, cst.Return) and self.tree.yields(function):
+            yield ref.lost()
         if isinstance(parent, cst.Yield):
             is_context = any(
                 map(spelling("context-manager").match, nodes.decorator_names(function))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 import libcst as cst
@@ -12,7 +12,8 @@ import libcst as cst
 from execlint.catalog.moves import move_model, spelling
 from execlint.flow.callers import calls_of
 from execlint.flow.library import LibraryCall
-from execlint.flow.readers import Owner, Places, Role
+from execlint.flow.readers import Role
+from execlint.flow.receivers import Owner
 from execlint.flow.ref import Mode, Ref
 from execlint.flow.selectors import (
     ALL,
@@ -69,7 +70,10 @@ class Writes:
             return []
         is_definition = isinstance(binding.owner, cst.FunctionDef | cst.ClassDef | cst.ImportAlias)
         path = (REPLACED if is_definition else WRITTEN, Field(binding.target.value), *ref.path)
-        return [ref.within(None, home, path)]
+        return [
+            ref.within(None, home, path),
+            *[ref.within(None, home, (REPLACED, *path[1:]))] * (not is_definition),
+        ]
 
     def _by_name(self, ref: Ref, owner: Owner, is_proof: bool) -> Iterator[Ref]:
         name, rest, readers = str(getattr(ref.path[0], "key", "*")), ref.path[1:], self.flow.readers
@@ -83,17 +87,22 @@ class Writes:
             yield ref.lost(Mode.CUT)
         if is_proof and isinstance(owner, cst.ClassDef):
             yield from (ref.to(one.node).lost() for one in self._filled_by_a_library(owner))
-        for call in readers.by_computed_name(owner, name, "setattr", is_proof).nodes:
-            if value := nodes.argument(cst.ensure_type(call, cst.Call), 2):
-                yield ref.to(value, rest)
-        for namespace in self._namespaces(owner, name, is_proof):
-            inner = ref.to(namespace, (Item(name), *rest))
-            binding = self.scopes.binding(namespace)
-            yield from (
-                self.flow.sources.from_bindings(inner, [binding])
-                if binding
-                else self.into(inner.reading(None), sees_all=False)
-            )
+        for word in ("setattr", "__setattr__", "__dict__", "vars"):
+            for access, mode in readers.by_computed_name(owner, name, word, is_proof).found.items():
+                if is_proof or not mode:
+                    yield from self._by_reflection(ref.adding(mode), access, name)
+        if isinstance(owner, cst.Module) and self.tree.module(owner).mentions("globals"):
+            for call in filter(None, map(self.tree.call_of, self.tree.names("globals", owner))):
+                yield from self._by_reflection(ref, call, name)
+
+    def _by_reflection(self, ref: Ref, access: cst.BaseExpression, name: str) -> Iterable[Ref]:
+        """A `setattr`, or the dictionary that holds the attributes."""
+        if isinstance(access, cst.Call) and len(access.args) > 1:
+            return [ref.to(access.args[-1].value, ref.path[1:])]
+        inner = ref.to(access, (Item(name), *ref.path[1:]))
+        if binding := self.scopes.binding(access):
+            return self.flow.sources.from_bindings(inner, [binding])
+        return self.into(inner.reading(None), sees_all=False)
 
     def _filled_by_a_library(self, definition: cst.ClassDef) -> Iterator[Ref]:
         """Where an instance is given to a call that sets its attributes, such as `parse_args`."""
@@ -105,17 +114,6 @@ class Writes:
                     nodes.called_name(self.tree.call_given(end.node)),
                 )
                 yield from [end] * any(map(spelling("fills-object").match, names))
-
-    def _namespaces(self, owner: Owner, name: str, is_proof: bool) -> list[cst.BaseExpression]:
-        """The `vars(x)`, `x.__dict__` and `globals()` that hold an owner's attributes."""
-        words = ("__dict__", "vars")
-        places: list[Places] = [
-            self.flow.readers.by_computed_name(owner, name, one, is_proof) for one in words
-        ]
-        found = [node for one in places for node in one.nodes]
-        if isinstance(owner, cst.Module) and self.tree.module(owner).mentions("globals"):
-            found += filter(None, map(self.tree.call_of, self.tree.names("globals", owner)))
-        return found
 
     def into(self, ref: Ref, is_open: bool = False, sees_all: bool = True) -> Iterator[Ref]:
         """What is put at `ref.path` in the object that `ref.node` makes.
