@@ -83,15 +83,15 @@ class Trace:
 
     def leaves_avoiding(self, cut: set[Ref]) -> list[Leaf]:
         """Those that have some path to the sink through none of these steps."""
-        firsts = self.edges.get(None, [])
         onwards = search(
-            firsts, lambda one: None if one in cut else self.edges.get(one), len(self.edges)
+            self.edges.get(None, []),
+            lambda one: [] if one in cut else self.edges.get(one),
+            len(self.edges),
         )
+        if onwards.ends:
+            return self.leaves  # The search was cut short on this side of them.
         reached = {one.node for one in onwards.steps if one not in cut}
-        avoided = {one.node for one in self.steps} - reached
-        return [
-            one for one in self.leaves if one.step.node not in avoided or Mode.CUT in one.step.mode
-        ]
+        return [one for one in self.leaves if one.step.node in reached]
 
     @property
     def certainty(self) -> Certainty:

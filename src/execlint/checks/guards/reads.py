@@ -12,7 +12,7 @@ from execlint.checks.exposure import Exposure
 from execlint.checks.guards.contexts import Context, Contexts, Move
 from execlint.flow.questions import Flow
 from execlint.flow.ref import Mode, Ref
-from execlint.flow.selectors import EACH, Field, Item
+from execlint.flow.selectors import EACH, Field, Item, Result
 from execlint.flow.values import Instance
 from execlint.syntax import nodes
 from execlint.syntax.tree import Tree, walk
@@ -52,8 +52,13 @@ def _is_holder(flow: Flow, step: Ref) -> bool:
 def _is_same_code(flow: Flow, step: Ref) -> bool:
     """Whether the calls that the trace could not see into only print a tree or tidy the text."""
     hidden = takewhile(lambda pair: Mode.OPAQUE in pair[0].mode, pairwise(step.trail()))
-    calls = (one.node for _, one in hidden if isinstance(one.node, cst.Call))
-    return all(_keeps_the_code(flow, one) for one in calls)
+    calls = (_call_followed(one) for _, one in hidden)
+    return all(_keeps_the_code(flow, one) for one in calls if isinstance(one, cst.Call))
+
+
+def _call_followed(step: Ref) -> cst.CSTNode:
+    """A step may stand at the function or object whose call is what matters."""
+    return next((one.site.node for one in step.path if isinstance(one, Result)), step.node)
 
 
 def _keeps_the_code(flow: Flow, call: cst.Call) -> bool:
