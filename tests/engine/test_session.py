@@ -7,6 +7,7 @@ from marked import PROJECTS, files_of
 from workspace import CLEAN, EVAL
 
 from execlint import check
+from execlint.engine import analyser
 from execlint.engine import session as module
 from execlint.engine.ordering import place_order
 from execlint.engine.session import Session
@@ -133,3 +134,13 @@ def test_a_suppression_is_not_called_unused_on_a_partial_view(workspace):
     session.refresh()
     assert session.results()["a.py"].findings == []
     assert [one.code for one in checked(session)["a.py"].findings] == ["XEC902"]
+
+
+def test_the_trees_of_earlier_versions_do_not_pile_up(session, monkeypatch):
+    monkeypatch.setattr(analyser, "MAX_NODES_REPLACED", 50)
+    for number in range(1, 40):
+        session.set_text("runner.py", "\n" * number + EVAL)
+        [found] = checked(session)["runner.py"].findings
+        assert (found.line, found.severity) == (number + 2, "high")
+    [analysis] = session._analyses.values()
+    assert len(analysis._analyser._project.tree) < 200

@@ -20,6 +20,8 @@ from execlint.syntax.words import imports
 MAX_NODES_KEPT = 400_000
 """Parsed statements are shared between files, up to a bound that keeps memory flat."""
 MAX_MODULES_KEPT = 3000
+MAX_NODES_REPLACED = 5000
+"""Each edit leaves the old nodes of its file in the tree. They may also be up to half of it."""
 
 
 class Analyser:
@@ -29,7 +31,12 @@ class Analyser:
 
     def _start_afresh(self, index: Index) -> None:
         self._project = Project(index, self._load, whole_files=self._options.exhaustive)
+        self._start_flow()
+
+    def _start_flow(self) -> None:
         self._flow = Flow(self._project, self._options.models)
+        self._analysed: set[str] = set()
+        self._nodes_replaced = 0
 
     @property
     def index(self) -> Index:
@@ -55,6 +62,11 @@ class Analyser:
             self._start_afresh(project.index)
             del project
             gc.collect()
+        elif self._nodes_replaced > max(MAX_NODES_REPLACED, len(project.tree) // 2):
+            project.drop_trees()
+            self._start_flow()
+            gc.collect()
+        nodes_before = len(self._project.tree)
         store = self._project.store
         store.begin()
         outcome = Outcome()
@@ -65,6 +77,9 @@ class Analyser:
         except Exception as error:
             reason = f"execlint failed on it ({type(error).__name__}: {error})"
             outcome.problems.append(Problem(path, None, reason))
+        if path in self._analysed:
+            self._nodes_replaced += len(self._project.tree) - nodes_before
+        self._analysed.add(path)
         facts = sorted(store.facts_read())
         outcome.read = [one[1] for one in facts if one[0] == FILE]
         outcome.words = [one[1] for one in facts if one[0] == WORD]

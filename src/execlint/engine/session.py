@@ -5,34 +5,26 @@ from __future__ import annotations
 import os
 import time
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
 
 from execlint.config import Settings
 from execlint.engine.buffers import Buffer, as_saved, readable
 from execlint.engine.configured_scan import by_options
 from execlint.engine.discovery import discover
+from execlint.engine.incremental import Backlog, IncrementalAnalysis
 from execlint.engine.ordering import place_order
 from execlint.engine.outcome import Outcome, ScanOptions
 from execlint.engine.project_settings import ProjectSettings
 from execlint.engine.run import Run
-from execlint.engine.scan import Scan, merged
-from execlint.engine.survey import Facts, Files, surveyor
+from execlint.engine.scan import Scan
+from execlint.engine.survey import Files
 from execlint.engine.thresholds import thresholds
 from execlint.finding import Finding, Problem
-from execlint.project.index import Index
-from execlint.syntax.words import find_word
-
-if TYPE_CHECKING:
-    from execlint.engine.analyser import Analyser
 
 _TICK_NS = 2 * 10**9
 """The coarsest clock that a file system stamps files with."""
-_MOST_RELOADED = 10
-"""After more changes at once, as from a checkout, it is quicker to forget all answers."""
 _UNUSED_SUPPRESSION = "XEC902"
 
 
@@ -45,17 +37,6 @@ class Checked:
     unreadable: list[Problem] = field(default_factory=list)
     """Half-typed statements, if the file could hold a finding. The rest of it was analysed."""
     can_suppress: bool = True
-
-
-class Backlog(NamedTuple):
-    """The files whose sinks are yet to be analysed."""
-
-    urgent: list[str]
-    """They are open, or had findings in an open file."""
-    others: list[str]
-    """They could still turn out to have a guard in an open file."""
-    cost: int
-    """How many files the analysis of the others is likely to read."""
 
 
 class Session:
@@ -74,7 +55,7 @@ class Session:
         """Each file on disk, with its stamp when it was last read."""
         self._settings_listed: dict[str, Settings] = {}
         self._project = ProjectSettings(root, isolated=True)
-        self._analyses: dict[ScanOptions, _Analysis] = {}
+        self._analyses: dict[ScanOptions, IncrementalAnalysis] = {}
         self._reported: list[str] = []
         self._changed: set[str] = set()
         self._must_list = not alone
@@ -188,7 +169,7 @@ class Session:
         if groups:
             self._analyses = {key: one for key, one in self._analyses.items() if key in groups}
         for options in groups.keys() - self._analyses.keys():
-            self._analyses[options] = _Analysis(self._files, options)
+            self._analyses[options] = IncrementalAnalysis(self._files, options)
         for options, analysis in self._analyses.items():
             analysis.open = set(groups.get(options, ()))
             analysis.update(present, self._changed)
@@ -212,113 +193,3 @@ def _stamp(file: str) -> object:
         if is_recent
         else (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
     )
-
-
-class _Analysis:
-    """The outcome of each file that may hold a sink, and which of those no longer hold."""
-
-    def __init__(self, files: Files, options: ScanOptions) -> None:
-        self.open: set[str] = set()
-        self._files, self._options = files, options
-        self._survey = partial(surveyor, options=options)
-        self._facts: dict[str, Facts] = {}
-        self._index = Index({})
-        self._analyser: Analyser | None = None
-        self._outcomes: dict[str, Outcome] = {}
-        self._stale: set[str] = set()
-
-    def update(self, present: Collection[str], touched: set[str]) -> None:
-        before = self._facts
-        looked_at = sorted(one for one in present if one in touched or one not in before)
-        self._facts = {path: one for path, one in before.items() if path in present}
-        for path, found in zip(looked_at, self._survey(self._files)(looked_at), strict=True):
-            if isinstance(found, Facts):
-                self._facts[path] = found
-            else:
-                self._facts.pop(path, None)
-        suspects = {*looked_at, *(before.keys() - self._facts.keys())}
-        changed = {path for path in suspects if before.get(path) != self._facts.get(path)}
-        if not changed:
-            return
-        old_index = self._index
-        self._reload(changed)
-        texts = [self._files.searchable(path) for path in changed if self._outcomes]
-
-        @cache
-        def is_mentioned(word: str) -> bool:
-            return any(find_word(text, word) >= 0 for text in texts)
-
-        @cache
-        def has_new_answer(question: tuple[str, ...]) -> bool:
-            return old_index.answer(question) != self._index.answer(question)
-
-        # Not the facts that the store calls stale: it may have been emptied since an outcome.
-        for path in self._outcomes.keys() - self._stale:
-            outcome = self._outcomes[path]
-            if (
-                not changed.isdisjoint(outcome.read)
-                or any(map(is_mentioned, outcome.words))
-                or (self._index is not old_index and any(map(has_new_answer, outcome.asked)))
-            ):
-                self._stale.add(path)
-        for path in changed:
-            if (facts := self._facts.get(path)) and (facts.is_candidate or facts.borrowed):
-                self._stale.add(path)
-            else:
-                self._stale.discard(path)
-                self._outcomes.pop(path, None)
-
-    def _reload(self, changed: set[str]) -> None:
-        if self._analyser and len(changed) <= _MOST_RELOADED:
-            for path in changed:
-                self._analyser.set_file(path, exists=path in self._facts)
-            self._index = self._analyser.index
-        else:
-            imports = {path: facts.imports for path, facts in self._facts.items()}
-            self._index, self._analyser = Index(imports, Path(self._files.root).name), None
-
-    def backlog(self) -> Backlog:
-        urgent, others, cost = [], [], 0
-        for path in sorted(self._stale) if self.open else ():
-            last = self._outcomes.get(path) or Outcome(read=[path])
-            if path in self.open or any(one.path in self.open for one in last.findings):
-                urgent.append(path)
-            else:
-                others.append(path)
-                cost += len(last.read)
-        return Backlog(urgent, others, cost)
-
-    def has_unseen(self) -> bool:
-        return not self._stale <= self._outcomes.keys()
-
-    def read_for_open(self) -> Iterable[str]:
-        for path, outcome in self._outcomes.items():
-            if path in self.open or any(one.path in self.open for one in outcome.findings):
-                yield from outcome.read
-
-    def analyse(self, path: str) -> None:
-        from execlint.engine.analyser import Analyser
-
-        if path in self._stale:
-            self._analyser = self._analyser or Analyser(
-                self._index, self._files.load, self._options
-            )
-            self.keep(path, self._analyser.outcome(path))
-
-    def keep(self, path: str, outcome: Outcome) -> None:
-        if path in self._stale:
-            self._outcomes[path] = outcome
-            self._stale.remove(path)
-
-    def could_hold_sink(self, path: str, data: bytes) -> bool:
-        [as_typed] = self._survey(Files(self._files.root, {path: data}))([path])
-        return path in self._outcomes or (isinstance(as_typed, Facts) and as_typed.is_candidate)
-
-    def scan(self, paths: Sequence[str]) -> Scan:
-        wanted = set(paths)
-        outcomes = [self._outcomes[path] for path in sorted(self._outcomes)]
-        return Scan(
-            merged(one for outcome in outcomes for one in outcome.findings if one.path in wanted),
-            [one for outcome in outcomes for one in outcome.problems if one.path in wanted],
-            [path for path in paths if self._facts[path].is_marked],
-        )

@@ -26,13 +26,17 @@ class Project:
 
     def __init__(self, index: Index, load: Callable[[str], Source], whole_files: bool = False):
         self.tree, self.store = Tree(whole_files), Store()
-        self.index, self._load = index, load
+        self.index, self._load, self._whole_files = index, load, whole_files
         self._sources: dict[str, Source | SourceError] = {}
         self._modules: dict[str, Module] = {}
         self._mentions: dict[tuple[str, bool], Mentions] = {}
 
     def __len__(self) -> int:
         return len(self._modules)
+
+    def drop_trees(self) -> None:
+        """Forget every parsed statement and every answer, and keep the text."""
+        self.tree, self.store, self._modules = Tree(self._whole_files), Store(), {}
 
     def set_file(self, path: str, source: Source | SourceError | None) -> set[Fact]:
         """Take a file's new text, or its removal. Returns the facts that no longer hold."""
