@@ -16,11 +16,12 @@ from execlint.flow.values import Instance, ProjectClass, ProjectFunction, Projec
 from execlint.syntax import nodes
 from execlint.syntax.module import Module
 from execlint.syntax.tree import Function
-from execlint.syntax.words import find_word
+from execlint.syntax.words import Imports, find_word
 
-MAX_NAMES_TRIED = 600
+MAX_NAMES_TRIED = 300
 MAX_MAKERS = 8
 _NESTS = re.compile(r"\b(?:def|class|lambda)\b")
+_DEFINES = re.compile(r"\n(?:def|class) [A-Za-z]")
 _FLUENT = re.compile(r"(?m)return self$")
 Export = tuple[str, Value]
 
@@ -35,7 +36,7 @@ def names_of_function(flow: Flow, about: tuple[Function, cst.ClassDef | None]) -
     for name, value in flow.remembered(_exports, needed or _outermost(flow, function)):
         if isinstance(value, ProjectFunction):
             found += [name] * (value.node is function)
-        elif needed and isinstance(value, ProjectClass | Instance):
+        elif needed and word and isinstance(value, ProjectClass | Instance):
             if method(value.node) is not function:
                 continue
             is_class = isinstance(value, ProjectClass)
@@ -110,6 +111,7 @@ def exports_from(
     """A top-level name, and the re-exports, subclasses, instances and factories built on it."""
     found: list[Export] = []
     work, called = [(home, word)], (Result(CallSite(home.root, is_open=True)),)
+    seen = set(work)
     for module, name in work:
         values = values_of(flow, module, name)
         functions = [one for one in values if type(one) is ProjectFunction and has_factories]
@@ -122,10 +124,27 @@ def exports_from(
             holders = (module.path, *_lazy_exporters(flow, module, name))
             found += [(f"{_dotted(path)}.{end}", one) for path in holders for end, one in wanted]
         for user in (module, *_users(flow, module, name)):
-            built = sorted({name, *user.names_built_on(name)})
-            fresh = [(user, one) for one in built if (user, one) not in work]
+            built = {*user.names_built_on(name)} - {name} | {*[name] * is_front(flow, user)}
+            fresh = [(user, one) for one in sorted(built) if (user, one) not in seen]
+            seen.update(fresh)
             work += fresh * (len(work) < MAX_NAMES_TRIED)
     return list(dict.fromkeys(found))
+
+
+def is_front(flow: Flow, module: Module) -> bool:
+    """Any module can be imported from, but only these are meant to hand on what they import."""
+    return flow.remembered(_is_front, module)
+
+
+def _is_front(flow: Flow, module: Module) -> bool:
+    text, last = module.searchable, _dotted(module.path).rpartition(".")[2]
+    if module.path.endswith("__init__.py") or "__all__" in text or not _DEFINES.search(text):
+        return True
+    return any(one.takes(last) for one in flow.remembered(_star_importers, None))
+
+
+def _star_importers(flow: Flow, _: None) -> list[Imports]:
+    return [one for one in flow.project.index.files.values() if one.takes("*")]
 
 
 def values_of(flow: Flow, module: Module, name: str) -> list[Value]:

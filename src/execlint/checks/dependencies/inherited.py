@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from execlint.catalog.learnt import Entry
-from execlint.checks.dependencies.exports import exports_from, values_of
+from execlint.checks.dependencies.exports import exports_from, is_front, values_of
 from execlint.flow.questions import Flow
 from execlint.flow.values import Alias, External, Instance, ProjectClass, Value
 from execlint.syntax.module import Module
@@ -29,12 +29,10 @@ class Inheritance:
         def is_wanted(value: Value) -> bool:
             return any(self._heads(flow, value))
 
-        # Any module can be imported from, but only these are meant to hand on what they import.
-        is_front = module.path.endswith("__init__.py") or "__all__" in module.searchable
         words = (one for one in self._words if find_word(module.searchable, one) >= 0)
         for word in sorted({built for one in words for built in module.names_built_on(one)}):
             values = filter(is_wanted, values_of(flow, module, word))
-            if any(is_front or isinstance(one, ProjectClass) for one in values):
+            if any(is_front(flow, module) or isinstance(one, ProjectClass) for one in values):
                 yield from self._renamed(flow, exports_from(flow, module, word, is_wanted, False))
 
     def _heads(self, flow: Flow, value: Value) -> Iterator[str]:

@@ -10,7 +10,7 @@ from execlint.checks.dependencies.allowance import MeteredStore
 from execlint.checks.dependencies.calls import is_modelled
 from execlint.flow.questions import Flow
 from execlint.flow.ref import Mode, Ref
-from execlint.flow.selectors import EACH, REPLACED, Item, Result, Selector, Slot
+from execlint.flow.selectors import EACH, REPLACED, Field, Item, Result, Selector, Slot
 from execlint.flow.values import Instance, ProjectClass, ProjectFunction
 from execlint.syntax import nodes
 
@@ -19,6 +19,7 @@ _REWORKED = Mode.FRAGMENT | Mode.EDITED
 MAX_PATH = 4
 MAX_UNNAMED_PARTS = 2
 """Items of items of items are what a loop that rebuilds a collection comes to."""
+MAX_POSITION = 6
 MAX_STEPS = 1000
 QUESTIONS_PER_STEP = 15_000
 QUESTIONS_PER_SINK = 40_000
@@ -59,6 +60,8 @@ class Pruning:
     def _counts(self, ref: Ref, following: Ref) -> bool:
         node, mode = following.node, following.mode
         if Mode.LOST in mode and isinstance(node, cst.Param | cst.ClassDef):
+            return False
+        if any(map(_is_made_up, following.path)):
             return False
         unnamed = sum(map(_is_unnamed, following.path))
         if Mode.GUESS in mode or len(following.path) > MAX_PATH or unnamed > MAX_UNNAMED_PARTS:
@@ -132,3 +135,10 @@ class Pruning:
 
 def _is_unnamed(part: Selector) -> bool:
     return part is EACH or (isinstance(part, Item | Slot) and not isinstance(part.key, str))
+
+
+def _is_made_up(part: Selector) -> bool:
+    """An attribute of any name, or a position that a wrapper which calls itself keeps shifting."""
+    if isinstance(part, Field):
+        return part.name == "*"
+    return isinstance(part, Item) and isinstance(part.key, int) and part.key > MAX_POSITION
