@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple, TypeVar
 
 import libcst as cst
@@ -129,7 +130,8 @@ class _SinkInPackage:
         return Guards([])
 
     def _inlets(self, end: Ref) -> Iterator[tuple[list[str], Inlet, bool]]:
-        if Mode.LOST in end.mode or stored(end.path) is None:
+        is_place = isinstance(end.node, cst.Param | cst.ClassDef) and Mode.LOST not in end.mode
+        if not is_place or stored(end.path) is None or self._only_hands_back(end):
             return
         if isinstance(end.node, cst.Param):
             yield from self._of_parameter(end, end.node)
@@ -197,20 +199,35 @@ class _SinkInPackage:
             conditions=(),
             is_path=is_path,
             is_whole=self.inlet.is_whole and not is_part and _admits_text(annotation),
-            is_likely=self.inlet.is_likely or Mode.OPAQUE in end.mode or self._mixes_objects(end),
+            is_likely=self.inlet.is_likely
+            or Mode.OPAQUE in end.mode
+            or any(self._mixed_classes(end)),
         )
 
-    def _mixes_objects(self, end: Ref) -> bool:
-        """Whether the route takes what any instance of a class holds for what one of them does."""
-        steps = (one for one in end.trail() if isinstance(one.node, cst.ClassDef))
-        readers = (
-            one.previous for one in steps if one.previous and one.previous.node is not one.node
+    def _mixed_classes(self, end: Ref) -> Iterator[cst.ClassDef]:
+        """Where the route takes what any instance of a class holds for what one of them does."""
+        for step in end.trail():
+            reader = step.previous
+            if isinstance(step.node, cst.ClassDef) and reader and reader.node is not step.node:
+                is_self = isinstance(reader.node, cst.Param) and self.flow.classes.receiver_class(
+                    reader.node
+                )
+                yield from [step.node] * bool(reader.stack or not is_self)
+
+    def _only_hands_back(self, end: Ref) -> bool:
+        """Whether it is a helper, whose result or object another part of the package runs."""
+        kind = self.pruning.class_at(end)
+        if kind and {*self._mixed_classes(end)} & {*self.flow.classes.lineage(kind)}:
+            return True
+        if not isinstance(end.node, cst.Param):
+            return False
+        function = self.tree.function_of(end.node)
+        inside = takewhile(
+            lambda one: one.stack or self.tree.contains(function, one.node), end.trail()
         )
-        return any(
-            one.stack
-            or not (isinstance(one.node, cst.Param) and self.flow.classes.receiver_class(one.node))
-            for one in readers
-        )
+        *_, last = inside
+        results = [*nodes.results(function), *(one.value for one in self.tree.yields(function))]
+        return last.node in results and last.previous is not None
 
     def _routed(self, inlet: Inlet, end: Ref) -> Inlet:
         """With the way from the inlet to the sink, and the guards that stand on it."""

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 
 import libcst as cst
 
+from execlint.catalog.moves import spelling
 from execlint.checks.dependencies.allowance import MeteredStore
 from execlint.checks.dependencies.calls import is_modelled
 from execlint.flow.questions import Flow
@@ -69,12 +70,15 @@ class Pruning:
         if Mode.OPAQUE & mode & ~ref.mode and not self._takes_text_out(ref):
             return False
         is_indirect = Mode.OPAQUE in mode or Mode.IDENTIFIER in mode
-        return not (is_indirect and (Mode.LOCATOR in mode or following.path))
+        is_part = bool(following.path) and Result not in map(type, following.path[:2])
+        return not (is_indirect and (Mode.LOCATOR in mode or is_part))
 
     def _takes_text_out(self, ref: Ref) -> bool:
-        """Whether an unread call is given some text and returns some, with no object between."""
+        """Whether an unread call is given some text and returns some, or what it parsed from it."""
         is_call = len(ref.path) == 1 and isinstance(ref.path[0], Result)
-        return not ref.path or is_call
+        calls = [ref.node, *(one.site.node for one in ref.path[:2] if isinstance(one, Result))]
+        is_parser = any(spelling("parser").match(nodes.called_name(one)) for one in calls)
+        return not ref.path or is_call or is_parser
 
     def is_in_modelled_call(self, ref: Ref) -> bool:
         function = self.tree.function_of(ref.node) if isinstance(ref.node, cst.Param) else None
