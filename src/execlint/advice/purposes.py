@@ -78,6 +78,8 @@ def _runs_in_process(clues: Clues) -> bool:
         return False
     if not clues.is_builtin and not is_console:
         return False
+    if not clues.is_exec and clues.namespace.given and not clues.namespace.offering:
+        return False
     fills_module = any(clues.namespace.is_module_wide(one, False) for one in clues.namespace.given)
     is_file = clues.sink.model.takes == "path" or clues.text.is_whole_file
     is_named = (said.text | said.function | said.place) & known.IN_PROCESS
@@ -137,8 +139,14 @@ def _of_expression(clues: Clues) -> Purpose:
     if Use.OBJECT in clues.result.uses:
         return Purpose("lookup", Certainty.UNCLEAR)
     if expects_more or is_computed or clues.origin in _FROM_AGENT:
-        return Purpose("arithmetic", Certainty.UNCLEAR)
+        return _some_expression(clues)
     return Purpose("literal", Certainty.UNCLEAR)
+
+
+def _some_expression(clues: Clues) -> Purpose:
+    """Over names that are not seen to be numbers, the wider of the two evaluators."""
+    is_wide = clues.namespace.offering and Use.COMPUTED not in clues.result.uses
+    return Purpose("rule" if is_wide else "arithmetic", Certainty.UNCLEAR)
 
 
 def _by_shape(clues: Clues) -> Purpose | None:
@@ -194,7 +202,8 @@ def _fills_fields(clues: Clues) -> Purpose | None:
 
 def _runs_programs(clues: Clues) -> Purpose | None:
     """`eval` of compiled statements, or the half of a code runner that gets the last value."""
-    modes = {nodes.string_value(nodes.argument(one, 2, "mode")) for one in clues.text.compiles}
+    nearby = (one for one in clues.text.compiles if clues.tree.module(one) is clues.module)
+    modes = {nodes.string_value(nodes.argument(one, 2, "mode")) for one in nearby}
     in_function = isinstance(clues.tree.frame(clues.sink.node), cst.FunctionDef)
     falls_back = (in_function or "SyntaxError" in clues.caught) and any(
         call
@@ -252,7 +261,7 @@ def _by_truth(clues: Clues) -> Purpose | None:
         is_spelt = examples and all(type(getattr(one, "value", None)) is bool for one in examples)
         if is_spelt or Screen.FLAG in clues.screens:
             return _evident("cast", is_flag=True)
-        is_named = said.value & known.FLAG
+        is_named = said.value & known.FLAG or said.result & known.FLAG_PREFIXES
         if (
             is_named and (is_tested or not clues.result.uses)
         ) or said.function & known.CASTING_TO_FLAG:
@@ -345,7 +354,7 @@ def _by_name_of_function(clues: Clues) -> Purpose | None:
         if near & known.MATCHING:
             return Purpose("rule")
     if said.text & known.EXPRESSION:
-        return Purpose("arithmetic", Certainty.UNCLEAR)
+        return _some_expression(clues)
     if (said.text | said.function) & known.PROGRAM or said.function >= {"run", "python"}:
         return _PROGRAM
     if said.text & known.NAME:
@@ -391,7 +400,8 @@ def _widened(clues: Clues, purpose: Purpose) -> Purpose:
     is_parsed = purpose.remedy == "literal" and is_implicit
     if is_parsed and _spells_json({*filter(clues.home, known.JSON_CONSTANTS)}):
         purpose = _evident("json", purpose.certainty is Certainty.EVIDENT)
-    if purpose.remedy not in TAKES or clues.text.shape:
+    is_sorted_out = clues.screens & (Screen.NUMBER | Screen.FLAG | Screen.LITERAL)
+    if purpose.remedy not in TAKES or clues.text.shape or is_sorted_out:
         return purpose
     is_data = purpose.remedy in ("cast", "json", "literal")
     wider = ("literal", "arithmetic", "rule") if is_data else ("arithmetic", "rule")

@@ -50,8 +50,9 @@ class Text:
 
     @cached_property
     def steps(self) -> list[Ref]:
-        """Its way, without the paths of the files that it is read from."""
-        return [step for step in self._exposure.trace.steps if Mode.LOCATOR not in step.mode]
+        """Its way, without doubtful steps or the paths of the files that it is read from."""
+        aside = Mode.LOCATOR | Mode.DOUBT
+        return [step for step in self._exposure.trace.steps if not step.mode & aside]
 
     @cached_property
     def nearby(self) -> list[cst.CSTNode]:

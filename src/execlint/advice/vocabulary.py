@@ -38,6 +38,7 @@ NUMBER = words(
     " height weight radius year years score limit retries workers epochs threshold many"
 )
 FLAG = words("flag bool boolean debug verbose enable enabled disable disabled use")
+FLAG_PREFIXES = words("is has should")
 NAME = words("name classname cls class attr attribute var variable func function fn method handler")
 CALLABLE = NAME | words("command cmd action")
 BUILTIN = words("type typ dtype builtin")
