@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import libcst as cst
 
@@ -31,11 +31,14 @@ def _conditions(
     flow: Flow, tests: Iterable[tuple[cst.BaseExpression, bool]], parameters: list[cst.Param]
 ) -> Iterator[Condition]:
     for test, holds in tests:
-        subject, values, is_true = _taken_apart(flow, test)
-        if values is None or not isinstance(subject, cst.Name | cst.Attribute):
+        subject = (equality(test) or membership(test) or [test])[0]
+        if not isinstance(subject, cst.Name | cst.Attribute):
             continue
         ends = [one for one in flow.ends(subject, callers=False) if not one.path]
         for parameter in (one.node for one in ends if one.node in parameters):
+            values, is_true = _compared_with(flow, test)
+            if values is None:
+                break
             assert isinstance(parameter, cst.Param)
             # Anything that the package can put in its place may pass the test.
             rest = {one.node for one in ends if not isinstance(one.node, cst.Param)}
@@ -47,19 +50,19 @@ def _conditions(
                 )
 
 
-def _taken_apart(
+def _compared_with(
     flow: Flow, test: cst.BaseExpression
-) -> tuple[cst.CSTNode, tuple[Constant, ...] | None, bool]:
-    """What is tested, against which constants, and whether the test is true for those."""
+) -> tuple[tuple[Constant, ...] | None, bool]:
+    """The constants, if it is only those, and whether the test is true for them."""
+    choices: Sequence[cst.CSTNode]
     if found := equality(test):
         choices = [found[1]]
     elif found := membership(test):
-        choices = flow.in_file.items(found[1])  # type: ignore[assignment]
+        choices = flow.near.items(found[1])
     else:
-        return test, (), True
-    values = [_constant(one) for one in choices]
-    is_known = values and None not in values
-    return found[0], tuple(one for one in values if one is not None) if is_known else None, found[2]
+        return (), True
+    values = tuple(one for one in map(_constant, choices) if one is not None)
+    return values if values and len(values) == len(choices) else None, found[2]
 
 
 def _constant(node: cst.CSTNode | None) -> Constant | None:

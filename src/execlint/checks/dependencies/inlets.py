@@ -32,11 +32,11 @@ from execlint.flow.ref import Mode, Ref
 from execlint.flow.selectors import Field, Item, Path
 from execlint.source.text import SourceError
 from execlint.syntax import nodes
-from execlint.syntax.tree import find
 
 T = TypeVar("T")
 _TEXT_TYPES = {"str", "bytes", "AnyStr", "Text", "Any", "object"}
 MAX_PARTS_OF_AN_ARGUMENT = 10
+_UNIONS = {"Optional", "Union", "Annotated"}
 _MAX_SNIPPET = 160
 _MAX_STEPS_KEPT = 12
 
@@ -258,10 +258,18 @@ def _has_variable_text(traced: Trace) -> bool:
     return any(one.origin is not Origin.OWN for one in traced.leaves)
 
 
-def _admits_text(annotation: cst.Annotation | None) -> bool:
-    if annotation is None or nodes.string_value(annotation.annotation) is not None:
-        return True
-    return any(name.value in _TEXT_TYPES for name in find(annotation, cst.Name))
+def _admits_text(kind: cst.CSTNode | None) -> bool:
+    """By its annotation, if it has one that can be read."""
+    if isinstance(kind, cst.Annotation):
+        return _admits_text(kind.annotation)
+    if isinstance(kind, cst.BinaryOperation):
+        return _admits_text(kind.left) or _admits_text(kind.right)
+    if isinstance(kind, cst.Subscript):
+        members = (getattr(one.slice, "value", None) for one in kind.slice)
+        return nodes.last_name(kind.value) in _UNIONS and any(map(_admits_text, members))
+    return (
+        kind is None or nodes.string_value(kind) is not None or nodes.last_name(kind) in _TEXT_TYPES
+    )
 
 
 def _short(place: Related) -> Related:

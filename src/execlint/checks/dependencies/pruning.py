@@ -62,7 +62,7 @@ class Pruning:
         node, mode = following.node, following.mode
         if Mode.LOST in mode and isinstance(node, cst.Param | cst.ClassDef):
             return False
-        if any(map(_is_made_up, following.path)):
+        if any(map(_is_made_up, following.path)) or self._is_folder_left_behind(ref, following):
             return False
         unnamed = sum(map(_is_unnamed, following.path))
         if Mode.GUESS in mode or len(following.path) > MAX_PATH or unnamed > MAX_UNNAMED_PARTS:
@@ -72,6 +72,18 @@ class Pruning:
         is_indirect = Mode.OPAQUE in mode or Mode.IDENTIFIER in mode
         is_part = bool(following.path) and Result not in map(type, following.path[:2])
         return not (is_indirect and (Mode.LOCATOR in mode or is_part))
+
+    def _is_folder_left_behind(self, ref: Ref, following: Ref) -> bool:
+        """Of `basename(join(folder, name))`, only the name is left."""
+        if not isinstance(ref.node, cst.Call) or not self._calls(ref.node, "joins-paths"):
+            return False
+        is_folder = following.node in nodes.positional(ref.node)[:-1]
+        later = (one for one in ref.trail() if one.path[:1] != (Item(0),))
+        return is_folder and any(self._calls(one.node, "takes-file-name") for one in later)
+
+    def _calls(self, node: cst.CSTNode, kind: str) -> bool:
+        names = self.flow.names(node.func) if isinstance(node, cst.Call) else []
+        return any(map(spelling(kind).match, names))
 
     def _takes_text_out(self, ref: Ref) -> bool:
         """Whether an unread call is given some text and returns some, or what it parsed from it."""
