@@ -73,11 +73,13 @@ class Contexts:
         """Whether it runs a function of the project."""
         if self.flow.functions(call.func):
             return True
-        name = nodes.called_name(call)
+        name, holder = nodes.called_name(call), nodes.receiver(call)
         is_known = (
             name in guard_list("report") or hasattr(str, name) or self.flow.library_call(call)
         )
-        callees = () if is_known or not nodes.receiver(call) else self.flow.callees(call.func)
+        # An object that is handed to a constructor has its class only from the callers.
+        is_given = isinstance(holder, cst.Attribute) and self.flow.classes.self_class(holder.value)
+        callees = self.flow.callees(call.func) if is_given and not is_known else ()
         return any(isinstance(one, ProjectFunction) for one in callees)
 
     def placed(

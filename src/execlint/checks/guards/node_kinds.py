@@ -9,7 +9,7 @@ from typing import NamedTuple
 import libcst as cst
 
 from execlint.checks.guards.comparisons import set_sides
-from execlint.checks.guards.word_lists import is_supplied, words_in
+from execlint.checks.guards.word_lists import is_supplied, items_of, words_in
 from execlint.flow.questions import Flow
 from execlint.syntax import nodes
 from execlint.syntax.conditions import equality, membership
@@ -119,7 +119,7 @@ def _is_child(flow: Flow, subject: cst.CSTNode) -> bool:
 def _kinds(flow: Flow, listed: cst.BaseExpression) -> frozenset[str]:
     """Those that `ast.Call`, `"Call"` or `getattr(ast, name)` can be."""
     names = words_in(flow, listed)
-    members = [listed, *flow.items(listed)]
+    members = [listed, *items_of(flow, listed)]
     for member in members:
         if isinstance(member, cst.BinaryOperation):
             members += [one for one in (member.left, member.right) if one not in members]

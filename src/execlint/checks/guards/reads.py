@@ -17,8 +17,8 @@ from execlint.flow.values import Instance
 from execlint.syntax import nodes
 from execlint.syntax.tree import Tree, walk
 
-MAX_ROUTE = 90
-"""The values nearest to the sink, whose other reads are looked at."""
+MAX_STEPS, MAX_TEXTS, MAX_HOLDERS = 400, 60, 12
+"""Of the route, from the sink outwards."""
 
 
 def route_of(flow: Flow, exposure: Exposure) -> dict[Ref, cst.CSTNode]:
@@ -27,11 +27,10 @@ def route_of(flow: Flow, exposure: Exposure) -> dict[Ref, cst.CSTNode]:
     # To tidy a name that a code generator pastes in is not to guard the code.
     indirect |= Mode.IDENTIFIER if exposure.trace.generates else Mode.PLAIN
     steps = (one for one in exposure.trace.steps if not one.mode & indirect)
-    kept = (one for one in steps if _is_text(flow.tree, one) or _is_holder(flow, one))
-    return {
-        step: exit_of(flow.tree, step, exposure.sink.node)
-        for step in islice((one for one in kept if _is_same_code(flow, one)), MAX_ROUTE)
-    }
+    same = [one for one in islice(steps, MAX_STEPS) if _is_same_code(flow, one)]
+    texts = islice((one for one in same if _is_text(flow.tree, one)), MAX_TEXTS)
+    holders = islice((one for one in same if _is_holder(flow, one)), MAX_HOLDERS)
+    return {step: exit_of(flow.tree, step, exposure.sink.node) for step in (*texts, *holders)}
 
 
 def _is_text(tree: Tree, step: Ref) -> bool:

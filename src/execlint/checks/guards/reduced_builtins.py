@@ -60,11 +60,19 @@ def _entries(flow: Flow, namespace: cst.CSTNode, path: Path) -> Iterator[Entry]:
             by_value.setdefault(
                 frozenset(flow.values(store.value) or [store]), (store, store.value)
             )
-    for end in flow.ends(namespace, (*path, Item(_KEY))):
+    for end in _ends_of_entry(flow, namespace, (*path, Item(_KEY))):
         values = (one for one in reversed([*end.trail()]) if not one.path)
         if entry := next(filter(None, (_entry(flow, one) for one in values)), None):
             by_value.setdefault(frozenset(flow.values(entry[1]) or entry[:1]), entry)
     yield from by_value.values()
+
+
+def _ends_of_entry(flow: Flow, namespace: cst.CSTNode, path: Path) -> list[Ref]:
+    """Callers in other files are looked for only if some file of the package spells the key."""
+    near = flow.in_file.ends(namespace, path)
+    is_open = any(Mode.LOST in end.mode for end in near)
+    is_spelt = is_open and flow.project.mentioning(flow.tree.module(namespace).path, _KEY)
+    return flow.ends(namespace, path) if is_spelt else near
 
 
 def _holds_key(node: cst.CSTNode) -> bool:

@@ -47,7 +47,9 @@ _OF_NODES = {
     "module": Part.MODULE,
     "name": Part.MODULE,
 }
+_KEEPING = {*guard_list("keep-all"), *guard_list("take-apart")}
 _OF_CODE = {"co_names": Part.COMPILED_NAME, "co_code": Part.OPCODE}
+_READ_OF_TEXT = {*_OF_CODE, "co_consts", "readline", "group", "groups"}
 
 
 @dataclass(unsafe_hash=True, slots=True, kw_only=True)
@@ -98,14 +100,20 @@ def _loses_text(node: cst.CSTNode) -> bool:
 
 def subjects_from(contexts: Contexts, starts: Iterable[Subject]) -> list[Subject]:
     flow, edges = contexts.flow, _Edges(contexts)
+    first = [one for one in starts if one.context.is_in_time(flow, one.node)]
+    on_route = {one.node for one in first if not one.path}
 
-    def in_time(found: Iterable[Subject]) -> list[Subject]:
-        return [one for one in found if one.context.is_in_time(flow, one.node)]
+    def is_new(one: Subject) -> bool:
+        """The text is followed from the nearest read of it, and not deep inside other things."""
+        if one.is_held and (len(one.path) > 1 or len(one.context.calls) > 1):
+            return False
+        is_a_start = one.part is Part.TEXT and not one.context.calls and one.node in on_route
+        return not is_a_start and one.context.is_in_time(flow, one.node)
 
     def after(ref: Ref) -> list[Subject]:
-        return in_time(edges.after(ref)) if isinstance(ref, Subject) else []
+        return list(filter(is_new, edges.after(ref))) if isinstance(ref, Subject) else []
 
-    steps = search(in_time(starts), after, MAX_SUBJECTS).steps
+    steps = search(first, after, MAX_SUBJECTS).steps
     return [one for one in steps if isinstance(one, Subject) and not one.is_held]
 
 
@@ -151,7 +159,9 @@ class _Edges:
         if isinstance(parent, cst.Match):
             return self._captured(subject, parent)
         if isinstance(parent, cst.Attribute) and parent.value is node:
-            return [subject.member(parent, parent.attr.value)]
+            name = parent.attr.value
+            is_text = subject.part is not Part.TEXT or hasattr(str, name) or name in _READ_OF_TEXT
+            return [subject.member(parent, name)] * is_text
         if isinstance(parent, cst.Assign | cst.AugAssign):
             # Unpacked, as in `head, rest = text.split(":")`, or added to some other text.
             target = (
@@ -162,8 +172,17 @@ class _Edges:
         if isinstance(parent, cst.FormattedStringExpression):
             parent = self.tree.parent(parent)
         is_item = isinstance(parent, cst.Subscript) and parent.value is node
-        is_made = is_item or isinstance(parent, nodes.Text | cst.BinaryOperation)
+        is_joined = isinstance(parent, nodes.Text | cst.BinaryOperation)
+        # Text that is put in a message is checked by nobody.
+        is_made = is_item or (
+            is_joined and (subject.part is not Part.TEXT or self._is_parsed(parent))
+        )
         return [subject.made_into(parent)] if is_made or self.tree.call_of(node) else ()
+
+    def _is_parsed(self, node: cst.CSTNode) -> bool:
+        while isinstance(self.tree.parent(node), cst.BinaryOperation):
+            node = self.tree.parent(node)
+        return nodes.called_name(self.tree.call_given(node)) in ("parse", "compile")
 
     def _captured(self, subject: Subject, match: cst.Match) -> Iterator[Subject]:
         """The `name` of `case ast.Attribute(attr=name)`, and the pattern that stands there."""
@@ -197,7 +216,7 @@ class _Edges:
             for node, path, context in self.contexts.moves(pieces):
                 yield replace(subject.each(node), path=path, context=context)
             yield subject.made_into(call)
-        elif name not in guard_list("report"):
+        elif name in _KEEPING or (subject.root and name not in guard_list("report")):
             yield subject.made_into(call)
 
     def _tests_a_kind(self, call: cst.Call) -> bool:

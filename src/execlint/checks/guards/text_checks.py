@@ -56,9 +56,7 @@ class _TextChecks:
         if subject.part is Part.PIECE and (found := self._each_character(user)):
             return self._characters(subject, *found)
         if compared := comparison_of(self.tree, subject.node):
-            # Reading a list costs more than asking whether the test matters.
-            is_rewrite = compared.test in self.outcomes.on_route
-            if not is_rewrite and not self.outcomes.of(compared.test, subject.context):
+            if not self._may_matter(subject, compared):
                 return None
             if compared.match is Match.PATTERN:
                 return self._pattern(subject, compared)
@@ -69,6 +67,21 @@ class _TextChecks:
             return self._listed(subject, compared) if is_list else None
         return self._call(subject, user) if isinstance(user, cst.Call) else None
 
+    def _may_matter(self, subject: Subject, compared: Comparison) -> bool:
+        """Asks the cheap questions first."""
+        if compared.match is Match.EQUAL:
+            return False
+        if compared.match in (Match.INSIDE, Match.PREFIX):
+            words = words_in(self.flow.in_file, compared.listed)
+            if (
+                words
+                and not _are_dangerous(words)
+                and isinstance(compared.listed, nodes.Text | cst.Tuple)
+            ):
+                return False
+        is_rewrite = compared.test in self.outcomes.on_route
+        return is_rewrite or self.outcomes.of(compared.test, subject.context) is not None
+
     def _call(self, subject: Subject, call: cst.Call) -> Check | None:
         name, first = nodes.called_name(call), nodes.argument(call, 0)
         if name == "filter" and nodes.last_name(first) in _CLASSES:
@@ -77,7 +90,8 @@ class _TextChecks:
             return None
         if name in _CLASSES and name != "isspace":
             return self._characters(subject, call, _CLASSES[name] | _removed(subject.node), True)
-        if name == "replace" and removes(nodes.string_value(nodes.argument(call, 1))):
+        is_kept = call in self.outcomes.on_route
+        if name == "replace" and is_kept and removes(nodes.string_value(nodes.argument(call, 1))):
             return self._rewrite(subject, call, None, words_in(self.flow, first))
         return None
 
@@ -122,7 +136,7 @@ class _TextChecks:
         return any(one in self.seen for one in walk(excuse))
 
     def _search(self, subject: Subject, compared: Comparison, words: list[str]) -> Check | None:
-        if words and not any(map(is_dangerous, words)) and not lists_harmful_calls(words):
+        if words and not _are_dangerous(words):
             return None
         found = self._outcome(subject, compared.test, compared.true_on_match)
         if not found or not (words or self._is_each_of_a_given_list(compared.listed)):
@@ -178,7 +192,7 @@ class _TextChecks:
             is_union = left and right and left[1] == right[1] == isinstance(test.operator, cst.Or)
             return (left[0] | right[0], left[1]) if left and right and is_union else None
         if (compared := membership(test)) and compared[0] in self.seen:
-            members = "".join(words_in(self.flow, compared[1]))
+            members = "".join(words_in(self.flow.in_file, compared[1]))
             return (frozenset(members), compared[2]) if members else None
         is_of_it = isinstance(test, cst.Call) and nodes.receiver(test) in self.seen
         members_of = _CLASSES.get(nodes.called_name(test)) if is_of_it else None
@@ -219,6 +233,10 @@ class _TextChecks:
             seen = replace(subject, is_whole=subject.is_whole and is_whole)
             return self._characters(seen, call, matched, True)
         return self._search(subject, compared, words) if words or not texts else None
+
+
+def _are_dangerous(words: list[str]) -> bool:
+    return any(map(is_dangerous, words)) or lists_harmful_calls(words)
 
 
 def _removed(node: cst.CSTNode | None) -> set[str]:

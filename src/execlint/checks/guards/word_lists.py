@@ -28,8 +28,17 @@ _CONSTANTS = {
 
 def words_in(flow: Flow, listed: cst.CSTNode | None, depth: int = 0) -> list[str]:
     """The texts that an expression is, or is a collection of."""
-    members = flow.items(listed) if listed and depth < MAX_NESTING else []
+    if isinstance(listed, cst.SimpleString):
+        return list(filter(None, [nodes.string_value(listed)]))
+    members = items_of(flow, listed) if listed and depth < MAX_NESTING else []
     return [text for member in members for text in _texts(flow, member, depth + 1) if text]
+
+
+def items_of(flow: Flow, listed: cst.CSTNode) -> list[cst.CSTNode]:
+    """Callers in other files are looked for only where the list's own file does not fill it."""
+    near = flow.in_file.items(listed)
+    is_enough = not flow.crosses_files or (near and not is_supplied(flow, listed))
+    return near if is_enough else flow.items(listed)
 
 
 def _texts(flow: Flow, member: cst.CSTNode, depth: int) -> list[str]:
