@@ -9,7 +9,7 @@ from typing import NamedTuple
 import libcst as cst
 
 from execlint.checks.guards.comparisons import set_sides
-from execlint.checks.guards.word_lists import is_supplied, items_of, words_in
+from execlint.checks.guards.word_lists import has_given_items, is_supplied, items_of, words_in
 from execlint.flow.questions import Flow
 from execlint.syntax import nodes
 from execlint.syntax.conditions import equality, membership
@@ -129,4 +129,7 @@ def _kinds(flow: Flow, listed: cst.BaseExpression) -> frozenset[str]:
             resolved = (name.rpartition(".") for name in flow.names(member))
             names += [kind for module, _, kind in resolved if module in _MODULES]
     kinds = {one if one in _KINDS else _BY_LOWER_CASE.get(one, "") for one in names} - {""}
-    return frozenset(kinds if names or not is_supplied(flow, listed) else [UNSEEN])
+    is_open = (
+        has_given_items(flow.in_file, listed) if kinds else not names and is_supplied(flow, listed)
+    )
+    return frozenset([*kinds, *[UNSEEN] * is_open])

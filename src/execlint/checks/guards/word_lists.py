@@ -30,14 +30,14 @@ def words_in(flow: Flow, listed: cst.CSTNode | None, depth: int = 0) -> list[str
     """The texts that an expression is, or is a collection of."""
     if isinstance(listed, cst.SimpleString):
         return list(filter(None, [nodes.string_value(listed)]))
-    members = items_of(flow, listed) if listed and depth < MAX_NESTING else []
-    return [text for member in members for text in _texts(flow, member, depth + 1) if text]
+    near, members = flow.in_file, items_of(flow, listed) if listed and depth < MAX_NESTING else []
+    return [text for member in members for text in _texts(near, member, depth + 1) if text]
 
 
 def items_of(flow: Flow, listed: cst.CSTNode) -> list[cst.CSTNode]:
     """Callers in other files are looked for only where the list's own file does not fill it."""
     near = flow.in_file.items(listed)
-    is_enough = not flow.crosses_files or (near and not is_supplied(flow, listed))
+    is_enough = not flow.crosses_files or (near and not has_given_items(flow.in_file, listed))
     return near if is_enough else flow.items(listed)
 
 
@@ -63,6 +63,12 @@ def _texts(flow: Flow, member: cst.CSTNode, depth: int) -> list[str]:
 def is_supplied(flow: Flow, listed: cst.CSTNode) -> bool:
     """Whether it is a list that some caller gives."""
     return any(Mode.LOST in end.mode for end in flow.ends(listed, (EACH,), callers=False))
+
+
+def has_given_items(flow: Flow, listed: cst.CSTNode) -> bool:
+    """Whether callers that are not seen can add to it."""
+    ends = flow.ends(listed, (EACH,))
+    return any(Mode.LOST in end.mode and isinstance(end.node, cst.Param) for end in ends)
 
 
 @cache
