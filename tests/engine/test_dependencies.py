@@ -157,6 +157,13 @@ def test_the_project_is_no_dependency_of_itself(workspace, site):
     assert (codes(result), result.packages.read, unread(result)) == (["XEC101"], (), [])
 
 
+def test_a_target_folder_in_the_project_is_not_checked_as_its_code(workspace):
+    install(workspace.root / "vendor", "calc", {"calc/__init__.py": RUNS})
+    result = check("vendor")
+    assert (places(result), [one.path for one in result.skipped]) == (FOUND, ["vendor"])
+    assert places(check("vendor", paths="app.py")) == FOUND
+
+
 def test_the_projects_own_module_hides_an_installed_one(workspace, site):
     workspace.write({"calc.py": SAFE})
     install(site, "calc", {"calc.py": RUNS})

@@ -15,11 +15,11 @@ from execlint.engine.configured_scan import ConfiguredScan, Progress, Scanner, s
 from execlint.engine.discovery import Listing, discover, worth_telling
 from execlint.engine.ordering import report_order
 from execlint.engine.project_settings import ProjectSettings
-from execlint.engine.roots import is_outside, is_within
+from execlint.engine.roots import is_outside, is_within, relative
 from execlint.engine.scope import scope_of, unapplied_settings
 from execlint.engine.survey import Files
 from execlint.engine.thresholds import thresholds
-from execlint.finding import Accepted, Finding, Result, Scope, Severity
+from execlint.finding import Accepted, Finding, Result, Scope, Severity, Skipped
 
 if TYPE_CHECKING:
     from execlint.engine.dependencies.environment import Environment
@@ -43,6 +43,8 @@ class Run(NamedTuple):
     def result(self) -> Result:
         commit, environment = self._commit(), self._environment()
         listing = discover(self.project, self.named, self.tree.overlay)
+        if environment:
+            self._skip_installed(listing, environment)
         whole = list(self.named) == [""]
         # Before the scan, which reads the settings of folders that are not reported on.
         for folder in (folders := _folders_of(listing.files)):
@@ -96,12 +98,23 @@ class Run(NamedTuple):
         around = (one for one in (folder, *folder.parents) if one.is_relative_to(root))
         return find_environment(self.settings.environment, around)
 
+    def _skip_installed(self, listing: Listing, environment: Environment) -> None:
+        """A folder that `pip install --target` filled is known for what it is only once named."""
+        for site in (relative(self.project.root, one) for one in environment.sites):
+            is_named = any(is_within(path, site) for path in self.named)
+            own = [path for path in listing.files if is_named or not is_within(path, site)]
+            if len(own) < len(listing.files):
+                listing.files = own
+                listing.skipped.append(Skipped(site, "environment", is_folder=True))
+
     def _overview(self, environment: Environment, files: Sequence[str]) -> Overview:
         """Of the whole project's imports, so that naming files only filters the report."""
         from execlint.engine.dependencies.overview import overview_of
 
         if list(self.named) != [""]:
-            files = sorted({*discover(self.project, [""]).files, *files})
+            listing = discover(self.project, [""])
+            self._skip_installed(listing, environment)
+            files = sorted({*listing.files, *files})
         return overview_of(environment, self.tree, files, self.settings, self.progress)
 
     def _apply_baseline(

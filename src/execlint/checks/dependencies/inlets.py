@@ -164,11 +164,9 @@ class _SinkInPackage:
             inlet = replace(
                 inlet, spread="*" if spread == "*" else "**", declared=declared, is_whole=False
             )
-        yield (
-            flow.remembered(exports.names_of_function, (function, self.pruning.class_at(end))),
-            inlet,
-            False,
-        )
+        names = flow.remembered(exports.names_of_function, (function, self.pruning.class_at(end)))
+        is_setter = "setter" in nodes.decorator_names(function)
+        yield names, replace(inlet, place=Place(0, "")) if is_setter else inlet, is_setter
 
     def _of_field(self, end: Ref, word: str) -> Iterator[tuple[list[str], Inlet, bool]]:
         flow, classes, needed = self.flow, self.flow.classes, self.pruning.class_at(end)

@@ -23,7 +23,7 @@ MAX_UNNAMED_PARTS = 2
 MAX_POSITION = 6
 MAX_STEPS = 1000
 QUESTIONS_PER_STEP = 15_000
-QUESTIONS_PER_SINK = 40_000
+QUESTIONS_PER_SINK = 50_000
 
 
 class Pruning:
@@ -41,8 +41,11 @@ class Pruning:
         if self._store.asked > self._last_question or len(self._firsts) > MAX_STEPS:
             self._store.overruns += 1
         elif not self.is_in_modelled_call(ref):
-            with self._store.allowance(QUESTIONS_PER_STEP):
-                return [self._first_like(one) for one in edges(ref) if self._keeps(ref, one)]
+            # Where the whole package is too much to search, the step's own file is not.
+            for search in (edges, self.flow.in_file.sources):
+                with self._store.allowance(QUESTIONS_PER_STEP):
+                    found = search(ref) or ()
+                    return [self._first_like(one) for one in found if self._keeps(ref, one)]
         self.is_open = True
         return []
 

@@ -13,7 +13,7 @@ _QUOTED = r"""('(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*")"""
 _TABLE = r"(?m)^MAPPING\b[^=\n]*=\s*\{([^}]*)\}"
 _ROW = rf"{_QUOTED}\s*:\s*{_QUOTED}"
 _REDIRECT = rf"\.map_module\(\s*{_QUOTED},\s*{_QUOTED}"
-_NOT_PACKAGES = {"setup.py", "conftest.py", "build", "dist", "docs"}
+_NOT_PACKAGES = {"setup.py", "conftest.py", "build", "dist", "docs", "test", "tests"}
 
 
 def linked_roots(site: str, links: Iterable[str]) -> Iterator[tuple[str, str]]:

@@ -47,7 +47,7 @@ def overview_of(
     progress: Callable[[int, int], None] | None,
 ) -> Overview:
     """`files` are all of the project's."""
-    store = PackageStore() if settings.no_cache else PackageStore.opened()
+    store = PackageStore() if settings.no_cache or settings.exhaustive else PackageStore.opened()
     every = installed_packages(environment.sites)
     installed = [one for one in _without_the_project(every, tree.root, files) if one.roots]
     imported = project_imports(tree, files, store)
