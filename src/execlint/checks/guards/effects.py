@@ -21,6 +21,7 @@ from execlint.syntax.tree import Function, find
 if TYPE_CHECKING:
     from execlint.checks.guards.outcomes import Outcomes
 
+SUITES = (cst.IndentedBlock, cst.SimpleStatementSuite)
 _ADDING = (cst.Expr, cst.AugAssign)
 
 
@@ -114,7 +115,7 @@ class Effects:
     def accepting_jumps(self, statement: cst.CSTNode, context: Context) -> Iterator[cst.CSTNode]:
         """The `return`, `break` and `continue` statements in it that let the text through."""
         for jump in jumps_in(statement):
-            block = self.tree.enclosing(jump, cst.IndentedBlock, cst.SimpleStatementSuite)
+            block = self.tree.enclosing(jump, *SUITES)
             if self.of(block if block is not statement else jump, context) < Effect.DROPS:
                 yield jump
 
@@ -150,7 +151,7 @@ class Effects:
             is_gone = nodes.is_constant(value, "None") or nodes.called_name(value) == "Pass"
             if value is None or is_gone:
                 # A node that is put back elsewhere is only moved.
-                is_moved = self.keeps(self.tree.enclosing(statement, cst.IndentedBlock))
+                is_moved = self.keeps(self.tree.enclosing(statement, *SUITES))
                 return Effect.NONE if is_moved else Effect.DROPS
             return Effect.REWRITES if any(map(_is_new_node, find(value, cst.Call))) else Effect.NONE
         if value is None and (context.calls or context.run is None):
@@ -241,7 +242,7 @@ class Effects:
         passed = [one for one, _ in self.tree.climb(jump) if self.tree.contains(loop.body, one)]
         skipped = (later for one in passed for later in self.control.following(one))
         keeps = any(self.keeps(one) for later in skipped for one in find(later, *_ADDING))
-        block = self.tree.enclosing(jump, cst.IndentedBlock)
+        block = self.tree.enclosing(jump, *SUITES)
         return Effect.DROPS if keeps and not self.keeps(block) else Effect.NONE
 
     def raised(self, raising: cst.CSTNode, context: Context) -> Effect:

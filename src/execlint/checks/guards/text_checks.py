@@ -69,15 +69,12 @@ class _TextChecks:
 
     def _may_matter(self, subject: Subject, compared: Comparison) -> bool:
         """Asks the cheap questions first."""
-        if compared.match is Match.EQUAL:
+        if compared.match is Match.EQUAL or compared.listed in self.seen:
             return False
-        if compared.match in (Match.INSIDE, Match.PREFIX):
-            words = words_in(self.flow.in_file, compared.listed)
-            if (
-                words
-                and not _are_dangerous(words)
-                and isinstance(compared.listed, nodes.Text | cst.Tuple)
-            ):
+        is_written = isinstance(compared.listed, cst.SimpleString | cst.Tuple)
+        if is_written and compared.match in (Match.INSIDE, Match.PREFIX):
+            words = words_in(self.flow.near, compared.listed)
+            if words and not _are_dangerous(words):
                 return False
         is_rewrite = compared.test in self.outcomes.on_route
         return is_rewrite or self.outcomes.of(compared.test, subject.context) is not None

@@ -11,7 +11,7 @@ import libcst as cst
 from execlint.catalog.guard_lists import guard_list
 from execlint.checks.guards import escape_routes as routes
 from execlint.checks.guards.comparisons import Match
-from execlint.checks.guards.effects import Effect
+from execlint.checks.guards.effects import SUITES, Effect
 from execlint.checks.guards.guard import Check, Guard, reported_at
 from execlint.checks.guards.name_checks import (
     blocked_names,
@@ -83,9 +83,7 @@ def _otherwise(tree: Tree, test: cst.CSTNode) -> cst.CSTNode | None:
     if isinstance(branch, cst.Else):
         return branch
     is_skipped = isinstance(statement, cst.Match) or nodes.leaves(statement.body)
-    return (
-        nodes.last_statement(tree.enclosing(statement, cst.IndentedBlock)) if is_skipped else None
-    )
+    return nodes.last_statement(tree.enclosing(statement, *SUITES)) if is_skipped else None
 
 
 class _Walk:

@@ -30,15 +30,15 @@ def words_in(flow: Flow, listed: cst.CSTNode | None, depth: int = 0) -> list[str
     """The texts that an expression is, or is a collection of."""
     if isinstance(listed, cst.SimpleString):
         return list(filter(None, [nodes.string_value(listed)]))
-    near, members = flow.in_file, items_of(flow, listed) if listed and depth < MAX_NESTING else []
+    near, members = flow.near, items_of(flow, listed) if listed and depth < MAX_NESTING else []
     return [text for member in members for text in _texts(near, member, depth + 1) if text]
 
 
 def items_of(flow: Flow, listed: cst.CSTNode) -> list[cst.CSTNode]:
     """Callers in other files are looked for only where the list's own file does not fill it."""
-    near = flow.in_file.items(listed)
-    is_enough = not flow.crosses_files or (near and not has_given_items(flow.in_file, listed))
-    return near if is_enough else flow.items(listed)
+    if not flow.crosses_files:
+        return flow.items(listed)
+    return (flow if has_given_items(flow.in_file, listed) else flow.in_file).items(listed)
 
 
 def _texts(flow: Flow, member: cst.CSTNode, depth: int) -> list[str]:
