@@ -393,6 +393,7 @@ OBSTACLES = {
     "code = compile(text, '', 'eval') if other else other\nassert eval(code, {})": "code object",
     "return eval('lambda x: ' + text)": "the result is called",
     "return eval(text, {'date': other})[0]": "may use `date`",
+    "name = other.read() or 'robot'\nreturn eval(name)": "may be a value",
     "run = eval\nreturn run(text)[0]": "through another name",
     "return eval(*text)[0]": "with a star",
     "return eval(text, other)[0]": "names in `other`",

@@ -62,11 +62,12 @@ def rewrite_lookup(draft: Draft) -> Draft:
 def _reach(draft: Draft, access: Access, filling: list[cst.BaseExpression]) -> str:
     clues, holder, rest = draft.clues, access.holder, access.rest
     _check_copied(clues, access)
-    examples = [text.strip() for one in filling for text in clues.flow.strings(one)]
+    examples = [text for one in filling for text in clues.text.choices(one)]
     if access.kind == "item" and not access.assigned:
         key = filled(clues, access.name, filling, as_text=draft.builtin("str"))
         return f"{holder}[{key}]{rest}"
-    if not all(re.fullmatch(r"\w*", text) for text in examples):
+    seen = (text.strip() for one in filling for text in clues.flow.strings(one))
+    if not all(re.fullmatch(r"\w*", text) for text in seen):
         raise Obstacle(_MORE_THAN_A_NAME)
     name = filled(clues, access.name, filling)
     if access.kind == "attribute" and access.assigned and not rest:

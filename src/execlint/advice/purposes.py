@@ -190,7 +190,17 @@ def _spells_json(names: set[str]) -> bool:
 def _by_type_test(clues: Clues) -> Purpose | None:
     is_checked = Use.CHECKED in clues.result.uses and not clues.result.uses & Use.OBJECT
     is_data = all(map(is_literal, clues.text.examples)) and not clues.screens & Screen.JSON
+    if is_data and not is_checked and _is_fallback(clues):
+        return _data(clues, False)
     return _data(clues) if is_checked and is_data else None
+
+
+def _is_fallback(clues: Clues) -> bool:
+    """Whether it gets what a data parser has refused."""
+    handler = clues.tree.enclosing(clues.sink.node, cst.ExceptHandler)
+    return handler is not None and any(
+        clues.tree.contains(clues.tree.parent(handler), one) for one in clues.beside(*known.PARSERS)
+    )
 
 
 def _fills_fields(clues: Clues) -> Purpose | None:
@@ -261,13 +271,15 @@ def _by_truth(clues: Clues) -> Purpose | None:
         is_spelt = examples and all(type(getattr(one, "value", None)) is bool for one in examples)
         if is_spelt or Screen.FLAG in clues.screens:
             return _evident("cast", is_flag=True)
-        is_named = said.value & known.FLAG or said.result & known.FLAG_PREFIXES
+        is_named = said.value & known.FLAG
         if (
             is_named and (is_tested or not clues.result.uses)
         ) or said.function & known.CASTING_TO_FLAG:
             return _evident("cast", clues.origin in _SETTINGS and is_tested, is_flag=True)
         if is_tested and clues.origin is Origin.ENVIRONMENT:
             return Purpose("cast", is_flag=True)
+        if said.result & known.FLAG_PREFIXES and clues.origin in _SETTINGS:
+            return Purpose("literal")
     return Purpose("rule") if is_tested and not said.everywhere & known.CALCULATOR else None
 
 
@@ -359,7 +371,7 @@ def _by_name_of_function(clues: Clues) -> Purpose | None:
         return _PROGRAM
     if said.text & known.NAME:
         return Purpose("lookup")
-    if clues.beside("literal_eval", "loads"):
+    if clues.beside(*known.PARSERS):
         return _data(clues, False)
     if clues.namespace.offering or not said.function & known.PARSING:
         return None

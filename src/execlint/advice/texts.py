@@ -170,7 +170,8 @@ class Text:
 
     def _strings(self, given: Given, depth: int = MAX_CLEAN_UPS) -> Iterator[str]:
         """The constants that it is, as they are after `strip` and `replace`."""
-        for value in self._flow.values(*given):
+        ends = self._flow.ends(*given)
+        for value in dict.fromkeys(one.node for one in ends if not one.path and not one.mode):
             if (text := nodes.string_value(value)) is not None:
                 yield text
             elif depth and isinstance(value, cst.Call) and (raw := nodes.receiver(value)):
@@ -182,6 +183,12 @@ class Text:
                         yield from texts
                     case "replace", [str(old), str(new)] if len(new) < MAX_CLEAN_UPS:
                         yield from (one[:MAX_SAMPLE].replace(old, new) for one in texts)
+
+    def choices(self, node: cst.BaseExpression) -> list[str]:
+        """The constants that a part of it is, unless it is also read or worked out."""
+        made = (one.node for one in self._flow.ends(node))
+        is_fixed = all(isinstance(one, cst.SimpleString | cst.Param) for one in made)
+        return [one.strip() for one in self._strings(Given(node))] if is_fixed else []
 
     @cached_property
     def may_be_bytes(self) -> bool:

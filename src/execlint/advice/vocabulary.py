@@ -84,6 +84,7 @@ DATE_FIELDS = _names("year month day hour minute second days seconds weekday")
 
 # What a text passes through on its way.
 COMPILERS = ("compile", "parse")
+PARSERS = ("literal_eval", "loads")
 FILE_READERS = ("read", "read_text", "read_bytes", "get_source", "get_data")
 TRIMMERS = ("strip", "group")
 JSON_CONSTANTS = _names("true false null")
