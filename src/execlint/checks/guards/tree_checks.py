@@ -129,7 +129,7 @@ class _Walk:
         lists = list(filter(_is_allowlist, self.checks))
         check = lists[0] if lists else self._default_refusal()
         admitted = self.kinds - self.refused
-        if check is None or (not lists and len(admitted & _HARMLESS) < 2):
+        if check is None or (not lists and (len(admitted & _HARMLESS) < 2 or self._evaluates())):
             return None
         node, name, call = reported_at(self.tree, check.test, check.context)
         check = replace(check, admits=frozenset(admitted))
@@ -151,6 +151,19 @@ class _Walk:
         what = listed(sorted(admitted & _REACHING - {UNSEEN})) or "a list of node kinds"
         message = f"{name} admits {what}, and a node's kind does not say what it can reach"
         return Guard("XEC201", node, message, blocks, [check], call)
+
+    def _evaluates(self) -> bool:
+        """Whether it returns the values of constants, as an evaluator does and no check."""
+        tree, scopes = self.tree, self.totality.flow.scopes
+        tests = (one.node for one in self.tests if one.kinds <= {"Constant", "Num", "Str"})
+        cases = (tree.enclosing(one, cst.MatchCase) or tree.statement(one) for one in tests)
+        ends = (nodes.last_statement(getattr(one, "body", None)) for one in cases)
+        for result in (one.value for one in ends if isinstance(one, cst.Return)):
+            bindings = scopes.reaching(result).bindings if isinstance(result, cst.Name) else ()
+            is_field = isinstance(result, cst.Attribute) and result.attr.value in ("value", "n")
+            if is_field or any(isinstance(one.owner, cst.MatchAs) for one in bindings):
+                return True
+        return False
 
     def _uses(self, check: Check) -> Iterator[Check]:
         """The same check, for each text that it is applied to."""

@@ -67,8 +67,9 @@ def is_supplied(flow: Flow, listed: cst.CSTNode) -> bool:
 
 def has_given_items(flow: Flow, listed: cst.CSTNode) -> bool:
     """Whether callers that are not seen can add to it."""
-    ends = flow.ends(listed, (EACH,))
-    return any(Mode.LOST in end.mode and isinstance(end.node, cst.Param) for end in ends)
+    lost = (end for end in flow.ends(listed, (EACH,)) if Mode.LOST in end.mode)
+    given = (end.node for end in lost if end.path == (EACH,) and isinstance(end.node, cst.Param))
+    return any(not flow.classes.receiver_class(one) for one in given)
 
 
 @cache
