@@ -1,7 +1,11 @@
 """Seeded properties over the fixtures: what must not change a finding, and what must not crash."""
 
+import ast
+import builtins
 import random
+import re
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from marked import FIXTURES, PROJECTS, SINGLE_FILES, analysed
@@ -10,10 +14,15 @@ from syntax.programs import host_tree
 from workspace import notebook
 
 from execlint import check
+from execlint.catalog.models import shipped_models
+from execlint.catalog.patterns import Patterns
 from execlint.source.decoding import decode
 
 FILES = {
-    one.relative_to(FIXTURES).as_posix(): one.read_bytes() for one in sorted(FIXTURES.rglob("*.py"))
+    path: one.read_bytes()
+    for one in sorted(FIXTURES.rglob("*.py"))
+    # Those hold an environment, which a check of the whole tree passes over.
+    if not (path := one.relative_to(FIXTURES).as_posix()).startswith("dependencies/")
 }
 
 
@@ -34,21 +43,25 @@ SMALL = [
 ]
 
 
-def checked(root, files, **options):
+def write(root, files):
     for path, content in files.items():
         (root / path).parent.mkdir(parents=True, exist_ok=True)
         (root / path).write_bytes(content if isinstance(content, bytes) else content.encode())
+
+
+def checked(root, files, **options):
+    write(root, files)
     return check(root, root=root, min_severity="note", no_suppressions=True, **options)
+
+
+def verdict(one, fingerprints):
+    kind = (one.path, one.code, one.severity.value, one.origin.value, one.leaves_open)
+    return kind + (one.fingerprint, one.remedy and one.remedy.id) * fingerprints
 
 
 def verdicts(result, fingerprints):
     assert result.problems == ()
-    return Counter(
-        (one.path, one.code, one.severity.value, one.origin.value, one.leaves_open)
-        + (one.fingerprint, one.remedy.id) * fingerprints
-        for one in result.findings
-        if one.remedy
-    )
+    return Counter(verdict(one, fingerprints) for one in result.findings if one.remedy)
 
 
 @pytest.fixture(scope="module")
@@ -77,14 +90,59 @@ def test_a_file_alone_gets_the_findings_of_the_full_run(project):
         assert [*check(file, **options).findings] == [one for one in full if one.path == path]
 
 
-@pytest.mark.parametrize("change", ["commented", "normalised", "exploded", "scattered", "renamed"])
-def test_a_change_of_form_changes_no_finding(original, tmp_path, change):
-    rewrite = getattr(variants, change)
-    changed = {path: rewrite(text, random.Random(path)) for path, text in TEXTS.items()}
-    keeps_fingerprints = change != "renamed"
-    before = verdicts(original, keeps_fingerprints)
-    after = verdicts(checked(tmp_path, FILES | changed), keeps_fingerprints)
-    assert ([*before - after], [*after - before]) == ([], [])
+def assert_alike(original, changed, fingerprints):
+    before, after = (verdicts(one, fingerprints) for one in (original, changed))
+    differences = sorted(
+        f"{one.path} {sign}{one.line} {one.code} {one.severity.value}: {one.snippet.strip()[:90]}"
+        for sign, result, only in (("-", original, before - after), ("+", changed, after - before))
+        for one in result.findings
+        if verdict(one, fingerprints) in only
+    )
+    if differences:
+        pytest.fail("\n".join(differences))
+
+
+@pytest.mark.parametrize(
+    "changes", ["normalised bracketed commented", "exploded scattered", "joined"]
+)
+def test_a_change_of_form_changes_no_finding(original, tmp_path, changes):
+    changed = TEXTS
+    for rewrite in (getattr(variants, name) for name in changes.split()):
+        changed = {path: rewrite(text, random.Random(path)) for path, text in changed.items()}
+    assert_alike(original, checked(tmp_path, FILES | changed), fingerprints=True)
+
+
+def test_the_names_of_functions_and_variables_change_no_finding(original, tmp_path):
+    models = shipped_models("sinks") + shipped_models("sources")
+    names = [name for one in (*models.sinks, *models.sources, *models.passes) for name in one.names]
+    known = {part for name in names for part in re.findall(r"\*?\w[\w*]*", name)}
+    known.update(*map(dir, (builtins, ast, ast.NodeVisitor, re, str, dict, list, set, Path)))
+    changed = {}
+    for fixture in SINGLE_FILES + PROJECTS:
+        name = fixture.relative_to(FIXTURES).as_posix()
+        paths = [one for one in FILES if one == name or one.startswith(f"{name}/")]
+        if TEXTS.keys() >= {*paths}:
+            texts = {path: variants.renamed(TEXTS[path], None) for path in paths}
+            changed |= variants.functions_renamed(texts, Patterns(known).match, random.Random(name))
+    assert_alike(original, checked(tmp_path, FILES | changed), fingerprints=False)
+
+
+def test_a_guard_moved_to_its_own_file_is_found_when_only_that_file_is_named(original, tmp_path):
+    wanted, files = Counter(), {}
+    for path in (one for one in TEXTS if one.startswith("guards/")):
+        found = [one for one in original.findings if one.path == path]
+        guards = [one for one in found if one.code.startswith("XEC2")]
+        sinks = [one.line for one in found if one not in guards]
+        sinks += [at.line for one in guards for at in one.related if at.role == "sink"]
+        sinks += [one.line for one in guards if one.code in ("XEC207", "XEC209")]
+        parts, moved = variants.guards_moved(TEXTS[path], [one.line for one in guards], sinks)
+        folder = path.removesuffix(".py")
+        files |= {f"{folder}/{name}": text for name, text in parts.items()}
+        wanted.update((f"{folder}/moved.py", one.code) for one in guards if one.line in moved)
+    write(tmp_path, files)
+    named = check([*tmp_path.rglob("moved.py")], root=tmp_path, no_suppressions=True)
+    assert wanted.total() > 30
+    assert wanted - Counter((one.path, one.code) for one in named.findings) == Counter()
 
 
 def mutants(count, seed):
