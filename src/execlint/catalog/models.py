@@ -21,7 +21,7 @@ REMEDY_IDS = (
 )
 _ENDING = 8
 _SINK_RULES = tuple(one.code for one in rules() if one.sink_kind)
-_TAKES = ("text", "path", "template", "code", "command", "nothing", "tool")
+_TAKES = ("text", "path", "template", "code", "command", "nothing", "tool", "module")
 _VIA = ("value", "decorator", "callback", "override", "definition", "download")
 
 

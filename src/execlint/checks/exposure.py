@@ -10,9 +10,9 @@ from execlint.catalog.models import SinkModel
 from execlint.checks.child_python import program_texts
 from execlint.checks.sinks import Sink
 from execlint.finding import Origin
-from execlint.flow.calls import Given
+from execlint.flow.calls import Given, direct
 from execlint.flow.entries import callback_models
-from execlint.flow.files import written_under
+from execlint.flow.files import written_module, written_to, written_under
 from execlint.flow.origins import Leaf, Runs, Trace, What, trace
 from execlint.flow.questions import Flow
 from execlint.flow.ref import Mode, Ref
@@ -43,6 +43,9 @@ def expose(flow: Flow, sink: Sink) -> Exposure | None:
             sink, [], _from_here(sink, origin, "" if sink.is_unsure else "the agent's model")
         )
     texts = texts_of(flow, sink)
+    if model.takes == "module":
+        traced = trace(flow, texts)
+        return Exposure(sink, texts, traced) if traced.outside else None
     if sink.site is None or (not sink.texts and not texts):
         return _handed_on(flow, sink)
     if not texts or (
@@ -80,10 +83,24 @@ def texts_of(flow: Flow, sink: Sink) -> list[Given]:
         return program_texts(flow, sink)
     if holder and model.takes == "template":
         return [*sink.texts, Given(holder, (Field("loader"),))]
+    if model.takes == "module":
+        paths = _made_with(flow, holder, model) if holder and model.receiver else []
+        names = () if model.receiver else sink.texts
+        written = [text for one in paths for text in written_to(flow, one.node)]
+        written += [text for one in names for text in written_module(flow, one.node)]
+        home = flow.tree.module(sink.node)
+        return [Given(one) for one in dict.fromkeys(written) if flow.tree.module(one) is home]
     if holder and model.receiver:
-        made = [one for one in flow.values(holder) if isinstance(one, cst.Call) and one.args]
-        return [Given(one.args[0].value) for one in made] or [Given(holder)]
+        return _made_with(flow, holder, model) or [Given(holder)]
     return sink.texts
+
+
+def _made_with(flow: Flow, holder: cst.BaseExpression, model: SinkModel) -> list[Given]:
+    """The model's argument of the call that made an object."""
+    calls = (one.node for one in flow.ends(holder) if Mode.LOST not in one.mode)
+    sites = [direct(one) for one in calls if isinstance(one, cst.Call)]
+    given = [one for site in sites for one in site.argument(model.argument, *model.keywords)]
+    return given or [one for site in sites for one in site.everything()[:1]]
 
 
 def _written_templates(flow: Flow, traced: Trace) -> list[Given]:

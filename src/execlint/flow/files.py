@@ -32,6 +32,37 @@ def written_under(flow: Flow, folder: cst.CSTNode, name: str) -> list[cst.BaseEx
     return _expressions(contents(flow, Ref(folder), name or "*"))
 
 
+def written_module(flow: Flow, name: cst.BaseExpression) -> list[cst.BaseExpression]:
+    """What is written to a Python file that an import of this name may mean.
+
+    For a name that is worked out, that is any which the same class or function names.
+    """
+    tree, stems = flow.tree, [one.rpartition(".")[2] for one in flow.in_file.strings(name)]
+    near = tree.enclosing(name, cst.ClassDef) or tree.frame(name)
+    within = tree.module(name).root if stems else near
+
+    def is_meant(literal: cst.BaseExpression) -> bool:
+        last = nodes.string_parts(literal)[-1]
+        is_python = isinstance(last, str) and last.endswith(".py")
+        return is_python and (not stems or basename(str(last))[:-3] in stems)
+
+    def same_file(ref: Ref) -> Iterator[Ref]:
+        outer = _outer(flow, ref.node)
+        is_last = ref.node in (_path_parts(outer) or _inputs(outer))[-1:]
+        return iter([ref.to(outer)] * (not ref.path and is_last))
+
+    literals = filter(is_meant, tree.literals(".py", within))
+    steps = (ref for one in literals for ref in flow.in_file.onward(one, through=same_file).steps)
+    return [text for ref in steps if not ref.path and (text := _written(flow, ref.node))]
+
+
+def _outer(flow: Flow, node: cst.CSTNode) -> cst.CSTNode:
+    """The call, attribute or operation that a value is part of."""
+    parent = flow.tree.parent(node)
+    outer = flow.tree.call_given(node) or flow.tree.call_of(parent) or parent
+    return flow.tree.parent(outer) if isinstance(outer, cst.FormattedStringExpression) else outer
+
+
 def _expressions(found: list[Ref]) -> list[cst.BaseExpression]:
     return [one.node for one in found if isinstance(one.node, cst.BaseExpression)]
 
@@ -40,11 +71,7 @@ def contents(flow: Flow, location: Ref, under: str = "") -> list[Ref]:
     """Goes back to where the path is made, and from there on to each write."""
 
     def same_file(ref: Ref) -> Iterator[Ref]:
-        parent = flow.tree.parent(ref.node)
-        outer = flow.tree.call_given(ref.node) or flow.tree.call_of(parent) or parent
-        outer = (
-            flow.tree.parent(outer) if isinstance(outer, cst.FormattedStringExpression) else outer
-        )
+        outer = _outer(flow, ref.node)
         if ref.path:
             return
         if _wrapped(outer) is ref.node or nodes.last_name(outer) == "name":

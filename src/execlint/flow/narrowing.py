@@ -42,6 +42,9 @@ def _choices(
         return []
     if equal:
         return [ref.to(found[1]), *since] if _is_literal(found[1]) else []
+    tables = flow.near.ends(found[1])
+    if tables and all(not one.path and flow.is_allocation(one) for one in tables):
+        return [ref.to(found[1], (EACH,)), *since]
     ends = flow.near.ends(found[1], (EACH,))
     if ends and all(not one.path and _is_literal(one.node) for one in ends):
         return [ref.to(found[1], (EACH,)), *since]

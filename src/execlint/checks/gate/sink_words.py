@@ -21,6 +21,8 @@ _BUILTINS_HELD = re.compile(
 """Any mention but a plain import, a plain attribute or a patch."""
 _BUILTINS_BY_NAME = ("__builtin", '"builtins"', "'builtins'")
 
+_WRITES = ("write", "copyfileobj", "retrieve", "download", "file=", "file =", ".save")
+
 
 class Gate:
     def __init__(
@@ -148,6 +150,8 @@ def _watch(
     is_off = not any(model.when.partition(".")[0] in text for model in models)
     if is_off and "**" not in text:
         return
+    if all(model.takes == "module" for model in models) and not _may_write_module(text, models):
+        return
     if member == "run" and not any(_names_its_class(text, model) for model in models):
         return
     for narrowed, applies in ((found.commands, is_command), (found.switched_off, is_off)):
@@ -157,6 +161,11 @@ def _watch(
             narrowed.pop(member, None)
     found.dotted.add(member)
     found.bare.update([member] * is_bare)
+
+
+def _may_write_module(text: str, models: list[SinkModel]) -> bool:
+    has_path = any(model.receiver for model in models) or ".py'" in text or '.py"' in text
+    return has_path and any(word in text for word in _WRITES)
 
 
 def _names_its_class(text: str, model: SinkModel) -> bool:
