@@ -38,23 +38,19 @@ def scan_as_configured(
     tree: Files,
     files: Sequence[str],
     *,
-    whole: bool = False,
+    every_file: Sequence[str] | None = None,
     progress: Progress | None = None,
     scanner: Scanner | None = None,
     learnt: Models | None = None,
 ) -> ConfiguredScan:
-    """Findings of every severity in `files`, which are all of the project's if `whole`.
+    """Findings of every severity in `files`. `every_file` lists the project, if that is at hand.
 
     `learnt` holds the sinks of installed packages, if those were read.
     """
 
     @cache
     def everything() -> Sequence[str]:
-        return (
-            files
-            if whole
-            else sorted({*discover(project, [""], root=Path(tree.root)).files, *files})
-        )
+        return every_file or sorted({*discover(project, [""], root=Path(tree.root)).files, *files})
 
     scanner = scanner or scan
     collected = ConfiguredScan()

@@ -45,20 +45,20 @@ class Run(NamedTuple):
         listing = discover(self.project, self.named, self.tree.overlay)
         if environment:
             self._skip_installed(listing, environment)
-        whole = list(self.named) == [""]
         # Before the scan, which reads the settings of folders that are not reported on.
         for folder in (folders := _folders_of(listing.files)):
             self.project.settings_in(folder)
         scope = scope_of(self.project, self.settings, self.named)
         listing.warnings += unapplied_settings(self.project, self.settings)
-        overview = self._overview(environment, listing.files) if environment else None
+        every_file = self._every_file(listing.files, environment)
+        overview = self._overview(environment, every_file or []) if environment else None
         learnt = overview.models if overview else None
         found = scan_as_configured(
             self.project,
             self.settings,
             self.tree,
             listing.files,
-            whole=whole,
+            every_file=every_file,
             progress=self.progress,
             learnt=learnt,
         )
@@ -107,14 +107,20 @@ class Run(NamedTuple):
                 listing.files = own
                 listing.skipped.append(Skipped(site, "environment", is_folder=True))
 
+    def _every_file(self, files: list[str], environment: Environment | None) -> list[str] | None:
+        """Nothing where the scan can list them itself, should it need to."""
+        if list(self.named) == [""]:
+            return files
+        if environment is None:
+            return None
+        listing = discover(self.project, [""])
+        self._skip_installed(listing, environment)
+        return sorted({*listing.files, *files})
+
     def _overview(self, environment: Environment, files: Sequence[str]) -> Overview:
         """Of the whole project's imports, so that naming files only filters the report."""
         from execlint.engine.dependencies.overview import overview_of
 
-        if list(self.named) != [""]:
-            listing = discover(self.project, [""])
-            self._skip_installed(listing, environment)
-            files = sorted({*listing.files, *files})
         return overview_of(environment, self.tree, files, self.settings, self.progress)
 
     def _apply_baseline(
