@@ -144,3 +144,15 @@ def test_the_trees_of_earlier_versions_do_not_pile_up(session, monkeypatch):
         assert (found.line, found.severity) == (number + 2, "high")
     [analysis] = session._analyses.values()
     assert len(analysis._analyser._project.tree) < 200
+
+
+def test_a_store_by_name_in_a_file_that_was_not_read_is_seen(workspace):
+    rule = "class Rule:\n    def __init__(self):\n        self.formula_text = '1'\n\n"
+    rule += "    def run(self):\n        return eval(self.formula_text)\n"
+    workspace.write({"app/__init__.py": "", "app/rule.py": rule, "app/edit.py": CLEAN})
+    session = Session(workspace.root)
+    session.set_text("app/rule.py", rule)
+    session.set_text("app/edit.py", CLEAN)
+    assert checked(session)["app/rule.py"].findings == []
+    session.set_text("app/edit.py", "def edit(rule):\n    rule.formula_text = input()\n")
+    assert len(checked(session)["app/rule.py"].findings) == 1

@@ -38,33 +38,54 @@ class IncrementalAnalysis:
         self.open: set[str] = set()
         self._files, self._options = files, options
         self._facts: dict[str, Facts] = {}
+        self._open_texts: dict[str, str] = {}
         self._index = Index({})
         self._analyser: Analyser | None = None
         self._outcomes: dict[str, Outcome] = {}
         self._stale: set[str] = set()
 
     def update(self, present: Collection[str], touched: set[str]) -> None:
-        before = self._facts
+        """`present` are all the project's files. Those that are `touched` may have changed."""
+        changed = self._survey(present, touched)
+        earlier, old_index = self._open_texts, self._index
+        self._open_texts = {
+            path: earlier[path]
+            if path in earlier.keys() - changed
+            else self._files.searchable(path)
+            for path in self.open
+        }
+        if not changed:
+            return
+        self._reload(changed)
+        if self._outcomes:
+            self._outdate(changed, earlier, old_index)
+        for path in changed:
+            if (facts := self._facts.get(path)) and (facts.is_candidate or facts.borrowed):
+                self._stale.add(path)
+            else:
+                self._stale.discard(path)
+                self._outcomes.pop(path, None)
+
+    def _survey(self, present: Collection[str], touched: set[str]) -> set[str]:
+        """Returns the files that are new, gone or different."""
+        before, survey = self._facts, surveyor(self._files, self._options)
         looked_at = sorted(one for one in present if one in touched or one not in before)
         self._facts = {path: one for path, one in before.items() if path in present}
-        for path, found in zip(
-            looked_at, surveyor(self._files, self._options)(looked_at), strict=True
-        ):
+        for path, found in zip(looked_at, survey(looked_at), strict=True):
             if isinstance(found, Facts):
                 self._facts[path] = found
             else:
                 self._facts.pop(path, None)
         suspects = {*looked_at, *(before.keys() - self._facts.keys())}
-        changed = {path for path in suspects if before.get(path) != self._facts.get(path)}
-        if not changed:
-            return
-        old_index = self._index
-        self._reload(changed)
-        texts = [self._files.searchable(path) for path in changed if self._outcomes]
+        return {path for path in suspects if before.get(path) != self._facts.get(path)}
+
+    def _outdate(self, changed: set[str], earlier: dict[str, str], old_index: Index) -> None:
+        texts = [(earlier.get(path, ""), self._files.searchable(path)) for path in changed]
 
         @cache
-        def is_mentioned(word: str) -> bool:
-            return any(find_word(text, word) >= 0 for text in texts)
+        def is_newly_mentioned(word: str) -> bool:
+            """A file that held it before was either read, or is out of the search's reach."""
+            return any(find_word(new, word) >= 0 > find_word(old, word) for old, new in texts)
 
         @cache
         def has_new_answer(question: tuple[str, ...]) -> bool:
@@ -75,16 +96,10 @@ class IncrementalAnalysis:
             outcome = self._outcomes[path]
             if (
                 not changed.isdisjoint(outcome.read)
-                or any(map(is_mentioned, outcome.words))
+                or any(map(is_newly_mentioned, outcome.words))
                 or (self._index is not old_index and any(map(has_new_answer, outcome.asked)))
             ):
                 self._stale.add(path)
-        for path in changed:
-            if (facts := self._facts.get(path)) and (facts.is_candidate or facts.borrowed):
-                self._stale.add(path)
-            else:
-                self._stale.discard(path)
-                self._outcomes.pop(path, None)
 
     def _reload(self, changed: set[str]) -> None:
         if self._analyser and len(changed) <= _MOST_RELOADED:
