@@ -36,6 +36,9 @@ def words_in(flow: Flow, listed: cst.CSTNode | None, depth: int = 0) -> list[str
 
 def items_of(flow: Flow, listed: cst.CSTNode) -> list[cst.CSTNode]:
     """Callers in other files are looked for only where the list's own file does not fill it."""
+    made = flow.constant(listed)
+    if made and (isinstance(made, nodes.Text) or nodes.called_name(made) == "compile"):
+        return [made]
     if not flow.crosses_files:
         return flow.items(listed)
     return (flow if has_given_items(flow.in_file, listed) else flow.in_file).items(listed)
