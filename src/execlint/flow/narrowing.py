@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import libcst as cst
 
+from execlint.flow.containers import Literal
 from execlint.flow.entries import sources_via
 from execlint.flow.questions import Flow
 from execlint.flow.ref import Mode, Ref
@@ -42,15 +43,23 @@ def _choices(
         return []
     if equal:
         return [ref.to(found[1]), *since] if _is_literal(found[1]) else []
-    tables = flow.near.ends(found[1])
-    if tables and all(not one.path and flow.is_allocation(one) for one in tables):
-        return [ref.to(found[1], (EACH,)), *since]
     ends = flow.near.ends(found[1], (EACH,))
-    if ends and all(not one.path and _is_literal(one.node) for one in ends):
+    if _is_sieve(flow, ref, ends):
+        return []
+    is_own = all(isinstance(one.node, Literal) for one in flow.near.ends(found[1]) or [ref])
+    if is_own or (ends and all(not one.path and _is_literal(one.node) for one in ends)):
         return [ref.to(found[1], (EACH,)), *since]
     if ends and all(_is_library_table(flow, one) for one in ends):
         return [ref.to(found[1], mode=Mode.FIXED), *since]
     return []
+
+
+def _is_sieve(flow: Flow, ref: Ref, allowed: list[Ref]) -> bool:
+    """Whether a loop tests characters, of which any text can be put together again."""
+    bindings = flow.scopes.reaching(ref.node).bindings if isinstance(ref.node, cst.Name) else ()
+    is_looped = any(isinstance(one.owner, cst.For | cst.CompFor) for one in bindings)
+    texts = [(nodes.string_value(one.node), one.path) for one in allowed]
+    return is_looped and any(text and (path or len(text) == 1) for text, path in texts)
 
 
 def _matched(flow: Flow, ref: Ref) -> list[Ref] | None:

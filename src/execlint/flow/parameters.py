@@ -93,7 +93,8 @@ class Parameters:
             given = site.given_to(function, parameter, key)
             needs_default |= not given or bool(given[0].path)
             yield from (ref.given(site, one, path[bool(parameter.star) :]) for one in given)
-            if site.node is not ref.node and not isinstance(site.node, cst.Call | cst.Decorator):
+            is_missing = not (given or parameter.star or parameter.default)
+            if is_missing or not isinstance(site.node, cst.Call | cst.Decorator):
                 yield ref.lost()
         if parameter.default and needs_default:
             yield ref.within(ref.stack and ref.stack.closure, parameter.default)

@@ -162,8 +162,10 @@ class Readers:
         )
         pairs = filter(None, map(self._reflected, names))
         found = (self if everywhere else self.flow.in_file.readers)._matched(owner, "", pairs)
+        # Any object may be given to such a call, so only those beside the class are doubted.
+        near = homes if isinstance(owner, cst.ClassDef) else []
         kept = (
-            one for one in found.found.items() if not one[1] or self.tree.module(one[0]) in homes
+            one for one in found.found.items() if not one[1] or self.tree.module(one[0]) in near
         )
         return Places(dict(kept), True)
 

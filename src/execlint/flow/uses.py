@@ -322,7 +322,9 @@ class Uses:
         if frame := ref.frame_of(function):
             sites = [frame.site]
         elif isinstance(function, cst.FunctionDef) and nodes.is_property(function):
-            yield from self._defined(ref.within(None, function, path))
+            owner = self.tree.class_of(function)
+            read = ref.within(None, function)
+            yield from self.attribute(read, owner, function.name.value, path) if owner else ()
             return
         else:
             usage = self.flow.lesser.usage(function, ref.stack)
