@@ -179,6 +179,12 @@ def test_each_part_of_a_namespace_package_has_its_own_name(workspace, site):
     assert (finding.dependency.name, finding.dependency.version) == ("acme-core", "2.5")
 
 
+def test_a_shared_folder_of_scripts_does_not_join_packages(site):
+    install(site, "calc", {"calc.py": SAFE, "bin/calc": ""})
+    install(site, "other", {"other.py": RUNS, "bin/other.py": RUNS})
+    assert [(one.name, one.unreached) for one in check(site).packages.read] == [("calc", ())]
+
+
 def test_packages_that_import_each_other_are_followed(site):
     front = "import back\ndef run(text):\n    back.on(text)\ndef last(code):\n    exec(code)\n"
     install(site, "calc", {"calc.py": front})

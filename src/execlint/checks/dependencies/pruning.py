@@ -159,5 +159,5 @@ def _is_unnamed(part: Selector) -> bool:
 def _is_made_up(part: Selector) -> bool:
     """An attribute of any name, or a position that a wrapper which calls itself keeps shifting."""
     if isinstance(part, Field):
-        return part.name == "*"
+        return part is Field("*")
     return isinstance(part, Item) and isinstance(part.key, int) and part.key > MAX_POSITION

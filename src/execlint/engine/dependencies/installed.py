@@ -164,9 +164,9 @@ def _claim(folder: str, present: set[str]) -> _Claim:
 
 def _share(top: str, claim: _Claim, owners: list[_Claim]) -> list[str]:
     """Its part of a namespace package: the highest folders that hold nothing of another's."""
-    files = claim.files_under(top) if len(owners) > 1 else []
-    if not files:
+    if len(owners) == 1 or "." in top or not claim.record:
         return [top]
+    files = claim.files_under(top)
     others = Counter(
         folder
         for other in owners

@@ -17,6 +17,7 @@ from execlint.syntax.words import Imports
 MAX_PACKAGES_PASSED = 5
 """How many packages a text can go through, the one that runs it included."""
 _FILES_PER_TASK = 16
+_LARGE_PACKAGE = 1000
 
 Progress = Callable[[int, int], None]
 
@@ -58,7 +59,8 @@ class Reader:
                     self.is_repeatable = False
                     survey = Survey("", {}, [], [], [survey.reason])
                 # The other parts of a namespace package can be imported by relative names.
-                imported.update(survey.imported, package.top_names)
+                shared = (path.partition("/")[0] for path, _ in package.roots if "/" in path)
+                imported.update(survey.imported, shared)
                 self._advance()
                 yield Reading(package, contents[package], survey)
 
@@ -73,7 +75,9 @@ class Reader:
             if known := self._store.get(*key):
                 lessons[reading.package] = Lesson([Entry(*one) for one in known[0]], *known[1:])
                 continue
-            size = _FILES_PER_TASK * (8 if entries else 1)
+            # Searches take longer in a large package, and a task has a time limit.
+            is_large = len(reading.survey.files) > _LARGE_PACKAGE
+            size = _FILES_PER_TASK * (8 if entries else 1) // (2 if is_large else 1)
             parts = (paths[first : first + size] for first in range(0, len(paths), size))
             tasks += [Task(reading.package, reading.survey.files, one, entries) for one in parts]
         learnt, troubled = self._answers(tasks)
