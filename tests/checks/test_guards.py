@@ -35,6 +35,21 @@ def test_a_closed_check_says_what_is_left():
     assert {one.code for one in closed if "huge numbers" not in one.message} == {"XEC204"}
 
 
+def test_a_builtin_that_is_mapped_to_none_is_not_said_to_be_open():
+    code = b"def f(c):\n    exec(c, {'__builtins__': {'open': None, 'eval': None, 'vars': vars}})\n"
+    sink, guard = sorted(analysed({"a.py": code}), key=lambda one: one.code)
+    assert "builtins (vars)" in guard.still_open
+    assert sink.still_open == guard.still_open
+
+
+def test_a_check_that_can_be_avoided_says_so_and_blocks_nothing():
+    found = [
+        one for one in guards(findings("guards/ways_round.py")) if "only digits" in one.message
+    ]
+    assert found
+    assert all("without passing it" in one.message and len(one.leaves_open) == 6 for one in found)
+
+
 def test_each_guard_says_that_a_longer_list_is_no_cure():
     found = guards(findings("guards/denylists.py"))
     assert found
@@ -51,6 +66,8 @@ def test_words_that_sandboxes_screen_for(word):
     assert is_dangerous(word)
 
 
-@pytest.mark.parametrize("word", ["import pandas", "__main__", "cost", "```python"])
+@pytest.mark.parametrize(
+    "word", ["import pandas", "from typing import ", "__UNSET__", "__main__", "cost", "```python"]
+)
 def test_words_that_tools_tidy_away(word):
     assert not is_dangerous(word)

@@ -44,7 +44,9 @@ def guards_of(flow: Flow, exposure: Exposure) -> Guards:
     route = route_of(flow, exposure)
     contexts = Contexts(flow, [exposure.sink.node, *route.values()])
     reads = reads_before_the_run(contexts, route)
-    starts = (Subject(node, path, context=context) for node, path, context in reads)
+    starts = (
+        Subject(node, path, context=context, is_whole=not path) for node, path, context in reads
+    )
     subjects = subjects_from(contexts, starts)
     outcomes = Outcomes(contexts, {one.node for one in exposure.trace.steps})
     totality = Totality(outcomes, exposure, {one.node for one in subjects})
@@ -59,22 +61,13 @@ def guards_of(flow: Flow, exposure: Exposure) -> Guards:
     libraries, namespaces = [*_library_guards(exposure)], [*namespace_guards(flow, exposure)]
     embedded = list(embedded_guards(flow, exposure, lambda one: guards_of(flow, one).each))
     found: dict[object, Guard] = {}
-    for guard in (
-        *tests,
-        *libraries,
-        *namespaces,
-        *patch_guards(flow, route, exposure),
-        *embedded,
-    ):
+    patches = patch_guards(flow, route, exposure)
+    for guard in (*tests, *libraries, *namespaces, *patches, *embedded):
         found.setdefault((guard.code, guard.node), guard)
     if not found:
         return Guards([])
-    in_force = [
-        *libraries,
-        *embedded,
-        *(one for one in tests if is_closed or _is_in_force(totality, one)),
-    ]
-    blocked = escape_routes.union(one.blocks for one in in_force)
+    applied = (one for one in tests if is_closed or _is_in_force(totality, one))
+    blocked = escape_routes.union(one.blocks for one in (*libraries, *embedded, *applied))
     # The text runs in one namespace or another, so only what all of them withhold is withheld.
     withheld = [one.blocks for one in namespaces if not isinstance(one.node, cst.FunctionDef)]
     blocked |= frozenset.intersection(*withheld) if withheld else frozenset()

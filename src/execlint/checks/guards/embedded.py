@@ -22,9 +22,7 @@ _SINKS = ("eval", "exec")
 
 
 def embedded_guards(
-    flow: Flow,
-    exposure: Exposure,
-    guards_of: Callable[[Exposure], list[Guard]],
+    flow: Flow, exposure: Exposure, guards_of: Callable[[Exposure], list[Guard]]
 ) -> Iterator[Guard]:
     """They are reported at the function that holds the template, where a comment can stand."""
     tree = flow.tree

@@ -18,8 +18,8 @@ from execlint.checks.guards.name_checks import blocked_names, parameter_checks
 from execlint.checks.guards.node_kinds import kind_tests
 from execlint.checks.guards.subjects import Part
 from execlint.checks.guards.vetting import vetting_functions
-from execlint.checks.prose import listed
 from execlint.checks.route import route
+from execlint.checks.sentences import listed
 from execlint.finding import Finding, Origin, Severity
 from execlint.flow.calls import Given
 from execlint.flow.narrowing import narrowed

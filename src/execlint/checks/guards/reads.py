@@ -28,12 +28,12 @@ def route_of(flow: Flow, exposure: Exposure) -> dict[Ref, cst.CSTNode]:
     indirect |= Mode.IDENTIFIER if exposure.trace.generates else Mode.PLAIN
     steps = (one for one in exposure.trace.steps if not one.mode & indirect)
     same = [one for one in islice(steps, MAX_STEPS) if _is_same_code(flow, one)]
-    texts = islice((one for one in same if _is_text(flow.tree, one)), MAX_TEXTS)
+    texts = islice((one for one in same if is_text(flow.tree, one)), MAX_TEXTS)
     holders = islice((one for one in same if _is_holder(flow, one)), MAX_HOLDERS)
     return {step: exit_of(flow.tree, step, exposure.sink.node) for step in (*texts, *holders)}
 
 
-def _is_text(tree: Tree, step: Ref) -> bool:
+def is_text(tree: Tree, step: Ref) -> bool:
     """It may be taken apart on the way, by a loop over its characters or lines."""
     is_looped_over = getattr(tree.parent(step.node), "iter", None) is step.node
     return not step.path or (step.path == (EACH,) and is_looped_over)
@@ -85,7 +85,7 @@ def exit_of(tree: Tree, step: Ref, sink: cst.CSTNode) -> cst.CSTNode:
 def reads_before_the_run(contexts: Contexts, route: dict[Ref, cst.CSTNode]) -> Iterator[Move]:
     flow = contexts.flow
     for step, run in route.items():
-        node, path = step.node, () if _is_text(flow.tree, step) else step.path
+        node, path = step.node, () if is_text(flow.tree, step) else step.path
         in_helper = step.stack is not None and not isinstance(run, cst.BaseExpression)
         if isinstance(node, cst.Attribute):
             yield from _by_its_object(contexts, node, Context(node, run, (), in_helper))

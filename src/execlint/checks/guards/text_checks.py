@@ -19,7 +19,7 @@ from execlint.checks.guards.outcomes import Outcome
 from execlint.checks.guards.subjects import Part, Subject
 from execlint.checks.guards.totality import Totality
 from execlint.checks.guards.word_lists import is_dangerous, lists_harmful_calls, removes, words_in
-from execlint.checks.prose import listed
+from execlint.checks.sentences import listed
 from execlint.syntax import nodes
 from execlint.syntax.conditions import membership
 from execlint.syntax.tree import find, walk

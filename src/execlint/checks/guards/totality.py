@@ -13,7 +13,7 @@ from execlint.checks.guards.contexts import Context
 from execlint.checks.guards.effects import Effect
 from execlint.checks.guards.guard import Check
 from execlint.checks.guards.outcomes import Outcomes
-from execlint.checks.guards.reads import exit_of, same_values
+from execlint.checks.guards.reads import exit_of, is_text, same_values
 from execlint.finding import Origin
 from execlint.flow.ref import Mode, Ref
 from execlint.syntax import nodes
@@ -79,19 +79,14 @@ class Totality:
             return
         for statement in nodes.statements(block):
             is_earlier = tree.end(statement) <= tree.start(child)
-            for jump in (
-                self.outcomes.effects.accepting_jumps(statement, context)
-                if is_earlier or loop
-                else ()
-            ):
-                if not (run and isinstance(jump, cst.Return)):
-                    yield from [jump] * (is_earlier or not isinstance(jump, cst.Continue))
+            jumps = self.outcomes.effects.accepting_jumps(statement, context)
+            for jump in jumps if is_earlier or loop else ():
+                is_harmless = type(jump) is cst.Continue and not is_earlier
+                if not is_harmless and not (run and type(jump) is cst.Return):
+                    yield jump
 
     def _is_fair(self, jump: cst.CSTNode, its_list: Collection[cst.CSTNode]) -> bool:
-        """It is taken for something on the list, for no text, or for text that does not parse."""
-        handler = self.tree.enclosing(jump, cst.ExceptHandler)
-        if handler and nodes.last_name(handler.type) == "SyntaxError":
-            return True
+        """Whether it is taken only for something on the list, or for no text at all."""
         if not isinstance(jump, cst.Continue) and self.tree.enclosing(jump, cst.For):
             return False
         is_a_case = bool(its_list and self.tree.enclosing(jump, cst.MatchCase))
@@ -119,12 +114,13 @@ class Totality:
             return is_listed or (is_for_any_text and parent.test in self.seen) or refuses(other)
         if isinstance(parent, cst.For | cst.While) and child is parent.body:
             over = parent.iter if isinstance(parent, cst.For) else parent.test
-            return its_list is None or over in self.seen or self._is_each_value(parent, context)
+            return its_list is None or over in self.seen
         if isinstance(parent, cst.Try) and child in (parent.body, parent.orelse):
             run = context.run if not context.calls else None
             inside = (parent.body, parent.orelse)
             return any(one and run and self.tree.contains(one, run) for one in inside) or all(
-                nodes.last_name(one.type) == "SyntaxError" or refuses(one.body)
+                # `eval` takes some text that `ast.parse` does not, such as an indented line.
+                refuses(one.body) or (its_list is None and nodes.dotted(one.type) == "SyntaxError")
                 for one in parent.handlers
             )
         if isinstance(parent, cst.With):
@@ -132,10 +128,6 @@ class Totality:
         # An operand that can be skipped has already made the outcome conditional.
         is_within = isinstance(parent, cst.BaseExpression | cst.FunctionDef | cst.Match)
         return is_within or always_runs(child, parent)
-
-    def _is_each_value(self, loop: cst.CSTNode, context: Context) -> bool:
-        """Whether the run stands in the same round of the loop."""
-        return bool(context.run and not context.calls and self.tree.contains(loop, context.run))
 
     def cover_every_path(self, checks: Iterable[Check]) -> bool:
         """Whether no outside text reaches the sink without passing one of them."""
@@ -147,7 +139,7 @@ class Totality:
 
     def _passed(self, check: Check) -> Iterator[Ref]:
         """The values on the route that are known to have passed it."""
-        context, sink = check.context, self.exposure.sink.node
+        context = check.context
         is_sieve = check.outcome.effect is Effect.DROPS and not context.calls
         read = check.subject.node if is_sieve else context.read
         same = {read, *same_values(self.flow, read)}
@@ -160,10 +152,25 @@ class Totality:
                 needed = atoms(check.test, not check.outcome.refuses_when)  # type: ignore[arg-type]
                 is_passed = set(needed) <= set(self.flow.control.conditions(step.node))
             else:
-                is_passed = context.run in (None, exit_of(self.tree, step, sink))
+                is_passed = self._leaves_by_the_run(step, check)
             decoders = guard_list("decode")
             if is_passed and not any(nodes.called_name(o.node) in decoders for o in step.trail()):
                 yield step
+
+    def _leaves_by_the_run(self, step: Ref, check: Check) -> bool:
+        tree, sink, context = self.tree, self.exposure.sink.node, check.context
+        if context.run not in (None, exit_of(tree, step, sink)):
+            return False
+        if not check.is_total:
+            return True
+        # A list or an object can be added to after the check.
+        if not is_text(tree, step):
+            return False
+        # What is taken from the text before the check may also leave by another way.
+        frame = tree.frame(step.node)
+        near = (one for one in self.exposure.trace.steps if tree.frame(one.node) is frame)
+        is_later = context.run is None or self.flow.control.in_order(context.read, step.node)
+        return is_later or all(exit_of(tree, one, sink) is context.run for one in near)
 
     def _sieves(self, check: Check) -> list[cst.CSTNode]:
         """The `filter` call that it is the test of."""
@@ -171,10 +178,15 @@ class Totality:
         return [call] if call and nodes.called_name(call) == "filter" else []
 
     def _is_unchanged(self, value: cst.CSTNode, read: cst.CSTNode) -> bool:
-        """False where the variable can be assigned again between the check and the run."""
+        """False where the variable can be assigned again or added to between the check and the run."""
+        tree, scopes = self.tree, self.flow.scopes
+        for other in same_values(self.flow, value):
+            parent = tree.parent(other)
+            is_item = isinstance(parent, cst.Subscript) and scopes.binding(parent)
+            is_filled = is_item or nodes.last_name(parent) in guard_list("collect")
+            is_changed = is_filled or isinstance(parent, cst.AssignTarget)
+            if is_changed and self.flow.control.in_order(read, other):
+                return False
         if not isinstance(value, cst.Name) or not isinstance(read, cst.Name):
-            others = same_values(self.flow, value)
-            stores = [one for one in others if isinstance(self.tree.parent(one), cst.AssignTarget)]
-            return not any(self.flow.control.in_order(read, one) for one in stores)
-        reaching = self.flow.scopes.reaching
-        return {*reaching(value).bindings} <= {*reaching(read).bindings}
+            return True
+        return {*scopes.reaching(value).bindings} <= {*scopes.reaching(read).bindings}

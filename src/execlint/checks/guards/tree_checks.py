@@ -24,7 +24,7 @@ from execlint.checks.guards.outcomes import Outcome
 from execlint.checks.guards.reduced_builtins import inserted_checks
 from execlint.checks.guards.subjects import Part, Subject
 from execlint.checks.guards.totality import Totality
-from execlint.checks.prose import listed
+from execlint.checks.sentences import listed
 from execlint.syntax import nodes
 from execlint.syntax.tree import Tree, find
 

@@ -16,7 +16,7 @@ from execlint.checks.isolation.guest_code import Inside
 from execlint.checks.isolation.isolation_finding import isolation_finding
 from execlint.checks.isolation.sdk_options import SDK, SESSION, call_options, session_options
 from execlint.checks.isolation.walls import Gap, Options
-from execlint.checks.prose import listed
+from execlint.checks.sentences import listed
 from execlint.checks.sinks import Sink
 from execlint.finding import Finding, Origin, Severity
 from execlint.flow.calls import CallSite, Given

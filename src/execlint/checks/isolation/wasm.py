@@ -11,7 +11,7 @@ from execlint.checks.checked_file import CheckedFile
 from execlint.checks.isolation.capsule_tasks import never_entered
 from execlint.checks.isolation.host_access import host_path, is_each_variable
 from execlint.checks.isolation.isolation_finding import isolation_finding
-from execlint.checks.prose import listed
+from execlint.checks.sentences import listed
 from execlint.finding import Finding
 from execlint.flow.calls import Given, direct
 from execlint.flow.origins import trace
