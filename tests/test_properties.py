@@ -21,8 +21,8 @@ from execlint.source.decoding import decode
 FILES = {
     path: one.read_bytes()
     for one in sorted(FIXTURES.rglob("*.py"))
-    # Those hold an environment, which a check of the whole tree passes over.
-    if not (path := one.relative_to(FIXTURES).as_posix()).startswith("dependencies/")
+    # Those need `--dependencies`, and an environment to read.
+    if not re.match("dependencies/|examples/XEC106", path := one.relative_to(FIXTURES).as_posix())
 }
 
 
