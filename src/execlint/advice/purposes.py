@@ -228,6 +228,12 @@ def _runs_programs(clues: Clues) -> Purpose | None:
 def _by_calls(clues: Clues) -> Purpose | None:
     """One call at a time, of the program's own functions or of an object's methods."""
     said, uses, examples = clues.words, clues.result.uses, clues.text.examples
+    frame = clues.tree.frame(clues.sink.node)
+    here = (one for one in clues.result.places if clues.tree.frame(one) is frame)
+    # A model's layer is callable too, so only a call on the spot says that the text is a name.
+    is_component = said.text & known.COMPONENT and not said.text & known.NAME
+    if is_component and not examples and not any(map(clues.tree.call_of, here)):
+        return None if uses & ~(Use.CALLED | Use.OBJECT) else Purpose("call")
     if uses & (Use.NUMBER | Use.COMPUTED | Use.CALLED) or said.everywhere & known.CALCULATOR:
         return None
     if examples:
@@ -235,9 +241,8 @@ def _by_calls(clues: Clues) -> Purpose | None:
         is_offered = any(clues.home(one) or one in clues.namespace.names for one in roots)
         return Purpose("call") if is_offered and all(map(is_call, examples)) else None
     kinds = {kind_of(clues.flow, one.value) for one in clues.namespace.entries}
-    is_component = clues.origin not in _FROM_AGENT and said.text & known.COMPONENT
     is_dropped = kinds and isinstance(clues.tree.parent(clues.sink.node), cst.Expr)
-    if said.text & known.CALL or is_dropped or (is_component and not uses):
+    if said.text & known.CALL or is_dropped:
         return Purpose("call")
     is_tools = kinds == {Kind.FUNCTION} and not clues.namespace.names & known.MATHS
     is_own = all(clues.home(one.key) for one in clues.namespace.entries)
