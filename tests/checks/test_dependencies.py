@@ -62,7 +62,7 @@ def test_the_route_goes_on_to_the_package_that_runs_the_text():
 def test_a_guard_in_the_package_is_on_the_route_and_is_no_finding():
     route = finding_on("pricing.screened(text)").dependency.route
     assert [(one.path, one.line) for one in route if one.role == "guard"] == [
-        ("pricing/guarded.py", 8)
+        ("pricing/guarded.py", 11)
     ]
     assert {one.path for one in checked().findings} <= set(FILES)
 
@@ -86,7 +86,7 @@ def test_json_has_the_route_and_the_packages(workspace):
     done = workspace.cli("check", "--dependencies", "--environment", str(SITE), "--format", "json")
     report = json.loads(done.out)
     [finding], [package] = report["findings"], report["packages"]["read"]
-    sink = {"path": "pricing/guarded.py", "line": 10}
+    sink = {"path": "pricing/guarded.py", "line": 13}
     assert finding["dependency"] == {"name": "pricing", "version": "1.4", **sink}
     assert [one["role"] for one in finding["related"]] == ["source", "step", "guard", "sink"]
     unreached = [{key: one[key] for key in sink} for one in package["unreached"]]

@@ -34,6 +34,8 @@ class Condition(NamedTuple):
     holds: bool
     by_default: bool
     """Whether the text is run if the argument is left out."""
+    on_constructor: bool = False
+    """It is given where the object is made, whose method takes the text."""
 
 
 @dataclass(frozen=True)

@@ -2,52 +2,89 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import libcst as cst
 
 from execlint.catalog.learnt import Condition, Constant
 from execlint.checks.dependencies.paths import place_of
-from execlint.flow.calls import CallSite
+from execlint.checks.exposure import Exposure
+from execlint.checks.sinks import Sink
+from execlint.flow.calls import CallSite, direct
+from execlint.flow.origins import Trace
 from execlint.flow.questions import Flow
 from execlint.flow.ref import Mode, Ref
 from execlint.syntax import nodes
+from execlint.syntax.conditions import Condition as Test
 from execlint.syntax.conditions import equality, membership
 
 
-def conditions_on(flow: Flow, end: Ref) -> tuple[Condition, ...]:
-    """The tests along a route that read another parameter of the function at which it starts."""
+def conditions_on(
+    flow: Flow, end: Ref, exposure: Exposure, kind: cst.ClassDef | None
+) -> tuple[Condition, ...]:
+    """The tests along a route that read another argument of its first call, or of `kind()`."""
     if not isinstance(end.node, cst.Param):
         return ()
     function = flow.tree.function_of(end.node)
-    others = [one for one in nodes.parameters(function) if one is not end.node and not one.star]
+    constructor = flow.classes.method(kind, "__init__") if kind else None
+    declared = (
+        one for each in {function, constructor or function} for one in nodes.parameters(each)
+    )
+    others = [one for one in declared if one is not end.node and not one.star]
     statements = {flow.tree.statement(one.node): one.node for one in end.trail() if not one.stack}
-    inside = (one for one in statements.values() if isinstance(one, cst.BaseExpression))
-    tests = dict.fromkeys(test for one in inside if others for test in flow.control.conditions(one))
-    return tuple(dict.fromkeys(_conditions(flow, tests, others)))
+    inside = [one for one in statements.values() if isinstance(one, cst.BaseExpression)]
+    on_route, at_choice = (
+        dict.fromkeys(test for one in places for test in flow.control.conditions(one))
+        for places in ((inside, _chosen_at(flow, exposure.sink)) if others else ((), ()))
+    )
+    found = (
+        condition._replace(on_constructor=flow.tree.function_of(parameter) is not function)
+        for test in on_route | at_choice
+        for parameter, condition in _conditions(flow, test, others)
+        if test in at_choice or _is_on_every_route(flow, test, end, exposure.trace)
+    )
+    return tuple(dict.fromkeys(found))
+
+
+def _is_on_every_route(flow: Flow, test: Test, end: Ref, traced: Trace) -> bool:
+    frame = flow.tree.frame(test[0])
+    near = (one for one in traced.steps if isinstance(one.node, cst.BaseExpression))
+    under = {
+        one
+        for one in near
+        if flow.tree.frame(one.node) is frame and test in flow.control.conditions(one.node)
+    }
+    return all(one.step.node is not end.node for one in traced.leaves_avoiding(under))
+
+
+def _chosen_at(flow: Flow, sink: Sink) -> list[cst.CSTNode]:
+    """Where what is called comes to be the sink, as in `eval if trusted else literal_eval`."""
+    if sink.call is None:
+        return []
+    holder = nodes.receiver(sink.call)
+    member = f".{nodes.called_name(sink.call)}" if holder else ""
+    values = flow.values(holder or sink.call.func, callers=False)
+    found = [one for one in values if sink.model.matches(name + member for name in flow.names(one))]
+    return found if len(found) == 1 else []
 
 
 def _conditions(
-    flow: Flow, tests: Iterable[tuple[cst.BaseExpression, bool]], parameters: list[cst.Param]
-) -> Iterator[Condition]:
-    for test, holds in tests:
-        subject = (equality(test) or membership(test) or [test])[0]
-        if not isinstance(subject, cst.Name | cst.Attribute):
-            continue
-        ends = [one for one in flow.ends(subject, callers=False) if not one.path]
-        for parameter in (one.node for one in ends if one.node in parameters):
-            values, is_true = _compared_with(flow, test)
-            if values is None:
-                break
-            assert isinstance(parameter, cst.Param)
-            # Anything that the package can put in its place may pass the test.
-            rest = {one.node for one in ends if not isinstance(one.node, cst.Param)}
-            defaults = {one.node.default for one in ends if isinstance(one.node, cst.Param)}
-            condition = Condition(place_of(flow, parameter), values, holds == is_true, True)
-            if all(_passes(condition, one) is False for one in rest - defaults):
-                yield condition._replace(
-                    by_default=_passes(condition, parameter.default) is not False
-                )
+    flow: Flow, tested: Test, parameters: list[cst.Param]
+) -> Iterator[tuple[cst.Param, Condition]]:
+    test, holds = tested
+    subject = (equality(test) or membership(test) or [test])[0]
+    if not isinstance(subject, cst.Name | cst.Attribute):
+        return
+    ends = [one.node for one in flow.ends(subject, callers=False) if not one.path]
+    given = [one for one in ends if isinstance(one, cst.Param)]
+    for parameter in (one for one in given if one in parameters):
+        values, is_true = _compared_with(flow, test)
+        condition = Condition(place_of(flow, parameter), values or (), holds == is_true, True)
+        # Anything that the package can put in its place may pass the test.
+        rest = {*ends} - {*given} - {one.default for one in given}
+        if values is not None and all(_passes(condition, one) is False for one in rest):
+            by_default = _passes(condition, parameter.default) is not False
+            yield parameter, condition._replace(by_default=by_default)
 
 
 def _compared_with(
@@ -82,6 +119,30 @@ def _passes(condition: Condition, value: cst.CSTNode | None) -> bool | None:
 
 def is_met(flow: Flow, site: CallSite, condition: Condition) -> bool | None:
     """Nothing where the argument could not be read."""
+    if not condition.on_constructor:
+        return _is_met_by(flow, site, condition)
+    callee = getattr(site.node, "func", None)
+    holder = callee.value if isinstance(callee, cst.Attribute) else callee
+    verdicts = {
+        _is_met_by(flow, direct(call), condition) if (call := _construction(flow, end)) else None
+        for end in (flow.ends(holder) if holder else ())
+    }
+    return _together(verdicts)
+
+
+def _construction(flow: Flow, end: Ref) -> cst.Call | None:
+    """Of a package's class. A factory, or the project's subclass, may take other arguments."""
+    call = end.node
+    if not isinstance(call, cst.Call) or end.path or flow.functions(call.func):
+        return None
+    return call if nodes.called_name(call)[:1].isupper() else None
+
+
+def _together(verdicts: set[bool | None]) -> bool | None:
+    return True if True in verdicts else False if verdicts == {False} else None
+
+
+def _is_met_by(flow: Flow, site: CallSite, condition: Condition) -> bool | None:
     position, keyword = condition.place
     given = site.argument(position, *filter(None, [keyword]))
     verdicts: set[bool | None] = {condition.by_default} if not given or given[0].path else set()
@@ -90,4 +151,4 @@ def is_met(flow: Flow, site: CallSite, condition: Condition) -> bool | None:
             verdicts.add(_passes(condition, end.node))
         elif any(not one.path for one in end.trail()):
             verdicts.add(None)
-    return True if True in verdicts else False if verdicts == {False} else None
+    return _together(verdicts)

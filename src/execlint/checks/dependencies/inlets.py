@@ -244,7 +244,10 @@ class _SinkInPackage:
         last = places.related(tree, role, sink.node, f"{verb} {sink.name}")  # type: ignore[arg-type]
         way = (*map(_short, (*steps, *guards, last)), *beyond)
         with self.store.allowance(QUESTIONS_PER_STEP // 4):
-            inlet = replace(inlet, conditions=conditions_on(self.flow, end))
+            inlet = replace(
+                inlet,
+                conditions=conditions_on(self.flow, end, self.exposure, self.pruning.class_at(end)),
+            )
         return replace(
             inlet,
             dependency=replace(inlet.dependency, route=way),
