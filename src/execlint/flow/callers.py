@@ -103,7 +103,7 @@ def _joined(*usages: Usage) -> Usage:
 
 def calls_of(flow: Flow, starts: Iterable[Ref]) -> Usage:
     """Where the callable values at `starts` are called."""
-    onward = search(starts, flow.uses)
+    onward = search(starts, flow.uses.bounded())
     found = Usage([], [], onward.complete, {}, [])
     for ref in onward.steps:
         if not ref.path and Mode.LOST not in ref.mode:
@@ -168,4 +168,4 @@ def _call_at(flow: Flow, ref: Ref) -> tuple[CallSite | None, bool]:
 
 
 def onward(flow: Flow, node: cst.CSTNode, path: Path, stack: Frame | None) -> Answer:
-    return search([Ref(node, path, stack=stack)], flow.uses)
+    return search([Ref(node, path, stack=stack)], flow.uses.bounded())

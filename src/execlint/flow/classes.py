@@ -18,7 +18,7 @@ from execlint.syntax.tree import Function
 if TYPE_CHECKING:
     from execlint.flow.questions import Flow
 
-MAX_SUBCLASSES = 100
+MAX_SUBCLASSES = 60
 
 
 class Classes:
@@ -43,6 +43,9 @@ class Classes:
 
     def outside_bases(self, definition: cst.ClassDef) -> list[External | Alias]:
         """Its library bases, and the names that the project's own were imported by."""
+        return self.store.query(self.flow.near.classes._outside_bases, (definition,), [])
+
+    def _outside_bases(self, definition: cst.ClassDef) -> list[External | Alias]:
         bases = (base for one in self.lineage(definition) for base in self._bases(one))
         return [base for base in bases if isinstance(base, External | Alias)]
 
@@ -120,6 +123,9 @@ class Classes:
 
     def method(self, definition: cst.ClassDef, name: str) -> Function | None:
         """The nearest `def` of a name."""
+        return self.store.query(self.flow.near.classes._method, (definition, name), None)
+
+    def _method(self, definition: cst.ClassDef, name: str) -> Function | None:
         bodies = (self.scopes.final(one, name).bindings for one in self.lineage(definition))
         owners = (binding.owner for bindings in bodies for binding in reversed(bindings))
         return next((one for one in owners if isinstance(one, cst.FunctionDef)), None)
@@ -145,6 +151,9 @@ class Classes:
 
     def fields(self, definition: cst.ClassDef) -> list[str]:
         """The names of a record's fields, in the order in which its constructor takes them."""
+        return self.store.query(self.flow.near.classes._fields, (definition,), [])
+
+    def _fields(self, definition: cst.ClassDef) -> list[str]:
         found: dict[str, None] = {}
         for one in reversed(self.lineage(definition)):
             lines = nodes.statements(one.body, nodes.lines_without_definitions)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from posixpath import basename
 
 import libcst as cst
@@ -13,13 +14,15 @@ from execlint.flow.entries import sources_via
 from execlint.flow.questions import Flow
 from execlint.flow.readers import MAX_RARE_MODULES
 from execlint.flow.ref import Mode, Ref
-from execlint.flow.search import search
+from execlint.flow.search import Edges, search
 from execlint.flow.selectors import EACH, REPLACED, Field, Slot
 from execlint.syntax import nodes
 from execlint.syntax.tree import find
 
 MAX_PLACES = 12
 """Places where one path is made, from which writes are looked for."""
+_MAX_FUNCTIONS = 6
+_MAX_STEPS = 120
 
 
 def written_to(flow: Flow, location: cst.CSTNode) -> list[cst.BaseExpression]:
@@ -80,9 +83,15 @@ def contents(flow: Flow, location: Ref, under: str = "") -> list[Ref]:
             name = _file_name(parts[-1])
             yield from [ref.to(outer)] * (under == "*" or name in ("", under))
 
+    def onwards(uses: Edges, ref: Ref) -> list[Ref]:
+        # A path in an object is found again by name, and one deep in a container is given up.
+        return [*(uses(ref) or ()), *same_file(ref)] if len(ref.path) < 2 else []
+
     found: dict[Ref, None] = {}
     for start in list(_starts(flow, location, bool(under)))[:MAX_PLACES]:
-        for ref in flow.onward(start.node, start.path, start.stack, same_file).steps:
+        is_shared = isinstance(flow.tree.frame(start.node), cst.Module)
+        uses = (flow if is_shared else flow.in_file).uses.bounded(_MAX_FUNCTIONS)
+        for ref in search([start], partial(onwards, uses), _MAX_STEPS).steps:
             if (
                 not ref.path
                 and not ref.mode & (Mode.DOUBT | Mode.LOST)

@@ -409,8 +409,10 @@ class Flow:
         if through is None:
             return self.store.query(callers.onward, (self, node, path, stack), UNFINISHED)
 
+        uses = self.uses.bounded()
+
         def edges(ref: Ref) -> list[Ref] | None:
-            plain, more = self.uses(ref), [*(through(ref) or ())]
+            plain, more = uses(ref), [*(through(ref) or ())]
             return None if plain is None and not more else [*(plain or ()), *more]
 
         return search([Ref(node, path, stack=stack)], edges)

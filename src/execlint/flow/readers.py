@@ -147,7 +147,7 @@ class Readers:
     def _reflective(self, owner: Owner, word: str, literal: str, everywhere: bool) -> Places:
         """Those that spell out the name `literal`, or else those that work a name out."""
         home, project = self.tree.module(owner), self.flow.project
-        family = self._family(owner)
+        family = self._family(owner, everywhere)
         modules = [*(homes := [home, *map(self.tree.module, family)])]
         if self.flow.crosses_files and everywhere:
             modules += project.mentioning(home.path, literal or word, True)[:MAX_USERS]
@@ -169,8 +169,10 @@ class Readers:
         )
         return Places(dict(kept), True)
 
-    def _family(self, owner: Owner) -> list[cst.ClassDef]:
-        return list(self.flow.classes.family(owner)) if isinstance(owner, cst.ClassDef) else []
+    def _family(self, owner: Owner, with_heirs: bool) -> Iterable[cst.ClassDef]:
+        if isinstance(owner, cst.Module):
+            return ()
+        return self.flow.classes.family(owner) if with_heirs else self.flow.classes.lineage(owner)
 
     def _reflected(self, name: cst.Name) -> tuple[cst.BaseExpression, cst.BaseExpression] | None:
         access = self.tree.reference(name)
@@ -201,7 +203,7 @@ class Readers:
             return [one.root for one in modules], True
         others = project.mentioning(home.path, word, everywhere)
         is_rare = len(others) <= (MAX_USERS if everywhere else MAX_RARE_MODULES)
-        known = [home, *map(self.tree.module, self._family(owner))]
+        known = [home, *map(self.tree.module, self._family(owner, everywhere))]
         for one in self.flow.classes.lineage(owner):
             if one is owner or self.scopes.bindings(one, word):
                 module, top = self.tree.module(one), self.tree.qualified_name(one).partition(".")[0]

@@ -88,14 +88,17 @@ def _may_be(flow: Flow, owner: Owner, name: str, value: Value) -> bool:
         method = classes.method(owner, name) if name else None
         return method is None or classes.method(value.node, name) is method
     is_general = isinstance(value, Instance) and not value.is_exact
-    return is_general and value.node in classes.family(owner)
+    if not is_general or value.node in classes.lineage(owner):
+        return is_general
+    # A mixin shares its instances with the class.
+    is_other = bool(name and classes.method(value.node, name)) or not classes.subclasses(value.node)
+    return not is_other and value.node in classes.family(owner)
 
 
 def _is_rare(flow: Flow, owner: cst.ClassDef, name: str) -> bool:
     """Whether few classes but this one's family have a method of the name."""
     if spelling("common-method").match(name):
         return False
-    others = [
-        one for one in flow.readers.definers(owner, name) if one not in flow.classes.family(owner)
-    ]
+    roots = {flow.classes.lineage(one)[-1] for one in flow.readers.definers(owner, name)}
+    others = roots - {*flow.classes.lineage(owner)}
     return len(others) <= MAX_RARE_DEFINITIONS

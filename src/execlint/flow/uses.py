@@ -13,6 +13,7 @@ from execlint.flow.calls import CallSite, direct
 from execlint.flow.readers import Places, Role
 from execlint.flow.receivers import Owner
 from execlint.flow.ref import Mode, Ref
+from execlint.flow.search import Edges
 from execlint.flow.selectors import (
     ALL,
     EACH,
@@ -32,6 +33,7 @@ from execlint.syntax.tree import Function
 if TYPE_CHECKING:
     from execlint.flow.questions import Flow
 
+MAX_FUNCTIONS = 14
 _IN_DISPLAY = (cst.Element, cst.StarredElement, cst.DictElement, cst.StarredDictElement)
 
 
@@ -70,6 +72,21 @@ class Uses:
             return [ref.to(parent, unplaced(ref.path))] if ref.path else []
         onwards = [ref.to(parent)] if node in nodes.alternatives(parent) else []
         return onwards + [one for found in self._targets(ref, parent) for one in found]
+
+    def bounded(self, most: int = MAX_FUNCTIONS) -> Edges:
+        """These edges for one search, which follows a value through only so many functions."""
+        passed: set[cst.CSTNode] = set()
+
+        def edges(ref: Ref) -> list[Ref] | None:
+            is_called = self.tree.call_of(ref.node) is not None
+            if not is_called and not ref.mode & (Mode.LOST | Mode.DOUBT):
+                function = self.tree.frame(ref.node)
+                if function not in passed and len(passed) == most:
+                    return [ref.lost(Mode.CUT)]
+                passed.add(function)
+            return self(ref)
+
+        return edges
 
     def _targets(self, ref: Ref, parent: cst.CSTNode) -> Iterator[Iterator[Ref]]:
         node = ref.node

@@ -21,6 +21,7 @@ from execlint.syntax.words import (
     other_spellings,
     searchable,
     word_offsets,
+    word_set,
 )
 
 Places = dict[cst.CSTNode, Place["Module"]]
@@ -31,6 +32,8 @@ Prefilter = Callable[[str, int, int], bool]
 _DEFINED = re.compile(r"\bdef[\s\\]+([^\s\\(\[]+)")
 _CASE = re.compile(r"case(?<![^\s]case)\b(?! *[=.,)])")
 _TABLE = re.compile(r"\s*\w+ *(?::[^=\n]*)?= *[\[({]")
+_MANY_WORDS = 12
+"""After so many searches, it pays to list a file's words."""
 _TABLE_CHARACTERS = 20_000
 _NAME = re.compile(r"\w+")
 _BIND_OUTSIDE = ("global", ":=")
@@ -52,6 +55,7 @@ class Module:
         self._places, self._failures, self._whole = places, failures, whole
         self._mentioned: dict[str, bool] = {}
         self._own_code: dict[tuple[int, int], str] = {}
+        self._words: set[str] | None = None
         self._filtered: dict[tuple[str, Prefilter], list[cst.Name]] = {}
         self._members: dict[Piece, list[Piece]] = {}
         places[self.root] = Place(self, self.root, self.root, 0, len(source.text))
@@ -74,6 +78,10 @@ class Module:
 
     def mentions(self, word: str) -> bool:
         """Cheaper than asking for the word's offsets, which needs the mask."""
+        if self._words is not None and word.isascii():
+            return word in self._words
+        if len(self._mentioned) == _MANY_WORDS and self.searchable.isascii():
+            self._words = word_set(self.searchable)
         if word not in self._mentioned:
             self._mentioned[word] = find_word(self.searchable, word) >= 0
         return self._mentioned[word]
@@ -128,6 +136,8 @@ class Module:
 
     def names_if(self, word: str, prefilter: Prefilter) -> list[cst.Name]:
         """As `names`. The test is tried on the plain text first, which can save masking it."""
+        if not self.mentions(word):
+            return []
         if (word, prefilter) not in self._filtered:
             text, size = self.searchable, len(word)
             may_pass = self._whole or any(

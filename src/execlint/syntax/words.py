@@ -145,6 +145,12 @@ def word_offsets(text: str, word: str, start: int = 0, end: int | None = None) -
         start = at + len(word)
 
 
+def word_set(text: str) -> set[str]:
+    """Every word of a text, for one that is searched often. It errs towards more."""
+    spaced = text.encode(errors="replace").translate(_SPACED).decode()
+    return set(spaced.split())
+
+
 def other_spellings(code: str) -> dict[str, list[int]]:
     """The offsets of names that are not written in normal form, by that form."""
     found: dict[str, list[int]] = {}
