@@ -50,6 +50,11 @@ def test_a_check_that_can_be_avoided_says_so_and_blocks_nothing():
     assert all("without passing it" in one.message and len(one.leaves_open) == 6 for one in found)
 
 
+def test_a_guard_with_no_sink_is_medium_in_test_code():
+    kit = (FIXTURES / "guards/sandbox_kit.py").read_bytes()
+    assert {one.severity.value for one in guards(analysed({"test_kit.py": kit}))} == {"medium"}
+
+
 def test_each_guard_says_that_a_longer_list_is_no_cure():
     found = guards(findings("guards/denylists.py"))
     assert found

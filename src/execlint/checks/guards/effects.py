@@ -203,7 +203,8 @@ class Effects:
         if nodes.string_value(value) is not None and self.rebinds(statement, context):
             return Effect.DROPS if value in self.on_route else Effect.NONE
         is_flag = literal_truth(value) is not None and not isinstance(value, cst.Set | cst.Dict)
-        is_note = is_flag or isinstance(statement, cst.AugAssign)
+        is_test = isinstance(value, cst.BooleanOperation | cst.Comparison)
+        is_note = is_flag or is_test or isinstance(statement, cst.AugAssign)
         return self._given(value, context) if is_note else Effect.NONE
 
     def _expression(self, value: cst.BaseExpression, context: Context) -> Effect:

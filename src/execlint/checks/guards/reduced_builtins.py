@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -26,6 +27,7 @@ Entry = tuple[cst.CSTNode, cst.CSTNode]
 """Where the key is written, and the value that it is given."""
 
 _KEY = "__builtins__"
+_CALLED = re.compile(r"(\w+)\(")
 
 
 def namespace_guards(flow: Flow, exposure: Exposure) -> Iterator[Guard]:
@@ -216,7 +218,9 @@ def inserted_checks(flow: Flow, exposure: Exposure, method: cst.FunctionDef) -> 
 
 
 def _names_written(flow: Flow, method: cst.FunctionDef) -> Iterator[str]:
-    """The `x` of each `ast.Name("x")` in it, or that it has a helper make."""
+    """The `x` of each `ast.parse("x()")` or `ast.Name("x")` in it, or that a helper makes."""
+    for text in find(method, cst.SimpleString, cst.FormattedStringText):
+        yield from _CALLED.findall(text.value)  # type: ignore[attr-defined]
     for call in find(method, cst.Call):
         helpers = flow.functions(call.func) if nodes.called_name(call) not in VISITS else []
         calls = [call, *(one for helper in helpers for one in find(helper.node, cst.Call))]

@@ -10,7 +10,7 @@ from execlint.catalog.guard_lists import guard_list
 from execlint.checks import places
 from execlint.checks.checked_file import CheckedFile
 from execlint.checks.guards.guard_findings import guard_finding
-from execlint.checks.guards.reduced_builtins import stand_in
+from execlint.checks.guards.reduced_builtins import namespace_guards, stand_in
 from execlint.finding import Finding, Origin, Severity
 from execlint.syntax import nodes
 from execlint.syntax.module import Module
@@ -26,12 +26,17 @@ def sandbox_kits(file: CheckedFile) -> Iterator[Finding]:
             for function in (one.node for one in flow.functions(value)):
                 guard = stand_in(flow, function, key) if type(function) is cst.FunctionDef else None
                 # A sink of this file reports its own guards, at its own severity.
-                if guard and guard.checks and not any(file.exposures()):
+                if guard and guard.checks and not _has_sink(file, function):
                     stored = places.related(tree, "step", place, f"given to code as {key}")
                     remedy = file.suggest("container", "text")
                     yield guard_finding(
                         tree, guard, Severity.HIGH, Origin.UNKNOWN, remedy, (stored,)
                     )
+
+
+def _has_sink(file: CheckedFile, function: cst.CSTNode) -> bool:
+    guards = (one for sink in file.exposures() for one in namespace_guards(file.flow, sink))
+    return any(one.node is function for one in guards)
 
 
 def _stored_under(

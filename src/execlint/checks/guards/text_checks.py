@@ -25,6 +25,7 @@ from execlint.syntax.conditions import membership
 from execlint.syntax.tree import find, walk
 
 _DIGITS, _LETTERS = frozenset(string.digits), frozenset(string.ascii_letters)
+_MARKS = frozenset(string.punctuation + string.whitespace)
 _CLASSES = {
     **dict.fromkeys(("isdigit", "isdecimal", "isnumeric"), _DIGITS),
     "isspace": frozenset(string.whitespace),
@@ -38,8 +39,9 @@ _REMOVES = Outcome(True, Effect.DROPS)
 def text_guards(totality: Totality, subjects: list[Subject]) -> Iterator[Guard]:
     reader = _TextChecks(totality)
     by_function: dict[cst.CSTNode, list[Check]] = defaultdict(list)
-    for subject in (one for one in subjects if one.part in (Part.TEXT, Part.PIECE)):
-        if check := reader.of(subject):
+    found = [reader.of(one) for one in subjects if one.part in (Part.TEXT, Part.PIECE)]
+    for check in filter(None, found):
+        if not check.denies or check.denies not in reader.kept:
             by_function[totality.tree.frame(check.test)].append(check)
     for checks in by_function.values():
         yield _guard(totality, checks)
@@ -49,6 +51,8 @@ class _TextChecks:
     def __init__(self, totality: Totality) -> None:
         self.outcomes, self.seen = totality.outcomes, totality.seen
         self.flow, self.tree = totality.flow, totality.tree
+        self.kept: set[tuple[str, ...]] = set()
+        """The words of the lines that one filter picks out. To drop them in another is to sort."""
 
     def of(self, subject: Subject) -> Check | None:
         """The test or rewrite that an expression is the subject of."""
@@ -88,6 +92,10 @@ class _TextChecks:
         if name in _CLASSES and name != "isspace":
             return self._characters(subject, call, _CLASSES[name] | _removed(subject.node), True)
         is_kept = call in self.outcomes.on_route
+        table = self.flow.constant(first) if name == "translate" and first and is_kept else None
+        if isinstance(table, cst.Call) and nodes.called_name(table) == "maketrans":
+            deleted = "".join(words_in(self.flow, nodes.argument(table, 2)))
+            return self._rewrite(subject, call, None, list(deleted))
         if name == "replace" and is_kept and removes(nodes.string_value(nodes.argument(call, 1))):
             return self._rewrite(subject, call, None, words_in(self.flow, first))
         return None
@@ -135,6 +143,10 @@ class _TextChecks:
     def _search(self, subject: Subject, compared: Comparison, words: list[str]) -> Check | None:
         if words and not _are_dangerous(words):
             return None
+        if self.outcomes.of(compared.test, subject.context) == Outcome(
+            not compared.true_on_match, Effect.DROPS
+        ):
+            self.kept.add(tuple(words))
         found = self._outcome(subject, compared.test, compared.true_on_match)
         if not found or not (words or self._is_each_of_a_given_list(compared.listed)):
             return None
@@ -160,6 +172,9 @@ class _TextChecks:
         test, words = compared.test, words_in(self.flow, compared.listed)
         if (characters := frozenset("".join(words))) >= _DIGITS:
             return self._characters(subject, test, characters, compared.true_on_match)
+        if "_" in characters and characters <= _MARKS and subject.part is Part.PIECE:
+            marks = compared._replace(match=Match.INSIDE)
+            return self._search(subject, marks, sorted(characters))
         found = self.outcomes.of(test, subject.context)
         if found and found.refuses_when is (not compared.true_on_match) and len(words) > 1:
             frame = self.tree.frame(test)

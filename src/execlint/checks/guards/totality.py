@@ -178,7 +178,7 @@ class Totality:
         return [call] if call and nodes.called_name(call) == "filter" else []
 
     def _is_unchanged(self, value: cst.CSTNode, read: cst.CSTNode) -> bool:
-        """False where the variable can be assigned again or added to between the check and the run."""
+        """False where it can be assigned again, or added to, after the check."""
         tree, scopes = self.tree, self.flow.scopes
         for other in same_values(self.flow, value):
             parent = tree.parent(other)

@@ -237,6 +237,8 @@ class _Walk:
 
     def denylist(self) -> Guard | None:
         screens = [one for one in self.checks if _SCREENED & {*one.denies} and not self._sorts(one)]
+        if _denied(screens) & _SCREENED == {"Global"}:
+            screens = []  # Alone, that is about where the code is put.
         named = next(filter(self._screens_names, self.names), None)
         if telling := list(filter(self._looks_for_danger, screens)):
             owners = [reported_at(self.tree, one.test, one.context)[0] for one in telling]
@@ -289,7 +291,7 @@ class _Walk:
         function = self._function(check)
         if not check.context.calls or any(find(function, cst.Raise, cst.FormattedString)):
             return False
-        is_judge = any(self.tree.frame(one.test) is function for one in self.names)
+        is_judge = any(function in (self._function(one), one.context.read) for one in self.names)
         return not is_judge and any(self.tree.names(word, function) for word in ("name", "id"))
 
     def _screens_names(self, check: Check) -> bool:
