@@ -55,8 +55,8 @@ class Clues:
         self.origin = exposure.trace.origin
         self.text = Text(self.flow, exposure)
         self.namespace = Namespace(self.flow if self.origin is Origin.OWN else flow, self.sink)
-        self.is_exec = self.sink.model.rule == "XEC102"
-        self.is_builtin = self.sink.model.rule == "XEC101" or self.is_exec
+        self.is_exec = self.sink.model.kind == "statements"
+        self.is_builtin = self.sink.model.kind == "expression" or self.is_exec
         self.library = self.sink.model.names[0].partition(".")[0] * ("." in self.sink.name)
         self.callee = self.sink.name.rpartition(".")[2]
 

@@ -39,7 +39,7 @@ class Entry(NamedTuple):
 class Namespace:
     def __init__(self, flow: Flow, sink: Sink) -> None:
         self._flow = flow
-        site = sink.site if sink.model.rule in ("XEC101", "XEC102") else None
+        site = sink.site if sink.model.kind in ("expression", "statements") else None
         arguments = site.argument(1, "globals") + site.argument(2, "locals") if site else []
         spelt = {flow.tree.compact(node): node for node, _ in arguments}
         self.given = [node for text, node in spelt.items() if text != "None"]

@@ -29,7 +29,6 @@ class Screen(Flag):
     ATTRIBUTES = auto()
 
 
-_TREE_RULES = ("XEC201", "XEC202", "XEC203")
 _BY_METHOD = {**dict.fromkeys(vocabulary.NUMBER_TESTS, Screen.NUMBER), "isidentifier": Screen.NAME}
 _BY_REPLACED = {
     **dict.fromkeys([*vocabulary.JSON_CONSTANTS, "```json"], Screen.JSON),
@@ -57,7 +56,7 @@ def screens_of(flow: Flow, text: Text, guards: Sequence[Guard]) -> Screen:
 
 def _by_guard(guard: Guard) -> Screen:
     admitted = {one for check in guard.checks for one in check.admits or ()}
-    if guard.code not in _TREE_RULES:
+    if all(check.subject.root is None for check in guard.checks):
         return Screen.ARITHMETIC if admitted >= {*"0+-*/"} else Screen.NONE
     found = Screen.TREE | (Screen.ATTRIBUTES if "Attribute" in admitted else Screen.NONE)
     if admitted & {"Import", "ImportFrom", "FunctionDef", "Assign"}:

@@ -19,6 +19,7 @@ from execlint.engine.replacing import Replacements, plan_replacements, replaceme
 from execlint.engine.roots import is_within, relative
 from execlint.errors import UsageError
 from execlint.finding import Finding, Result, Severity
+from execlint.report.blocks import is_guard
 from execlint.report.text import counted, printable, problem_line
 
 _PLACE = re.compile(r"(.+?):(\d{1,9})(?::\d+)?:?")
@@ -70,9 +71,7 @@ def _everything(result: Result) -> list[Finding]:
 
 def _is_sink(finding: Finding) -> bool:
     remedy = finding.remedy
-    is_own_guard = finding.code.startswith("XEC2") and all(
-        one.role != "sink" for one in finding.related
-    )
+    is_own_guard = is_guard(finding) and all(one.role != "sink" for one in finding.related)
     return is_own_guard or bool(remedy and (remedy.replaceable or remedy.obstacle))
 
 
