@@ -77,8 +77,9 @@ class LibraryCall:
         """What the call puts into the part that `ref.path` picks of its result or an argument."""
         path, found = ref.path, []
         first = path[0] if path else None
-        if self.model.overrides and type(first) is Field and nodes.keyword(self.call, first.name):
-            return [ref.to(nodes.keyword(self.call, first.name) or target, path[1:])]
+        name = first.name if self.model.overrides and isinstance(first, Field) else None
+        if name and (given := nodes.keyword(self.call, name)):
+            return [ref.to(given, path[1:])]
         for source, sink in self.model.flows:
             for place in self.places(source) if target in dict(self.places(sink)) else ():
                 rest = _after(path, self._selectors(sink, place, True), is_stored=False)
@@ -138,12 +139,14 @@ class LibraryCall:
         if how in ("rest", "later"):
             site = direct(call, skip=after, stack=stack)._replace(is_direct=False)
         elif how in ("each", "first"):
-            sequences = given[:1] if how == "first" else given[after:] or [self._receiver]
-            site = site._replace(positional=tuple(Given(one, (EACH,)) for one in sequences if one))
+            sequences = (
+                given[:1] if how == "first" else given[after:] or [*filter(None, [self._receiver])]
+            )
+            site = site._replace(positional=tuple(Given(one, (EACH,)) for one in sequences))
         elif how == "fields":
             site = site._replace(mappings=tuple(map(Given, given[:1])))
         elif how == "packed":
-            packed = nodes.keyword(call, "args") or (given[after:] or [None])[0]
+            packed = nodes.keyword(call, "args") or next(iter(given[after:]), None)
             named = nodes.keyword(call, "kwargs", "kwds")
             rest, mappings = (Given(packed, (EACH,)),) if packed else (), (named,) * bool(named)
             site = site._replace(rest=rest, mappings=tuple(Given(one) for one in mappings if one))

@@ -38,7 +38,7 @@ class Members:
 
     def attribute(self, ref: Ref, holder: cst.BaseExpression, name: str) -> list[Ref]:
         """The edges of `holder.name`."""
-        if name == "__dict__" and ref.path and type(first := ref.path[0]) is Item:
+        if name == "__dict__" and ref.path and isinstance(first := ref.path[0], Item):
             return [ref.to(holder, (Field(first.key or "*"), *ref.path[1:]))]
         if name == "*" and Result not in map(type, ref.path[:1]):
             return [ref.to(holder, (ALL,), Mode.OPAQUE), ref.lost()]
@@ -90,7 +90,8 @@ class Members:
         if not ref.path:
             return [unseen] if instance else None
         kinds = [definition, *([] if instance else self.classes.subclasses(definition))]
-        first, found = ref.path[0], []
+        first = ref.path[0]
+        found: list[Ref] = []
         for kind in kinds:
             if isinstance(first, Field):
                 found += self._field(ref, kind, first.name, instance)

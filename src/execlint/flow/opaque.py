@@ -112,7 +112,7 @@ def _in_classes(flow: Flow, ref: Ref) -> list[Ref]:
 
 
 def stored_fields(flow: Flow, ref: Ref) -> Iterator[Ref]:
-    """For a row that is fetched by a class of the project's, what the project puts in that column."""
+    """For a row that is fetched by a class of the project's, what it puts in that column."""
     path = next((ref.path[n:] for n, one in enumerate(ref.path) if isinstance(one, Field)), None)
     node: cst.CSTNode = ref.node
     while path and isinstance(node, cst.Call | cst.Attribute):

@@ -107,13 +107,10 @@ class Parameters:
             return False
         name = self.tree.qualified_name(function)
         if isinstance(function, cst.Lambda):
-            statement = self.tree.parent(function)
-            if not isinstance(statement, cst.Assign | cst.AnnAssign):
+            targets = nodes.targets(self.tree.parent(function), function)
+            if not targets or isinstance(self.tree.parent(function), cst.Param):
                 return False
-            target = (
-                statement.targets[0].target if type(statement) is cst.Assign else statement.target
-            )  # type: ignore[union-attr]
-            name += f".{nodes.last_name(target)}"
+            name += f".{nodes.last_name(targets[0])}"
         is_private = any(one.startswith("_") and not one.endswith("__") for one in name.split("."))
         return not (is_private or is_test(self.tree.module(function).path))
 

@@ -92,7 +92,7 @@ class Flow:
 
     def remembered(self, ask: Callable[[Flow, Q], T], about: Q) -> T:
         """The answer to a check's own question, which several sinks may put."""
-        return self.store.query(ask, (self, about), None)  # type: ignore[arg-type]
+        return self.store.query(ask, (self, about), None)
 
     # What a value is.
 
@@ -115,10 +115,10 @@ class Flow:
     def _all_types(self, node: cst.CSTNode) -> Types:
         found: dict[Value, None] = {}
         for end in self.origins_of(Ref(node)):
-            made = (
-                [Instance(end.node)] if isinstance(end.node, cst.ClassDef) else self.types(end.node)
-            )
-            if isinstance(end.node, Function):
+            made: Iterable[Value] = self.types(end.node)
+            if isinstance(end.node, cst.ClassDef):
+                made = [Instance(end.node)]
+            elif isinstance(end.node, Function):
                 made = [ProjectFunction(end.node, Mode.BOUND in end.mode)]
             parts = list(self.parts(made, end.path))
             found |= dict.fromkeys(parts or [External(UNKNOWN)] * (Mode.LOST in end.mode))

@@ -77,7 +77,7 @@ def picks(wanted: Selector, stored: Selector) -> bool:
         return False
     if type(stored) is Slot and isinstance(wanted.key, str):
         return False
-    if type(wanted) is Field:
+    if isinstance(wanted, Field):
         return stored.key is None or is_named(wanted.name, str(stored.key))
     return wanted.key is None or stored.key is None or wanted.key == stored.key
 

@@ -231,7 +231,9 @@ class TypeFold:
         if isinstance(value, Container | ProjectFunction):
             return self.folded(value.node, path)
         if isinstance(value, ProjectModule):
-            return tuple(self._of_module(value, first.name, rest)) if type(first) is Field else ()
+            return (
+                tuple(self._of_module(value, first.name, rest)) if isinstance(first, Field) else ()
+            )
         assert isinstance(value, Instance | ProjectClass)
         is_instance = isinstance(value, Instance)
         if first is Field("__class__") or (isinstance(first, Result) and not is_instance):

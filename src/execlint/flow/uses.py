@@ -9,7 +9,7 @@ import libcst as cst
 
 from execlint.catalog.moves import spelling
 from execlint.flow import containers
-from execlint.flow.calls import CallSite, direct
+from execlint.flow.calls import CallSite, Given, direct
 from execlint.flow.readers import Places, Role
 from execlint.flow.receivers import Owner
 from execlint.flow.ref import Mode, Ref
@@ -191,7 +191,7 @@ class Uses:
         for decorator in () if is_wrapped else definition.decorators:
             if self.flow.is_own_decorator(decorator):
                 site = self.flow.sources.decoration(ref, decorator)
-                site = site._replace(positional=(site.positional[0]._replace(node=ref.node),))
+                site = site._replace(positional=(Given(ref.node),))
                 yield from self._into(ref, decorator.decorator, site)
         owner, name = self.scopes.scope(definition), definition.name.value
         if isinstance(owner, cst.ClassDef):

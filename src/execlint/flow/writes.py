@@ -278,7 +278,7 @@ class Writes:
         return any(self.flow.classes.method(definition, one) for one in names)
 
     def _stores(self, frame: cst.CSTNode, root: str) -> dict[str, list[Binding]]:
-        """A function's stores into a variable, where each key is a literal, by how they are spelt."""
+        """A function's stores into a variable under literal keys, by how they are spelt."""
         code, found = self.tree.module(frame).code, defaultdict(list)
         for name in self.tree.names(root, frame, lambda _, at: is_stored(code, at + len(root))):
             target: cst.CSTNode = name

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Hashable, Iterator
 from itertools import takewhile
-from typing import Any, TypeVar, TypeVarTuple
+from typing import Any, TypeVar, TypeVarTuple, cast
 
 Fact = tuple[str, ...]
 """Something that an answer rests on: a file's text, or what the index says."""
@@ -41,16 +41,17 @@ class Store:
             self._facts.append(fact)
         self._read |= self._bits[fact]
 
-    def query(self, question: Callable[[*Key], T], key: tuple[*Key], meanwhile: T) -> T:
+    def query(self, question: Callable[[*Key], T], key: tuple[*Key], meanwhile: Any) -> T:
         """`meanwhile` is what the question gets if it comes to ask itself."""
         asked = (question, key)
         if known := self._answers.get(asked):
             self._read |= known[1]
-            return known[0]  # type: ignore[no-any-return]
+            answer: T = known[0]
+            return answer
         if asked in self._depths:
             self._cycle_depth = min(self._cycle_depth, self._depths[asked])
             self._read |= _PARTIAL
-            return meanwhile
+            return cast(T, meanwhile)
         outer, self._read = self._read, 0
         depth = self._depths[asked] = len(self._depths)
         try:

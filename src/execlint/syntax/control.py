@@ -13,13 +13,16 @@ from execlint.syntax import nodes
 from execlint.syntax.conditions import Condition, atoms
 from execlint.syntax.layout import children
 from execlint.syntax.lazy import lines_with
-from execlint.syntax.tree import Function, Tree, find
+from execlint.syntax.tree import Function, Tree
 
 MAX_CONDITIONS = 100
 """The nearest ones. To know fewer is sound, and keeps long chains linear."""
 _JUMPS = (cst.Return, cst.Raise, cst.Break, cst.Continue)
 _MAY_JUMP = re.compile(r"\s*(?:[^\n]*;\s*)?(?:return|raise|break|continue)\b")
 _HOLD_NO_JUMPS = (cst.BaseExpression, cst.BaseSmallStatement, cst.FunctionDef, cst.ClassDef)
+_WORD = re.compile(r"[^\W\d]\w*")
+_WORDS_IN_A_STATEMENT = 8
+_HOLDERS = (cst.BaseCompoundStatement, cst.SimpleStatementLine, cst.BaseSuite, cst.Module)
 _BRANCHING = (cst.If, cst.IfExp, cst.While)
 _ALWAYS_ENTERED = (cst.BaseSmallStatement, cst.SimpleStatementLine, cst.Finally, cst.AssignTarget)
 
@@ -80,32 +83,21 @@ class Control:
         return False
 
     def between(self, first: cst.CSTNode, read: cst.CSTNode, most: int) -> list[cst.CSTNode] | None:
-        """The statements from just after `first` to the one with `read`, if they are few."""
-        block = self.tree.enclosing(first, cst.IndentedBlock, cst.Module)
-        start, end = self.tree.end(first), self.tree.start(read)
-        module = self.tree.module(first)
-        if block is None or module.code.count("\n", start, end) > 4 * most:
+        """The statements and tests that run after `first`, up to `read`, if they are few."""
+        tree, module = self.tree, self.tree.module(first)
+        start, end = tree.end(first), tree.start(read)
+        loops = {tree.enclosing(one, cst.For, cst.While) for one in (first, read)}
+        words = list(islice(_WORD.finditer(module.code, start, end), _WORDS_IN_A_STATEMENT * most))
+        if len(loops) > 1 or self.is_deferred(read) or len(words) == _WORDS_IN_A_STATEMENT * most:
             return None
-        offsets = (
-            start + found.start() for found in re.finditer(r"\w+", module.code[start:end] + "a")
-        )
-        lines = dict.fromkeys(one for at in offsets for one in module.statements_at(at))
-        small = (
-            one for line in lines for one in find(line, cst.BaseSmallStatement, cst.BaseExpression)
-        )  # type: ignore[type-abstract]
-        found = [
-            one for one in small if start <= self.tree.start(one) <= end and self._is_outermost(one)
-        ]
-        is_looped = self.tree.enclosing(read, cst.For, cst.While) is not self.tree.enclosing(
-            first, cst.For, cst.While
-        )
-        return None if is_looped or self.is_deferred(read) or len(found) > most else found
+        names = (one for word in words for one in module.names(word[0], *word.span()))
+        found = list(dict.fromkeys(map(self._outermost, (*names, read))))
+        return found if len(found) <= most else None
 
-    def _is_outermost(self, node: cst.CSTNode) -> bool:
-        is_statement = isinstance(node, cst.BaseSmallStatement)
-        return is_statement or not self.tree.enclosing(
-            node, cst.BaseSmallStatement, cst.BaseExpression
-        )  # type: ignore[type-abstract]
+    def _outermost(self, node: cst.CSTNode) -> cst.CSTNode:
+        """Its simple statement, or its part of a compound one's header."""
+        above = self.tree.climb(node)
+        return next(one for one, parent in above if isinstance(parent, _HOLDERS))
 
     def is_dead(self, node: cst.CSTNode) -> bool:
         """Whether it stands after a `return` or the like, or a literal rules out its branch."""

@@ -390,7 +390,7 @@ class Scopes:
         found = (*skipped, *reach.bindings, *self._within(node.orelse, bindings), *last.bindings)
         return Reach(tuple(dict.fromkeys(found)), reach.certain)
 
-    def _either(self, branches: list[cst.CSTNode | None], bindings: Sequence[Binding]) -> Reach:
+    def _either(self, branches: Sequence[cst.CSTNode | None], bindings: Sequence[Binding]) -> Reach:
         found: list[Binding] = []
         certain = True
         for branch in branches:

@@ -150,7 +150,7 @@ class Tree:
         )
         key = (within, first.value, height)
         if key not in self._spellings:
-            self._spellings[key] = groups = defaultdict(list)
+            groups = self._spellings.setdefault(key, defaultdict(list))
             for name in self.names(first.value, within):
                 other = (
                     next(islice(self.climb(name), height - 1, None), (name, None))[1]
