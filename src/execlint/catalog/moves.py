@@ -42,7 +42,9 @@ def _port(text: str) -> Port:
 
 def _model(entry: dict[str, Any]) -> MoveModel:
     flows = tuple(tuple(map(_port, flow.split("->"))) for flow in entry.get("flows", ()))
-    ports = {key: _port(entry[key]) for key in ("calls", "returns") if key in entry}
+    ports: dict[str, Port] = {
+        key: _port(entry[key]) for key in ("calls", "returns") if key in entry
+    }
     names = tuple(name for pattern in entry["names"] for name in expand(pattern))
     given: dict[str, Any] = {**entry, **ports, "names": names, "flows": flows}
     return MoveModel(**given)

@@ -6,9 +6,9 @@ import libcst as cst
 
 from execlint.checks.places import fingerprint, related
 from execlint.finding import Origin, OutsideSource, Related
-from execlint.flow.origins import Leaf, Trace
 from execlint.flow.ref import Mode, Ref
 from execlint.flow.selectors import Result
+from execlint.flow.traces import Leaf, Trace
 from execlint.syntax import nodes
 from execlint.syntax.tree import Tree
 

@@ -13,6 +13,9 @@ from execlint.syntax.tree import Function
 if TYPE_CHECKING:
     from execlint.flow.ref import Frame, Mode
 
+_MAX_POSITION = 8
+"""A recursion that adds an argument each time would count for ever."""
+
 
 class Given(NamedTuple):
     """An argument: an expression, or the part of one that `path` picks."""
@@ -49,7 +52,7 @@ class CallSite(NamedTuple):
         unpacked = [one.part(Item(name)) for one in self.mappings for name in names]
         if position is None:
             return unpacked
-        if len(self.rest) == 1 and self.rest[0].path == (EACH,):
+        if len(self.rest) == 1 and self.rest[0].path == (EACH,) and position < _MAX_POSITION:
             return [Given(self.rest[0].node, (Item(position - len(self.positional)),)), *unpacked]
         return [*self.rest, *unpacked]
 

@@ -16,6 +16,7 @@ from execlint.flow.readers import MAX_RARE_MODULES
 from execlint.flow.ref import Mode, Ref
 from execlint.flow.search import Edges, search
 from execlint.flow.selectors import EACH, REPLACED, Field, Slot
+from execlint.flow.side_searches import origins_of
 from execlint.syntax import nodes
 from execlint.syntax.tree import find
 
@@ -125,7 +126,7 @@ def _makings(flow: Flow, location: Ref, by_folder: bool) -> list[Ref]:
         is_path = isinstance(inner, cst.CSTNode) and ref.path in ((), (Field("name"),))
         return [ref.to(inner, ())] if is_path and isinstance(inner, cst.CSTNode) else None
 
-    return flow.origins_of(Ref(location.node, stack=location.stack), True, through=unwrapped)
+    return origins_of(flow, Ref(location.node, stack=location.stack), True, through=unwrapped)
 
 
 def _same_path(flow: Flow, made: cst.CSTNode) -> list[cst.BaseExpression]:

@@ -13,9 +13,10 @@ from execlint.flow.questions import Flow
 from execlint.flow.receivers import MAX_RARE_DEFINITIONS
 from execlint.flow.ref import Mode, Ref
 from execlint.flow.selectors import ALL, WRITTEN, Field, Result
-from execlint.flow.values import UNKNOWN, External, Instance, ProjectClass, is_vague
+from execlint.flow.values import UNKNOWN, Container, External, Instance, ProjectClass, is_vague
 from execlint.syntax import nodes
 
+_CHANGED = Mode.EDITED | Mode.FRAGMENT | Mode.PARSED | Mode.OPAQUE | Mode.LOCATOR
 _MAX_CHAIN = 6
 """Parts of a path that are kept behind a method of an unknown object."""
 
@@ -35,6 +36,24 @@ def kept_by(flow: Flow, call: cst.Call, model: PassModel) -> list[cst.BaseExpres
 def is_fillable(flow: Flow, call: cst.Call) -> bool:
     """Whether it makes a buffer, list or syntax tree that can be added to afterwards."""
     return any(map(spelling("fillable").match, flow.names(call.func)))
+
+
+def quotes(flow: Flow, ref: Ref, call: cst.Call) -> bool:
+    """Whether all of the text is a `repr`, which is read back as the value that it shows."""
+    name, given = flow.builtin_name(call.func), nodes.positional(call)
+    if ref.path or ref.mode & _CHANGED or len(given) != 1 or name not in ("str", "repr"):
+        return False
+    types = flow.types(given[0])
+    is_list = nodes.called_name(given[0]) in ("split", "splitlines", "list", "dict")
+    return name == "repr" or is_list or {*map(type, types)} == {Container}
+
+
+def given_to_method(ref: Ref) -> list[Ref]:
+    """The arguments of the methods that are called on a text, which can put them into it."""
+    sites = (one.site for one in ref.path if isinstance(one, Result))
+    return [
+        ref.given(site, one, ()).adding(Mode.OPAQUE) for site in sites for one in site.everything()
+    ]
 
 
 def through_method(flow: Flow, ref: Ref) -> list[Ref]:

@@ -3,26 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import libcst as cst
 
 from execlint.catalog.models import PassModel, SourceModel
-from execlint.finding import Certainty, Origin, Severity
+from execlint.finding import Origin, Severity
 from execlint.flow import containers, entries, files, generated, opaque
 from execlint.flow.calls import CallSite, Given
 from execlint.flow.code_files import is_bundled, is_code_file
 from execlint.flow.effort import Effort
 from execlint.flow.narrowing import narrowed
+from execlint.flow.placeholders import are_placeholders, is_placeholder, is_shared
 from execlint.flow.pytest_inputs import given_by_pytest
 from execlint.flow.questions import Flow
 from execlint.flow.ref import Mode, Ref
 from execlint.flow.search import MAX_STEPS, search
 from execlint.flow.selectors import ALL, REPLACED, WRITTEN, Field, Item, Result
 from execlint.flow.templates import HOLE, Template, holes, shape, template
-from execlint.flow.values import Container, ProjectClass, ProjectFunction, ProjectModule
+from execlint.flow.traces import Leaf, Trace
+from execlint.flow.values import ProjectClass, ProjectFunction, ProjectModule
 from execlint.project.files import FILE
 from execlint.source.kinds import context_of
 from execlint.syntax import nodes
@@ -34,6 +35,7 @@ What = Literal["text", "path", "module"]
 """What it is given: the text, the path of a file that holds it, or an import loader's module."""
 Prune = Callable[[Ref, Callable[[Ref], Iterable[Ref]]], list[Ref]]
 """Is given a step and the way to find its edges, and returns those to follow."""
+_NO_TEXT = (cst.BaseNumber, cst.Comparison, cst.UnaryOperation, cst.Ellipsis)
 _WORST_FIRST = list(Origin)
 
 
@@ -47,61 +49,6 @@ class _Question(IntEnum):
     """Where a name in generated code comes from, or an object that holds a file's path."""
     PROOF = 3
     """Whether text that looks like the program's own could be something else."""
-
-
-class Leaf(NamedTuple):
-    """Where a search ended."""
-
-    origin: Origin
-    step: Ref
-    label: str = ""
-    is_fetched: bool = False
-    """The source is a call that lies on the step's path, and not the step itself."""
-
-    @property
-    def is_likely(self) -> bool:
-        return Mode.GUESS in self.step.mode
-
-
-@dataclass
-class Trace:
-    leaves: list[Leaf] = field(default_factory=list)
-    """Worst first."""
-    steps: list[Ref] = field(default_factory=list)
-    sandboxes: list[tuple[cst.Call, str]] = field(default_factory=list)
-    """The calls by which the text enters an in-process sandbox, with its name."""
-    edges: dict[Ref | None, list[Ref]] = field(default_factory=dict)
-    """What each step is made from. `None` leads to the first steps."""
-    loads_file: bool = False
-    generates: bool = False
-    is_written: bool = False
-    """It is in a file that the project writes."""
-
-    @property
-    def origin(self) -> Origin:
-        return self.leaves[0].origin if self.leaves else Origin.UNKNOWN
-
-    def leaves_avoiding(self, cut: set[Ref]) -> list[Leaf]:
-        """Those that have some path to the sink through none of these steps."""
-        onwards = search(
-            self.edges.get(None, []),
-            lambda one: [] if one in cut else self.edges.get(one),
-            len(self.edges),
-        )
-        if onwards.ends:
-            return self.leaves  # The search was cut short on this side of them.
-        reached = {one.node for one in onwards.steps if one not in cut}
-        return [one for one in self.leaves if one.step.node in reached]
-
-    @property
-    def certainty(self) -> Certainty:
-        """Of the worst origin: it is sure if any route of that severity is."""
-        worst = [one for one in self.outside if one.origin.severity is self.origin.severity]
-        return "likely" if worst and all(one.is_likely for one in worst) else "sure"
-
-    @property
-    def outside(self) -> list[Leaf]:
-        return [one for one in self.leaves if one.origin not in (Origin.OWN, Origin.UNKNOWN)]
 
 
 def trace(flow: Flow, texts: Iterable[Given], runs: Runs = "program", what: What = "text") -> Trace:
@@ -231,58 +178,31 @@ class _Tracer:
             return self._made(ref)
         if isinstance(node, containers.Literal):
             self._end(ref, Origin.OWN)
-        elif not isinstance(node, cst.Call) and self._are_placeholders(following):
+        elif not isinstance(node, cst.Call) and are_placeholders(self.flow, following):
             self._end(ref, Origin.UNKNOWN)
         return following
 
     def _written_later(self, ref: Ref) -> list[Ref]:
-        is_shared = isinstance(ref.node, cst.ClassDef | cst.Module) or not self._is_local(ref.node)
-        flow = self._flow_for(ref) if is_shared or self.effort.is_proving else self.flow.in_file
-        found = flow.sources(ref) or []
-        is_empty = isinstance(ref.node, nodes.Display | cst.Dict) and not ref.node.elements
-        is_placeholder = is_empty and not found and not self._is_local(ref.node)
-        return self._end(ref, Origin.UNKNOWN) if is_placeholder else found
+        is_wide = self.effort.is_proving or is_shared(self.flow, ref.node)
+        found = (self._flow_for(ref) if is_wide else self.flow.in_file).sources(ref) or []
+        is_unset = not found and is_placeholder(self.flow, ref.node)
+        return self._end(ref, Origin.UNKNOWN) if is_unset else found
 
     def _flow_for(self, ref: Ref) -> Flow:
         """To look into other files for writes costs more than a side question is worth."""
         return self.flow.in_file if self._topic(ref) is _Question.BACKGROUND else self.flow
 
-    def _is_local(self, value: cst.CSTNode) -> bool:
-        """Whether it is kept in a variable of a function, where nobody else can set it."""
-        statement = self.tree.statement(value)
-        targets = statement.targets if isinstance(statement, cst.Assign) else [statement]
-        is_attribute = any(type(getattr(one, "target", None)) is cst.Attribute for one in targets)
-        is_kept = isinstance(statement, cst.Assign | cst.AnnAssign) and statement.value is value
-        return not is_kept or (
-            isinstance(self.flow.scopes.scope(value), Function) and not is_attribute
-        )
-
-    def _are_placeholders(self, following: list[Ref]) -> bool:
-        """Whether an attribute or global is only seen to be empty, which nobody would run."""
-        values = [
-            one.node for one in following if not one.path or one.path[0] not in (WRITTEN, REPLACED)
-        ]
-        is_empty = (
-            nodes.is_constant(one, "None") or nodes.string_value(one) == "" for one in values
-        )
-        return bool(values) and all(is_empty) and not any(map(self._is_local, values))
-
     def _call(self, ref: Ref, call: cst.Call) -> list[Ref] | None:
-        flow = self.flow
         if entries.is_converted_to_number(call):
             return self._end(ref, Origin.OWN)
-        following = self._flow_for(ref).sources(ref)
-        is_open = flow.builtin_name(call.func) == "getattr"
-        if following is not None and not is_open:
+        if (following := self._flow_for(ref).sources(ref)) is not None:
             return following
-        passes = flow.model(flow.models.passes, call.func)
-        if passes and template(flow, call) is None:
-            return (
-                [*self._passed(ref, call, passes), *(following or ())]
-                if following is None or any(Mode.LOST in one.mode for one in following)
-                else following
-            )
-        return following
+        passes = self.flow.model(self.flow.models.passes, call.func)
+        return (
+            self._passed(ref, call, passes)
+            if passes and template(self.flow, call) is None
+            else None
+        )
 
     def _from_source(self, ref: Ref, model: SourceModel) -> list[Ref]:
         origin, node = Origin(model.origin), ref.node
@@ -293,11 +213,8 @@ class _Tracer:
         self._end(_from(ref.adding(mode), model), origin, model.label, is_fetched)
         if origin is Origin.FILE and isinstance(node, cst.Call):
             handles = [ref.to(one, (), Mode.LOCATOR) for one in nodes.positional(node)[:1]]
-            written = [] if Mode.LOCATOR in ref.mode else [*handles]
-            return [
-                *handles,
-                *(one for handle in written for one in self._written(ref, handle.node)),
-            ]
+            is_content = handles and Mode.LOCATOR not in ref.mode
+            return handles + (self._written(ref, handles[0].node) if is_content else [])
         if origin is Origin.CLI and ref.path and isinstance(node, cst.Call):
             return [ref.to(node, (WRITTEN, *ref.path))]
         if origin is not Origin.DATABASE:
@@ -328,7 +245,7 @@ class _Tracer:
         """What a value that is made at this step is made of."""
         node = ref.node
         if (parts := template(self.flow, node)) is not None:
-            return self._filled(ref, parts)
+            return [*self._filled(ref, parts), *opaque.given_to_method(ref)]
         library = self.flow.library_call(node) if isinstance(node, cst.Call) else None
         if isinstance(node, containers.Literal) or (library and library.makes_container()):
             return [ref.to(node, (ALL,)).reading(ref.read_at)]
@@ -338,12 +255,8 @@ class _Tracer:
             defined = ProjectFunction | ProjectClass | ProjectModule
             if any(isinstance(one, defined) for one in self.flow.types(node)):
                 return self._end(ref, Origin.OWN)
-        is_literal = isinstance(
-            node, cst.BaseNumber | cst.Comparison | cst.UnaryOperation | cst.Ellipsis | Function
-        )
-        if (is_literal and not (ref.path and isinstance(node, Function))) or nodes.is_constant(
-            node
-        ):
+        is_function = isinstance(node, Function) and not ref.path
+        if is_function or isinstance(node, _NO_TEXT) or nodes.is_constant(node):
             return self._end(ref, Origin.OWN)
         return self._unseen(ref)
 
@@ -388,7 +301,11 @@ class _Tracer:
         if name in ("chr", "bytes", "bytearray"):
             mode |= Mode.NUMBERED
         elif name in ("compile", "str", "repr"):
-            mode = Mode.QUOTED if self._quotes(ref, name, given) else Mode.PLAIN
+            mode = (
+                Mode.QUOTED
+                if self.runs != "template" and opaque.quotes(self.flow, ref, call)
+                else Mode.PLAIN
+            )
         called = (Result(CallSite(call, is_open=True)),)
         found = [
             ref.to(
@@ -401,25 +318,8 @@ class _Tracer:
         self._end(ref, Origin.OWN)
         return found
 
-    def _quotes(self, ref: Ref, builtin: str, given: list[cst.BaseExpression]) -> bool:
-        """Whether all of the text is a `repr`, which is read back as the value that it shows."""
-        if ref.path or ref.mode & (
-            Mode.EDITED | Mode.FRAGMENT | Mode.PARSED | Mode.OPAQUE | Mode.LOCATOR
-        ):
-            return False
-        if self.runs == "template" or builtin == "compile" or len(given) != 1:
-            return False
-        types = self.flow.types(given[0])
-        is_list = nodes.called_name(given[0]) in ("split", "splitlines", "list", "dict")
-        return (
-            builtin == "repr"
-            or is_list
-            or (bool(types) and all(type(one) is Container for one in types))
-        )
-
     def _written(self, ref: Ref, location: cst.CSTNode) -> list[Ref]:
         contents = self.flow.remembered(files.contents, Ref(location, stack=ref.stack))
-        self.found.is_written |= bool(contents)
         return [ref.within(one.stack, one.node, ()).adding(one.mode) for one in contents]
 
     def _file(self, ref: Ref, locators: Sequence[cst.CSTNode]) -> list[Ref]:

@@ -23,7 +23,8 @@ from execlint.flow.parameters import Parameters
 from execlint.flow.readers import Readers
 from execlint.flow.ref import Construction, Frame, Mode, Ref
 from execlint.flow.search import UNFINISHED, Answer, Edges, search
-from execlint.flow.selectors import EACH, REPLACED, WRITTEN, Field, Path, Result
+from execlint.flow.selectors import EACH, Field, Path
+from execlint.flow.side_searches import constant, origins_of
 from execlint.flow.sources import Sources
 from execlint.flow.types import MAX_VALUES, TypeFold, Types
 from execlint.flow.uses import Uses
@@ -46,7 +47,6 @@ from execlint.syntax.scopes import Binding, Scopes
 from execlint.syntax.tree import Function
 
 MAX_STACK = 8
-MAX_SIDE_CALLERS = 6
 T = TypeVar("T")
 Q = TypeVar("Q", bound=Hashable)
 M = TypeVar("M", bound=Model)
@@ -114,7 +114,7 @@ class Flow:
 
     def _all_types(self, node: cst.CSTNode) -> Types:
         found: dict[Value, None] = {}
-        for end in self.origins_of(Ref(node)):
+        for end in origins_of(self, Ref(node)):
             made: Iterable[Value] = self.types(end.node)
             if isinstance(end.node, cst.ClassDef):
                 made = [Instance(end.node)]
@@ -293,38 +293,6 @@ class Flow:
 
     # Where a value comes from.
 
-    def origins_of(
-        self,
-        start: Ref,
-        sees_writes: bool = False,
-        callers: bool = True,
-        through: Edges | None = None,
-    ) -> list[Ref]:
-        """For a side question. It asks few callers, and looks for writes only close by."""
-        unseen: list[Ref] = []
-        asked: set[cst.CSTNode] = set()
-
-        def edges(ref: Ref) -> list[Ref] | None:
-            node, first = ref.node, ref.path[0] if ref.path else None
-            if first is REPLACED or Mode.DOUBT in ref.mode:
-                return []
-            if through and (more := through(ref)) is not None:
-                return list(more)
-            if first is WRITTEN:
-                return self.in_file.sources(ref) if sees_writes else []
-            if isinstance(node, cst.Param) and self.parameters.needs_callers(ref, node):
-                asked.add(self.tree.function_of(node))
-                if not callers or len(asked) > MAX_SIDE_CALLERS:
-                    return [ref.lost(Mode.CUT if callers else Mode.PLAIN)]
-            following = self.sources(ref)
-            is_unseen = following is None and isinstance(node, cst.Param | cst.Call)
-            if is_unseen and sees_writes and first and Result not in map(type, ref.path):
-                unseen.append(ref)
-                return [ref.found().to(node, (WRITTEN, *ref.path))]
-            return following
-
-        return search([start], edges).ends + unseen
-
     def is_allocation(self, end: Ref) -> bool:
         """Whether a search ended at a container that the project makes."""
         library = self.library_call(end.node) if isinstance(end.node, cst.Call) else None
@@ -339,21 +307,11 @@ class Flow:
         return self.store.query(flow._ends, (node, path, callers), [])
 
     def _ends(self, node: cst.CSTNode, path: Path, callers: bool) -> list[Ref]:
-        return self.origins_of(Ref(node, path), sees_writes=True, callers=callers)
+        return origins_of(self, Ref(node, path), sees_writes=True, callers=callers)
 
     def constant(self, node: cst.CSTNode, path: Path = ()) -> cst.CSTNode | None:
         """The one expression that a variable or attribute stands for. No call is entered."""
-        return self.store.query(self.near._constant, (node, path), None)
-
-    def _constant(self, node: cst.CSTNode, path: Path) -> cst.CSTNode | None:
-        def edges(ref: Ref) -> list[Ref] | None:
-            is_open = isinstance(ref.node, cst.Param) and not self.classes.receiver_class(ref.node)
-            following = None if is_open or isinstance(ref.node, cst.Call) else self.sources(ref)
-            return following and [one for one in following if type(one.node) is not cst.Annotation]
-
-        ends = search([Ref(node, path)], edges, budget=24).ends
-        is_one = len(ends) == 1 and not ends[0].path and Mode.LOST not in ends[0].mode
-        return ends[0].node if is_one and not isinstance(ends[0].node, cst.Param) else None
+        return self.store.query(constant, (self.near, node, path), None)
 
     def key(self, node: cst.BaseExpression | None) -> str | int | None:
         """A literal that picks an item, or a variable that is only ever given one."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import libcst as cst
 
@@ -291,15 +291,17 @@ class Sources:
             return [*self.enter(ref, function, first.site, instance), *wrapped]
         return [ref.to(function)]
 
-    def decoration(self, ref: Ref, decorator: cst.Decorator) -> CallSite:
+    def decoration(
+        self, ref: Ref, decorator: cst.Decorator, given: cst.CSTNode | None = None
+    ) -> CallSite:
+        """Its call. Unless `given` says otherwise, it gets what the decorators below have made."""
         definition = self.tree.parent(decorator)
         assert isinstance(definition, cst.FunctionDef | cst.ClassDef)
         below = definition.decorators[definition.decorators.index(decorator) + 1 :]
-        inner = next((one for one in below if self.flow.is_own_decorator(one)), None)
-        inner = inner or (
-            definition if isinstance(definition, cst.FunctionDef) else definition.name
-        )  # type: ignore[assignment]
-        return CallSite(decorator, (Given(inner),), stack=ref.stack)  # type: ignore[arg-type]
+        plain = definition if isinstance(definition, cst.FunctionDef) else definition.name
+        inner = given or next((one for one in below if self.flow.is_own_decorator(one)), plain)
+        # To the edges, a definition or a decorator is a value like any expression.
+        return CallSite(decorator, (Given(cast(cst.BaseExpression, inner)),), stack=ref.stack)
 
     def enter(
         self, ref: Ref, function: Function, site: CallSite, instance: Construction | None = None

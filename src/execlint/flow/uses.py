@@ -9,7 +9,7 @@ import libcst as cst
 
 from execlint.catalog.moves import spelling
 from execlint.flow import containers
-from execlint.flow.calls import CallSite, Given, direct
+from execlint.flow.calls import CallSite, direct
 from execlint.flow.readers import Places, Role
 from execlint.flow.receivers import Owner
 from execlint.flow.ref import Mode, Ref
@@ -26,6 +26,7 @@ from execlint.flow.selectors import (
     picks,
     unplaced,
 )
+from execlint.flow.side_searches import origins_of
 from execlint.flow.values import Instance, ProjectClass, ProjectFunction, ProjectModule
 from execlint.syntax import nodes
 from execlint.syntax.tree import Function
@@ -152,7 +153,7 @@ class Uses:
             for owner in owners:
                 yield from self.attribute(ref.within(None, holder), owner, str(first.key), path[1:])  # type: ignore[union-attr]
             return
-        for end in lesser.origins_of(Ref(holder, stack=ref.stack)):
+        for end in origins_of(lesser, Ref(holder, stack=ref.stack)):
             if any(isinstance(one, Result) for one in end.path) or Mode.CUT in end.mode:
                 yield ref.lost()
                 continue
@@ -190,8 +191,7 @@ class Uses:
         assert isinstance(definition, cst.FunctionDef | cst.ClassDef)
         for decorator in () if is_wrapped else definition.decorators:
             if self.flow.is_own_decorator(decorator):
-                site = self.flow.sources.decoration(ref, decorator)
-                site = site._replace(positional=(Given(ref.node),))
+                site = self.flow.sources.decoration(ref, decorator, definition)
                 yield from self._into(ref, decorator.decorator, site)
         owner, name = self.scopes.scope(definition), definition.name.value
         if isinstance(owner, cst.ClassDef):

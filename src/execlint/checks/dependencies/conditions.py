@@ -11,9 +11,9 @@ from execlint.checks.dependencies.paths import place_of
 from execlint.checks.exposure import Exposure
 from execlint.checks.sinks import Sink
 from execlint.flow.calls import CallSite, direct
-from execlint.flow.origins import Trace
 from execlint.flow.questions import Flow
 from execlint.flow.ref import Mode, Ref
+from execlint.flow.traces import Trace
 from execlint.syntax import nodes
 from execlint.syntax.conditions import Condition as Test
 from execlint.syntax.conditions import equality, membership

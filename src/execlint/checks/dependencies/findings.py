@@ -16,10 +16,11 @@ from execlint.checks.exposure import Exposure
 from execlint.checks.messages import subject_of
 from execlint.checks.sink_findings import findings_on
 from execlint.finding import Finding, Origin, Remedy, Severity
-from execlint.flow.origins import Leaf, Trace, trace
+from execlint.flow.origins import trace
 from execlint.flow.questions import Flow
 from execlint.flow.ref import Mode
 from execlint.flow.selectors import Field
+from execlint.flow.traces import Leaf, Trace
 from execlint.flow.values import Instance, ProjectClass, ProjectFunction
 from execlint.syntax import nodes
 

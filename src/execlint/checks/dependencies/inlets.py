@@ -26,10 +26,11 @@ from execlint.checks.sinks import Sink
 from execlint.finding import Dependency, Origin, Related
 from execlint.flow.calls import Given
 from execlint.flow.entries import is_closed
-from execlint.flow.origins import Leaf, Trace, What, pruned_trace
+from execlint.flow.origins import What, pruned_trace
 from execlint.flow.questions import Flow
 from execlint.flow.ref import Mode, Ref
 from execlint.flow.selectors import Field, Item, Path
+from execlint.flow.traces import Leaf, Trace
 from execlint.source.text import SourceError
 from execlint.syntax import nodes
 

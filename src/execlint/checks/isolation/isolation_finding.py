@@ -10,7 +10,7 @@ from execlint.catalog.rules import rule
 from execlint.checks import places
 from execlint.checks.route import outside_sources, route, route_keys
 from execlint.finding import Finding, Origin, Related, Remedy, Severity
-from execlint.flow.origins import Trace
+from execlint.flow.traces import Trace
 from execlint.syntax.tree import Tree
 
 

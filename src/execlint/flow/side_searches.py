@@ -1,0 +1,60 @@
+"""The small backward searches that other questions ask on their way."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import libcst as cst
+
+from execlint.flow.ref import Mode, Ref
+from execlint.flow.search import Edges, search
+from execlint.flow.selectors import REPLACED, WRITTEN, Path, Result
+
+if TYPE_CHECKING:
+    from execlint.flow.questions import Flow
+
+MAX_SIDE_CALLERS = 6
+
+
+def origins_of(
+    flow: Flow,
+    start: Ref,
+    sees_writes: bool = False,
+    callers: bool = True,
+    through: Edges | None = None,
+) -> list[Ref]:
+    """For a side question. It asks few callers, and looks for writes only close by."""
+    unseen: list[Ref] = []
+    asked: set[cst.CSTNode] = set()
+
+    def edges(ref: Ref) -> list[Ref] | None:
+        node, first = ref.node, ref.path[0] if ref.path else None
+        if first is REPLACED or Mode.DOUBT in ref.mode:
+            return []
+        if through and (more := through(ref)) is not None:
+            return list(more)
+        if first is WRITTEN:
+            return flow.in_file.sources(ref) if sees_writes else []
+        if isinstance(node, cst.Param) and flow.parameters.needs_callers(ref, node):
+            asked.add(flow.tree.function_of(node))
+            if not callers or len(asked) > MAX_SIDE_CALLERS:
+                return [ref.lost(Mode.CUT if callers else Mode.PLAIN)]
+        following = flow.sources(ref)
+        is_unseen = following is None and isinstance(node, cst.Param | cst.Call)
+        if is_unseen and sees_writes and first and Result not in map(type, ref.path):
+            unseen.append(ref)
+            return [ref.found().to(node, (WRITTEN, *ref.path))]
+        return following
+
+    return search([start], edges).ends + unseen
+
+
+def constant(flow: Flow, node: cst.CSTNode, path: Path) -> cst.CSTNode | None:
+    def edges(ref: Ref) -> list[Ref] | None:
+        is_open = isinstance(ref.node, cst.Param) and not flow.classes.receiver_class(ref.node)
+        following = None if is_open or isinstance(ref.node, cst.Call) else flow.sources(ref)
+        return following and [one for one in following if type(one.node) is not cst.Annotation]
+
+    ends = search([Ref(node, path)], edges, budget=24).ends
+    is_one = len(ends) == 1 and not ends[0].path and Mode.LOST not in ends[0].mode
+    return ends[0].node if is_one and not isinstance(ends[0].node, cst.Param) else None
