@@ -7,12 +7,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar, TypeVarTuple
 
-from execlint.project.store import Store
+from execlint.project.files import Project
+from execlint.project.store import Fact, Store
 
 T = TypeVar("T")
 Key = TypeVarTuple("Key")
 NEW_QUESTION = 5
 """What one counts for that has to be worked out, against one that is remembered."""
+LOOK, OPENED_FILE, NODES_PER_QUESTION = 3, 20, 2
 
 
 class Spent(Exception):
@@ -20,8 +22,9 @@ class Spent(Exception):
 
 
 class MeteredStore(Store):
-    def __init__(self) -> None:
+    def __init__(self, project: Project) -> None:
         super().__init__()
+        self._project, self._size = project, 0
         self.asked = 0
         self.overruns = 0
         self._limit = sys.maxsize
@@ -31,6 +34,12 @@ class MeteredStore(Store):
         if self.asked > self._limit:
             raise Spent
         return super().query(question, key, meanwhile)
+
+    def note(self, fact: Fact) -> None:
+        """Each look at a file counts too, as does what was opened and parsed since the last."""
+        size = len(self._project) * OPENED_FILE + len(self._project.tree) // NODES_PER_QUESTION
+        self.asked, self._size = self.asked + LOOK + size - self._size, size
+        super().note(fact)
 
     @contextmanager
     def allowance(self, questions: int) -> Iterator[None]:

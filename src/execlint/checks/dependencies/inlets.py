@@ -37,6 +37,7 @@ from execlint.syntax import nodes
 T = TypeVar("T")
 _TEXT_TYPES = {"str", "bytes", "AnyStr", "Text", "Any", "object"}
 MAX_PARTS_OF_AN_ARGUMENT = 10
+_ALGEBRA = ("arithmetic", "symbolic")
 _UNIONS = {"Optional", "Union", "Annotated"}
 _MAX_SNIPPET = 160
 _MAX_STEPS_KEPT = 12
@@ -90,7 +91,11 @@ class _SinkInPackage:
         self.flow, self.tree, self.sink, self.inlet = flow, flow.tree, sink, inlet
         assert isinstance(flow.store, MeteredStore)
         self.store, self._overruns_before = flow.store, flow.store.overruns
-        self.pruning = Pruning(flow, self.store)
+        # Algebra mostly hands such a sink objects, which come from all over the package.
+        is_algebra = sink.model.only_strings or sink.model.remedy in _ALGEBRA
+        self._allowance = QUESTIONS_PER_SINK // (5 if is_algebra else 1)
+        self._takes_objects = is_algebra
+        self.pruning = Pruning(flow, self.store, self._allowance)
         what: What = "path" if inlet.is_path else "text"
         self.traced = pruned_trace(flow, texts, inlet.runs, what, self.pruning)
         # A guard closes a sink only if it stands between it and each of these.
@@ -103,7 +108,7 @@ class _SinkInPackage:
 
     def learnt(self) -> Learnt:
         best: dict[object, dict[object, Entry]] = {}
-        last_question = self.store.asked + QUESTIONS_PER_SINK
+        last_question = self.store.asked + self._allowance
         # The search is breadth first, so of routes that are alike the shortest is kept.
         for end in sorted(self.traced.steps, key=lambda one: Mode.OPAQUE in one.mode):
             with self.store.allowance(last_question - self.store.asked):
@@ -189,6 +194,7 @@ class _SinkInPackage:
     ) -> Inlet:
         is_path = Mode.LOCATOR in end.mode
         is_part = end.mode & (Mode.PARSED | Mode.IDENTIFIER | Mode.NUMBERED) or path or is_path
+        is_text = _admits_text(annotation) and (annotation is not None or not self._takes_objects)
         return replace(
             self.inlet,
             place=place,
@@ -197,7 +203,7 @@ class _SinkInPackage:
             declared=(),
             conditions=(),
             is_path=is_path,
-            is_whole=self.inlet.is_whole and not is_part and _admits_text(annotation),
+            is_whole=self.inlet.is_whole and not is_part and is_text,
             is_likely=self.inlet.is_likely
             or Mode.OPAQUE in end.mode
             or any(self._mixed_classes(end)),

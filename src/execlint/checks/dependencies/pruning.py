@@ -22,15 +22,16 @@ MAX_UNNAMED_PARTS = 2
 """Items of items of items are what a loop that rebuilds a collection comes to."""
 MAX_POSITION = 6
 MAX_STEPS = 1000
-QUESTIONS_PER_STEP = 15_000
-QUESTIONS_PER_SINK = 50_000
+QUESTIONS_PER_STEP = 20_000
+QUESTIONS_PER_SINK = 60_000
 
 
 class Pruning:
     """Also notes which class an object must have, for a route through `self` to be taken."""
 
-    def __init__(self, flow: Flow, store: MeteredStore) -> None:
-        self._store, self._last_question = store, store.asked + QUESTIONS_PER_SINK
+    def __init__(self, flow: Flow, store: MeteredStore, questions: int) -> None:
+        self._store, self._last_question = store, store.asked + questions
+        self._per_step = min(QUESTIONS_PER_STEP, questions // 2)
         self.flow, self.tree, self.classes = flow, flow.tree, flow.classes
         self._needed: dict[Ref, cst.ClassDef | None] = {}
         self._firsts: dict[object, Ref] = {}
@@ -43,7 +44,7 @@ class Pruning:
         elif not self.is_in_modelled_call(ref):
             # Where the whole package is too much to search, the step's own file is not.
             for search in (edges, self.flow.in_file.sources):
-                with self._store.allowance(QUESTIONS_PER_STEP):
+                with self._store.allowance(self._per_step):
                     found = search(ref) or ()
                     return [self._first_like(one) for one in found if self._keeps(ref, one)]
         self.is_open = True

@@ -49,7 +49,7 @@ class _Learner:
 
     def _new_flow(self) -> Flow:
         project = Project(self._index, self.task.package.load)
-        project.store = self._store = MeteredStore()
+        project.store = self._store = MeteredStore(project)
         return Flow(project, Models(), Reach.PROJECT)
 
     def forget(self) -> None:
