@@ -185,6 +185,11 @@ def test_a_shared_folder_of_scripts_does_not_join_packages(site):
     assert [(one.name, one.unreached) for one in check(site).packages.read] == [("calc", ())]
 
 
+def test_a_package_may_export_its_names_by_absolute_imports(site):
+    install(site, "calc", {"calc/__init__.py": "from calc.core import run\n", "calc/core.py": RUNS})
+    assert places(check(site)) == FOUND
+
+
 def test_packages_that_import_each_other_are_followed(site):
     front = "import back\ndef run(text):\n    back.on(text)\ndef last(code):\n    exec(code)\n"
     install(site, "calc", {"calc.py": front})

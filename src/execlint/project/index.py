@@ -206,7 +206,9 @@ class Index:
         words = taken.packages + taken.names
         for part in (self.root_name, *parts):
             if part in words and taken.mentions(part):
-                module = self.module(importer, part)
+                # A package's `__init__.py` may import its modules by their full names.
+                is_own = f"/{importer}".endswith(f"/{part}/__init__.py")
+                module = self.module(importer, part) or importer * is_own
                 is_shared = module.endswith(f"/{part}/") and f"/{part}/" in path
                 start = module.removesuffix("__init__.py").lstrip("/")
                 if module and (is_shared or path.startswith(start)):
