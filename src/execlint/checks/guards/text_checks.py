@@ -65,7 +65,13 @@ class _TextChecks:
             if compared.match is Match.PATTERN:
                 return self._pattern(subject, compared)
             if compared.match in (Match.INSIDE, Match.PREFIX):
-                return self._search(subject, compared, words_in(self.flow, compared.listed))
+                # One word that a caller in another file gives is no denylist.
+                flow = (
+                    self.flow
+                    if self._is_each_of_a_given_list(compared.listed)
+                    else self.flow.in_file
+                )
+                return self._search(subject, compared, words_in(flow, compared.listed))
             is_set = subject.part is Part.PIECE or not membership(compared.test)
             is_list = compared.match is Match.MEMBER and is_set
             return self._listed(subject, compared) if is_list else None
@@ -204,7 +210,7 @@ class _TextChecks:
             is_union = left and right and left[1] == right[1] == isinstance(test.operator, cst.Or)
             return (left[0] | right[0], left[1]) if left and right and is_union else None
         if (compared := membership(test)) and compared[0] in self.seen:
-            members = "".join(words_in(self.flow.in_file, compared[1]))
+            members = "".join(words_in(self.flow.near, compared[1]))
             return (frozenset(members), compared[2]) if members else None
         is_of_it = isinstance(test, cst.Call) and nodes.receiver(test) in self.seen
         members_of = _CLASSES.get(nodes.called_name(test)) if is_of_it else None
