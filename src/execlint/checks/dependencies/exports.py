@@ -9,6 +9,7 @@ from posixpath import dirname
 
 import libcst as cst
 
+from execlint.checks.dependencies.allowance import MeteredStore
 from execlint.flow.calls import CallSite
 from execlint.flow.questions import Flow
 from execlint.flow.selectors import Field, Result
@@ -20,6 +21,7 @@ from execlint.syntax.words import Imports, find_word
 
 MAX_NAMES_TRIED = 300
 MAX_MAKERS = 8
+QUESTIONS_FOR_HOLDERS = 4000
 _NESTS = re.compile(r"\b(?:def|class|lambda)\b")
 _DEFINES = re.compile(r"\n(?:def|class) [A-Za-z]")
 _FLUENT = re.compile(r"(?m)return self$")
@@ -47,6 +49,8 @@ def names_of_function(flow: Flow, about: tuple[Function, cst.ClassDef | None]) -
             elif not word.startswith("_"):
                 holders = [*_instances(flow, name, value), *[name] * bool(is_class and is_on_class)]
                 found += [f"{one}.{word}" for one in holders]
+    if needed and word[:1] not in ("", "_") and method(needed) is function:
+        found += [f"{one}.{word}" for one in flow.remembered(_held_as, needed)]
     return sorted(set(found))
 
 
@@ -60,6 +64,41 @@ def names_of_attribute(flow: Flow, definition: cst.ClassDef, word: str) -> list[
     exports = flow.remembered(_exports, definition)
     holders = (one for name, value in exports for one in _instances(flow, name, value))
     return sorted({f"{one}.{word}" for one in holders})
+
+
+def _held_as(flow: Flow, definition: cst.ClassDef) -> list[str]:
+    """As an attribute or a result of another object: `Client().jobs`, `Client().session()`."""
+    assert isinstance(flow.store, MeteredStore)
+    home, word, found = flow.tree.module(definition), definition.name.value, []
+    with flow.store.allowance(QUESTIONS_FOR_HOLDERS):
+        for module in (home, *_users(flow, home, word)):
+            for reference in map(flow.tree.reference, module.names(word)):
+                call = flow.tree.call_of(reference)
+                owner = flow.tree.class_of(flow.tree.frame(reference))
+                member = _member_given(flow, call) if call and owner else ""
+                if member[:1] not in ("", "_") and ProjectClass(definition) in flow.types(
+                    reference
+                ):
+                    exports = flow.remembered(_exports, owner)  # type: ignore[arg-type]
+                    holders = (
+                        one for name, value in exports for one in _instances(flow, name, value)
+                    )
+                    found += [f"{one}.{member}" for one in holders]
+    return found
+
+
+def _member_given(flow: Flow, value: cst.CSTNode) -> str:
+    """The attribute of `self` that a value is assigned to, or the method that returns it."""
+    parent, method = flow.tree.parent(value), flow.tree.frame(value)
+    if isinstance(parent, cst.Return) and isinstance(method, cst.FunctionDef):
+        return method.name.value + "()" * (not nodes.is_property(method))
+    target = (
+        parent.targets[0].target
+        if isinstance(parent, cst.Assign)
+        else getattr(parent, "target", None)
+    )
+    is_own = isinstance(target, cst.Attribute) and flow.classes.self_class(target.value)
+    return nodes.last_name(target) if is_own else ""
 
 
 def _instances(flow: Flow, name: str, value: Value) -> list[str]:

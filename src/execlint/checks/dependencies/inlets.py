@@ -11,6 +11,7 @@ from typing import NamedTuple, TypeVar
 import libcst as cst
 
 from execlint.catalog.learnt import Entry, Inlet, Place, takes_text
+from execlint.catalog.moves import spelling
 from execlint.checks import places
 from execlint.checks.checked_file import CheckedFile
 from execlint.checks.dependencies import exports
@@ -33,6 +34,7 @@ from execlint.flow.selectors import Field, Item, Path
 from execlint.flow.traces import Leaf, Trace
 from execlint.source.text import SourceError
 from execlint.syntax import nodes
+from execlint.syntax.tree import Function
 
 T = TypeVar("T")
 _TEXT_TYPES = {"str", "bytes", "AnyStr", "Text", "Any", "object"}
@@ -171,8 +173,22 @@ class _SinkInPackage:
                 inlet, spread="*" if spread == "*" else "**", declared=declared, is_whole=False
             )
         names = flow.remembered(exports.names_of_function, (function, self.pruning.class_at(end)))
+        yield from self._validated(function, inlet) if place.position == 0 else ()
         is_setter = "setter" in nodes.decorator_names(function)
         yield names, replace(inlet, place=Place(0, "")) if is_setter else inlet, is_setter
+
+    def _validated(
+        self, function: Function, inlet: Inlet
+    ) -> Iterator[tuple[list[str], Inlet, bool]]:
+        """A model's validator is given the fields that its decorator names."""
+        owner = self.tree.class_of(function)
+        for call in (one.decorator for one in getattr(function, "decorators", ())):
+            if owner and spelling("validator").match(nodes.called_name(call)):
+                names = [name for name, _ in exports.names_of_class(self.flow, owner)]
+                fields = filter(None, map(nodes.string_value, nodes.positional(call)))
+                yield from (
+                    (names, replace(inlet, place=Place(None, one)), False) for one in fields
+                )
 
     def _of_field(self, end: Ref, word: str) -> Iterator[tuple[list[str], Inlet, bool]]:
         flow, classes, needed = self.flow, self.flow.classes, self.pruning.class_at(end)
