@@ -178,7 +178,9 @@ class _TextChecks:
         test, words = compared.test, words_in(self.flow, compared.listed)
         if (characters := frozenset("".join(words))) >= _DIGITS:
             return self._characters(subject, test, characters, compared.true_on_match)
-        if "_" in characters and characters <= _MARKS and subject.part is Part.PIECE:
+        # To drop only `_`, `-` and blanks is to normalise a name.
+        is_of_code = "_" in characters and characters <= _MARKS and characters & set("[({.'\"")
+        if is_of_code and subject.part is Part.PIECE:
             marks = compared._replace(match=Match.INSIDE)
             return self._search(subject, marks, sorted(characters))
         found = self.outcomes.of(test, subject.context)

@@ -273,9 +273,13 @@ class _Walk:
             return any(map(is_screening, names))
         forms = {*guard_list("import-forms")}
         if names:
-            return any(not one.denies or {*one.denies} - forms for one in names)
-        modules = (one for one in self.subjects if one.part is Part.MODULE)
-        return any(self.outcomes.of(one.node, one.context) for one in modules)
+            modules = (one for one in names if not one.denies or {*one.denies} - forms)
+            return any(
+                _is_outright(one) or one.match is Match.MEMBER or denies_dangers(one)
+                for one in modules
+            )
+        imported = (one for one in self.subjects if one.part is Part.MODULE)
+        return any(self.outcomes.of(one.node, one.context) for one in imported)
 
     def _is_within(self, check: Check, function: cst.CSTNode) -> bool:
         places = (check.test, check.context.read, *check.context.calls)
