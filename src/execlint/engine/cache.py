@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -110,6 +111,7 @@ class Cache:
                 old.unlink()
 
 
+@cache
 def tool_version() -> bytes:
     """Covers execlint's code and rules by content, and the parsers by their versions."""
     from importlib.util import find_spec

@@ -111,14 +111,16 @@ class OpenGate(Gate):
 
 def _members_in(text: str, members: tuple[str, ...]) -> list[str]:
     """Those that end a word. One search finds all that start alike, as `execv` and `execl` do."""
-    searches = _searches(members)
+    searches = (
+        (start, _ending_a_word(words)) for start, words in _searches(members) if start in text
+    )
     return sorted({one[0] for start, search in searches for one in matches(search, start, text)})
 
 
 @cache
-def _searches(members: tuple[str, ...]) -> list[tuple[str, re.Pattern[str]]]:
+def _searches(members: tuple[str, ...]) -> list[tuple[str, str]]:
     groups = [list(alike) for _, alike in groupby(sorted(members), lambda one: one[:_STEM])]
-    return [(_shared_start(group), _ending_a_word("|".join(group))) for group in groups]
+    return [(_shared_start(group), "|".join(group)) for group in groups]
 
 
 def _shared_start(words: list[str]) -> str:
