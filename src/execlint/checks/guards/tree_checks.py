@@ -301,5 +301,7 @@ class _Walk:
     def _screens_names(self, check: Check) -> bool:
         if check.outcome.refuses_when is None or check.outcome.effect is Effect.REWRITES:
             return False
+        if check.outcome.is_by_default and not _is_outright(check):
+            return False  # As with a cache, some names are passed over and others may fail.
         is_list = check.admits and check.match is Match.MEMBER and self.kinds & _SCREENED
         return denies_dangers(check) or bool(is_list)
