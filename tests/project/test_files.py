@@ -1,0 +1,73 @@
+import pytest
+from snippets import project_of, source_of
+
+from execlint.source.text import SourceError
+
+TEXTS = {
+    "core.py": "def price(): pass\n",
+    "web.py": "from core import price\n",
+    "mail.py": "def send(): pass\n",
+    "test_core.py": "from core import price\n",
+}
+
+
+@pytest.fixture
+def project():
+    return project_of(TEXTS)
+
+
+def edit(project, path, text):
+    return project.set_file(path, source_of(path, text))
+
+
+def paths(modules):
+    return [one.path for one in modules]
+
+
+def test_a_file_is_opened_once_and_only_when_asked_for(project):
+    assert project.open("core.py") is project.open("core.py")
+    assert len(project) == 1
+
+
+def test_an_edit_forgets_only_the_answers_that_read_the_file(project):
+    read = []
+
+    def text_of(path):
+        read.append(path)
+        return project.open(path).source.text
+
+    def texts():
+        return [project.store.query(text_of, (path,), "") for path in ("core.py", "mail.py")]
+
+    texts()
+    assert edit(project, "mail.py", "x = 1\n") == {("file", "mail.py")}
+    assert texts() == [TEXTS["core.py"], "x = 1\n"]
+    assert read == ["core.py", "mail.py", "mail.py"]
+
+
+def test_a_new_importer_outdates_the_search_for_importers(project):
+    assert paths(project.importers("core.py", "price")) == ["web.py"]
+    assert edit(project, "mail.py", "import os\n") == set()
+    assert edit(project, "new.py", TEXTS["web.py"]) == {("importers", "core.py", "price")}
+    assert paths(project.importers("core.py", "price")) == ["new.py", "web.py"]
+
+
+def test_a_new_mention_outdates_the_search_for_a_word(project):
+    assert paths(project.mentioning("core.py", "price")) == ["core.py", "web.py"]
+    assert edit(project, "mail.py", "order.prices\n") == set()
+    assert edit(project, "mail.py", "order.price\n") == {("word", "price")}
+    assert paths(project.mentioning("core.py", "price")) == ["core.py", "mail.py", "web.py"]
+
+
+def test_a_removed_file_is_no_longer_a_module(project):
+    assert project.module("web.py", "core") == "core.py"
+    assert project.set_file("core.py", None) == {("module", "web.py", "core")}
+    assert project.module("web.py", "core") == ""
+    with pytest.raises(SourceError, match="it is gone"):
+        project.open("core.py")
+
+
+def test_a_file_that_cannot_be_read_is_recorded(project):
+    project.set_file("mail.py", error := SourceError("cannot be read"))
+    assert project.try_open("mail.py") is None
+    assert project.tree.failures == [("mail.py", error)]
