@@ -24,7 +24,7 @@ class Snippet:
     """`app.py` and the modules given by keyword. A test points at a value as `probe(value)`."""
 
     def __init__(self, app, **others):
-        texts = {f"{name}.py": text for name, text in {"app": app, **others}.items()}
+        texts = {f"{name}.py": f"{text}\n" for name, text in {"app": app, **others}.items()}
         self.flow = Flow(project_of(texts), Models())
         self.tree = self.flow.tree
 

@@ -3,7 +3,7 @@
 import pytest
 from marked import FIXTURES, analysed, files_of
 
-from execlint.flow import effort, questions, readers, search
+from execlint.flow import classes, effort, questions, readers, search, uses
 
 
 def only_finding(**texts):
@@ -124,8 +124,21 @@ def test_one_file_alone_loses_the_source_but_not_the_sink():
     assert {one.origin.value for one in alone} == {"unknown"}
 
 
-def test_the_manual_gives_the_bounds():
+@pytest.mark.parametrize(
+    ("row", "values"),
+    [
+        ("While all is the program's own", effort.FOR_A_PROOF),
+        ("After an unknown or local source", effort.FOR_RANKING),
+        ("After a remote source", effort.FOR_MORE_SOURCES),
+        ("Steps for a question on the way", [search.MAX_SIDE_STEPS]),
+        ("Functions that mention one name", [readers.MAX_USERS]),
+        ("Functions that a value is followed forwards through", [uses.MAX_FUNCTIONS]),
+        ("Subclasses of one class", [classes.MAX_SUBCLASSES]),
+        ("Nested keys, attributes and calls", [search.MAX_PATH]),
+        ("Nested calls that are told apart", [questions.MAX_STACK]),
+    ],
+)
+def test_the_manual_gives_the_bounds(row, values):
     manual = (FIXTURES.parent / "docs" / "tracing.md").read_text(encoding="utf-8")
-    bounds = [search.MAX_STEPS, search.MAX_SIDE_STEPS, effort.FOR_A_PROOF.caller_searches]
-    for bound in [*bounds, questions.MAX_STACK, search.MAX_PATH, readers.MAX_USERS]:
-        assert f"| {bound:,} |" in manual
+    (line,) = [one for one in manual.splitlines() if one.startswith(f"| {row}")]
+    assert [cell.strip() for cell in line.split("|")[2:-1]] == [f"{one:,}" for one in values]
