@@ -23,8 +23,12 @@ def route(tree: Tree, leaf: Leaf, sink: cst.CSTNode) -> list[Related]:
         found = [related(tree, "step", trail[0].node, leaf.label or _dead_end(leaf.step, trail[0]))]
     else:
         what = "names the file, from" if Mode.LOCATOR in leaf.step.mode else "comes from"
-        found = [related(tree, "source", source_node(leaf), f"{what} {leaf.label or leaf.origin}")]
-        trail = trail[next(n for n, one in enumerate(trail) if one.node is source_node(leaf)) :]
+        found = [
+            related(tree, "source", source_node(tree, leaf), f"{what} {leaf.label or leaf.origin}")
+        ]
+        trail = trail[
+            next(n for n, one in enumerate(trail) if one.node is source_node(tree, leaf)) :
+        ]
     end = related(tree, "sink", sink, "")
     lines = {_line(found[0]), _line(end)}
     for ref, following in zip(trail[1:], [*trail[2:], None], strict=False):
@@ -38,11 +42,14 @@ def route(tree: Tree, leaf: Leaf, sink: cst.CSTNode) -> list[Related]:
     return found
 
 
-def source_node(leaf: Leaf) -> cst.CSTNode:
+def source_node(tree: Tree, leaf: Leaf) -> cst.CSTNode:
     """Where the text comes in, which may be a call of a client that was made elsewhere."""
     trail = [one for one in leaf.step.trail() if not isinstance(one.node, cst.Module)]
     if Result not in map(type, leaf.step.path) or not leaf.is_fetched:
-        return next((one.node for one in trail if not _is_definition(one)), leaf.step.node)
+        return next(
+            (one.node for one in trail if not _is_definition(one) and not _is_import(tree, one)),
+            leaf.step.node,
+        )
     first = next(one for one in leaf.step.path if isinstance(one, Result))
     return next((one.node for one in trail if one.node is first.site.node), leaf.step.node)
 
@@ -51,18 +58,21 @@ def _is_definition(ref: Ref) -> bool:
     return isinstance(ref.node, cst.ClassDef | cst.FunctionDef | cst.Decorator)
 
 
+def _is_import(tree: Tree, ref: Ref) -> bool:
+    return isinstance(tree.statement(ref.node), cst.Import | cst.ImportFrom)
+
+
 def _is_step(tree: Tree, ref: Ref) -> bool:
     """Not the way to a callee, a class or a `self`, which is how the route was found."""
     is_callee = Result in map(type, ref.path[:2])
     is_self = isinstance(ref.node, cst.Param) and ref.node.name.value in ("self", "cls")
-    is_import = isinstance(tree.statement(ref.node), cst.Import | cst.ImportFrom)
-    return not (is_callee or is_self or is_import or _is_definition(ref))
+    return not (is_callee or is_self or _is_import(tree, ref) or _is_definition(ref))
 
 
 def outside_sources(tree: Tree, traced: Trace) -> tuple[OutsideSource, ...]:
     found: dict[object, OutsideSource] = {}
     for leaf in traced.outside:
-        at = related(tree, "source", source_node(leaf), leaf.label)
+        at = related(tree, "source", source_node(tree, leaf), leaf.label)
         source = OutsideSource(leaf.origin, at.path, at.line, at.cell, at.label, at.snippet)
         found.setdefault(_line(at), source)
     return tuple(found.values())
@@ -71,7 +81,7 @@ def outside_sources(tree: Tree, traced: Trace) -> tuple[OutsideSource, ...]:
 def route_keys(tree: Tree, traced: Trace) -> tuple[str, ...]:
     """One for each outside source, by which `--since` tells a new route to an old sink."""
     return tuple(
-        sorted({fingerprint(tree, source_node(one), one.origin) for one in traced.outside})
+        sorted({fingerprint(tree, source_node(tree, one), one.origin) for one in traced.outside})
     )
 
 

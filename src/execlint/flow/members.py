@@ -56,18 +56,16 @@ class Members:
             return list(self._named(inner, above, name, instance)) or [inner.lost()]
         if name == "__call__" and ref.path:
             return [ref.to(holder)]
-        return self._promised(ref.to(holder, path), name) or [ref.to(holder, path)]
+        return self._promised(ref.to(holder, path), name)
 
     def _promised(self, ref: Ref, name: str) -> list[Ref]:
         """A method of an object of a stated class is found without asking where that was made."""
         if Result not in map(type, ref.path[1:2]) or self.classes.self_class(ref.node):
-            return []
+            return [ref]
         types = [one for one in self.flow.types(ref.node) if not isinstance(one, Alias)]
         classes = [one.node for one in types if isinstance(one, Instance) and not one.is_exact]
-        is_stated = len(classes) == len(types) and all(
-            self.classes.method(one, name) for one in classes
-        )
-        return [ref.within(None, one) for one in classes] if is_stated else []
+        stated = [ref.within(None, one) for one in classes if self.classes.method(one, name)]
+        return stated if types and len(stated) == len(types) else [*stated, ref]
 
     def of_class(self, ref: Ref, definition: cst.ClassDef) -> list[Ref] | None:
         """A part of the class itself, or of the instance that a call of it makes."""
@@ -192,7 +190,10 @@ class Members:
             constructor = self.classes.method(instance.definition, "__init__") or function
             frame = self.flow.frame(constructor, instance.site, None, instance)
         inner = ref.within(frame, binding.target, ref.path[1:])
-        return self.flow.sources.from_bindings(inner, [binding])
+        found = self.flow.sources.from_bindings(inner, [binding])
+        if isinstance(binding.owner, cst.AnnAssign) and not self.flow.looks_for_users:
+            found.append(inner.to(binding.owner.annotation))
+        return found
 
     def _method(
         self, ref: Ref, method: cst.FunctionDef, instance: Construction | None, on_class: bool

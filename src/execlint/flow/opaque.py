@@ -67,8 +67,10 @@ def through_method(flow: Flow, ref: Ref) -> list[Ref]:
             return []
     elif isinstance(call.func, cst.Name):
         return []
-    is_known = not all(map(is_vague, flow.types(call.func)))
-    if ref.path and (is_known or len(ref.path) > _MAX_CHAIN or Result in map(type, ref.path[2:])):
+    is_known = isinstance(call.func, cst.Attribute) and not all(
+        map(is_vague, flow.types(call.func))
+    )
+    if len(ref.path) > _MAX_CHAIN or Result in map(type, ref.path[0 if is_known else 2 :]):
         ref = ref.to(call, (), Mode.OPAQUE)
     return [flow.sources.through_callee(ref, call)]
 
@@ -82,16 +84,22 @@ def inputs(flow: Flow, ref: Ref) -> Iterator[Ref]:
     yield from _in_classes(flow, seen)
     if isinstance(node, cst.Call) and (Mode.LOST not in ref.mode or _is_construction(flow, node)):
         yield from _arguments(seen, node, None if is_called else first)
-    called = second if is_called and isinstance(node, cst.ClassDef) else first
+    is_taken = isinstance(first, Field) and is_called and spelling("transforms").match(first.name)
+    called = second if is_taken or (is_called and isinstance(node, cst.ClassDef)) else first
     if isinstance(called, Result):
-        given = (*called.site.positional, *called.site.rest)
-        yield from (seen.given(called.site, one, ()).adding(Mode.OPAQUE) for one in given)
-    elif (
+        # What an unknown factory is given is not what the methods of its product return.
+        is_factory = called is first and Result in map(type, path[1:])
+        site = called.site
+        given = site.everything() if is_taken else [*site.positional, *site.rest] * (not is_factory)
+        yield from (seen.given(site, one, ()).adding(Mode.OPAQUE) for one in given)
+    is_object = isinstance(node, cst.Call) or (
+        not is_called and isinstance(node, cst.Param | cst.Name)
+    )
+    if (
         path
+        and is_object
+        and not isinstance(first, Result)
         and not ref.mode & (Mode.OPAQUE | Mode.GUESS)
-        and (
-            isinstance(node, cst.Call) or (not is_called and isinstance(node, cst.Param | cst.Name))
-        )
     ):
         mode = Mode.OPAQUE if isinstance(node, cst.Call) else Mode.PLAIN
         yield seen.to(node, (WRITTEN, *((ALL,) if is_called else path)), mode)
@@ -132,7 +140,9 @@ def _in_classes(flow: Flow, ref: Ref) -> list[Ref]:
 
 def stored_fields(flow: Flow, ref: Ref) -> Iterator[Ref]:
     """For a row that is fetched by a class of the project's, what it puts in that column."""
-    path = next((ref.path[n:] for n, one in enumerate(ref.path) if isinstance(one, Field)), None)
+    called = [n for n, one in enumerate(ref.path) if isinstance(one, Result)]
+    rest = ref.path[called[-1] + 1 :] if called else ref.path
+    path = next((rest[n:] for n, one in enumerate(rest) if isinstance(one, Field)), None)
     node: cst.CSTNode = ref.node
     while path and isinstance(node, cst.Call | cst.Attribute):
         named = nodes.positional(node)[:1] if isinstance(node, cst.Call) else [node.value]
