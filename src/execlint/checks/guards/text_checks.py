@@ -235,6 +235,8 @@ class _TextChecks:
                 is_filter = replacement is not None and set(replacement) <= regexes.ARITHMETIC
                 return self._rewrite(subject, call, left) if is_filter else None
             return self._rewrite(subject, call, None, words) if removes(replacement) else None
+        if compared.listed not in given and len(given) > 1:
+            return None  # A parser reads the token at some position.
         matched = union(map(regexes.characters, texts))
         is_tight = _DIGITS <= matched <= regexes.ARITHMETIC
         if call in self.outcomes.on_route:
