@@ -120,6 +120,8 @@ class Effects:
                 yield jump
 
     def _statement(self, statement: cst.CSTNode, context: Context) -> Effect:
+        if not self.outcomes.can_go_on():
+            return Effect.NONE
         if nodes.aborts(statement):
             return self.raised(statement, context)
         if isinstance(statement, cst.Assert):

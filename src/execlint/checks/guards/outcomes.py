@@ -17,6 +17,8 @@ from execlint.syntax.conditions import equality, keeps_truth, literal_truth, mem
 from execlint.syntax.control import jumps_in
 from execlint.syntax.tree import Function, returns, walk
 
+MAX_STEPS, MAX_STEPS_FOR_A_TEST = 6000, 400
+"""Values and statements that are judged for one sink."""
 MAX_NESTING = 2
 """How deep in a result a verdict is followed."""
 _MOVING = (
@@ -60,15 +62,27 @@ class Outcomes:
         self.contexts, self.on_route, self.flow = contexts, on_route, contexts.flow
         self.tree, self.control = self.flow.tree, self.flow.control
         self.effects = Effects(self)
+        self._steps = self._depth = self._limit = 0
         self._known: dict[Move, Outcome | None] = {}
 
     def of(self, test: cst.CSTNode, context: Context, path: Path = ()) -> Outcome | None:
         """None if the value, or its part at `path`, has no say in whether the text runs."""
         if (verdict := Move(test, path, context)) not in self._known:
+            if self._depth == 0:
+                self._limit = min(self._steps + MAX_STEPS_FOR_A_TEST, MAX_STEPS)
+            if len(path) > MAX_NESTING or not self.can_go_on():
+                return None
             self._known[verdict] = None
-            if context.is_in_time(self.flow, test) and len(path) <= MAX_NESTING:
+            self._depth += 1
+            if context.is_in_time(self.flow, test):
                 self._known[verdict] = self._of(verdict)
+            self._depth -= 1
         return self._known[verdict]
+
+    def can_go_on(self) -> bool:
+        """Counts a step against the bound. Past it nothing refuses, so nothing is proved."""
+        self._steps += 1
+        return self._steps <= (self._limit if self._depth else MAX_STEPS)
 
     def _of(self, verdict: Move) -> Outcome | None:
         node, path, context = verdict
