@@ -30,7 +30,7 @@ from execlint.flow.entries import is_closed
 from execlint.flow.origins import What, pruned_trace
 from execlint.flow.questions import Flow
 from execlint.flow.ref import Mode, Ref
-from execlint.flow.selectors import Field, Item, Path
+from execlint.flow.selectors import ALL, ANY, Field, Item, Path
 from execlint.flow.traces import Leaf, Trace
 from execlint.source.text import SourceError
 from execlint.syntax import nodes
@@ -222,7 +222,8 @@ class _SinkInPackage:
             is_whole=self.inlet.is_whole and not is_part and is_text,
             is_likely=self.inlet.is_likely
             or Mode.OPAQUE in end.mode
-            or any(self._mixed_classes(end)),
+            or any(self._mixed_classes(end))
+            or any(map(self._is_one_key_of_all, end.trail())),
         )
 
     def _mixed_classes(self, end: Ref) -> Iterator[cst.ClassDef]:
@@ -234,6 +235,21 @@ class _SinkInPackage:
                     reader.node
                 )
                 yield from [step.node] * bool(reader.stack or not is_self)
+
+    def _is_one_key_of_all(self, step: Ref) -> bool:
+        """Stored under one key, and read by a loop over all of them, which may skip that one."""
+        if not isinstance(step.node, cst.BaseExpression):
+            return False
+        statement, reader = self.tree.statement(step.node), step.previous
+        if (
+            not isinstance(statement, cst.Assign)
+            or not reader
+            or len(reader.path) <= len(step.path)
+        ):
+            return False
+        target = statement.targets[0].target
+        is_named = isinstance(target, cst.Subscript) and nodes.string_value(nodes.index(target))
+        return bool(is_named) and reader.path[-len(step.path) - 1] in (ANY, ALL)
 
     def _only_hands_back(self, end: Ref) -> bool:
         """Whether it is a helper, whose result or object another part of the package runs."""
