@@ -78,6 +78,9 @@ class Classes:
 
     def receiver_class(self, parameter: cst.Param) -> cst.ClassDef | None:
         """The class, if this is a method's `self` or `cls`."""
+        return self.store.query(self.flow.near.classes._receiver_class, (parameter,), None)
+
+    def _receiver_class(self, parameter: cst.Param) -> cst.ClassDef | None:
         function = self.tree.parent(self.tree.parent(parameter))
         if not isinstance(function, cst.FunctionDef) or parameter.star:
             return None

@@ -37,6 +37,7 @@ from execlint.syntax.tree import find
 if TYPE_CHECKING:
     from execlint.flow.questions import Flow
 
+_GOES_ON = (cst.Attribute, cst.Subscript, cst.Assign, cst.Call)
 _MAX_STATEMENTS_BETWEEN = 12
 
 
@@ -105,15 +106,11 @@ class Writes:
         return self.into(inner.reading(None), sees_all=False)
 
     def _filled_by_a_library(self, definition: cst.ClassDef) -> Iterator[Ref]:
-        """Where an instance is given to a call that sets its attributes, such as `parse_args`."""
+        """Where an instance is given to a library's call, which may set its attributes."""
         for site in self.flow.in_file.callers(definition):
             for end in self.flow.in_file.onward(site.node).ends:
-                keyword = getattr(self.tree.parent(end.node), "keyword", None)
-                names = (
-                    nodes.last_name(keyword),
-                    nodes.called_name(self.tree.call_given(end.node)),
-                )
-                yield from [end] * any(map(spelling("fills-object").match, names))
+                call = None if end.path or end.mode else self.tree.call_given(end.node)
+                yield from [end] if call and not self.flow.only_reads(call) else ()
 
     def into(self, ref: Ref, is_open: bool = False, sees_all: bool = True) -> Iterator[Ref]:
         """What is put at `ref.path` in the object that `ref.node` makes.
@@ -141,7 +138,19 @@ class Writes:
         steps = self.flow.onward(node, stack=stack).steps  # type: ignore[arg-type]
         whole = (one for one in steps if not one.path and Mode.LOST not in one.mode)
         found = (one for one in whole if isinstance(self.tree.parent(one.node), kinds))
-        return [one for one in found if not self.flow.is_dead(one.node)]
+        return [
+            one
+            for one in found
+            if not self._only_looks(one.node) and not self.flow.is_dead(one.node)
+        ]
+
+    def _only_looks(self, alias: cst.CSTNode) -> bool:
+        """As in `print(row["a"])`: a part is read, and nothing is done to that."""
+        part = self.tree.parent(alias)
+        if not isinstance(part, cst.Attribute | cst.Subscript) or self.scopes.binding(part):
+            return False
+        is_method = isinstance(part, cst.Attribute) and move_model([f"{UNKNOWN}.{part.attr.value}"])
+        return not is_method and not isinstance(self.tree.parent(part), _GOES_ON)
 
     def _comes_later(self, change: cst.CSTNode, ref: Ref) -> bool:
         """In the one run of a function that both makes the object and reads it."""

@@ -12,6 +12,7 @@ from execlint.source.kinds import is_test
 from execlint.syntax.words import Imports
 
 _IMPORT_ROOTS = ("src", "lib")
+_FEW_HOLDERS = 8
 _MAX_HANDOVERS = 12
 _SMALL_PROJECT = 300
 """Up to this many files are searched as one package."""
@@ -106,6 +107,9 @@ class Index:
             for _ in range(dots - 1):
                 folder = dirname(folder)
             return self._at(join(folder, *parts).rstrip("/"))
+        nearest = self._holder_above(folder, parts[0])
+        if nearest is not None and (module := self._at(join(nearest, *parts))).endswith(".py"):
+            return module
         holders = [
             one for one in self._holders.get(parts[0], ()) if self._sees(folder, one, parts[0])
         ]
@@ -117,6 +121,15 @@ class Index:
             places.append("/".join(parts[1:]))
         found = [module for module in map(self._at, places) if module]
         return min(found, key=lambda module: module.endswith("/"), default="")
+
+    def _holder_above(self, folder: str, name: str) -> str | None:
+        """Among many modules of one name, this spares a look at each."""
+        above = folder if len(self._holders.get(name, ())) > _FEW_HOLDERS else ""
+        while above:
+            if self._at(join(above, name)) and self._sees(folder, above, name):
+                return above
+            above = dirname(above)
+        return None
 
     def _on_changed_path(self, name: str) -> list[str]:
         """The only script of a name is taken to be put on `sys.path` by those who import it."""

@@ -31,6 +31,7 @@ class Control:
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
         self._first_jumps: dict[cst.CSTNode, int] = {}
+        self._tested: dict[cst.CSTNode, bool] = {}
         self._is_dead: dict[cst.CSTNode, bool] = {}
 
     def precedes(self, first: cst.CSTNode, second: cst.CSTNode) -> bool:
@@ -109,6 +110,9 @@ class Control:
             passed.append(child)
             if isinstance(parent, cst.BaseSuite):
                 is_dead = self.tree.start(child) > self._first_jump(parent)
+            elif isinstance(parent, cst.SimpleStatementLine):
+                earlier = parent.body[: parent.body.index(child)]
+                is_dead = any(isinstance(one, _JUMPS) for one in earlier)
             elif (taken := _taken_when(child, parent)) is not None:
                 is_dead = nodes.truth(parent.test) is (not taken)  # type: ignore[attr-defined]
             if is_dead:
@@ -155,8 +159,13 @@ class Control:
                         yield from _after(earlier, about)
 
     def _has_tests(self, block: cst.BaseSuite) -> bool:
-        code, span = self.tree.module(block).code, (self.tree.start(block), self.tree.end(block))
-        return code.find("if", *span) >= 0 or code.find("assert", *span) >= 0
+        if block not in self._tested:
+            code, span = (
+                self.tree.module(block).code,
+                (self.tree.start(block), self.tree.end(block)),
+            )
+            self._tested[block] = code.find("if", *span) >= 0 or code.find("assert", *span) >= 0
+        return self._tested[block]
 
 
 def jumps_in(statement: cst.CSTNode) -> Iterator[cst.CSTNode]:

@@ -54,7 +54,7 @@ class Module:
         self.root = cst.Module(body=[])
         self._places, self._failures, self._whole = places, failures, whole
         self._mentioned: dict[str, bool] = {}
-        self._own_code: dict[tuple[int, int], str] = {}
+        self._own_code: dict[tuple[int, int, bool], str] = {}
         self._words: set[str] | None = None
         self._filtered: dict[tuple[str, Prefilter], list[cst.Name]] = {}
         self._members: dict[Piece, list[Piece]] = {}
@@ -148,22 +148,24 @@ class Module:
             self._filtered[word, prefilter] = list(names) if may_pass else []
         return self._filtered[word, prefilter]
 
-    def own_names(self, word: str, start: int, end: int) -> Iterator[cst.Name]:
+    def own_names(self, word: str, start: int, end: int, is_module: bool) -> Iterator[cst.Name]:
         """As `names` in the span of a scope, but perhaps only those that it could bind."""
         if self._whole or word in self._other_spellings:
             yield from self.names(word, start, end)
             return
-        if (start, end) not in self._own_code:
-            self._own_code[start, end] = self._without_inner_scopes(start, end)
-        for offset in word_offsets(self._own_code[start, end], word):
+        if (start, end, is_module) not in self._own_code:
+            self._own_code[start, end, is_module] = self._without_inner_scopes(
+                start, end, is_module
+            )
+        for offset in word_offsets(self._own_code[start, end, is_module], word):
             is_worth = may_be_bound(self.code, word, start + offset, self._has_cases)
             if is_worth and (name := self._top.name_at(start + offset)):
                 yield name
 
-    def _without_inner_scopes(self, start: int, end: int) -> str:
+    def _without_inner_scopes(self, start: int, end: int, is_module: bool) -> str:
         """The code of a span; for the module or a top-level class, less what it defines."""
         block = self._outline
-        if end - start < len(self.code):
+        if not is_module:
             piece = piece_at(block, start)
             block = self._members_of(piece) if start <= piece.name else []
         parts: list[str] = []

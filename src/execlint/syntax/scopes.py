@@ -192,7 +192,9 @@ class Scopes:
         """Every binding of a name of this scope, `global` and `nonlocal` ones included."""
         if (scope, word) not in self._bindings:
             span = self.tree.start(scope), self.tree.end(scope)
-            names = list(self.tree.module(scope).own_names(word, *span))
+            names = list(
+                self.tree.module(scope).own_names(word, *span, isinstance(scope, cst.Module))
+            )
             shared = {self.scope(name) for name in names if self._is_declaration(name)}
             self._bindings[scope, word] = [
                 binding

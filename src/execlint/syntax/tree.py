@@ -32,7 +32,7 @@ class Tree:
         self._whole_files = whole_files
         self._places: Places = {}
         self._enclosing: dict[object, dict[cst.CSTNode, cst.CSTNode | None]] = defaultdict(dict)
-        self._insides: dict[cst.CSTNode, list[cst.CSTNode]] = {}
+        self._insides: dict[object, list[cst.CSTNode]] = {}
         self._names: dict[tuple[str, cst.CSTNode], list[cst.Name]] = {}
         self._spellings: dict[object, dict[str, list[cst.BaseExpression]]] = {}
         self.failures: Failures = []
@@ -181,10 +181,15 @@ class Tree:
 
     def inside(self, frame: cst.CSTNode, *kinds: type[cst.CSTNode]) -> list[cst.CSTNode]:
         """The nodes of a function or module, without the inside of the definitions in it."""
+        if (frame, kinds) in self._insides:
+            return self._insides[frame, kinds]
         if kinds:
-            return [one for one in self.inside(frame) if type(one) in kinds]
-        if frame in self._insides:
-            return self._insides[frame]
+            chosen = [one for one in self.inside(frame) if type(one) in kinds]
+            return (
+                self._insides.setdefault((frame, kinds), chosen)
+                if (frame, ()) in self._insides
+                else chosen
+            )
         failures, found = len(self.failures), []
         is_module = isinstance(frame, cst.Module)
         work = self.module(frame).loose_statements()[::-1] if is_module else children(frame)[::-1]
@@ -193,7 +198,7 @@ class Tree:
             if type(current) not in (cst.FunctionDef, cst.ClassDef):
                 work += reversed(children(current))
         if len(self.failures) == failures:
-            self._insides[frame] = found
+            self._insides[frame, ()] = found
         return found
 
     def reference(self, name: cst.Name) -> cst.BaseExpression:
