@@ -52,6 +52,13 @@ class Move(NamedTuple):
     context: Context
 
 
+def is_idle(flow: Flow, read: cst.CSTNode) -> bool:
+    """Whether no check can start at it: it is a target, or `eval` or `exec` is given it."""
+    call = flow.tree.call_given(read)
+    is_run = call and nodes.called_name(call) in ("eval", "exec") and flow.builtin_name(call.func)
+    return bool(is_run) or isinstance(flow.tree.parent(read), cst.AssignTarget)
+
+
 class Contexts:
     def __init__(self, flow: Flow, runs: Iterable[cst.CSTNode] = ()) -> None:
         """`runs`: every place at which the text leaves a function on its way to the sink."""
@@ -87,6 +94,8 @@ class Contexts:
     ) -> Iterator[Move]:
         call = self.tree.call_given(start.node)
         for ref in (one for one in refs if not one.mode & (Mode.LOST | Mode.DOUBT)):
+            if is_idle(self.flow, ref.node):
+                continue
             if not isinstance(ref.node, cst.Param) or not call:
                 found = self.at(ref.node, start.node, start.context, to_any_method)
             elif isinstance(function := self.tree.function_of(ref.node), cst.Lambda):

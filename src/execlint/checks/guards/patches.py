@@ -30,11 +30,10 @@ def patch_guards(flow: Flow, route: dict[Ref, cst.CSTNode], exposure: Exposure) 
     tree = flow.tree
     runs = [one for one in dict.fromkeys(route.values()) if isinstance(one, cst.BaseExpression)]
     for run in runs[:MAX_FRAMES]:
-        acts = tree.inside(tree.frame(run), *_ACTS)
-        earlier = [one for one in acts if one is not run and flow.control.in_order(one, run)]
-        if patches := [one for one in earlier if _is_patch(flow, one)]:
+        own, calls = flow.remembered(_setting_up, tree.frame(run))
+        if patches := [one for one in own if one is not run and flow.control.in_order(one, run)]:
             yield _guard(tree.statement(patches[0]), "this", patches, None)
-        for call in _for_effect(flow, earlier):
+        for call in (one for one in calls if one is not run and flow.control.in_order(one, run)):
             for function, patches in _patchers(flow, call, MAX_DEPTH):
                 yield _guard(function, tree.qualified_name(function), patches, call)
     # A hook cannot be removed, so one that the module sets up anywhere is in force.
@@ -42,6 +41,13 @@ def patch_guards(flow: Flow, route: dict[Ref, cst.CSTNode], exposure: Exposure) 
         hook = tree.call_of(tree.reference(name))
         if hook and _is_patch(flow, hook) and not _has_own_function(flow, hook):
             yield _guard(tree.statement(hook), "this", [hook], None)
+
+
+def _setting_up(flow: Flow, frame: cst.CSTNode) -> tuple[list[cst.CSTNode], list[cst.Call]]:
+    """A function's patches, and its calls of the project's functions that could make more."""
+    acts = flow.tree.inside(frame, *_ACTS)
+    calls = (one for one in _for_effect(flow, acts) if not flow.builtin_name(one.func))
+    return [one for one in acts if _is_patch(flow, one)], list(calls)
 
 
 def _has_own_function(flow: Flow, call: cst.Call) -> bool:

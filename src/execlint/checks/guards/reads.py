@@ -9,12 +9,13 @@ import libcst as cst
 
 from execlint.catalog.guard_lists import guard_list
 from execlint.checks.exposure import Exposure
-from execlint.checks.guards.contexts import Context, Contexts, Move
+from execlint.checks.guards.contexts import Context, Contexts, Move, is_idle
 from execlint.flow.questions import Flow
 from execlint.flow.ref import Mode, Ref
 from execlint.flow.selectors import EACH, Field, Item, Result
 from execlint.flow.values import Instance
 from execlint.syntax import nodes
+from execlint.syntax.scopes import Binding
 from execlint.syntax.tree import Tree, walk
 
 MAX_STEPS, MAX_TEXTS, MAX_HOLDERS = 400, 60, 12
@@ -89,23 +90,36 @@ def reads_before_the_run(contexts: Contexts, route: dict[Ref, cst.CSTNode]) -> I
         in_helper = step.stack is not None and not isinstance(run, cst.BaseExpression)
         if isinstance(node, cst.Attribute):
             yield from _by_its_object(contexts, node, Context(node, run, (), in_helper))
-        for read in same_values(flow, node):
+        value = flow.scopes.reaching(node).bindings if isinstance(node, cst.Name) else node
+        for read in flow.remembered(_busy_reads, (value, flow.tree.frame(node))):
             found = contexts.at(read, node, Context(read, run, (), in_helper))
             yield from (Move(read, path, context) for context in found)
 
 
+def _busy_reads(
+    flow: Flow, about: tuple[tuple[Binding, ...] | cst.CSTNode, cst.CSTNode]
+) -> list[cst.CSTNode]:
+    """Remembered, since one variable may feed a great many sinks."""
+    value, frame = about
+    reads = _uses(flow, value, frame) if isinstance(value, tuple) else same_values(flow, value)
+    return [one for one in reads if not is_idle(flow, one)]
+
+
+def _uses(flow: Flow, bindings: tuple[Binding, ...], frame: cst.CSTNode) -> list[cst.CSTNode]:
+    return [
+        read
+        for binding in bindings
+        if not isinstance(binding.owner, cst.ImportAlias | cst.FunctionDef | cst.ClassDef)
+        if flow.tree.frame(binding.target) is frame
+        or not isinstance(flow.scopes.scope(binding.target), cst.Module)
+        for read in flow.scopes.uses(binding)
+    ]
+
+
 def same_values(flow: Flow, node: cst.CSTNode) -> list[cst.CSTNode]:
     """The reads that can give the same value as this one, which is among them."""
-    tree, scopes = flow.tree, flow.scopes
     if isinstance(node, cst.Name):
-        return [
-            read
-            for binding in scopes.reaching(node).bindings
-            if not isinstance(binding.owner, cst.ImportAlias | cst.FunctionDef | cst.ClassDef)
-            if tree.frame(binding.target) is tree.frame(node)
-            or not isinstance(scopes.scope(binding.target), cst.Module)
-            for read in scopes.uses(binding)
-        ]
+        return _uses(flow, flow.scopes.reaching(node).bindings, flow.tree.frame(node))
     is_lookup = isinstance(node, cst.Attribute | cst.Subscript) or nodes.called_name(node) == "get"
     if is_lookup and isinstance(node, cst.BaseExpression):
         return [node, *flow.tree.spelt_like(node, flow.tree.frame(node))]
@@ -116,12 +130,20 @@ def _by_its_object(contexts: Contexts, field: cst.Attribute, context: Context) -
     """The reads of a field by the methods and validators of the object that holds it."""
     flow, word = contexts.flow, field.attr.value
     for owner in (one.node for one in flow.types(field.value) if type(one) is Instance):
-        for read in flow.classes.on_self(owner, word):
+        reads, validators = flow.remembered(_users_of_field, (owner, word))
+        for read in reads:
             if flow.tree.frame(read) is not flow.tree.frame(field):
                 yield from (Move(read, (), one) for one in contexts.at(read, field, context))
-        for validator in _field_validators(flow.tree, owner, word):
+        for validator in validators:
             hook = Context(field, None, in_helper=True)
             yield from (Move(one, (), hook) for one in nodes.parameters(validator)[1:])
+
+
+def _users_of_field(
+    flow: Flow, field: tuple[cst.ClassDef, str]
+) -> tuple[list[cst.Attribute], list[cst.FunctionDef]]:
+    reads = [one for one in flow.classes.on_self(*field) if not is_idle(flow, one)]
+    return reads, list(_field_validators(flow.tree, *field))
 
 
 def _field_validators(tree: Tree, owner: cst.ClassDef, word: str) -> Iterator[cst.FunctionDef]:
