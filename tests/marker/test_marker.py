@@ -15,12 +15,10 @@ from marker.verdict import fault, listing
 
 PLAIN = dict(plain_programs())
 MISSED_MOVES = {
-    "holder.box.write.methodcaller",
-    "holder.list.write.by_name",
     "text.printed_list",
     "text.renamed_function",
 }
-MISSED_SEEDS = {16, 45}
+MISSED_SEEDS = {45}
 """A change to moves.toml gives each seed another program."""
 
 

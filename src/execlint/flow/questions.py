@@ -220,7 +220,8 @@ class Flow:
         is_modelled = any(self.matching(self.models.passes, names)) or any(
             self.matching(self.models.sinks, names)
         )
-        return is_modelled and not (names == ["builtins.type"] and len(call.args) > 1)
+        may_keep = names == ["builtins.getattr"] or (names == ["builtins.type"] and call.args[1:])
+        return is_modelled and not may_keep
 
     def is_own_decorator(self, decorator: cst.Decorator) -> bool:
         applied = decorator.decorator

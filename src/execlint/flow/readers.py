@@ -165,7 +165,9 @@ class Readers:
         # Any object may be given to such a call, so only those beside the class are doubted.
         near = homes if isinstance(owner, cst.ClassDef) else []
         kept = (
-            one for one in found.found.items() if not one[1] or self.tree.module(one[0]) in near
+            one
+            for one in found.found.items()
+            if literal or not one[1] or self.tree.module(one[0]) in near
         )
         return Places(dict(kept), True)
 

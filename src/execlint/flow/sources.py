@@ -149,7 +149,8 @@ class Sources:
             return [ref.to(owner.value, moved), *(before or [ref.to(owner.target)])]
         if isinstance(owner, cst.MatchAs | cst.MatchStar | cst.MatchMapping):
             match = self.tree.enclosing(owner, cst.Match)
-            return [ref.to(match.subject, ()), ref.to(match.subject)] if match else None
+            paths = [(), ref.path, *[(ALL,)] * bool(self.tree.enclosing(owner, cst.MatchClass))]
+            return [ref.to(match.subject, one) for one in paths] if match else None
         if isinstance(owner, cst.ExceptHandler | cst.ExceptStarHandler):
             return [*self._caught(ref, owner), ref.lost()]
         value = self.scopes.assigned(binding)

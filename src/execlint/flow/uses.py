@@ -48,7 +48,13 @@ class Uses:
         if Mode.LOST in ref.mode:
             return None
         if Mode.DOUBT in ref.mode:
-            return []
+            targets = nodes.targets(self.tree.parent(node), node)
+            return [
+                one
+                for name in targets
+                if type(name) is cst.Name
+                for one in self.assigned(ref, name)
+            ]
         if isinstance(node, cst.Param):
             return list(self.assigned(ref, node.name))
         if isinstance(node, cst.Name) and isinstance(
