@@ -21,7 +21,6 @@ from execlint.engine.survey import (
 )
 from execlint.finding import Finding, Problem
 from execlint.project.index import Index
-from execlint.source.kinds import is_test
 from execlint.source.text import Source, SourceError
 
 if TYPE_CHECKING:
@@ -32,6 +31,8 @@ __all__ = ["Scan", "ScanOptions", "merged", "scan", "scan_source"]
 
 FEW_FILES = 40
 """Up to this many are gated afresh, which is quicker than opening the cache."""
+_BATCH = 120
+"""Files to a message: enough to save time, and few enough that the workers end together."""
 MANY_FILES = 800
 """More than this many are surveyed by the workers."""
 
@@ -101,12 +102,7 @@ def merged(findings: Iterable[Finding]) -> list[Finding]:
 
 
 def _batches(paths: list[str]) -> Iterator[list[str]]:
-    """Large ones first, to save messages; small ones last, so that the workers end together."""
-    first = 0
-    while first < len(paths):
-        size = min(max((len(paths) - first) // 12, 20), 500)
-        yield paths[first : first + size]
-        first += size
+    return (paths[first : first + _BATCH] for first in range(0, len(paths), _BATCH))
 
 
 class _Run:
@@ -205,8 +201,7 @@ class _Run:
 
         self.pool.expect_analysis()
         job = partial(analysis, Index(self.index.files, self.root.name), self.files, self.options)
-        # Tests have few callers, so they are quick, and fill the gaps at the end.
-        for path, answer in self.pool.answers(job, sorted(paths, key=is_test)):
+        for path, answer in self.pool.answers(job, paths):
             if isinstance(answer, Outcome):
                 yield path, answer
             else:

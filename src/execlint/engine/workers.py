@@ -5,12 +5,14 @@ from __future__ import annotations
 import os
 import pickle
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
-from queue import Empty, SimpleQueue
+from itertools import pairwise
+from queue import SimpleQueue
 from types import TracebackType
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple
 
 from execlint.engine.processes import Forked, Process, can_fork, spawned
 from execlint.engine.worker import Answer, Item, Job, load_analyser
@@ -66,6 +68,21 @@ class _Worker:
         return status
 
 
+class _Shares(Generic[Item]):
+    """A run of neighbouring items for each worker, since neighbouring files share most answers."""
+
+    def __init__(self, items: Sequence[Item], workers: int) -> None:
+        cuts = [len(items) * n // max(workers, 1) for n in range(workers + 1)]
+        self._shares = [deque(items[start:end]) for start, end in pairwise(cuts)]
+        self._lock = threading.Lock()
+
+    def take(self, slot: int) -> Item:
+        """From the end of the longest share, once its own is done. Raises IndexError at last."""
+        with self._lock:
+            own = self._shares[slot]
+            return own.popleft() if own else max(self._shares, key=len).pop()
+
+
 class Pool:
     def __init__(self, jobs: int | None) -> None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
@@ -106,10 +123,8 @@ class Pool:
             self._workers.clear()
         while len(self._workers) < min(self.jobs, 1 + len(items) // _ITEMS_PER_WORKER):
             self._workers.append(_Worker(Forked(job), pickled) if forks else _Worker(spawned()))
-        waiting: SimpleQueue[Item] = SimpleQueue()
+        waiting = _Shares(items, len(self._workers))
         done: SimpleQueue[tuple[Item, Answer | Lost]] = SimpleQueue()
-        for item in items:
-            waiting.put(item)
         threads = [
             threading.Thread(target=self._serve, args=(slot, pickled, waiting, done), daemon=True)
             for slot in range(len(self._workers))
@@ -125,12 +140,12 @@ class Pool:
         self,
         slot: int,
         job: _Pickled,
-        waiting: SimpleQueue[Item],
+        waiting: _Shares[Item],
         done: SimpleQueue[tuple[Item, Any]],
     ) -> None:
-        with suppress(Empty):
+        with suppress(IndexError):
             while not self._closed:
-                item = waiting.get_nowait()
+                item = waiting.take(slot)
                 answer = self._workers[slot].ask(job, item)
                 if isinstance(answer, Lost):
                     # If no new worker starts, the dead one goes on to answer for each item left.

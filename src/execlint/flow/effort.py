@@ -22,9 +22,9 @@ class Allowance(NamedTuple):
 
 FOR_A_PROOF = Allowance(MAX_STEPS, 80, 60)
 """While all that is found is the program's own."""
-FOR_RANKING = Allowance(1000, 24, 8)
+FOR_RANKING = Allowance(700, 18, 6)
 """From then on, for a worse source."""
-FOR_MORE_SOURCES = Allowance(300, 4, 4)
+FOR_MORE_SOURCES = Allowance(300, 3, 4)
 """Once a remote source is found."""
 MAX_STEPS_ASIDE = 200
 """For the side questions, to which an unknown answer is allowed in a note."""

@@ -75,10 +75,11 @@ class Flow:
         self.project, self.tree, self.store = project, project.tree, project.store
         self.own_models, self.models, self.reach = own_models, _with_shipped(own_models), reach
         self.looks_for_users, self.crosses_files = reach > Reach.NEAR, reach > Reach.FILE
+        self.is_deepest = reach is Reach.DEEP
         self.lesser: Flow = Flow(project, own_models, Reach(reach - 1)) if reach else self
         self.near: Flow = self.lesser.near if reach else self
         self.in_file: Flow = self.lesser.in_file if self.crosses_files else self
-        self.for_receivers: Flow = self.in_file if reach is Reach.DEEP else self.near
+        self.for_receivers: Flow = self.in_file if self.is_deepest else self.near
         self.scopes: Scopes = self.near.scopes if reach else Scopes(self.tree)
         self.control = self.scopes.control
         self.imports: Imports = self.near.imports if reach else Imports(project, self.scopes)
@@ -279,7 +280,7 @@ class Flow:
         """Whether control cannot get here, because of a `return` or a constant condition."""
         if self.control.is_dead(node):
             return True
-        return self.looks_for_users and any(
+        return self.crosses_files and any(
             isinstance(test, cst.Name)
             and self.store.query(self._truth, (test,), None) is (not holds)
             for test, holds in self.control.branches(node)

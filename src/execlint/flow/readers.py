@@ -151,7 +151,7 @@ class Readers:
         modules = [*(homes := [home, *map(self.tree.module, family)])]
         if self.flow.crosses_files and everywhere:
             modules += project.mentioning(home.path, literal or word, True)[:MAX_USERS]
-        elif self.flow.crosses_files:
+        elif self.flow.is_deepest:
             top = self.tree.qualified_name(owner).partition(".")[0]
             modules += project.importers(home.path, top or literal or word)[:MAX_USERS]
         names = (
@@ -203,7 +203,8 @@ class Readers:
             others = project.mentioning(home.path, word, True)[:MAX_USERS] if everywhere else []
             modules = dict.fromkeys([home, *project.importers(home.path, word), *others])
             return [one.root for one in modules], True
-        others = project.mentioning(home.path, word, everywhere)
+        is_wide = self.flow.is_deepest or everywhere
+        others = project.mentioning(home.path, word, everywhere) if is_wide else []
         is_rare = len(others) <= (MAX_USERS if everywhere else MAX_RARE_MODULES)
         known = [home, *map(self.tree.module, self._family(owner, everywhere))]
         for one in self.flow.classes.lineage(owner):

@@ -54,7 +54,12 @@ class TypeFold:
         self.classes, self.imports = flow.classes, flow.imports
 
     def of(self, node: cst.CSTNode) -> Types:
-        found = self.folded(node, ())
+        if isinstance(node, cst.Attribute):
+            # The commonest question needs no search of its own.
+            members = self.parts(self.flow.types(node.value), (Field(node.attr.value),))
+            found = tuple(sorted(dict.fromkeys(members), key=is_vague)[:MAX_VALUES])
+        else:
+            found = self.folded(node, ())
         if isinstance(node, cst.Subscript) and all(map(is_vague, found)):
             holders = filter(is_vague, self.flow.types(node.value))
             return tuple(dict.fromkeys([*found, *self.parts(holders, (Item(None),))]))

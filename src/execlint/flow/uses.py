@@ -34,7 +34,7 @@ from execlint.syntax.tree import Function
 if TYPE_CHECKING:
     from execlint.flow.questions import Flow
 
-MAX_FUNCTIONS = 14
+MAX_FUNCTIONS = 10
 _IN_DISPLAY = (cst.Element, cst.StarredElement, cst.DictElement, cst.StarredDictElement)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 
 from execlint.syntax.words import find_word, word_set
 
-_MANY_WORDS = 16
+_MANY_WORDS = 40
 """After so many searches, it pays to list each file's words."""
 
 

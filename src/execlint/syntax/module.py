@@ -32,7 +32,7 @@ Prefilter = Callable[[str, int, int], bool]
 _DEFINED = re.compile(r"\bdef[\s\\]+([^\s\\(\[]+)")
 _CASE = re.compile(r"case(?<![^\s]case)\b(?! *[=.,)])")
 _TABLE = re.compile(r"\s*\w+ *(?::[^=\n]*)?= *[\[({]")
-_MANY_WORDS = 12
+_MANY_WORDS = 30
 """After so many searches, it pays to list a file's words."""
 _TABLE_CHARACTERS = 20_000
 _NAME = re.compile(r"\w+")
