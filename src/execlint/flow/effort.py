@@ -22,12 +22,14 @@ class Allowance(NamedTuple):
 
 FOR_A_PROOF = Allowance(MAX_STEPS, 80, 60)
 """While all that is found is the program's own."""
-FOR_RANKING = Allowance(700, 18, 6)
+FOR_RANKING = Allowance(600, 16, 6)
 """From then on, for a worse source."""
 FOR_MORE_SOURCES = Allowance(300, 3, 4)
 """Once a remote source is found."""
-MAX_STEPS_ASIDE = 200
+MAX_STEPS_ASIDE = 120
 """For the side questions, to which an unknown answer is allowed in a note."""
+MAX_WIDE_WRITES = 8
+"""Short of a proof, the values whose writes are looked for in other files."""
 _WEAK = Mode.GUESS | Mode.OPAQUE
 
 
@@ -36,7 +38,7 @@ class Effort:
         self._allowance = FOR_A_PROOF
         self._steps = self._steps_aside = 0
         self._searched: set[cst.CSTNode] = set()
-        self._searched_before = 0
+        self._searched_before = self._wide_writes = 0
         self._visits: Counter[cst.CSTNode] = Counter()
         self._firsts: dict[object, Ref] = {}
 
@@ -59,13 +61,18 @@ class Effort:
     def allows_step(self, ref: Ref, is_aside: bool) -> bool:
         if is_aside:
             self._steps_aside += 1
-            return self._steps_aside <= MAX_STEPS_ASIDE
+            is_wanted = self._allowance is not FOR_MORE_SOURCES
+            return is_wanted and self._steps_aside <= MAX_STEPS_ASIDE
         self._steps += 1
         self._visits[ref.node] += not isinstance(ref.node, cst.ClassDef | cst.Module | cst.Param)
         return (
             self._steps <= self._allowance.steps
             and self._visits[ref.node] <= self._allowance.visits
         )
+
+    def allows_wide_writes(self, is_shared: bool) -> bool:
+        self._wide_writes += is_shared and not self.is_proving
+        return self.is_proving or (is_shared and self._wide_writes <= MAX_WIDE_WRITES)
 
     def allows_callers(self, function: cst.CSTNode) -> bool:
         if len(self._searched) - self._searched_before < self._allowance.caller_searches:

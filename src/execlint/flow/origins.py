@@ -183,7 +183,7 @@ class _Tracer:
         return following
 
     def _written_later(self, ref: Ref) -> list[Ref]:
-        is_wide = self.effort.is_proving or is_shared(self.flow, ref.node)
+        is_wide = self.effort.allows_wide_writes(is_shared(self.flow, ref.node))
         found = (self._flow_for(ref) if is_wide else self.flow.in_file).sources(ref) or []
         is_unset = not found and is_placeholder(self.flow, ref.node)
         return self._end(ref, Origin.UNKNOWN) if is_unset else found

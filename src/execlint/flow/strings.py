@@ -23,8 +23,11 @@ def texts(flow: Flow, given: Given, depth: int = 0) -> list[str]:
 
     There are none where a key is seen not to be in its mapping.
     """
-    if depth > MAX_DEPTH:
-        return [HOLE]
+    return flow.remembered(_texts, (given, depth)) or [] if depth <= MAX_DEPTH else [HOLE]
+
+
+def _texts(flow: Flow, question: tuple[Given, int]) -> list[str]:
+    given, depth = question
     found = [text for end in flow.ends(*given) for text in _made_at(flow, end, depth + 1)]
     return list(dict.fromkeys(found))[:MAX_TEXTS]
 

@@ -32,6 +32,8 @@ _NEAR_CALLS = 2
 _FEW_CALLS = 8
 _MAX_CALLS = 40
 _MAX_FORKS = 30
+_MAX_LEVELS = 40
+"""A long chain of `elif` is as many levels, of which the nearest matter."""
 _MAX_NESTED_FORKS = 6
 _FORKING = (cst.If, cst.IfExp, cst.Try, cst.With)
 _MAY_FORK = re.compile("if|return|continue")
@@ -120,7 +122,7 @@ class _Search:
         return any(self.sandboxes.may_be_in(module.root) for module in (home, *takers))
 
     def _forks(self, place: cst.CSTNode) -> Iterator[_Fork]:
-        for child, parent in self.tree.climb(place):
+        for child, parent in islice(self.tree.climb(place), _MAX_LEVELS):
             if isinstance(parent, cst.Try) and isinstance(child, cst.ExceptHandler):
                 rest = nodes.statements(parent.orelse) + self._following(parent, child.body)
                 yield _Fork(child, parent.body, [parent.body, *rest])
@@ -137,9 +139,12 @@ class _Search:
     def _following(self, statement: cst.CSTNode, branch: cst.CSTNode) -> list[cst.CSTNode]:
         """The statements after one, if this branch of it never gets to them."""
         block = self.tree.parent(statement)
-        siblings = nodes.statements(block) if isinstance(block, cst.BaseSuite) else []
-        later = [one for one in siblings if self.tree.start(one) >= self.tree.end(statement)]
-        return later if nodes.leaves(branch) else []
+        siblings = (
+            nodes.statements(block)
+            if isinstance(block, cst.BaseSuite) and nodes.leaves(branch)
+            else []
+        )
+        return [one for one in siblings if self.tree.start(one) >= self.tree.end(statement)]
 
     def _passed(self, statement: cst.CSTNode) -> Iterator[_Fork]:
         """The forks in an earlier statement that return on one way and come through on another."""
