@@ -17,6 +17,7 @@ REMEDIES = ("container", "gvisor", "wasm", "monty")
 def load(id: str, folder: str) -> ModuleType:
     Path(folder, f"{id}_sandbox.py").write_text(remedy_module(id), encoding="utf-8")
     importlib.invalidate_caches()
+    # execlint: ignore[XEC103] the file is one of the shipped remedies
     return importlib.import_module(f"{id}_sandbox")
 
 

@@ -46,7 +46,6 @@ def test_a_stale_reference_fails_the_check_until_it_is_written(tmp_path):
 def test_a_weakness_has_remedies_a_cwe_and_examples_that_test_it(code):
     assert set() < set(rule(code).remedies) <= set(remedies())
     assert rule(code).cwe
-    assert 0 < rule(code).security_severity <= 10
     assert re.search(f"# expect: .*{code}", (EXAMPLES / f"{code}_reported.py").read_text("utf-8"))
     assert code not in (EXAMPLES / f"{code}_quiet.py").read_text("utf-8")
 

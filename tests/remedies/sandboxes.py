@@ -33,6 +33,7 @@ class LocalVM(ExitStack):
 
     def run(self, command, *, background, stdin, timeout):
         pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+        # execlint: ignore[XEC104] a stand-in for the machine, which runs the tests' programs
         self.child = self.enter_context(subprocess.Popen([sys.executable, self.script], **pipes))
         self.callback(self.child.kill)
         return self

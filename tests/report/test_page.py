@@ -195,20 +195,22 @@ def test_a_remedy_says_what_its_call_is_and_how_to_get_it(show):
 
 
 def test_a_card_has_the_patch_that_its_command_makes(show, workspace):
-    workspace.commit({"my app/a.py": "def total():\n    return eval(input()) + 1\n"})
+    workspace.commit({"my app/a.py": "def total(formula):\n    return eval(formula) + 1\n"})
     page = show(check())
     added = [line[1:] for line in page.locator(".patch .added").all_text_contents()]
-    assert page.locator(".patch .removed").all_text_contents() == ["-    return eval(input()) + 1"]
+    assert page.locator(".patch .removed").all_text_contents() == ["-    return eval(formula) + 1"]
     [module] = re.findall(r"It also adds (.*)\.", page.inner_text(".remedy"))
     assert workspace.cli(*shlex.split(page.inner_text(".remedy .command"))[1:]).status == 0
     lines = workspace.read("my app/a.py").decode().splitlines()
-    assert [line for line in lines if line != "def total():"] == added
+    assert [line for line in lines if line != "def total(formula):"] == added
     assert (workspace.root / module).is_file()
 
 
 def test_past_many_patches_for_one_file_a_card_points_to_the_diff(workspace, monkeypatch):
     monkeypatch.setattr("execlint.report.page.cards._MOST_PATCHES", 2)
-    workspace.write({"a.py": "print(eval(input()) + 1)\n" * 3})
+    workspace.write(
+        {"a.py": "".join(f"def f{n}(formula):\n    return eval(formula) + 1\n" for n in range(3))}
+    )
     page = render(check(), "html")
     assert (page.count('class="patch"'), page.count("to see the patch")) == (2, 1)
 

@@ -1,5 +1,4 @@
 import json
-from bisect import bisect
 from pathlib import Path
 
 import jsonschema
@@ -16,7 +15,6 @@ from report.samples import (
     result,
 )
 
-from execlint.finding import Severity
 from execlint.report import render, sarif
 
 SCHEMA = Path(__file__).parents[3] / "shared" / "sarif-schema-2.1.0.json"
@@ -47,7 +45,7 @@ def test_each_rule_has_what_github_needs():
         assert "```python" in rule["help"]["markdown"]
         tags = rule["properties"]["tags"]
         assert ("security" in tags) == (not rule["id"].startswith("XEC9"))
-        assert ("security" in tags) == isinstance(rule["properties"].get("security-severity"), str)
+        assert "security-severity" not in rule["properties"]
         assert "external/cwe/cwe-078" not in tags
         assert "external/cwe/cwe-094" in tags or not rule["id"].startswith("XEC1")
 
@@ -58,7 +56,7 @@ def test_each_result_has_what_github_needs():
     # Equal lengths also show that accepted findings, which would open alerts, are left out.
     for one, found in zip(run["results"], EVERYTHING.findings, strict=True):
         assert one["ruleId"] == run["tool"]["driver"]["rules"][one["ruleIndex"]]["id"]
-        assert one["ruleId"].partition("/")[0] == one["properties"]["code"] == found.code
+        assert one["ruleId"] == one["properties"]["code"] == found.code
         assert found.message in one["message"]["text"]
         assert list(one["partialFingerprints"]) == ["execlint/v1"]
         assert physical(one)["region"] == {
@@ -69,24 +67,9 @@ def test_each_result_has_what_github_needs():
         }
 
 
-def test_levels_follow_severity():
+def test_github_ranks_each_result_by_its_own_level():
     results = run_of(result(SINK, IN_NOTEBOOK, finding(), NOTE))["results"]
     assert [one["level"] for one in results] == ["error", "error", "warning", "note"]
-
-
-@pytest.mark.parametrize("code", ["XEC101", "XEC105", "XEC203", "XEC301"])
-def test_github_ranks_each_result_by_its_own_severity(code):
-    run = run_of(result(*(finding(code, severity=one) for one in Severity)))
-    rules = {one["id"]: one["properties"] for one in run["tool"]["driver"]["rules"]}
-    scores = [float(rules[one["ruleId"]]["security-severity"]) for one in run["results"]]
-    # GitHub's low, medium, high and critical.
-    assert [bisect([4, 7, 9], score) for score in scores] == [0, 1, 2, 3]
-    assert code in [one["ruleId"] for one in run["results"]]
-
-
-def test_a_results_rule_does_not_depend_on_the_other_results():
-    alone = run_of(result(finding()))["results"][0]["ruleId"]
-    assert run_of(result(finding(), NOTE, IN_NOTEBOOK))["results"][0]["ruleId"] == alone
 
 
 def test_a_fix_applies_as_the_flag_does(workspace):
@@ -160,5 +143,5 @@ def test_results_over_the_upload_limit_are_counted(monkeypatch):
     monkeypatch.setattr(sarif, "MOST_RESULTS", 1)
     run = run_of(result(SINK, finding(), NOTE))
     [notification] = run["invocations"][0]["toolExecutionNotifications"]
-    assert [one["ruleId"] for one in run["results"]] == ["XEC102/critical"]
+    assert [one["ruleId"] for one in run["results"]] == ["XEC102"]
     assert "Left out 2 findings" in notification["message"]["text"]

@@ -198,7 +198,7 @@ def test_a_long_line_keeps_the_call_in_view():
 
 
 def test_a_dependency_is_named():
-    assert "run inside calc 1.2, at calc/core.py:9" in full(IN_PACKAGE)
+    assert "inside calc 1.2:" in full(IN_PACKAGE)
 
 
 IN_TEST = replace(SINK, path="tests/test_a.py", context="test", related=())

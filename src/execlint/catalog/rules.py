@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import tomllib
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, Literal
@@ -55,7 +54,6 @@ class RuleDefinition:
     remedies: tuple[str, ...] = ()
     """The ids of the remedies that usually fit."""
     cwe: tuple[int, ...] = ()
-    security_severity: float | None = None
     """From 0 to 10, for SARIF. None where the rule reports no weakness."""
     advice: str = ""
     """What to do, for a rule whose findings carry no remedy."""
@@ -82,6 +80,8 @@ def rule_codes() -> tuple[str, ...]:
 
 @cache
 def rule(code: str) -> RuleDefinition:
+    import tomllib
+
     table = tomllib.loads((RULES / f"{code}.toml").read_text(encoding="utf-8"))
     return RuleDefinition(
         code=code,
@@ -90,7 +90,6 @@ def rule(code: str) -> RuleDefinition:
         sink_kind=table.pop("sink-kind", ""),
         triggers=tuple(map(_trigger, table.pop("triggers", ()))),
         cwe=tuple(table.pop("cwe", ())),
-        security_severity=table.pop("security-severity", None),
         inline_examples=tuple(table.pop("examples", {}).items()),
         **table,
     )

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from urllib.parse import quote
 
-from execlint.catalog.rules import RuleDefinition, rule, rules
-from execlint.finding import Finding, Fix, Problem, Related, Result, Severity
+from execlint.catalog.rules import RuleDefinition, rules
+from execlint.finding import Finding, Fix, Problem, Related, Result
 from execlint.report import prose, routes, rule_markdown, rule_text
 from execlint.report.blocks import Block
 from execlint.report.checkout import Checkout
@@ -18,56 +18,36 @@ _SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 )
 _LEVELS = {"critical": "error", "high": "error", "medium": "warning", "note": "note"}
-_BANDS = {Severity.CRITICAL: 9.0, Severity.HIGH: 7.0}
-"""The least `security-severity` to which GitHub gives each name."""
-_SCORES = {"critical": 9.5, "high": 8.0, "medium": 5.5, "note": 2.0}
 MOST_RESULTS = 25_000
 """GitHub rejects a file with more."""
 
 
 def render(result: Result, options: Options) -> str:
     findings = result.findings[:MOST_RESULTS]
-    ranked = {one.code: _rule(one, _usual_severity(one)) for one in rules()}
-    for finding in findings:
-        if (id := _rule_id(rule(finding.code), finding.severity)) not in ranked:
-            ranked[id] = _rule(rule(finding.code), finding.severity)
+    codes = [one.code for one in rules()]
     keyed = zip(findings, distinct_fingerprints(result), strict=False)
     run = {
-        "tool": {"driver": {"name": "execlint", "version": VERSION, "rules": [*ranked.values()]}},
+        "tool": {
+            "driver": {"name": "execlint", "version": VERSION, "rules": [*map(_rule, rules())]}
+        },
         "invocations": [_invocation(result, options.checkout)],
         "columnKind": "unicodeCodePoints",
-        "results": [_result(one, key, list(ranked), options.checkout) for one, key in keyed],
+        "results": [_result(one, key, codes, options.checkout) for one, key in keyed],
     }
     return dump({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
 
 
-def _usual_severity(rule: RuleDefinition) -> Severity:
-    score = rule.security_severity or 0
-    return next((one for one, least in _BANDS.items() if score >= least), Severity.MEDIUM)
-
-
-def _rule_id(rule: RuleDefinition, severity: Severity) -> str:
-    """GitHub ranks an alert by its rule alone, so each severity needs a rule of its own."""
-    is_usual = rule.security_severity is None or severity == _usual_severity(rule)
-    return rule.code if is_usual else f"{rule.code}/{severity}"
-
-
-def _rule(rule: RuleDefinition, severity: Severity) -> Object:
-    properties: Object = {"tags": ["maintainability"]}
-    if rule.security_severity is not None:
-        score = rule.security_severity if severity == _usual_severity(rule) else _SCORES[severity]
-        properties = {
-            "tags": ["security", *(f"external/cwe/cwe-{number:03}" for number in rule.cwe)],
-            "security-severity": str(score),
-        }
+def _rule(rule: RuleDefinition) -> Object:
+    """With a `security-severity`, GitHub would rank all of its results alike, and not by level."""
+    tags = ["security", *(f"external/cwe/cwe-{number:03}" for number in rule.cwe)]
     return {
-        "id": _rule_id(rule, severity),
+        "id": rule.code,
         "name": rule.name,
         "shortDescription": {"text": rule.summary},
         "fullDescription": {"text": rule.paragraphs[0]},
         "help": {"text": rule_text.explanation(rule), "markdown": rule_markdown.explanation(rule)},
-        "defaultConfiguration": {"level": _LEVELS[severity]},
-        "properties": properties,
+        "defaultConfiguration": {"level": "error" if rule.cwe else "warning"},
+        "properties": {"tags": tags if rule.cwe else ["maintainability"]},
     }
 
 
@@ -93,12 +73,11 @@ def _notification(problem: Problem, checkout: Checkout) -> Object:
     }
 
 
-def _result(finding: Finding, fingerprint: str, ids: list[str], checkout: Checkout) -> Object:
-    id = _rule_id(rule(finding.code), finding.severity)
+def _result(finding: Finding, fingerprint: str, codes: list[str], checkout: Checkout) -> Object:
     facts = ("code", "severity", "origin", "context", "certainty")
     result: Object = {
-        "ruleId": id,
-        "ruleIndex": ids.index(id),
+        "ruleId": finding.code,
+        "ruleIndex": codes.index(finding.code),
         "level": _LEVELS[finding.severity],
         "message": _message(prose.in_full(finding)),
         "locations": [_location(finding.path, finding.cell, checkout.region(finding))],
