@@ -54,7 +54,6 @@ class RuleDefinition:
     remedies: tuple[str, ...] = ()
     """The ids of the remedies that usually fit."""
     cwe: tuple[int, ...] = ()
-    """From 0 to 10, for SARIF. None where the rule reports no weakness."""
     advice: str = ""
     """What to do, for a rule whose findings carry no remedy."""
     inline_examples: tuple[tuple[str, str], ...] = ()

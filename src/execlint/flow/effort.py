@@ -20,7 +20,7 @@ class Allowance(NamedTuple):
     """Parts of one expression, or calls that it is looked at in."""
 
 
-FOR_A_PROOF = Allowance(MAX_STEPS, 80, 60)
+FOR_A_PROOF = Allowance(MAX_STEPS, 80, 400)
 """While all that is found is the program's own."""
 FOR_RANKING = Allowance(600, 16, 6)
 """From then on, for a worse source."""

@@ -105,13 +105,13 @@ class _Tracer:
         return 2 * question + (Mode.OPAQUE in ref.mode or ref.path[:1] == (WRITTEN,))
 
     def _topic(self, ref: Ref) -> _Question:
+        if self.what == "module":
+            return _Question.BACKGROUND
         if Mode.LOCATOR in ref.mode:
             is_indirect = Mode.OPAQUE in ref.mode or Field in map(type, ref.path)
             return _Question.BACKGROUND if is_indirect else _Question.PATH
         is_generated_name = self.found.generates and Mode.IDENTIFIER in ref.mode
-        return (
-            _Question.BACKGROUND if is_generated_name or self.what == "module" else _Question.TEXT
-        )
+        return _Question.BACKGROUND if is_generated_name else _Question.TEXT
 
     def _counts(self, leaf: Leaf) -> bool:
         mode, topic = leaf.step.mode, self._topic(leaf.step)

@@ -28,7 +28,10 @@ class Parameters:
         if owner := self.classes.receiver_class(parameter):
             yield from self._receiver(ref, owner, frame)
         elif frame:
-            yield from self._given(ref, parameter, [frame.site])
+            # A recursive call may also have been made from another like itself.
+            is_recursive = frame.site.stack and frame.site.stack.function is function
+            again = [frame.site._replace(stack=frame)] if is_recursive else []
+            yield from self._given(ref, parameter, [frame.site, *again])
         elif sites := self._from_constructor(ref, function):
             yield from self._given(ref, parameter, sites)
         elif not self.flow.looks_for_users:
@@ -73,7 +76,8 @@ class Parameters:
         live = [one for one in usage.calls if not self.flow.is_dead(one.node)]
         sure = [one for one in usage.calls if not one.doubt]
         is_public = self.is_public(function) and _takes_text(parameter)
-        if not usage.complete:
+        # The callers of a public function are never all known, however far the search goes.
+        if not usage.complete and not is_public:
             yield ref.lost(Mode.CUT)
         elif not sure or usage.escapes or is_public:
             yield ref.lost()

@@ -246,15 +246,17 @@ class Flow:
         closure: Frame | None,
         instance: Construction | None,
     ) -> Frame | None:
-        """Nothing in a recursion or a deep stack. The search then comes out at every caller."""
+        """Nothing in a deep stack. The search then comes out at every caller."""
         if site.is_open:
             return None
-        depth = max((one.depth + 1 for one in (site.stack, closure) if one), default=1)
+        # A recursion keeps its outermost call and its latest, so that the stack stays short.
         outer = site.stack
-        while outer and outer.site.node is not site.node:
+        while outer:
+            site = site._replace(stack=outer) if outer.function is function else site
             outer = outer.site.stack
-        if outer or depth > MAX_STACK:
-            return outer if outer and outer.function is function else None
+        depth = max((one.depth + 1 for one in (site.stack, closure) if one), default=1)
+        if depth > MAX_STACK:
+            return None
         while closure and not self.tree.contains(closure.function, function):
             closure = closure.closure
         closure = closure.closure if closure and closure.function is function else closure

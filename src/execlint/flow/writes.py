@@ -23,6 +23,7 @@ from execlint.flow.selectors import (
     Field,
     Item,
     Path,
+    Result,
     Selector,
     Slot,
     picks,
@@ -86,7 +87,7 @@ class Writes:
                 yield from self.flow.sources.from_store(ref.adding(mode), binding, rest)
         if is_proof and not stores.complete:
             yield ref.lost(Mode.CUT)
-        if is_proof and isinstance(owner, cst.ClassDef):
+        if is_proof and isinstance(owner, cst.ClassDef) and Result not in map(type, rest[:1]):
             yield from (ref.to(one.node).lost() for one in self._filled_by_a_library(owner))
         for word in ("setattr", "__setattr__", "__dict__", "vars"):
             for access, mode in readers.by_computed_name(owner, name, word, is_proof).found.items():
