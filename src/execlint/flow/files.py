@@ -18,6 +18,7 @@ from execlint.flow.search import Edges, search
 from execlint.flow.selectors import EACH, REPLACED, Field, Slot
 from execlint.flow.side_searches import origins_of
 from execlint.syntax import nodes
+from execlint.syntax.scopes import Binding
 from execlint.syntax.tree import find
 
 MAX_PLACES = 12
@@ -39,16 +40,18 @@ def written_under(flow: Flow, folder: cst.CSTNode, name: str) -> list[cst.BaseEx
 def written_module(flow: Flow, name: cst.BaseExpression) -> list[cst.BaseExpression]:
     """What is written to a Python file that an import of this name may mean.
 
-    For a name that is worked out, that is any which the same class or function names.
+    For a name that is worked out, that is one whose path is made from the same variable.
     """
     tree, stems = flow.tree, [one.rpartition(".")[2] for one in flow.in_file.strings(name)]
-    near = tree.enclosing(name, cst.ClassDef) or tree.frame(name)
-    within = tree.module(name).root if stems else near
+    within = tree.module(name).root if stems else tree.frame(name)
+    made_of = _variables(flow, name)
 
     def is_meant(literal: cst.BaseExpression) -> bool:
         last = nodes.string_parts(literal)[-1]
         is_python = isinstance(last, str) and last.endswith(".py")
-        return is_python and (not stems or basename(str(last))[:-3] in stems)
+        if not is_python or stems:
+            return is_python and basename(str(last))[:-3] in stems
+        return not made_of.isdisjoint(_variables(flow, tree.statement(literal)))
 
     def same_file(ref: Ref) -> Iterator[Ref]:
         outer = _outer(flow, ref.node)
@@ -58,6 +61,25 @@ def written_module(flow: Flow, name: cst.BaseExpression) -> list[cst.BaseExpress
     literals = filter(is_meant, tree.literals(".py", within))
     steps = (ref for one in literals for ref in flow.in_file.onward(one, through=same_file).steps)
     return [text for ref in steps if not ref.path and (text := _written(flow, ref.node))]
+
+
+def _variables(flow: Flow, node: cst.CSTNode) -> set[Binding]:
+    """Those that stand in an expression, and in what they were last given; but no import."""
+    names = [
+        one
+        for one in find(node, cst.Name)
+        if flow.scopes.reaching(one).bindings and flow.tree.reference(one) is one
+    ]
+    names += [
+        one
+        for name in names
+        for value in flow.scopes.values_of(name)
+        for one in find(value, cst.Name)
+    ]
+    bindings = (
+        one for name in names if not flow.classes.self_class(name) for one in flow.bindings(name)
+    )
+    return {one for one in bindings if not isinstance(one.owner, cst.ImportAlias)}
 
 
 def _outer(flow: Flow, node: cst.CSTNode) -> cst.CSTNode:

@@ -145,7 +145,11 @@ class Members:
             yield from (ref.to(one.annotation, ref.path[1:]) for one in declared)
         if self.flow.looks_for_users and self.classes.method(kind, "__getattribute__"):
             yield ref.lost()
-        if not found and (hook := self.classes.method(kind, "__getattr__")):
+        if (
+            not found
+            and self.flow.looks_for_users
+            and (hook := self.classes.method(kind, "__getattr__"))
+        ):
             inner = ref.to(ref.node, (Result(CallSite(ref.node, bound=True)), *ref.path[1:]))
             yield from self.flow.sources.enter(inner, hook, inner.path[0].site, instance)  # type: ignore[union-attr]
             yield ref.lost()

@@ -63,7 +63,8 @@ class TypeFold:
         if isinstance(node, cst.Subscript) and all(map(is_vague, found)):
             holders = filter(is_vague, self.flow.types(node.value))
             return tuple(dict.fromkeys([*found, *self.parts(holders, (Item(None),))]))
-        if isinstance(node, cst.Name | cst.Attribute) and all(map(is_vague, found)):
+        is_open = any(isinstance(one, External) and one.is_unknown for one in found)
+        if isinstance(node, cst.Name | cst.Attribute) and (is_open or all(map(is_vague, found))):
             named = (
                 [] if nodes.is_constant(node) else [external(f"{UNKNOWN}.{nodes.last_name(node)}")]
             )

@@ -232,7 +232,8 @@ class Uses:
             else ()
         ):
             call = self.tree.call_of(word)
-            if call and isinstance(self.tree.parent(call), cst.Subscript | cst.Attribute):
+            lookup = self.tree.parent(call) if call else None
+            if call and (isinstance(lookup, cst.Subscript) or nodes.last_name(lookup) == "get"):
                 yield ref.within(None, call, (Item(name), *ref.path))
 
     def _is_on_class(self, read: cst.CSTNode) -> bool:

@@ -281,7 +281,11 @@ class Writes:
         between = self.flow.control.between(statement, read, _MAX_STATEMENTS_BETWEEN)
         if not is_same or between is None or any(self._may_change(one, read) for one in between):
             return None
-        return [] if isinstance(store.owner, cst.Del) else [store]
+        if isinstance(store.owner, cst.Del):
+            # In a list the next item takes its place, and on an object the class's attribute.
+            key = self.flow.key(nodes.index(read)) if isinstance(read, cst.Subscript) else None
+            return [] if isinstance(key, str) else None
+        return [store]
 
     def _intercepts(self, definition: cst.ClassDef, read: cst.CSTNode) -> bool:
         names = (nodes.last_name(read) or "__setitem__", "__setattr__")
