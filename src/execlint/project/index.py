@@ -171,9 +171,11 @@ class Index:
         left = set(self._takers.get(name, ())) - found
         for module in work:
             parts = module.removesuffix(".py").split("/")
-            taking = {one for one in left if self._reaches(one, module, parts)}
+            whole = self._importing(module, parts)
+            untried = left.difference(*(self._takers.get(word, ()) for word in parts))
+            taking = left & whole | {one for one in untried if self._reaches(one, module, parts)}
             left -= taking
-            found |= taking | self._importing(module, parts)
+            found |= taking | whole
             for one in sorted(taking):
                 unit = self._unit(one)
                 is_imported = basename(unit).removesuffix(".py") in self._imported_words

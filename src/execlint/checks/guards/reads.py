@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import islice, pairwise, takewhile
+from itertools import chain, islice, pairwise, takewhile
 
 import libcst as cst
 
@@ -91,18 +91,26 @@ def reads_before_the_run(contexts: Contexts, route: dict[Ref, cst.CSTNode]) -> I
         if isinstance(node, cst.Attribute):
             yield from _by_its_object(contexts, node, Context(node, run, (), in_helper))
         value = flow.scopes.reaching(node).bindings if isinstance(node, cst.Name) else node
-        for read in flow.remembered(_busy_reads, (value, flow.tree.frame(node))):
+        by_key = flow.remembered(_busy_reads, (value, flow.tree.frame(node)))
+        key = path[0].key if path and isinstance(path[0], Item) else None
+        groups = by_key.values() if key is None else (by_key.get(None, []), by_key.get(key, []))
+        for read in sorted(chain(*groups), key=flow.tree.start):
             found = contexts.at(read, node, Context(read, run, (), in_helper))
             yield from (Move(read, path, context) for context in found)
 
 
 def _busy_reads(
     flow: Flow, about: tuple[tuple[Binding, ...] | cst.CSTNode, cst.CSTNode]
-) -> list[cst.CSTNode]:
-    """Remembered, since one variable may feed a great many sinks."""
+) -> dict[str | int | None, list[cst.CSTNode]]:
+    """By the key that each picks. Remembered, since one variable may feed a great many sinks."""
     value, frame = about
     reads = _uses(flow, value, frame) if isinstance(value, tuple) else same_values(flow, value)
-    return [one for one in reads if not is_idle(flow, one)]
+    found: dict[str | int | None, list[cst.CSTNode]] = {}
+    for read in (one for one in reads if not is_idle(flow, one)):
+        part = flow.tree.parent(read)
+        key = flow.key(nodes.index(part)) if isinstance(part, cst.Subscript) else None
+        found.setdefault(key, []).append(read)
+    return found
 
 
 def _uses(flow: Flow, bindings: tuple[Binding, ...], frame: cst.CSTNode) -> list[cst.CSTNode]:
