@@ -12,7 +12,7 @@ from execlint.catalog.moves import spelling
 from execlint.flow.questions import Flow
 from execlint.flow.receivers import MAX_RARE_DEFINITIONS
 from execlint.flow.ref import Mode, Ref
-from execlint.flow.selectors import ALL, WRITTEN, Field, Result
+from execlint.flow.selectors import ALL, WRITTEN, Field, Item, Result
 from execlint.flow.values import UNKNOWN, Container, External, Instance, ProjectClass, is_vague
 from execlint.syntax import nodes
 
@@ -150,6 +150,21 @@ def stored_fields(flow: Flow, ref: Ref) -> Iterator[Ref]:
             if isinstance(value, ProjectClass):
                 yield ref.within(None, value.node, path).adding(Mode.GUESS)
         node = node.func if isinstance(node, cst.Call) else node.value
+
+
+def stored_items(flow: Flow, ref: Ref) -> Iterator[Ref]:
+    """For a value that is fetched from a store by a literal key, what the project puts there."""
+    call, path = ref.node, ref.path
+    if not isinstance(call, cst.Call):
+        return
+    stores: list[cst.CSTNode] = [call]
+    if holder := _receiving_object(flow, call, is_method=False):
+        stores, path = flow.values(holder), (Item(flow.key(nodes.argument(call, 0))), *path)
+    if not path or not isinstance(path[0], Item) or not isinstance(path[0].key, str):
+        return
+    for store in (one for one in stores if isinstance(one, cst.Call)):
+        for same in (store, *flow.tree.spelt_like(store, flow.tree.module(store).root)):
+            yield ref.within(None, same, (WRITTEN, *path)).adding(Mode.OPAQUE | Mode.GUESS)
 
 
 def _receiving_object(flow: Flow, call: cst.Call, is_method: bool) -> cst.BaseExpression | None:

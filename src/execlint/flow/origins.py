@@ -220,7 +220,8 @@ class _Tracer:
         if origin is not Origin.DATABASE:
             return []
         own = self.flow.sources(ref) if isinstance(node, cst.Attribute) else None
-        return [*opaque.stored_fields(self.flow, ref), *(own or ())]
+        stored = (*opaque.stored_fields(self.flow, ref), *opaque.stored_items(self.flow, ref))
+        return [*stored, *(own or ())]
 
     def _parameter(self, ref: Ref, parameter: cst.Param) -> Iterable[Ref]:
         flow, function = self.flow, self.tree.function_of(parameter)

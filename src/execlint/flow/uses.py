@@ -101,6 +101,11 @@ class Uses:
             yield from (self.assigned(ref, one) for one in targets)
         elif isinstance(parent, cst.AugAssign) and (ref.path or parent.target is node):
             yield self.assigned(ref, parent.target, unplaced(ref.path))
+            if parent.target is not node and isinstance(parent.target, cst.Name):
+                # A list or mapping is changed in place, for all its aliases.
+                binding = self.scopes.binding(parent.target)
+                for earlier in self.scopes.before(binding) if binding else ():
+                    yield self._stored(ref, earlier.target, unplaced(ref.path))
         elif isinstance(parent, cst.For | cst.CompFor) and parent.iter is node:
             if ref.path and picks(EACH, ref.path[0]):
                 yield self.assigned(ref, parent.target, ref.path[1:])
@@ -150,14 +155,14 @@ class Uses:
     def _stored(self, ref: Ref, holder: cst.CSTNode, path: Path) -> Iterator[Ref]:
         """The value is put into an object: an attribute is found by name, an item by alias."""
         first, lesser = path[0], min(self.flow.lesser, self.flow.in_file, key=lambda one: one.reach)
-        owners = (
-            self._owners(holder)
-            if isinstance(first.key if not isinstance(first, Result) else None, str)
-            else []
-        )
+        key = None if isinstance(first, Result) else first.key
+        owners = self._owners(holder) if isinstance(key, str) else []
         if owners and (isinstance(first, Field) or not self._is_subscripted(holder)):
+            held, readers = ref.within(None, holder), self.flow.in_file.readers
             for owner in owners:
-                yield from self.attribute(ref.within(None, holder), owner, str(first.key), path[1:])  # type: ignore[union-attr]
+                computed = readers.by_computed_name(owner, str(key), "getattr", False)
+                yield from self._each(held, computed, path[1:])
+                yield from self.attribute(held, owner, str(key), path[1:])
             return
         for end in origins_of(lesser, Ref(holder, stack=ref.stack)):
             if any(isinstance(one, Result) for one in end.path) or Mode.CUT in end.mode:

@@ -51,7 +51,8 @@ class Writes:
         inner, is_proof = ref.to(ref.node, ref.path[1:]), ref.path[0] is REPLACED
         if isinstance(ref.node, cst.ClassDef | cst.Module):
             return self._by_name(inner, ref.node, is_proof)
-        return self.into(inner, is_open=not self.flow.is_allocation(inner))
+        is_list = spelling("makes-list").match(nodes.called_name(ref.node))
+        return self.into(inner, is_open=not is_list and not self.flow.is_allocation(inner))
 
     def pending(self, ref: Ref) -> list[Ref]:
         """Stands for the writes to a container, so that a search can leave them out."""
@@ -197,7 +198,9 @@ class Writes:
             if usage.escapes or not all(one.is_direct for one in usage.calls):
                 yield alias.lost()
         elif call and is_open and Mode.OPAQUE in made.mode and spelling("setter").match(name):
-            yield from (alias.to(arg.value, (), Mode.OPAQUE) for arg in call.args)
+            key = self.flow.key(nodes.argument(call, 0)) if len(call.args) > 1 else None
+            is_other = isinstance(alias.path[0], Item) and not picks(alias.path[0], Item(key))
+            yield from (alias.to(arg.value, (), Mode.OPAQUE) for arg in call.args if not is_other)
         if is_open or not isinstance(made.node, nodes.Display | cst.Dict):
             part = call if call and model else member
             yield from self._inner(alias, part, Field(name) if part is member else Item(None))
