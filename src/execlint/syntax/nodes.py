@@ -192,7 +192,6 @@ def aborts(statement: cst.CSTNode | None) -> bool:
     return isinstance(statement, cst.Raise)
 
 
-@lru_cache(maxsize=2048)
 def leaves(block: cst.CSTNode | None) -> bool:
     """Whether control never reaches the end of a block."""
     last = last_statement(block)
