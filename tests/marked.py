@@ -7,7 +7,7 @@ from pathlib import Path
 from execlint.config import Settings
 from execlint.engine.analyser import Analyser
 from execlint.engine.dependencies.environment import find_environment
-from execlint.engine.dependencies.overview import overview_of
+from execlint.engine.dependencies.package_sinks import package_sinks
 from execlint.engine.scan import ScanOptions, merged
 from execlint.engine.survey import Files
 from execlint.project.index import Index
@@ -25,7 +25,7 @@ SITE = FIXTURES / "dependencies" / "site-packages"
 def learnt_from_site():
     """The sinks of the packages that XEC106's examples call."""
     tree = Files(str(FIXTURES), {"app.py": b"import pricing"})
-    return overview_of(find_environment(SITE, ()), tree, ["app.py"], Settings(), None).models
+    return package_sinks(find_environment(SITE, ()), tree, ["app.py"], Settings(), None).models
 
 
 def files_of(fixture):

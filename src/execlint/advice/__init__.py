@@ -9,9 +9,9 @@ from contextlib import suppress
 
 from execlint.advice.clues import Clues
 from execlint.advice.drafts import Draft, Obstacle
-from execlint.advice.fixes import rewrite_with_builtins
 from execlint.advice.purposes import Certainty, Purpose, purpose_of
 from execlint.advice.replacements import rewrite_with_evaluator, rewrite_with_remedy
+from execlint.advice.stdlib_rewrites import rewrite_with_builtins
 from execlint.advice.wording import advice_for, own_evaluator, way_with
 from execlint.catalog.remedies import remedies
 from execlint.checks.exposure import Exposure

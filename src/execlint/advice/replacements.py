@@ -11,7 +11,6 @@ from execlint.advice import vocabulary as known
 from execlint.advice.clues import Clues
 from execlint.advice.drafts import Draft, Obstacle
 from execlint.advice.examples import is_literal, object_attribute, parse_expression
-from execlint.advice.fixes import NARROWS
 from execlint.advice.isolation import rewrite_isolated
 from execlint.advice.libraries import rewrite_library
 from execlint.advice.lookups import rewrite_lookup
@@ -38,6 +37,7 @@ from execlint.advice.purposes import Purpose
 from execlint.advice.result_uses import Use
 from execlint.advice.screens import Screen
 from execlint.advice.shapes import access_in, split_assignment
+from execlint.advice.stdlib_rewrites import NARROWS
 from execlint.flow.selectors import Item
 from execlint.flow.templates import HOLE
 from execlint.syntax import nodes

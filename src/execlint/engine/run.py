@@ -23,7 +23,7 @@ from execlint.finding import Accepted, Finding, Result, Scope, Severity, Skipped
 
 if TYPE_CHECKING:
     from execlint.engine.dependencies.environment import Environment
-    from execlint.engine.dependencies.overview import Overview
+    from execlint.engine.dependencies.package_sinks import PackageSinks
 
 
 class Baselined(NamedTuple):
@@ -51,8 +51,8 @@ class Run(NamedTuple):
         scope = scope_of(self.project, self.settings, self.named)
         listing.warnings += unapplied_settings(self.project, self.settings)
         every_file = self._every_file(listing.files, environment)
-        overview = self._overview(environment, every_file or []) if environment else None
-        learnt = overview.models if overview else None
+        in_packages = self._package_sinks(environment, every_file or []) if environment else None
+        learnt = in_packages.models if in_packages else None
         found = scan_as_configured(
             self.project,
             self.settings,
@@ -67,10 +67,10 @@ class Run(NamedTuple):
         if commit:
             self._apply_revision(found, commit, baselined, learnt)
         result = self._summarise(found, listing, scope, baselined.stale)
-        if overview is None:
+        if in_packages is None:
             return result
         every = [*found.findings, *found.deselected, *(one.finding for one in found.accepted)]
-        return replace(result, packages=overview.without_reached(every))
+        return replace(result, packages=in_packages.without_reached(every))
 
     def judged(self, scanner: Scanner) -> ConfiguredScan:
         """Only the settings, suppressions and baseline, on named files that were scanned before."""
@@ -117,11 +117,11 @@ class Run(NamedTuple):
         self._skip_installed(listing, environment)
         return sorted({*listing.files, *files})
 
-    def _overview(self, environment: Environment, files: Sequence[str]) -> Overview:
+    def _package_sinks(self, environment: Environment, files: Sequence[str]) -> PackageSinks:
         """Of the whole project's imports, so that naming files only filters the report."""
-        from execlint.engine.dependencies.overview import overview_of
+        from execlint.engine.dependencies.package_sinks import package_sinks
 
-        return overview_of(environment, self.tree, files, self.settings, self.progress)
+        return package_sinks(environment, self.tree, files, self.settings, self.progress)
 
     def _apply_baseline(
         self, found: ConfiguredScan, folders: set[str], warnings: list[str]

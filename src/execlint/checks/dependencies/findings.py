@@ -11,7 +11,7 @@ from execlint.catalog.learnt import Inlet
 from execlint.catalog.remedies import remedies
 from execlint.catalog.rules import DEPENDENCY_RULE
 from execlint.checks.checked_file import CheckedFile
-from execlint.checks.dependencies.calls import Handover, handovers
+from execlint.checks.dependencies.handovers import Handover, handovers
 from execlint.checks.exposure import Exposure
 from execlint.checks.messages import subject_of
 from execlint.checks.sink_findings import findings_on

@@ -16,8 +16,8 @@ from execlint.checks import places
 from execlint.checks.checked_file import CheckedFile
 from execlint.checks.dependencies import exports
 from execlint.checks.dependencies.allowance import MeteredStore
-from execlint.checks.dependencies.calls import handovers, is_modelled
-from execlint.checks.dependencies.conditions import conditions_on
+from execlint.checks.dependencies.deciding_arguments import conditions_on
+from execlint.checks.dependencies.handovers import handovers, is_modelled
 from execlint.checks.dependencies.paths import place_of, stored
 from execlint.checks.dependencies.pruning import QUESTIONS_PER_SINK, QUESTIONS_PER_STEP, Pruning
 from execlint.checks.exposure import Exposure, runs_of, texts_of

@@ -8,7 +8,7 @@ import libcst as cst
 
 from execlint.catalog.moves import spelling
 from execlint.checks.dependencies.allowance import MeteredStore
-from execlint.checks.dependencies.calls import is_modelled
+from execlint.checks.dependencies.handovers import is_modelled
 from execlint.flow.questions import Flow
 from execlint.flow.ref import Mode, Ref
 from execlint.flow.selectors import EACH, REPLACED, Field, Item, Result, Selector, Slot

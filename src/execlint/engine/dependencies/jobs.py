@@ -11,9 +11,9 @@ from execlint.catalog.learnt import Entry, takes_text
 from execlint.catalog.models import shipped_models
 from execlint.catalog.rules import Trigger
 from execlint.checks.gate import Gate
-from execlint.engine.dependencies.imports import imported_by
+from execlint.engine.dependencies.imported_packages import imported_by
 from execlint.engine.dependencies.installed import Installed
-from execlint.engine.dependencies.store import PackageStore
+from execlint.engine.dependencies.package_store import PackageStore
 from execlint.engine.survey import candidates, survey
 from execlint.engine.worker import load_analyser
 from execlint.source.text import SourceError

@@ -10,7 +10,7 @@ from functools import partial
 from execlint.catalog.learnt import Entry
 from execlint.engine.dependencies.installed import Contents, Installed
 from execlint.engine.dependencies.jobs import Lesson, Survey, Task, learning, surveying
-from execlint.engine.dependencies.store import PackageStore
+from execlint.engine.dependencies.package_store import PackageStore
 from execlint.engine.workers import Lost, Pool
 from execlint.syntax.words import Imports
 

@@ -12,9 +12,9 @@ from execlint.catalog.learnt import Entry, learnt_models
 from execlint.catalog.models import Models
 from execlint.config import Settings
 from execlint.engine.dependencies.environment import Environment
-from execlint.engine.dependencies.imports import project_imports
+from execlint.engine.dependencies.imported_packages import project_imports
 from execlint.engine.dependencies.installed import Installed, installed_packages, normalised
-from execlint.engine.dependencies.store import PackageStore
+from execlint.engine.dependencies.package_store import PackageStore
 from execlint.engine.survey import Files
 from execlint.finding import Finding, Package, Packages, Related, Severity, UnreadPackage
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from execlint.engine.dependencies.reading import Reading
 
 
-class Overview(NamedTuple):
+class PackageSinks(NamedTuple):
     models: Models
     packages: Packages
 
@@ -39,13 +39,13 @@ class Overview(NamedTuple):
         return replace(self.packages, read=read)
 
 
-def overview_of(
+def package_sinks(
     environment: Environment,
     tree: Files,
     files: Sequence[str],
     settings: Settings,
     progress: Callable[[int, int], None] | None,
-) -> Overview:
+) -> PackageSinks:
     """`files` are all of the project's."""
     store = PackageStore() if settings.no_cache or settings.exhaustive else PackageStore.opened()
     every = installed_packages(environment.sites)
@@ -84,7 +84,7 @@ def overview_of(
         for name, version, sinks in known["read"]
     )
     models = learnt_models((Entry(*one) for one in known["entries"]), anywhere=True)
-    return Overview(models, Packages(str(environment.folder), read, unread))
+    return PackageSinks(models, Packages(str(environment.folder), read, unread))
 
 
 def _without_the_project(

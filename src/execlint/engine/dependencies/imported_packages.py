@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from execlint.engine.dependencies.installed import stamp_of
-from execlint.engine.dependencies.store import PackageStore
+from execlint.engine.dependencies.package_store import PackageStore
 from execlint.engine.survey import Files
 from execlint.source.text import SourceError
 from execlint.syntax.mask import mask

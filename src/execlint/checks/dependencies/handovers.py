@@ -9,7 +9,7 @@ import libcst as cst
 
 from execlint.catalog.learnt import Inlet, LearntSink
 from execlint.checks.checked_file import CheckedFile
-from execlint.checks.dependencies.conditions import is_met
+from execlint.checks.dependencies.deciding_arguments import is_met
 from execlint.checks.dependencies.paths import loaded
 from execlint.checks.sinks import Sink, references, spelling_of
 from execlint.flow.callers import calls_of
