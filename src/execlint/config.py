@@ -5,9 +5,8 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from execlint.catalog.models import MODEL_KINDS, Models, parse_models
 from execlint.errors import UsageError, unknown
@@ -17,8 +16,7 @@ from execlint.finding import Severity
 _FLAGS_ONLY = ("output", "write-baseline", "fix", "diff", "root", "config", "isolated", "remedy")
 
 
-@dataclass(frozen=True)
-class Settings:
+class Settings(NamedTuple):
     """None means that the user has not said. Code lists hold whole codes or their prefixes."""
 
     select: tuple[str, ...] | None = None
@@ -29,7 +27,7 @@ class Settings:
     require_reason: bool = False
     evaluator: str = ""
     remedy: str = ""
-    models: Models = field(default_factory=Models)
+    models: Models = Models()
     format: str = "full"
     min_severity: Severity | None = None
     fail_on: Severity | None = None

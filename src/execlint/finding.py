@@ -16,7 +16,7 @@ class Severity(StrEnum):
     @property
     def rank(self) -> int:
         """Higher is worse."""
-        return list(Severity).index(self)
+        return _SEVERITIES.index(self)
 
 
 class Origin(StrEnum):
@@ -35,6 +35,11 @@ class Origin(StrEnum):
     OWN = "own"
 
     @property
+    def order(self) -> int:
+        """Lower is worse."""
+        return _ORIGINS.index(self)
+
+    @property
     def severity(self) -> Severity:
         if self in (Origin.MODEL, Origin.TOOL_ARGUMENT, Origin.HTTP, Origin.NETWORK):
             return Severity.CRITICAL
@@ -42,6 +47,8 @@ class Origin(StrEnum):
             return Severity.MEDIUM
         return Severity.NOTE if self is Origin.OWN else Severity.HIGH
 
+
+_SEVERITIES, _ORIGINS = tuple(Severity), tuple(Origin)
 
 Role = Literal["source", "step", "guard", "sink"]
 Context = Literal["production", "example", "test"]

@@ -39,11 +39,20 @@ def test_the_scope_names_paths_rules_and_settings_with_their_files(workspace):
     "command",
     [["status"], ["pack-refs", "--all"], ["checkout", "--detach"], ["worktree", "add", "../tree"]],
 )
-def test_the_scope_names_the_commit(workspace, command):
+def test_the_scope_names_the_commit_without_starting_git(workspace, monkeypatch, command):
     workspace.commit({"a.py": CLEAN})
+    workspace.git("branch", "older")
+    workspace.commit()
     workspace.git(*command)
     head = workspace.git("rev-parse", "HEAD").decode().strip()
+    monkeypatch.setenv("PATH", "")
     assert check("../tree" if "worktree" in command else ".").scope.commit == head
+
+
+def test_an_empty_git_folder_names_no_commit(workspace):
+    workspace.commit({"inner/a.py": CLEAN})
+    (workspace.root / "inner/.git").mkdir()
+    assert check("inner").scope.commit is None
 
 
 def test_what_is_below_the_minimum_severity_is_kept_apart(workspace):

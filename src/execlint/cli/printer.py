@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 from execlint.cli import streams
 from execlint.errors import UsageError
@@ -13,23 +12,21 @@ from execlint.report import render, statistics
 from execlint.report.options import WIDTH
 
 
-@dataclass(frozen=True)
 class Printer:
-    format: str
-    output: str | None
-    verbose: bool
-    quiet: bool
-    statistics: bool
-
-    def __post_init__(self) -> None:
-        if self.verbose and self.quiet:
+    def __init__(
+        self, format: str, output: str | None, verbose: bool, quiet: bool, counts_only: bool
+    ) -> None:
+        if verbose and quiet:
             raise UsageError("--verbose and --quiet cannot be used together")
-        if self.statistics and self.format not in statistics.FORMATS:
-            raise UsageError(f"--statistics has no {self.format} form; use --format full or json")
+        if counts_only and format not in statistics.FORMATS:
+            raise UsageError(f"--statistics has no {format} form; use --format full or json")
+        self.format, self.verbose, self.quiet = format, verbose, quiet
+        self.counts_only = counts_only
+        self.file = None if output == "-" else output
 
     def report(self, result: Result, contents: Mapping[str, bytes]) -> None:
-        is_read_here = self.output in (None, "-") and self.format in ("full", "concise")
-        if self.statistics:
+        is_read_here = self.file is None and self.format in ("full", "concise")
+        if self.counts_only:
             text = statistics.render(result, self.format, self.quiet)
         else:
             text = render(
@@ -48,9 +45,9 @@ class Printer:
             self.deliver(streams.utf8(text))
 
     def deliver(self, data: bytes) -> None:
-        if self.output is None or self.output == "-":
+        if self.file is None:
             streams.emit(data)
         else:
             from execlint.engine.atomic import write_whole
 
-            write_whole(self.output, data)
+            write_whole(self.file, data)

@@ -72,17 +72,20 @@ def by_options(
     project: ProjectSettings, run: Settings, files: Sequence[str]
 ) -> dict[ScanOptions, list[str]]:
     """One group, unless the packages of a repository declare different models."""
-    base = ScanOptions(
-        jobs=run.jobs, cache=not run.no_cache, exhaustive=run.exhaustive, remedy=run.remedy
-    )
     by_folder = defaultdict(list)
     for file in files:
         by_folder[file.rpartition("/")[0]].append(file)
-    groups: dict[ScanOptions, list[str]] = defaultdict(list)
+    groups: dict[tuple[Models, str], list[str]] = defaultdict(list)
     for folder, inside in by_folder.items():
         settings = project.settings_in(folder)
-        groups[replace(base, models=settings.models, evaluator=settings.evaluator)] += inside
-    return {options: sorted(group) for options, group in groups.items()}
+        groups[settings.models, settings.evaluator] += inside
+    base = ScanOptions(
+        jobs=run.jobs, cache=not run.no_cache, exhaustive=run.exhaustive, remedy=run.remedy
+    )
+    return {
+        replace(base, models=models, evaluator=evaluator): sorted(group)
+        for (models, evaluator), group in groups.items()
+    }
 
 
 def _with_sound_cells(

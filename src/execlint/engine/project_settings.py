@@ -5,7 +5,6 @@ from __future__ import annotations
 import glob
 import os
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -84,7 +83,7 @@ class ProjectSettings:
         self._files: dict[str, Settings] = {}
         if config is not None:
             self._add_config(Path(config))
-        top = self._layer_at("") or _Layer("", replace(Settings(), **self._flags))
+        top = self._layer_at("") or _Layer("", Settings(**self._flags))
         self._folders = {"": _Folder((self._given, top))}
 
     def settings_in(self, folder: str) -> Settings:
@@ -138,7 +137,7 @@ class ProjectSettings:
         folder = relative(self.root, file.parent)
         self._read[""] = relative(self.root, file), settings
         if file.name == "pyproject.toml" and folder and not is_outside(folder):
-            self._files[""] = replace(settings, exclude=(), extend_exclude=(), per_path_ignores=())
+            self._files[""] = settings._replace(exclude=(), extend_exclude=(), per_path_ignores=())
             self._files[folder] = settings
         else:
             self._files[""] = settings
@@ -149,7 +148,7 @@ class ProjectSettings:
         settings = read_settings(Path(file)) if found else self._files.get(folder)
         if found and settings:
             self._read[folder] = f"{folder}/pyproject.toml".lstrip("/"), settings
-        return _Layer(folder, replace(settings, **self._flags)) if settings else None
+        return _Layer(folder, settings._replace(**self._flags)) if settings else None
 
     def _folder(self, folder: str) -> _Folder:
         if is_outside(folder):

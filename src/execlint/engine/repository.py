@@ -38,13 +38,23 @@ def head_commit(folder: Path) -> str | None:
     if top is None:
         return None
     head = _read(_git_folder(top) / "HEAD")
+    if not head:
+        return None
     if head.startswith("ref: refs/") and ".." not in head:
-        head = _read(_common_folder(top) / head.removeprefix("ref: "))
+        head = _target_of(head.removeprefix("ref: "), _common_folder(top))
     if _COMMIT.fullmatch(head):
         return head
     from execlint.engine.git import commit_at_head
 
     return commit_at_head(top)
+
+
+def _target_of(ref: str, common: Path) -> str:
+    """A ref's own file is newer than its line in `packed-refs`."""
+    if loose := _read(common / ref):
+        return loose
+    before, found, _ = f"{_read(common / 'packed-refs')}\n".partition(f" {ref}\n")
+    return before.rpartition("\n")[2] if found else ""
 
 
 def _git_folder(top: Path) -> Path:

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+from operator import attrgetter
+
 from execlint.config import Settings
 from execlint.finding import Severity
+
+_rank = attrgetter("rank")
 
 
 def thresholds(settings: Settings) -> tuple[Severity, Severity]:
@@ -12,7 +16,3 @@ def thresholds(settings: Settings) -> tuple[Severity, Severity]:
     if settings.fail_on:
         return min(shown, settings.fail_on, key=_rank), settings.fail_on
     return shown, max(shown, Severity.MEDIUM, key=_rank)
-
-
-def _rank(severity: Severity) -> int:
-    return severity.rank

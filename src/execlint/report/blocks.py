@@ -57,7 +57,7 @@ class Block:
     def sources(self) -> list[OutsideSource]:
         """Each place once, worst first."""
         found = {place_of(one): one for lead in self.leads for one in lead.sources}
-        return sorted(found.values(), key=lambda one: list(Origin).index(one.origin))
+        return sorted(found.values(), key=lambda one: one.origin.order)
 
 
 def place_of(item: Finding | Related | OutsideSource) -> Place:
@@ -139,7 +139,7 @@ def _urgency(block: Block) -> tuple[object, ...]:
         -lead.severity.rank,
         not is_guarded,
         lead.certainty != "sure",
-        list(Origin).index(lead.origin),
+        lead.origin.order,
         -len(block.findings),
         (lead.path, lead.cell or 0, lead.line, lead.column),
     )

@@ -133,8 +133,8 @@ def open_past_guards(block: Block) -> tuple[str, str]:
 
 
 def _examples(family: str, finding: Finding) -> list[str]:
-    listed = re.search(rf"{family} \(([^)]*)\)", finding.still_open)
-    return listed[1].split(", ") if listed else []
+    listed, closed, _ = finding.still_open.partition(f"{family} (")[2].partition(")")
+    return listed.split(", ") if closed else []
 
 
 def dependency(finding: Finding) -> str:

@@ -99,7 +99,8 @@ def rules(result: Result) -> str:
 def not_shown(result: Result) -> str:
     parts = []
     if result.hidden:
-        least = min((one.severity for one in result.hidden_findings), key=_rank, default="note")
+        severities = (one.severity for one in result.hidden_findings)
+        least = min(severities, key=lambda one: one.rank, default=Severity.NOTE)
         which = by_severity(result.hidden_findings) or f"{result.hidden:,} hidden"
         parts.append(f"{which} (`--min-severity {least}`)")
     if result.deselected:
@@ -152,10 +153,6 @@ def _listed(*parts: tuple[int, str]) -> str:
 def _some(names: Sequence[str]) -> str:
     rest = len(names) - _MOST_NAMED
     return ", ".join(names[:_MOST_NAMED]) + f" and {rest:,} more" * (rest > 0)
-
-
-def _rank(severity: Severity) -> int:
-    return severity.rank
 
 
 def incomplete(result: Result) -> str:

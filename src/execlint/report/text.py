@@ -114,13 +114,16 @@ def wrap(prose: str, width: int, hanging: int = 0, *, split: bool = False) -> li
 
     All lines but the first get `hanging` fewer columns. With `split`, no line is ever longer.
     """
+    words = re.findall(r"(?:`[^`]+`|execlint remedy \w+|\S)+", printable(prose))
+    if cells(whole := " ".join(words)) <= width:
+        return [whole]
     lines = [""]
-    words = re.findall(r"(?:`[^`]+`|execlint remedy \w+|\S)+", printable(prose))[::-1]
+    words.reverse()
     while words:
         word = words.pop()
         room = width - hanging if len(lines) > 1 else width
         # A break can move `::` to the start of a line.
-        longer = printable(f"{lines[-1]} {word}".lstrip())
+        longer = f"{lines[-1]} {word}" if lines[-1] else printable(word)
         if cells(longer) <= room or not (lines[-1] or split):
             lines[-1] = longer
         elif split and " " in word and (not lines[-1] or cells(word) > width - hanging):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import starmap
 
 from execlint.finding import Finding
 from execlint.report.text import cells, cut_to, printable, wrap
@@ -21,7 +22,7 @@ def painted(lines: Iterable[Line], colour: bool) -> str:
     def paint(text: str, style: str) -> str:
         return f"\x1b[{style}m{text}\x1b[0m" if colour and style and text else text
 
-    return "".join("".join(paint(*span) for span in line) + "\n" for line in lines)
+    return "".join("".join(starmap(paint, line)) + "\n" for line in lines)
 
 
 def gap(columns: int) -> Span:
