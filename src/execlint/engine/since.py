@@ -108,7 +108,7 @@ def revision_of(
             paths = {finding.path for finding in findings}
             reported = [*(paths - added), *(old for old, new in renames.items() if new in paths)]
             before = scan_as_configured(
-                project, replace(run, no_cache=True), past, sorted(reported), learnt=learnt
+                project, run._replace(no_cache=True), past, sorted(reported), learnt=learnt
             ).findings
     except OSError as error:
         raise UsageError(f"cannot copy the revision to a temporary folder: {error}") from error
