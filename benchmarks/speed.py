@@ -38,7 +38,7 @@ from timing import (
     row,
 )
 
-from execlint.report.text import printable
+from execlint.report.escaping import printable
 from execlint.server.checker import PAUSE
 
 HOOK_FILES = 5

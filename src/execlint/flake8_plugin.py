@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from execlint.errors import UsageError
-from execlint.report.text import excerpt, printable
+from execlint.report.escaping import printable
+from execlint.report.fitting import excerpt
 
 if TYPE_CHECKING:
     from argparse import Namespace

@@ -6,7 +6,7 @@ import pytest
 from execlint import Finding, Origin, Remedy, Result, Severity, UsageError
 from execlint.engine.atomic import write_whole
 from execlint.engine.diffs import unified_diff
-from execlint.engine.fixes import Plan
+from execlint.engine.fix_plan import FixPlan
 from execlint.engine.patching import Change, compatible
 from execlint.finding import Edit, Fix
 from execlint.source.text import SourceError
@@ -100,7 +100,7 @@ def plan_casts(workspace):
             findings.append(fixed_by(edit))
         return Result(str(workspace.root), 1, tuple(findings))
 
-    return Plan(check({}), [], {}, check)
+    return FixPlan(check({}), [], {}, check)
 
 
 def test_overlapping_fixes_settle_in_one_run(workspace):

@@ -22,7 +22,7 @@ from workspace import posix_only
 
 from execlint.finding import Origin, Related, Remedy, Severity
 from execlint.report import render
-from execlint.report.text import cells
+from execlint.report.fitting import cells
 
 DEEP = "src/some-long-package-name/some_long_package_name/features/workflows/runner.py"
 BUILTINS = Related("guard", "agent/run.py", 31, "checked here", snippet='"__builtins__": SAFE,')

@@ -3,7 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from execlint.finding import Problem
-from execlint.report.text import excerpt, printable, problem_line, wrap
+from execlint.report.escaping import printable
+from execlint.report.fitting import excerpt, wrap
+from execlint.report.phrases import problem_line
 
 
 @pytest.mark.parametrize(

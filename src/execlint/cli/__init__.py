@@ -26,8 +26,8 @@ def _run(arguments: Sequence[str]) -> int:
     # Imported here, so that Ctrl-C is handled from the start.
     import click
 
-    from execlint.cli.commands import execlint
     from execlint.cli.streams import say
+    from execlint.cli.subcommands import execlint
     from execlint.errors import UsageError
 
     try:

@@ -15,7 +15,7 @@ from execlint.engine.project_settings import ProjectSettings, locate
 from execlint.errors import UsageError, unknown
 from execlint.finding import Result, Severity
 from execlint.report import FORMATS
-from execlint.report.text import counted, problem_line
+from execlint.report.phrases import counted, problem_line
 
 
 def run_check(
@@ -44,9 +44,9 @@ def run_check(
     result = check(contents)
     if fix or diff:
         from execlint.cli import fixing
-        from execlint.engine.fixes import Plan
+        from execlint.engine.fix_plan import FixPlan
 
-        plan = Plan(result, paths, contents, check)
+        plan = FixPlan(result, paths, contents, check)
         if diff:
             printer.deliver(fixing.as_diff(plan, result.root, escaped=not output))
         elif fixing.apply(plan, result.root, contents):

@@ -7,15 +7,16 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from execlint.cli.streams import emit, is_terminal, say, utf8
-from execlint.engine.fixes import Plan
+from execlint.engine.fix_plan import FixPlan
 from execlint.engine.patching import diff_of
 from execlint.engine.roots import relative
 from execlint.errors import UsageError
 from execlint.finding import Finding
-from execlint.report.text import finding_place, printable
+from execlint.report.escaping import printable
+from execlint.report.phrases import finding_place
 
 
-def apply(plan: Plan, root: str, contents: dict[str, bytes]) -> bool:
+def apply(plan: FixPlan, root: str, contents: dict[str, bytes]) -> bool:
     """Returns whether anything changed. Standard input goes to standard output, fixed or not."""
     piped: Mapping[str, str] = {relative(Path(root), name): name for name in contents}
     changed = False
@@ -36,7 +37,7 @@ def apply(plan: Plan, root: str, contents: dict[str, bytes]) -> bool:
     return changed
 
 
-def as_diff(plan: Plan, root: str, escaped: bool) -> bytes:
+def as_diff(plan: FixPlan, root: str, escaped: bool) -> bytes:
     for change in plan.changes.values():
         _say_narrowed("would fix", change.applied)
     _say_skipped(plan.skipped)

@@ -9,8 +9,8 @@ from typing import TextIO
 
 from execlint.cli import windows
 from execlint.errors import UsageError
+from execlint.report.escaping import printable
 from execlint.report.options import WIDTH
-from execlint.report.text import printable
 
 _WIDEST = 120
 _NARROWEST = 60

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from execlint.finding import Finding, Result
 from execlint.report import prose, summary
+from execlint.report.escaping import printable
 from execlint.report.options import Options
-from execlint.report.text import finding_place, printable
+from execlint.report.phrases import finding_place
 
 
 def render(result: Result, options: Options) -> str:

@@ -8,7 +8,7 @@ from itertools import groupby
 
 from execlint.finding import Result
 from execlint.report import summary
-from execlint.report.blocks import Block, blocks
+from execlint.report.grouping import Block, blocks
 from execlint.report.options import Options
 from execlint.report.terminal import block, lists
 from execlint.report.terminal.lines import BOLD, DIM, RED, Line, painted, paragraph

@@ -5,8 +5,9 @@ from __future__ import annotations
 from execlint.finding import Finding, Problem, Result
 from execlint.report import prose
 from execlint.report.checkout import Checkout
+from execlint.report.escaping import printable
 from execlint.report.options import Options
-from execlint.report.text import printable, problem_line
+from execlint.report.phrases import problem_line
 
 _LEVELS = {"critical": "error", "high": "error", "medium": "warning", "note": "notice"}
 _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})

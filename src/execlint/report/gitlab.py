@@ -7,9 +7,10 @@ from hashlib import sha256
 from execlint.finding import Finding, Problem, Result
 from execlint.report import prose
 from execlint.report.checkout import Checkout
+from execlint.report.escaping import printable
+from execlint.report.json_documents import Object, distinct_fingerprints, dump
 from execlint.report.options import Options
-from execlint.report.serialise import Object, distinct_fingerprints, dump
-from execlint.report.text import printable, problem_line
+from execlint.report.phrases import problem_line
 
 _SEVERITIES = {"critical": "critical", "high": "major", "medium": "minor", "note": "info"}
 

@@ -8,7 +8,7 @@ from pathlib import Path, PurePath
 
 from execlint.finding import Result
 from execlint.report import summary
-from execlint.report.blocks import blocks
+from execlint.report.grouping import blocks
 from execlint.report.options import Options
 from execlint.report.page import filters, overview, reference
 from execlint.report.page.cards import Cards

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from execlint.finding import Finding, Package, Packages, Remedy, Result
 from execlint.report import prose, routes, summary
+from execlint.report.json_documents import Object, dump
 from execlint.report.options import Options
-from execlint.report.serialise import Object, dump
 
 
 def render(result: Result, options: Options) -> str:

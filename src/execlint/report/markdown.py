@@ -7,9 +7,10 @@ from collections.abc import Iterator
 
 from execlint.finding import Finding, Problem, Related, Result
 from execlint.report import prose, routes, summary
-from execlint.report.blocks import Block
+from execlint.report.escaping import printable
+from execlint.report.grouping import Block
 from execlint.report.options import Options
-from execlint.report.text import code_spans, counted, finding_place, place, printable
+from execlint.report.phrases import code_spans, counted, finding_place, place
 
 MOST_BYTES = 900_000
 """GitHub drops a summary over 1 MiB. The rest is room for the headings and counts."""

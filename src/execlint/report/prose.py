@@ -6,9 +6,9 @@ import re
 import shlex
 
 from execlint.finding import ROUTE_FAMILIES, Finding, Severity
-from execlint.report.blocks import Block, is_guard, place_of
+from execlint.report.grouping import Block, is_guard, place_of
+from execlint.report.phrases import counted
 from execlint.report.routes import sinks_of
-from execlint.report.text import counted
 
 LIKELY = "likely, not sure: one step of the route is a guess"
 

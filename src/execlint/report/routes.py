@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from execlint.finding import Finding, Origin, OutsideSource, Related, Role
-from execlint.report.blocks import Block, is_code_tool, is_guard, is_sink, place_of
+from execlint.report.grouping import Block, is_code_tool, is_guard, is_sink, place_of
 
 _IN_PROCESS = "runs here, with this process's files and keys"
 _SINK_LABELS = {

@@ -6,7 +6,7 @@ from textwrap import indent
 
 from execlint.catalog.remedies import remedies
 from execlint.catalog.rules import RuleDefinition, rules
-from execlint.report.text import wrap
+from execlint.report.fitting import wrap
 
 
 def rule_list() -> str:

@@ -7,11 +7,12 @@ from urllib.parse import quote
 from execlint.catalog.rules import RuleDefinition, rules
 from execlint.finding import Finding, Fix, Problem, Related, Result
 from execlint.report import prose, routes, rule_markdown, rule_text
-from execlint.report.blocks import Block
 from execlint.report.checkout import Checkout
+from execlint.report.escaping import printable
+from execlint.report.grouping import Block
+from execlint.report.json_documents import Object, distinct_fingerprints, dump
 from execlint.report.options import Options
-from execlint.report.serialise import Object, distinct_fingerprints, dump
-from execlint.report.text import counted, printable, problem_line
+from execlint.report.phrases import counted, problem_line
 from execlint.version import VERSION
 
 _SCHEMA = (

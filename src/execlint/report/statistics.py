@@ -6,8 +6,8 @@ from collections import defaultdict
 
 from execlint.finding import Finding, Result
 from execlint.report import summary
+from execlint.report.fitting import wrap
 from execlint.report.options import WIDTH
-from execlint.report.text import wrap
 
 FORMATS = ("full", "concise", "json")
 
@@ -18,7 +18,7 @@ def render(result: Result, format: str, quiet: bool) -> str:
         by_rule[finding.code, finding.name].append(finding)
     rules = sorted(by_rule.items(), key=lambda item: (-len(item[1]), item[0]))
     if format == "json":
-        from execlint.report.serialise import dump
+        from execlint.report.json_documents import dump
 
         return dump(
             [

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from execlint.finding import Finding, Result, Severity
-from execlint.report.text import counted
+from execlint.report.phrases import counted
 
 ACCEPTED_BY = {
     "suppression": "suppressed",

@@ -8,14 +8,14 @@ from lsprotocol import types
 
 from execlint.engine.buffers import as_saved
 from execlint.engine.patching import in_order
-from execlint.engine.replacing import plan_replacements, replacement_of
+from execlint.engine.replacement_plan import plan_replacements, replacement_of
 from execlint.engine.suppression_comments import REASON_TO_FILL_IN
 from execlint.finding import Edit
-from execlint.report.text import printable
+from execlint.report.escaping import printable
 from execlint.server.checker import Snapshot
 from execlint.server.diagnostics import Shown, diagnostic, shown_in, uri_of
 from execlint.server.suppressing import suppression_edit
-from execlint.server.text import Text
+from execlint.server.versioned_text import Text
 from execlint.source.decoding import with_lf
 
 _KIND = types.CodeActionKind.QuickFix

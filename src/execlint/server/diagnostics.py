@@ -10,11 +10,11 @@ from pygls.uris import from_fs_path
 
 from execlint.finding import Finding, Problem, Related, Severity
 from execlint.report import prose
-from execlint.report.text import printable
+from execlint.report.escaping import printable
 from execlint.server.checker import Snapshot
 from execlint.server.documents import Document
 from execlint.server.sessions import Place
-from execlint.server.text import Text, length
+from execlint.server.versioned_text import Text, length
 
 SOURCE = "execlint"
 _LEVELS = {

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from lsprotocol import types
 
 from execlint.engine.buffers import Buffer
-from execlint.server.text import Text
+from execlint.server.versioned_text import Text
 
 
 class Document(NamedTuple):

@@ -7,8 +7,10 @@ from lsprotocol import types
 from execlint.catalog.rules import rule
 from execlint.finding import Finding
 from execlint.report import prose
+from execlint.report.escaping import printable
+from execlint.report.fitting import wrap
+from execlint.report.phrases import place
 from execlint.report.rule_markdown import explanation
-from execlint.report.text import place, printable, wrap
 from execlint.server.checker import Snapshot
 from execlint.server.diagnostics import shown_in
 

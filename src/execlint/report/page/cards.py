@@ -6,15 +6,15 @@ import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from execlint.engine.replacing import plan_replacements, replacement_of
+from execlint.engine.replacement_plan import plan_replacements, replacement_of
 from execlint.finding import Accepted, Finding, OutsideSource, Related, Result
 from execlint.report import prose, routes, summary
-from execlint.report.blocks import Block, blocks, is_guard, is_sink, place_of
 from execlint.report.checkout import Checkout
+from execlint.report.grouping import Block, blocks, is_guard, is_sink, place_of
+from execlint.report.json_documents import distinct_fingerprints
 from execlint.report.page import listings, markup
 from execlint.report.page.markup import Markup, element, joined, paragraph
-from execlint.report.serialise import distinct_fingerprints
-from execlint.report.text import counted, finding_place, place
+from execlint.report.phrases import counted, finding_place, place
 
 _AROUND = 2
 _MOST_PATCHES = 25

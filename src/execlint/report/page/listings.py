@@ -10,9 +10,9 @@ from pygments.token import Comment, Keyword, Name, Number, Operator, String
 
 from execlint.finding import Finding, OutsideSource, Related
 from execlint.report.checkout import Checkout
+from execlint.report.fitting import excerpt
 from execlint.report.page.markup import Markup, element, joined
 from execlint.report.routes import argument_line
-from execlint.report.text import excerpt
 
 _CLASSES = (
     (Comment, "c"),

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from html import escape
 
 from execlint.finding import Severity
-from execlint.report.text import code_spans, printable
+from execlint.report.escaping import printable
+from execlint.report.phrases import code_spans
 
 
 class Markup(str):

@@ -8,12 +8,13 @@ from urllib.parse import urlencode
 
 from execlint.finding import Finding, Origin, Result, Severity
 from execlint.report import prose, summary
-from execlint.report.blocks import Block, fix_first, priority
+from execlint.report.escaping import printable
+from execlint.report.grouping import Block, fix_first, priority
 from execlint.report.page import markup
 from execlint.report.page.cards import Cards
 from execlint.report.page.markup import Markup, element, joined, paragraph
+from execlint.report.phrases import counted, finding_place, place
 from execlint.report.routes import origins
-from execlint.report.text import counted, finding_place, place, printable
 
 ORIGINS = {
     Origin.MODEL: "model output",

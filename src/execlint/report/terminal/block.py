@@ -8,12 +8,14 @@ from itertools import takewhile, zip_longest
 from typing import NamedTuple
 
 from execlint.report import prose
-from execlint.report.blocks import Block
+from execlint.report.escaping import printable
+from execlint.report.fitting import cells, cut_to, excerpt, wrap
+from execlint.report.grouping import Block
 from execlint.report.options import Options
+from execlint.report.phrases import place
 from execlint.report.terminal import lines
 from execlint.report.terminal.lines import Line, gap, padded, paragraph
 from execlint.report.terminal.rows import Row, rows
-from execlint.report.text import cells, cut_to, excerpt, place, printable, wrap
 
 _ROLE_STYLES = {"source": lines.CYAN, "from": lines.CYAN, "guard": lines.YELLOW, "sink": lines.RED}
 _ROLE = len("  source  ")

@@ -8,7 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import starmap
 
 from execlint.finding import Finding
-from execlint.report.text import cells, cut_to, printable, wrap
+from execlint.report.escaping import printable
+from execlint.report.fitting import cells, cut_to, wrap
 
 Span = tuple[str, str]
 """Printable text and its style: the parameters of an ANSI colour code, or nothing."""

@@ -7,10 +7,11 @@ from itertools import groupby
 
 from execlint.finding import Finding, Packages
 from execlint.report import prose
-from execlint.report.blocks import Block, fix_first
+from execlint.report.fitting import cells, excerpt, shortened_path
+from execlint.report.grouping import Block, fix_first
+from execlint.report.phrases import counted, place
 from execlint.report.terminal import lines
 from execlint.report.terminal.lines import Line, gap, padded, paragraph
-from execlint.report.text import cells, counted, excerpt, place, shortened_path
 
 _HEADINGS = {"example": "In examples", "test": "In tests"}
 _SHORTEST_MESSAGE = 28

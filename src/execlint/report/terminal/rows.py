@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from execlint.finding import Finding, OutsideSource, Related
 from execlint.report import prose, routes
-from execlint.report.blocks import Block, is_guard, is_sink, place_of
+from execlint.report.grouping import Block, is_guard, is_sink, place_of
 from execlint.report.options import Options
-from execlint.report.text import counted
+from execlint.report.phrases import counted
 
 
 class Row(NamedTuple):

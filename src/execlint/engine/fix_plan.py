@@ -16,7 +16,7 @@ from execlint.source.text import SourceError
 _MOST_ROUNDS = 10
 
 
-class Plan:
+class FixPlan:
     """The fixes for a result's findings.
 
     `recheck` checks again with other contents for some files. A fix that overlaps another waits

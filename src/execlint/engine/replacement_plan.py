@@ -12,9 +12,9 @@ from itertools import count
 from pathlib import Path
 
 from execlint.catalog.remedies import remedies, remedy_module
-from execlint.engine.importing import home_for
 from execlint.engine.ordering import place_order
 from execlint.engine.patching import Change, compatible, diff_of, links_out
+from execlint.engine.remedy_home import home_for
 from execlint.engine.roots import relative
 from execlint.engine.survey import Files
 from execlint.finding import Edit, Finding, Replacement
@@ -24,7 +24,7 @@ _SIGNATURE = re.compile(rb"^def [a-z]\w*\([^)]*\)", re.MULTILINE)
 
 
 @dataclass
-class Replacements:
+class ReplacementPlan:
     root: Path
     changes: dict[str, Change] = field(default_factory=dict)
     replaced: list[Finding] = field(default_factory=list)
@@ -55,9 +55,9 @@ def plan_replacements(
     findings: Iterable[Finding],
     contents: Mapping[str, bytes] | None = None,
     named: Collection[str] = (),
-) -> Replacements:
+) -> ReplacementPlan:
     """`contents` stand in for files. A link that leaves the root is followed if it is `named`."""
-    plan, files = Replacements(Path(root)), Files(root, contents or {})
+    plan, files = ReplacementPlan(Path(root)), Files(root, contents or {})
     by_path = defaultdict(list)
     for finding in sorted(findings, key=place_order):
         if finding.remedy and finding.remedy.replaceable:
@@ -83,7 +83,7 @@ def replacement_of(finding: Finding) -> Replacement:
     return finding.remedy.replacement
 
 
-def _plan_file(plan: Replacements, path: str, change: Change, sinks: list[Finding]) -> None:
+def _plan_file(plan: ReplacementPlan, path: str, change: Change, sinks: list[Finding]) -> None:
     lines = change.lines(sinks)
     change.applied, overlapping = compatible(sinks, lambda one: replacement_of(one).edits)
     edits = [edit for one in change.applied for edit in replacement_of(one).edits]
@@ -116,7 +116,7 @@ def _gap(lines: Sequence[str], line: int) -> str:
     return "\n\n" if following.startswith(("def ", "async ", "class ", "@")) else "\n"
 
 
-def _module(plan: Replacements, folder: Path, id: str, new: dict[str, Change]) -> str:
+def _module(plan: ReplacementPlan, folder: Path, id: str, new: dict[str, Change]) -> str:
     """The name of the remedy's module in a folder, which goes into `new` unless it is there."""
     data, stem = remedy_module(id).encode(), remedies()[id].module
     for number in count(1):

@@ -1,41 +1,11 @@
-"""Text from the scanned tree, made safe and short enough to show."""
-
-from __future__ import annotations
+"""Measures, cuts and wraps text to fit a number of columns."""
 
 import re
 import unicodedata
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from execlint.finding import Finding, Problem
+from execlint.report.escaping import printable
 
-# Controls, format characters (bidi overrides, zero widths), surrogates and line separators.
-_UNPRINTABLE = {"Cc", "Cf", "Cs", "Zl", "Zp"}
 _CUT = "..."
-
-
-def printable(text: str) -> str:
-    """One line that neither a terminal nor a CI runner takes for a command.
-
-    Whatever they would act on is spelt as a Python escape, so it can still be read.
-    """
-    if not text.isprintable():
-        text = "".join(
-            _escape(character) if unicodedata.category(character) in _UNPRINTABLE else character
-            for character in text
-        )
-    if text.lstrip().startswith("::"):
-        text = text.replace(":", r"\x3a", 1)
-    return escape_log_commands(text, r"\x5b")
-
-
-def _escape(character: str) -> str:
-    return character.encode("unicode_escape").decode("ascii")
-
-
-def escape_log_commands(text: str, bracket: str) -> str:
-    """Respell the bracket of `##[` and `##vso[`, which CI runners obey anywhere in a line."""
-    return text.replace("##[", f"##{bracket}").replace("##vso[", f"##vso{bracket}")
 
 
 def cells(text: str) -> int:
@@ -80,33 +50,6 @@ def shortened_path(path: str, limit: int) -> str:
     if cells(path) <= limit:
         return path
     return _CUT + cut_to(path[::-1], limit - len(_CUT))[::-1]
-
-
-def place(
-    path: str, cell: int | None = None, line: int | None = None, column: int | None = None
-) -> str:
-    """`a.py:4:1`, or `n.ipynb:cell 2:4:1`."""
-    parts = [path, cell and f"cell {cell}", line, column]
-    return printable(":".join(str(part) for part in parts if part))
-
-
-def finding_place(finding: Finding) -> str:
-    return place(finding.path, finding.cell, finding.line, finding.column)
-
-
-def problem_line(problem: Problem) -> str:
-    where = place(problem.path, problem.cell, problem.line)
-    return printable(f"{where}: not analysed: {problem.reason}")
-
-
-def counted(count: int, singular: str, plural: str = "") -> str:
-    return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
-
-
-def code_spans(prose: str) -> list[tuple[str, bool]]:
-    """The pieces of a text, each with whether it is code: in backticks, or a `_name`."""
-    pieces = re.split(r"`([^`]+)`|\b(_\w+)", prose)
-    return [(piece, bool(index % 3)) for index, piece in enumerate(pieces) if piece]
 
 
 def wrap(prose: str, width: int, hanging: int = 0, *, split: bool = False) -> list[str]:

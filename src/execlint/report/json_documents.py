@@ -6,7 +6,7 @@ import json
 from collections import Counter
 
 from execlint.finding import Result
-from execlint.report.text import escape_log_commands
+from execlint.report.escaping import escape_log_commands
 
 Object = dict[str, object]
 

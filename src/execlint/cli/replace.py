@@ -15,12 +15,13 @@ from execlint.catalog.rules import rule
 from execlint.cli import streams, windows
 from execlint.cli.fixing import for_terminal
 from execlint.cli.progress import progress_bar
-from execlint.engine.replacing import Replacements, plan_replacements, replacement_of
+from execlint.engine.replacement_plan import ReplacementPlan, plan_replacements, replacement_of
 from execlint.engine.roots import is_within, relative
 from execlint.errors import UsageError
 from execlint.finding import Finding, Result, Severity
-from execlint.report.blocks import is_guard
-from execlint.report.text import counted, printable, problem_line
+from execlint.report.escaping import printable
+from execlint.report.grouping import is_guard
+from execlint.report.phrases import counted, problem_line
 
 _PLACE = re.compile(r"(.+?):(\d{1,9})(?::\d+)?:?")
 
@@ -89,7 +90,7 @@ def _sinks(result: Result, path: str, line: int | None) -> list[Finding]:
     raise UsageError(f"{path or '.'}:{line} runs no text as code{hint}")
 
 
-def _outcome(plan: Replacements, is_trial: bool) -> Iterator[str]:
+def _outcome(plan: ReplacementPlan, is_trial: bool) -> Iterator[str]:
     if not plan.replaced and not plan.left:
         yield "Nothing to replace."
     for finding in plan.replaced:
@@ -110,7 +111,7 @@ def _outcome(plan: Replacements, is_trial: bool) -> Iterator[str]:
             yield f"the {remedy.id} remedy {remedy.cost}"
 
 
-def _guards(plan: Replacements, findings: Sequence[Finding]) -> Iterator[str]:
+def _guards(plan: ReplacementPlan, findings: Sequence[Finding]) -> Iterator[str]:
     edits = [(one.path, edit) for one in plan.replaced for edit in replacement_of(one).edits]
     replaced = {(one.path, one.line) for one in plan.replaced}
     replaced -= {(one.path, one.line) for one, _ in plan.left}

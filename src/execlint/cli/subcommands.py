@@ -108,7 +108,7 @@ def replace(**flags: Any) -> int:
     Exits 0 when all were replaced, 1 when some were left, and 2 on wrong usage or a file that was
     not analysed.
     """
-    from execlint.cli.replacing import run_replace
+    from execlint.cli.replace import run_replace
 
     return run_replace(**flags)
 
