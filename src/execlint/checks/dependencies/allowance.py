@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar, TypeVarTuple
 
+from execlint.flow.questions import Flow
 from execlint.project.files import Project
 from execlint.project.store import Fact, Store
 
@@ -15,6 +16,8 @@ Key = TypeVarTuple("Key")
 NEW_QUESTION = 5
 """What one counts for that has to be worked out, against one that is remembered."""
 LOOK, OPENED_FILE, NODES_PER_QUESTION = 3, 20, 2
+QUESTIONS_PER_STEP = 20_000
+QUESTIONS_PER_SINK = 60_000
 
 
 class Spent(Exception):
@@ -51,3 +54,8 @@ class MeteredStore(Store):
             self.overruns += 1
         finally:
             self._limit = outer
+
+
+def meter_of(flow: Flow) -> MeteredStore:
+    assert isinstance(flow.store, MeteredStore)
+    return flow.store

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import libcst as cst
 
 from execlint.catalog.learnt import Condition, Constant
-from execlint.checks.dependencies.paths import place_of
+from execlint.checks.dependencies.paths import given_at, place_of
 from execlint.checks.exposure import Exposure
 from execlint.checks.sinks import Sink
 from execlint.flow.calls import CallSite, direct
@@ -27,23 +27,25 @@ def conditions_on(
         return ()
     function = flow.tree.function_of(end.node)
     constructor = flow.classes.method(kind, "__init__") if kind else None
-    declared = (
-        one for each in {function, constructor or function} for one in nodes.parameters(each)
-    )
+    callables = dict.fromkeys([function, constructor or function])
+    declared = (one for each in callables for one in nodes.parameters(each))
     others = [one for one in declared if one is not end.node and not one.star]
+    if not others:
+        return ()
     statements = {flow.tree.statement(one.node): one.node for one in end.trail() if not one.stack}
     inside = [one for one in statements.values() if isinstance(one, cst.BaseExpression)]
-    on_route, at_choice = (
-        dict.fromkeys(test for one in places for test in flow.control.conditions(one))
-        for places in ((inside, _chosen_at(flow, exposure.sink)) if others else ((), ()))
-    )
+    at_choice = _tests_before(flow, _chosen_at(flow, exposure.sink))
     found = (
         condition._replace(on_constructor=flow.tree.function_of(parameter) is not function)
-        for test in on_route | at_choice
+        for test in _tests_before(flow, inside) | at_choice
         for parameter, condition in _conditions(flow, test, others)
         if test in at_choice or _is_on_every_route(flow, test, end, exposure.trace)
     )
     return tuple(dict.fromkeys(found))
+
+
+def _tests_before(flow: Flow, places: Sequence[cst.CSTNode]) -> dict[Test, None]:
+    return dict.fromkeys(test for one in places for test in flow.control.conditions(one))
 
 
 def _is_on_every_route(flow: Flow, test: Test, end: Ref, traced: Trace) -> bool:
@@ -143,8 +145,7 @@ def _together(verdicts: set[bool | None]) -> bool | None:
 
 
 def _is_met_by(flow: Flow, site: CallSite, condition: Condition) -> bool | None:
-    position, keyword = condition.place
-    given = site.argument(position, *filter(None, [keyword]))
+    given = given_at(site, condition.place)
     verdicts: set[bool | None] = {condition.by_default} if not given or given[0].path else set()
     for end in (end for one in given for end in flow.ends(one.node, one.path)):
         if not end.path and Mode.LOST not in end.mode:

@@ -26,19 +26,19 @@ from execlint.syntax import nodes
 
 
 def dependency_findings(file: CheckedFile) -> Iterator[Finding]:
-    worst: dict[cst.CSTNode, list[tuple[Handover, Trace]]] = {}
+    by_call: dict[cst.CSTNode, list[tuple[Handover, Trace]]] = {}
     for one in handovers(file):
         if not file.is_trusted(one.sink.node) and (traced := _traced(file.flow, one)):
-            worst.setdefault(one.sink.node, []).append((one, traced))
-    for found in worst.values():
-        yield from _findings(file, *min(found, key=lambda pair: _interest(*pair)))
+            by_call.setdefault(one.sink.node, []).append((one, traced))
+    for found in by_call.values():
+        yield from _findings(file, *min(found, key=lambda pair: _worst_first(*pair)))
 
 
-def _interest(handover: Handover, traced: Trace) -> tuple[object, ...]:
+def _worst_first(handover: Handover, traced: Trace) -> tuple[object, ...]:
     inlet = handover.inlet
-    rank = min(traced.origin.severity.rank, Severity.MEDIUM.rank if inlet.is_closed else 9)
-    is_guess = inlet.is_likely or not handover.is_sure
-    return -rank, is_guess, not inlet.is_whole, len(inlet.dependency.route)
+    ceiling = Severity.MEDIUM if inlet.is_closed else Severity.CRITICAL
+    rank = min(traced.origin.severity.rank, ceiling.rank)
+    return -rank, inlet.is_likely, not inlet.is_whole, len(inlet.dependency.route)
 
 
 def _traced(flow: Flow, handover: Handover) -> Trace | None:
@@ -48,7 +48,7 @@ def _traced(flow: Flow, handover: Handover) -> Trace | None:
     if not texts:
         return None
     traced = trace(flow, texts, inlet.runs, "path" if inlet.is_path else "text")
-    is_plain = inlet.is_whole and handover.is_sure and not inlet.is_likely
+    is_plain = inlet.is_whole and not inlet.is_likely
     if is_plain and (traced.origin is Origin.OWN or not all(one.path for one in texts)):
         return traced
     leaves = [one for one in traced.outside if _is_the_part_run(flow, inlet, one)]
@@ -87,7 +87,7 @@ def _findings(file: CheckedFile, handover: Handover, traced: Trace) -> Iterator[
         if inlet.is_closed and found.severity.rank > Severity.MEDIUM.rank:
             message = f"{found.message}; the package admits only arithmetic"
             found = replace(found, severity=Severity.MEDIUM, message=message)
-        certainty = "likely" if inlet.is_likely or not handover.is_sure else found.certainty
+        certainty = "likely" if inlet.is_likely else found.certainty
         yield replace(found, dependency=inlet.dependency, certainty=certainty)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import libcst as cst
@@ -10,7 +11,7 @@ import libcst as cst
 from execlint.catalog.learnt import Inlet, LearntSink
 from execlint.checks.checked_file import CheckedFile
 from execlint.checks.dependencies.deciding_arguments import is_met
-from execlint.checks.dependencies.paths import loaded
+from execlint.checks.dependencies.paths import given_at, loaded_path
 from execlint.checks.sinks import Sink, references, spelling_of
 from execlint.flow.callers import calls_of
 from execlint.flow.calls import CallSite, Given
@@ -23,23 +24,23 @@ from execlint.flow.values import External, ProjectClass, ProjectFunction
 class Handover(NamedTuple):
     sink: Sink
     inlet: Inlet
+    """Only likely where another argument decides whether the text is run, and cannot be read."""
     texts: list[Given]
-    is_sure: bool
-    """Whether the other arguments are seen to be such that the text is run."""
 
 
 def handovers(file: CheckedFile) -> Iterator[Handover]:
-    flow = file.flow
-    for sink in dict.fromkeys([*_calls(file), *_assignments(file)]) if file.learnt.sinks else ():
+    if not file.learnt.sinks:
+        return
+    for sink in dict.fromkeys([*_calls(file), *_assignments(file)]):
         assert isinstance(sink.model, LearntSink)
         assert sink.site
         for inlet in sink.model.inlets:
-            texts = [
-                Given(*one[:1], one.path + loaded(inlet.path)) for one in _given(sink.site, inlet)
-            ]
-            met = {is_met(flow, sink.site, one) for one in inlet.conditions if texts}
+            part = loaded_path(inlet.path)
+            texts = [Given(node, path + part) for node, path in _given(sink.site, inlet)]
+            met = {is_met(file.flow, sink.site, one) for one in inlet.conditions if texts}
             if texts and False not in met:
-                yield Handover(sink, inlet, texts, None not in met)
+                is_likely = inlet.is_likely or None in met
+                yield Handover(sink, replace(inlet, is_likely=is_likely), texts)
 
 
 def is_modelled(flow: Flow, names: list[str]) -> bool:
@@ -64,9 +65,11 @@ def _assignments(file: CheckedFile) -> Iterator[Sink]:
     flow = file.flow
     for word in sorted(file.watched.dotted):
         for target in map(flow.tree.reference, file.module.names(word)):
-            binding = flow.scopes.binding(target) if isinstance(target, cst.Attribute) else None
+            if not isinstance(target, cst.Attribute):
+                continue
+            binding = flow.scopes.binding(target)
             value = flow.scopes.assigned(binding) if binding and not binding.unpacked else None
-            if not value or not isinstance(target, cst.Attribute):
+            if not value:
                 continue
             names = [f"{one}.{word}" for one in _outside_names(flow, target.value)]
             for model in (one for name in names for one in file.learnt.matching(name)):
@@ -91,10 +94,9 @@ def _model_of(file: CheckedFile, value: cst.CSTNode) -> LearntSink | None:
 
 
 def _given(site: CallSite, inlet: Inlet) -> list[Given]:
-    position, keyword = inlet.place
     if inlet.spread == "*":
-        return [*site.positional[position:], *site.rest]
+        return [*site.positional[inlet.place.position :], *site.rest]
     if inlet.spread == "**":
         named = [given for name, given in site.keywords if name not in inlet.declared]
         return [*named, *(one.part(ANY) for one in site.mappings)]
-    return site.argument(position, *filter(None, [keyword]))
+    return given_at(site, inlet.place)

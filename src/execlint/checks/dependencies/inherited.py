@@ -7,11 +7,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from execlint.catalog.learnt import Entry
-from execlint.checks.dependencies.exports import exports_from, is_front, values_of
+from execlint.checks.dependencies.exports import Export, exports_from, is_front, values_of
 from execlint.flow.questions import Flow
 from execlint.flow.values import Alias, External, Instance, ProjectClass, Value
 from execlint.syntax.module import Module
-from execlint.syntax.words import find_word
 
 _HEAD = re.compile(r"[\w.]*?\.[A-Z]\w*|[\w.]+")
 """The class that a dotted name goes through, or else the function that it names."""
@@ -29,11 +28,12 @@ class Inheritance:
         def is_wanted(value: Value) -> bool:
             return any(self._heads(flow, value))
 
-        words = (one for one in self._words if find_word(module.searchable, one) >= 0)
+        words = filter(module.mentions, self._words)
         for word in sorted({built for one in words for built in module.names_built_on(one)}):
             values = filter(is_wanted, values_of(flow, module, word))
             if any(is_front(flow, module) or isinstance(one, ProjectClass) for one in values):
-                yield from self._renamed(flow, exports_from(flow, module, word, is_wanted, False))
+                exports = exports_from(flow, module, word, is_wanted, with_factories=False)
+                yield from self._renamed(flow, exports)
 
     def _heads(self, flow: Flow, value: Value) -> Iterator[str]:
         outside: Sequence[Value] = [value]
@@ -42,16 +42,14 @@ class Inheritance:
         names = (one.name for one in outside if isinstance(one, External | Alias))
         return filter(self._tails.__contains__, names)
 
-    def _renamed(self, flow: Flow, exports: list[tuple[str, Value]]) -> Iterator[Entry]:
+    def _renamed(self, flow: Flow, exports: list[Export]) -> Iterator[Entry]:
         names: dict[tuple[str, bool], set[str]] = defaultdict(set)
         for name, value in exports:
-            for tail, entry in (
-                one for head in self._heads(flow, value) for one in self._tails[head]
-            ):
+            owner = value.node if isinstance(value, ProjectClass | Instance) else None
+            tails = (one for head in self._heads(flow, value) for one in self._tails[head])
+            for tail, entry in tails:
                 method = {"": "__init__", "()": "__call__"}.get(tail, tail.rpartition(".")[2])
-                if isinstance(value, ProjectClass | Instance) and flow.classes.method(
-                    value.node, method
-                ):
+                if owner and flow.classes.method(owner, method):
                     continue
                 if not isinstance(value, Instance):
                     names[entry[1:]].add(name + tail)

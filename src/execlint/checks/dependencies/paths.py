@@ -5,6 +5,7 @@ from __future__ import annotations
 import libcst as cst
 
 from execlint.catalog.learnt import Place, Step
+from execlint.flow.calls import CallSite, Given
 from execlint.flow.questions import Flow
 from execlint.flow.selectors import ALL, EACH, Field, Item, Marker, Path, Slot
 from execlint.syntax import nodes
@@ -12,7 +13,7 @@ from execlint.syntax import nodes
 _KINDS = {kind.__name__: kind for kind in (Field, Item, Slot, Marker)}
 
 
-def stored(path: Path) -> tuple[Step, ...] | None:
+def stored_path(path: Path) -> tuple[Step, ...] | None:
     """Nothing for a part that is no data of the caller's, such as a call's result or a name."""
     steps = []
     for one in path:
@@ -24,7 +25,7 @@ def stored(path: Path) -> tuple[Step, ...] | None:
     return tuple(steps)
 
 
-def loaded(steps: tuple[Step, ...]) -> Path:
+def loaded_path(steps: tuple[Step, ...]) -> Path:
     return tuple(_KINDS[kind](key) for kind, key in steps)
 
 
@@ -37,3 +38,7 @@ def place_of(flow: Flow, parameter: cst.Param) -> Place:
     is_named = not parameter.star and parameter not in declared.posonly_params
     keyword = nodes.last_name(parameter.name) * is_named
     return Place(len(ordered) if parameter.star == "*" else position, keyword)
+
+
+def given_at(site: CallSite, place: Place) -> list[Given]:
+    return site.argument(place.position, *filter(None, [place.keyword]))

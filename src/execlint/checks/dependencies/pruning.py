@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 import libcst as cst
 
 from execlint.catalog.moves import spelling
-from execlint.checks.dependencies.allowance import MeteredStore
+from execlint.checks.dependencies.allowance import QUESTIONS_PER_STEP, meter_of
 from execlint.checks.dependencies.handovers import is_modelled
 from execlint.flow.questions import Flow
 from execlint.flow.ref import Mode, Ref
@@ -22,15 +22,14 @@ MAX_UNNAMED_PARTS = 2
 """Items of items of items are what a loop that rebuilds a collection comes to."""
 MAX_POSITION = 6
 MAX_STEPS = 1000
-QUESTIONS_PER_STEP = 20_000
-QUESTIONS_PER_SINK = 60_000
 
 
 class Pruning:
     """Also notes which class an object must have, for a route through `self` to be taken."""
 
-    def __init__(self, flow: Flow, store: MeteredStore, questions: int) -> None:
-        self._store, self._last_question = store, store.asked + questions
+    def __init__(self, flow: Flow, questions: int) -> None:
+        self._store = meter_of(flow)
+        self._last_question = self._store.asked + questions
         self._per_step = min(QUESTIONS_PER_STEP, questions // 2)
         self.flow, self.tree, self.classes = flow, flow.tree, flow.classes
         self._needed: dict[Ref, cst.ClassDef | None] = {}
@@ -102,11 +101,8 @@ class Pruning:
             return False
         owner = self.tree.class_of(function)
         is_constructor = owner and function.name.value in ("__init__", "__new__")
-        value = (
-            ProjectClass(owner)
-            if owner and is_constructor
-            else ProjectFunction(function, bool(owner))
-        )
+        method = ProjectFunction(function, bound=owner is not None)
+        value = ProjectClass(owner) if owner and is_constructor else method
         return is_modelled(self.flow, self.flow.names_of(value))
 
     def class_at(self, ref: Ref) -> cst.ClassDef | None:
@@ -120,15 +116,12 @@ class Pruning:
 
     def _suits_class(self, ref: Ref, following: Ref) -> bool:
         needed = self._needed.get(ref)
-        if isinstance(ref.node, cst.ClassDef) or (
-            isinstance(ref.node, cst.Param) and not ref.stack
-        ):
+        parameter = ref.node if isinstance(ref.node, cst.Param) and not ref.stack else None
+        if parameter or isinstance(ref.node, cst.ClassDef):
             needed = self.class_at(ref)
-        call = self.tree.call_given(following.node)
-        is_passed = (
-            isinstance(ref.node, cst.Param) and not ref.stack and following.node is not ref.node
-        )
-        if call and is_passed and not self.classes.receiver_class(ref.node):  # type: ignore[arg-type]
+        is_passed = parameter and following.node is not parameter
+        call = self.tree.call_given(following.node) if is_passed else None
+        if call and parameter and not self.classes.receiver_class(parameter):
             if needed and not self._could_be(call, needed):
                 return False
             needed = needed if self._is_on_self(call) else None
@@ -143,10 +136,8 @@ class Pruning:
     def _could_be(self, call: cst.Call, needed: cst.ClassDef) -> bool:
         """An object that is only known to be of a base class is not taken for this subclass."""
         if self._is_on_self(call):
-            owner = self.tree.enclosing(call, cst.ClassDef)
-            return owner in self.classes.lineage(needed) or needed in self.classes.lineage(
-                owner or needed
-            )
+            owner, lineage = self.tree.enclosing(call, cst.ClassDef), self.classes.lineage
+            return owner is None or owner in lineage(needed) or needed in lineage(owner)
         holders = (call.func, nodes.receiver(call) or call.func)
         values = [one for holder in holders for one in self.flow.lesser.all_types(holder)]
         kinds = [one.node for one in values if isinstance(one, Instance | ProjectClass)]

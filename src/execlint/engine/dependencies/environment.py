@@ -66,11 +66,9 @@ def _inherited(prefix: Path) -> Iterator[Path]:
     """The base interpreter's, for an environment made with `--system-site-packages`."""
     settings = dict(re.findall(r"(?m)^(\S+) *= *(.*?)\s*$", text_of(prefix / "pyvenv.cfg")))
     if settings.get("include-system-site-packages", "").lower() == "true" and "home" in settings:
-        home, version = (
-            Path(settings["home"]),
-            settings.get("version_info", settings.get("version")),
-        )
-        wanted = {"Lib", "python3", "python" + ".".join((version or "").split(".")[:2])}
+        home = Path(settings["home"])
+        version = settings.get("version_info", settings.get("version", ""))
+        wanted = {"Lib", "python3", "python" + ".".join(version.split(".")[:2])}
         bases = (home, home.parent, home.parent / "local")
         yield from (one for base in bases for one in _sites(base) if one.parent.name in wanted)
 

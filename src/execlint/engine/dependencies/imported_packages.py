@@ -19,16 +19,21 @@ _STATEMENT = re.compile(
     r"|import[ \t]((?:[\w., \t]|\\\n)++))"
 )
 _BY_NAME = re.compile(r"""import(?:_module|__)\(\s*["'](\w+)""")
+_LONGEST_IMPORT = 400
 
 
 def imported_by(text: str, code: str | None = None) -> set[str]:
     """`code` is the text without its strings and comments, whose examples would count too."""
     found = set(_BY_NAME.findall(text))
     code = text if code is None else code
-    for package, listed in _STATEMENT.findall("\n" + code[: code.rfind("import") + 400]):
+    for package, listed in _STATEMENT.findall("\n" + code[: _end_of_imports(code)]):
         names = (re.search(r"\w+", one) for one in listed.split(","))
         found.update([package] if package else (one[0] for one in names if one))
     return found - sys.stdlib_module_names
+
+
+def _end_of_imports(text: str) -> int:
+    return text.rfind("import") + _LONGEST_IMPORT
 
 
 def project_imports(tree: Files, paths: Iterable[str], store: PackageStore) -> set[str]:
@@ -47,8 +52,7 @@ def project_imports(tree: Files, paths: Iterable[str], store: PackageStore) -> s
 def _imports_of(tree: Files, path: str) -> list[str]:
     try:
         text = tree.load(path).text
-        return sorted(
-            imported_by(text, as_python_reads(mask(text, text.rfind("import") + 400).code))
-        )
+        code = as_python_reads(mask(text, _end_of_imports(text)).code)
+        return sorted(imported_by(text, code))
     except SourceError:
         return []  # The check of the file says why.

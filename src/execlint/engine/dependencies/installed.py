@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -167,14 +167,15 @@ def _share(top: str, claim: _Claim, owners: list[_Claim]) -> list[str]:
     if len(owners) == 1 or "." in top or not claim.record:
         return [top]
     files = claim.files_under(top)
-    others = Counter(
+    shared = {
         folder
         for other in owners
         if other is not claim
         for file in other.files_under(top)
         for folder in _from_the_top(file)[:-1]
-    )
-    return sorted({next(one for one in _from_the_top(file) if not others[one]) for file in files})
+    }
+    own = (next(one for one in _from_the_top(file) if one not in shared) for file in files)
+    return sorted(set(own))
 
 
 def _from_the_top(file: str) -> list[str]:

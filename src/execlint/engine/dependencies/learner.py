@@ -8,10 +8,9 @@ from execlint.catalog.learnt import learnt_models
 from execlint.catalog.models import Models
 from execlint.catalog.rules import Trigger
 from execlint.checks.checked_file import CheckedFile
-from execlint.checks.dependencies.allowance import MeteredStore
+from execlint.checks.dependencies.allowance import QUESTIONS_PER_STEP, MeteredStore
 from execlint.checks.dependencies.inherited import Inheritance
-from execlint.checks.dependencies.inlets import learnt_from
-from execlint.checks.dependencies.pruning import QUESTIONS_PER_STEP
+from execlint.checks.dependencies.learning import learnt_from
 from execlint.checks.gate import Gate
 from execlint.engine.dependencies.jobs import Lesson, Task, package_gate
 from execlint.finding import Remedy

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import starmap
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from execlint.catalog.learnt import Entry, learnt_models
 from execlint.catalog.models import Models
 from execlint.config import Settings
+from execlint.engine.configured_scan import Progress
 from execlint.engine.dependencies.environment import Environment
 from execlint.engine.dependencies.imported_packages import project_imports
 from execlint.engine.dependencies.installed import Installed, installed_packages, normalised
@@ -39,12 +41,27 @@ class PackageSinks(NamedTuple):
         return replace(self.packages, read=read)
 
 
+class _Summary(NamedTuple):
+    """Of all the packages that some imports lead to, as it is kept in the store."""
+
+    stamps: list[tuple[str, str]]
+    entries: list[Entry]
+    read: list[tuple[str, str, list[tuple[str, int, str, str]]]]
+    """Each package's name and version, with the sinks of its `Lesson`."""
+    unread: list[tuple[Any, ...]]
+    """The fields of each `UnreadPackage`."""
+
+    def is_current(self, installed: list[Installed]) -> bool:
+        by_name = {one.name: one for one in installed}
+        return all(by_name[name].contents().stamp == stamp for name, stamp in self.stamps)
+
+
 def package_sinks(
     environment: Environment,
     tree: Files,
     files: Sequence[str],
     settings: Settings,
-    progress: Callable[[int, int], None] | None,
+    progress: Progress | None,
 ) -> PackageSinks:
     """`files` are all of the project's."""
     store = PackageStore() if settings.no_cache or settings.exhaustive else PackageStore.opened()
@@ -52,39 +69,42 @@ def package_sinks(
     installed = [one for one in _without_the_project(every, tree.root, files) if one.roots]
     imported = project_imports(tree, files, store)
     provided = {name for one in every for name in one.top_names}
-    key = ("overview", every, installed, sorted(imported & provided))
-    known = store.get(*key)
-    by_name = {one.name: one for one in installed}
-    if not known or any(by_name[name].contents().stamp != stamp for name, stamp in known["stamps"]):
+    key = ("summary", every, installed, sorted(imported & provided))
+    kept = store.get(*key)
+    if not kept or not (summary := _Summary(*kept)).is_current(installed):
         from execlint.engine.dependencies.reading import Reader
         from execlint.engine.workers import Pool
 
         with Pool(settings.jobs) as pool:
             reader = Reader(pool, store, progress)
-            known = _summary(reader.read(installed, imported), imported, every)
+            summary = _summary(reader.read(installed, imported), imported, every)
         if reader.is_repeatable:
-            store.put(known, *key)
+            store.put(summary, *key)
             store.trim()
     own = {part.removesuffix(".py") for path in files for part in path.split("/")}
     missing = sorted(imported - provided - own - {Path(tree.root).name})
-    unread = (
+    packages = Packages(str(environment.folder), _read(summary), _unread(summary, missing))
+    models = learnt_models((Entry(*one) for one in summary.entries), anywhere=True)
+    return PackageSinks(models, packages)
+
+
+def _read(summary: _Summary) -> tuple[Package, ...]:
+    def related(path: str, line: int, label: str, snippet: str) -> Related:
+        return Related("sink", path, line, label, snippet=snippet)
+
+    return tuple(
+        Package(name, version, tuple(starmap(related, sinks)))
+        for name, version, sinks in summary.read
+    )
+
+
+def _unread(summary: _Summary, missing: list[str]) -> tuple[UnreadPackage, ...]:
+    """`missing`: what the project imports, and is not installed."""
+    others = (UnreadPackage(*one) for one in summary.unread)
+    return (
         *(UnreadPackage(name, "", "missing", "imported, but not installed") for name in missing),
-        *(
-            UnreadPackage(*one)
-            for one in known["unread"]
-            if one[2] != "missing" or one[0] not in missing
-        ),
+        *(one for one in others if one.why != "missing" or one.name not in missing),
     )
-    read = tuple(
-        Package(
-            name,
-            version,
-            tuple(Related("sink", at[0], at[1], at[2], snippet=at[3]) for at in sinks),
-        )
-        for name, version, sinks in known["read"]
-    )
-    models = learnt_models((Entry(*one) for one in known["entries"]), anywhere=True)
-    return PackageSinks(models, Packages(str(environment.folder), read, unread))
 
 
 def _without_the_project(
@@ -106,16 +126,15 @@ def _without_the_project(
         yield package._replace(roots=tuple(one for one in package.roots if one[1] not in own))
 
 
-def _summary(readings: list[Reading], imported: set[str], every: list[Installed]) -> dict[str, Any]:
-    """As it is kept in the store."""
+def _summary(readings: list[Reading], imported: set[str], every: list[Installed]) -> _Summary:
     direct = [one for one in readings if one.package.top_names & imported]
     present = {normalised(one.name) for one in every}
     needers = {name: one.package.name for one in readings for name in one.package.requirements()}
-    return {
-        "stamps": [(one.package.name, one.contents.stamp) for one in readings],
-        "entries": [entry for one in direct for entry in one.learnt.entries],
-        "read": [(*one.package[:2], one.learnt.sinks) for one in readings if one.survey.files],
-        "unread": [
+    return _Summary(
+        stamps=[(one.package.name, one.contents.stamp) for one in readings],
+        entries=[entry for one in direct for entry in one.learnt.entries],
+        read=[(*one.package[:2], one.learnt.sinks) for one in readings if one.survey.files],
+        unread=[
             *((*one.package[:2], *gap) for one in readings for gap in _gaps(one)),
             *(
                 (name, "", "missing", f"required by {needer}, but not installed")
@@ -123,7 +142,7 @@ def _summary(readings: list[Reading], imported: set[str], every: list[Installed]
                 if normalised(name) not in present
             ),
         ],
-    }
+    )
 
 
 def _gaps(reading: Reading) -> Iterator[tuple[str, str]]:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
 from execlint.catalog.learnt import Entry
+from execlint.engine.configured_scan import Progress
 from execlint.engine.dependencies.installed import Contents, Installed
 from execlint.engine.dependencies.jobs import Lesson, Survey, Task, learning, surveying
 from execlint.engine.dependencies.package_store import PackageStore
@@ -18,8 +19,6 @@ MAX_PACKAGES_PASSED = 5
 """How many packages a text can go through, the one that runs it included."""
 _FILES_PER_TASK = 16
 _LARGE_PACKAGE = 1000
-
-Progress = Callable[[int, int], None]
 
 
 @dataclass
