@@ -3,8 +3,10 @@
 Needs: Docker or podman, and IMAGE already pulled. The container shares the host's kernel.
 """
 
+import contextlib
 import shutil
 import subprocess
+import tempfile
 import uuid
 
 from shared.guest import _GUEST, _Channel
@@ -22,21 +24,24 @@ _PODMAN_FLAGS = ["--http-proxy=false", "--read-only-tmpfs=false"]
 def _run(host: _Host) -> None:
     """The timeout includes the start."""
     name, status = f"sandbox-{uuid.uuid4().hex}", None
-    pipes = _Pipes(_start(name, host), host)
-    try:
-        channel = _Channel(host, pipes.send)
-        script = host.code.encode(errors="surrogatepass")
-        pipes.send(channel.request() if host.request else script, last=not host.request)
-        status = pipes.relay(channel)
-    finally:
-        # Killing the client leaves the container running, despite --rm.
-        pipes.close(lambda: None if status == 0 else _remove(name))
+    # When memory runs out, podman's monitor leaves a file named `oom` in its working folder.
+    scratch = tempfile.TemporaryDirectory() if ENGINE == "podman" else contextlib.nullcontext()
+    with scratch as folder:
+        pipes = _Pipes(_start(name, host, folder), host)
+        try:
+            channel = _Channel(host, pipes.send)
+            script = host.code.encode(errors="surrogatepass")
+            pipes.send(channel.request() if host.request else script, last=not host.request)
+            status = pipes.relay(channel)
+        finally:
+            # Killing the client leaves the container running, despite --rm.
+            pipes.close(lambda: None if status == 0 else _remove(name))
     if status != 0:
         cause = "killed, probably for its use of memory" if status == 137 else host.text("stderr")
         raise SandboxError(f"exit status {status}: {cause}"[:MAX_OUTPUT])
 
 
-def _start(name: str, host: _Host) -> subprocess.Popen[bytes]:
+def _start(name: str, host: _Host, folder: str | None) -> subprocess.Popen[bytes]:
     command = [
         ENGINE,
         "run",
@@ -70,7 +75,7 @@ def _start(name: str, host: _Host) -> subprocess.Popen[bytes]:
     ]
     pipe = subprocess.PIPE
     try:
-        return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe)
+        return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, cwd=folder)
     except OSError as error:
         raise SandboxError(f"cannot start {ENGINE}: {error}") from error
 

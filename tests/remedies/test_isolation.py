@@ -96,9 +96,10 @@ def test_an_endless_loop_in_a_container_is_stopped(sandbox, monkeypatch, loop):
 
 
 @on(*LOCAL)
-def test_a_large_allocation_is_stopped(sandbox):
+def test_a_large_allocation_is_stopped_and_leaves_no_file(sandbox, workspace):
     with pytest.raises(sandbox.SandboxError, match=r"(?i)memory"):
         sandbox.run_python("print(len('x' * 10**9))", timeout=30)
+    assert list(workspace.root.iterdir()) == []
 
 
 @on(*ONE_OF_EACH)
