@@ -217,6 +217,20 @@ def test_examples_and_tests_come_last_on_a_line_each():
     ]
 
 
+def test_long_paths_of_tests_stand_below_what_is_said_of_them():
+    folder = "packages/some-long-package-name/tests/unit"
+    first, second = (finding(path=f"{folder}/test_{name}.py") for name in "ac")
+    other = finding("XEC102", f"{folder}/test_b.py", message="text is run by exec")
+    assert full(finding(), first, other, second, quiet=True).splitlines()[-6:] == [
+        "In tests: 3 findings (--verbose shows each in full)",
+        "  medium[XEC101] text of unknown origin is run by eval",
+        f"    {folder}/test_a.py:3",
+        f"    {folder}/test_c.py:3",
+        "  medium[XEC102] text is run by exec",
+        f"    {folder}/test_b.py:3",
+    ]
+
+
 def test_a_test_is_shown_in_full_when_verbose_or_alone():
     assert "exec(code, scope)" in full(IN_TEST, finding(), verbose=True)
     assert "exec(code, scope)" in full(IN_TEST)

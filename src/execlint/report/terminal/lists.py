@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
@@ -17,33 +18,41 @@ _HEADINGS = {"example": "In examples", "test": "In tests"}
 _SHORTEST_MESSAGE = 28
 _MANY = 3
 
+_Entry = tuple[Finding, str]
+"""A lead, and what its line stands for besides."""
+
 
 def one_line_each(context: str, every: Sequence[Block], width: int) -> Iterator[Line]:
     count = len({finding for block in every for finding in block.findings})
     heading = f"{_HEADINGS[context]}: {counted(count, 'finding')}"
     yield from paragraph([], f"{heading} (--verbose shows each in full)", lines.BOLD, 2, width)
-    entries = [list(_entries(block)) for block in every]
-    leads = [lead for some in entries for lead, _ in some]
-    start = 2 + max(cells(lines.tag(lead)[0]) for lead in leads) + 1
-    column = max(cells(_place(lead)) for lead in leads) + 2
+    entries = [entry for block in every for entry in _entries(block)]
+    start = 2 + max(cells(lines.tag(lead)[0]) for lead, _ in entries) + 1
+    column = max(cells(_place(lead)) for lead, _ in entries) + 2
     room = width - start - column
-    is_tight = room < _SHORTEST_MESSAGE
-    for some in entries:
+    if room < _SHORTEST_MESSAGE:
+        yield from _below_their_messages(entries, width)
+        return
+    for lead, aside in entries:
+        says = excerpt(prose.first_clause(lead.message), room - len(aside))
+        where = padded(_place(lead), lines.BLUE, column)
+        yield [gap(2), *padded(*lines.tag(lead), start - 2), *where, (says, ""), (aside, lines.DIM)]
+
+
+def _below_their_messages(entries: Sequence[_Entry], width: int) -> Iterator[Line]:
+    """For paths that leave no room for a message beside them."""
+    alike: dict[tuple[lines.Span, str], list[_Entry]] = defaultdict(list)
+    for lead, aside in entries:
+        alike[lines.tag(lead), prose.first_clause(lead.message)].append((lead, aside))
+    for (tag, says), some in alike.items():
+        yield from paragraph([gap(2), tag, gap(1)], says, "", 6, width)
         for lead, aside in some:
-            line = [gap(2), *padded(*lines.tag(lead), start - 2)]
-            if is_tight:
-                line.append((shortened_path(_place(lead), width - start - len(aside)), lines.BLUE))
-            else:
-                says = excerpt(prose.first_clause(lead.message), room - len(aside))
-                line += [*padded(_place(lead), lines.BLUE, column), (says, "")]
-            yield [*line, (aside, lines.DIM)]
-        if is_tight and len(some) >= _MANY:  # The paths left no room to say it on each line.
-            says = f"these {len(some)}: {prose.first_clause(some[0][0].message)}"
-            yield from paragraph([gap(4)], says, lines.DIM, 4, width)
+            where = shortened_path(_place(lead), width - 4 - len(aside))
+            yield [gap(4), (where, lines.BLUE), (aside, lines.DIM)]
 
 
-def _entries(block: Block) -> Iterator[tuple[Finding, str]]:
-    """Each lead with what its line stands for besides. Many in one file share a line."""
+def _entries(block: Block) -> Iterator[_Entry]:
+    """Many in one file share a line."""
     guards = f" +{counted(len(block.guards), 'guard')}" * bool(block.guards)
     for _, in_file in groupby(block.leads, lambda lead: lead.path):
         first, *rest = in_file
