@@ -9,7 +9,7 @@ from pathlib import Path
 from execlint.catalog.models import REMEDY_IDS
 from execlint.config import parse_values
 from execlint.engine.project_settings import ProjectSettings, locate
-from execlint.engine.roots import StrPath, relative
+from execlint.engine.roots import StrPath, by_relative_path, relative
 from execlint.engine.run import Run
 from execlint.engine.survey import Files
 from execlint.errors import UsageError, unknown
@@ -89,7 +89,7 @@ def check(
     return Run(
         project,
         settings,
-        Files(str(top), {relative(top, path): data for path, data in contents.items()}),
+        Files(str(top), by_relative_path(top, contents)),
         [relative(top, name) for name in names],
         None if write_baseline is None else Path(write_baseline),
         progress,

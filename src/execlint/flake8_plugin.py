@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from execlint.errors import UsageError
+from execlint.errors import UsageError, internal_failure
 from execlint.report.escaping import printable
 from execlint.report.fitting import excerpt
 
@@ -54,7 +54,7 @@ class Plugin:
         except UsageError as error:
             return [_not_analysed(1, str(error))]
         except Exception as error:
-            return [_not_analysed(1, f"execlint failed with {type(error).__name__}: {error}")]
+            return [_not_analysed(1, internal_failure(error))]
         return [
             *((one.line, one.column, _describe(one)) for one in findings),
             *(_not_analysed(one.line or 1, one.reason) for one in problems),

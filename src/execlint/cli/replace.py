@@ -20,7 +20,7 @@ from execlint.engine.roots import is_within, relative
 from execlint.errors import UsageError
 from execlint.finding import Finding, Result, Severity
 from execlint.report.escaping import printable
-from execlint.report.grouping import is_guard
+from execlint.report.grouping import is_guard, with_accepted
 from execlint.report.phrases import counted, problem_line
 
 _PLACE = re.compile(r"(.+?):(\d{1,9})(?::\d+)?:?")
@@ -46,7 +46,7 @@ def run_replace(places: Sequence[str], diff: bool, **flags: Any) -> int:
     guarding = {one.path for sink in plan.replaced for one in sink.related if one.role == "guard"}
     if not all(any(is_within(one, path) for path, _ in named) for one in guarding):
         result = check([os.path.join(result.root, one) for one in guarding], root=result.root)
-    lines = [*_outcome(plan, diff), *_guards(plan, _everything(result))]
+    lines = [*_outcome(plan, diff), *_guards(plan, with_accepted(result))]
     if diff:
         streams.emit(for_terminal(plan.diff()))
         for line in lines:
@@ -66,10 +66,6 @@ def _target(place: str) -> tuple[str, int | None]:
     return (found[1], int(found[2])) if found else (place, None)
 
 
-def _everything(result: Result) -> list[Finding]:
-    return [*result.findings, *(one.finding for one in result.accepted)]
-
-
 def _is_sink(finding: Finding) -> bool:
     remedy = finding.remedy
     is_own_guard = is_guard(finding) and all(one.role != "sink" for one in finding.related)
@@ -81,7 +77,7 @@ def _sinks(result: Result, path: str, line: int | None) -> list[Finding]:
     if line is None:
         reported = (one for one in result.findings if one.severity is not Severity.NOTE)
         return [one for one in reported if _is_sink(one) and is_within(one.path, path)]
-    sinks = [one for one in _everything(result) if _is_sink(one) and one.path == path]
+    sinks = [one for one in with_accepted(result) if _is_sink(one) and one.path == path]
     here = [one for one in sinks if one.line == line]
     if here := here or [one for one in sinks if one.line <= line <= one.end_line]:
         return here

@@ -36,6 +36,16 @@ def _switch(flag: str, help: str) -> Callable[[_Command], _Command]:
     return click.option(flag, is_flag=True, default=None, help=help)
 
 
+_root = click.option(
+    "--root", metavar="DIR", help="The project's top folder. [default: git's top level]"
+)
+_config = click.option(
+    "--config", metavar="FILE", help="Read the settings from this TOML file only."
+)
+_isolated = click.option("--isolated", is_flag=True, help="Read no settings.")
+_no_cache = _switch("--no-cache", "Neither read nor write the cache.")
+
+
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(VERSION, message="execlint %(version)s")
 def execlint() -> None:
@@ -56,9 +66,9 @@ def execlint() -> None:
 @_patterns("--extend-exclude", "Skip these as well as the setting's.")
 @click.option("--min-severity", type=_SEVERITY, help="The least to show. [default: medium]")
 @click.option("--fail-on", type=_SEVERITY, help="The least that exits 1. [default: medium]")
-@click.option("--root", metavar="DIR", help="The project's top folder. [default: git's top level]")
-@click.option("--config", metavar="FILE", help="Read the settings from this TOML file only.")
-@click.option("--isolated", is_flag=True, help="Read no settings.")
+@_root
+@_config
+@_isolated
 @click.option("--baseline", metavar="FILE", help="Report only what this baseline lacks.")
 @click.option("--write-baseline", metavar="FILE", help="Accept today's findings into a baseline.")
 @click.option("--since", metavar="GIT_REF", help="Report only what is new against a revision.")
@@ -77,7 +87,7 @@ def execlint() -> None:
 @click.option("--diff", is_flag=True, help="Print what --fix would change, and change nothing.")
 @click.option("--stdin-filename", metavar="PATH", help="The file that standard input stands for.")
 @click.option("--jobs", type=int, metavar="N", help="The most processes to use.")
-@_switch("--no-cache", "Neither read nor write the cache.")
+@_no_cache
 @_switch("--exhaustive", "Parse every file in full. Slow; the findings are the same.")
 def check(**flags: Any) -> int:
     """Check files and folders.
@@ -95,10 +105,10 @@ def check(**flags: Any) -> int:
 @click.argument("places", nargs=-1, required=True, metavar="PATH[:LINE]...")
 @click.option("--remedy", metavar="ID", help="Use this remedy, not the advised one.")
 @click.option("--diff", is_flag=True, help="Print the change as a patch, and change nothing.")
-@click.option("--root", metavar="DIR", help="The project's top folder. [default: git's top level]")
-@click.option("--config", metavar="FILE", help="Read the settings from this TOML file only.")
-@click.option("--isolated", is_flag=True, help="Read no settings.")
-@_switch("--no-cache", "Neither read nor write the cache.")
+@_root
+@_config
+@_isolated
+@_no_cache
 def replace(**flags: Any) -> int:
     """Rewrite calls to use their remedies.
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from execlint.engine.ordering import place_order
 from execlint.engine.patching import Change, compatible, links_out
-from execlint.engine.roots import relative
+from execlint.engine.roots import by_relative_path, relative
 from execlint.engine.survey import Files
 from execlint.finding import Edit, Finding, Result
 from execlint.source.text import SourceError
@@ -34,8 +34,7 @@ class FixPlan:
         self.skipped: list[tuple[Finding, str]] = []
         self._root = Path(result.root)
         self._named = {relative(self._root, path) for path in named}
-        supplied = {relative(self._root, path): data for path, data in contents.items()}
-        self._files = Files(result.root, supplied)
+        self._files = Files(result.root, by_relative_path(self._root, contents))
         for _ in range(_MOST_ROUNDS):
             if not self._round(result):
                 break

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from bisect import bisect_left, insort
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,13 +14,12 @@ from execlint.engine.diffs import unified_diff
 from execlint.engine.roots import is_outside, relative
 from execlint.errors import UsageError
 from execlint.finding import Edit, Finding
-from execlint.source.decoding import encoding_of
+from execlint.source.decoding import LINE_END, encoding_of
 from execlint.source.loading import load_source
 from execlint.source.text import SourceError
 from execlint.syntax.validity import check_syntax
 
 CHANGED = "the file changed while it was being checked"
-_LINE_END = re.compile(r"\r\n?|\n")
 
 
 @dataclass
@@ -142,7 +140,7 @@ def _edit_bytes(data: bytes, edits: Sequence[Edit]) -> bytes:
 
 
 def _edit_text(text: str, edits: Sequence[Edit]) -> str:
-    ends = list(_LINE_END.finditer(text))
+    ends = list(LINE_END.finditer(text))
     starts = [0, *(end.end() for end in ends), len(text)]
     pieces, position = [], 0
     for edit in edits:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from execlint.engine.repository import nearest_with, superproject
@@ -48,6 +48,10 @@ def relative(root: Path, path: StrPath) -> str:
         return Path(os.path.relpath(real, root)).as_posix()
     except ValueError as error:
         raise UsageError(f"{os.fspath(path)} is on another drive than the root") from error
+
+
+def by_relative_path(root: Path, contents: Mapping[str, bytes]) -> dict[str, bytes]:
+    return {relative(root, path): data for path, data in contents.items()}
 
 
 def is_outside(path: str) -> bool:

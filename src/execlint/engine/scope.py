@@ -29,7 +29,7 @@ def scope_of(project: ProjectSettings, run: Settings, named: Sequence[str]) -> S
         ]
     return Scope(
         paths=tuple(dict.fromkeys(path or "." for path in named)),
-        rules_off=tuple(code for code in sorted(rule_codes()) if not is_selected(run, code)),
+        rules_off=tuple(code for code in rule_codes() if not is_selected(run, code)),
         min_severity=thresholds(run)[0],
         settings=tuple(given),
         commit=head_commit(project.root),

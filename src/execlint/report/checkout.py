@@ -24,11 +24,10 @@ class Checkout:
 
     @cached_property
     def files(self) -> Files:
-        from execlint.engine.roots import relative
+        from execlint.engine.roots import by_relative_path
         from execlint.engine.survey import Files
 
-        supplied = {relative(Path(self.root), name): data for name, data in self._contents.items()}
-        return Files(self.root, supplied)
+        return Files(self.root, by_relative_path(Path(self.root), self._contents))
 
     def lines(self, at: Finding | Related | OutsideSource) -> Sequence[str]:
         """The lines of the file or cell that holds a place, or none."""

@@ -18,5 +18,5 @@ def _line(finding: Finding) -> str:
     heading = f"{finding_place(finding)}: {finding.code} [{finding.severity}]"
     likely = " (likely)" * (finding.certainty == "likely")
     again = f"; reported again: {finding.reopened}" * bool(finding.reopened)
-    advice = f"{prose.advice_label(finding)}: {prose.advice(finding)}"
+    advice = prose.labelled_advice(finding)
     return printable(f"{heading} {finding.message.removesuffix('.')}{likely}{again}; {advice}")

@@ -9,11 +9,11 @@ from functools import cached_property
 from itertools import chain
 
 from execlint.catalog.rules import rule
-from execlint.finding import Context, Finding, Origin, OutsideSource, Related
+from execlint.finding import Context, Finding, Origin, OutsideSource, Related, Result
 
 Place = tuple[str, int | None, int]
 
-_CONTEXTS: tuple[Context, ...] = ("production", "example", "test")
+CONTEXTS: tuple[Context, ...] = ("production", "example", "test")
 _MOST_URGENT = 3
 
 
@@ -34,7 +34,7 @@ class Block:
     @property
     def context(self) -> Context:
         """A guard in production code makes it so, wherever its sinks are."""
-        return min((one.context for one in self.findings), key=_CONTEXTS.index)
+        return min((one.context for one in self.findings), key=CONTEXTS.index)
 
     @cached_property
     def is_in_one_file(self) -> bool:
@@ -60,6 +60,10 @@ class Block:
         return sorted(found.values(), key=lambda one: one.origin.order)
 
 
+def with_accepted(result: Result) -> list[Finding]:
+    return [*result.findings, *(one.finding for one in result.accepted)]
+
+
 def place_of(item: Finding | Related | OutsideSource) -> Place:
     return item.path, item.cell, item.line
 
@@ -70,6 +74,11 @@ def is_guard(finding: Finding) -> bool:
 
 def is_sink(finding: Finding) -> bool:
     return rule(finding.code).role == "sink"
+
+
+def role_of(finding: Finding) -> str:
+    """What its row in a block is called."""
+    return "guard" if is_guard(finding) else "sink" if is_sink(finding) else "here"
 
 
 def is_code_tool(finding: Finding) -> bool:
@@ -98,7 +107,7 @@ def blocks(findings: Sequence[Finding]) -> list[Block]:
     ]
     joined = {guard for block in every for guard in block.guards}
     every += _guard_blocks([one for one in findings if is_guard(one) and one not in joined])
-    return sorted(every, key=lambda block: (_CONTEXTS.index(block.context), _urgency(block)))
+    return sorted(every, key=lambda block: (CONTEXTS.index(block.context), _urgency(block)))
 
 
 def fix_first(every: Iterable[Block]) -> list[Block]:
@@ -108,7 +117,7 @@ def fix_first(every: Iterable[Block]) -> list[Block]:
 def priority(block: Block) -> tuple[object, ...]:
     """An example waits for production code that is one severity lower, and a test for both."""
     rank = block.lead.severity.rank - (block.context == "example")
-    return block.context == "test", -rank, _CONTEXTS.index(block.context), _urgency(block)
+    return block.context == "test", -rank, CONTEXTS.index(block.context), _urgency(block)
 
 
 def _guard_blocks(guards: list[Finding]) -> list[Block]:

@@ -8,7 +8,7 @@ from pathlib import Path, PurePath
 
 from execlint.finding import Result
 from execlint.report import summary
-from execlint.report.grouping import blocks
+from execlint.report.grouping import blocks, with_accepted
 from execlint.report.options import Options
 from execlint.report.page import filters, overview, reference
 from execlint.report.page.cards import Cards
@@ -44,7 +44,7 @@ def _allowed(inline: str) -> str:
 
 
 def _header(result: Result, project: str) -> Markup:
-    every = [*result.findings, *(one.finding for one in result.accepted)]
+    every = with_accepted(result)
     parts = {
         "findings": ("Findings", result.findings),
         "accepted": ("Accepted risks", result.accepted),
@@ -65,7 +65,7 @@ def _header(result: Result, project: str) -> Markup:
 
 def _main(result: Result, cards: Cards) -> Markup:
     in_order = blocks(result.findings)
-    every = [*result.findings, *(one.finding for one in result.accepted)]
+    every = with_accepted(result)
     lists = [
         section("findings", "Findings", *map(cards.card, in_order)) if in_order else "",
         section("accepted", "Accepted risks", *cards.accepted(result.accepted))

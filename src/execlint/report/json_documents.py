@@ -7,6 +7,7 @@ from collections import Counter
 
 from execlint.finding import Result
 from execlint.report.escaping import escape_log_commands
+from execlint.report.grouping import with_accepted
 
 Object = dict[str, object]
 
@@ -22,7 +23,7 @@ def distinct_fingerprints(result: Result) -> list[str]:
     Copies of a call are numbered in file order. Accepted copies count too, so suppressing one
     does not rename the others.
     """
-    every = [*result.findings, *(one.finding for one in result.accepted)]
+    every = with_accepted(result)
     places = [(found.cell or 0, found.line, found.column) for found in every]
     seen: Counter[str] = Counter()
     keys = [found.fingerprint for found in every]

@@ -76,10 +76,11 @@ def _finding(finding: Finding) -> str:
 
 def _route(finding: Finding) -> Iterator[str]:
     def line(role: str, step: Related) -> str:
-        return f"{role}: {_code(place(step.path, step.cell, step.line))} {_prose(step.label)}"
+        where = _code(place(step.path, step.cell, step.line))
+        return f"{role.capitalize()}: {where} {_prose(step.label)}"
 
     if route := routes.route_of(finding):
-        yield line("Source" if route.start.role == "source" else "From", route.start)
+        yield line(route.start_role, route.start)
         if route.steps:
             yield f"... {counted(len(route.steps), 'step')} ..."
     if others := routes.other_sources(Block((finding,))):
@@ -88,10 +89,10 @@ def _route(finding: Finding) -> Iterator[str]:
         yield prose.LIKELY.capitalize()
     for step in finding.related:
         if step.role in ("guard", "sink"):
-            yield line(step.role.capitalize(), step)
+            yield line(step.role, step)
     for step in routes.in_package(finding):
         if step.role != "step":
-            yield line(f"{step.role.capitalize()} in the package", step)
+            yield line(f"{step.role} in the package", step)
 
 
 def _prose(text: str) -> str:

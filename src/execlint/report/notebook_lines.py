@@ -7,6 +7,10 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 
+from execlint.source.decoding import LINE_END
+from execlint.source.notebook import all_cells
+from execlint.source.text import SourceError
+
 _STRING = re.compile(r'("(?:[^"\\]++|\\.)*+")(\s*+:)?')
 _CHARACTER = re.compile(r"(?i:\\ud[89ab]..\\ud[c-f]..)|\\u....|\\.|.")
 """One character as JSON spells it. A surrogate pair is one."""
@@ -18,12 +22,12 @@ _Character = tuple[str, int]
 class NotebookLines:
     def __init__(self, data: bytes) -> None:
         self._text = data.decode(json.detect_encoding(data), "replace")
-        self._starts = [0, *(end.end() for end in re.finditer(r"\r\n?|\n", self._text))]
+        self._starts = [0, *(end.end() for end in LINE_END.finditer(self._text))]
         # `json` gives no positions, so it is handed each string value's offset in its place.
         outline = _STRING.sub(lambda one: one[0] if one[2] else f'"{one.start()}"', self._text)
         try:
-            self._cells = _cells(json.loads(outline))
-        except (ValueError, RecursionError):
+            self._cells = all_cells(json.loads(outline))
+        except (SourceError, ValueError, RecursionError):
             self._cells = []
 
     def position(self, cell: int, line: int, column: int) -> tuple[int, int] | None:
@@ -57,12 +61,3 @@ class NotebookLines:
                 is_escape = len(spelt[0]) > 1
                 yield json.loads(f'"{spelt[0]}"') if is_escape else spelt[0], spelt.start()
         yield from (("", end) for end in ends[-1:])
-
-
-def _cells(notebook: object) -> list[object]:
-    match notebook:
-        case {"cells": list(cells)}:
-            return cells
-        case {"worksheets": list(sheets)}:  # nbformat 3
-            return [cell for sheet in sheets for cell in _cells(sheet)]
-    return []

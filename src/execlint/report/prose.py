@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import shlex
 
+from execlint.catalog.rules import rule
 from execlint.finding import ROUTE_FAMILIES, Finding, Severity
 from execlint.report.grouping import Block, is_guard, place_of
 from execlint.report.phrases import counted
@@ -20,8 +21,6 @@ def plain_advice(finding: Finding) -> str:
     """What to do, with no command."""
     if finding.remedy:
         return re.sub(_COMMAND, "", finding.remedy.advice)
-    from execlint.catalog.rules import rule
-
     return rule(finding.code).advice
 
 
@@ -32,8 +31,8 @@ def advice(finding: Finding) -> str:
     return f"{plain_advice(finding).removesuffix('.')} ({shlex.join(command([finding]))})"
 
 
-def advice_label(finding: Finding) -> str:
-    return "use instead" if finding.remedy else "help"
+def labelled_advice(finding: Finding) -> str:
+    return f"{'use instead' if finding.remedy else 'help'}: {advice(finding)}"
 
 
 def command(findings: list[Finding]) -> list[str]:
@@ -160,5 +159,6 @@ def in_full(finding: Finding) -> str:
         parts.append(LIKELY.capitalize())
     if still_open(finding):
         parts.append(f"Still open: {still_open(finding)}")
-    parts.append(f"{advice_label(finding).capitalize()}: {advice(finding)}")
+    closing = labelled_advice(finding)
+    parts.append(closing[0].upper() + closing[1:])
     return " ".join(part if part.endswith((".", "?")) else f"{part}." for part in parts)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from execlint.finding import Finding, Origin, OutsideSource, Related, Role
 from execlint.report.grouping import Block, is_code_tool, is_guard, is_sink, place_of
+from execlint.source.cell_syntax import is_code
 
 _IN_PROCESS = "runs here, with this process's files and keys"
 _SINK_LABELS = {
@@ -24,6 +25,10 @@ class Route(NamedTuple):
     start: Related
     """An outside source, or the furthest place that the text was traced back to."""
     steps: list[Related]
+
+    @property
+    def start_role(self) -> str:
+        return "source" if self.start.role == "source" else "from"
 
 
 def own_step(finding: Finding) -> Related:
@@ -91,7 +96,7 @@ def argument_line(finding: Finding, lines: Sequence[str]) -> int:
     It is the one that the text arrives on, that the message names, or of the first argument.
     """
     span = range(finding.line, min(finding.end_line, len(lines)) + 1)
-    code = [number for number in span if lines[number - 1].strip()[:1] not in ("", "#")]
+    code = [number for number in span if is_code(lines[number - 1])]
     if len(code) < 2:
         return finding.line
     route = route_of(finding)

@@ -19,7 +19,7 @@ _SKIPPED = {
     "environment": "of installed packages",
     "worktree": "of another git worktree",
 }
-UNREAD = {
+_UNREAD = {
     "missing": "missing",
     "compiled": "compiled, wholly or in part",
     "unparsable": "with files that could not be analysed",
@@ -140,7 +140,7 @@ def packages(result: Result) -> dict[str, str]:
         read += f" ({_some(running)}; `--verbose` lists where)"
     unread = (
         f"{len(names):,} {words} ({_some(names)})"
-        for why, words in UNREAD.items()
+        for why, words in _UNREAD.items()
         if (names := [one.name for one in result.packages.unread if one.why == why])
     )
     return {"Packages": read, "Packages not read": "; ".join(unread)}

@@ -13,8 +13,9 @@ from pygls.uris import to_fs_path
 
 from execlint.engine.buffers import Buffer
 from execlint.engine.workers import Lost, Pool
+from execlint.errors import internal_failure
 from execlint.server.documents import Document, Documents
-from execlint.server.sessions import Place, Report, Work, failure, not_analysed, serve
+from execlint.server.sessions import Place, Report, Work, not_analysed, serve
 
 PAUSE = 0.02
 """Seconds without an edit before a check starts."""
@@ -87,7 +88,7 @@ class Checker:
                 # No one file is to blame, so trying again has to wait for the next change.
                 self._fail(documents, str(lost))
             except Exception as error:
-                self._fail(documents, failure(error))
+                self._fail(documents, internal_failure(error))
 
     def stop(self) -> None:
         if self._pool:

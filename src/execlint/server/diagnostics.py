@@ -14,7 +14,7 @@ from execlint.report.escaping import printable
 from execlint.server.checker import Snapshot
 from execlint.server.documents import Document
 from execlint.server.sessions import Place
-from execlint.server.versioned_text import Text, length
+from execlint.server.versioned_text import Text, length_in_units
 
 SOURCE = "execlint"
 _LEVELS = {
@@ -59,7 +59,7 @@ def uri_of(place: Place) -> str:
 
 def diagnostic(snapshot: Snapshot, shown: Shown) -> types.Diagnostic:
     finding = shown.finding
-    advice = f"{prose.advice_label(finding)}: {prose.advice(finding)}"
+    advice = prose.labelled_advice(finding)
     lines = [f"{finding.severity}: {finding.message}", finding.reopened]
     lines += [prose.LIKELY * (finding.certainty == "likely"), prose.dependency(finding), advice]
     return types.Diagnostic(
@@ -78,7 +78,7 @@ def _related(snapshot: Snapshot, shown: Shown, step: Related) -> types.Diagnosti
     if text := document and document.text_of(step.cell):
         location = types.Location(text.uri, text.whole_line(step.line))
     else:
-        line, end = step.line - 1, length(step.snippet, shown.text.encoding)
+        line, end = step.line - 1, length_in_units(step.snippet, shown.text.encoding)
         if step.cell:  # The lines of a notebook's file are those of its JSON.
             line, end, label = 0, 0, f"{label} (cell {step.cell}, line {step.line})"
         where = types.Range(types.Position(line, 0), types.Position(line, end))

@@ -34,7 +34,7 @@ def _section(finding: Finding) -> str:
             for one in finding.related
         ),
         prose.still_open(finding) and f"still open: {prose.still_open(finding)}",
-        f"{prose.advice_label(finding)}: {prose.advice(finding)}",
+        prose.labelled_advice(finding),
     ]
     # These quote the scanned code, which must not be taken for Markdown's links or images.
     quoted = "\n".join(line for fact in facts if fact for line in wrap(printable(fact), _WIDTH, 2))

@@ -18,9 +18,9 @@ def private_output() -> BinaryIO:
     return output
 
 
-def can_watch(process: int | None) -> bool:
+def can_watch(process: int) -> bool:
     """From inside a container the editor's process cannot be seen. Windows has no null signal."""
-    return os.name == "posix" and process is not None and process > 0 and _exists(process)
+    return os.name == "posix" and process > 0 and _exists(process)
 
 
 async def death_of(process: int) -> None:

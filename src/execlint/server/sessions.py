@@ -14,7 +14,7 @@ from execlint.engine.buffers import Buffer
 from execlint.engine.roots import find_root, real_path, relative
 from execlint.engine.session import Checked, Session
 from execlint.engine.worker import load_analyser
-from execlint.errors import UsageError
+from execlint.errors import UsageError, internal_failure
 from execlint.finding import Problem
 from execlint.source.loading import is_notebook
 
@@ -138,7 +138,7 @@ class Sessions:
         except UsageError as error:
             self._faults[project] = str(error)
         except Exception as error:
-            self._faults[project] = failure(error)
+            self._faults[project] = internal_failure(error)
 
     def _place(self, uri: str, file: str | None, buffer: Buffer) -> Place:
         has_cells = not isinstance(buffer, str)
@@ -162,10 +162,6 @@ class Sessions:
         home = real_path(os.path.expanduser("~"))
         opened = [one for one in map(real_path, self._folders) if not home.is_relative_to(one)]
         return max(filter(folder.is_relative_to, opened), default=None)
-
-
-def failure(error: Exception) -> str:
-    return f"execlint failed with {type(error).__name__}: {error}"
 
 
 def not_analysed(place: Place, reason: str) -> Report:

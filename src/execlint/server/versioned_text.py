@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from lsprotocol import types
 
 from execlint.finding import Edit
+from execlint.source.decoding import LINE_END
 
-# Not `str.splitlines`, which also ends a line at a form feed or U+2028.
-_LINE_END = re.compile(r"\r\n?|\n")
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 
 
-def length(text: str, encoding: str) -> int:
+def length_in_units(text: str, encoding: str) -> int:
     """In the units of a position encoding."""
     codec, size = _CODECS[encoding]
     return len(text.encode(codec, "surrogatepass")) // size
@@ -33,14 +31,14 @@ class Text:
 
     @cached_property
     def lines(self) -> list[str]:
-        return _LINE_END.split(self.text)
+        return LINE_END.split(self.text)
 
     def position(self, line: int, column: int) -> types.Position:
         if line > len(self.lines):
             line, column = len(self.lines), len(self.text) + 1
         mark = line == 1 and self.text.startswith("\ufeff")
         before = self.lines[line - 1][: column - 1 + mark]
-        return types.Position(line - 1, length(before, self.encoding))
+        return types.Position(line - 1, length_in_units(before, self.encoding))
 
     def range(self, line: int, column: int, end_line: int, end_column: int) -> types.Range:
         return types.Range(self.position(line, column), self.position(end_line, end_column))
@@ -51,7 +49,7 @@ class Text:
         return self.range(line, len(code) - len(code.lstrip()) + 1, line, len(code) + 1)
 
     def text_edit(self, edit: Edit) -> types.TextEdit:
-        line_end = _LINE_END.search(self.text)
+        line_end = LINE_END.search(self.text)
         where = self.range(edit.line, edit.column, edit.end_line, edit.end_column)
         return types.TextEdit(where, edit.text.replace("\n", line_end[0] if line_end else "\n"))
 
@@ -66,7 +64,7 @@ class Text:
     def _offset(self, position: types.Position) -> int:
         if position.line >= len(self.lines):
             return len(self.text)
-        starts = [0, *(end.end() for end in _LINE_END.finditer(self.text))]
+        starts = [0, *(end.end() for end in LINE_END.finditer(self.text))]
         codec, size = _CODECS[self.encoding]
         before = self.lines[position.line].encode(codec, "replace")[: position.character * size]
         return starts[position.line] + len(before.decode(codec, "ignore"))

@@ -13,9 +13,14 @@ def parses(text: str) -> bool:
     return True
 
 
+def is_code(line: str) -> bool:
+    """Neither blank nor a comment."""
+    return line.strip()[:1] not in ("", "#")
+
+
 def margin_of(lines: list[str]) -> str:
     """The indentation of the first line of code."""
-    first = next((line for line in lines if line.strip()[:1] not in ("", "#")), "")
+    first = next(filter(is_code, lines), "")
     return first[: len(first) - len(first.lstrip(" \t"))]
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from itertools import pairwise
 
-from execlint.source.cell_syntax import cell_parses
+from execlint.source.cell_syntax import cell_parses, is_code
 from execlint.source.magics import assigned_names, python_lines
 from execlint.source.text import Source
 
@@ -24,8 +24,7 @@ def load_databricks(path: str, text: str) -> Source:
     variables: dict[str, None] = {}
     for start, end in pairwise([*starts, len(written)]):
         opening, *cell = written[start:end]
-        code = [line for line in cell if line.strip()[:1] not in ("", "#")]
-        if code:
+        if any(map(is_code, cell)):
             python = python_lines(cell, variables)
             lines += [opening, *python]
         elif python := _magic_cell(cell, variables):
@@ -42,12 +41,12 @@ def load_databricks(path: str, text: str) -> Source:
 def _magic_cell(cell: list[str], variables: dict[str, None]) -> list[str]:
     """Nothing, if it holds no Python."""
     lines = [line[found.end() :] if (found := _MAGIC.match(line)) else line for line in cell]
-    first = next((at for at, line in enumerate(lines) if line.strip()[:1] not in ("", "#")), None)
+    first = next((at for at, line in enumerate(lines) if is_code(line)), None)
     if first is None or _OTHER_LANGUAGE.match(lines[first]):
         return []
     if declared := _PYTHON.match(lines[first]):
         rest = lines[first][declared.end() :]
         lines[first] = "%time".ljust(declared.end()) + rest if rest.strip() else "%%python"
     python = python_lines(lines, variables)
-    is_empty = all(line.strip()[:1] in ("", "#") or line.strip() == "0" for line in python)
+    is_empty = all(not is_code(line) or line.strip() == "0" for line in python)
     return [] if is_empty or not (declared or cell_parses(python)) else python

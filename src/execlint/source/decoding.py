@@ -7,6 +7,8 @@ import re
 
 from execlint.source.text import SourceError
 
+LINE_END = re.compile(r"\r\n?|\n")
+"""Not `str.splitlines`, which also ends a line at a form feed or U+2028."""
 # `tokenize.detect_encoding` is stricter than the interpreter: it refuses a Latin-1 comment above
 # the coding line, and does not split at a lone CR.
 _CODING_LINE = re.compile(

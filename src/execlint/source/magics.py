@@ -6,7 +6,7 @@ import keyword
 import re
 from collections.abc import Collection
 
-from execlint.source.cell_syntax import cell_parses, margin_of, parses
+from execlint.source.cell_syntax import cell_parses, is_code, margin_of, parses
 from execlint.source.continuation import OpenTokens
 from execlint.source.expansions import calls_in, command_as_python, filled_in
 from execlint.source.prompts import prompt_width, without_output, without_prompts
@@ -83,7 +83,7 @@ def _cell_magics(lines: list[str]) -> dict[int, str]:
     for at, line in enumerate(lines):
         if found := _CELL_MAGIC.match(line):
             magics[at] = found[1]
-        elif line.strip()[:1] not in ("", "#"):
+        elif is_code(line):
             break
     return magics
 

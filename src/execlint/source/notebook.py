@@ -60,7 +60,7 @@ def code_cells(data: bytes) -> Iterator[tuple[int, str]]:
     )
     if not _PYTHON.search(language):
         return
-    for number, cell in enumerate(_all_cells(notebook), 1):
+    for number, cell in enumerate(all_cells(notebook), 1):
         if not _text_at(cell, "cell_type"):
             raise SourceError("is not a notebook: a cell has no cell_type", None, number)
         language = _text_at(cell, "metadata", "vscode", "languageId") or "python"
@@ -71,7 +71,7 @@ def code_cells(data: bytes) -> Iterator[tuple[int, str]]:
 def without_cells(data: bytes, numbers: Iterable[int]) -> bytes:
     """The same notebook with these cells emptied."""
     notebook = _parse(data)
-    cells = _all_cells(notebook)
+    cells = all_cells(notebook)
     for number in numbers:
         cells[number - 1]["source"] = ""
     return json.dumps(notebook).encode()
@@ -89,12 +89,12 @@ def _parse(data: bytes) -> object:
         raise SourceError("is not a notebook: its JSON is too deep or too large") from error
 
 
-def _all_cells(notebook: object) -> list[Any]:
+def all_cells(notebook: object) -> list[Any]:
     match notebook:
         case {"cells": list(cells)}:
             return cells
         case {"worksheets": list(sheets)}:  # nbformat 3
-            return [cell for sheet in sheets for cell in _all_cells(sheet)]
+            return [cell for sheet in sheets for cell in all_cells(sheet)]
     raise SourceError("is not a notebook: it has no list of cells")
 
 

@@ -10,7 +10,14 @@ from execlint.engine.replacement_plan import plan_replacements, replacement_of
 from execlint.finding import Accepted, Finding, OutsideSource, Related, Result
 from execlint.report import prose, routes, summary
 from execlint.report.checkout import Checkout
-from execlint.report.grouping import Block, blocks, is_guard, is_sink, place_of
+from execlint.report.grouping import (
+    Block,
+    blocks,
+    is_sink,
+    place_of,
+    role_of,
+    with_accepted,
+)
 from execlint.report.json_documents import distinct_fingerprints
 from execlint.report.page import listings, markup
 from execlint.report.page.markup import Markup, element, joined, paragraph
@@ -24,7 +31,7 @@ _CONTEXTS = {"example": "in an example", "test": "in a test"}
 
 class Cards:
     def __init__(self, result: Result, checkout: Checkout) -> None:
-        every = [*result.findings, *(one.finding for one in result.accepted)]
+        every = with_accepted(result)
         self._keys = dict(zip(every, distinct_fingerprints(result), strict=True))
         self._placed: set[Finding] = set()
         self._patches: Counter[str] = Counter()
@@ -68,10 +75,10 @@ class Cards:
 
     def _sources(self, block: Block) -> Iterator[Markup]:
         evidence = routes.evidence(block.lead)
-        for start, steps in routes.routes(block):
-            role = "source" if start.role == "source" else "from"
+        for route in routes.routes(block):
+            start, steps = route
             is_apart = all(place_of(start) != place_of(one) for one in block.findings)
-            yield self._step(block, role, start, start.label, 1 if is_apart else None)
+            yield self._step(block, route.start_role, start, start.label, 1 if is_apart else None)
             if steps := [one for one in steps if one != evidence]:
                 inner = (self._step(block, "step", one, one.label, 0) for one in steps)
                 yield _folded("step", counted(len(steps), "step"), *inner)
@@ -108,7 +115,7 @@ class Cards:
         )
 
     def _finding(self, finding: Finding, block: Block, around: int | None) -> Markup:
-        role = "guard" if is_guard(finding) else "sink" if is_sink(finding) else "here"
+        role = role_of(finding)
         is_heading = finding.message == block.lead.message
         says = routes.own_step(finding).label * is_sink(finding) if is_heading else finding.message
         # A guard with sinks on several cards has its address on the first.

@@ -5,9 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from execlint.finding import Finding, Origin, Severity
+from execlint.report.grouping import CONTEXTS
 from execlint.report.page.markup import Markup, element
 from execlint.report.page.overview import ORIGINS
 from execlint.report.routes import origins
+
+_CLEAR = element("button", "Clear filters", type="button", class_="clear")
 
 
 def bar(findings: Sequence[Finding]) -> Markup:
@@ -15,7 +18,7 @@ def bar(findings: Sequence[Finding]) -> Markup:
     kinds = {kind for one in findings for kind in origins(one)}
     contexts = {one.context for one in findings}
     rules = sorted({(one.code, f"{one.code} {one.name}") for one in findings})
-    places = [one for one in ("production", "example", "test") if one in contexts]
+    places = [one for one in CONTEXTS if one in contexts]
     return element(
         "div",
         _choice(
@@ -29,7 +32,7 @@ def bar(findings: Sequence[Finding]) -> Markup:
         element(
             "p",
             element("output", id="shown"),
-            element("button", "Clear filters", type="button", class_="clear"),
+            _CLEAR,
             element("a", "Top", href="#top"),
         ),
         id="filters",
@@ -39,8 +42,7 @@ def bar(findings: Sequence[Finding]) -> Markup:
 
 
 def no_match() -> Markup:
-    clear = element("button", "Clear filters", type="button", class_="clear")
-    return element("p", "No finding matches these filters. ", clear, id="no-match", hidden="")
+    return element("p", "No finding matches these filters. ", _CLEAR, id="no-match", hidden="")
 
 
 def _plain(values: Iterable[str]) -> Iterable[tuple[str, str]]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from html import escape
 
 from execlint.finding import Severity
-from execlint.report.escaping import printable
+from execlint.report.escaping import escape_log_commands, printable
 from execlint.report.phrases import code_spans
 
 
@@ -17,7 +17,7 @@ class Markup(str):
 def joined(*children: str) -> Markup:
     parts = (one if isinstance(one, Markup) else escape(printable(one)) for one in children)
     # Pieces that are harmless apart may spell a command to a CI runner together.
-    return Markup("".join(parts).replace("##[", "##&#91;").replace("##vso[", "##vso&#91;"))
+    return Markup(escape_log_commands("".join(parts), "&#91;"))
 
 
 def element(tag: str, *children: str, **attributes: str) -> Markup:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from execlint.finding import Finding, OutsideSource, Related
 from execlint.report import prose, routes
-from execlint.report.grouping import Block, is_guard, is_sink, place_of
+from execlint.report.grouping import Block, place_of, role_of
 from execlint.report.options import Options
 from execlint.report.phrases import counted
 
@@ -59,9 +59,7 @@ def _sources(block: Block, verbose: bool) -> Iterator[Row]:
     shown = routes.routes(block)
     evidence = routes.evidence(block.lead)
     for route in shown:
-        yield _row(
-            "source" if route.start.role == "source" else "from", route.start, route.start.label
-        )
+        yield _row(route.start_role, route.start, route.start.label)
         steps = [step for step in route.steps if step != evidence]
         if verbose:
             yield from (_row("step", step, step.label) for step in steps)
@@ -90,7 +88,7 @@ def _guards(block: Block, verbose: bool) -> Iterator[Row]:
 
 
 def _lead(lead: Finding, block: Block, options: Options) -> Row:
-    role = "guard" if is_guard(lead) else "sink" if is_sink(lead) else "here"
+    role = role_of(lead)
     rule = lead.code * (lead.code != block.lead.code)
     label = f"{lead.code} {lead.message}" * (options.verbose and lead.message != block.lead.message)
     lines = options.checkout.lines(lead) if lead.end_line > lead.line else ()
