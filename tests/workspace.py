@@ -15,6 +15,8 @@ EVAL = "def run(text):\n    return eval(text)\n"
 EXEC = "def run(text):\n    exec(text)\n"
 HIGH = "def run():\n    return eval(input())\n"
 NOTE = 'def run():\n    return eval("1 + 1")\n'
+LOOKUP = "import math\n\n\ndef find(name):\n    return eval('math.' + name)\n"
+"""One that `--fix` rewrites, at line 5."""
 CLEAN = "def add(a, b):\n    return a + b\n"
 BROKEN = "def run(text):\n    return eval(text\n"
 
@@ -68,6 +70,11 @@ class Workspace:
     def read(self, name):
         return (self.root / name).read_bytes()
 
+    def contents(self):
+        """Every file but git's own: bytes by path."""
+        found = (one for one in self.root.rglob("*") if one.is_file() and ".git" not in one.parts)
+        return {one.relative_to(self.root).as_posix(): one.read_bytes() for one in found}
+
     def configure(self, settings):
         self.write({"pyproject.toml": f"[tool.execlint]\n{settings}\n"})
 
@@ -101,8 +108,7 @@ class Workspace:
         command = ["git", *identity, *map(str, arguments)]
         return subprocess.run(command, input=stdin, check=True, capture_output=True).stdout
 
-    def commit(self, files=()):
+    def commit(self, files=(), repository="."):
         self.write(dict(files))
-        self.git("init", "-q")
-        self.git("add", "-A")
-        self.git("commit", "-q", "--allow-empty", "-m", "change")
+        for command in ("init -q", "add -A", "commit -q --allow-empty -m change"):
+            self.git("-C", repository, *command.split())

@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from workspace import BROKEN, CLEAN, EVAL, HIGH, NOTE, notebook, places, posix_only
+from workspace import BROKEN, CLEAN, EVAL, HIGH, NOTE, places, posix_only
 
 import execlint
 from execlint.report import FORMATS
@@ -63,27 +63,6 @@ def test_a_checkout_below_an_excluded_name_is_checked(workspace):
     app = workspace.root / "build/app"
     for paths in (app, [app / "a.py", app / "build/b.py"]):
         assert places(execlint.check(paths)) == [("a.py", 2, "XEC101")]
-
-
-def test_text_flows_from_cell_to_cell(workspace):
-    cells = [("markdown", "# Title"), "text = input()", "!ls\n%time eval(text)"]
-    workspace.write({"n.ipynb": notebook(*cells)})
-    (found,) = execlint.check().findings
-    assert (found.cell, found.line, found.column, found.origin) == (3, 2, 7, "stdin")
-    assert found.snippet == "%time eval(text)"
-
-
-def test_what_a_command_prints_is_not_the_programs_own(workspace):
-    workspace.write({"n.ipynb": notebook("lines = !cat data\neval(lines[0])")})
-    assert places(execlint.check()) == [("n.ipynb", 2, "XEC101")]
-
-
-@pytest.mark.parametrize("broken", ["eval(x", "exec(x) = = 1", "eval(x); '''"])
-def test_a_broken_cell_is_named_and_hides_no_other(workspace, broken):
-    workspace.write({"n.ipynb": notebook("eval(a)", broken, "eval(b)")})
-    result = execlint.check()
-    assert [found.cell for found in result.findings] == [1, 3]
-    assert [(problem.cell, problem.line) for problem in result.problems] == [(2, 1)]
 
 
 def test_standard_input_stands_in_for_its_file(workspace, monkeypatch):

@@ -5,9 +5,9 @@ import re
 import shlex
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
+from checkout import page
 from workspace import BROKEN, notebook, posix_only
 
 from execlint import UsageError, check
@@ -20,11 +20,6 @@ MAIN = f"if __name__ == '__main__':\n    {SHOW}"
 LIVE = "def run(code, df):\n    exec(code, {'df': df})\n"
 GUARD = "def screen(text):\n    if '__' in text or 'import' in text:\n        raise ValueError\n"
 GUARDED = "from guard import screen\ndef run(text):\n    screen(text)\n    return eval(text)[0]\n"
-
-
-def files(workspace):
-    found = (one for one in workspace.root.rglob("*") if one.is_file() and ".git" not in one.parts)
-    return {one.relative_to(workspace.root).as_posix(): one.read_bytes() for one in found}
 
 
 def python(*arguments):
@@ -75,7 +70,7 @@ def test_the_module_is_written_once_and_its_edits_are_kept(workspace):
     tuned = workspace.read("app/literal_remedy.py").replace(b"100_000", b"500")
     workspace.write({"app/literal_remedy.py": tuned})
     assert "wrote" not in workspace.cli("replace", ".").out
-    assert [data for path, data in files(workspace).items() if "remedy" in path] == [tuned]
+    assert [data for path, data in workspace.contents().items() if "remedy" in path] == [tuned]
     assert workspace.read("app/a.py").count(b"import") == 1
     assert workspace.cli("replace", ".")[:2] == (0, b"Nothing to replace.\n")
 
@@ -92,14 +87,14 @@ def test_the_diff_changes_nothing_and_gives_the_same_files(workspace):
     original = f"# coding: latin-1\nimport os\n{PAIR}# é".replace("\n", "\r\n").encode("latin-1")
     workspace.commit({"a b.py": original})
     done = workspace.cli("replace", "a b.py", "--diff")
-    assert (done.status, files(workspace)) == (0, {"a b.py": original})
+    assert (done.status, workspace.contents()) == (0, {"a b.py": original})
     assert "would write literal_remedy.py" in done.err
     workspace.git("apply", stdin=done.stdout)
-    patched = files(workspace)
+    patched = workspace.contents()
     workspace.git("checkout", ".")
     workspace.git("clean", "-f")
     workspace.cli("replace", "a b.py")
-    assert files(workspace) == patched
+    assert workspace.contents() == patched
     assert patched["a b.py"] == original.replace(
         b"os\r\n", b"os\r\nfrom literal_remedy import parse_literal\r\n\r\n\r\n"
     ).replace(b"eval(text)", b"parse_literal(text, like_eval=True)")
@@ -112,7 +107,7 @@ def test_all_files_change_or_none(workspace):
     workspace.write({"b.py": "newer"})
     with pytest.raises(UsageError, match=r"b\.py changed"):
         plan.write()
-    assert files(workspace) == {"a.py": PAIR.encode(), "b.py": b"newer"}
+    assert workspace.contents() == {"a.py": PAIR.encode(), "b.py": b"newer"}
 
 
 @pytest.mark.parametrize(
@@ -141,7 +136,7 @@ def test_a_guard_stays_until_all_of_its_sinks_are_replaced(workspace):
 def test_a_line_may_name_what_a_path_leaves(workspace):
     hidden = f"{PAIR.rstrip()}  # noqa: XEC101\nsecond = eval('[1]')[0]\n"
     workspace.write({"a.py": hidden})
-    assert (workspace.cli("replace", "a.py").status, files(workspace)["a.py"]) == (
+    assert (workspace.cli("replace", "a.py").status, workspace.contents()["a.py"]) == (
         0,
         hidden.encode(),
     )
@@ -153,7 +148,7 @@ def test_another_remedy_can_be_picked(workspace):
     workspace.write({"a.py": PAIR})
     workspace.cli("check")
     assert "pip install 'simpleeval" in workspace.cli("replace", "a.py", "--remedy=arithmetic").out
-    assert sorted(files(workspace)) == ["a.py", "arithmetic_remedy.py"]
+    assert sorted(workspace.contents()) == ["a.py", "arithmetic_remedy.py"]
 
 
 @pytest.mark.parametrize(
@@ -168,8 +163,8 @@ def test_another_remedy_can_be_picked(workspace):
 )
 def test_wrong_usage_changes_nothing(workspace, arguments, cause):
     workspace.write({"a.py": PAIR, "broken.py": BROKEN})
-    before, done = files(workspace), workspace.cli("replace", *arguments)
-    assert (done.status, cause in done.err, files(workspace)) == (2, True, before)
+    before, done = workspace.contents(), workspace.cli("replace", *arguments)
+    assert (done.status, cause in done.err, workspace.contents()) == (2, True, before)
 
 
 @posix_only
@@ -181,8 +176,7 @@ def test_a_link_out_of_the_project_must_be_named(workspace):
 
 
 def test_the_walk_in_the_docs_goes_as_it_is_shown(workspace):
-    page = (Path(__file__).parents[2] / "docs" / "fixes.md").read_text()
-    walk = page.split("\n## ")[1]
+    walk = page("fixes.md").split("\n## ")[1]
     (before, after), sessions = (
         re.findall(f"```{kind}\n(.*?)```", walk, re.DOTALL) for kind in ("python", "console")
     )

@@ -85,7 +85,7 @@ def test_a_failed_write_leaves_the_old_file_and_no_other(workspace, monkeypatch,
     monkeypatch.setattr("os.fsync", fail)
     with pytest.raises(raised):
         write_whole("a", b"new")
-    assert {file.name: file.read_bytes() for file in workspace.root.iterdir()} == {"a": b"old"}
+    assert workspace.contents() == {"a": b"old"}
 
 
 def plan_casts(workspace):

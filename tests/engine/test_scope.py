@@ -1,18 +1,11 @@
 """What a result says of the files and rules that its run left out."""
 
-import os
-
 import pytest
-from workspace import CLEAN, EVAL, EXEC, HIGH, places, posix_only
+from workspace import CLEAN, EVAL, EXEC, HIGH, places
 
 from execlint import Scope, Setting, Skipped, check
 
 PACKAGE = ".venv/lib/python3.13/site-packages"
-
-
-def checked(workspace, *arguments):
-    lines = workspace.cli("check", "--format", "concise", *arguments).out.splitlines()
-    return sorted(line.partition(":")[0] for line in lines if ".py:" in line)
 
 
 def test_a_plain_run_is_not_narrowed(workspace):
@@ -109,64 +102,7 @@ def test_without_git_ignored_files_are_skipped_with_a_warning(workspace, monkeyp
     assert "--since needs git" in workspace.cli("check", "--since", "HEAD").err
 
 
-@posix_only
-@pytest.mark.parametrize("entry", ["", "."])
-def test_git_never_comes_from_the_scanned_folder(workspace, monkeypatch, entry):
-    workspace.commit({"git": "#!/bin/sh\necho > ran\n"})
-    os.chmod("git", 0o755)
-    monkeypatch.setenv("PATH", f"{entry}{os.pathsep}{os.environ['PATH']}")
-    assert (check(since="HEAD").exit_status, os.path.exists("ran")) == (0, False)
-
-
 def test_a_packages_threshold_that_is_not_used_is_named(workspace):
     workspace.commit({"pkg/pyproject.toml": "[tool.execlint]\nfail-on = 'high'", "pkg/a.py": EVAL})
     assert "fail-on in pkg/pyproject.toml was not used" in check().warnings[0]
     assert check("pkg").warnings == check(fail_on="note").warnings == ()
-
-
-@pytest.fixture
-def tree(workspace):
-    workspace.configure("exclude = ['old']")
-    workspace.write(dict.fromkeys(("a.py", "old/a.py", "p[1]/gen/a.py", "gen/a.py"), EVAL))
-    workspace.write({"p[1]/pyproject.toml": "[tool.execlint]"})
-    workspace.git("init", "-q")
-    return workspace
-
-
-@pytest.mark.parametrize(
-    ("arguments", "expected"),
-    [
-        (["--exclude", "gen"], ["a.py", "old/a.py"]),
-        (["--extend-exclude", "gen"], ["a.py"]),
-        (["--exclude", "./gen/", "--exclude", "old, /a.py"], ["p[1]/gen/a.py"]),
-        (["--extend-exclude", "*/gen/*.py"], ["a.py", "gen/a.py"]),
-        (["--extend-exclude", "a.py", "a.py", "gen/a.py"], []),
-    ],
-)
-def test_exclude_on_the_command_line(tree, arguments, expected):
-    assert checked(tree, *arguments) == expected
-
-
-def test_a_typed_pattern_starts_at_the_current_folder(tree, monkeypatch):
-    monkeypatch.chdir("p[1]")
-    assert checked(tree, "..", "--extend-exclude", "./gen") == ["a.py", "gen/a.py"]
-    monkeypatch.chdir(tree.root.parent)
-    for pattern in ("project/gen", "gen/a.py", str(tree.root / "gen")):
-        assert checked(tree, "project", "--extend-exclude", pattern) == ["a.py", "p[1]/gen/a.py"]
-
-
-@pytest.mark.parametrize("registered", ["in .gitmodules", "in the index"])
-def test_a_file_of_a_submodule_is_checked_as_in_a_full_run(workspace, monkeypatch, registered):
-    workspace.write({"lib/a.py": EVAL, "main.py": "from lib.a import run\nrun(input())\n"})
-    for command in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "start"]):
-        workspace.git("-C", "lib", *command)
-    workspace.git("init", "-q")
-    assert check("lib/a.py").root == str(workspace.root / "lib")
-    if registered == "in the index":
-        workspace.commit({".gitignore": "a.py"})
-    else:
-        workspace.write({".gitmodules": '[submodule "x"]\r\n\tpath = lib\r\n'})
-    assert check("lib/a.py").findings == check("lib").findings == check().findings
-    assert [(one.path, one.severity) for one in check().findings] == [("lib/a.py", "high")]
-    monkeypatch.chdir("lib")
-    assert places(check("a.py")) == [("a.py", 2, "XEC101")]

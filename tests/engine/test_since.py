@@ -78,8 +78,7 @@ def test_a_root_below_the_top_level(workspace):
 
 def test_a_submodules_old_findings_are_old(workspace):
     workspace.write({"lib/a.py": EVAL})
-    for command in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "start"]):
-        workspace.git("-C", "lib", *command)
+    workspace.commit(repository="lib")
     workspace.commit()
     assert new() == []
 
@@ -217,3 +216,12 @@ def test_committed_links_are_old_until_they_or_their_files_change(workspace):
     os.symlink("../other.py", "out.py")
     workspace.write({"text.txt": EXEC})
     assert new() == [("in.py", 2, "XEC102"), ("out.py", 2, "XEC102")]
+
+
+@posix_only
+@pytest.mark.parametrize("entry", ["", "."])
+def test_git_never_comes_from_the_scanned_folder(workspace, monkeypatch, entry):
+    workspace.commit({"git": "#!/bin/sh\necho > ran\n"})
+    os.chmod("git", 0o755)
+    monkeypatch.setenv("PATH", f"{entry}{os.pathsep}{os.environ['PATH']}")
+    assert (check(since="HEAD").exit_status, os.path.exists("ran")) == (0, False)

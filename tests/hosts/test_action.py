@@ -9,11 +9,12 @@ from pathlib import Path
 
 import pytest
 import yaml
-from report.tools import program
+from checkout import CHECKOUT, page
+from requirements import program
+from workspace import CLEAN, EVAL
 
-ROOT = Path(__file__).parents[2]
-ACTION = yaml.safe_load((ROOT / "action.yml").read_text(encoding="utf-8"))
-EXAMPLE = (ROOT / "docs" / "examples" / "github-workflow.yml").read_text(encoding="utf-8")
+ACTION = yaml.safe_load((CHECKOUT / "action.yml").read_text(encoding="utf-8"))
+EXAMPLE = page("examples/github-workflow.yml")
 STEPS = ACTION["runs"]["steps"]
 
 
@@ -24,7 +25,7 @@ def lint(folder, workflow):
     (folder / ".github" / "workflows" / "ci.yml").write_text(
         workflow.replace("uses: OWNER/execlint@REF", "uses: ./")
     )
-    shutil.copy(ROOT / "action.yml", folder)
+    shutil.copy(CHECKOUT / "action.yml", folder)
     return subprocess.run([program("actionlint")], cwd=folder, capture_output=True, text=True)
 
 
@@ -51,16 +52,13 @@ def test_no_expression_is_pasted_into_a_script():
 
 
 def test_the_docs_list_every_input():
-    page = (ROOT / "docs" / "ci.md").read_text(encoding="utf-8")
-    assert re.findall(r"(?m)^\| `([a-z-]+)` \|", page) == list(ACTION["inputs"])
+    assert re.findall(r"(?m)^\| `([a-z-]+)` \|", page("ci.md")) == list(ACTION["inputs"])
 
 
 @pytest.fixture
-def project(tmp_path):
-    (tmp_path / "project" / "my app").mkdir(parents=True)
-    (tmp_path / "project" / "my app" / "run.py").write_text("def run(text):\n    eval(text)\n")
-    (tmp_path / "project" / "clean.py").write_text("print(1)\n")
-    return tmp_path / "project"
+def project(workspace):
+    workspace.write({"my app/run.py": EVAL, "clean.py": CLEAN})
+    return workspace.root
 
 
 def run_action(project, **inputs):
@@ -77,7 +75,6 @@ def run_action(project, **inputs):
         **os.environ,
         **{variable: values[expression] for variable, expression in STEPS[-1]["env"].items()},
         "RUNNER_TEMP": str(project.parent),
-        "XDG_CACHE_HOME": str(project.parent / "cache"),
         "GITHUB_STEP_SUMMARY": str(project.parent / "summary.md"),
     }
     shell = [program("bash"), "--noprofile", "--norc", "-eo", "pipefail", "-c", STEPS[-1]["run"]]
@@ -101,7 +98,7 @@ def test_inputs_reach_the_command(project):
 
 def test_dependencies_are_read_from_the_given_environment(project):
     (project / "clean.py").write_text("import pricing\npricing.evaluate(input())\n")
-    site = str(ROOT / "fixtures" / "dependencies" / "site-packages")
+    site = str(CHECKOUT / "fixtures" / "dependencies" / "site-packages")
     step = run_action(project, dependencies="true", environment=site, summary="false")
     assert "XEC106" in step.stdout, step.stderr
 

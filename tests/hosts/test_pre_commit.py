@@ -2,26 +2,23 @@
 
 import json
 import shutil
-from pathlib import Path
 
 import pytest
-from workspace import CLEAN, EVAL, notebook
+from checkout import CHECKOUT
+from workspace import CLEAN, EVAL, LOOKUP, notebook
 
-PROJECT = Path(__file__).parents[2]
 SHIPPED = ("src", "rules", "fixtures/examples")
 SHIPPED_FILES = ("pyproject.toml", "README.md", "LICENSE", ".gitignore", ".pre-commit-hooks.yaml")
-LOOKUP = "import math\n\n\ndef find(name):\n    return eval('math.' + name)\n"
 
 
 @pytest.fixture
 def hooks(workspace, monkeypatch):
     copy = workspace.root.parent / "hooks"
     for folder in SHIPPED:
-        shutil.copytree(PROJECT / folder, copy / folder)
+        shutil.copytree(CHECKOUT / folder, copy / folder)
     for file in SHIPPED_FILES:
-        shutil.copy(PROJECT / file, copy)
-    for command in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "copy"]):
-        workspace.git("-C", copy, *command)
+        shutil.copy(CHECKOUT / file, copy)
+    workspace.commit(repository=copy)
     monkeypatch.setenv("PRE_COMMIT_HOME", str(workspace.root.parent / "pre-commit"))
     revision = workspace.git("-C", copy, "rev-parse", "HEAD").decode().strip()
     ids = [{"id": "execlint"}, {"id": "execlint-fix"}]

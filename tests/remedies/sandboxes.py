@@ -24,7 +24,7 @@ class LocalVM(ExitStack):
 
     @classmethod
     def create(cls, template, *, timeout, allow_internet_access, network):
-        assert not allow_internet_access
+        assert (allow_internet_access, network) == (False, {"allow_public_traffic": False})
         vm = cls()
         vm.script = Path(vm.enter_context(tempfile.TemporaryDirectory()), "main.py")
         vm.files = SimpleNamespace(write=lambda path, text: vm.script.write_text(text))

@@ -7,6 +7,7 @@ import sys
 import traceback
 
 import pytest
+from checkout import page
 
 from remedies.sandboxes import LOCAL, ONE_OF_EACH, on
 
@@ -210,9 +211,9 @@ def test_messages_are_found_however_the_output_is_split(load):
 
 
 @on("monty")
-def test_the_example_in_the_docs(sandbox, monkeypatch, pytestconfig):
-    page = (pytestconfig.rootpath / "docs" / "remedies.md").read_text(encoding="utf-8")
-    example = page[page.index("from monty_remedy") :].partition("\n```")[0]
+def test_the_example_in_the_docs(sandbox, monkeypatch):
+    text = page("remedies.md")
+    example = text[text.index("from monty_remedy") :].partition("\n```")[0]
     *setup, last = example.splitlines()
     shown, expected = last.split("  # ")
     monkeypatch.setitem(sys.modules, "monty_remedy", sandbox)

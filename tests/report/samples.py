@@ -158,3 +158,8 @@ def quoting(text):
         problems=(Problem(text, 1, text),),
         accepted=(Accepted(sink, "suppression", text),),
     )
+
+
+def flat(text):
+    """On one line, whatever its wrapping."""
+    return " ".join(text.split())

@@ -3,11 +3,8 @@
 import json
 
 import pytest
+from report.samples import flat
 from workspace import BROKEN, CLEAN, EVAL, EXEC, HIGH
-
-
-def flat(done):
-    return " ".join(done.out.split())
 
 
 def test_exit_zero_forgives_findings_and_not_errors(workspace):
@@ -74,7 +71,7 @@ def test_flags_that_conflict(workspace, flags):
 def test_a_narrowed_run_does_not_look_clean(workspace, form, flags, says):
     workspace.write({"a.py": HIGH, "lib/b.py": CLEAN})
     done = workspace.cli("check", "--root=.", form, *flags)
-    assert (done.status, says in flat(done)) == (0, True), done.out
+    assert (done.status, says in flat(done.out)) == (0, True), done.out
 
 
 def test_the_root_is_named_when_it_is_not_the_current_folder(workspace):

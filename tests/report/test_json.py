@@ -1,6 +1,6 @@
 import json
-from pathlib import Path
 
+from checkout import page
 from report.samples import (
     EVERYTHING,
     FIXABLE,
@@ -117,6 +117,6 @@ def test_paths_decode_exactly():
 
 
 def test_every_field_is_documented():
-    page = (Path(__file__).parents[2] / "docs" / "reports.md").read_text(encoding="utf-8")
+    text = page("reports.md")
     every = [document(EVERYTHING), document(result(LONG_ROUTE, IN_PACKAGE))]
-    assert [key for key in keys(every) if f"`{key}`" not in page] == []
+    assert [key for key in keys(every) if f"`{key}`" not in text] == []

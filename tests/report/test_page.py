@@ -17,8 +17,7 @@ from report.samples import (
     quoting,
     result,
 )
-from report.tools import program
-from requirements import missing
+from requirements import missing, program
 from workspace import EVAL, HIGH
 
 from execlint import check

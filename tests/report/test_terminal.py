@@ -15,6 +15,7 @@ from report.samples import (
     SECOND_SINK,
     SINK,
     finding,
+    flat,
     quoting,
     result,
 )
@@ -41,10 +42,6 @@ TWICE_GUARDED = replace(SINK, related=(*SINK.related, BUILTINS))
 
 def full(*findings, **options):
     return render(result(*findings), "full", **options)
-
-
-def flat(text):
-    return " ".join(text.split())
 
 
 def test_a_sink_and_its_guard_are_one_block_in_columns():

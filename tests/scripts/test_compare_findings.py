@@ -3,9 +3,10 @@
 import json
 import subprocess
 import sys
-from pathlib import Path
 
-SCRIPT = Path(__file__).resolve().parents[2] / "scripts" / "compare_findings.py"
+from checkout import CHECKOUT
+
+SCRIPT = CHECKOUT / "scripts" / "compare_findings.py"
 
 
 def finding(line, severity, origin, fingerprint="a"):

@@ -21,21 +21,18 @@ async def test_the_fix_is_the_commands(editor, workspace, line_end):
 
 @pytest.mark.parametrize("name", ["a.py", "package/a.py"])
 async def test_the_replacement_is_the_commands_with_its_module(editor, workspace, name):
-    def files():
-        return {one: one.read_bytes() for one in workspace.root.rglob("*.py")}
-
     workspace.write({name: "", "package/__init__.py": ""})
-    before = files()
+    before = workspace.contents()
     editor.open(name, FORMULA)
     editor.apply((await editor.actions(name, 2))["Replace"])
     editor.save(name)
     assert await editor.marks(name) == []
-    by_editor = files()
+    by_editor = workspace.contents()
     [module] = by_editor.keys() - before.keys()
-    module.unlink()
+    (workspace.root / module).unlink()
     workspace.write({name: FORMULA})
     assert workspace.cli("replace", name).status == 0
-    assert files() == by_editor
+    assert workspace.contents() == by_editor
 
 
 async def test_no_module_is_offered_beside_a_buffer_that_is_no_file(editor):

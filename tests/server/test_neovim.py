@@ -3,11 +3,11 @@
 import json
 import os
 import re
-import shutil
 import subprocess
 from pathlib import Path
 
-from requirements import missing
+from checkout import page
+from requirements import program
 
 from execlint.catalog.remedies import remedy_module
 
@@ -23,11 +23,8 @@ def calculate(formula):
 
 
 def test_neovim_shows_findings_and_applies_actions(workspace, tmp_path):
-    if not shutil.which("nvim"):
-        missing("needs Neovim 0.11 or later")
-    docs = (HERE.parent.parent / "docs/editors.md").read_text(encoding="utf-8")
     init = tmp_path / "init.lua"
-    init.write_text(re.search(r"```lua\n(.*?)```", docs, re.DOTALL)[1])
+    init.write_text(re.search(r"```lua\n(.*?)```", page("editors.md"), re.DOTALL)[1])
     workspace.write(
         {"pyproject.toml": "", "runner.py": RUNNER, "main.py": "from runner import count\n"}
     )
@@ -35,7 +32,7 @@ def test_neovim_shows_findings_and_applies_actions(workspace, tmp_path):
         f"XDG_{kind}_HOME": str(tmp_path / kind) for kind in ("CONFIG", "DATA", "STATE", "CACHE")
     }
     done = subprocess.run(
-        ["nvim", "--headless", "-n", "-u", init, "-l", HERE / "neovim_session.lua"],
+        [program("nvim"), "--headless", "-n", "-u", init, "-l", HERE / "neovim_session.lua"],
         env=os.environ | homes,
         capture_output=True,
         timeout=600,

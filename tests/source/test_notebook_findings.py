@@ -1,7 +1,7 @@
 """What is reported for the things that only a notebook can say."""
 
 import pytest
-from workspace import notebook
+from workspace import notebook, places
 
 from execlint import check
 
@@ -130,9 +130,9 @@ def test_a_databricks_notebook_keeps_its_lines_and_columns(workspace, saved):
     crlf = DATABRICKS.replace("\n", "\r\n").encode()
     workspace.write({"n.py": crlf if saved == "crlf" else DATABRICKS.encode(saved)})
     result = check()
-    places = [(one.line, one.column, one.cell, one.origin) for one in result.findings]
+    spots = [(one.line, one.column, one.cell, one.origin) for one in result.findings]
     expected = [(17, 13), (28, 15), (32, 17), (36, 1)]
-    assert places == [(line, column, None, "stdin") for line, column in expected]
+    assert spots == [(line, column, None, "stdin") for line, column in expected]
     assert result.findings[0].snippet == "# MAGIC     pd.eval(text)"
     assert (result.problems, len(result.accepted)) == ((), 1)
 
@@ -153,3 +153,24 @@ def test_a_fix_never_rewrites_a_magic_cell(workspace):
     workspace.write({"n.py": text})
     assert workspace.cli("check", "--fix").status == 1
     assert workspace.read("n.py").decode() == text
+
+
+def test_text_flows_from_cell_to_cell(workspace):
+    cells = [("markdown", "# Title"), "text = input()", "!ls\n%time eval(text)"]
+    workspace.write({"n.ipynb": notebook(*cells)})
+    (only,) = check().findings
+    assert (only.cell, only.line, only.column, only.origin) == (3, 2, 7, "stdin")
+    assert only.snippet == "%time eval(text)"
+
+
+def test_what_a_command_prints_is_not_the_programs_own(workspace):
+    workspace.write({"n.ipynb": notebook("lines = !cat data\neval(lines[0])")})
+    assert places(check()) == [("n.ipynb", 2, "XEC101")]
+
+
+@pytest.mark.parametrize("broken", ["eval(x", "exec(x) = = 1", "eval(x); '''"])
+def test_a_broken_cell_is_named_and_hides_no_other(workspace, broken):
+    workspace.write({"n.ipynb": notebook("eval(a)", broken, "eval(b)")})
+    result = check()
+    assert [one.cell for one in result.findings] == [1, 3]
+    assert [(problem.cell, problem.line) for problem in result.problems] == [(2, 1)]

@@ -2,9 +2,7 @@ import json
 import os
 
 import pytest
-from workspace import EXEC, notebook, posix_only
-
-LOOKUP = "import math\n\n\ndef find(name):\n    return eval('math.' + name)\n"
+from workspace import EXEC, LOOKUP, notebook, posix_only
 
 
 def test_a_fix_says_what_it_narrows_reports_the_rest_and_settles(workspace):
