@@ -20,7 +20,7 @@ from execlint.checks.guards.patches import patch_guards
 from execlint.checks.guards.reads import reads_before_the_run, route_of
 from execlint.checks.guards.reduced_builtins import namespace_guards
 from execlint.checks.guards.subjects import Subject, subjects_from
-from execlint.checks.guards.text_checks import text_guards
+from execlint.checks.guards.text_guards import text_guards
 from execlint.checks.guards.totality import Totality
 from execlint.checks.guards.tree_checks import tree_guards
 from execlint.flow.questions import Flow

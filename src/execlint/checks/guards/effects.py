@@ -11,12 +11,12 @@ import libcst as cst
 from execlint.catalog.guard_lists import guard_list
 from execlint.checks.guards.contexts import Context
 from execlint.checks.guards.subjects import VISITS
-from execlint.checks.guards.word_lists import removes
+from execlint.checks.guards.word_lists import INERT, removes
 from execlint.flow.exceptions import may_catch
 from execlint.syntax import nodes
 from execlint.syntax.conditions import literal_truth
 from execlint.syntax.control import jumps_in
-from execlint.syntax.tree import Function, find
+from execlint.syntax.tree import Function, Tree, find
 
 if TYPE_CHECKING:
     from execlint.checks.guards.outcomes import Outcomes
@@ -47,16 +47,8 @@ class Effect(IntEnum):
 
 class Effects:
     def __init__(self, outcomes: Outcomes) -> None:
-        self.outcomes, self.on_route, self.runs = (
-            outcomes,
-            outcomes.on_route,
-            outcomes.contexts.runs,
-        )
-        self.flow, self.tree, self.control = (
-            outcomes.flow,
-            outcomes.tree,
-            outcomes.control,
-        )
+        self.outcomes, self.on_route = outcomes, outcomes.on_route
+        self.flow, self.tree, self.control = outcomes.flow, outcomes.tree, outcomes.control
 
     def rebinds(self, block: cst.CSTNode, context: Context) -> bool:
         assignments = (one for one in nodes.statements(block) if isinstance(one, cst.Assign))
@@ -64,17 +56,15 @@ class Effects:
         return not context.calls and nodes.dotted(context.read) in filter(None, names)
 
     def holds_the_run(self, node: cst.CSTNode | None, context: Context) -> bool:
-        run = None if context.calls else context.run
+        run = run_in_sight(context)
         return bool(run and node and self.tree.contains(node, run))
+
+    def holds_any_run(self, block: cst.CSTNode) -> bool:
+        return any(self.tree.contains(block, one) for one in self.outcomes.contexts.runs)
 
     def goes_on(self, block: cst.CSTNode | None) -> bool:
         """Whether it runs the text or hands it on, in whatever way."""
-        if block is None:
-            return False
-        names = (name for word in ("eval", "exec") for name in self.tree.names(word, block))
-        return any(self.tree.contains(block, one) for one in self.runs) or any(
-            map(self.tree.call_of, names)
-        )
+        return block is not None and (self.holds_any_run(block) or calls_eval(self.tree, block))
 
     def keeps(self, block: cst.CSTNode | None) -> bool:
         """Whether it adds a piece of the text to what goes on."""
@@ -88,7 +78,7 @@ class Effects:
                 continue
             if isinstance(value, cst.BaseExpression) and value in self.on_route:
                 first, *rest = nodes.string_parts(value) or [""]
-                if not isinstance(first, str) or (rest and not first.startswith(("#", "pass"))):
+                if not isinstance(first, str) or (rest and not first.startswith(INERT)):
                     return True
         return False
 
@@ -168,9 +158,8 @@ class Effects:
         if context.run is None:
             # No caller is known, but `False` can only be a verdict.
             return Effect.SKIPPABLE if nodes.is_constant(value, "False") else Effect.NONE
-        is_answer = type(value) is cst.Subscript or nodes.called_name(value) in guard_list(
-            "shortcuts"
-        )
+        is_shortcut = nodes.called_name(value) in guard_list("shortcuts")
+        is_answer = is_shortcut or type(value) is cst.Subscript
         hands_on = value in self.on_route and literal_truth(value) is None
         if is_answer or hands_on or self.goes_on(statement):
             return Effect.NONE
@@ -221,9 +210,8 @@ class Effects:
             return Effect.DROPS
         if holder and name in guard_list("collect") and not self.flow.functions(value.func):
             found = self.outcomes.filled(holder, value, context)
-            return (
-                found.effect_of(name not in ("extend", "update") or None) if found else Effect.NONE
-            )
+            is_filled = None if name in ("extend", "update") else True  # Those may add nothing.
+            return found.effect_of(is_filled) if found else Effect.NONE
         is_near = holder is None or self.flow.classes.self_class(holder)
         callees = self.flow.functions(value.func) if is_near and name not in VISITS else []
         effects = [
@@ -261,12 +249,12 @@ class Effects:
                 if self.holds_the_run(child, context) or self.holds_the_run(rest, context):
                     return Effect.REFUSES
                 if isinstance(parent, cst.With):
-                    if any(nodes.called_name(one.item) == "suppress" for one in parent.items):
+                    if suppresses(parent):
                         return Effect.NONE
-                elif handler := next(
-                    (h for h in parent.handlers if may_catch(self.flow, h, raising)), None
-                ):
-                    return self._handled(parent, handler, context)
+                    continue
+                for handler in parent.handlers:
+                    if may_catch(self.flow, handler, raising):
+                        return self._handled(parent, handler, context)
             if not context.calls:
                 return Effect.REFUSES
             place, context = context.calls[-1], context.leaving()
@@ -286,6 +274,20 @@ class Effects:
         flags = (one.value for one in skipped if isinstance(one, cst.Assign))
         found = ((one, self.outcomes.of(one, context)) for one in flags if nodes.is_constant(one))
         return any(now and now.refuses_when is (not literal_truth(one)) for one, now in found)
+
+
+def run_in_sight(context: Context) -> cst.CSTNode | None:
+    """The run, if it stands in the same function as the place that has this context."""
+    return None if context.calls else context.run
+
+
+def calls_eval(tree: Tree, within: cst.CSTNode) -> bool:
+    """Or `exec`, on whatever text."""
+    return any(tree.call_of(name) for word in ("eval", "exec") for name in tree.names(word, within))
+
+
+def suppresses(statement: cst.With) -> bool:
+    return any(nodes.called_name(one.item) == "suppress" for one in statement.items)
 
 
 def _is_new_node(call: cst.Call) -> bool:

@@ -9,6 +9,7 @@ import libcst as cst
 
 from execlint.checks.guards.comparisons import Match
 from execlint.checks.guards.contexts import Context
+from execlint.checks.guards.effects import Effect, calls_eval
 from execlint.checks.guards.outcomes import Outcome
 from execlint.checks.guards.subjects import Subject
 from execlint.syntax.tree import Tree
@@ -30,6 +31,16 @@ class Check:
     @property
     def context(self) -> Context:
         return self.subject.context
+
+    @property
+    def is_outright(self) -> bool:
+        """Its verdict waits for no further test."""
+        return self.outcome.effect > Effect.CONDITIONAL
+
+    @property
+    def is_by_doubtful_default(self) -> bool:
+        """It passes some things at once, as a cache does, and the others only may be refused."""
+        return self.outcome.is_by_default and not self.is_outright
 
 
 @dataclass(frozen=True)
@@ -53,15 +64,15 @@ def reported_at(
 
     Baselines and suppressions depend on this place, so it must not change.
     """
-    function = test if isinstance(test, cst.FunctionDef) else tree.frame(test)
+    function = function_of(tree, test)
     is_inline = not context.calls and not context.in_helper
-    if is_inline or not isinstance(function, cst.FunctionDef) or _runs(tree, function):
+    if is_inline or not isinstance(function, cst.FunctionDef) or calls_eval(tree, function):
         return tree.statement(test), "this check", None
     owner = tree.class_of(function) if "visit" in function.name.value else None
     definition = owner or function
     return definition, definition.name.value, context.calls[0] if context.calls else None
 
 
-def _runs(tree: Tree, function: cst.FunctionDef) -> bool:
-    names = (name for word in ("eval", "exec") for name in tree.names(word, function))
-    return any(map(tree.call_of, names))
+def function_of(tree: Tree, test: cst.CSTNode) -> cst.CSTNode:
+    """A `visit_` method is a test by itself."""
+    return test if isinstance(test, cst.FunctionDef) else tree.frame(test)

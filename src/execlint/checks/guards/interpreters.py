@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import libcst as cst
 
-from execlint.catalog.rules import rule
 from execlint.checks import places
 from execlint.checks.checked_file import CheckedFile
 from execlint.checks.guards import escape_routes as routes
@@ -16,22 +14,19 @@ from execlint.checks.guards.guard import Guard
 from execlint.checks.guards.guard_findings import guard_finding
 from execlint.checks.guards.name_checks import blocked_names, parameter_checks
 from execlint.checks.guards.node_kinds import kind_tests
+from execlint.checks.guards.openings import Power, openings
 from execlint.checks.guards.subjects import Part
 from execlint.checks.guards.vetting import vetting_functions
 from execlint.checks.route import route
 from execlint.checks.sentences import listed
 from execlint.finding import Finding, Origin, Severity
 from execlint.flow.calls import Given
-from execlint.flow.narrowing import narrowed
 from execlint.flow.origins import trace
 from execlint.flow.questions import Flow
-from execlint.flow.ref import Ref
 from execlint.syntax import nodes
-from execlint.syntax.outline import Piece
 
 Interpreter = cst.FunctionDef | cst.ClassDef
 
-_NODE_FIELD = re.compile(r"\.[\s\\]*(?:attr|id|names)\b|\b(?:attr|id)\s*=")
 _KIND_TESTS = ("isinstance", "issubclass", "type", "__class__")
 _LITERALS = {"constant", "num", "str"}
 _OPERATIONS = {"binop", "compare", "boolop", "unaryop"}
@@ -40,21 +35,12 @@ _KINDS = {*_LITERALS, *_OPERATIONS, *_STATEMENTS, "name", "call", "attribute", "
 
 
 def open_interpreters(file: CheckedFile) -> Iterator[Finding]:
-    flow, module = file.flow, file.module
-    (trigger,) = rule("XEC207").triggers
-
-    def worth(piece: Piece, _: int) -> bool:
-        return bool(_NODE_FIELD.search(module.code, piece.start, piece.end))
-
-    openings: dict[Interpreter, dict[cst.Call, str]] = {}
-    for word in trigger.words:
-        for name in module.names(word, worth=worth):
-            call = flow.tree.call_of(flow.tree.reference(name))
-            if call and (found := _opening(flow, call)):
-                power, function = found
-                if isinstance(whole := flow.tree.class_of(function) or function, Interpreter):
-                    openings.setdefault(whole, {})[call] = power
-    for interpreter, calls in openings.items():
+    flow = file.flow
+    by_interpreter: dict[Interpreter, dict[cst.Call, Power]] = {}
+    for call, power, function in openings(flow, file.module):
+        if isinstance(whole := flow.tree.class_of(function) or function, Interpreter):
+            by_interpreter.setdefault(whole, {})[call] = power
+    for interpreter, calls in by_interpreter.items():
         kinds = _kinds_handled(flow, interpreter)
         if _make_a_language(kinds):
             yield from _findings(file, interpreter, calls, kinds)
@@ -75,56 +61,6 @@ def _place(flow: Flow, interpreter: Interpreter, calls: Iterable[cst.Call]) -> I
     if isinstance(interpreter, cst.ClassDef) and isinstance(first, cst.FunctionDef) and not others:
         return first if _make_a_language(_tested_kinds(flow, first)) else interpreter
     return interpreter
-
-
-def _opening(flow: Flow, call: cst.Call) -> tuple[str, cst.CSTNode] | None:
-    """What a call lets the code do, and the function that evaluates its operands."""
-    tree, name, given = flow.tree, nodes.called_name(call), nodes.positional(call)
-    here = tree.frame(call)
-    if name in ("import_module", "__import__"):
-        is_import = given and _is_field(flow, given[0], "name", "module")
-        return ("imports any module", _dispatcher(flow, here)) if is_import else None
-    if name == "globals":
-        lookup = tree.parent(call)
-        key = nodes.index(lookup) if isinstance(lookup, cst.Subscript) else None
-        is_any = key and _is_field(flow, key, "id")
-        return ("reaches any global", _dispatcher(flow, here)) if is_any else None
-    if name != "getattr" or len(given) < 2:
-        return None
-    if flow.is_one_of(given[0], "builtins") and _is_field(flow, given[1], "id"):
-        return "reaches any builtin", _dispatcher(flow, here)
-    if not _is_field(flow, given[1], "attr"):
-        return None
-    for made in (given[0], *flow.scopes.values_of(given[0])):
-        for choice in nodes.alternatives(made) or [made]:
-            operands = nodes.positional(choice) if isinstance(choice, cst.Call) else []
-            if isinstance(choice, cst.Call) and any(_reads(flow, one, "value") for one in operands):
-                callees = flow.functions(choice.func)
-                return "reads any attribute of host objects", callees[0].node if callees else here
-    return None
-
-
-def _is_field(flow: Flow, node: cst.BaseExpression, *fields: str) -> bool:
-    """Whether it is a name taken from a syntax node, and not checked against a list."""
-    return _reads(flow, node, *fields) and narrowed(flow, Ref(node)) is None
-
-
-def _reads(flow: Flow, node: cst.BaseExpression, *fields: str) -> bool:
-    spellings = (node, *flow.scopes.values_of(node))
-    written = [one for one in spellings if isinstance(one, cst.Attribute)]
-    # A pattern reads a field too: `case ast.Attribute(attr=name)`.
-    bindings = flow.scopes.reaching(node).bindings if isinstance(node, cst.Name) else ()
-    captured = (getattr(flow.tree.parent(one.owner), "key", None) for one in bindings)
-    return any(nodes.last_name(one) in fields for one in (*written, *captured))
-
-
-def _dispatcher(flow: Flow, handler: cst.CSTNode) -> cst.CSTNode:
-    if isinstance(handler, cst.FunctionDef) and not flow.tree.class_of(handler):
-        module = flow.tree.module(handler).root
-        users = map(flow.tree.frame, flow.tree.names(handler.name.value, module))
-        functions = [one for one in users if isinstance(one, cst.FunctionDef)]
-        return max(functions, key=lambda one: len(list(kind_tests(flow, one))), default=handler)
-    return handler
 
 
 def _kinds_handled(flow: Flow, interpreter: Interpreter) -> set[str]:
@@ -159,7 +95,7 @@ def _texts(flow: Flow, interpreter: Interpreter) -> list[Given]:
 
 
 def _findings(
-    file: CheckedFile, interpreter: Interpreter, calls: dict[cst.Call, str], kinds: set[str]
+    file: CheckedFile, interpreter: Interpreter, calls: dict[cst.Call, Power], kinds: set[str]
 ) -> Iterator[Finding]:
     flow, tree = file.flow, file.flow.tree
     texts = _texts(flow, interpreter)
@@ -172,7 +108,7 @@ def _findings(
     for_expressions = "condition" if "compare" in kinds else "arithmetic"
     remedy = file.suggest("monty" if kinds & _STATEMENTS else for_expressions, text)
     steps = route(tree, traced.leaves[0], interpreter) if traced.leaves else []
-    powers = (places.related(tree, "step", call, power) for call, power in calls.items())
+    powers = (places.related(tree, "step", call, power.value) for call, power in calls.items())
     yield guard_finding(tree, guard, severity, traced.origin, remedy, (*steps, *powers))
     runner = places.related(tree, "step", interpreter, "the interpreter")
     for function in vetting_functions(flow, interpreter):
@@ -185,21 +121,20 @@ def _findings(
 
 
 def _guard(
-    flow: Flow, interpreter: Interpreter, calls: dict[cst.Call, str], kinds: set[str]
+    flow: Flow, interpreter: Interpreter, calls: dict[cst.Call, Power], kinds: set[str]
 ) -> Guard:
     tree = flow.tree
     powers = list(dict.fromkeys(calls.values()))
     blocks = routes.ATTRIBUTES
     for call, power in calls.items():
-        if "attribute" in power and isinstance(function := tree.frame(call), cst.FunctionDef):
+        if power is Power.ATTRIBUTES and isinstance(function := tree.frame(call), cst.FunctionDef):
             blocks &= blocked_names(parameter_checks(flow, function, Part.NODE, call))
     if "call" not in kinds:
         blocks |= routes.FORMATTERS
     if "import" not in kinds:
         blocks |= routes.IMPORT_STATEMENT
-    if not any("builtin" in one or "global" in one for one in powers):
+    if Power.BUILTINS not in powers and Power.GLOBALS not in powers:
         blocks |= routes.BUILTINS
-    message = (
-        f"{interpreter.name.value} interprets code itself and {listed(powers)}, in this process"
-    )
+    does = listed([one.value for one in powers])
+    message = f"{interpreter.name.value} interprets code itself and {does}, in this process"
     return Guard("XEC207", interpreter, message, blocks)

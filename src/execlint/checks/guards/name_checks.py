@@ -79,12 +79,11 @@ def blocked_names(checks: Iterable[Check]) -> frozenset[str]:
         part = check.subject.part
         if check.admits is None:
             blocked.update(one for one in _REACHES.get(part, ()) if _denies(check, one))
-        elif not check.outcome.is_by_default or check.outcome.effect > Effect.CONDITIONAL:
+        elif not check.is_by_doubtful_default:
             lists.setdefault(part, []).append(check.admits)
     for part, admitted in lists.items():
-        blocked.update(
-            _REACHES.get(part, frozenset()).difference(*admitted) if all(admitted) else ()
-        )
+        if all(admitted):
+            blocked |= _REACHES.get(part, frozenset()).difference(*admitted)
     return frozenset(blocked)
 
 

@@ -9,7 +9,7 @@ import libcst as cst
 
 from execlint.catalog.guard_lists import guard_list
 from execlint.checks.guards.contexts import Context, Contexts, Move
-from execlint.checks.guards.effects import Effect, Effects
+from execlint.checks.guards.effects import Effect, Effects, run_in_sight
 from execlint.flow.ref import Ref
 from execlint.flow.selectors import Field, Item, Path
 from execlint.syntax import nodes
@@ -17,8 +17,9 @@ from execlint.syntax.conditions import equality, keeps_truth, literal_truth, mem
 from execlint.syntax.control import jumps_in
 from execlint.syntax.tree import Function, returns, walk
 
-MAX_STEPS, MAX_STEPS_FOR_A_TEST = 6000, 400
+MAX_STEPS = 6000
 """Values and statements that are judged for one sink."""
+MAX_STEPS_FOR_A_TEST = 400
 MAX_NESTING = 2
 """How deep in a result a verdict is followed."""
 _MOVING = (
@@ -185,10 +186,10 @@ class Outcomes:
         for target in nodes.targets(store, node):
             if isinstance(target, cst.Tuple) and not path:
                 reads = (Move(one, (), context) for one in self.flow.reads(target))
-                return _through(self._strongest(verdict, reads), None)
+                return _through(self._of_reads(verdict, reads), None)
             if isinstance(target, cst.Attribute):
                 moves += self._field_reads(target, verdict)
-        return self._strongest(verdict, moves)
+        return self._of_reads(verdict, moves)
 
     def filled(self, held: cst.CSTNode, writer: cst.CSTNode, context: Context) -> Outcome | None:
         """For a list or counter that something is added to."""
@@ -196,7 +197,7 @@ class Outcomes:
         if isinstance(held, cst.Subscript):
             verdict = Move(writer, (Item(flow.key(nodes.index(held))),), context)
             held = held.value
-        return self._strongest(verdict, self._later_reads(held, verdict))
+        return self._of_reads(verdict, self._later_reads(held, verdict))
 
     def _later_reads(self, held: cst.CSTNode, verdict: Move) -> Iterator[Move]:
         writer, path, context = verdict
@@ -205,12 +206,10 @@ class Outcomes:
         for binding in self.flow.scopes.reaching(held).bindings if type(held) is cst.Name else ():
             reads = self.flow.scopes.uses(binding)
             for read in (one for one in reads if not self.tree.contains(writer, one)):
-                if self.tree.frame(read) is not self.tree.frame(writer) or self.control.in_order(
-                    writer, read
-                ):
-                    yield from (
-                        Move(read, path, one) for one in self.contexts.at(read, writer, context)
-                    )
+                is_elsewhere = self.tree.frame(read) is not self.tree.frame(writer)
+                if is_elsewhere or self.control.in_order(writer, read):
+                    found = self.contexts.at(read, writer, context)
+                    yield from (Move(read, path, one) for one in found)
             for call in context.calls[-1:] if isinstance(binding.owner, cst.Param) else ():
                 for given in (one.value for one in call.args):
                     if any(one is binding.owner for _, one, _ in self.flow.receivers(call, given)):
@@ -221,18 +220,16 @@ class Outcomes:
         refs = self.flow.lesser.uses.assigned(Ref(field, verdict.path), field)
         return self.contexts.placed(refs, verdict)
 
-    def _strongest(self, verdict: Move, moves: Iterable[Move]) -> Outcome | None:
+    def _of_reads(self, verdict: Move, moves: Iterable[Move]) -> Outcome | None:
         found = []
         for read, path, where in moves:
             compared = equality(self.tree.parent(read)) or membership(self.tree.parent(read))
             is_mode = compared and isinstance(compared[1], nodes.Text | nodes.Display)
-            if (is_mode and where == verdict.context) or not (
-                outcome := self.of(read, where, path)
-            ):
+            outcome = None if is_mode and where == verdict.context else self.of(read, where, path)
+            if not outcome:
                 continue
-            if isinstance(read, cst.Name | cst.Attribute) and not self.tree.contains(
-                read, verdict.node
-            ):
+            is_variable = isinstance(read, cst.Name | cst.Attribute)
+            if is_variable and not self.tree.contains(read, verdict.node):
                 if self._can_be_overwritten(verdict.node, read):
                     outcome = outcome.blurred()
                 if not self._is_heeded(verdict.node, read, where):
@@ -260,12 +257,11 @@ class Outcomes:
 
     def _is_heeded(self, target: cst.CSTNode, read: cst.CSTNode, context: Context) -> bool:
         """Whether a verdict is sure to be read."""
-        tree, control, run = self.tree, self.control, context.run
-        if run and not context.calls:
+        tree, control = self.tree, self.control
+        if run := run_in_sight(context):
             return control.dominates(read, run) or tree.statement(read) is tree.statement(run)
         function = tree.frame(read)
-        last = nodes.last_statement(function.body) if isinstance(function, Function) else None
-        if last is None or not isinstance(function, Function):
+        if not isinstance(function, Function) or not (last := nodes.last_statement(function.body)):
             return False
         is_left = any(
             control.in_order(target, one) and one is not last
@@ -280,9 +276,8 @@ class Outcomes:
         if isinstance(choice, cst.Assert):
             return _between(Effect.NONE, self.effects.raised(choice, context))
         if isinstance(choice, cst.While):
-            asks_again = self.effects.rebinds(choice.body, context) and not any(
-                jumps_in(choice.body)
-            )
+            body = choice.body
+            asks_again = self.effects.rebinds(body, context) and not any(jumps_in(body))
             return Outcome(True, Effect.REFUSES) if asks_again else None
         return self._branches(choice, choice.body, choice.orelse, context)
 
@@ -309,7 +304,7 @@ class Outcomes:
         if max(effects) > Effect.CONDITIONAL or not nodes.leaves(body) or nodes.leaves(other):
             return found
         is_skip = isinstance(nodes.last_statement(body), cst.Continue)
-        if not is_skip and not context.calls and context.run:
+        if not is_skip and run_in_sight(context):
             return found
         rest = self.effects.sequence(self.control.following(choice), context)
         found = _between(effects[0], max(effects[1], rest))

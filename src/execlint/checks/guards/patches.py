@@ -46,8 +46,8 @@ def patch_guards(flow: Flow, route: dict[Ref, cst.CSTNode], exposure: Exposure) 
 def _setting_up(flow: Flow, frame: cst.CSTNode) -> tuple[list[cst.CSTNode], list[cst.Call]]:
     """A function's patches, and its calls of the project's functions that could make more."""
     acts = flow.tree.inside(frame, *_ACTS)
-    calls = (one for one in _for_effect(flow, acts) if not flow.builtin_name(one.func))
-    return [one for one in acts if _is_patch(flow, one)], list(calls)
+    calls = [one for one in _for_effect(flow, acts) if not flow.builtin_name(one.func)]
+    return [one for one in acts if _is_patch(flow, one)], calls
 
 
 def _has_own_function(flow: Flow, call: cst.Call) -> bool:
@@ -67,11 +67,10 @@ def _for_effect(flow: Flow, inside: Iterable[cst.CSTNode]) -> Iterator[cst.Call]
 def _patchers(
     flow: Flow, call: cst.Call, depth: int
 ) -> Iterator[tuple[cst.FunctionDef, list[cst.CSTNode]]]:
-    resolver = flow
     is_entered = isinstance(flow.tree.parent(call), cst.WithItem)
-    managers = [one for one in resolver.types(call) if type(one) is Instance] if is_entered else []
+    managers = [one for one in flow.types(call) if type(one) is Instance] if is_entered else []
     entered = [value for one in managers for value in flow.parts([one], (Field("__enter__"),))]
-    for callee in (*resolver.functions(call.func), *entered):
+    for callee in (*flow.functions(call.func), *entered):
         if not isinstance(callee, ProjectFunction) or not isinstance(callee.node, cst.FunctionDef):
             continue
         inside = flow.tree.inside(callee.node, *_ACTS)
@@ -123,7 +122,7 @@ def _paired(target: cst.CSTNode, value: cst.CSTNode) -> list[tuple[cst.CSTNode, 
 
 def _names_module(flow: Flow, node: cst.CSTNode) -> bool:
     """Unloading a module to reload it is not a patch; unloading `os` is."""
-    keys = (one for one in find(node, cst.Name, cst.SimpleString))
+    keys = find(node, cst.Name, cst.SimpleString)
     return any(text in _MODULES for key in keys for text in flow.strings(key, callers=False))
 
 

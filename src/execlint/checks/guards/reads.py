@@ -91,7 +91,7 @@ def reads_before_the_run(contexts: Contexts, route: dict[Ref, cst.CSTNode]) -> I
         if isinstance(node, cst.Attribute):
             yield from _by_its_object(contexts, node, Context(node, run, (), in_helper))
         value = flow.scopes.reaching(node).bindings if isinstance(node, cst.Name) else node
-        by_key = flow.remembered(_busy_reads, (value, flow.tree.frame(node)))
+        by_key = flow.remembered(_reads_by_key, (value, flow.tree.frame(node)))
         key = path[0].key if path and isinstance(path[0], Item) else None
         groups = by_key.values() if key is None else (by_key.get(None, []), by_key.get(key, []))
         for read in sorted(chain(*groups), key=flow.tree.start):
@@ -99,10 +99,10 @@ def reads_before_the_run(contexts: Contexts, route: dict[Ref, cst.CSTNode]) -> I
             yield from (Move(read, path, context) for context in found)
 
 
-def _busy_reads(
+def _reads_by_key(
     flow: Flow, about: tuple[tuple[Binding, ...] | cst.CSTNode, cst.CSTNode]
 ) -> dict[str | int | None, list[cst.CSTNode]]:
-    """By the key that each picks. Remembered, since one variable may feed a great many sinks."""
+    """Those at which a check can start. Remembered, since a variable may feed many sinks."""
     value, frame = about
     reads = _uses(flow, value, frame) if isinstance(value, tuple) else same_values(flow, value)
     found: dict[str | int | None, list[cst.CSTNode]] = {}
@@ -160,4 +160,5 @@ def _field_validators(tree: Tree, owner: cst.ClassDef, word: str) -> Iterator[cs
         decorator = tree.enclosing(name, cst.Decorator)
         if decorator and isinstance(method := tree.parent(decorator), cst.FunctionDef):
             fields = (nodes.string_value(one) or nodes.dotted(one) for one in walk(decorator))
-            yield from [method] * (word in fields)
+            if word in fields:
+                yield method

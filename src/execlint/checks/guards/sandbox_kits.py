@@ -10,7 +10,8 @@ from execlint.catalog.guard_lists import guard_list
 from execlint.checks import places
 from execlint.checks.checked_file import CheckedFile
 from execlint.checks.guards.guard_findings import guard_finding
-from execlint.checks.guards.reduced_builtins import namespace_guards, stand_in
+from execlint.checks.guards.reduced_builtins import namespace_guards
+from execlint.checks.guards.stand_ins import stand_in
 from execlint.finding import Finding, Origin, Severity
 from execlint.syntax import nodes
 from execlint.syntax.module import Module

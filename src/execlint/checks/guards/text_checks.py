@@ -1,10 +1,9 @@
-"""XEC205: screening of the code as text."""
+"""Tests and rewrites of the code as text: of its characters, its words or its form."""
 
 from __future__ import annotations
 
 import string
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import replace
 
 import libcst as cst
@@ -13,13 +12,12 @@ from execlint.catalog.guard_lists import guard_list
 from execlint.checks.guards import regexes
 from execlint.checks.guards.comparisons import Comparison, Match, comparison_of, user_of
 from execlint.checks.guards.effects import Effect
-from execlint.checks.guards.escape_routes import ATTRIBUTES, BUILTINS, EVERY_ROUTE, union
-from execlint.checks.guards.guard import Check, Guard, reported_at
+from execlint.checks.guards.escape_routes import union
+from execlint.checks.guards.guard import Check
 from execlint.checks.guards.outcomes import Outcome
 from execlint.checks.guards.subjects import Part, Subject
 from execlint.checks.guards.totality import Totality
 from execlint.checks.guards.word_lists import is_dangerous, lists_harmful_calls, removes, words_in
-from execlint.checks.sentences import listed
 from execlint.syntax import nodes
 from execlint.syntax.conditions import membership
 from execlint.syntax.tree import find, walk
@@ -33,18 +31,14 @@ _CLASSES = {
     "isalnum": _LETTERS | _DIGITS,
     "isidentifier": _LETTERS | _DIGITS | {"_"},
 }
-_REMOVES = Outcome(True, Effect.DROPS)
+CUT_OUT = Outcome(True, Effect.DROPS)
+"""That of a rewrite, which takes what it finds out of the text."""
 
 
-def text_guards(totality: Totality, subjects: list[Subject]) -> Iterator[Guard]:
+def text_checks(totality: Totality, subjects: list[Subject]) -> list[Check]:
     reader = _TextChecks(totality)
-    by_function: dict[cst.CSTNode, list[Check]] = defaultdict(list)
     found = [reader.of(one) for one in subjects if one.part in (Part.TEXT, Part.PIECE)]
-    for check in filter(None, found):
-        if not check.denies or check.denies not in reader.kept:
-            by_function[totality.tree.frame(check.test)].append(check)
-    for checks in by_function.values():
-        yield _guard(totality, checks)
+    return [one for one in found if one and not (one.denies and one.denies in reader.kept)]
 
 
 class _TextChecks:
@@ -66,11 +60,8 @@ class _TextChecks:
                 return self._pattern(subject, compared)
             if compared.match in (Match.INSIDE, Match.PREFIX):
                 # One word that a caller in another file gives is no denylist.
-                flow = (
-                    self.flow
-                    if self._is_each_of_a_given_list(compared.listed)
-                    else self.flow.in_file
-                )
+                is_given = self._is_each_of_a_given_list(compared.listed)
+                flow = self.flow if is_given else self.flow.in_file
                 return self._search(subject, compared, words_in(flow, compared.listed))
             is_set = subject.part is Part.PIECE or not membership(compared.test)
             is_list = compared.match is Match.MEMBER and is_set
@@ -100,8 +91,8 @@ class _TextChecks:
         is_kept = call in self.outcomes.on_route
         table = self.flow.constant(first) if name == "translate" and first and is_kept else None
         if isinstance(table, cst.Call) and nodes.called_name(table) == "maketrans":
-            deleted = "".join(words_in(self.flow, nodes.argument(table, 2)))
-            return self._rewrite(subject, call, None, list(deleted))
+            deleted = list("".join(words_in(self.flow, nodes.argument(table, 2))))
+            return self._rewrite(subject, call, None, deleted)
         if name == "replace" and is_kept and removes(nodes.string_value(nodes.argument(call, 1))):
             return self._rewrite(subject, call, None, words_in(self.flow, first))
         return None
@@ -111,17 +102,13 @@ class _TextChecks:
         subject: Subject,
         call: cst.CSTNode,
         admits: frozenset[str] | None,
-        denies: list[str] | None = None,
+        denies: Sequence[str] = (),
     ) -> Check | None:
         """What is taken out of the text, whatever else happens."""
-        if call not in self.outcomes.on_route or not (
-            admits or any(map(is_dangerous, denies or ()))
-        ):
+        if call not in self.outcomes.on_route or not (admits or any(map(is_dangerous, denies))):
             return None
         match = None if admits else Match.INSIDE
-        return Check(
-            call, replace(subject, is_whole=True), _REMOVES, admits, (*(denies or ()),), match
-        )
+        return Check(call, replace(subject, is_whole=True), CUT_OUT, admits, tuple(denies), match)
 
     def _outcome(self, subject: Subject, test: cst.CSTNode, refusing: bool) -> Outcome | None:
         found = self.outcomes.of(test, subject.context)
@@ -134,7 +121,7 @@ class _TextChecks:
         if found is None or (found.refuses_when is None and not subject.context.calls):
             return None
         # With other ways for the text to pass, it only tells one format from another.
-        if any(self._is_another_format(one) for one in found.excuses):
+        if any(map(self._is_another_format, found.excuses)):
             return None
         is_part = not subject.is_whole or (
             found.effect is Effect.DROPS and isinstance(test, cst.Call)
@@ -149,9 +136,8 @@ class _TextChecks:
     def _search(self, subject: Subject, compared: Comparison, words: list[str]) -> Check | None:
         if words and not _are_dangerous(words):
             return None
-        if self.outcomes.of(compared.test, subject.context) == Outcome(
-            not compared.true_on_match, Effect.DROPS
-        ):
+        keeps_matches = Outcome(not compared.true_on_match, Effect.DROPS)
+        if self.outcomes.of(compared.test, subject.context) == keeps_matches:
             self.kept.add(tuple(words))
         found = self._outcome(subject, compared.test, compared.true_on_match)
         if not found or not (words or self._is_each_of_a_given_list(compared.listed)):
@@ -219,10 +205,8 @@ class _TextChecks:
         return (members_of, True) if members_of else None
 
     def _pattern(self, subject: Subject, compared: Comparison) -> Check | None:
-        call, texts = (
-            cst.ensure_type(compared.test, cst.Call),
-            words_in(self.flow, compared.listed),
-        )
+        call = cst.ensure_type(compared.test, cst.Call)
+        texts = words_in(self.flow, compared.listed)
         method, given = nodes.called_name(call), nodes.positional(call)
         words = [needle for text in texts for needle in regexes.needles(text)]
         left = regexes.characters_left(texts[0]) if len(texts) == 1 else None
@@ -268,46 +252,3 @@ def _removed(node: cst.CSTNode | None) -> set[str]:
         found |= set(nodes.string_value(nodes.argument(node, 0)) or "")
         node = nodes.receiver(node)
     return found
-
-
-def _guard(totality: Totality, checks: list[Check]) -> Guard:
-    first = min(checks, key=lambda one: totality.tree.start(one.test))
-    node, name, call = reported_at(totality.tree, first.test, first.context)
-    sets = [one for one in checks if one.match is None and one.admits]
-    if tight := [
-        totality.judged(one) for one in sets if (one.admits or set()) <= regexes.ARITHMETIC
-    ]:
-        message = (
-            f"{name} admits only digits and operators; huge numbers can still exhaust time and"
-            " memory, and a few more characters would let code through"
-        )
-        return Guard("XEC205", node, message, EVERY_ROUTE, tight, call, admits_only_arithmetic=True)
-    denied = dict.fromkeys(word for one in checks for word in one.denies)
-    if sets:
-        message = f"{name} limits the characters of the code, but admits enough to spell names"
-    elif not denied and any(one.admits for one in checks):
-        message = f"{name} admits a list of words, and a word does not say what it can reach"
-    else:
-        words = [
-            repr(" ".join(dict.fromkeys(one.split(regexes.GAP)))[:20])
-            for one in denied
-            if is_dangerous(one)
-        ]
-        what = listed(words, most=4) or "a list of words"
-        message = f"{name} searches the text for {what}, and code can say the same in other words"
-    blocks = frozenset(one for one in EVERY_ROUTE if any(_blocks(check, one) for check in checks))
-    return Guard("XEC205", node, message, blocks, checks, call)
-
-
-def _blocks(check: Check, name: str) -> bool:
-    before = "." if name in ATTRIBUTES else ""
-    written = f"{before}{name}{'(' if name in BUILTINS | ATTRIBUTES else ' '}"
-    if check.match is None:
-        return not set(written[:-1] if before else written) <= (check.admits or set())
-    if check.admits is not None:
-        return name not in check.admits
-    if check.match is Match.MEMBER:
-        return name in check.denies
-    # A search of the start is passed with a `;`, and a word that is cut out can close up again.
-    is_sure = check.match is not Match.PREFIX and check.outcome is not _REMOVES
-    return is_sure and any(regexes.finds(one.lower(), written) for one in check.denies)

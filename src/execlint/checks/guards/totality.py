@@ -10,7 +10,7 @@ import libcst as cst
 from execlint.catalog.guard_lists import guard_list
 from execlint.checks.exposure import Exposure
 from execlint.checks.guards.contexts import Context
-from execlint.checks.guards.effects import Effect
+from execlint.checks.guards.effects import Effect, run_in_sight, suppresses
 from execlint.checks.guards.guard import Check
 from execlint.checks.guards.outcomes import Outcomes
 from execlint.checks.guards.reads import exit_of, is_text, same_values
@@ -56,7 +56,7 @@ class Totality:
     def _is_unavoidable(
         self, place: cst.CSTNode, context: Context, its_list: Collection[cst.CSTNode] | None
     ) -> bool:
-        tree, run = self.tree, None if context.calls else context.run
+        tree, run = self.tree, run_in_sight(context)
         if run and not self.flow.control.in_order(place, run):
             return False
         for child, parent in tree.climb(place):
@@ -116,7 +116,7 @@ class Totality:
             over = parent.iter if isinstance(parent, cst.For) else parent.test
             return its_list is None or over in self.seen
         if isinstance(parent, cst.Try) and child in (parent.body, parent.orelse):
-            run = context.run if not context.calls else None
+            run = run_in_sight(context)
             inside = (parent.body, parent.orelse)
             return any(one and run and self.tree.contains(one, run) for one in inside) or all(
                 # `eval` takes some text that `ast.parse` does not, such as an indented line.
@@ -124,7 +124,7 @@ class Totality:
                 for one in parent.handlers
             )
         if isinstance(parent, cst.With):
-            return not any(nodes.called_name(one.item) == "suppress" for one in parent.items)
+            return not suppresses(parent)
         # An operand that can be skipped has already made the outcome conditional.
         is_within = isinstance(parent, cst.BaseExpression | cst.FunctionDef | cst.Match)
         return is_within or always_runs(child, parent)
@@ -143,8 +143,9 @@ class Totality:
         is_sieve = check.outcome.effect is Effect.DROPS and not context.calls
         read = check.subject.node if is_sieve else context.read
         same = {read, *same_values(self.flow, read)}
+        own, decoders = (check.test, *self._sieves(check)), guard_list("decode")
         for step in self.exposure.trace.steps:
-            if step.node in (check.test, *self._sieves(check)):
+            if step.node in own:
                 is_passed = is_sieve
             elif step.node not in same or not self._is_unchanged(step.node, read):
                 continue
@@ -153,8 +154,8 @@ class Totality:
                 is_passed = set(needed) <= set(self.flow.control.conditions(step.node))
             else:
                 is_passed = self._leaves_by_the_run(step, check)
-            decoders = guard_list("decode")
-            if is_passed and not any(nodes.called_name(o.node) in decoders for o in step.trail()):
+            later_calls = (nodes.called_name(one.node) for one in step.trail())
+            if is_passed and not any(name in decoders for name in later_calls):
                 yield step
 
     def _leaves_by_the_run(self, step: Ref, check: Check) -> bool:

@@ -12,7 +12,8 @@ from execlint.catalog.guard_lists import guard_list
 from execlint.checks.guards import escape_routes as routes
 from execlint.checks.guards.comparisons import Match
 from execlint.checks.guards.effects import SUITES, Effect
-from execlint.checks.guards.guard import Check, Guard, reported_at
+from execlint.checks.guards.guard import Check, Guard, function_of, reported_at
+from execlint.checks.guards.inserted_checks import inserted_checks
 from execlint.checks.guards.name_checks import (
     blocked_names,
     denies_dangers,
@@ -21,7 +22,6 @@ from execlint.checks.guards.name_checks import (
 )
 from execlint.checks.guards.node_kinds import UNSEEN, KindTest, child_fields, kind_tests
 from execlint.checks.guards.outcomes import Outcome
-from execlint.checks.guards.reduced_builtins import inserted_checks
 from execlint.checks.guards.subjects import Part, Subject
 from execlint.checks.guards.totality import Totality
 from execlint.checks.sentences import listed
@@ -54,14 +54,14 @@ def _denied(checks: Iterable[Check]) -> set[str]:
     return {kind for check in checks for kind in check.denies}
 
 
-def _is_outright(check: Check) -> bool:
-    return check.outcome.effect > Effect.CONDITIONAL
+def _span_any_program(kinds: set[str]) -> bool:
+    return bool(kinds & _IMPORTS) and {"Call", "Attribute"} <= kinds
 
 
 def _is_allowlist(check: Check) -> bool:
     kinds, outcome = check.admits or frozenset(check.denies), check.outcome
     harmless = len(kinds & _HARMLESS)
-    if outcome.refuses_when is None or (outcome.is_by_default and not _is_outright(check)):
+    if outcome.refuses_when is None or check.is_by_doubtful_default:
         return len(kinds) > 3 and harmless > 1
     if outcome.effect is Effect.DROPS and not harmless:
         return False  # It picks out the definitions or imports of a program.
@@ -104,7 +104,7 @@ class _Walk:
         self.kinds = {kind for test in self.tests for kind in test.kinds}
         self.names = list(name_checks(self.outcomes, subjects))
         self.checks = [one for pair in self.tests.items() if (one := self._check(*pair))]
-        self.refused = _denied(filter(_is_outright, self.checks))
+        self.refused = _denied(one for one in self.checks if one.is_outright)
 
     def _check(self, test: KindTest, subject: Subject) -> Check | None:
         if isinstance(test.node, cst.FunctionDef):
@@ -138,14 +138,14 @@ class _Walk:
                 f"{name} admits no name, attribute, call or subscript; huge numbers can still"
                 " exhaust time and memory, and one more kind on its list would let code through"
             )
-            checks = [
-                self.totality.judged(one, {t.node for t in self.tests}) for one in self._uses(check)
-            ]
-            return Guard("XEC201", node, message, routes.EVERY_ROUTE, checks, call, True)
+            its_list = {one.node for one in self.tests}
+            checks = [self.totality.judged(one, its_list) for one in self._uses(check)]
+            guard = Guard("XEC201", node, message, routes.EVERY_ROUTE, checks, call)
+            return replace(guard, admits_only_arithmetic=True)
         # A list that cannot be read, or that is not applied to every node, refuses nothing surely.
         is_open = admitted & _ANY_KIND or not admitted & _REACHING
         blocks = self._blocks(set() if is_open else _REACHING - admitted)
-        if admitted & _IMPORTS and {"Call", "Attribute"} <= admitted:
+        if _span_any_program(admitted):
             message = f"{name} admits Import, Call and Attribute, which together allow any program"
             return Guard("XEC203", node, message, blocks, [check], call)
         what = listed(sorted(admitted & _REACHING - {UNSEEN})) or "a list of node kinds"
@@ -167,7 +167,7 @@ class _Walk:
 
     def _uses(self, check: Check) -> Iterator[Check]:
         """The same check, for each text that it is applied to."""
-        frame = self._function(check)
+        frame = function_of(self.tree, check.test)
         uses: dict[object, Subject] = {}
         for subject in (one for one in self.subjects if self.tree.frame(one.node) is frame):
             uses.setdefault((subject.context.read, subject.context.run), subject)
@@ -190,11 +190,9 @@ class _Walk:
             if not isinstance(test.node, cst.FunctionDef):
                 blocks.append((test.node, _otherwise(self.tree, test.node), subject))
         for place, block, subject in blocks:
-            is_the_run = block and any(
-                self.tree.contains(block, one) for one in self.outcomes.contexts.runs
-            )
-            effect = Effect.NONE if is_the_run else self.outcomes.effects.of(block, subject.context)
-            if effect > Effect.CONDITIONAL:
+            if block is None or self.outcomes.effects.holds_any_run(block):
+                continue
+            if (effect := self.outcomes.effects.of(block, subject.context)) > Effect.CONDITIONAL:
                 return Check(place, subject, Outcome(False, effect))
         return None
 
@@ -236,7 +234,8 @@ class _Walk:
         return kinds | statement | blocked_names(self.names)
 
     def denylist(self) -> Guard | None:
-        screens = [one for one in self.checks if _SCREENED & {*one.denies} and not self._sorts(one)]
+        screens = [one for one in self.checks if _SCREENED & {*one.denies}]
+        screens = [one for one in screens if not self._only_sorts(one)]
         if _denied(screens) & _SCREENED == {"Global"}:
             screens = []  # Alone, that is about where the code is put.
         named = next(filter(self._screens_names, self.names), None)
@@ -251,22 +250,22 @@ class _Walk:
             return None
         node, name, call = reported_at(self.tree, check.test, check.context)
         blocks = self._blocks(self.refused)
-        if kinds & _IMPORTS and {"Call", "Attribute"} <= kinds:
+        if _span_any_program(kinds):
             message = f"{name} screens Import, Call and Attribute, which confines nothing"
             return Guard("XEC203", node, message, blocks, [check], call)
         what = listed(sorted(kinds & _SCREENED - {UNSEEN})) or "the nodes of the code"
         message = f"{name} screens {what}, and lets through whatever it does not list"
         return Guard("XEC202", node, message, blocks, [check], call)
 
-    def _sorts(self, check: Check) -> bool:
+    def _only_sorts(self, check: Check) -> bool:
         """Whether another filter keeps what this one drops, as when imports are moved up."""
         kept = (one for one in self.checks if one.outcome.effect is Effect.DROPS)
         return any(one.admits == frozenset(check.denies) for one in kept)
 
     def _looks_for_danger(self, check: Check) -> bool:
         """A test for a call of `range`, or for `import *`, is no sandbox."""
-        function = self._function(check)
-        if _is_outright(check) and check.outcome.effect is not Effect.DIVERTS:
+        function = function_of(self.tree, check.test)
+        if check.is_outright and check.outcome.effect is not Effect.DIVERTS:
             return True
         names = [one for one in self.names if self._is_within(one, function)]
         if not _IMPORTS & {*check.denies} or check.outcome.effect is Effect.REWRITES:
@@ -275,7 +274,7 @@ class _Walk:
         if names:
             modules = (one for one in names if not one.denies or {*one.denies} - forms)
             return any(
-                _is_outright(one) or one.match is Match.MEMBER or denies_dangers(one)
+                one.is_outright or one.match is Match.MEMBER or denies_dangers(one)
                 for one in modules
             )
         imported = (one for one in self.subjects if one.part is Part.MODULE)
@@ -285,23 +284,19 @@ class _Walk:
         places = (check.test, check.context.read, *check.context.calls)
         return any(self.tree.contains(function, one) for one in places)
 
-    def _function(self, check: Check) -> cst.CSTNode:
-        return (
-            check.test if isinstance(check.test, cst.FunctionDef) else self.tree.frame(check.test)
-        )
-
     def _only_lists(self, check: Check) -> bool:
         """Whether it gathers names, and leaves the judging of them to another function."""
-        function = self._function(check)
+        function = function_of(self.tree, check.test)
         if not check.context.calls or any(find(function, cst.Raise, cst.FormattedString)):
             return False
-        is_judge = any(function in (self._function(one), one.context.read) for one in self.names)
+        judges = ((function_of(self.tree, one.test), one.context.read) for one in self.names)
+        is_judge = any(function in places for places in judges)
         return not is_judge and any(self.tree.names(word, function) for word in ("name", "id"))
 
     def _screens_names(self, check: Check) -> bool:
         if check.outcome.refuses_when is None or check.outcome.effect is Effect.REWRITES:
             return False
-        if check.outcome.is_by_default and not _is_outright(check):
-            return False  # As with a cache, some names are passed over and others may fail.
+        if check.is_by_doubtful_default:
+            return False
         is_list = check.admits and check.match is Match.MEMBER and self.kinds & _SCREENED
         return denies_dangers(check) or bool(is_list)

@@ -37,10 +37,7 @@ def _serves(tree: Tree, function: cst.FunctionDef, interpreter: cst.CSTNode, hop
         if tree.contains(interpreter, name) or interpreter in users:
             return True
         outermost = users[-1] if users else function
-        if (
-            hops > 1
-            and outermost is not function
-            and _serves(tree, outermost, interpreter, hops - 1)
-        ):
+        can_go_on = hops > 1 and outermost is not function
+        if can_go_on and _serves(tree, outermost, interpreter, hops - 1):
             return True
     return False

@@ -18,6 +18,8 @@ from execlint.syntax import nodes
 
 MAX_NESTING = 4
 MIN_CALLS = 3
+INERT = ("#", "pass")
+"""How a line starts that does nothing."""
 _CALL = re.compile(r"\w*\.\w+\(?|\w+\(")
 _IMPORT, _WORD = re.compile(r"\b(?:from|import)\b", re.IGNORECASE), re.compile("[A-Za-z]{2}")
 _CONSTANTS = {
@@ -95,6 +97,4 @@ def lists_harmful_calls(words: Collection[str]) -> bool:
 
 def removes(replacement: str | None) -> bool:
     """Whether to put this in place of some code takes that code out."""
-    return replacement is not None and (
-        not replacement.strip() or replacement.startswith(("#", "pass"))
-    )
+    return replacement is not None and (not replacement.strip() or replacement.startswith(INERT))
