@@ -97,7 +97,9 @@ def test_an_allowlist_shows_what_is_expected(check, id):
 
 def test_all_advice_is_one_or_two_sentences_that_follow_the_lead_in():
     fixtures = sorted((FIXTURES / "advice").glob("*.py"))
-    for finding in (one for fixture in fixtures for one in analysed(files_of(fixture))):
+    findings = [one for fixture in fixtures for one in analysed(files_of(fixture))]
+    assert findings
+    for finding in findings:
         advice = finding.remedy.advice
         assert advice[0].islower()
         assert advice.endswith(".")

@@ -117,6 +117,30 @@ CASES = {
         "json",
         "parse_json(text, ",
     ),
+    "json made Python, over lines and in other quotes": (
+        program(
+            """
+            return eval(
+                (text or "[]")
+                .replace("null", 'None')
+                .replace(
+                    "true", "True"
+                )
+            )
+            """,
+            "[null, true]",
+        ),
+        "json",
+        'parse_json((text or "[]"), ',
+    ),
+    "json tidied on an earlier line": (
+        program(
+            "nullable = text\ntext = nullable.replace('```json', '')\nreturn eval(text)",
+            "```json[1]",
+        ),
+        "json",
+        "parse_json(text, ",
+    ),
     "number": (program("return int(eval(text))", "2.5", "0x10"), "cast", "int(to_number(text, "),
     "flag": (program("return 1 if eval(text) else 0", "True", "False"), "cast", "to_bool(text, "),
     "attribute": (
@@ -395,6 +419,9 @@ OBSTACLES = {
     "return eval(text, {'date': other})[0]": "may use `date`",
     "name = other.read() or 'robot'\nreturn eval(name)": "may be a value",
     "run = eval\nreturn run(text)[0]": "through another name",
+    "return eval(re.sub('null', 'None', text))": "the call turns the JSON into Python",
+    "text = text.replace('null', 'None')\nreturn eval(text)": "an earlier line turns",
+    "return eval(text.replace('null', 'math.nan'))": "the call turns",
     "return eval(*text)[0]": "with a star",
     "return eval(text, other)[0]": "names in `other`",
     "return eval(text, other)": "`--remedy` says",
@@ -409,7 +436,7 @@ OBSTACLES = {
 @pytest.mark.parametrize(("body", "reason"), OBSTACLES.items())
 def test_what_is_in_the_way_is_named(body, reason):
     lines = body.replace("\n", "\n    ")
-    top = f"import jinja2, sqlite3, subprocess, sympy\n{TABLE}{ROBOT}"
+    top = f"import jinja2, re, sqlite3, subprocess, sympy\n{TABLE}{ROBOT}"
     source = f"{top}def use(text, other):\n    {lines}\n"
     finding = analysed({"a.py": source.encode()})[0]
     assert not finding.remedy.replaceable

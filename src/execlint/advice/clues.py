@@ -11,7 +11,7 @@ import libcst as cst
 
 from execlint.advice import vocabulary
 from execlint.advice.examples import MAX_EXAMPLE
-from execlint.advice.namespaces import Namespace
+from execlint.advice.namespaces import Namespace, is_builtin
 from execlint.advice.result_uses import Result, result_of
 from execlint.advice.screens import Screen, screens_of
 from execlint.advice.texts import Text
@@ -56,9 +56,14 @@ class Clues:
         self.text = Text(self.flow, exposure)
         self.namespace = Namespace(self.flow if self.origin is Origin.OWN else flow, self.sink)
         self.is_exec = self.sink.model.kind == "statements"
-        self.is_builtin = self.sink.model.kind == "expression" or self.is_exec
+        self.is_builtin = is_builtin(self.sink)
         self.library = self.sink.model.names[0].partition(".")[0] * ("." in self.sink.name)
         self.callee = self.sink.name.rpartition(".")[2]
+
+    @property
+    def is_discarded(self) -> bool:
+        """Whether the sink is a statement by itself."""
+        return isinstance(self.tree.parent(self.sink.node), cst.Expr)
 
     @cached_property
     def result(self) -> Result:

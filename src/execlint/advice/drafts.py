@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import builtins
-import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import count
@@ -11,22 +10,13 @@ from itertools import count
 import libcst as cst
 
 from execlint.advice.clues import Clues
+from execlint.advice.import_places import import_ends, top_of
 from execlint.catalog.remedies import remedies
 from execlint.finding import Edit, Fix, Replacement
-from execlint.flow.questions import Flow
 from execlint.flow.values import Alias, External
 from execlint.syntax import nodes
 from execlint.syntax.mask import comments
-from execlint.syntax.module import Module
-from execlint.syntax.outline import pieces
 from execlint.syntax.scopes import Binding
-
-_DOCSTRING = re.compile(r"""[\s(]*(?:[rRuU]?"\?*'[\s\\]*)+[\s)]*(?:;|\Z)""")
-_FUTURE = re.compile(r"from[\s\\]+__future__\b")
-_IMPORT = re.compile(r"(?:import|from)\b")
-_TOP_IMPORT = re.compile(r"^(?:import|from)\b(?:[^\n(\\]|\\\n|\([^)]*\))*\n", re.MULTILINE)
-_DEFINITION = re.compile(r"@|(?:async|def|class)\b")
-_STAYS_ON_TOP = re.compile(r"#!|coding[:=]")
 
 
 class Obstacle(Exception):
@@ -70,7 +60,7 @@ class Draft:
                 raise Obstacle("the call stands in an f-string; move it to a line of its own")
         self._edit(self._tree.start(node), self._tree.end(node), code)
         if self._imports:
-            self._import_line()
+            self._import_line()  # Raises if the import has no place.
         return self
 
     def insert_after(self, statement: cst.CSTNode, line: str) -> None:
@@ -132,12 +122,12 @@ class Draft:
 
     def _import_line(self) -> int:
         """Below the imports that come before the sink, some of which may need `sys.path` set."""
-        ends = self._flow.remembered(_import_ends, self._module)
-        count = bisect_right(ends, self._module.source.line_starts[self._edits[-1].line - 1])
-        return self._module.source.position(ends[count - 1] if count else self._top()[0]).line
+        ends = self._flow.remembered(import_ends, self._module)
+        above = bisect_right(ends, self._module.source.line_starts[self._edits[-1].line - 1])
+        return self._module.source.position(ends[above - 1] if above else self._top()[0]).line
 
     def _top(self) -> tuple[int, str]:
-        if top := self._flow.remembered(_top, self._module):
+        if top := self._flow.remembered(top_of, self._module):
             return top
         raise Obstacle("other code shares a line with the docstring or a __future__ import")
 
@@ -192,38 +182,3 @@ class Draft:
     def _edit(self, start: int, end: int, text: str) -> None:
         first, last = self._module.source.position(start), self._module.source.position(end)
         self._edits.append(Edit(first.line, first.column, last.line, last.column, text))
-
-
-def _import_ends(_: Flow, module: Module) -> list[int]:
-    return [one.end() for one in _TOP_IMPORT.finditer(module.code)]
-
-
-def _top(_: Flow, module: Module) -> tuple[int, str] | None:
-    """Where an import goes below all that has to open a file, and the blank lines after it."""
-    code, text, starts = module.code, module.source.text, module.source.line_starts
-    if (first := _first_statement(code)) is None:
-        return None
-    line = module.source.position(first).line - 1
-    if _IMPORT.match(code, first):
-        return starts[line], ""
-    # A comment on a statement stays with it; one that opens the file stays on top.
-    for above in range(line, 0, -1):
-        previous = slice(starts[above - 1], starts[above])
-        is_comment = text[previous].startswith("#") and code[previous].isspace()
-        if not is_comment or _STAYS_ON_TOP.search(text[previous]):
-            line = above
-            break
-    return starts[line], "\n\n" if _DEFINITION.match(code, first) else "\n"
-
-
-def _first_statement(code: str) -> int | None:
-    may_be_docstring = True
-    for piece in pieces(code, 0, len(code)):
-        if not (text := code[piece.start : piece.end].lstrip()):
-            continue
-        if not (_FUTURE.match(text) or (may_be_docstring and _DOCSTRING.match(text))):
-            return piece.end - len(text)
-        if ";" in text:
-            break
-        may_be_docstring = False
-    return None

@@ -7,30 +7,28 @@ import libcst as cst
 from execlint.advice.clues import Clues
 from execlint.advice.drafts import Draft, Obstacle
 from execlint.advice.namespaces import Entry, Kind, is_empty, is_unlistable, kind_of
-from execlint.advice.operands import bracketed, mapping, source_text, variables
-from execlint.advice.result_uses import Use, result_of
+from execlint.advice.narrows import NARROWS
+from execlint.advice.offered_names import mapping, variables
+from execlint.advice.operands import bracketed, source_text
+from execlint.advice.result_uses import AS_OBJECT, result_of
 from execlint.syntax import nodes
-
-_NARROWS = (
-    "the program gets 10 seconds, copies of plain data and only the listed functions;"
-    " it has no host files, network or packages, and only plain data comes back"
-)
-_LIVE = Use.CALLED | Use.OBJECT | Use.TABLE
+from execlint.syntax.tree import find
 
 
 def rewrite_isolated(draft: Draft, call: cst.Call) -> Draft:
     clues = draft.clues
     text = _program(draft, call.args[0].value)
-    if clues.is_exec and not isinstance(clues.tree.parent(call), cst.Expr):
+    if clues.is_exec and not clues.is_discarded:
         raise Obstacle("the call's value is used; it was always None, and would no longer be")
-    if clues.result.uses & _LIVE:
+    if clues.result.uses & AS_OBJECT:
         raise Obstacle("the result is used as an object, and only plain data comes back")
     if _is_half_of_a_run(clues):
         raise Obstacle("the program runs in two calls, and only data would last between them")
     scope, entries = _scope(draft)
     functions, read = _functions(clues, scope, entries), _read_afterwards(clues)
     wanted = "" if read is None or not scope else f"variables=[{', '.join(map(_quoted, read))}]"
-    return draft.replace(call, draft.call("run_in_scope", text, scope, functions, wanted), _NARROWS)
+    code = draft.call("run_in_scope", text, scope, functions, wanted)
+    return draft.replace(call, code, NARROWS["isolated"])
 
 
 def _program(draft: Draft, node: cst.BaseExpression) -> str:
@@ -47,8 +45,7 @@ def _functions(clues: Clues, scope: str, entries: list[Entry]) -> str:
     """The argument that lists the host's functions. Raises if an entry cannot cross."""
     listed = {}
     # The sandbox has builtins of its own.
-    copied = (one for one in entries if "builtins" not in clues.tree.text(one.value) or one.key)
-    is_computed = not all(one.key for one in copied)
+    is_computed = not all(one.key or _is_from_builtins(one.value) for one in entries)
     for entry in entries:
         kind, names = kind_of(clues.flow, entry.value), clues.flow.names(entry.value)
         label = entry.key or clues.tree.text(entry.value)
@@ -63,6 +60,10 @@ def _functions(clues: Clues, scope: str, entries: list[Entry]) -> str:
     if is_computed:
         return f"functions={{name: one for name, one in {scope}.items() if callable(one)}}"
     return f"functions={{{', '.join(listed.values())}}}" if listed else ""
+
+
+def _is_from_builtins(value: cst.BaseExpression) -> bool:
+    return any("builtins" in name.value for name in find(value, cst.Name))
 
 
 def _is_filled_in_place(clues: Clues, value: cst.BaseExpression) -> bool:
@@ -100,7 +101,8 @@ def _scope(draft: Draft) -> tuple[str, list[Entry]]:
     at_top = not isinstance(clues.scopes[0], cst.FunctionDef | cst.Lambda | cst.BaseComp)
     is_followed = bool(clues.module.code[tree.end(sink) :].strip())
     is_shared = (at_top and is_followed) or clues.beside("locals", "vars")
-    if (clues.is_exec and is_implicit and is_shared) or namespace.given[-1:] == wide[-1:] != []:
+    writes_module = bool(wide) and namespace.given[-1] is wide[-1]
+    if (clues.is_exec and is_implicit and is_shared) or writes_module:
         raise Obstacle("the program shares a module's or a function's variables; give it a dict")
     given = [one for one in namespace.offering if one not in wide and one not in own]
     entries = [one for one in namespace.entries if one.holder in given]
@@ -154,7 +156,7 @@ def _read_afterwards(clues: Clues) -> list[str] | None:
         is_private &= key is not None
         if read and key is not None:
             keys.append(key)
-            if result_of(clues.flow, read).uses & _LIVE:
+            if result_of(clues.flow, read).uses & AS_OBJECT:
                 raise Obstacle(f"`{key}` is used as an object, and only plain data comes back")
     return list(dict.fromkeys(keys)) if is_private else None
 

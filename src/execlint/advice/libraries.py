@@ -9,19 +9,13 @@ import libcst as cst
 from execlint.advice import vocabulary as known
 from execlint.advice.drafts import Draft, Obstacle
 from execlint.advice.namespaces import Kind, kind_of
-from execlint.advice.operands import LIKE_EVAL, fillings, mapping, variables
+from execlint.advice.narrows import NARROWS
+from execlint.advice.offered_names import mapping, variables
+from execlint.advice.operands import LIKE_EVAL, STARRED, fillings
 from execlint.advice.result_uses import Use
 from execlint.flow.templates import HOLE
 from execlint.syntax import nodes
 
-_NARROWS = {
-    "dataframe": "only comparisons, null tests and common .str tests are accepted",
-    "column": "one column is compared with one value, which is no longer turned into text",
-    "symbolic": "only numbers, symbols, operators and SymPy's common functions are accepted",
-    "arithmetic": "only single numbers are accepted, so no arrays",
-    "template": "a template sees only the JSON data that it is given, all of which must be defined,"
-    " and has no calls, macros or includes",
-}
 _ONE_TEST = re.compile(rf"""`?({HOLE}|[^\W\d]\w*)`? *([=!<>]=|[<>]) *(["']){HOLE}\3""")
 
 
@@ -30,7 +24,7 @@ def rewrite_library(draft: Draft, remedy: str) -> Draft:
     text = clues.text.given
     if call and text and not text.path and clues.tree.call_given(text.node) is call:
         if any(arg.star == "*" for arg in call.args):
-            raise Obstacle("the call's arguments are unpacked with a star")
+            raise Obstacle(STARRED)
         if remedy == "dataframe" and clues.callee == "query":
             return _query(draft, call, text.node, call)
         index = clues.tree.parent(clues.tree.parent(call))
@@ -75,7 +69,7 @@ def _query(draft: Draft, call: cst.Call, text: cst.BaseExpression, whole: cst.CS
         value = tree.text(filling[-1])
         value = f"({value})" if isinstance(filling[-1], cst.IfExp | cst.BooleanOperation) else value
         return draft.replace(
-            whole, f"{spelt}[{spelt}[{column}] {test[2]} {value}]", _NARROWS["column"]
+            whole, f"{spelt}[{spelt}[{column}] {test[2]} {value}]", NARROWS["column"]
         )
     given = [options["local_dict"]] if "local_dict" in options else []
     used = re.findall(r"@(\w+)", " ".join([clues.text.shape, *clues.text.samples]))
@@ -84,14 +78,14 @@ def _query(draft: Draft, call: cst.Call, text: cst.BaseExpression, whole: cst.CS
     names = [one for one in names if one in used or clues.home(one) is clues.scopes[0]]
     offered = mapping(clues, [] if given else names, given)
     code = draft.call("filter_rows", spelt, tree.text(text), offered, LIKE_EVAL)
-    return draft.replace(whole, code, _NARROWS["dataframe"])
+    return draft.replace(whole, code, NARROWS["dataframe"])
 
 
 def _formula(draft: Draft, call: cst.Call, text: cst.BaseExpression) -> Draft:
     clues, tree = draft.clues, draft.clues.tree
     if clues.sink.model.only_strings and clues.callee not in known.FORMULA_PARSERS:
         return draft.replace(
-            text, draft.call("parse_formula", tree.text(text)), _NARROWS["symbolic"]
+            text, draft.call("parse_formula", tree.text(text)), NARROWS["symbolic"]
         )
     if clues.callee not in known.FORMULA_PARSERS:
         raise Obstacle(f"{clues.sink.name} reads a syntax that the remedy does not")
@@ -106,7 +100,7 @@ def _formula(draft: Draft, call: cst.Call, text: cst.BaseExpression) -> Draft:
     keywords = [f"{name}={tree.text(value)}" for name, value in options.items()]
     keywords += ["convert_xor=False"] * is_python
     code = draft.call("parse_formula", tree.text(text), names, *keywords)
-    return draft.replace(call, code, _NARROWS["symbolic"])
+    return draft.replace(call, code, NARROWS["symbolic"])
 
 
 def _numbers(draft: Draft, call: cst.Call, text: cst.BaseExpression) -> Draft:
@@ -122,7 +116,7 @@ def _numbers(draft: Draft, call: cst.Call, text: cst.BaseExpression) -> Draft:
         raise Obstacle("the formula works on arrays, and the remedy takes single numbers")
     offered = mapping(clues, [one.value for one in names], given)
     code = draft.call("calculate", tree.text(text), offered, LIKE_EVAL)
-    return draft.replace(whole or call, code, _NARROWS["arithmetic"])
+    return draft.replace(whole or call, code, NARROWS["numexpr"])
 
 
 def _template(draft: Draft, call: cst.Call, text: cst.BaseExpression) -> Draft:
@@ -144,4 +138,4 @@ def _template(draft: Draft, call: cst.Call, text: cst.BaseExpression) -> Draft:
     is_whole = len(items) == 1 and items[0].startswith("**")
     names = items[0][2:] if is_whole else f"{{{', '.join(items)}}}" * bool(items)
     code = draft.call("render", tree.text(text), names, "html=True" * is_html)
-    return draft.replace(whole, code, _NARROWS["template"])
+    return draft.replace(whole, code, NARROWS["template"])

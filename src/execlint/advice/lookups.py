@@ -11,21 +11,17 @@ from execlint.advice import vocabulary
 from execlint.advice.clues import Clues
 from execlint.advice.drafts import Draft, Obstacle
 from execlint.advice.examples import parse_expression
-from execlint.advice.operands import LIKE_EVAL, check_visible, filled, fillings, mapping
+from execlint.advice.narrows import NARROWS
+from execlint.advice.offered_names import check_visible, mapping
+from execlint.advice.operands import BUILT_EARLIER, LIKE_EVAL, NO_VALUE, filled, fillings
 from execlint.advice.result_uses import Use
 from execlint.advice.screens import Screen
 from execlint.advice.shapes import Access, access_in
 from execlint.flow.templates import HOLE
 from execlint.syntax import nodes
 from execlint.syntax.tree import find, walk
+from execlint.syntax.words import word_set
 
-_NARROWS = {
-    "attribute": "only one attribute name is accepted, so no dots, calls or other code",
-    "item": "the text is only a key, so quotes and backslashes in it mean nothing",
-    "global": "only a name of this module is accepted, so no builtins, locals, dots or other code",
-    "module": "only one module's name is accepted (importing it still runs its code)",
-}
-_LISTED = "only one public name is accepted, so no builtins, modules, dots or other code"
 _PLAIN_CODE = re.compile(r"""[\w .,()\[\]=*'"-]*""")
 _MORE_THAN_A_NAME = "the text is more than a name; put its choices in a dict"
 
@@ -40,50 +36,53 @@ def rewrite_lookup(draft: Draft) -> Draft:
     if filling is None:
         # A template that was built earlier may have been built from variables that have changed.
         if clues.text.shape or clues.text.compiles:
-            raise Obstacle("the text is built in an earlier statement; write it in the call")
+            raise Obstacle(BUILT_EARLIER)
         if clues.text.is_assembled and not draft.remedy_id:
             raise Obstacle(_MORE_THAN_A_NAME)
         access, filling = Access("global", "", HOLE), [text]
-    elif (found := access_in(clues.text.shape)) is None or found.kind not in _NARROWS:
+    elif (found := access_in(clues.text.shape)) is None or found.kind == "index":
         raise Obstacle(_MORE_THAN_A_NAME)
     else:
         access = found
     if access.name.count(HOLE) != len(filling):
         raise Obstacle("values are pasted into the text beside the name; pass them as values")
-    is_statement = isinstance(clues.tree.parent(call), cst.Expr) and not call.lpar
-    if not is_statement if clues.is_exec else access.assigned or access.kind == "module":
-        raise Obstacle("the text is a statement, and the call stands where a value is needed")
+    is_statement = access.assigned or access.kind == "module"
+    is_misplaced = (not clues.is_discarded or call.lpar) if clues.is_exec else is_statement
+    if is_misplaced:
+        raise Obstacle(NO_VALUE)
     if clues.namespace.given and (access.holder or access.kind == "module" or access.rest[2:]):
         raise Obstacle("the text's fixed parts are looked up in a namespace of its own")
-    code = (_import if access.kind == "module" else _reach)(draft, access, filling)
-    return draft.replace(call, code, _LISTED if "look_up(" in code else _NARROWS[access.kind])
+    code, kind = (_import if access.kind == "module" else _reach)(draft, access, filling)
+    return draft.replace(call, code, NARROWS[kind])
 
 
-def _reach(draft: Draft, access: Access, filling: list[cst.BaseExpression]) -> str:
+def _reach(draft: Draft, access: Access, filling: list[cst.BaseExpression]) -> tuple[str, str]:
+    """The code, and its key in `NARROWS`."""
     clues, holder, rest = draft.clues, access.holder, access.rest
     _check_copied(clues, access)
     examples = [text for one in filling for text in clues.text.choices(one)]
     if access.kind == "item" and not access.assigned:
         key = filled(clues, access.name, filling, as_text=draft.builtin("str"))
-        return f"{holder}[{key}]{rest}"
+        return f"{holder}[{key}]{rest}", "item"
     seen = (text.strip() for one in filling for text in clues.flow.strings(one))
     if not all(re.fullmatch(r"\w*", text) for text in seen):
         raise Obstacle(_MORE_THAN_A_NAME)
     name = filled(clues, access.name, filling)
     if access.kind == "attribute" and access.assigned and not rest:
-        return f"{draft.builtin('setattr')}({holder}, {_trimmed(clues, name)}, {access.assigned})"
+        setter = draft.builtin("setattr")
+        return f"{setter}({holder}, {_trimmed(clues, name)}, {access.assigned})", "attribute"
     if access.assigned:
         raise Obstacle("the text sets a variable or an item by name; keep the values in a dict")
     is_private = any(one.startswith("_") for one in (access.name, *examples))
     if draft.remedy_id and not is_private:
         table = holder or _table(draft, access, examples)
-        return draft.call("look_up", name, table, LIKE_EVAL) + rest
+        return draft.call("look_up", name, table, LIKE_EVAL) + rest, "lookup"
     if access.kind == "attribute":
-        return f"{draft.builtin('getattr')}({holder}, {_trimmed(clues, name)}){rest}"
+        return f"{draft.builtin('getattr')}({holder}, {_trimmed(clues, name)}){rest}", "attribute"
     if clues.namespace.given or _locals_named(clues, access, examples):
         raise Obstacle("the name may be a local variable's")
     draft.raises("KeyError", instead_of="NameError")
-    return f"{draft.builtin('globals')}()[{_trimmed(clues, name)}]{rest}"
+    return f"{draft.builtin('globals')}()[{_trimmed(clues, name)}]{rest}", "global"
 
 
 def _trimmed(clues: Clues, name: str) -> str:
@@ -147,12 +146,10 @@ def _locals_named(clues: Clues, access: Access, examples: list[str]) -> bool:
         local = (one for scope in inner for one in walk(scope) if one is not scope)
         if any(isinstance(one, kinds) for one in local):
             return True
-        own = tree.qualified_name(clues.sink.node).split(".")
-        defined = re.findall(r"\b(?:class|def)\s+(\w+)", module.code)
-        candidates = examples or sorted({*defined} - {*own})
+        candidates = examples or _other_definition(clues)
     else:
         pattern = r"\w+".join(access.name.split(HOLE, 1)).replace(HOLE, "")
-        candidates = sorted(set(re.findall(rf"\b{pattern}\b", module.code)))
+        candidates = sorted(filter(re.compile(pattern).fullmatch, word_set(module.code)))
     is_bound = (scopes.bindings(scope, word) for scope in inner for word in candidates)
     if (examples or access.name != HOLE) and any(is_bound):
         return True
@@ -161,7 +158,18 @@ def _locals_named(clues: Clues, access: Access, examples: list[str]) -> bool:
     return False
 
 
-def _import(draft: Draft, access: Access, filling: list[cst.BaseExpression]) -> str:
+def _other_definition(clues: Clues) -> list[str]:
+    """The name of one function or class of the module that the sink does not stand in."""
+    tree, module, root = clues.tree, clues.module, clues.module.root
+    own = tree.qualified_name(clues.sink.node).split(".")
+    for word in (*module.top_names(), *tree.defined_words(root)):
+        bindings = () if word in own else clues.flow.scopes.bindings(root, word)
+        if any(isinstance(one.owner, cst.FunctionDef | cst.ClassDef) for one in bindings):
+            return [word]
+    return []
+
+
+def _import(draft: Draft, access: Access, filling: list[cst.BaseExpression]) -> tuple[str, str]:
     """`import_module` binds no name, so the old binding must be out of reach or spelt out."""
     clues = draft.clues
     is_kept = isinstance(clues.scopes[0], cst.Module | cst.ClassDef)
@@ -170,4 +178,4 @@ def _import(draft: Draft, access: Access, filling: list[cst.BaseExpression]) -> 
         raise Obstacle("the import binds a name that later code may read")
     name = _trimmed(clues, filled(clues, access.name, filling))
     code = f"{draft.imported('importlib', 'import_module')}({name})"
-    return f"{access.assigned} = {code}" if is_kept else code
+    return f"{access.assigned} = {code}" if is_kept else code, "module"

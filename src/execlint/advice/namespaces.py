@@ -13,7 +13,14 @@ from execlint.advice import vocabulary
 from execlint.checks.sinks import Sink
 from execlint.flow.questions import Flow
 from execlint.flow.selectors import ANY, Path
-from execlint.flow.values import External, Instance, ProjectClass, ProjectFunction, ProjectModule
+from execlint.flow.values import (
+    External,
+    Instance,
+    ProjectClass,
+    ProjectFunction,
+    ProjectModule,
+    Value,
+)
 from execlint.syntax import nodes
 from execlint.syntax.tree import find
 
@@ -39,7 +46,7 @@ class Entry(NamedTuple):
 class Namespace:
     def __init__(self, flow: Flow, sink: Sink) -> None:
         self._flow = flow
-        site = sink.site if sink.model.kind in ("expression", "statements") else None
+        site = sink.site if is_builtin(sink) else None
         arguments = site.argument(1, "globals") + site.argument(2, "locals") if site else []
         spelt = {flow.tree.compact(node): node for node, _ in arguments}
         self.given = [node for text, node in spelt.items() if text != "None"]
@@ -115,6 +122,11 @@ class Namespace:
         return None
 
 
+def is_builtin(sink: Sink) -> bool:
+    """Whether it is `eval` or `exec`, and no library's function."""
+    return sink.model.kind in ("expression", "statements")
+
+
 def written_items(node: cst.CSTNode) -> list[tuple[str, cst.BaseExpression]] | None:
     """Those of `{...}` or `dict(...)`. The key is empty where it is computed or unpacked."""
     if isinstance(node, cst.Call) and nodes.dotted(node.func) == "dict":
@@ -154,7 +166,7 @@ def kind_of(flow: Flow, node: cst.BaseExpression) -> Kind:
     return next((one for one in reversed(Kind) if one in kinds), Kind.DATA)
 
 
-def _kind(flow: Flow, node: cst.BaseExpression, value: object) -> Kind:
+def _kind(flow: Flow, node: cst.BaseExpression, value: Value) -> Kind:
     if isinstance(value, ProjectFunction):
         return Kind.DATA if nodes.is_property(value.node) else Kind.FUNCTION
     if isinstance(value, ProjectClass | Instance | ProjectModule):
@@ -163,9 +175,8 @@ def _kind(flow: Flow, node: cst.BaseExpression, value: object) -> Kind:
         return Kind.DATA
     last = value.name.rpartition(".")[2].removesuffix("()")
     is_class = last[:1].isupper() and not last.isupper()
-    if vocabulary.LIVE.match(value.name) or (
-        is_class and last.lower() not in vocabulary.PLAIN_TYPES
-    ):
+    is_plain = not is_class or last.lower() in vocabulary.PLAIN_TYPES
+    if not is_plain or vocabulary.LIVE.match(value.name):
         return Kind.LIVE
     if "(" in value.name or "[" in value.name or last.isupper() or last in vocabulary.CONSTANTS:
         return Kind.DATA

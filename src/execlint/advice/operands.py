@@ -1,25 +1,26 @@
-"""Spells the arguments of a rewritten call: the sink's real text, and the names that it may use."""
+"""Spells the text that a rewritten call is given: before `compile`, or without its fixed parts."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
 
 import libcst as cst
 
 from execlint.advice import vocabulary
 from execlint.advice.clues import Clues
 from execlint.advice.drafts import Draft, Obstacle
-from execlint.advice.namespaces import BUILTINS, written_items
 from execlint.advice.texts import is_compile
 from execlint.flow.selectors import Item
 from execlint.flow.templates import HOLE, holes, template
 from execlint.syntax import nodes
-from execlint.syntax.scopes import Binding
-from execlint.syntax.tree import Function, find
+from execlint.syntax.tree import find
 
 LIKE_EVAL = "like_eval=True"
 """With this a remedy raises what `eval` did, so every handler up the stack still fits."""
+
+STARRED = "the call's arguments are unpacked with a star"
+BUILT_EARLIER = "the text is built in an earlier statement; write it in the call"
+NO_VALUE = "the text is a statement, and the call stands where a value is needed"
 
 _PLAIN_PERCENT = re.compile(r"[^%]*(?:%s[^%]*)*")
 _PLAIN_BRACES = re.compile(r"[^{}]*(?:\{\w*\}[^{}]*)*")
@@ -31,7 +32,7 @@ def builtin_name(clues: Clues) -> cst.Name:
     """The `eval` or `exec` itself. An alias or a parameter may stand for something else too."""
     node, call = clues.sink.node, clues.sink.call
     if call and any(arg.star for arg in call.args):
-        raise Obstacle("the call's arguments are unpacked with a star")
+        raise Obstacle(STARRED)
     callee = call.func if call else node
     is_mapped = not call and nodes.called_name(node) in ("map", "apply")
     if is_mapped and isinstance(node, cst.Call):
@@ -146,91 +147,3 @@ def filled(clues: Clues, pattern: str, filling: list[cst.BaseExpression], as_tex
 def bracketed(node: cst.BaseExpression, text: str) -> str:
     is_atom = isinstance(node, cst.Name | cst.Attribute | cst.Subscript | cst.Call | cst.Dict)
     return text if is_atom else f"({text})"
-
-
-def check_visible(clues: Clues, name: str) -> None:
-    """`eval` does not see the variables of enclosing functions that its own does not mention."""
-    own, home = clues.scopes[0], clues.home(name)
-    is_outer = isinstance(home, Function | cst.BaseComp) and home is not own
-    if is_outer and not clues.tree.names(name, own):
-        raise Obstacle(f"`{name}` would be the enclosing function's, which eval does not see")
-
-
-def variables(clues: Clues, *, unread_only: bool = False) -> Iterator[cst.Name]:
-    """What a text without a namespace is there to use, each where it is bound.
-
-    That is what it is seen to name, and the function's variables that are sure to be set.
-    """
-    tree, scopes, sink = clues.tree, clues.flow.scopes, clues.sink.node
-    carriers = {nodes.dotted(one) for one in clues.text.nearby}
-    found: dict[str, Binding] = {}
-    for scope in clues.scopes[:-1] if unread_only else clues.scopes[:-1] or clues.scopes:
-        names = tree.inside(scope, cst.Name) if scope is tree.frame(sink) else find(scope, cst.Name)
-        for name in names:
-            binding = scopes.binding(name) if isinstance(name, cst.Name) else None
-            if not binding or scopes.scope(name) is not scope or not _is_set(clues, binding):
-                continue
-            if is_idle(clues, binding) or not unread_only:
-                found.setdefault(nodes.dotted(name), binding)
-        if isinstance(scope, Function | cst.ClassDef):
-            break
-    found = {name: one for name, one in found.items() if name not in carriers}
-    for word in clues.text.free_names:
-        if word not in found and (home := clues.home(word)):
-            bindings = scopes.bindings(home, word)
-            if home is clues.scopes[0] and not any(_is_set(clues, one, True) for one in bindings):
-                raise Obstacle(f"the text uses `{word}`, which may not be set at the call")
-            found[word] = bindings[-1]
-    return (one.target for one in found.values() if isinstance(one.target, cst.Name))
-
-
-def is_idle(clues: Clues, binding: Binding | None) -> bool:
-    """Whether it is a parameter that only the text can be using."""
-    if binding is None or not isinstance(binding.owner, cst.Param):
-        return False
-    is_self = clues.flow.classes.receiver_class(binding.owner)
-    return not is_self and not clues.flow.scopes.uses(binding)
-
-
-def _is_set(clues: Clues, binding: Binding, by_definition: bool = False) -> bool:
-    """Whether a binding has surely been made when the sink runs."""
-    tree, owner, sink = clues.tree, binding.owner, clues.sink.node
-    if isinstance(owner, cst.Param | cst.CompFor):
-        return isinstance(owner, cst.Param) or not tree.contains(owner.iter, sink)
-    statement, scopes = tree.statement(owner), clues.flow.scopes
-    if isinstance(statement, cst.For | cst.With):
-        return not isinstance(owner, cst.NamedExpr) and tree.contains(statement.body, sink)
-    others = scopes.bindings(scopes.scope(binding.target), nodes.dotted(binding.target))
-    is_deleted = any(isinstance(one.owner, cst.Del | cst.ExceptHandler) for one in others)
-    is_wanted = by_definition or isinstance(statement, cst.Assign | cst.AnnAssign)
-    return is_wanted and not is_deleted and clues.flow.control.dominates(statement, sink)
-
-
-def mapping(clues: Clues, names: Iterable[str], given: Iterable[cst.BaseExpression]) -> str:
-    """One mapping of some variables and namespaces, of which the later win; or nothing."""
-    items = [name if name[0] == "*" else f'"{name}": {name}' for name in names]
-    kept = [(node, _items(clues, node)) for node in given]
-    kept = [(node, inner) for node, inner in kept if inner]
-    if not items and len(kept) == 1 and BUILTINS not in clues.tree.text(kept[0][0]):
-        return clues.tree.text(kept[0][0])
-    items += (item for _, inner in kept for item in inner)
-    return f"{{{', '.join(items)}}}" if items else ""
-
-
-def _items(clues: Clues, node: cst.BaseExpression) -> list[str]:
-    """A namespace as the items of a display, without `__builtins__`."""
-    tree = clues.tree
-    if isinstance(node, cst.Dict):
-        keys = (nodes.string_value(getattr(one, "key", None)) for one in node.elements)
-        return [
-            f"{tree.text(one.key)}: {tree.text(one.value)}"
-            if isinstance(one, cst.DictElement)
-            else f"**{bracketed(one.value, tree.text(one.value))}"
-            for key, one in zip(keys, node.elements, strict=True)
-            if key != BUILTINS
-        ]
-    if written_items(node) == []:
-        return []
-    text = bracketed(node, tree.text(node))
-    may_be_none = any(map(nodes.is_constant, clues.flow.values(node)))
-    return [f"**({text} or {{}})" if may_be_none else f"**{text}"]

@@ -60,27 +60,28 @@ def purpose_of(clues: Clues) -> Purpose:
         purpose = _of_statements(clues)
     else:
         purpose = _widened(clues, _of_expression(clues)) if clues.is_builtin else _PROGRAM
-    is_program = purpose == _PROGRAM or (
-        not purpose.certainty and clues.words.place & known.DEBUGGING
-    )
+    is_debugger = not purpose.certainty and clues.words.place & known.DEBUGGING
+    is_program = purpose == _PROGRAM or is_debugger
     return Purpose("trusted") if is_program and _runs_in_process(clues) else purpose
 
 
 def _evident(remedy: str, condition: object = True, is_flag: bool = False) -> Purpose:
+    """Only likely, unless the condition holds."""
     return Purpose(remedy, Certainty.EVIDENT if condition else Certainty.LIKELY, is_flag)
 
 
 def _runs_in_process(clues: Clues) -> bool:
     """A plugin, console or debugger: its code is there to work on this process's objects."""
-    said, is_console = clues.words, clues.library in known.CONSOLES
+    said, namespace = clues.words, clues.namespace
+    is_console = clues.library in known.CONSOLES
     near = said.everywhere | said.place
     if clues.origin in _FROM_AGENT or near & known.FROM_STRANGERS:
         return False
     if not clues.is_builtin and not is_console:
         return False
-    if not clues.is_exec and clues.namespace.given and not clues.namespace.offering:
+    if not clues.is_exec and namespace.given and not namespace.offering:
         return False
-    fills_module = any(clues.namespace.is_module_wide(one, False) for one in clues.namespace.given)
+    fills_module = any(namespace.is_module_wide(one, own_too=False) for one in namespace.given)
     is_file = clues.sink.model.takes == "path" or clues.text.is_whole_file
     is_named = (said.text | said.function | said.place) & known.IN_PROCESS
     if clues.origin.severity is Severity.CRITICAL:
@@ -165,10 +166,10 @@ def _of_shape(clues: Clues, shape: str) -> Purpose | None:
             return Purpose("dataframe")
         is_open = access.kind == "attribute" and not access.rest and not access.assigned
         if is_open and Use.CALLED not in clues.result.uses:
-            is_dropped = isinstance(clues.tree.parent(clues.sink.node), cst.Expr)
             calls = [isinstance(one, ast.Call) for one in clues.text.examples]
             is_order = clues.origin in _FROM_AGENT or said.text & (known.CALL | known.ORDER)
-            if any(calls) or is_dropped or (not calls and is_order and not said.text & known.NAME):
+            is_whole_call = any(calls) if calls else is_order and not said.text & known.NAME
+            if is_whole_call or clues.is_discarded:
                 return Purpose("call")
     is_evident = remedy == "lookup" or is_bracketed(shape)
     return _evident(remedy, is_evident, shape.startswith("bool")) if remedy else None
@@ -191,7 +192,7 @@ def _by_type_test(clues: Clues) -> Purpose | None:
     is_checked = Use.CHECKED in clues.result.uses and not clues.result.uses & Use.OBJECT
     is_data = all(map(is_literal, clues.text.examples)) and not clues.screens & Screen.JSON
     if is_data and not is_checked and _is_fallback(clues):
-        return _data(clues, False)
+        return _data(clues, is_evident=False)
     return _data(clues) if is_checked and is_data else None
 
 
@@ -241,8 +242,7 @@ def _by_calls(clues: Clues) -> Purpose | None:
         is_offered = any(clues.home(one) or one in clues.namespace.names for one in roots)
         return Purpose("call") if is_offered and all(map(is_call, examples)) else None
     kinds = {kind_of(clues.flow, one.value) for one in clues.namespace.entries}
-    is_dropped = kinds and isinstance(clues.tree.parent(clues.sink.node), cst.Expr)
-    if said.text & known.CALL or is_dropped:
+    if said.text & known.CALL or (kinds and clues.is_discarded):
         return Purpose("call")
     is_tools = kinds == {Kind.FUNCTION} and not clues.namespace.names & known.MATHS
     is_own = all(clues.home(one.key) for one in clues.namespace.entries)
@@ -276,10 +276,8 @@ def _by_truth(clues: Clues) -> Purpose | None:
         is_spelt = examples and all(type(getattr(one, "value", None)) is bool for one in examples)
         if is_spelt or Screen.FLAG in clues.screens:
             return _evident("cast", is_flag=True)
-        is_named = said.value & known.FLAG
-        if (
-            is_named and (is_tested or not clues.result.uses)
-        ) or said.function & known.CASTING_TO_FLAG:
+        is_named = said.value & known.FLAG and (is_tested or not clues.result.uses)
+        if is_named or said.function & known.CASTING_TO_FLAG:
             return _evident("cast", clues.origin in _SETTINGS and is_tested, is_flag=True)
         if is_tested and clues.origin is Origin.ENVIRONMENT:
             return Purpose("cast", is_flag=True)
@@ -377,7 +375,7 @@ def _by_name_of_function(clues: Clues) -> Purpose | None:
     if said.text & known.NAME:
         return Purpose("lookup")
     if clues.beside(*known.PARSERS):
-        return _data(clues, False)
+        return _data(clues, is_evident=False)
     if clues.namespace.offering or not said.function & known.PARSING:
         return None
     if said.function & known.NUMBER:

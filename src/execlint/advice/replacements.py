@@ -3,55 +3,39 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 
 import libcst as cst
 
 from execlint.advice import vocabulary as known
 from execlint.advice.clues import Clues
 from execlint.advice.drafts import Draft, Obstacle
-from execlint.advice.examples import is_literal, object_attribute, parse_expression
+from execlint.advice.examples import is_json, is_literal, object_attribute, parse_expression
 from execlint.advice.isolation import rewrite_isolated
 from execlint.advice.libraries import rewrite_library
 from execlint.advice.lookups import rewrite_lookup
 from execlint.advice.namespaces import (
-    BUILTINS,
     Kind,
-    is_empty,
-    is_unlistable,
-    kind_of,
-    written_items,
 )
+from execlint.advice.narrows import NARROWS
+from execlint.advice.offered_names import check_visible, mapping, offered_names
 from execlint.advice.operands import (
+    BUILT_EARLIER,
     LIKE_EVAL,
+    NO_VALUE,
+    bracketed,
     builtin_name,
-    check_visible,
     filled,
     fillings,
-    is_idle,
-    mapping,
     source_text,
-    variables,
 )
 from execlint.advice.purposes import Purpose
 from execlint.advice.result_uses import Use
 from execlint.advice.screens import Screen
 from execlint.advice.shapes import access_in, split_assignment
-from execlint.advice.stdlib_rewrites import NARROWS
-from execlint.flow.selectors import Item
 from execlint.flow.templates import HOLE
 from execlint.syntax import nodes
 
-_NARROWS = NARROWS | {
-    "cast": "only one number is accepted, so no names or arithmetic",
-    "flag": "only a flag is accepted: true, false, yes, no, on, off, 1 or 0, in any letter case",
-    "arithmetic": "only numbers, operators, math and listed functions are accepted, so no strings",
-    "rule": "only plain data and listed functions are in reach, so no objects, lambdas or imports",
-    "call": "only one call is accepted, of a public name with literal arguments",
-    "symbolic": "only numbers, symbols, operators and SymPy's common functions are accepted",
-    "condition": "the text is now CEL, not Python: write && and ||, and mind that 7 / 2 is 3",
-    "parse": "only the syntax is checked, and nothing runs",
-}
 _ISOLATING = ("container", "gvisor", "microvm", "wasm", "monty")
 _PARSERS = {
     "literal": "parse_literal",
@@ -79,12 +63,12 @@ def rewrite_with_remedy(draft: Draft, purpose: Purpose) -> Draft:
     if call is None:
         if kind not in (*_PARSERS, "arithmetic", "rule") or clues.is_exec:
             raise Obstacle(f"{builtin.value} is handed on here, and called somewhere else")
-        # A handler of the caller's, such as argparse's, may name the function.
         function = _PARSERS.get(kind, "calculate" if kind == "arithmetic" else "evaluate_rule")
         name = draft.call(function).removesuffix("()")
+        # Unless a handler needs the old errors, it stays a function that argparse can name.
         if clues.handlers and kind != "rule":
             name = f"(lambda text: {name}(text, {LIKE_EVAL}))"
-        return draft.replace(clues.tree.reference(builtin), name, _NARROWS[kind])
+        return draft.replace(clues.tree.reference(builtin), name, NARROWS[kind])
     if remedy in _ISOLATING:
         return rewrite_isolated(draft, call)
     if remedy == "lookup":
@@ -94,12 +78,12 @@ def rewrite_with_remedy(draft: Draft, purpose: Purpose) -> Draft:
     if remedy == "parse":
         text = source_text(draft, call.args[0].value)
         code = f'{draft.builtin("compile")}({text}, "<string>", "exec")'
-        return draft.replace(call, code, _NARROWS[kind])
+        return draft.replace(call, code, NARROWS[kind])
     target, text = _assignment(draft, call)
     code = _data(draft, kind, text) if kind in _PARSERS else _EXPRESSIONS[kind](draft, text)
     is_implicit = kind in _EXPRESSIONS and not clues.namespace.given and not clues.text.shape
     unseen = "; of your variables, it sees only those that the call lists" * is_implicit
-    return draft.replace(call, target + code, _NARROWS[kind] + unseen)
+    return draft.replace(call, target + code, NARROWS[kind] + unseen)
 
 
 def rewrite_with_evaluator(draft: Draft, evaluator: str) -> Draft:
@@ -107,7 +91,7 @@ def rewrite_with_evaluator(draft: Draft, evaluator: str) -> Draft:
     if clues.is_exec or not clues.is_builtin or not module or not (call := clues.sink.call):
         raise Obstacle(f"only a direct call of eval is rewritten to {evaluator}")
     builtin_name(clues)
-    if _names(draft):
+    if offered_names(draft):
         raise Obstacle(f"the text uses names, and how {evaluator} takes them is not known")
     code = f"{draft.imported(module, function, is_standard=False)}"
     code += f"({source_text(draft, call.args[0].value)})"
@@ -123,8 +107,8 @@ def _assignment(draft: Draft, call: cst.Call) -> tuple[str, str]:
     filling, scope = fillings(clues, text), clues.namespace.given[-1:]
     if not filling or value != HOLE or not target.isidentifier():
         raise Obstacle("the text is a program, and this remedy takes one expression")
-    if not isinstance(clues.tree.parent(call), cst.Expr) or call.lpar:
-        raise Obstacle("the text is a statement, and the call stands where a value is needed")
+    if not clues.is_discarded or call.lpar:
+        raise Obstacle(NO_VALUE)
     if scope and nodes.dotted(scope[0]):
         target = f'{nodes.dotted(scope[0])}["{target}"]'
     elif scope or not isinstance(clues.scopes[0], cst.Module):
@@ -148,61 +132,33 @@ def _data(draft: Draft, kind: str, text: str) -> str:
     if clues.result.uses & (Use.CALLED | Use.OBJECT):
         raise Obstacle("the result is used as an object, which no literal gives")
     if kind == "json" and clues.screens & Screen.JSON:
-        text = _JSON_TO_PYTHON.sub("", text)
-        calls = (one for one in clues.text.calls("replace", "sub"))
-        earlier = (one for one in calls if not clues.tree.contains(clues.sink.node, one))
-        if any(re.search("null|true|false", clues.tree.text(one)) for one in earlier):
-            raise Obstacle("an earlier line turns the JSON into Python; drop that first")
+        text = _as_json(clues, text)
     return draft.call(_PARSERS[kind], text, LIKE_EVAL)
 
 
-_JSON_TO_PYTHON = re.compile(
-    r"""\.replace\((["'])(?:null|true|false)\1, *\1(?:None|True|False)\1\)"""
-)
+def _as_json(clues: Clues, text: str) -> str:
+    """The sink's text without the calls that turn JSON's constants into Python's."""
+    tree = clues.tree
+    # Of a chain, the outer calls go first, while their code is still as it was written.
+    for call in sorted(clues.text.calls("replace", "sub"), key=tree.end, reverse=True):
+        given = [nodes.string_value(one.value) for one in call.args]
+        is_inside, raw = tree.contains(clues.sink.node, call), nodes.receiver(call)
+        is_plain = any(given == [old, new] for old, new in known.JSON_TO_PYTHON.items())
+        if is_inside and is_plain and raw:
+            text = text.replace(tree.text(call), bracketed(raw, tree.text(raw)))
+        elif _writes_python(given):
+            where = "the call" if is_inside else "an earlier line"
+            raise Obstacle(f"{where} turns the JSON into Python; drop that first")
+    return text
 
 
-def _names(draft: Draft, takes: Collection[Kind] = (Kind.DATA, Kind.FUNCTION)) -> str:
-    """The text's namespace as one mapping. Whatever is callable in it becomes a listed function."""
-    clues = draft.clues
-    namespace, flow, named = clues.namespace, clues.flow, clues.text.free_names
-    scopes = [one for one in namespace.given if _is_own_scope(one)]
-    given = [one for one in namespace.offering if one not in scopes]
-    for node in given:
-        if namespace.is_module_wide(node):
-            raise Obstacle(f"`{clues.tree.text(node)}` offers a whole module; list what is needed")
-    values = [(key or clues.tree.text(value), value) for key, value, _ in namespace.entries]
-    for node in namespace.given:
-        values += ((key, value) for key, value, _ in namespace.entries_in(node, (Item(BUILTINS),)))
-        listed = [value for key, value in written_items(node) or () if key == BUILTINS]
-        given[:0] = [one for one in listed if not is_empty(one) and _is_table(clues, one)]
-    implicit = []
-    if scopes or not namespace.given:
-        if any(nodes.dotted(one.module) == "math" for one in clues.module.star_imports()):
-            implicit.append(f"**{draft.imported('math', '__dict__')}")
-        sees_locals = not scopes or any(nodes.called_name(one) != "globals" for one in scopes)
-        for name in variables(clues):
-            # With no example to go by, a parameter that nothing else reads is there for the text.
-            is_meant = not clues.text.examples and is_idle(clues, flow.scopes.binding(name))
-            is_usable = (is_meant or kind_of(flow, name) in takes) and sees_locals and not given
-            if name.value in named or is_usable:
-                implicit.append(name.value)
-                values.append((name.value, name))
-    for key, value in values:
-        if is_unlistable(flow, value):
-            raise Obstacle(f"the text is offered `{key}`, through which it could still run code")
-        if (kind := kind_of(flow, value)) not in takes and flow.names(value) != ["math"]:
-            raise Obstacle(f"`{key}` is {kind.value}, and the remedy takes only data and functions")
-    return mapping(clues, implicit, given)
-
-
-def _is_own_scope(node: cst.BaseExpression) -> bool:
-    return nodes.called_name(node) in known.WHOLE_SCOPES and not getattr(node, "args", ())
-
-
-def _is_table(clues: Clues, builtins: cst.BaseExpression) -> bool:
-    """Whether it is a dict of chosen builtins, and not the real ones."""
-    made = clues.flow.values(builtins)
-    return bool(made) and all(isinstance(one, cst.Dict | cst.DictComp) for one in made)
+def _writes_python(given: list[str | None]) -> bool:
+    """By the arguments of `replace` or `sub`, with None for each that is no literal."""
+    texts = [one for one in given if one is not None]
+    old, new = texts[:2] if len(texts) > 1 else ["".join(texts)] * 2
+    takes_json = any(word in old for word in known.JSON_CONSTANTS)
+    gives_python = any(word in new for word in known.JSON_TO_PYTHON.values())
+    return gives_python or (takes_json and not (len(texts) > 1 and is_json(new)))
 
 
 def _evaluated(function: str, *keywords: str) -> Callable[[Draft, str], str]:
@@ -213,13 +169,10 @@ def _evaluated(function: str, *keywords: str) -> Callable[[Draft, str], str]:
         if attribute := object_attribute(clues.text.examples):
             raise Obstacle(f"the text reads `{attribute}`, an attribute that plain data lacks")
         is_unseen = clues.namespace.offering and not clues.text.examples
-        if (
-            Screen.ATTRIBUTES in clues.screens
-            and is_unseen
-            and not clues.namespace.names & known.MATHS
-        ):
+        may_be_live = is_unseen and Screen.ATTRIBUTES in clues.screens
+        if may_be_live and not clues.namespace.names & known.MATHS:
             raise Obstacle("its guard admits attributes, so the namespace may hold live objects")
-        return draft.call(function, text, _names(draft), *keywords)
+        return draft.call(function, text, offered_names(draft), *keywords)
 
     return rewrite
 
@@ -227,7 +180,7 @@ def _evaluated(function: str, *keywords: str) -> Callable[[Draft, str], str]:
 def _symbolic(draft: Draft, text: str) -> str:
     if not draft.clues.namespace.given:
         raise Obstacle("the text uses this module's names; pass its symbols in a dict")
-    return draft.call("parse_formula", text, _names(draft, list(Kind)), "convert_xor=False")
+    return draft.call("parse_formula", text, offered_names(draft, list(Kind)), "convert_xor=False")
 
 
 def _call(draft: Draft, text: str) -> str:
@@ -245,9 +198,9 @@ def _call(draft: Draft, text: str) -> str:
             names = mapping(clues, arguments, [])
             return draft.call("call_listed", filled(clues, pattern, filling), access.holder, names)
     if access and "." in access.holder:
-        raise Obstacle("the text is built in an earlier statement; write it in the call")
+        raise Obstacle(BUILT_EARLIER)
     if clues.namespace.given:
-        table = _names(draft, list(Kind))
+        table = offered_names(draft, list(Kind))
     else:
         table = mapping(clues, filter(clues.home, clues.text.free_names), [])
     if not table:

@@ -39,6 +39,8 @@ class Use(Flag):
     """It is tested for being a list or a dict."""
 
 
+AS_OBJECT = Use.CALLED | Use.OBJECT | Use.TABLE
+"""The uses that plain data will not do for."""
 _BY_TAKER = {
     name: use
     for names, use in (
@@ -178,6 +180,7 @@ def _by_type(annotation: cst.BaseExpression | None) -> Use:
     elif isinstance(annotation, cst.Tuple):
         sides = [one.value for one in annotation.elements]
     else:
-        return _BY_TAKER.get(nodes.last_name(annotation).lower().replace("any", ""), Use.NONE)
+        name = nodes.last_name(annotation).lower()
+        return Use.NONE if name == "any" else _BY_TAKER.get(name, Use.NONE)  # `Any` is not `any()`.
     kinds = {_by_type(side) for side in sides if not nodes.is_constant(side, "None")}
     return kinds.pop() if len(kinds) == 1 else Use.NONE

@@ -11,19 +11,14 @@ from execlint.advice.clues import Clues
 from execlint.advice.drafts import Draft, Obstacle
 from execlint.advice.examples import is_literal
 from execlint.advice.lookups import rewrite_lookup
+from execlint.advice.narrows import NARROWS
 from execlint.advice.operands import builtin_name
 from execlint.advice.purposes import Purpose
-from execlint.advice.result_uses import Use
+from execlint.advice.result_uses import AS_OBJECT
 from execlint.advice.screens import Screen
 from execlint.advice.shapes import is_bracketed
 from execlint.syntax import nodes
 
-NARROWS = {
-    "literal": "only Python literals are accepted, so no names, calls or arithmetic",
-    "json": "only JSON is accepted, so no single quotes, tuples or None",
-    "int": "only a decimal integer is accepted, so no fractions, prefixes or arithmetic",
-    "float": "only one number is accepted, so no names or arithmetic (float does read nan and inf)",
-}
 _BEYOND_LITERALS = Screen.ARITHMETIC | Screen.COMPARISON | Screen.TREE
 
 
@@ -38,12 +33,12 @@ def rewrite_with_builtins(draft: Draft, purpose: Purpose) -> Draft:
         if clues.screens & Screen.JSON:
             raise Obstacle("the text is turned from JSON into Python on its way")
         draft.raises("ValueError", instead_of="SyntaxError")
-        return _parse(draft, builtin, draft.imported("json", "loads"), "json")
+        return _with_parser(draft, builtin, draft.imported("json", "loads"), "json")
     if cast := _cast(draft):
         return cast
     if clues.text.may_be_bytes:
         raise Obstacle("the text may be bytes")
-    return _parse(draft, builtin, draft.imported("ast", "literal_eval"), "literal")
+    return _with_parser(draft, builtin, draft.imported("ast", "literal_eval"), "literal")
 
 
 def _expects_expressions(clues: Clues, is_json: bool) -> bool:
@@ -52,7 +47,7 @@ def _expects_expressions(clues: Clues, is_json: bool) -> bool:
     return bool(
         (not is_json and (clues.namespace.offering or not all(map(is_literal, text.examples))))
         or clues.screens & _BEYOND_LITERALS
-        or clues.result.uses & (Use.CALLED | Use.OBJECT | Use.TABLE)
+        or clues.result.uses & AS_OBJECT
         or text.compiles
         or (text.is_assembled and not is_bracketed(text.shape))
         or said.everywhere & (known.CALCULATOR | known.EXPRESSION)
@@ -84,7 +79,7 @@ def _cast(draft: Draft) -> Draft | None:
     return draft
 
 
-def _parse(draft: Draft, builtin: cst.Name, parser: str, kind: str) -> Draft:
+def _with_parser(draft: Draft, builtin: cst.Name, parser: str, kind: str) -> Draft:
     tree, call = draft.clues.tree, draft.clues.sink.call
     draft.raises("ValueError", instead_of="NameError")
     code = f"{parser}({tree.text(call.args[0].value)})" if call else parser

@@ -24,6 +24,8 @@ from execlint.syntax.tree import find
 MAX_SAMPLE = 2000
 MAX_SAMPLES = 50
 MAX_CLEAN_UPS = 6
+MAX_REPLACEMENT = 5
+"""Longer ones, in a chain, could make a sample huge."""
 _FILLER = "_hole_"
 
 
@@ -35,12 +37,10 @@ class Text:
 
     def _source(self, given: Given) -> Given:
         frame = self._tree.frame(given.node)
-        for _ in range(len(vocabulary.COMPILERS)):
+        for _ in vocabulary.COMPILERS:  # At most `compile(parse(text))`.
             call = self._only_value(given)
-            if (
-                not isinstance(call, cst.Call)
-                or nodes.called_name(call) not in vocabulary.COMPILERS
-            ):
+            is_compiled = nodes.called_name(call) in vocabulary.COMPILERS
+            if not is_compiled or not isinstance(call, cst.Call):
                 break
             source = nodes.argument(call, 0, "source")
             if source is None or self._tree.frame(source) is not frame:
@@ -181,7 +181,7 @@ class Text:
                         yield from texts
                     case "replace", [str(old), _] if old in vocabulary.JSON_CONSTANTS:
                         yield from texts
-                    case "replace", [str(old), str(new)] if len(new) < MAX_CLEAN_UPS:
+                    case "replace", [str(old), str(new)] if len(new) <= MAX_REPLACEMENT:
                         yield from (one[:MAX_SAMPLE].replace(old, new) for one in texts)
 
     def choices(self, node: cst.BaseExpression) -> list[str]:
