@@ -53,12 +53,8 @@ class Analyser:
     def outcome(self, path: str) -> Outcome:
         """Never raises. Call it on a deep stack."""
         project = self._project
-        # An answer that met a broken statement would not say so a second time.
-        if (
-            project.tree.failures
-            or len(project.tree) > MAX_NODES_KEPT
-            or len(project) > MAX_MODULES_KEPT
-        ):
+        project.forget_failures()
+        if len(project.tree) > MAX_NODES_KEPT or len(project) > MAX_MODULES_KEPT:
             self._start_afresh(project.index)
             del project
             gc.collect()

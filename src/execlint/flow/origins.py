@@ -239,6 +239,7 @@ class _Tracer:
             self._end(_from(ref, model), Origin(model.origin), model.label)
             if model.origin not in (Origin.DATABASE, Origin.UNKNOWN):
                 return []
+        self.found.usages.setdefault(function, flow.usage(function))
         given = [*(flow.sources(ref) or ()), *entries.injected(flow, ref, parameter)]
         return given or self._end(ref, Origin.OWN)
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import libcst as cst
 
 from execlint.finding import Certainty, Origin
+from execlint.flow.callers import Usage
 from execlint.flow.ref import Mode, Ref
 from execlint.flow.search import search
 
@@ -35,6 +36,8 @@ class Trace:
     """The calls by which the text enters an in-process sandbox, with its name."""
     edges: dict[Ref | None, list[Ref]] = field(default_factory=dict)
     """What each step is made from. `None` leads to the first steps."""
+    usages: dict[cst.CSTNode, Usage] = field(default_factory=dict)
+    """Of each function whose callers were asked for the text."""
     loads_file: bool = False
     generates: bool = False
 

@@ -38,6 +38,14 @@ class Project:
         """Forget every parsed statement and every answer, and keep the text."""
         self.tree, self.store, self._modules = Tree(self._whole_files), Store(), {}
 
+    def forget_failures(self) -> None:
+        """An answer that met a broken statement would not say so a second time."""
+        if broken := {(FILE, path) for path, _ in self.tree.failures}:
+            self.store.forget(broken.__contains__)
+            for _, path in broken:
+                self._modules.pop(path, None)
+            self.tree.failures.clear()
+
     def set_file(self, path: str, source: Source | SourceError | None) -> set[Fact]:
         """Take a file's new text, or its removal. Returns the facts that no longer hold."""
         text = searchable(source.text) if isinstance(source, Source) else ""

@@ -17,7 +17,6 @@ from execlint.checks.isolation.consent import is_opt_in
 from execlint.checks.isolation.isolation_finding import isolation_finding
 from execlint.checks.isolation.sandbox_use import SANDBOXES, Sandboxes
 from execlint.finding import Finding, Origin
-from execlint.flow.callers import UNFINISHED
 from execlint.flow.commands import commands
 from execlint.flow.questions import Flow
 from execlint.syntax import nodes
@@ -78,8 +77,6 @@ class _Search:
         self.flow, self.tree, self.exposure = flow, flow.tree, exposure
         self.sandboxes = Sandboxes(flow)
         self._conditions = cache(lambda place: list(flow.control.conditions(place)))
-        steps = exposure.trace.steps
-        self.carriers = {self.tree.frame(one.node) for one in steps if type(one.node) is cst.Param}
 
     def run(self) -> _Fork | None:
         sink = self.exposure.sink
@@ -105,15 +102,18 @@ class _Search:
             return
         word = function.name.value
         is_near = depth <= _NEAR_CALLS
-        is_searched = function in self.carriers or (is_near and self.sandboxes.may_be_in(function))
-        usage = self.flow.usage(function) if is_searched else UNFINISHED
+        usage = self.exposure.trace.usages.get(function)
+        if usage is None:
+            if not (is_near and self.sandboxes.may_be_in(function)):
+                return
+            usage = self.flow.usage(function)
         for site in (one for one in usage.calls if not one.doubt):
             route = usage.routes.get(site.node)
             yield site.node
             if route and nodes.called_name(site.node) != word:
                 yield from (one.node for one in route.trail() if nodes.last_name(one.node) == word)
         owner = self.tree.class_of(function)
-        if owner and is_near and is_searched and self._is_used_near_sandbox(owner):
+        if owner and is_near and self._is_used_near_sandbox(owner):
             yield from (site.node for site in self.flow.callers(owner))
 
     def _is_used_near_sandbox(self, owner: cst.ClassDef) -> bool:

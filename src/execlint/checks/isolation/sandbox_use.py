@@ -101,10 +101,11 @@ class Sandboxes:
         )
 
     def confines(self, command: Command) -> bool:
+        flow = self.flow.in_file
         jailed = launched(
-            command, lambda word: any(map(JAIL.fullmatch, filled(self.flow, word.template)))
+            command, lambda word: any(map(JAIL.fullmatch, filled(flow, word.template)))
         )
-        return bool(jailed or engine_words(self.flow, command))
+        return bool(jailed or engine_words(flow, command))
 
     def _commands(self, node: cst.CSTNode) -> list[Command]:
         if isinstance(node, cst.List | cst.Tuple):
