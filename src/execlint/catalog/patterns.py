@@ -27,11 +27,13 @@ class Patterns:
         self._plain = {parts[0] for parts in split if len(parts) == 1}
         self._starred = [(parts[0], parts[1:-1], parts[-1]) for parts in split if len(parts) > 1]
         self._starts = tuple({start for start, _, _ in self._starred})
+        self._ends = tuple({end for _, _, end in self._starred})
 
     def match(self, name: str) -> bool:
         if name in self._plain:
             return True
-        return name.startswith(self._starts) and any(
+        is_near = name.endswith(self._ends) and name.startswith(self._starts)
+        return is_near and any(
             name.endswith(end)
             and name.startswith(start)
             and _lie_in_order(middle, name, len(start), len(name) - len(end))

@@ -85,7 +85,7 @@ def references(flow: Flow, module: Module, watched: Watched) -> Iterator[cst.CST
     tree, scopes = flow.tree, flow.scopes
     words = watched.words
     for word in words:
-        for name in module.names(word, worth=lambda _, at: watched.admits(module.code, word, at)):  # noqa: B023
+        for name in module.names(word, prefilter=watched.admits):
             parent, reference = tree.parent(name), tree.reference(name)
             if word not in (watched.bare if reference is name else watched.dotted):
                 continue

@@ -10,8 +10,8 @@ import libcst as cst
 from execlint.flow.readers import Role
 from execlint.flow.values import Alias, External, ProjectClass, Value
 from execlint.syntax import nodes
-from execlint.syntax.module import Worth
-from execlint.syntax.prefilters import is_stored_attribute
+from execlint.syntax.module import Prefilter
+from execlint.syntax.prefilters import is_annotated, is_stored_attribute
 from execlint.syntax.scopes import Binding
 from execlint.syntax.tree import Function
 
@@ -47,7 +47,7 @@ class Classes:
 
     def _outside_bases(self, definition: cst.ClassDef) -> list[External | Alias]:
         bases = (base for one in self.lineage(definition) for base in self._bases(one))
-        return [base for base in bases if isinstance(base, External | Alias)]
+        return [base for base in bases if isinstance(base, (External, Alias))]
 
     def subclasses(self, definition: cst.ClassDef) -> list[cst.ClassDef]:
         """Direct or not. A list longer than `MAX_SUBCLASSES` has been cut short."""
@@ -107,17 +107,14 @@ class Classes:
         return self.store.query(self.flow.near.classes._stores, (definition, name), [])
 
     def _stores(self, definition: cst.ClassDef, name: str) -> list[Binding]:
-        code = self.tree.module(definition).code
-        targets = self.on_self(
-            definition, name, lambda _, at: is_stored_attribute(code, at, at + len(name))
-        )
+        targets = self.on_self(definition, name, is_stored_attribute)
         return [binding for target in targets if (binding := self.scopes.binding(target))]
 
     def on_self(
-        self, definition: cst.ClassDef, name: str, worth: Worth | None = None
+        self, definition: cst.ClassDef, name: str, prefilter: Prefilter | None = None
     ) -> list[cst.Attribute]:
         """Every `self.name` in a class."""
-        references = map(self.tree.reference, self.tree.names(name, definition, worth))
+        references = map(self.tree.reference, self.tree.names(name, definition, prefilter))
         return [
             one
             for one in references
@@ -137,7 +134,7 @@ class Classes:
         """The annotations of a field, as in a dataclass."""
         found = []
         for one in self.lineage(definition):
-            for target in self.tree.names(name, one, lambda piece, _: piece.keyword != "def"):
+            for target in self.tree.names(name, one, is_annotated):
                 line = self.tree.parent(target)
                 is_field = isinstance(line, cst.AnnAssign) and line.target is target
                 if is_field and self.scopes.scope(line) is one:

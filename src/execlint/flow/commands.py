@@ -271,7 +271,7 @@ class _Reader:
 
     def _earlier_uses(self, holder: cst.CSTNode, made: cst.CSTNode) -> list[cst.BaseExpression]:
         """The mentions of a variable between the making of its value and this one."""
-        if not isinstance(holder, cst.Name | cst.Attribute):
+        if not isinstance(holder, (cst.Name, cst.Attribute)):
             return []
         tree, frame = self.tree, self.tree.frame(holder)
         since = tree.end(made) if tree.frame(made) is frame and made is not holder else 0
@@ -295,12 +295,12 @@ class _Reader:
         ]
 
     def _made(self, node: cst.CSTNode, depth: int) -> list[Command] | None:
-        if isinstance(node, cst.List | cst.Tuple):
+        if isinstance(node, (cst.List, cst.Tuple)):
             starred = [(one.value, isinstance(one, cst.StarredElement)) for one in node.elements]
             return self.joined(starred, depth)
         if isinstance(node, cst.Param):
             return self._arguments(node, depth)
-        if isinstance(node, cst.ListComp | cst.GeneratorExp):
+        if isinstance(node, (cst.ListComp, cst.GeneratorExp)):
             return self._generated(node, depth)
         if isinstance(node, cst.BinaryOperation) and not _holds_text(node):
             return self.joined([(node.left, True), (node.right, True)], depth)
@@ -323,7 +323,7 @@ class _Reader:
     def _generated(self, node: cst.ListComp | cst.GeneratorExp, depth: int) -> list[Command]:
         """One round of the loop, where it is seen to make options; else what it runs over."""
         inner = node.for_in.inner_for_in
-        if inner and isinstance(inner.iter, cst.List | cst.Tuple):
+        if inner and isinstance(inner.iter, (cst.List, cst.Tuple)):
             return self.sequence(Given(inner.iter), depth + 1)
         if nodes.called_name(node.elt) in ("str", "quote"):
             return self.sequence(Given(node.for_in.iter), depth + 1)

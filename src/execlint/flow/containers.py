@@ -70,8 +70,8 @@ def operands(ref: Ref, node: cst.BinaryOperation) -> list[Ref] | None:
     """The containers that a sum, union or product has its items from."""
     if not ref.path or isinstance(ref.path[0], Field):
         return None
-    if isinstance(node.operator, cst.Subtract | cst.BitAnd):
+    if isinstance(node.operator, (cst.Subtract, cst.BitAnd)):
         return [ref.to(node.left)]
-    if isinstance(node.operator, cst.Add | cst.BitOr | cst.Multiply):
+    if isinstance(node.operator, (cst.Add, cst.BitOr, cst.Multiply)):
         return [ref.to(one, unplaced(ref.path)) for one in (node.left, node.right)]
     return None

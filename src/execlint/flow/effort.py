@@ -64,7 +64,7 @@ class Effort:
             is_wanted = self._allowance is not FOR_MORE_SOURCES
             return is_wanted and self._steps_aside <= MAX_STEPS_ASIDE
         self._steps += 1
-        self._visits[ref.node] += not isinstance(ref.node, cst.ClassDef | cst.Module | cst.Param)
+        self._visits[ref.node] += not isinstance(ref.node, (cst.ClassDef, cst.Module, cst.Param))
         return (
             self._steps <= self._allowance.steps
             and self._visits[ref.node] <= self._allowance.visits

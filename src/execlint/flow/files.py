@@ -158,7 +158,7 @@ def _same_path(flow: Flow, made: cst.CSTNode) -> list[cst.BaseExpression]:
     if text is None:
         is_built = isinstance(
             made,
-            cst.Call | cst.BinaryOperation | cst.FormattedString | cst.Attribute | cst.Subscript,
+            (cst.Call, cst.BinaryOperation, cst.FormattedString, cst.Attribute, cst.Subscript),
         )
         within = tree.enclosing(made, cst.ClassDef) or tree.frame(made)
         alike = tree.spelt_like(made, within) if is_built else []
@@ -168,7 +168,11 @@ def _same_path(flow: Flow, made: cst.CSTNode) -> list[cst.BaseExpression]:
             if tree.frame(one) is tree.frame(made) or not _has_locals(flow, one)
         ]
     stem = re.search(r"\w+", basename(text))
-    others = flow.project.mentioning(home.path, stem[0]) if stem and flow.crosses_files else []
+    others = (
+        flow.project.mentioning(home.path, stem[0], MAX_RARE_MODULES + 1)
+        if stem and flow.crosses_files
+        else []
+    )
     modules = dict.fromkeys([home, *others * (len(others) <= MAX_RARE_MODULES)])
     literals = (one for module in modules if text for one in tree.literals(text, module.root))
     return [one for one in literals if one is not made and nodes.string_value(one) == text]
@@ -223,7 +227,7 @@ def _inputs(node: cst.CSTNode) -> list[nodes.Part]:
         return [inner]
     if isinstance(node, cst.BinaryOperation) and isinstance(node.operator, cst.Modulo):
         return [node.left]
-    if isinstance(node, cst.FormattedString | cst.BinaryOperation):
+    if isinstance(node, (cst.FormattedString, cst.BinaryOperation)):
         return [one for one in nodes.string_parts(node) if one is not node]
     if not isinstance(node, cst.Call):
         return []
@@ -272,7 +276,7 @@ def _path_parts(node: cst.CSTNode) -> list[nodes.Part]:
     """The folder that a path is built on, and what follows it."""
     if isinstance(node, cst.BinaryOperation) and isinstance(node.operator, cst.Divide):
         return [node.left, node.right]
-    if isinstance(node, cst.FormattedString | cst.BinaryOperation):
+    if isinstance(node, (cst.FormattedString, cst.BinaryOperation)):
         parts = nodes.string_parts(node)
         return parts if len(parts) > 1 and not isinstance(parts[0], str) else []
     if isinstance(node, cst.Call) and spelling("same-tree").match(nodes.called_name(node)):

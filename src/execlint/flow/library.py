@@ -101,7 +101,7 @@ class LibraryCall:
             return True
         made = self.flow.constant(place[0])
         is_call = isinstance(made, cst.Call) and nodes.called_name(made) in ("zip", "items", "list")
-        return is_call or isinstance(made, nodes.Display | cst.ListComp | cst.GeneratorExp)
+        return is_call or isinstance(made, (nodes.Display, cst.ListComp, cst.GeneratorExp))
 
     def makes_container(self) -> bool:
         ports = [*(sink for _, sink in self.model.flows), self.model.returns]

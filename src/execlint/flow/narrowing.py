@@ -17,7 +17,7 @@ from execlint.syntax.conditions import equality, membership
 def narrowed(flow: Flow, ref: Ref) -> list[Ref] | None:
     """The values that a variable was compared with, and any that it has been given since."""
     use = ref.node
-    if ref.path or not isinstance(use, cst.Name | cst.Attribute | cst.Subscript):
+    if ref.path or not isinstance(use, (cst.Name, cst.Attribute, cst.Subscript)):
         return None
     if flow.scopes.binding(use):
         return None
@@ -33,7 +33,7 @@ def _choices(
     if isinstance(test, cst.BooleanOperation):
         sides = [_choices(flow, ref, side, holds, True) for side in (test.left, test.right)]
         return sides[0] + sides[1] if all(sides) else []
-    if not holds and isinstance(test, cst.Name | cst.Attribute) and is_part:
+    if not holds and isinstance(test, (cst.Name, cst.Attribute)) and is_part:
         # It is empty, which a test such as `x and x not in KNOWN` lets through.
         return [ref.to(test, mode=Mode.FIXED)] if _given_since(flow, ref, test) == [] else []
     listed, equal = membership(test), equality(test)
@@ -57,7 +57,7 @@ def _choices(
 def _is_sieve(flow: Flow, ref: Ref, allowed: list[Ref]) -> bool:
     """Whether a loop tests characters, of which any text can be put together again."""
     bindings = flow.scopes.reaching(ref.node).bindings if isinstance(ref.node, cst.Name) else ()
-    is_looped = any(isinstance(one.owner, cst.For | cst.CompFor) for one in bindings)
+    is_looped = any(isinstance(one.owner, (cst.For, cst.CompFor)) for one in bindings)
     texts = [(nodes.string_value(one.node), one.path) for one in allowed]
     return is_looped and any(text and (path or len(text) == 1) for text, path in texts)
 

@@ -93,7 +93,7 @@ def inputs(flow: Flow, ref: Ref) -> Iterator[Ref]:
         given = site.everything() if is_taken else [*site.positional, *site.rest] * (not is_factory)
         yield from (seen.given(site, one, ()).adding(Mode.OPAQUE) for one in given)
     is_object = isinstance(node, cst.Call) or (
-        not is_called and isinstance(node, cst.Param | cst.Name)
+        not is_called and isinstance(node, (cst.Param, cst.Name))
     )
     if (
         path
@@ -123,8 +123,8 @@ def _arguments(ref: Ref, call: cst.Call, part: object) -> list[Ref]:
 
 def _in_classes(flow: Flow, ref: Ref) -> list[Ref]:
     """For an object whose making is not seen: its promised class, or those with its rare method."""
-    depth = next((n for n, one in enumerate(ref.path) if isinstance(one, Field | Result)), None)
-    if depth is None or not isinstance(ref.node, cst.Param | cst.Call):
+    depth = next((n for n, one in enumerate(ref.path) if isinstance(one, (Field, Result))), None)
+    if depth is None or not isinstance(ref.node, (cst.Param, cst.Call)):
         return []
     types, path = flow.types_at(ref.node, ref.path[:depth]), ref.path[depth:]
     if promised := [one.node for one in types if isinstance(one, Instance) and not one.is_exact]:
@@ -144,7 +144,7 @@ def stored_fields(flow: Flow, ref: Ref) -> Iterator[Ref]:
     rest = ref.path[called[-1] + 1 :] if called else ref.path
     path = next((rest[n:] for n, one in enumerate(rest) if isinstance(one, Field)), None)
     node: cst.CSTNode = ref.node
-    while path and isinstance(node, cst.Call | cst.Attribute):
+    while path and isinstance(node, (cst.Call, cst.Attribute)):
         named = nodes.positional(node)[:1] if isinstance(node, cst.Call) else [node.value]
         for value in (value for one in named for value in flow.types(one)):
             if isinstance(value, ProjectClass):

@@ -161,7 +161,7 @@ class _Tracer:
             return self._parameter(ref, node)
         if (choices := narrowed(self.flow, ref)) is not None:
             return choices
-        if isinstance(node, cst.Attribute | cst.Call) and (
+        if isinstance(node, (cst.Attribute, cst.Call)) and (
             model := entries.source_at(self.flow, node)
         ):
             return self._from_source(ref, model)
@@ -189,8 +189,12 @@ class _Tracer:
         return self._end(ref, Origin.UNKNOWN) if is_unset else found
 
     def _flow_for(self, ref: Ref) -> Flow:
-        """To look into other files for writes costs more than a side question is worth."""
+        """To look into other files costs more than a side question is worth."""
         return self.flow.in_file if self._topic(ref) is _Question.BACKGROUND else self.flow
+
+    def _flow_for_paths(self) -> Flow:
+        """Which file a path means is a side question too, but a proof rests on it."""
+        return self.flow.lesser if self.effort.is_proving else self.flow.in_file
 
     def _call(self, ref: Ref, call: cst.Call) -> list[Ref] | None:
         if entries.is_converted_to_number(call):
@@ -224,11 +228,11 @@ class _Tracer:
         return [*stored, *(own or ())]
 
     def _parameter(self, ref: Ref, parameter: cst.Param) -> Iterable[Ref]:
-        flow, function = self.flow, self.tree.function_of(parameter)
+        flow, function = self._flow_for(ref), self.tree.function_of(parameter)
         if not ref.path and entries.is_closed(function, parameter):
             return self._end(ref, Origin.OWN)
         if ref.frame_of(function) or flow.classes.receiver_class(parameter):
-            return self._flow_for(ref).sources(ref) or self._end(ref, Origin.OWN)
+            return flow.sources(ref) or self._end(ref, Origin.OWN)
         if values := given_by_pytest(flow, function, parameter.name.value):
             return [ref.to(value, ()) for value in values]
         model = entries.source_of(flow, parameter, entries.declared_models)
@@ -321,7 +325,7 @@ class _Tracer:
         return found
 
     def _written(self, ref: Ref, location: cst.CSTNode) -> list[Ref]:
-        contents = self.flow.remembered(files.contents, Ref(location, stack=ref.stack))
+        contents = self._flow_for_paths().remembered(files.contents, Ref(location, stack=ref.stack))
         return [ref.within(one.stack, one.node, ()).adding(one.mode) for one in contents]
 
     def _file(self, ref: Ref, locators: Sequence[cst.CSTNode]) -> list[Ref]:
@@ -329,15 +333,15 @@ class _Tracer:
         onwards = [ref.to(one, (), Mode.LOCATOR) for one in locators]
         if not locators or Mode.LOCATOR in ref.mode:
             return onwards or self._end(ref, Origin.UNKNOWN)
-        written = self._written(ref, locators[0])
-        if written and files.is_temporary(self.flow, onwards[0]):
+        flow, written = self._flow_for_paths(), self._written(ref, locators[0])
+        if written and files.is_temporary(flow, onwards[0]):
             return written
         is_program = self.runs == "program" or self.what == "module"
         is_kept_data = bool(written) and self.runs == "expression"
-        if not is_kept_data and is_code_file(self.flow, ref, onwards[0], is_program):
+        if not is_kept_data and is_code_file(flow, ref, onwards[0], is_program):
             self.found.loads_file |= not written
             self._end(ref, Origin.OWN)
-        elif self.runs == "template" and is_bundled(self.flow, onwards[0]):
+        elif self.runs == "template" and is_bundled(flow, onwards[0]):
             self._end(ref, Origin.OWN)
         else:
             self._end(ref, Origin.FILE, "a file")

@@ -86,7 +86,7 @@ class Parameters:
     def _given(self, ref: Ref, parameter: cst.Param, sites: list[CallSite]) -> Iterator[Ref]:
         function, path = self.tree.function_of(parameter), ref.path
         first = path[0] if path and parameter.star else None
-        if isinstance(first, Field | Result):
+        if isinstance(first, (Field, Result)):
             first, path = ALL, (ALL,)
         if first is EACH and parameter.star == "**":
             yield ref.lost()
@@ -98,7 +98,7 @@ class Parameters:
             needs_default |= not given or bool(given[0].path)
             yield from (ref.given(site, one, path[bool(parameter.star) :]) for one in given)
             is_missing = not (given or parameter.star or parameter.default)
-            if is_missing or not isinstance(site.node, cst.Call | cst.Decorator):
+            if is_missing or not isinstance(site.node, (cst.Call, cst.Decorator)):
                 yield ref.lost()
         if parameter.default and needs_default:
             yield ref.within(ref.stack and ref.stack.closure, parameter.default)

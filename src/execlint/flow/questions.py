@@ -130,9 +130,9 @@ class Flow:
         return [name for value in self.types(node) for name in self.names_of(value)]
 
     def names_of(self, value: Value) -> list[str]:
-        if isinstance(value, External | Alias):
+        if isinstance(value, (External, Alias)):
             return [value.name]
-        if isinstance(value, ProjectModule | Container):
+        if isinstance(value, (ProjectModule, Container)):
             return []
         name = self.tree.qualified_name(value.node) + "()" * isinstance(value, Instance)
         if isinstance(value, ProjectFunction) and value.bound:
@@ -153,8 +153,10 @@ class Flow:
     def builtin_name(self, node: cst.CSTNode) -> str:
         if isinstance(node, cst.Attribute) and not self.is_builtin(node.attr.value):
             return ""
-        names = (one.name for one in self.types(node) if isinstance(one, External))
-        return next((one[9:] for one in names if one.startswith("builtins.")), "")
+        for one in self.types(node):
+            if isinstance(one, External) and one.name.startswith("builtins."):
+                return one.name.removeprefix("builtins.")
+        return ""
 
     def model(self, models: Iterable[M], node: cst.CSTNode | None) -> M | None:
         return next(self.matching(models, self.names(node)), None)
@@ -182,7 +184,7 @@ class Flow:
     def _run_by(self, values: Iterable[Value]) -> list[ProjectFunction]:
         found: list[Value] = []
         for value in values:
-            if isinstance(value, ProjectClass | Instance):
+            if isinstance(value, (ProjectClass, Instance)):
                 name = "__init__" if isinstance(value, ProjectClass) else "__call__"
                 method = self.classes.method(value.node, name)
                 found += [ProjectFunction(method, True)] if method else []
@@ -192,6 +194,9 @@ class Flow:
 
     def callees(self, callee: cst.CSTNode) -> list[ProjectFunction | ProjectClass]:
         """The same with overrides and with what callers pass; and classes that are records."""
+        return self.store.query(self._callees, (callee,), [])
+
+    def _callees(self, callee: cst.CSTNode) -> list[ProjectFunction | ProjectClass]:
         values = list(self.for_receivers.all_types(callee))
         for method in [one for one in values if isinstance(one, ProjectFunction) and one.bound]:
             owner = self.tree.class_of(method.node)
@@ -208,9 +213,9 @@ class Flow:
 
     def _library_call(self, call: cst.Call) -> LibraryCall | None:
         types = self.types(call.func)
-        if any(isinstance(one, ProjectFunction | ProjectClass) for one in types):
+        if any(isinstance(one, (ProjectFunction, ProjectClass)) for one in types):
             return None
-        names = [one.name for one in types if isinstance(one, External | Alias)]
+        names = [one.name for one in types if isinstance(one, (External, Alias))]
         # `dict.update(x, ...)` has its receiver for an argument.
         model = move_model([one for one in names if not _UNBOUND.match(one)])
         return LibraryCall(self, call, model, call.func) if model else None
@@ -227,7 +232,7 @@ class Flow:
     def is_own_decorator(self, decorator: cst.Decorator) -> bool:
         applied = decorator.decorator
         types = self.types(applied.func if isinstance(applied, cst.Call) else applied)
-        return any(isinstance(one, ProjectFunction | ProjectClass | Instance) for one in types)
+        return any(isinstance(one, (ProjectFunction, ProjectClass, Instance)) for one in types)
 
     def receivers(
         self, call: cst.Call, argument: cst.CSTNode
@@ -282,11 +287,10 @@ class Flow:
         """Whether control cannot get here, because of a `return` or a constant condition."""
         if self.control.is_dead(node):
             return True
-        return self.crosses_files and any(
-            isinstance(test, cst.Name)
-            and self.store.query(self._truth, (test,), None) is (not holds)
-            for test, holds in self.control.branches(node)
-        )
+        for test, holds in self.control.flags(node) if self.crosses_files else ():
+            if self.store.query(self._truth, (test,), None) is (not holds):
+                return True
+        return False
 
     def _truth(self, test: cst.Name) -> bool | None:
         written = [self.scopes.assigned(one) for one in self.bindings(test)]
@@ -300,7 +304,7 @@ class Flow:
     def is_allocation(self, end: Ref) -> bool:
         """Whether a search ended at a container that the project makes."""
         library = self.library_call(end.node) if isinstance(end.node, cst.Call) else None
-        is_made = isinstance(end.node, containers.Literal | cst.BinaryOperation) or bool(
+        is_made = isinstance(end.node, (containers.Literal, cst.BinaryOperation)) or bool(
             library and library.makes_container()
         )
         return Mode.LOST not in end.mode and (is_made or nodes.is_constant(end.node))
@@ -392,11 +396,11 @@ class Flow:
 
     def reads(self, target: cst.BaseExpression) -> list[cst.BaseExpression]:
         """Where the value that is bound to a target is read, in its module."""
-        if isinstance(target, cst.Tuple | cst.List):
+        if isinstance(target, (cst.Tuple, cst.List)):
             return [read for element in target.elements for read in self.reads(element.value)]
         found = self.in_file.uses.assigned(Ref(target), target)
         kept = (one.node for one in found if not one.path and not one.mode)
-        return [one for one in kept if isinstance(one, cst.Name | cst.Attribute)]
+        return [one for one in kept if isinstance(one, (cst.Name, cst.Attribute))]
 
     def copies(self, node: cst.CSTNode) -> list[cst.BaseExpression]:
         """The same for the variables and attributes that a value is assigned to."""

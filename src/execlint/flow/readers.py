@@ -150,10 +150,11 @@ class Readers:
         family = self._family(owner, everywhere)
         modules = [*(homes := [home, *map(self.tree.module, family)])]
         if self.flow.crosses_files and everywhere:
-            modules += project.mentioning(home.path, literal or word, True)[:MAX_USERS]
+            modules += project.mentioning(home.path, literal or word, MAX_USERS, everywhere=True)
         elif self.flow.is_deepest:
             top = self.tree.qualified_name(owner).partition(".")[0]
-            modules += project.importers(home.path, top or literal or word)[:MAX_USERS]
+            own_name = project.dotted_names(home.path)[0].rpartition(".")[2]
+            modules += project.importers(home.path, top or own_name)[:MAX_USERS]
         names = (
             name
             for module in dict.fromkeys(modules)
@@ -200,12 +201,13 @@ class Readers:
         if not self.flow.crosses_files:
             return [home.root], False
         if isinstance(owner, cst.Module):
-            others = project.mentioning(home.path, word, True)[:MAX_USERS] if everywhere else []
+            others = project.with_member(home.path, word, MAX_USERS, True) if everywhere else []
             modules = dict.fromkeys([home, *project.importers(home.path, word), *others])
             return [one.root for one in modules], True
         is_wide = self.flow.is_deepest or everywhere
-        others = project.mentioning(home.path, word, everywhere) if is_wide else []
-        is_rare = len(others) <= (MAX_USERS if everywhere else MAX_RARE_MODULES)
+        most = MAX_USERS if everywhere else MAX_RARE_MODULES
+        others = project.with_member(home.path, word, most + 1, everywhere) if is_wide else []
+        is_rare = len(others) <= most
         known = [home, *map(self.tree.module, self._family(owner, everywhere))]
         for one in self.flow.classes.lineage(owner):
             if one is owner or self.scopes.bindings(one, word):
@@ -228,10 +230,11 @@ class Readers:
         return self.store.query(self._definers, (self.tree.module(near), name), [])
 
     def _definers(self, home: Module, name: str) -> list[cst.ClassDef]:
-        modules = self.flow.project.mentioning(home.path, name) if self.flow.crosses_files else []
+        project = self.flow.project
+        modules = project.with_member(home.path, name, MAX_USERS) if self.flow.crosses_files else []
         names = (
             one
-            for module in dict.fromkeys([home, *modules[:MAX_USERS]])
+            for module in dict.fromkeys([home, *modules])
             for one in self._names(name, module.root, Role.DEFINITION)
         )
         methods = (one for one in map(self.tree.parent, names) if isinstance(one, cst.FunctionDef))

@@ -56,7 +56,7 @@ def _binds_plainly(flow: Flow, binding: Binding) -> bool:
     owner = binding.owner
     if isinstance(owner, cst.Param):
         return bool(owner.annotation or flow.classes.receiver_class(owner))
-    if isinstance(owner, cst.ImportAlias | cst.FunctionDef | cst.ClassDef | cst.AnnAssign):
+    if isinstance(owner, (cst.ImportAlias, cst.FunctionDef, cst.ClassDef, cst.AnnAssign)):
         return True
     value = None if binding.unpacked else flow.scopes.assigned(binding)
     return value is not None and _is_made(flow, value)
@@ -64,7 +64,7 @@ def _binds_plainly(flow: Flow, binding: Binding) -> bool:
 
 def _is_made(flow: Flow, value: cst.CSTNode) -> bool:
     if not isinstance(value, cst.Call):
-        return isinstance(value, nodes.Display | cst.Dict | nodes.Text) or nodes.is_constant(value)
+        return isinstance(value, (nodes.Display, cst.Dict, nodes.Text)) or nodes.is_constant(value)
     if name := flow.builtin_name(value.func):
         return name in ("super", "open", "list", "dict", "set", "str")
     is_class = {*map(type, flow.types(value.func))} - {Alias} == {ProjectClass}
@@ -81,7 +81,7 @@ def _is_imported(flow: Flow, node: cst.CSTNode) -> bool:
 def _may_be(flow: Flow, owner: Owner, name: str, value: Value) -> bool:
     if isinstance(owner, cst.Module):
         return value == ProjectModule(flow.tree.module(owner).path)
-    if not isinstance(value, Instance | ProjectClass):
+    if not isinstance(value, (Instance, ProjectClass)):
         return False
     classes = flow.classes
     if owner in classes.lineage(value.node):

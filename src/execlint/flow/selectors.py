@@ -73,7 +73,7 @@ def picks(wanted: Selector, stored: Selector) -> bool:
         return True
     if wanted is EACH:
         return type(stored) is Slot
-    if isinstance(wanted, Result | Marker) or isinstance(stored, Result | Marker):
+    if isinstance(wanted, (Result, Marker)) or isinstance(stored, (Result, Marker)):
         return False
     if type(stored) is Slot and isinstance(wanted.key, str):
         return False
@@ -89,7 +89,7 @@ def is_named(pattern: str, name: str) -> bool:
 def unplaced(path: Path) -> Path:
     """The same part of a sequence whose items have moved."""
     first = path[0] if path else None
-    if isinstance(first, Item | Slot) and isinstance(first.key, int):
+    if isinstance(first, (Item, Slot)) and isinstance(first.key, int):
         return (type(first)(None), *path[1:])
     return path
 

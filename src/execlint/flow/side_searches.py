@@ -40,7 +40,7 @@ def origins_of(
             if not callers or len(asked) > MAX_SIDE_CALLERS:
                 return [ref.lost(Mode.CUT if callers else Mode.PLAIN)]
         following = flow.sources(ref)
-        is_unseen = following is None and isinstance(node, cst.Param | cst.Call)
+        is_unseen = following is None and isinstance(node, (cst.Param, cst.Call))
         if is_unseen and sees_writes and first and Result not in map(type, ref.path):
             unseen.append(ref)
             return [ref.found().to(node, (WRITTEN, *ref.path))]

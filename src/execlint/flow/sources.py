@@ -53,7 +53,7 @@ class Sources:
             return list(self.flow.parameters.sources(ref, node))
         if isinstance(node, cst.Call):
             return self._call(ref, node)
-        if isinstance(node, cst.Attribute | cst.Subscript):
+        if isinstance(node, (cst.Attribute, cst.Subscript)):
             return self._part(ref, node)
         if isinstance(node, cst.ClassDef):
             return self.members.of_instance(ref, node)
@@ -97,7 +97,7 @@ class Sources:
         if isinstance(binding.owner, cst.ImportAlias):
             modules, name = self.flow.imports.source(binding.owner)
             return not (name and self.flow.imports.exported(modules, name))
-        is_definition = isinstance(binding.owner, cst.FunctionDef | cst.ClassDef)
+        is_definition = isinstance(binding.owner, (cst.FunctionDef, cst.ClassDef))
         return is_definition and self.tree.module(binding.owner) is self.tree.module(binding.target)
 
     def from_store(self, ref: Ref, binding: Binding, path: Path) -> list[Ref]:
@@ -120,7 +120,7 @@ class Sources:
         if not isinstance(binding.target, cst.Name):
             return True
         home = self.scopes.home(binding)
-        if isinstance(home, cst.Module | cst.ClassDef):
+        if isinstance(home, (cst.Module, cst.ClassDef)):
             return ref.stack is None
         return home is self.scopes.scope(binding.target)
 
@@ -140,18 +140,18 @@ class Sources:
             return self.members.of_class(ref, owner)
         if isinstance(owner, cst.Param):
             return [ref.to(owner)]
-        if isinstance(owner, cst.For | cst.CompFor):
+        if isinstance(owner, (cst.For, cst.CompFor)):
             return [ref.to(owner.iter, (EACH, *path))]
         if isinstance(owner, cst.AugAssign):
             moved = unplaced(ref.path)
             earlier = self.scopes.before(binding) if isinstance(owner.target, cst.Name) else ()
             before = [ref.to(one.target, moved) for one in earlier]
             return [ref.to(owner.value, moved), *(before or [ref.to(owner.target)])]
-        if isinstance(owner, cst.MatchAs | cst.MatchStar | cst.MatchMapping):
+        if isinstance(owner, (cst.MatchAs, cst.MatchStar, cst.MatchMapping)):
             match = self.tree.enclosing(owner, cst.Match)
             paths = [(), ref.path, *[(ALL,)] * bool(self.tree.enclosing(owner, cst.MatchClass))]
             return [ref.to(match.subject, one) for one in paths] if match else None
-        if isinstance(owner, cst.ExceptHandler | cst.ExceptStarHandler):
+        if isinstance(owner, (cst.ExceptHandler, cst.ExceptStarHandler)):
             return [*self._caught(ref, owner), ref.lost()]
         value = self.scopes.assigned(binding)
         if value and isinstance(owner, cst.WithItem):
@@ -161,7 +161,7 @@ class Sources:
     def _of_module(self, ref: Ref, modules: Iterable[object]) -> list[Ref] | None:
         first, paths = ref.path[0] if ref.path else None, []
         paths += [one.path for one in modules if isinstance(one, ProjectModule)]
-        if not paths or not isinstance(first, Field | Item):
+        if not paths or not isinstance(first, (Field, Item)):
             return None
         found, pattern = [], str(first.key or "*")
         for path in paths:
@@ -225,9 +225,9 @@ class Sources:
             )
         types = flow.types(call.func)
         classes = [one.node for one in types if isinstance(one, ProjectClass)]
-        if classes and isinstance(call.func, cst.Name | cst.Attribute) and not ref.path:
+        if classes and isinstance(call.func, (cst.Name, cst.Attribute)) and not ref.path:
             return None
-        is_own = any(isinstance(one, ProjectFunction | ProjectClass | Instance) for one in types)
+        is_own = any(isinstance(one, (ProjectFunction, ProjectClass, Instance)) for one in types)
         is_variable = isinstance(call.func, cst.Name) and any(
             not self._is_terminal(one) for one in flow.bindings(call.func)
         )
@@ -297,7 +297,7 @@ class Sources:
     ) -> CallSite:
         """Its call. Unless `given` says otherwise, it gets what the decorators below have made."""
         definition = self.tree.parent(decorator)
-        assert isinstance(definition, cst.FunctionDef | cst.ClassDef)
+        assert isinstance(definition, (cst.FunctionDef, cst.ClassDef))
         below = definition.decorators[definition.decorators.index(decorator) + 1 :]
         plain = definition if isinstance(definition, cst.FunctionDef) else definition.name
         inner = given or next((one for one in below if self.flow.is_own_decorator(one)), plain)

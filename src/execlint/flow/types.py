@@ -64,7 +64,7 @@ class TypeFold:
             holders = filter(is_vague, self.flow.types(node.value))
             return tuple(dict.fromkeys([*found, *self.parts(holders, (Item(None),))]))
         is_open = any(isinstance(one, External) and one.is_unknown for one in found)
-        if isinstance(node, cst.Name | cst.Attribute) and (is_open or all(map(is_vague, found))):
+        if isinstance(node, (cst.Name, cst.Attribute)) and (is_open or all(map(is_vague, found))):
             named = (
                 [] if nodes.is_constant(node) else [external(f"{UNKNOWN}.{nodes.last_name(node)}")]
             )
@@ -95,7 +95,7 @@ class TypeFold:
             if Mode.LOST in ref.mode or self.classes.receiver_class(node):
                 return self._parameter(node, path), None
             following = list(self.flow.parameters.sources(ref, node))
-            is_plain = isinstance(node.default, cst.Name | cst.Attribute | cst.Lambda)
+            is_plain = isinstance(node.default, (cst.Name, cst.Attribute, cst.Lambda))
             return (), [one for one in following if one.node is not node.default or is_plain]
         if isinstance(node, cst.Annotation):
             return self._annotated(node.annotation, path), None
@@ -106,7 +106,7 @@ class TypeFold:
         if isinstance(node, cst.BinaryOperation) and not path:
             sides = [node.left, node.right] if isinstance(node.operator, cst.BitOr) else [node.left]
             types = [one for side in sides for one in self.flow.types(side)]
-            return [one for one in types if isinstance(one, External | Container)], None
+            return [one for one in types if isinstance(one, (External, Container))], None
         if isinstance(node, nodes.Text):
             return self.parts([External("builtins.str()")], path), None
         if not path and isinstance(node, Function):
@@ -149,7 +149,7 @@ class TypeFold:
 
     def _unbound(self, name: cst.Name, is_defined: bool) -> Iterator[Value]:
         starred = self.imports.starred(self.tree.module(name))
-        outside = [one for one in starred if isinstance(one, External | Alias)]
+        outside = [one for one in starred if isinstance(one, (External, Alias))]
         yield from (one for one in self.parts(outside, (Field(name.value),)) if not is_vague(one))
         is_shadowed = is_defined and bool(self.imports.exported(starred, name.value))
         if self.flow.is_builtin(name.value) and not is_shadowed:
@@ -201,7 +201,7 @@ class TypeFold:
             for value in self._class_named(annotation):
                 if isinstance(value, ProjectClass):
                     yield from self.parts([Instance(value.node)], path)
-                elif isinstance(value, External | Alias) and not value.name.startswith(
+                elif isinstance(value, (External, Alias)) and not value.name.startswith(
                     _VAGUE_TYPES
                 ):
                     yield from self.parts([type(value)(f"{value.name}()")], path)
@@ -227,20 +227,20 @@ class TypeFold:
         for value in values:
             if not path:
                 yield value
-            elif isinstance(value, External | Alias):
+            elif isinstance(value, (External, Alias)):
                 yield from self.parts([_outside(value, path[0])], path[1:])
             elif len(path) <= MAX_PARTS:
                 yield from self.store.query(self._part, (value, path), ())
 
     def _part(self, value: Value, path: Path) -> Types:
         first, rest = path[0], path[1:]
-        if isinstance(value, Container | ProjectFunction):
+        if isinstance(value, (Container, ProjectFunction)):
             return self.folded(value.node, path)
         if isinstance(value, ProjectModule):
             return (
                 tuple(self._of_module(value, first.name, rest)) if isinstance(first, Field) else ()
             )
-        assert isinstance(value, Instance | ProjectClass)
+        assert isinstance(value, (Instance, ProjectClass))
         is_instance = isinstance(value, Instance)
         if first is Field("__class__") or (isinstance(first, Result) and not is_instance):
             made = ProjectClass(value.node) if is_instance else Instance(value.node, True)
@@ -287,7 +287,7 @@ class TypeFold:
                 following += self.flow.sources.enter(inner, callee.node, called)
             elif isinstance(callee, External) and (same := self._reflected(callee.name, call)):
                 values += self.parts(same, ref.path)
-            elif not isinstance(callee, ProjectModule | Container):
+            elif not isinstance(callee, (ProjectModule, Container)):
                 values += self.parts([callee], (Result(site), *ref.path))
         library = self.flow.library_call(call)
         if library or self.flow.builtin_name(call.func) in ("globals", "locals"):

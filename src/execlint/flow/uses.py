@@ -58,22 +58,22 @@ class Uses:
         if isinstance(node, cst.Param):
             return list(self.assigned(ref, node.name))
         if isinstance(node, cst.Name) and isinstance(
-            self.tree.statement(node), cst.Import | cst.ImportFrom
+            self.tree.statement(node), (cst.Import, cst.ImportFrom)
         ):
             return list(self.assigned(ref, node))
-        if isinstance(node, cst.FunctionDef | cst.ClassDef | cst.Decorator):
+        if isinstance(node, (cst.FunctionDef, cst.ClassDef, cst.Decorator)):
             return list(self._defined(ref))
         parent = self.tree.parent(node)
         if isinstance(parent, cst.Arg):
             call = self.tree.call_given(node)
             return self._argument(ref, call) if call else []
-        if isinstance(parent, cst.Attribute | cst.Subscript) and parent.value is node:
+        if isinstance(parent, (cst.Attribute, cst.Subscript)) and parent.value is node:
             return list(self._part(ref, parent))
         if isinstance(parent, _IN_DISPLAY):
             return containers.kept_in(self.flow, ref, self.tree.parent(parent))
         if isinstance(parent, cst.BaseComp):
             return containers.kept_in(self.flow, ref, parent)
-        if isinstance(parent, cst.Return | cst.Lambda | cst.Yield | cst.From):
+        if isinstance(parent, (cst.Return, cst.Lambda, cst.Yield, cst.From)):
             return list(self._returned(ref, parent))
         if isinstance(parent, cst.BinaryOperation):
             return [ref.to(parent, unplaced(ref.path))] if ref.path else []
@@ -106,10 +106,10 @@ class Uses:
                 binding = self.scopes.binding(parent.target)
                 for earlier in self.scopes.before(binding) if binding else ():
                     yield self._stored(ref, earlier.target, unplaced(ref.path))
-        elif isinstance(parent, cst.For | cst.CompFor) and parent.iter is node:
+        elif isinstance(parent, (cst.For, cst.CompFor)) and parent.iter is node:
             if ref.path and picks(EACH, ref.path[0]):
                 yield self.assigned(ref, parent.target, ref.path[1:])
-        elif isinstance(parent, cst.Match | cst.Raise) or self._is_given_to_a_subscript(parent):
+        elif isinstance(parent, (cst.Match, cst.Raise)) or self._is_given_to_a_subscript(parent):
             yield iter([ref.lost()])
 
     def _is_given_to_a_subscript(self, parent: cst.CSTNode) -> bool:
@@ -123,7 +123,7 @@ class Uses:
         self, ref: Ref, target: cst.BaseExpression, path: Path | None = None
     ) -> Iterator[Ref]:
         path = ref.path if path is None else path
-        if isinstance(target, cst.Tuple | cst.List):
+        if isinstance(target, (cst.Tuple, cst.List)):
             is_placed = all(isinstance(one, cst.Element) for one in target.elements)
             for position, element in enumerate(target.elements if path else ()):
                 if isinstance(element, cst.StarredElement):
@@ -137,7 +137,7 @@ class Uses:
             place = Item(key) if isinstance(key, str) else Slot(key)
             yield from self._stored(ref, target.value, (place, *path))
         elif binding := self.scopes.binding(target):
-            is_local = isinstance(self.scopes.home(binding), Function | cst.BaseComp)
+            is_local = isinstance(self.scopes.home(binding), (Function, cst.BaseComp))
             inner = ref if is_local else ref.within(None, target)
             yield from self._each(inner, self.flow.readers.of(binding), path)
 
@@ -172,17 +172,17 @@ class Uses:
             if isinstance(end.node, cst.ClassDef) and outer and isinstance(outer[0], Field):
                 inner = ref.within(None, holder)
                 yield from self.attribute(inner, end.node, outer[0].name, (*outer[1:], *path))
-            elif isinstance(end.node, cst.BaseExpression | cst.Param):
+            elif isinstance(end.node, (cst.BaseExpression, cst.Param)):
                 yield ref.within(end.stack, end.node, (*outer, *path))
             if not self.flow.is_allocation(end):
                 yield ref.lost()
 
     def _is_subscripted(self, holder: cst.CSTNode) -> bool:
-        return isinstance(self.tree.parent(holder), cst.Subscript | cst.Attribute)
+        return isinstance(self.tree.parent(holder), (cst.Subscript, cst.Attribute))
 
     def _owners(self, holder: cst.CSTNode) -> list[Owner]:
         types = self.flow.for_receivers.all_types(holder)
-        classes = [one.node for one in types if isinstance(one, Instance | ProjectClass)]
+        classes = [one.node for one in types if isinstance(one, (Instance, ProjectClass))]
         paths = (one.path for one in types if isinstance(one, ProjectModule))
         modules = filter(None, map(self.flow.project.try_open, paths))
         return [*dict.fromkeys(classes), *(one.root for one in modules)]
@@ -199,7 +199,7 @@ class Uses:
         """A definition goes to its decorators and its name; and so does what they make of it."""
         is_wrapped = isinstance(ref.node, cst.Decorator)
         definition = self.tree.parent(ref.node) if is_wrapped else ref.node
-        assert isinstance(definition, cst.FunctionDef | cst.ClassDef)
+        assert isinstance(definition, (cst.FunctionDef, cst.ClassDef))
         for decorator in () if is_wrapped else definition.decorators:
             if self.flow.is_own_decorator(decorator):
                 site = self.flow.sources.decoration(ref, decorator, definition)
@@ -266,21 +266,20 @@ class Uses:
             yield ref.to(part, ref.path[1:])
 
     def _argument(self, ref: Ref, call: cst.Call) -> list[Ref] | None:
-        flow = self.flow
-        if flow.builtin_name(call.func) in ("getattr", "vars") and call.args[0].value is ref.node:
-            if flow.builtin_name(call.func) == "vars":
+        flow, builtin = self.flow, self.flow.builtin_name(call.func)
+        if builtin in ("getattr", "vars") and call.args[0].value is ref.node:
+            if builtin == "vars":
                 return [ref.to(call)]
             names = map(Field, flow.patterns(nodes.argument(call, 1) or call))
             is_picked = ref.path and any(picks(one, ref.path[0]) for one in names)
             is_called = not ref.path and self.tree.call_of(call)
             return None if is_called else [ref.to(call, ref.path[1:])] * bool(is_picked)
-        if flow.builtin_name(call.func) == "getattr":
+        if builtin == "getattr":
             return [ref.to(call)] * (call.args[1].value is not ref.node)
         if flow.library_call(call):
             return list(self._through_library(ref, call))
-        site = direct(call, stack=ref.stack)
         if flow.callees(call.func):
-            return list(self._into(ref, call.func, site))
+            return list(self._into(ref, call.func, direct(call, stack=ref.stack)))
         return None
 
     def _through_library(self, ref: Ref, call: cst.Call) -> Iterator[Ref]:

@@ -49,14 +49,14 @@ class Writes:
     def later(self, ref: Ref) -> Iterator[Ref]:
         """The edges of a path that starts with `WRITTEN` or `REPLACED`."""
         inner, is_proof = ref.to(ref.node, ref.path[1:]), ref.path[0] is REPLACED
-        if isinstance(ref.node, cst.ClassDef | cst.Module):
+        if isinstance(ref.node, (cst.ClassDef, cst.Module)):
             return self._by_name(inner, ref.node, is_proof)
         is_list = spelling("makes-list").match(nodes.called_name(ref.node))
         return self.into(inner, is_open=not is_list and not self.flow.is_allocation(inner))
 
     def pending(self, ref: Ref) -> list[Ref]:
         """Stands for the writes to a container, so that a search can leave them out."""
-        is_fixed = isinstance(ref.node, cst.Tuple | cst.GeneratorExp)
+        is_fixed = isinstance(ref.node, (cst.Tuple, cst.GeneratorExp))
         is_wanted = self.flow.looks_for_users and not is_fixed
         return [ref.to(ref.node, (WRITTEN, *ref.path))] * is_wanted
 
@@ -71,7 +71,7 @@ class Writes:
             [binding]
         ) == [binding]:
             return []
-        is_definition = isinstance(binding.owner, cst.FunctionDef | cst.ClassDef | cst.ImportAlias)
+        is_definition = isinstance(binding.owner, (cst.FunctionDef, cst.ClassDef, cst.ImportAlias))
         path = (REPLACED if is_definition else WRITTEN, Field(binding.target.value), *ref.path)
         return [
             ref.within(None, home, path),
@@ -149,7 +149,7 @@ class Writes:
     def _only_looks(self, alias: cst.CSTNode) -> bool:
         """As in `print(row["a"])`: a part is read, and nothing is done to that."""
         part = self.tree.parent(alias)
-        if not isinstance(part, cst.Attribute | cst.Subscript) or self.scopes.binding(part):
+        if not isinstance(part, (cst.Attribute, cst.Subscript)) or self.scopes.binding(part):
             return False
         is_method = isinstance(part, cst.Attribute) and move_model([f"{UNKNOWN}.{part.attr.value}"])
         return not is_method and not isinstance(self.tree.parent(part), _GOES_ON)
@@ -173,7 +173,7 @@ class Writes:
             return
         elif isinstance(parent, cst.Attribute) and not self.scopes.binding(parent):
             yield from self._by_method(alias, made, parent, is_open)
-        elif isinstance(parent, cst.Attribute | cst.Subscript):
+        elif isinstance(parent, (cst.Attribute, cst.Subscript)):
             yield from self._by_assignment(alias, made, parent, is_open)
 
     def _by_library(self, alias: Ref, made: Ref, library: LibraryCall) -> Iterator[Ref]:
@@ -201,7 +201,7 @@ class Writes:
             key = self.flow.key(nodes.argument(call, 0)) if len(call.args) > 1 else None
             is_other = isinstance(alias.path[0], Item) and not picks(alias.path[0], Item(key))
             yield from (alias.to(arg.value, (), Mode.OPAQUE) for arg in call.args if not is_other)
-        if is_open or not isinstance(made.node, nodes.Display | cst.Dict):
+        if is_open or not isinstance(made.node, (nodes.Display, cst.Dict)):
             part = call if call and model else member
             yield from self._inner(alias, part, Field(name) if part is member else Item(None))
 
@@ -218,7 +218,7 @@ class Writes:
         if binding is None:
             yield from (
                 self._inner(alias, part, place)
-                if not isinstance(made.node, nodes.Display | cst.Dict)
+                if not isinstance(made.node, (nodes.Display, cst.Dict))
                 else ()
             )
             return
@@ -234,12 +234,12 @@ class Writes:
             yield made.to(made.node, unplaced(made.path))
         elif picks(first, place) or (is_sequence and picks(first, Slot(None)) and first is EACH):
             yield from self.flow.sources.from_store(alias, binding, alias.path[1:])
-        if index and first in (EACH, ALL) and not isinstance(made.node, cst.List | cst.ListComp):
+        if index and first in (EACH, ALL) and not isinstance(made.node, (cst.List, cst.ListComp)):
             yield alias.to(index, alias.path[1:])
 
     def _may_be_sequence(self, made: cst.CSTNode, place: Selector) -> bool:
         is_mapping = (
-            isinstance(made, cst.Dict | cst.DictComp) or "dict" in nodes.called_name(made).lower()
+            isinstance(made, (cst.Dict, cst.DictComp)) or "dict" in nodes.called_name(made).lower()
         )
         return not is_mapping and not isinstance(getattr(place, "key", None), str)
 
@@ -247,7 +247,7 @@ class Writes:
         """A part that the project does not make itself, and that may be filled in its turn."""
         first = alias.path[0]
         rest: Path = alias.path[1:] or (ALL,)
-        is_changed = isinstance(self.tree.parent(part), cst.Attribute | cst.Subscript | cst.Assign)
+        is_changed = isinstance(self.tree.parent(part), (cst.Attribute, cst.Subscript, cst.Assign))
         if (
             is_changed
             and picks(first, place)
@@ -296,8 +296,8 @@ class Writes:
 
     def _stores(self, frame: cst.CSTNode, root: str) -> dict[str, list[Binding]]:
         """A function's stores into a variable under literal keys, by how they are spelt."""
-        code, found = self.tree.module(frame).code, defaultdict(list)
-        for name in self.tree.names(root, frame, lambda _, at: is_stored(code, at + len(root))):
+        found = defaultdict(list)
+        for name in self.tree.names(root, frame, is_stored):
             target: cst.CSTNode = name
             while nodes.root_name(self.tree.parent(target)) is name:
                 target = self.tree.parent(target)
@@ -310,7 +310,7 @@ class Writes:
         for node in find(statement, cst.Call, cst.Attribute, cst.Subscript, cst.Await, cst.Yield):
             if self.tree.contains(node, read) or self.tree.contains(read, node):
                 continue
-            if isinstance(node, cst.Attribute | cst.Subscript):
+            if isinstance(node, (cst.Attribute, cst.Subscript)):
                 is_other = type(node) is not type(read) or nodes.last_name(node) != nodes.last_name(
                     read
                 )

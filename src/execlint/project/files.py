@@ -28,6 +28,7 @@ class Project:
         self.tree, self.store = Tree(whole_files), Store()
         self.index, self._load, self._whole_files = index, load, whole_files
         self._sources: dict[str, Source | SourceError] = {}
+        self._texts: dict[str, str] = {}
         self._modules: dict[str, Module] = {}
         self._mentions: dict[tuple[str, bool], Mentions] = {}
 
@@ -53,10 +54,12 @@ class Project:
         if taken != before.files.get(path):
             self.index = before.with_file(path, taken)
         self._modules.pop(path, None)
+        self._texts[path] = text
         self._sources[path] = source or SourceError("cannot be read: it is gone")
-        for (folder, with_tests), mentions in self._mentions.items():
-            if path.startswith(folder) and (with_tests or not is_test(path)):
-                mentions.set_file(path, text)
+        if (source is None) == (path in before.files):
+            self._mentions.clear()
+        for mentions in self._mentions.values():
+            mentions.forget(path)
 
         def is_stale(fact: Fact) -> bool:
             if fact[0] in (FILE, WORD):
@@ -108,9 +111,17 @@ class Project:
 
         Here and below, tests count as users only of other tests.
         """
+        return self.store.query(self._importers, (path, name), [])
+
+    def _importers(self, path: str, name: str) -> list[Module]:
         self.store.note(("importers", path, name))
         paths = (one for one in self.index.importers(path, name) if is_test(path) >= is_test(one))
-        return [one for one in self._opened(paths) if one.mentions(name)]
+        return self._opened(one for one in _by_interest(paths) if self._may_mention(one, name))
+
+    def _may_mention(self, path: str, word: str) -> bool:
+        """One that cannot be read may."""
+        self.store.note((FILE, path))
+        return not (text := self._searchable(path)) or find_word(text, word) >= 0
 
     def sharers(self, home: Module, name: str) -> list[Module]:
         """The modules that get a name: by import, re-export, subclass, instance or factory."""
@@ -128,22 +139,38 @@ class Project:
                     seen.update((one, new) for new in fresh)
         return list(modules)
 
-    def mentioning(self, near: str, word: str, everywhere: bool = False) -> list[Module]:
-        """The modules that hold a word, in the package of the file `near` or anywhere."""
+    def mentioning(self, near: str, word: str, most: int, everywhere: bool = False) -> list[Module]:
+        """The first modules that hold a word, in the package of the file `near` or anywhere."""
+        mentions = self._mentions_of(word, near, everywhere)
+        return self._opened(mentions.files_with(word, most, as_member=False))
+
+    def with_member(
+        self, near: str, word: str, most: int, everywhere: bool = False
+    ) -> list[Module]:
+        """The same, where the word is an attribute or a function's name."""
+        mentions = self._mentions_of(word, near, everywhere)
+        return self._opened(mentions.files_with(word, most, as_member=True))
+
+    def _mentions_of(self, word: str, near: str, everywhere: bool) -> Mentions:
         self.store.note((WORD, word))
         self.store.note(("package_folder", near))
         folder, with_tests = "" if everywhere else self.index.package_folder(near), is_test(near)
         if (folder, with_tests) not in self._mentions:
             inside = (one for one in self.index.files if one.startswith(folder))
             paths = (one for one in inside if with_tests or not is_test(one))
-            self._mentions[folder, with_tests] = Mentions(paths, self._searchable)
-        return self._opened(self._mentions[folder, with_tests].files_with(word))
+            self._mentions[folder, with_tests] = Mentions(_by_interest(paths), self._searchable)
+        return self._mentions[folder, with_tests]
 
     def _searchable(self, path: str) -> str:
-        source = self._source(path)
-        return searchable(source.text) if isinstance(source, Source) else ""
+        if path not in self._texts:
+            source = self._source(path)
+            self._texts[path] = searchable(source.text) if isinstance(source, Source) else ""
+        return self._texts[path]
 
     def _opened(self, paths: Iterable[str]) -> list[Module]:
-        """Production code first, so that a bound cuts off examples."""
-        ordered = sorted(paths, key=lambda path: _CONTEXTS.index(context_of(path)))
-        return [one for one in map(self.try_open, ordered) if one is not None]
+        return [one for one in map(self.try_open, paths) if one is not None]
+
+
+def _by_interest(paths: Iterable[str]) -> list[str]:
+    """Production code first, so that a bound cuts off examples."""
+    return sorted(paths, key=lambda path: (_CONTEXTS.index(context_of(path)), path))

@@ -1,37 +1,36 @@
-"""The index of names: which files hold a word."""
+"""The index of names: which files hold a word. Most searches stop long before the last file."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
+from itertools import islice
 
-from execlint.syntax.words import find_word, word_set
-
-_MANY_WORDS = 40
-"""After so many searches, it pays to list each file's words."""
+from execlint.syntax.words import find_word, member_words
 
 
 class Mentions:
-    def __init__(self, paths: Iterable[str], text_of: Callable[[str], str]) -> None:
-        self._texts = {path: text_of(path) for path in paths}
-        self._found: dict[str, list[str]] = {}
-        self._words: dict[str, set[str]] = {}
+    def __init__(self, paths: list[str], text_of: Callable[[str], str]) -> None:
+        self._paths, self._text_of = paths, text_of
+        self._members: dict[str, set[str]] = {}
+        self._found: dict[tuple[str, int, bool], list[str]] = {}
 
-    def set_file(self, path: str, text: str) -> None:
-        self._texts[path] = text
-        self._words.pop(path, None)
-        for word, paths in self._found.items():
-            self._found[word] = sorted(
-                {*paths} - {path} | ({path} if self._has(path, word) else set())
-            )
+    def forget(self, path: str) -> None:
+        self._members.pop(path, None)
+        self._found.clear()
 
-    def files_with(self, word: str) -> list[str]:
-        if len(self._found) == _MANY_WORDS and not self._words:
-            plain = (one for one in self._texts.items() if one[1].isascii())
-            self._words = {path: word_set(text) for path, text in plain}
-        if word not in self._found:
-            self._found[word] = sorted(path for path in self._texts if self._has(path, word))
-        return self._found[word]
+    def files_with(self, word: str, most: int, as_member: bool) -> list[str]:
+        if (asked := (word, most, as_member)) not in self._found:
+            found = self._with_member(word) if as_member else self._holding(word)
+            self._found[asked] = list(islice(found, most))
+        return self._found[asked]
 
-    def _has(self, path: str, word: str) -> bool:
-        words = self._words.get(path)
-        return find_word(self._texts[path], word) >= 0 if words is None else word in words
+    def _holding(self, word: str) -> Iterator[str]:
+        return (path for path in self._paths if find_word(self._text_of(path), word) >= 0)
+
+    def _with_member(self, word: str) -> Iterator[str]:
+        members = self._members
+        for path in self._paths:
+            if path not in members:
+                members[path] = member_words(self._text_of(path))
+            if word in members[path]:
+                yield path

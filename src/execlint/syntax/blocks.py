@@ -195,7 +195,7 @@ def _clauses(statements: list[Any]) -> Iterator[cst.CSTNode]:
     work = statements[::-1]
     while work:
         clause = work.pop()
-        if not isinstance(clause, cst.SimpleStatementLine | cst.Match):
+        if not isinstance(clause, (cst.SimpleStatementLine, cst.Match)):
             yield clause
             ends = (getattr(clause, name, None) for name in ("finalbody", "orelse"))
             work += [*filter(None, ends), *reversed(getattr(clause, "handlers", ()))]

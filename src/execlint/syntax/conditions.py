@@ -29,7 +29,7 @@ def membership(test: cst.CSTNode) -> tuple[cst.BaseExpression, cst.BaseExpressio
     """For `a in b` or `a not in b`: a, b, and whether the test is true when a is a member."""
     if isinstance(test, cst.Comparison) and len(test.comparisons) == 1:
         only = test.comparisons[0]
-        if isinstance(only.operator, cst.In | cst.NotIn):
+        if isinstance(only.operator, (cst.In, cst.NotIn)):
             return test.left, only.comparator, isinstance(only.operator, cst.In)
     return None
 
@@ -38,8 +38,8 @@ def equality(test: cst.CSTNode) -> tuple[cst.BaseExpression, cst.BaseExpression,
     """The same for `==`, `!=`, `is` and `is not`."""
     if isinstance(test, cst.Comparison) and len(test.comparisons) == 1:
         only = test.comparisons[0]
-        if isinstance(only.operator, cst.Equal | cst.NotEqual | cst.Is | cst.IsNot):
-            return test.left, only.comparator, isinstance(only.operator, cst.Equal | cst.Is)
+        if isinstance(only.operator, (cst.Equal, cst.NotEqual, cst.Is, cst.IsNot)):
+            return test.left, only.comparator, isinstance(only.operator, (cst.Equal, cst.Is))
     return None
 
 
@@ -47,7 +47,7 @@ def literal_truth(node: cst.CSTNode | None) -> bool | None:
     """What a test makes of a constant, a text or a display."""
     if isinstance(node, nodes.Text):
         return nodes.string_value(node) != ""
-    if isinstance(node, nodes.Display | cst.Dict):
+    if isinstance(node, (nodes.Display, cst.Dict)):
         return bool(node.elements)
     return nodes.truth(node)
 
@@ -56,7 +56,7 @@ def keeps_truth(operand: cst.CSTNode, whole: cst.CSTNode) -> bool | None:
     """Whether `whole` is true when its operand finds something, or false; None if neither."""
     if isinstance(whole, cst.UnaryOperation):
         return not isinstance(whole.operator, cst.Not)
-    if isinstance(whole, cst.BaseComp | cst.IfExp | cst.MatchOrElement | cst.MatchOr):
+    if isinstance(whole, (cst.BaseComp, cst.IfExp, cst.MatchOrElement, cst.MatchOr)):
         return True
     if not isinstance(whole, cst.Comparison) or operand is not whole.left:
         return None
@@ -67,5 +67,5 @@ def keeps_truth(operand: cst.CSTNode, whole: cst.CSTNode) -> bool | None:
         is_verdict = truth is False or nodes.is_constant(other)
         return compared[2] == truth if is_verdict else None
     if truth is False or nodes.key_value(other) == 1:
-        return isinstance(operator, cst.GreaterThan | cst.GreaterThanEqual)
+        return isinstance(operator, (cst.GreaterThan, cst.GreaterThanEqual))
     return None

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
+from typing import get_args
 
 import libcst as cst
 
@@ -24,6 +25,8 @@ _WORD = re.compile(r"[^\W\d]\w*")
 _WORDS_IN_A_STATEMENT = 8
 _HOLDERS = (cst.BaseCompoundStatement, cst.SimpleStatementLine, cst.BaseSuite, cst.Module)
 _BRANCHING = (cst.If, cst.IfExp, cst.While)
+_DEFINITIONS = (cst.FunctionDef, cst.Lambda, cst.ClassDef)
+_CHOOSING = {cst.If, cst.IfExp, cst.BooleanOperation, *get_args(nodes.Comprehension)}
 _ALWAYS_ENTERED = (cst.BaseSmallStatement, cst.SimpleStatementLine, cst.Finally, cst.AssignTarget)
 
 
@@ -32,6 +35,7 @@ class Control:
         self.tree = tree
         self._first_jumps: dict[cst.CSTNode, int] = {}
         self._tested: dict[cst.CSTNode, bool] = {}
+        self._flags: dict[cst.CSTNode, tuple[tuple[cst.Name, bool], ...]] = {}
         self._is_dead: dict[cst.CSTNode, bool] = {}
 
     def precedes(self, first: cst.CSTNode, second: cst.CSTNode) -> bool:
@@ -57,7 +61,7 @@ class Control:
     def following(self, statement: cst.CSTNode) -> Iterator[cst.CSTNode]:
         """The statements that control falls through to, until a loop's or function's end."""
         for child, parent in self.tree.climb(statement):
-            if isinstance(parent, Function | cst.For | cst.While | cst.ClassDef):
+            if isinstance(parent, (Function, cst.For, cst.While, cst.ClassDef)):
                 return
             if isinstance(parent, cst.BaseSuite):
                 after = nodes.statements(parent)
@@ -75,10 +79,10 @@ class Control:
             return False
         for child, parent in tree.climb(first):
             if tree.contains(parent, second):
-                if isinstance(parent, cst.Try | cst.TryStar):
+                if isinstance(parent, (cst.Try, cst.TryStar)):
                     rest = parent.orelse
                     return child is parent.body and bool(rest and tree.contains(rest, second))
-                return isinstance(parent, cst.BaseSuite | cst.Module) or always_runs(child, parent)
+                return isinstance(parent, (cst.BaseSuite, cst.Module)) or always_runs(child, parent)
             if not (isinstance(parent, cst.BaseSuite) or always_runs(child, parent)):
                 return False
         return False
@@ -102,6 +106,8 @@ class Control:
 
     def is_dead(self, node: cst.CSTNode) -> bool:
         """Whether it stands after a `return` or the like, or a literal rules out its branch."""
+        if node in self._is_dead:
+            return self._is_dead[node]
         passed, is_dead = [], False
         for child, parent in self.tree.climb(node):
             if child in self._is_dead:
@@ -130,9 +136,26 @@ class Control:
     def branches(self, node: cst.CSTNode) -> Iterator[Condition]:
         """The tests of the branches that a node stands in, within its function."""
         for child, parent in islice(self.tree.climb(node), MAX_CONDITIONS):
-            if isinstance(parent, Function | cst.ClassDef):
+            if isinstance(parent, _DEFINITIONS):
                 return
             yield from _entered(child, parent)
+
+    def flags(self, node: cst.CSTNode) -> tuple[tuple[cst.Name, bool], ...]:
+        """Those of its `branches` that test a plain variable. It is asked of most nodes."""
+        passed, found = [], self._flags.get(node)
+        for child, parent in self.tree.climb(node) if found is None else ():
+            found = () if isinstance(parent, _DEFINITIONS) else self._flags.get(parent)
+            passed.append((child, parent))
+            if found is not None:
+                break
+        found = found or ()
+        for child, parent in reversed(passed):
+            if type(parent) in _CHOOSING:
+                tests = _entered(child, parent)
+                own = [(test, holds) for test, holds in tests if isinstance(test, cst.Name)]
+                found = (*own, *found)[:MAX_CONDITIONS]
+            self._flags[child] = found
+        return found
 
     def conditions(self, node: cst.CSTNode, about: str = "") -> Iterator[Condition]:
         """The single tests that must have passed, or failed, for control to reach a node.
@@ -148,10 +171,11 @@ class Control:
 
         tree, code = self.tree, self.tree.module(node).code
         for child, parent in islice(tree.climb(node), MAX_CONDITIONS):
-            if isinstance(parent, Function | cst.ClassDef):
+            if isinstance(parent, _DEFINITIONS):
                 return
-            yield from _entered(child, parent)
-            if isinstance(parent, cst.BaseSuite) and self._has_tests(parent):
+            if type(parent) in _CHOOSING:
+                yield from _entered(child, parent)
+            elif isinstance(parent, cst.BaseSuite) and self._has_tests(parent):
                 for earlier in nodes.statements(parent, partial(lines_with, wanted=may_test)):
                     if tree.end(earlier) > tree.start(node):
                         break
@@ -176,7 +200,7 @@ def jumps_in(statement: cst.CSTNode) -> Iterator[cst.CSTNode]:
         if isinstance(node, cst.Return) or (isinstance(node, _JUMPS[2:]) and not is_looped):
             yield node
         elif not isinstance(node, _HOLD_NO_JUMPS):
-            is_loop = isinstance(node, cst.For | cst.While)
+            is_loop = isinstance(node, (cst.For, cst.While))
             work += [(one, is_looped or is_loop) for one in children(node)]
 
 
@@ -188,12 +212,12 @@ def always_runs(child: cst.CSTNode, parent: cst.CSTNode) -> bool:
         return child is parent.left
     if isinstance(parent, cst.With):
         return child is not parent.body or not nodes.may_swallow(parent)
-    if isinstance(parent, cst.Try | cst.TryStar):
+    if isinstance(parent, (cst.Try, cst.TryStar)):
         all_leave = all(nodes.leaves(one.body) for one in parent.handlers)
         return child is parent.finalbody or (all_leave and child in (parent.body, parent.orelse))
     if isinstance(parent, cst.For):
         return child is parent.iter
-    is_plain = not isinstance(parent, cst.Lambda | cst.BaseComp | cst.BaseCompoundStatement)
+    is_plain = not isinstance(parent, (cst.Lambda, cst.BaseComp, cst.BaseCompoundStatement))
     return isinstance(parent, _ALWAYS_ENTERED) or is_plain
 
 
@@ -205,7 +229,7 @@ def _taken_when(child: cst.CSTNode, parent: cst.CSTNode) -> bool | None:
 
 
 def _entered(child: cst.CSTNode, parent: cst.CSTNode) -> Iterator[Condition]:
-    if isinstance(parent, cst.If | cst.IfExp) and child is not parent.test:
+    if isinstance(parent, (cst.If, cst.IfExp)) and child is not parent.test:
         yield from atoms(parent.test, child is parent.body)
     elif isinstance(parent, cst.BooleanOperation) and child is parent.right:
         yield from atoms(parent.left, isinstance(parent.operator, cst.And))

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
+from itertools import accumulate
 
 import libcst as cst
 
@@ -13,27 +15,21 @@ from execlint.syntax.blocks import Block, Failures, File, piece_at
 from execlint.syntax.layout import Place
 from execlint.syntax.mask import Mask, mask
 from execlint.syntax.outline import Piece, class_members, pieces
-from execlint.syntax.prefilters import may_be_bound
+from execlint.syntax.prefilters import may_be_base, may_be_bound
 from execlint.syntax.words import (
     STAR_IMPORT,
     as_python_reads,
-    find_word,
     other_spellings,
     searchable,
     word_offsets,
-    word_set,
 )
 
 Places = dict[cst.CSTNode, Place["Module"]]
-Worth = Callable[[Piece, int], bool]
-"""Whether the name at an offset, in a piece, is worth a parse. It may only err towards yes."""
 Prefilter = Callable[[str, int, int], bool]
-"""The same for a span of masked code."""
+"""Whether the name in a span of masked code is worth a parse. It may only err towards yes."""
 _DEFINED = re.compile(r"\bdef[\s\\]+([^\s\\(\[]+)")
 _CASE = re.compile(r"case(?<![^\s]case)\b(?! *[=.,)])")
 _TABLE = re.compile(r"\s*\w+ *(?::[^=\n]*)?= *[\[({]")
-_MANY_WORDS = 30
-"""After so many searches, it pays to list a file's words."""
 _TABLE_CHARACTERS = 20_000
 _NAME = re.compile(r"\w+")
 _BIND_OUTSIDE = ("global", ":=")
@@ -53,11 +49,11 @@ class Module:
         self.source, self.path = source, source.path
         self.root = cst.Module(body=[])
         self._places, self._failures, self._whole = places, failures, whole
-        self._mentioned: dict[str, bool] = {}
-        self._own_code: dict[tuple[int, int, bool], str] = {}
-        self._words: set[str] | None = None
+        self._written: dict[str, list[int]] = {}
+        self._own_code: dict[tuple[int, int, bool], _Excerpts] = {}
         self._filtered: dict[tuple[str, Prefilter], list[cst.Name]] = {}
         self._members: dict[Piece, list[Piece]] = {}
+        self._spelt: dict[tuple[str, ...], bool] = {}
         places[self.root] = Place(self, self.root, self.root, 0, len(source.text))
 
     @cached_property
@@ -78,20 +74,22 @@ class Module:
 
     def mentions(self, word: str) -> bool:
         """Cheaper than asking for the word's offsets, which needs the mask."""
-        if self._words is not None and word.isascii():
-            return word in self._words
-        if len(self._mentioned) == _MANY_WORDS and self.searchable.isascii():
-            self._words = word_set(self.searchable)
-        if word not in self._mentioned:
-            self._mentioned[word] = find_word(self.searchable, word) >= 0
-        return self._mentioned[word]
+        return bool(self._as_written(word))
 
-    def spells(self, parts: Iterable[str]) -> bool:
+    def _as_written(self, word: str) -> list[int]:
+        """Its offsets in the searchable text, be it in strings and comments."""
+        if word not in self._written:
+            self._written[word] = word_offsets(self.searchable, word)
+        return self._written[word]
+
+    def spells(self, *parts: str) -> bool:
         """Whether a name or a string holds one of these, in any letter case."""
-        written = self.source.text.lower()
-        counts = {one: written.count(one) for one in parts if one in written}
-        remarks = "\n".join(one for _, one in self._mask.comments).lower() if counts else ""
-        return any(count > remarks.count(one) for one, count in counts.items())
+        if parts not in self._spelt:
+            written = self.source.text.lower()
+            counts = {one: written.count(one) for one in parts if one in written}
+            remarks = "\n".join(one for _, one in self._mask.comments).lower() if counts else ""
+            self._spelt[parts] = any(count > remarks.count(one) for one, count in counts.items())
+        return self._spelt[parts]
 
     @cached_property
     def _file(self) -> File[Module]:
@@ -121,15 +119,25 @@ class Module:
         end = len(self.code) if end is None else end
         if self._whole:
             return [at for at in self._all_names.get(word, ()) if start <= at < end]
-        unusual = [at for at in self._other_spellings.get(word, ()) if start <= at < end]
-        return sorted([*word_offsets(self.code, word, start, end), *unusual])
+        if word in self._written and self.searchable.isascii():
+            written = self._written[word]
+            inside = written[bisect_left(written, start) : bisect_left(written, end)]
+            return [at for at in inside if self.code[at] == word[0]]
+        found = word_offsets(self.code, word, start, end)
+        if unusual := self._other_spellings.get(word):
+            return sorted(found + [at for at in unusual if start <= at < end])
+        return found
 
     def names(
-        self, word: str, start: int = 0, end: int | None = None, worth: Worth | None = None
+        self, word: str, start: int = 0, end: int | None = None, prefilter: Prefilter | None = None
     ) -> Iterator[cst.Name]:
         """Every Name node spelt `word` in a span: variables, attributes and keywords alike."""
         for offset in self.offsets(word, start, end):
-            if worth and not self._whole and not worth(self._member_at(offset), offset):
+            if (
+                prefilter
+                and not self._whole
+                and not prefilter(self.code, offset, offset + len(word))
+            ):
                 continue
             if name := self._top.name_at(offset):
                 yield name
@@ -142,40 +150,38 @@ class Module:
             text, size = self.searchable, len(word)
             may_pass = self._whole or any(
                 prefilter(text, at, at + size) or _is_near_comment(text, at)
-                for at in word_offsets(text, word)
+                for at in self._as_written(word)
             )
-            names = self.names(word, worth=lambda _, at: prefilter(self.code, at, at + size))
+            names = self.names(word, prefilter=prefilter)
             self._filtered[word, prefilter] = list(names) if may_pass else []
         return self._filtered[word, prefilter]
 
-    def own_names(self, word: str, start: int, end: int, is_module: bool) -> Iterator[cst.Name]:
+    def own_names(self, word: str, start: int, end: int, is_module: bool) -> list[cst.Name]:
         """As `names` in the span of a scope, but perhaps only those that it could bind."""
         if self._whole or word in self._other_spellings:
-            yield from self.names(word, start, end)
-            return
-        if (start, end, is_module) not in self._own_code:
-            self._own_code[start, end, is_module] = self._without_inner_scopes(
-                start, end, is_module
-            )
-        for offset in word_offsets(self._own_code[start, end, is_module], word):
-            is_worth = may_be_bound(self.code, word, start + offset, self._has_cases)
-            if is_worth and (name := self._top.name_at(start + offset)):
-                yield name
+            return list(self.names(word, start, end))
+        if (scope := (start, end, is_module)) not in self._own_code:
+            self._own_code[scope] = _Excerpts(self.code, self._own_spans(*scope))
+        return [
+            name
+            for offset in self._own_code[scope].offsets(word)
+            if may_be_bound(self.code, word, offset, self._has_cases)
+            and (name := self._top.name_at(offset))
+        ]
 
-    def _without_inner_scopes(self, start: int, end: int, is_module: bool) -> str:
-        """The code of a span; for the module or a top-level class, less what it defines."""
+    def _own_spans(self, start: int, end: int, is_module: bool) -> Iterator[tuple[int, int]]:
+        """The code of a scope; for the module or a top-level class, less what it defines."""
         block = self._outline
         if not is_module:
             piece = piece_at(block, start)
             block = self._members_of(piece) if start <= piece.name else []
-        parts: list[str] = []
-        done = start
+        binders = [way for way in _BIND_OUTSIDE if block and self.code.find(way, start, end) >= 0]
         for one in block:
             name = _NAME_AND_MORE.match(self.code, one.name) if one.keyword else None
-            if name and all(self.code.find(way, one.start, one.end) < 0 for way in _BIND_OUTSIDE):
-                parts += (self.code[done : name.end()], " " * (one.end - name.end()))
-                done = one.end
-        return "".join(parts) + self.code[done:end]
+            if name and all(self.code.find(way, one.start, one.end) < 0 for way in binders):
+                yield start, name.end()
+                start = one.end
+        yield start, end
 
     def loose_statements(self) -> list[cst.CSTNode]:
         """The top-level statements, though not all of the definitions and long tables."""
@@ -210,7 +216,7 @@ class Module:
         """The `b` of each `a as b` that could import `word`."""
         text = self.searchable
         is_renamed = any(
-            _MAY_BE_RENAMED.match(text, at + len(word)) for at in word_offsets(text, word)
+            _MAY_BE_RENAMED.match(text, at + len(word)) for at in self._as_written(word)
         )
         for offset in self.offsets(word) if is_renamed else ():
             if renamed := _RENAMED.match(self.code, offset + len(word)):
@@ -219,16 +225,15 @@ class Module:
     def reflections(self, word: str, literal: str, with_self: bool) -> list[cst.Name]:
         """Each `getattr` or the like that may spell out the name `literal`, or else compute one."""
 
-        def worth(_: Piece, offset: int) -> bool:
-            end = offset + len(word)
-            is_on_self = self.code.startswith(("(self,", "(self)"), end) or self.code.endswith(
-                "self.", 0, offset
+        def may_fit(code: str, start: int, end: int) -> bool:
+            is_on_self = code.startswith(("(self,", "(self)"), end) or code.endswith(
+                "self.", 0, start
             )
-            spelt = _LITERAL_NAME.match(self.code, end)
+            spelt = _LITERAL_NAME.match(code, end)
             is_named = self.source.text[slice(*spelt.span(1))] == literal if spelt else not literal
             return is_named and (with_self or not is_on_self)
 
-        return list(self.names(word, worth=worth))
+        return list(self.names(word, prefilter=may_fit))
 
     def top_names(self) -> list[str]:
         """What it defines or plainly assigns."""
@@ -240,14 +245,17 @@ class Module:
         for found in self._starred:
             for name in self.names(found[2], *found.span(2)):
                 node: cst.CSTNode = name
-                while isinstance(node, cst.Name | cst.Attribute):
+                while isinstance(node, (cst.Name, cst.Attribute)):
                     node = self._places[node].parent
                 if isinstance(node, cst.ImportFrom):
                     yield node
 
     def names_built_on(self, word: str) -> list[str]:
-        """Top-level names that may hand `word` on: re-exports, subclasses, instances, factories."""
-        found = []
+        """Top-level names that may hand `word` on: aliases, subclasses, instances, factories."""
+        found: list[str] = []
+        text = self.searchable
+        if not any(_may_hand_on(text, at, at + len(word)) for at in self._as_written(word)):
+            return found
         for offset in word_offsets(self.code, word):
             piece = piece_at(self._outline, offset)
             line = self.code[self.code.rfind("\n", 0, offset) + 1 : offset]
@@ -257,16 +265,15 @@ class Module:
                 found.append(name[0])
             elif not piece.keyword and (assigned := _ASSIGNED.match(line)):
                 found.append(assigned[1])
-            elif not piece.keyword and "import" in self.code[piece.start : offset]:
-                renamed = _RENAMED.match(self.code, offset + len(word))
-                found.append(renamed[1] if renamed else word)
+            elif not piece.keyword and (renamed := _RENAMED.match(self.code, offset + len(word))):
+                found.append(renamed[1])
         return found
 
     def defined_words(self, start: int, end: int) -> list[str]:
         """The names after each `def` in a span."""
         return [as_python_reads(word) for word in _DEFINED.findall(self.code, start, end)]
 
-    def _member_at(self, offset: int) -> Piece:
+    def member_at(self, offset: int) -> Piece:
         """The top-level statement, or in a top-level class the member."""
         piece = piece_at(self._outline, offset)
         members = self._members_of(piece)
@@ -278,6 +285,30 @@ class Module:
         if piece not in self._members:
             self._members[piece] = class_members(self.code, piece)
         return self._members[piece]
+
+
+class _Excerpts:
+    """Some spans of a text, put together so that one search covers them."""
+
+    def __init__(self, text: str, spans: Iterable[tuple[int, int]]) -> None:
+        self._spans = list(spans)
+        self._text = " ".join([text[start:end] for start, end in self._spans])
+        self._starts = [0, *accumulate(max(end - start, 0) + 1 for start, end in self._spans)]
+
+    def offsets(self, word: str) -> Iterator[int]:
+        """In the whole text."""
+        for at in word_offsets(self._text, word):
+            place = bisect_right(self._starts, at) - 1
+            yield self._spans[place][0] + at - self._starts[place]
+
+
+def _may_hand_on(text: str, start: int, end: int) -> bool:
+    line = text[text.rfind("\n", 0, start) + 1 : start]
+    is_result = "return " in line or "->" in line
+    is_assigned = _ASSIGNED.match(line) and not line.startswith(("        ", "\t\t"))
+    return bool(is_result or is_assigned or _MAY_BE_RENAMED.match(text, end)) or may_be_base(
+        text, start, end
+    )
 
 
 def _is_near_comment(text: str, offset: int) -> bool:

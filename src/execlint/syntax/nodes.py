@@ -44,7 +44,7 @@ def dotted(node: cst.CSTNode | None) -> str:
 
 def root_name(node: cst.CSTNode) -> cst.Name | None:
     """The `a` of `a.b["c"]`, where each key is a literal."""
-    while isinstance(node, cst.Attribute | cst.Subscript):
+    while isinstance(node, (cst.Attribute, cst.Subscript)):
         if isinstance(node, cst.Subscript) and key_value(index(node)) is None:
             return None
         node = node.value
@@ -87,7 +87,7 @@ def parameters(function: Function) -> list[cst.Param]:
 
 
 def decorator_names(definition: cst.CSTNode) -> list[str]:
-    if not isinstance(definition, cst.FunctionDef | cst.ClassDef):
+    if not isinstance(definition, (cst.FunctionDef, cst.ClassDef)):
         return []
     return [last_name(one.decorator) or called_name(one.decorator) for one in definition.decorators]
 
@@ -127,7 +127,7 @@ def string_parts(node: cst.BaseExpression) -> list[Part]:
             work += (part.right, part.left)
         elif isinstance(part, Interpolated):
             for inner in reversed(part.parts):
-                if isinstance(inner, cst.FormattedStringText | cst.TemplatedStringText):
+                if isinstance(inner, (cst.FormattedStringText, cst.TemplatedStringText)):
                     body = inner.value.replace("{{", "{").replace("}}", "}")
                     work.append(_unescape(part.prefix, part.quote, body))
                 else:
@@ -161,7 +161,7 @@ def statements(
     lines: Callable[[cst.BaseSuite], Sequence[cst.CSTNode]] = attrgetter("body"),
 ) -> list[cst.CSTNode]:
     """The statements of a suite or an `else`, with lines unpacked. An `elif` is one `if`."""
-    if isinstance(block, cst.Else | cst.Finally):
+    if isinstance(block, (cst.Else, cst.Finally)):
         block = block.body
     if not isinstance(block, cst.BaseSuite):
         return [block] if block else []
@@ -197,7 +197,7 @@ def leaves(block: cst.CSTNode | None) -> bool:
     last = last_statement(block)
     if isinstance(last, cst.If):
         return leaves(last.body) and leaves(last.orelse)
-    return aborts(last) or isinstance(last, cst.Return | cst.Continue | cst.Break)
+    return aborts(last) or isinstance(last, (cst.Return, cst.Continue, cst.Break))
 
 
 def may_swallow(statement: cst.With) -> bool:
@@ -234,7 +234,7 @@ def targets(parent: cst.CSTNode, value: cst.CSTNode) -> list[cst.BaseExpression]
     """What a value is bound to, whole, by the node that holds it."""
     if isinstance(parent, cst.Assign) and parent.value is value:
         return [one.target for one in parent.targets]
-    if isinstance(parent, cst.AnnAssign | cst.NamedExpr) and parent.value is value:
+    if isinstance(parent, (cst.AnnAssign, cst.NamedExpr)) and parent.value is value:
         return [parent.target]
     if isinstance(parent, cst.Param) and parent.default is value:
         return [parent.name]

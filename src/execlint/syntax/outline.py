@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 _CLAUSE = re.compile(r"(?:else|elif|except|finally)\b")
@@ -65,14 +65,15 @@ def _heads(code: str, start: int, end: int, indent: str) -> list[int]:
     return heads
 
 
+@lru_cache(maxsize=64)
 def pieces(code: str, start: int, end: int, indent: str = "") -> list[Piece]:
     """The statements of a block. Where a boundary is in doubt, two statements share a piece."""
     first, *later = _heads(code, start, end, indent)
     heads = [first, *(head for head in later if not _CLAUSE.match(code, head))]
-    found, was_odd = [], False
+    found, was_odd, has_odd_lines = [], False, _may_hide_statement(code[start:end])
     for head, following in zip(heads, [*heads[1:], end + len(indent)], strict=True):
         stop = following - len(indent)
-        is_odd = _may_hide_statement(code[head - len(indent) : stop])
+        is_odd = has_odd_lines and _may_hide_statement(code[head - len(indent) : stop])
         was_odd |= is_odd
         if following < end and (
             code.startswith("@", head) or (is_odd and _ODD_DECORATOR.search(code, head, stop))

@@ -17,7 +17,7 @@ _BRACKET = re.compile(r"[][(){}]")
 _CALLEE_BACKWARDS = re.compile(r"(\w++)[\s\\]*+(?!fed\b)(?=[!-~]..)", re.DOTALL)
 _ASSIGNED = re.compile(r"[\s\\)]*+(?:(?:[-+*/%&|^@]|//|\*\*|<<|>>)?=(?!=)|:(?! *\n)|in\b)")
 _UNPACKED = re.compile(r"[\s\\]*+[,)\]][^\n]*?(?:[^=!<>]=(?!=)|\bin\b|[,(\[\\]\s*\n)")
-_HEADER = re.compile(r"\bclass\b[^:]*\Z")
+_HEADER = re.compile(r"class(?<!\wclass)\b")
 _NO_READ = re.compile(r"\s*(?:(?:async )?def |class |from [\w.]+ import [\w, ]*|import [\w, .]*)")
 _KEYWORD = re.compile(r"=(?!=)")
 _BINDS = re.compile(r"\b(?:del|as)\b")
@@ -53,10 +53,11 @@ def may_be_read(code: str, start: int, end: int) -> bool:
 
 
 def may_be_base(code: str, start: int, _: int) -> bool:
-    return bool(_HEADER.search(code, max(start - 2 * _REACH, 0), start))
+    since = max(start - 2 * _REACH, code.rfind(":", 0, start) + 1)
+    return bool(_HEADER.search(code, since, start))
 
 
-def is_stored(code: str, end: int) -> bool:
+def is_stored(code: str, _: int, end: int) -> bool:
     """Whether the name that ends here is plainly the start of a target. This may err either way."""
     parts = _PARTS.match(code, end)
     if not parts:
@@ -64,6 +65,10 @@ def is_stored(code: str, end: int) -> bool:
     return (
         bool(_ASSIGNED.match(code, parts.end())) or "del " in code[code.rfind("\n", 0, end) : end]
     )
+
+
+def is_annotated(code: str, start: int, end: int) -> bool:
+    return neighbours(code, start, end)[1] in (":", ")")
 
 
 def may_be_bound(code: str, word: str, start: int, has_cases: bool) -> bool:

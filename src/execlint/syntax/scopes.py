@@ -9,7 +9,6 @@ from typing import NamedTuple, cast
 import libcst as cst
 
 from execlint.syntax.control import Control
-from execlint.syntax.module import Worth
 from execlint.syntax.nodes import (
     Comprehension,
     is_constant,
@@ -71,10 +70,10 @@ class Scopes:
             return None
         unpacked: list[int | None] = []
         for child, parent in self.tree.climb(target):
-            if isinstance(parent, cst.Tuple | cst.List):
+            if isinstance(parent, (cst.Tuple, cst.List)):
                 plain = all(isinstance(one, cst.Element) for one in parent.elements)
                 unpacked.insert(0, parent.elements.index(child) if plain else None)
-            elif not isinstance(parent, cst.Element | cst.StarredElement):
+            elif not isinstance(parent, (cst.Element, cst.StarredElement)):
                 break
         else:
             return None
@@ -84,7 +83,7 @@ class Scopes:
             binds = parent.target is child
         elif isinstance(parent, _NAMED):
             binds = getattr(parent, "name", None) is child
-        elif isinstance(parent, cst.Attribute | cst.ImportAlias):
+        elif isinstance(parent, (cst.Attribute, cst.ImportAlias)):
             return self._imported(target, parent)
         else:
             binds = isinstance(parent, cst.MatchMapping) and parent.rest is child
@@ -105,7 +104,7 @@ class Scopes:
         owner = binding.owner
         if isinstance(owner, cst.AssignTarget):
             owner = self.tree.parent(owner)
-        if isinstance(owner, cst.Assign | cst.AnnAssign | cst.NamedExpr):
+        if isinstance(owner, (cst.Assign, cst.AnnAssign, cst.NamedExpr)):
             return owner.value
         return owner.item if isinstance(owner, cst.WithItem) else None
 
@@ -114,15 +113,16 @@ class Scopes:
         bindings = self.reaching(node).bindings if isinstance(node, cst.Name) else ()
         return [value for one in bindings if not one.unpacked and (value := self.assigned(one))]
 
-    def uses(self, binding: Binding, worth: Worth | None = None) -> list[cst.Name]:
+    def uses(self, binding: Binding) -> list[cst.Name]:
         """The reads, in this module, that a binding of a name can reach."""
         if not isinstance(binding.target, cst.Name):
             return []
-        if worth is None and binding in self._uses:
-            return self._uses[binding]
-        names = self.tree.names(binding.target.value, self.home(binding), worth)
-        found = [one for one in names if self.is_read(one) and self.sees(one, binding)]
-        return found if worth else self._uses.setdefault(binding, found)
+        if binding not in self._uses:
+            names = self.tree.names(binding.target.value, self.home(binding))
+            self._uses[binding] = [
+                one for one in names if self.is_read(one) and self.sees(one, binding)
+            ]
+        return self._uses[binding]
 
     def sees(self, name: cst.Name, binding: Binding) -> bool:
         """Whether this reads what a binding gave, as a variable or the target of a `+=`."""
@@ -159,7 +159,7 @@ class Scopes:
         declared = cst.NameItem | cst.MatchKeywordElement | cst.TypeVar
         statement = self.tree.statement(name)
         return not isinstance(parent, declared) and not isinstance(
-            statement, cst.Import | cst.ImportFrom
+            statement, (cst.Import, cst.ImportFrom)
         )
 
     def scope(self, node: cst.CSTNode) -> cst.CSTNode:
@@ -192,9 +192,7 @@ class Scopes:
         """Every binding of a name of this scope, `global` and `nonlocal` ones included."""
         if (scope, word) not in self._bindings:
             span = self.tree.start(scope), self.tree.end(scope)
-            names = list(
-                self.tree.module(scope).own_names(word, *span, isinstance(scope, cst.Module))
-            )
+            names = self.tree.module(scope).own_names(word, *span, type(scope) is cst.Module)
             shared = {self.scope(name) for name in names if self._is_declaration(name)}
             self._bindings[scope, word] = [
                 binding
@@ -246,7 +244,7 @@ class Scopes:
                     self._before(use, scope, bindings) if runs_now else self.final(scope, use.value)
                 )
                 found += reach.bindings
-                if reach.certain or not isinstance(scope, cst.ClassDef | cst.Module):
+                if reach.certain or not isinstance(scope, (cst.ClassDef, cst.Module)):
                     return Reach(found, True)
             if isinstance(scope, cst.Module):
                 return Reach(found, False)
@@ -263,7 +261,7 @@ class Scopes:
 
     def _final(self, scope: cst.CSTNode, bindings: list[Binding]) -> Reach:
         own = [one for one in bindings if self.scope(one.target) is scope]
-        if not isinstance(scope, cst.Module | cst.ClassDef):
+        if not isinstance(scope, (cst.Module, cst.ClassDef)):
             return Reach(tuple(bindings), True)
         reach = _without_deleted(*self._through(scope, own))
         # A variable that is rebound may be read in between; a definition that is replaced is not.
@@ -279,7 +277,7 @@ class Scopes:
         own = [one for one in bindings if one not in found]
         has_walrus = any(isinstance(one.owner, cst.NamedExpr) for one in own)
         start = self.tree.statement(use)
-        is_plain = isinstance(start, cst.BaseSmallStatement | cst.If) and not has_walrus
+        is_plain = isinstance(start, (cst.BaseSmallStatement, cst.If)) and not has_walrus
         # Within such a statement, only lambdas and comprehensions bind anything.
         if not is_plain or isinstance(scope, cst.BaseExpression):
             start = use
@@ -299,7 +297,7 @@ class Scopes:
             found |= dict.fromkeys(reach.bindings)
             if reach.certain:
                 return _without_deleted(list(found), True)
-            if isinstance(parent, cst.While | cst.For) and child is not getattr(
+            if isinstance(parent, (cst.While, cst.For)) and child is not getattr(
                 parent, "iter", None
             ):
                 found |= dict.fromkeys(inside)
@@ -311,7 +309,7 @@ class Scopes:
         self, parent: cst.CSTNode, child: cst.CSTNode, earlier: list[Binding]
     ) -> Reach:
         """What a statement or expression binds before it runs `child`."""
-        if isinstance(parent, cst.Try | cst.TryStar):
+        if isinstance(parent, (cst.Try, cst.TryStar)):
             if child is parent.orelse:
                 return self._through(parent.body, self._within(parent.body, earlier))
             return Reach(tuple(earlier), False)
@@ -319,7 +317,7 @@ class Scopes:
             earlier = self._within(parent.test, earlier)
         elif isinstance(parent, cst.Match):
             earlier = self._within(parent.subject, earlier)
-        elif not isinstance(child, cst.BaseSuite | cst.Else | cst.WithItem) and not (
+        elif not isinstance(child, (cst.BaseSuite, cst.Else, cst.WithItem)) and not (
             (isinstance(parent, cst.Lambda) and child is parent.body)
             or isinstance(parent, cst.MatchCase)
         ):
@@ -360,7 +358,7 @@ class Scopes:
                 if reach.certain:
                     return Reach(found, True)
             return Reach(found, False)
-        if isinstance(node, cst.Else | cst.Finally):
+        if isinstance(node, (cst.Else, cst.Finally)):
             return self._through(node.body, bindings)
         if isinstance(node, cst.If):
             tested = self._within(node.test, bindings)
@@ -369,7 +367,7 @@ class Scopes:
                 del branches[decided]
             reach = self._either(branches, bindings)
             return Reach((*tested, *reach.bindings), reach.certain or bool(tested))
-        if isinstance(node, cst.Try | cst.TryStar):
+        if isinstance(node, (cst.Try, cst.TryStar)):
             return self._after_try(node, bindings)
         if isinstance(node, cst.With):
             inside = self._within(node.body, bindings)
@@ -378,7 +376,7 @@ class Scopes:
             if not may_swallow(node):
                 reach = self._through(node.body, inside)
             return reach if reach.certain else Reach((*items, *reach.bindings), bool(items))
-        return Reach(tuple(bindings), not isinstance(node, cst.For | cst.While | cst.Match))
+        return Reach(tuple(bindings), not isinstance(node, (cst.For, cst.While, cst.Match)))
 
     def _after_try(self, node: cst.Try | cst.TryStar, bindings: Sequence[Binding]) -> Reach:
         last = self._through(node.finalbody, self._within(node.finalbody, bindings))
@@ -404,7 +402,7 @@ class Scopes:
 
 
 def _exits_function(branch: cst.CSTNode | None) -> bool:
-    return isinstance(last_statement(branch), cst.Return | cst.Raise)
+    return isinstance(last_statement(branch), (cst.Return, cst.Raise))
 
 
 def _without_deleted(bindings: Sequence[Binding], certain: bool) -> Reach:

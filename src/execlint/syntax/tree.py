@@ -14,7 +14,7 @@ from execlint.source.text import Source
 from execlint.syntax.blocks import Failures
 from execlint.syntax.layout import children
 from execlint.syntax.lazy import lines_with
-from execlint.syntax.module import Module, Places, Worth
+from execlint.syntax.module import Module, Places, Prefilter
 
 Function = cst.FunctionDef | cst.Lambda
 _STATEMENTS: tuple[type[cst.CSTNode], ...] = (cst.BaseSmallStatement, cst.BaseCompoundStatement)
@@ -134,7 +134,7 @@ class Tree:
             node: cst.CSTNode | None = None
             work = place.owner.statements_at(offset)
             while node := next((one for one in work if self._spans(one, offset)), None):
-                if isinstance(node, cst.SimpleString | cst.FormattedString):
+                if isinstance(node, (cst.SimpleString, cst.FormattedString)):
                     found.append(node)
                     break
                 work = children(node)
@@ -170,14 +170,14 @@ class Tree:
             return node
         return self.enclosing(node, *_STATEMENTS) or self.module(node).root
 
-    def names(self, word: str, within: cst.CSTNode, worth: Worth | None = None) -> list[cst.Name]:
-        if found := not worth and self._names.get((word, within)):
+    def names(
+        self, word: str, within: cst.CSTNode, prefilter: Prefilter | None = None
+    ) -> list[cst.Name]:
+        if found := not prefilter and self._names.get((word, within)):
             return found
-        place, failures = self._places[within], len(self.failures)
-        names = list(place.owner.names(word, place.start, place.end, worth))
-        if not worth and len(self.failures) == failures:
-            self._names[word, within] = names
-        return names
+        place = self._places[within]
+        names = list(place.owner.names(word, place.start, place.end, prefilter))
+        return names if prefilter else self._names.setdefault((word, within), names)
 
     def inside(self, frame: cst.CSTNode, *kinds: type[cst.CSTNode]) -> list[cst.CSTNode]:
         """The nodes of a function or module, without the inside of the definitions in it."""
@@ -220,7 +220,7 @@ class Tree:
     def class_of(self, function: cst.CSTNode) -> cst.ClassDef | None:
         """The class that this is a method or attribute of."""
         for _, parent in self.climb(function):
-            if isinstance(parent, cst.ClassDef | Function):
+            if isinstance(parent, (cst.ClassDef, Function)):
                 return parent if isinstance(parent, cst.ClassDef) else None
         return None
 
@@ -237,7 +237,9 @@ class Tree:
     def qualified_name(self, node: cst.CSTNode) -> str:
         """The dotted names of the definitions round `node`, itself included."""
         chain = [node, *(parent for _, parent in self.climb(node))]
-        named = [one.name.value for one in chain if isinstance(one, cst.FunctionDef | cst.ClassDef)]
+        named = [
+            one.name.value for one in chain if isinstance(one, (cst.FunctionDef, cst.ClassDef))
+        ]
         return ".".join(reversed(named))
 
 

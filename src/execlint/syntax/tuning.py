@@ -75,5 +75,5 @@ def _quicken_parser(libcst: ModuleType) -> None:
 def collect_rarely() -> None:
     """Parsing allocates much and frees little, so frequent collections are wasted."""
     gc.freeze()
-    gc.set_threshold(2_000_000, 2, 2)
+    gc.set_threshold(6_000_000, 2, 2)
     gc.enable()

@@ -29,6 +29,8 @@ _FROM = re.compile(
     rf"from[\s\\]*+(\w++|(?=\.))(?:[.a-z_]*+ import |{_DOTTED_REST}[\s\\]*+import\b)"
 )
 STAR_IMPORT = re.compile(rf"from[\s\\.]++((\w++){_DOTTED_REST})[\s\\]++import[\s\\]*+\*")
+_ATTRIBUTE = re.compile(r"\.(?:[\s\\]++(?:#.*+\s++)*+|(?:#.*+\s++)++)?+(\w++)")
+_DEFINED = re.compile(r"def[\s\\]++(\w++)")
 
 
 class Imports(NamedTuple):
@@ -139,16 +141,22 @@ def _follows_number(text: str, at: int) -> bool:
     return before < at and text[before] != "_" and not _continues_name(text[before - 1 : before])
 
 
-def word_offsets(text: str, word: str, start: int = 0, end: int | None = None) -> Iterator[int]:
+def word_offsets(text: str, word: str, start: int = 0, end: int | None = None) -> list[int]:
+    found = []
     while (at := find_word(text, word, start, end)) >= 0:
-        yield at
+        found.append(at)
         start = at + len(word)
+    return found
 
 
 def word_set(text: str) -> set[str]:
-    """Every word of a text, for one that is searched often. It errs towards more."""
-    spaced = text.encode(errors="replace").translate(_SPACED).decode()
-    return set(spaced.split())
+    """Every word of a text. It errs towards more."""
+    return set(text.encode(errors="replace").translate(_SPACED).decode().split())
+
+
+def member_words(text: str) -> set[str]:
+    """Every word after a dot or a `def`. Prose counts too."""
+    return {*_ATTRIBUTE.findall(text), *_DEFINED.findall(text)}
 
 
 def other_spellings(code: str) -> dict[str, list[int]]:

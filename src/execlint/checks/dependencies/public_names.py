@@ -13,7 +13,6 @@ from execlint.checks.dependencies.exports import Export, exports_from, users_of
 from execlint.flow.questions import Flow
 from execlint.flow.values import Instance, ProjectClass, ProjectFunction, Value
 from execlint.syntax import nodes
-from execlint.syntax.outline import Piece
 from execlint.syntax.tree import Function, Tree
 
 MAX_MAKERS = 8
@@ -112,9 +111,9 @@ def _is_fluent(flow: Flow, definition: cst.ClassDef) -> bool:
     """Whether one of its methods returns `self`."""
     tree, module = flow.tree, flow.tree.module(definition)
 
-    def is_worth_parsing(_: Piece, at: int) -> bool:
-        is_result = module.code.endswith("return ", 0, at)
-        return is_result and not module.code.startswith((".", "[", "(", ","), at + len("self"))
+    def is_worth_parsing(code: str, start: int, end: int) -> bool:
+        is_result = code.endswith("return ", 0, start)
+        return is_result and not code.startswith((".", "[", "(", ","), end)
 
     names = module.names("self", tree.start(definition), tree.end(definition), is_worth_parsing)
     returned = (one for one in names if isinstance(tree.parent(one), cst.Return))

@@ -90,16 +90,18 @@ class Watched:
         last = sys.maxsize - _REACH if is_whole else max(self._offsets(), default=0)
         code = as_python_reads(mask(written, last + _REACH).code)
         return any(
-            self.admits(code, word, offset)
+            self.admits(code, offset, offset + len(word))
             for word in self.words
             for offset in word_offsets(code, word, 0, last if len(code) == len(written) else None)
         )
 
-    def admits(self, code: str, word: str, offset: int) -> bool:
-        """Whether the word, where it stands in masked code, could be the use of a sink."""
+    def admits(self, code: str, offset: int, end: int) -> bool:
+        """Whether the word in a span of masked code could be the use of a sink."""
         if self.is_open:
             return True
-        end = offset + len(word)
+        word = code[offset:end]
+        if not word.isascii():
+            return True
         is_dotted = neighbours(code, offset, end)[0] == "."
         line = _line_before(code, offset).lstrip()
         if word not in (self.dotted if is_dotted else self.bare) or line.endswith("def "):

@@ -68,7 +68,7 @@ class Contexts:
         """Where a value goes next, if that is before the run."""
         node, path, context = start
         parent, call = self.tree.parent(node), self.tree.call_given(node)
-        if isinstance(parent, cst.Return | cst.Yield):
+        if isinstance(parent, (cst.Return, cst.Yield)):
             held = (Slot(None), *path) if isinstance(parent, cst.Yield) else path
             yield from (Move(one, held, context.leaving()) for one in context.calls[-1:])
         elif not isinstance(parent, cst.Lambda) and not (call and call in self.runs):

@@ -15,7 +15,6 @@ from execlint.flow.questions import Flow
 from execlint.flow.ref import Ref
 from execlint.syntax import nodes
 from execlint.syntax.module import Module
-from execlint.syntax.outline import Piece
 
 _FIELDS = {
     "getattr": ("attr", "id"),
@@ -43,13 +42,14 @@ class Opening(NamedTuple):
 
 def openings(flow: Flow, module: Module) -> Iterator[Opening]:
     for word, fields in _FIELDS.items():
-        for name in module.names(word, worth=partial(_mentions, module, fields)):
+        for name in module.names(word, prefilter=partial(_mentions, module, fields)):
             call = flow.tree.call_of(flow.tree.reference(name))
             if call and (found := _opening(flow, call, word)):
                 yield found
 
 
-def _mentions(module: Module, fields: tuple[str, ...], piece: Piece, _: int) -> bool:
+def _mentions(module: Module, fields: tuple[str, ...], _: str, start: int, end: int) -> bool:
+    piece = module.member_at(start)
     return any(module.offsets(one, piece.start, piece.end) for one in fields)
 
 

@@ -67,7 +67,7 @@ def _ends_of_entry(flow: Flow, namespace: cst.CSTNode, path: Path) -> list[Ref]:
     """Callers in other files are looked for only if some file of the package spells the key."""
     near = flow.in_file.ends(namespace, path)
     is_open = any(Mode.LOST in end.mode for end in near)
-    is_spelt = is_open and flow.project.mentioning(flow.tree.module(namespace).path, _KEY)
+    is_spelt = is_open and flow.project.mentioning(flow.tree.module(namespace).path, _KEY, 1)
     return flow.ends(namespace, path) if is_spelt else near
 
 

@@ -138,7 +138,7 @@ class _Edges:
         """Whether the move may keep only some pieces, or bring in another value."""
         if isinstance(node, cst.Name):
             return len(self.flow.scopes.reaching(node).bindings) > 1
-        if isinstance(node, cst.Subscript | cst.Call):
+        if isinstance(node, (cst.Subscript, cst.Call)):
             return Slot(None) in subject.path
         is_sifted = isinstance(node, nodes.Comprehension) and bool(node.for_in.ifs)
         return (
@@ -154,7 +154,7 @@ class _Edges:
             return self._given(subject, call, has_moved)
         if has_moved:
             return ()
-        if isinstance(parent, cst.For | cst.CompFor) and parent.iter is node:
+        if isinstance(parent, (cst.For, cst.CompFor)) and parent.iter is node:
             return map(subject.each, self.flow.reads(parent.target))
         if isinstance(parent, cst.Match):
             return self._captured(subject, parent)
@@ -162,7 +162,7 @@ class _Edges:
             name = parent.attr.value
             is_text = subject.part is not Part.TEXT or hasattr(str, name) or name in _READ_OF_TEXT
             return [subject.member(parent, name)] * is_text
-        if isinstance(parent, cst.Assign | cst.AugAssign):
+        if isinstance(parent, (cst.Assign, cst.AugAssign)):
             # Unpacked, as in `head, rest = text.split(":")`, or added to some other text.
             target = (
                 parent.target if isinstance(parent, cst.AugAssign) else parent.targets[0].target
@@ -172,7 +172,7 @@ class _Edges:
         if isinstance(parent, cst.FormattedStringExpression):
             parent = self.tree.parent(parent)
         is_item = isinstance(parent, cst.Subscript) and parent.value is node
-        is_joined = isinstance(parent, nodes.Text | cst.BinaryOperation)
+        is_joined = isinstance(parent, (nodes.Text, cst.BinaryOperation))
         # Text that is put in a message is checked by nobody.
         is_made = is_item or (
             is_joined and (subject.part is not Part.TEXT or self._is_parsed(parent))

@@ -55,7 +55,7 @@ def _chains(flow: Flow, exposure: Exposure) -> list[Ref]:
         sites = flow.callers(function) if isinstance(function, cst.FunctionDef) else []
         return [ref.to(one.node) for one in sites] or None
 
-    is_used = any(module.spells(["capsule"]) for module in modules)
+    is_used = any(module.spells("capsule") for module in modules)
     return search([Ref(sink)], edges, _MAX_CALLS).ends if is_used else []
 
 

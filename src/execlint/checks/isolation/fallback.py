@@ -21,6 +21,7 @@ from execlint.flow.commands import commands
 from execlint.flow.questions import Flow
 from execlint.syntax import nodes
 from execlint.syntax.conditions import equality
+from execlint.syntax.control import jumps_in
 from execlint.syntax.lazy import lines_with
 from execlint.syntax.tree import Function, find
 
@@ -254,7 +255,7 @@ def _failed(test: cst.BaseExpression, holds: bool) -> cst.BaseExpression | None:
 
 
 def _returns(node: cst.CSTNode) -> bool:
-    return any(find(node, cst.Return, cst.Continue, nested=False))
+    return any(not isinstance(one, cst.Break) for one in jumps_in(node))
 
 
 def _is_status(node: cst.CSTNode) -> bool:

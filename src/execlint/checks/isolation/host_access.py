@@ -12,7 +12,7 @@ from execlint.flow.calls import Given
 from execlint.flow.questions import Flow
 from execlint.flow.ref import Ref
 from execlint.flow.search import search
-from execlint.flow.selectors import EACH, Item
+from execlint.flow.selectors import EACH, REPLACED, Item
 from execlint.flow.templates import HOLE, holes, template
 from execlint.syntax.tree import find
 
@@ -32,7 +32,7 @@ def is_each_variable(flow: Flow, given: Given) -> bool:
     """Whether it is a name, a pair or a `NAME=value` for each of this process's variables."""
 
     def edges(ref: Ref) -> list[Ref] | None:
-        if _is_chosen(flow, ref.node):
+        if ref.path[:1] == (REPLACED,) or _is_chosen(flow, ref.node):
             return []
         if (following := flow.sources(ref)) is not None:
             return following

@@ -39,13 +39,12 @@ class Sandboxes:
         self._starters = [one for one in flow.models.sinks if one.takes == "command"]
         self._opened: set[cst.CSTNode] = set()
         self._telling = cache(lambda node: list(find(node, *_TELLING)))
-        self._hinted = cache(lambda module: module.spells(SANDBOXES["hints"]))
         self._holds = cache(self._has_own)
         self._called_by = cache(self._called)
 
     def may_be_in(self, node: cst.CSTNode) -> bool:
         """Whether its file could itself use a sandbox."""
-        return bool(self.flow.models.runners) or self._hinted(self.tree.module(node))
+        return bool(self.flow.models.runners) or self.tree.module(node).spells(*SANDBOXES["hints"])
 
     def is_entered(self, node: cst.CSTNode) -> bool:
         """Whether this code, or what it calls, starts something in a sandbox."""
