@@ -121,10 +121,20 @@ class Models:
         """The models of any kind that apply to a dotted name, the one that wins first."""
         if name not in self._matching:
             endings = (name[start:] for start in range(max(len(name) - _ENDING, 0), len(name) + 1))
-            near = {place for ending in endings for place in self._by_ending.get(ending, ())}
-            models = (self._all[place] for place in sorted(near))
-            self._matching[name] = tuple(one for one in models if one.matches([name]))
+            near = (one for ending in endings for one in self._patterns_ending(ending))
+            places = {place for place, patterns in near if patterns.match(name)}
+            self._matching[name] = tuple(self._all[place] for place in sorted(places))
         return self._matching[name]
+
+    def _patterns_ending(self, ending: str) -> Iterable[tuple[int, Patterns]]:
+        if ending in self._by_ending and ending not in self._compiled:
+            names = self._by_ending[ending].items()
+            self._compiled[ending] = [(place, Patterns(own)) for place, own in names]
+        return self._compiled.get(ending, ())
+
+    @cached_property
+    def _compiled(self) -> dict[str, list[tuple[int, Patterns]]]:
+        return {}
 
     @cached_property
     def _matching(self) -> dict[str, tuple[Model, ...]]:
@@ -135,11 +145,12 @@ class Models:
         return [one for kind in MODEL_KINDS for one in getattr(self, kind)]
 
     @cached_property
-    def _by_ending(self) -> dict[str, list[int]]:
-        found: dict[str, list[int]] = {}
+    def _by_ending(self) -> dict[str, dict[int, list[str]]]:
+        found: dict[str, dict[int, list[str]]] = {}
         for place, model in enumerate(self._all):
             for name in model.names:
-                found.setdefault(name.rpartition("*")[2][-_ENDING:], []).append(place)
+                ending = name.rpartition("*")[2][-_ENDING:]
+                found.setdefault(ending, {}).setdefault(place, []).append(name)
         return found
 
     def __add__(self, other: Models) -> Models:

@@ -32,13 +32,12 @@ class Patterns:
     def match(self, name: str) -> bool:
         if name in self._plain:
             return True
-        is_near = name.endswith(self._ends) and name.startswith(self._starts)
-        return is_near and any(
-            name.endswith(end)
-            and name.startswith(start)
-            and _lie_in_order(middle, name, len(start), len(name) - len(end))
-            for start, middle, end in self._starred
-        )
+        if name.endswith(self._ends) and name.startswith(self._starts):
+            for start, middle, end in self._starred:
+                is_near = name.endswith(end) and name.startswith(start)
+                if is_near and _lie_in_order(middle, name, len(start), len(name) - len(end)):
+                    return True
+        return False
 
 
 def _lie_in_order(parts: list[str], name: str, start: int, end: int) -> bool:

@@ -174,7 +174,10 @@ def _same_path(flow: Flow, made: cst.CSTNode) -> list[cst.BaseExpression]:
         else []
     )
     modules = dict.fromkeys([home, *others * (len(others) <= MAX_RARE_MODULES)])
-    literals = (one for module in modules if text for one in tree.literals(text, module.root))
+    quoted = [f"{quote}{text}{quote}" for quote in "\"'" if text]
+    literals = (
+        one for module in modules for way in quoted for one in tree.literals(way, module.root)
+    )
     return [one for one in literals if one is not made and nodes.string_value(one) == text]
 
 

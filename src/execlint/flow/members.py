@@ -43,12 +43,8 @@ class Members:
         if name == "*" and Result not in map(type, ref.path[:1]):
             return [ref.to(holder, (ALL,), Mode.OPAQUE), ref.lost()]
         path = (Field(name), *ref.path)
-        owner = self.tree.enclosing(holder, cst.ClassDef)
-        if (
-            owner
-            and isinstance(holder, cst.Call)
-            and self.flow.builtin_name(holder.func) == "super"
-        ):
+        is_super = isinstance(holder, cst.Call) and self.flow.builtin_name(holder.func) == "super"
+        if is_super and (owner := self.tree.enclosing(holder, cst.ClassDef)):
             instance = ref.stack.instance if ref.stack else None
             lineage = self.classes.lineage(instance.definition if instance else owner)
             above = lineage[lineage.index(owner) + 1 :] if owner in lineage else []

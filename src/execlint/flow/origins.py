@@ -107,7 +107,7 @@ class _Tracer:
     def _topic(self, ref: Ref) -> _Question:
         if self.what == "module":
             return _Question.BACKGROUND
-        if Mode.LOCATOR in ref.mode:
+        if ref.mode & Mode.LOCATOR:
             is_indirect = Mode.OPAQUE in ref.mode or Field in map(type, ref.path)
             return _Question.BACKGROUND if is_indirect else _Question.PATH
         is_generated_name = self.found.generates and Mode.IDENTIFIER in ref.mode
@@ -144,18 +144,18 @@ class _Tracer:
 
     def _after(self, ref: Ref) -> Iterable[Ref]:
         node, first = ref.node, ref.path[0] if ref.path else None
-        is_provable = self.effort.is_proving and self._topic(ref) is _Question.TEXT
-        if self._is_proof(ref) and not is_provable:
+        topic = self._topic(ref)
+        if self._is_proof(ref) and not (self.effort.is_proving and topic is _Question.TEXT):
             return []
         if stronger := self.effort.stronger(ref):
             return [stronger]
-        if not self.effort.allows_step(ref, is_aside=self._topic(ref) is _Question.BACKGROUND):
+        if not self.effort.allows_step(ref, is_aside=topic is _Question.BACKGROUND):
             return self._end(ref.lost(Mode.CUT), Origin.UNKNOWN)
-        if Mode.LOST in ref.mode:
+        if ref.mode & Mode.LOST:
             return self._unseen(ref)
         if first is WRITTEN or first is REPLACED:
             return self._written_later(ref)
-        if Mode.FIXED in ref.mode or first is Item("__annotations__"):
+        if ref.mode & Mode.FIXED or first is Item("__annotations__"):
             return self._end(ref, Origin.OWN)
         if isinstance(node, cst.Param):
             return self._parameter(ref, node)
@@ -165,7 +165,7 @@ class _Tracer:
             model := entries.source_at(self.flow, node)
         ):
             return self._from_source(ref, model)
-        if Mode.FRAGMENT in ref.mode and generated.is_name(ref):
+        if ref.mode & Mode.FRAGMENT and generated.is_name(ref):
             ref = ref.adding(Mode.IDENTIFIER)
         if isinstance(node, cst.Subscript) and not ref.path:
             ref = ref.adding(Mode.EDITED if nodes.index(node) is None else Mode.PLAIN)

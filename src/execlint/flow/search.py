@@ -32,7 +32,7 @@ def search(
     starts: Iterable[Ref],
     edges: Edges,
     budget: int = MAX_SIDE_STEPS,
-    rank: Callable[[Ref], int] = lambda _: 0,
+    rank: Callable[[Ref], int] | None = None,
 ) -> Answer:
     """Breadth first, and the lower `rank` first."""
     steps: list[Ref] = []
@@ -47,7 +47,7 @@ def search(
             count = len(seen)
             seen.add(ref)
             if len(seen) > count:
-                heappush(work, (rank(ref), count, ref))
+                heappush(work, (rank(ref) if rank else 0, count, ref))
         if not work:
             break
         ref = heappop(work)[2]
@@ -57,4 +57,4 @@ def search(
         steps.append(ref)
         if (following := edges(ref)) is None:
             ends.append(ref)
-    return Answer(steps, ends, not any(Mode.CUT in one.mode for one in ends))
+    return Answer(steps, ends, not any(one.mode & Mode.CUT for one in ends))

@@ -29,7 +29,7 @@ def origins_of(
 
     def edges(ref: Ref) -> list[Ref] | None:
         node, first = ref.node, ref.path[0] if ref.path else None
-        if first is REPLACED or Mode.DOUBT in ref.mode:
+        if first is REPLACED or ref.mode & Mode.DOUBT:
             return []
         if through and (more := through(ref)) is not None:
             return list(more)

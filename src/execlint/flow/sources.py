@@ -43,7 +43,7 @@ class Sources:
     def __call__(self, ref: Ref) -> list[Ref] | None:
         """Nothing if the value is made here."""
         node, first = ref.node, ref.path[0] if ref.path else None
-        if Mode.LOST in ref.mode:
+        if ref.mode & Mode.LOST:
             return None
         if first is WRITTEN or first is REPLACED:
             return list(self.writes.later(ref))
@@ -108,7 +108,9 @@ class Sources:
 
     def from_bindings(self, ref: Ref, bindings: Iterable[Binding]) -> list[Ref]:
         found: list[Ref] = []
-        for binding in (one for one in bindings if not self.flow.is_dead(one.target)):
+        for binding in bindings:
+            if self.flow.is_dead(binding.target):
+                continue
             here = ref if self._is_same_call(ref, binding) else ref.within(None, ref.node)
             values = self._bound(here, binding)
             found += [here.to(binding.target)] if values is None else values
@@ -125,9 +127,10 @@ class Sources:
         return home is self.scopes.scope(binding.target)
 
     def _bound(self, ref: Ref, binding: Binding) -> list[Ref] | None:
-        owner, path = binding.owner, (*map(Item, binding.unpacked), *ref.path)
-        if isinstance(self.tree.parent(binding.target), cst.StarredElement) and ref.path:
-            path = (*map(Item, binding.unpacked), *ref.path[1:])
+        owner, path = binding.owner, ref.path
+        if binding.unpacked:
+            is_rest = isinstance(self.tree.parent(binding.target), cst.StarredElement)
+            path = (*map(Item, binding.unpacked), *ref.path[is_rest:])
         if isinstance(owner, cst.ImportAlias):
             modules, name = self.flow.imports.source(owner)
             bindings = self.flow.imports.exported(modules, name) if name else []

@@ -57,7 +57,7 @@ class TypeFold:
         if isinstance(node, cst.Attribute):
             # The commonest question needs no search of its own.
             members = self.parts(self.flow.types(node.value), (Field(node.attr.value),))
-            found = tuple(sorted(dict.fromkeys(members), key=is_vague)[:MAX_VALUES])
+            found = _clearest(members)
         else:
             found = self.folded(node, ())
         if isinstance(node, cst.Subscript) and all(map(is_vague, found)):
@@ -75,14 +75,14 @@ class TypeFold:
         found: dict[Value, None] = {}
 
         def edges(ref: Ref) -> Iterable[Ref] | None:
-            if Mode.LOST in ref.mode and not isinstance(ref.node, cst.Param):
+            if ref.mode & Mode.LOST and not isinstance(ref.node, cst.Param):
                 return None
             values, following = self._step(ref)
             found.update(dict.fromkeys(values))
             return following
 
         search([Ref(node, path)], edges, MAX_STEPS)
-        return tuple(sorted(found, key=is_vague)[:MAX_VALUES])
+        return _clearest(found)
 
     def _step(self, ref: Ref) -> tuple[Iterable[Value], Iterable[Ref] | None]:
         """What the value is seen to be here, and where else to look."""
@@ -142,7 +142,7 @@ class TypeFold:
                 values += self._decorated(binding)
         if not self.scopes.reaching(name).certain and not nodes.is_constant(name):
             values += self._unbound(name, is_defined=bool(values or variables))
-        following = self.flow.sources.from_bindings(ref, variables)
+        following = self.flow.sources.from_bindings(ref, variables) if variables else []
         promised = (one.owner for one in variables if isinstance(one.owner, cst.AnnAssign))
         following += [ref.to(one.annotation) for one in promised]
         return list(self.parts(values, ref.path)), following
@@ -228,7 +228,10 @@ class TypeFold:
             if not path:
                 yield value
             elif isinstance(value, (External, Alias)):
-                yield from self.parts([_outside(value, path[0])], path[1:])
+                outside: External | Alias = value
+                for part in path:
+                    outside = _outside(outside, part)
+                yield outside
             elif len(path) <= MAX_PARTS:
                 yield from self.store.query(self._part, (value, path), ())
 
@@ -256,7 +259,7 @@ class TypeFold:
             suffix = "()" * is_instance
             bases = [type(one)(one.name + suffix) for one in self.classes.outside_bases(value.node)]
             found += self.parts(bases, path)
-        return tuple(sorted(dict.fromkeys(found), key=is_vague)[:MAX_VALUES])
+        return _clearest(found)
 
     def _from(self, ref: Ref) -> Iterable[Value]:
         if isinstance(ref.node, Function) and not ref.path:
@@ -318,7 +321,14 @@ class TypeFold:
         return []
 
 
-def _outside(value: External | Alias, part: Selector) -> Value:
+def _clearest(values: Iterable[Value]) -> Types:
+    found = tuple(values)
+    if len(found) < 2:
+        return found
+    return tuple(sorted(dict.fromkeys(found), key=is_vague)[:MAX_VALUES])
+
+
+def _outside(value: External | Alias, part: Selector) -> External | Alias:
     name, key = value.name, part.key if isinstance(part, Item) else None
     if isinstance(key, str) and name in _NAMESPACES:
         return external(f"builtins.{key}")

@@ -45,9 +45,9 @@ class Uses:
     def __call__(self, ref: Ref) -> list[Ref] | None:
         """Nothing if the value is handed to code that cannot be seen."""
         node = ref.node
-        if Mode.LOST in ref.mode:
+        if ref.mode & Mode.LOST:
             return None
-        if Mode.DOUBT in ref.mode:
+        if ref.mode & Mode.DOUBT:
             targets = nodes.targets(self.tree.parent(node), node)
             return [
                 one

@@ -135,7 +135,8 @@ class Block(Generic[Owner]):
             statements = self._headers(start, end)
         if statements is None:
             statements = self._read(start, file.source.text[start:end], file.code[start:end])
-        above = Place(file.owner, self.node, file.places[self.node].frame, start, end)
+        own = file.places[self.node]
+        above = Place(file.owner, self.node, own.frame, own.enclosure, own.statement, start, end)
         try:
             file.names |= lay_out(statements, above, file.code, file.places)
         except UnknownSyntax as unknown:

@@ -120,6 +120,10 @@ class Place(Generic[Owner]):
     parent: cst.CSTNode
     frame: cst.CSTNode
     """The nearest `def` round it, or else the module."""
+    enclosure: cst.CSTNode
+    """The same, if classes, lambdas and comprehensions count too."""
+    statement: cst.CSTNode
+    """Itself, or the nearest round it."""
     start: int = -1
     end: int = -1
 
@@ -136,6 +140,8 @@ class _Plan(NamedTuple):
     """Backwards: a field's name, or with its flag a token."""
     fields: tuple[str, ...]
     has_parentheses: bool
+    is_statement: bool
+    encloses: bool
 
 
 class _Plans(dict[type, _Plan]):
@@ -146,6 +152,8 @@ class _Plans(dict[type, _Plan]):
             tuple((name.removeprefix(":"), name[0] == ":") for name in order),
             tuple(name for name in reversed(order) if name[0] != ":"),
             own and any(field.name == "lpar" for field in fields(kind)),
+            issubclass(kind, (cst.BaseSmallStatement, cst.BaseCompoundStatement)),
+            issubclass(kind, (cst.FunctionDef, cst.Lambda, cst.ClassDef, cst.BaseComp)),
         )
         return self[kind]
 
@@ -180,23 +188,26 @@ def lay_out(
     """
     names: dict[int, cst.Name] = {}
     owner, parent, frame = above.owner, above.parent, above.frame
-    cursor, end = above.start, above.end
+    enclosure, statement, cursor, end = above.enclosure, above.statement, above.start, above.end
     unstarted: list[Place[Owner]] = []
     # Holds nodes to enter, tokens to find, and the places of nodes to leave.
     work: list[Any] = [*reversed(statements)]
+    outer_statements: list[cst.CSTNode] = []
     while work:
         item = work.pop()
         kind = type(item)
         if kind is Place:
             if unstarted and unstarted[-1] is item:
                 unstarted.pop().start = cursor
-            item.end, parent, frame = cursor, item.parent, item.frame
+            if parent is statement:
+                statement = outer_statements.pop()
+            item.end, parent, frame, enclosure = cursor, item.parent, item.frame, item.enclosure
             continue
         if kind is str:
             at, length = code.find(item, cursor, end), len(item)
         else:
             try:
-                steps, _, has_parentheses = _PLANS[kind]
+                steps, _, has_parentheses, is_statement, encloses = _PLANS[kind]
             except KeyError:
                 raise UnknownSyntax(kind.__name__, cursor) from None
             if has_parentheses and item.lpar and item not in places:
@@ -204,33 +215,42 @@ def lay_out(
                 work += [*")" * len(item.lpar), item, *"(" * len(item.lpar)]
                 continue
             if kind is cst.Name:
-                at, length = code.find(item.value, cursor, end), len(item.value)
-                if at < 1 or code[at - 1 : at + length + 1].strip(_ROUND_NAMES) != item.value:
-                    at = find_word(code, item.value, cursor, end)
+                word = item.value
+                at, length = code.find(word, cursor, end), len(word)
+                if at < 1 or code[at - 1 : at + length + 1].strip(_ROUND_NAMES) != word:
+                    at = find_word(code, word, cursor, end)
                 names[at] = item
-                if not item.value.isascii():
-                    object.__setattr__(item, "value", as_python_reads(item.value))
+                if not word.isascii():
+                    object.__setattr__(item, "value", as_python_reads(word))
             elif kind is cst.SimpleString:
-                at, length = code.find(OPEN, cursor, end) - len(item.prefix), len(item.value)
+                at, length = code.find(OPEN, cursor, end), len(item.value)
+                at -= item.value.index(item.value[-1])
             elif kind is LazySuite:
                 at, length = item.start, item.end - item.start
             else:
-                place = places[item] = Place(owner, parent, frame)
+                if is_statement:
+                    outer_statements.append(statement)
+                    statement = item
+                place = places[item] = Place(owner, parent, frame, enclosure, statement)
                 unstarted.append(place)
                 work.append(place)
-                parent, frame = item, item if kind is cst.FunctionDef else frame
+                parent = item
+                if encloses:
+                    enclosure, frame = item, item if kind is cst.FunctionDef else frame
                 for name, is_token in steps:
                     value: Any = name if is_token else getattr(item, name)
+                    if not value:
+                        continue
                     kind = type(value)
                     if kind is tuple or kind is list:
                         work += value[::-1]
                     elif name == "start":
                         work.append(value.rstrip("\"'") + OPEN)
-                    elif value and kind is not cst.MaybeSentinel:
+                    elif kind is not cst.MaybeSentinel:
                         work.append(_TOKENS.get(kind, value))
                 continue
             start = at if at > cursor else cursor
-            places[item] = Place(owner, parent, frame, start, start + length)
+            places[item] = Place(owner, parent, frame, enclosure, statement, start, start + length)
         if at >= cursor:
             while unstarted:
                 unstarted.pop().start = at

@@ -47,14 +47,14 @@ class Module:
         self, source: Source, places: Places, failures: Failures, whole: bool = False
     ) -> None:
         self.source, self.path = source, source.path
-        self.root = cst.Module(body=[])
+        self.root = root = cst.Module(body=[])
         self._places, self._failures, self._whole = places, failures, whole
         self._written: dict[str, list[int]] = {}
         self._own_code: dict[tuple[int, int, bool], _Excerpts] = {}
         self._filtered: dict[tuple[str, Prefilter], list[cst.Name]] = {}
         self._members: dict[Piece, list[Piece]] = {}
         self._spelt: dict[tuple[str, ...], bool] = {}
-        places[self.root] = Place(self, self.root, self.root, 0, len(source.text))
+        places[self.root] = Place(self, root, root, root, root, 0, len(source.text))
 
     @cached_property
     def _mask(self) -> Mask:

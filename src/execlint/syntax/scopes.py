@@ -26,12 +26,12 @@ _NAMED = (
     *(cst.Param, cst.FunctionDef, cst.ClassDef, cst.AsName),
     *(cst.MatchAs, cst.MatchStar, cst.TypeAlias),
 )
-_SCOPES: tuple[type[cst.CSTNode], ...] = (cst.FunctionDef, cst.Lambda, cst.ClassDef, cst.BaseComp)
 _READERS = {
     *(cst.Arg, cst.Call, cst.Subscript, cst.Index, cst.Assign, cst.Return, cst.If, cst.DictElement),
     *(cst.Comparison, cst.ComparisonTarget, cst.BinaryOperation, cst.BooleanOperation),
 }
 """The commonest parents that bind no child, to save asking."""
+_UNPACKING = {cst.Tuple, cst.List, cst.Element, cst.StarredElement}
 _BLOCKS = cst.BaseSuite | cst.SimpleStatementLine | cst.Module | cst.ClassDef
 
 
@@ -58,7 +58,6 @@ class Scopes:
         self._bindings: dict[tuple[cst.CSTNode, str], list[Binding]] = {}
         self._outflows: dict[tuple[cst.CSTNode, Binding, int], Reach] = {}
         self._uses: dict[Binding, list[cst.Name]] = {}
-        self._scopes: dict[cst.CSTNode, cst.CSTNode] = {}
         self._finals: dict[tuple[cst.CSTNode, str], Reach] = {}
         self._reaching: dict[cst.Name, Reach] = {}
         self._before_change: dict[cst.Name, tuple[Binding, ...]] = {}
@@ -66,25 +65,24 @@ class Scopes:
 
     def binding(self, target: cst.BaseExpression) -> Binding | None:
         """How this name, attribute or item is bound here, if it is."""
-        if type(self.tree.parent(target)) in _READERS:
+        child: cst.CSTNode = target
+        parent = self.tree.parent(child)
+        if type(parent) in _READERS:
             return None
         unpacked: list[int | None] = []
-        for child, parent in self.tree.climb(target):
+        while type(parent) in _UNPACKING:
             if isinstance(parent, (cst.Tuple, cst.List)):
                 plain = all(isinstance(one, cst.Element) for one in parent.elements)
                 unpacked.insert(0, parent.elements.index(child) if plain else None)
-            elif not isinstance(parent, (cst.Element, cst.StarredElement)):
-                break
-        else:
-            return None
+            child, parent = parent, self.tree.parent(parent)
+        if isinstance(parent, (cst.Attribute, cst.ImportAlias)):
+            return self._imported(target, parent)
         if isinstance(parent, cst.AnnAssign):
             binds = parent.target is child and parent.value is not None
         elif isinstance(parent, _TARGETED):
             binds = parent.target is child
         elif isinstance(parent, _NAMED):
             binds = getattr(parent, "name", None) is child
-        elif isinstance(parent, (cst.Attribute, cst.ImportAlias)):
-            return self._imported(target, parent)
         else:
             binds = isinstance(parent, cst.MatchMapping) and parent.rest is child
         if isinstance(parent, cst.AsName):
@@ -93,6 +91,8 @@ class Scopes:
 
     def _imported(self, target: cst.BaseExpression, above: cst.CSTNode) -> Binding | None:
         """`import a.b` binds `a`."""
+        if not isinstance(self.tree.statement(above), (cst.Import, cst.ImportFrom)):
+            return None
         while isinstance(above, cst.Attribute):
             above = self.tree.parent(above)
         if not isinstance(above, cst.ImportAlias) or above.asname:
@@ -164,29 +164,28 @@ class Scopes:
 
     def scope(self, node: cst.CSTNode) -> cst.CSTNode:
         """The function, class, comprehension or module in which a node is evaluated or bound."""
-        if node not in self._scopes:
-            self._scopes[node] = self._scope(node)
-        return self._scopes[node]
+        tree = self.tree
+        scope = tree.enclosure(node)
+        while type(scope) is not cst.Module and not self._is_inside(scope, node):
+            scope = tree.enclosure(scope)
+        return scope
 
-    def _scope(self, node: cst.CSTNode) -> cst.CSTNode:
-        above = self.tree.parent(node)
-        is_parameter = isinstance(above, cst.Param) and above.name is node
+    def _is_inside(self, scope: cst.CSTNode, node: cst.CSTNode) -> bool:
+        """As its defaults, decorators and the like are not."""
+        tree = self.tree
+        if type(scope) is cst.FunctionDef and tree.statement(node) is not scope:
+            return True
+        if isinstance(scope, cst.ClassDef):
+            header = (*scope.decorators, scope.name, *scope.bases, *scope.keywords)
+            return tree.statement(node) is not scope or not any(
+                tree.contains(one, node) for one in header
+            )
+        above = tree.parent(node)
+        if isinstance(scope, Function):
+            is_parameter = isinstance(above, cst.Param) and above.name is node
+            return is_parameter or tree.contains(scope.body, node)
         is_walrus = isinstance(above, cst.NamedExpr) and above.target is node
-        contains, holder = self.tree.contains, node
-        while parent := self.tree.enclosing(holder, *_SCOPES):
-            if isinstance(parent, cst.ClassDef):
-                header = (*parent.decorators, parent.name, *parent.bases, *parent.keywords)
-                is_inside = not any(contains(one, node) for one in header)
-            elif isinstance(parent, Function):
-                is_inside = is_parameter or contains(parent.body, node)
-            else:
-                is_inside = not is_walrus and not contains(
-                    cast(cst.BaseComp, parent).for_in.iter, node
-                )
-            if is_inside:
-                return parent
-            holder = parent
-        return self.tree.module(node).root
+        return not is_walrus and not tree.contains(cast(cst.BaseComp, scope).for_in.iter, node)
 
     def bindings(self, scope: cst.CSTNode, word: str) -> list[Binding]:
         """Every binding of a name of this scope, `global` and `nonlocal` ones included."""
@@ -218,7 +217,9 @@ class Scopes:
         return scope
 
     def _declares_global(self, scope: cst.CSTNode, word: str) -> bool:
-        if not isinstance(scope, cst.FunctionDef) or "global" not in self.tree.text(scope):
+        if not isinstance(scope, cst.FunctionDef) or not self.tree.module(scope).mentions("global"):
+            return False
+        if "global" not in self.tree.text(scope):
             return False
         return any(
             isinstance(self.tree.statement(name), cst.Global) and self.scope(name) is scope

@@ -14,10 +14,10 @@ from execlint.source.text import Source
 from execlint.syntax.blocks import Failures
 from execlint.syntax.layout import children
 from execlint.syntax.lazy import lines_with
+from execlint.syntax.mask import FILLER, OPEN
 from execlint.syntax.module import Module, Places, Prefilter
 
 Function = cst.FunctionDef | cst.Lambda
-_STATEMENTS: tuple[type[cst.CSTNode], ...] = (cst.BaseSmallStatement, cst.BaseCompoundStatement)
 _HOLD_NO_STATEMENTS = (cst.BaseExpression, cst.BaseSmallStatement, cst.FunctionDef, cst.ClassDef)
 _ATOMS = cst.Name | cst.Attribute | cst.Subscript | cst.Call | cst.SimpleString | cst.Integer
 _NO_BLANKS = str.maketrans("", "", " \t\n\f\\")
@@ -132,7 +132,8 @@ class Tree:
         text, offset = place.owner.source.text, place.start - 1
         while (offset := text.find(part, offset + 1, place.end)) >= 0:
             node: cst.CSTNode | None = None
-            work = place.owner.statements_at(offset)
+            is_quoted = place.owner.code[offset] in (OPEN, FILLER)
+            work = place.owner.statements_at(offset) if is_quoted else []
             while node := next((one for one in work if self._spans(one, offset)), None):
                 if isinstance(node, (cst.SimpleString, cst.FormattedString)):
                     found.append(node)
@@ -166,9 +167,11 @@ class Tree:
         return place is not None and place.start <= offset < place.end
 
     def statement(self, node: cst.CSTNode) -> cst.CSTNode:
-        if isinstance(node, _STATEMENTS):
-            return node
-        return self.enclosing(node, *_STATEMENTS) or self.module(node).root
+        return self._places[node].statement
+
+    def enclosure(self, node: cst.CSTNode) -> cst.CSTNode:
+        """The nearest definition or comprehension that it is a part of, or else its module."""
+        return self._places[node].enclosure
 
     def names(
         self, word: str, within: cst.CSTNode, prefilter: Prefilter | None = None
