@@ -8,9 +8,8 @@ import pytest
 from marked import FIXTURES, SINGLE_FILES, analysed, files_of
 
 from execlint.catalog.location import RULES
-from execlint.catalog.models import MODEL_KINDS, Model, parse_models, shipped_models
+from execlint.catalog.models import MODEL_KINDS, Models, parse_models, shipped_models
 from execlint.errors import UsageError
-from execlint.flow import questions
 
 MANUAL = (FIXTURES.parent / "docs" / "models.md").read_text(encoding="utf-8")
 MODEL_FILES = sorted([*RULES.glob("sinks/*.toml"), *RULES.glob("sources/*.toml")])
@@ -215,16 +214,14 @@ def test_a_runner_covers_its_own_body_only(workspace):
 @pytest.fixture(scope="module")
 def exercised():
     """The models that match something while the fixtures are analysed."""
-    matched, matches = set(), Model.matches
+    matched, matching = set(), Models.matching
 
-    def recording(model, names):
-        if found := matches(model, names):
-            matched.add(model)
+    def recording(models, name):
+        matched.update(found := matching(models, name))
         return found
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Model, "matches", recording)
-        questions._with_shipped.cache_clear()  # It remembers the names that earlier tests matched.
+        patch.setattr(Models, "matching", recording)
         shipped = {model for file in MODEL_FILES for model in models_in(file)}
         for fixture in sorted(SINGLE_FILES, key=lambda one: one.parent.name != "libraries"):
             if not shipped <= matched:

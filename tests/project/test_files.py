@@ -53,10 +53,10 @@ def test_a_new_importer_outdates_the_search_for_importers(project):
 
 
 def test_a_new_mention_outdates_the_search_for_a_word(project):
-    assert paths(project.mentioning("core.py", "price")) == ["core.py", "web.py"]
+    assert paths(project.mentioning("core.py", "price", most=9)) == ["core.py", "web.py"]
     assert edit(project, "mail.py", "order.prices\n") == set()
     assert edit(project, "mail.py", "order.price\n") == {("word", "price")}
-    assert paths(project.mentioning("core.py", "price")) == ["core.py", "mail.py", "web.py"]
+    assert paths(project.mentioning("core.py", "price", most=9)) == ["core.py", "mail.py", "web.py"]
 
 
 def test_a_removed_file_is_no_longer_a_module(project):
@@ -71,3 +71,22 @@ def test_a_file_that_cannot_be_read_is_recorded(project):
     project.set_file("mail.py", error := SourceError("cannot be read"))
     assert project.try_open("mail.py") is None
     assert project.tree.failures == [("mail.py", error)]
+
+
+def test_only_the_answers_that_met_a_broken_file_are_forgotten(project):
+    asked = []
+
+    def is_readable(path):
+        asked.append(path)
+        return project.try_open(path) is not None
+
+    def answers():
+        return [project.store.query(is_readable, (one,), None) for one in ("core.py", "mail.py")]
+
+    project.set_file("mail.py", SourceError("cannot be read"))
+    assert answers() == [True, False]
+    project.forget_failures()
+    assert project.tree.failures == []
+    assert answers() == [True, False]
+    assert asked == ["core.py", "mail.py", "mail.py"]
+    assert [path for path, _ in project.tree.failures] == ["mail.py"]
