@@ -8,8 +8,8 @@ from execlint.config import Settings
 from execlint.engine.analyser import Analyser
 from execlint.engine.dependencies.environment import find_environment
 from execlint.engine.dependencies.package_sinks import package_sinks
+from execlint.engine.reader import Files
 from execlint.engine.scan import ScanOptions, merged
-from execlint.engine.survey import Files
 from execlint.project.index import Index
 from execlint.source.loading import load_source
 from execlint.syntax.limits import with_deep_stack

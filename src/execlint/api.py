@@ -9,9 +9,9 @@ from pathlib import Path
 from execlint.catalog.models import REMEDY_IDS
 from execlint.config import parse_values
 from execlint.engine.project_settings import ProjectSettings, locate
+from execlint.engine.reader import Files
 from execlint.engine.roots import StrPath, by_relative_path, relative
 from execlint.engine.run import Run
-from execlint.engine.survey import Files
 from execlint.errors import UsageError, unknown
 from execlint.finding import Result
 

@@ -258,5 +258,5 @@ def test_the_manual_gives_every_key_and_choice():
     for model in MODEL_KINDS.values():
         for key, spec in model.__dataclass_fields__.items():
             choices = () if key == "remedy" else spec.metadata.get("choices", ())
-            for word in (key.replace("_", "-"), *choices):
+            for word in (key.replace("_", "-"), *(choices() if callable(choices) else choices)):
                 assert f"`{word}`" in MANUAL

@@ -9,6 +9,7 @@ import pytest
 from workspace import BROKEN, CLEAN, EVAL
 
 from execlint import check
+from execlint.engine import reader
 
 CALLER = "from sink import run\nfrom texts import text\n\nrun(text())\n"
 ASKS = "def text():\n    return input()\n"
@@ -23,6 +24,12 @@ def folder(workspace, tmp_path, monkeypatch):
     workspace.write(PROJECT | {f"plain/m{number}.py": CLEAN for number in range(60)})
     monkeypatch.setenv("EXECLINT_CACHE_DIR", str(tmp_path / "cache"))
     return tmp_path / "cache"
+
+
+@pytest.fixture
+def settled(monkeypatch):
+    """Files count as written long ago, so that their stamps are trusted."""
+    monkeypatch.setattr(reader, "_TICK_NS", 0)
 
 
 def origins(paths="."):
@@ -44,7 +51,7 @@ def test_a_second_run_gives_the_same_result_with_no_worker(workspace, monkeypatc
 
 
 @pytest.mark.parametrize("paths", [".", "sink.py"])
-def test_an_edit_of_the_same_size_and_time_to_another_file_is_seen(workspace, paths):
+def test_an_edit_of_the_same_size_and_time_to_another_file_is_seen(workspace, settled, paths):
     assert origins(paths) == ["stdin"]
     before = os.stat("texts.py")
     workspace.write({"texts.py": CONSTANT})
@@ -52,6 +59,33 @@ def test_an_edit_of_the_same_size_and_time_to_another_file_is_seen(workspace, pa
     assert os.stat("texts.py").st_size == before.st_size
     assert origins(paths) != ["stdin"]
     assert check(paths, min_severity="note") == check(paths, min_severity="note", no_cache=True)
+
+
+def files_read_by_a_run(monkeypatch):
+    read, usual = [], reader.Files.read
+    with monkeypatch.context() as patch:
+        patch.setattr(reader.Files, "read", lambda *given: read.append(given[1]) or usual(*given))
+        check()
+    return [one for one in read if one.startswith("plain/")]
+
+
+def test_an_untouched_file_is_not_read_again(settled, monkeypatch):
+    check()
+    os.utime("plain/m7.py")
+    assert files_read_by_a_run(monkeypatch) == ["plain/m7.py"]
+    assert files_read_by_a_run(monkeypatch) == []
+
+
+def test_a_file_that_was_just_written_is_read_again(monkeypatch):
+    monkeypatch.setattr(reader, "_TICK_NS", 10**12)
+    check()
+    assert len(files_read_by_a_run(monkeypatch)) == 60
+
+
+def test_unsaved_text_is_not_taken_for_the_file_on_disk(settled):
+    assert origins() == ["stdin"]
+    assert check(contents={"sink.py": CLEAN.encode()}).findings == ()
+    assert origins() == ["stdin"]
 
 
 def test_a_deleted_and_a_new_caller_are_seen(workspace):

@@ -20,9 +20,13 @@ REMEDY_IDS = (
     "trusted",
 )
 _ENDING = 8
-_SINK_RULES = tuple(one.code for one in rules() if one.sink_kind)
 _TAKES = ("text", "path", "template", "code", "command", "nothing", "tool", "module")
 _VIA = ("value", "decorator", "callback", "override", "definition", "download")
+
+
+def _sink_rules() -> list[str]:
+    """Not a constant, since a run from the cache need not read the rules."""
+    return [one.code for one in rules() if one.sink_kind]
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,7 @@ class Model:
 
 @dataclass(frozen=True)
 class SinkModel(Model):
-    rule: str = field(default="XEC103", metadata={"choices": _SINK_RULES})
+    rule: str = field(default="XEC103", metadata={"choices": _sink_rules})
     takes: str = field(default="text", metadata={"choices": _TAKES})
     argument: int = 0
     keywords: tuple[str, ...] = ()
@@ -196,8 +200,9 @@ def _parse_entry(kind: str, model: type[Model], entry: dict[str, object]) -> Mod
             value = tuple(value)
         else:
             raise UsageError(f"{key} in {kind} must be a list of strings")
-        if value not in spec.metadata.get("choices", [value]):
-            raise unknown(f"{key} in {kind}", str(value), spec.metadata["choices"])
+        choices = spec.metadata.get("choices", [value])
+        if value not in (choices := choices() if callable(choices) else choices):
+            raise unknown(f"{key} in {kind}", str(value), choices)
         given[spec.name] = value
     for key, spec in known.items():
         if spec.default is MISSING and not given.get(spec.name):

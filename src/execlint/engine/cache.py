@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from functools import cache
@@ -14,8 +14,9 @@ from typing import Any
 
 from execlint.catalog.location import RULES
 from execlint.engine.atomic import write_whole
+from execlint.engine.facts import Facts
 from execlint.engine.outcome import Outcome, ScanOptions
-from execlint.engine.survey import Facts, digest_of
+from execlint.engine.reader import Files, digest_of
 from execlint.errors import UsageError
 from execlint.finding import (
     Dependency,
@@ -27,12 +28,15 @@ from execlint.finding import (
     Remedy,
     Severity,
 )
+from execlint.source.text import SourceError
 from execlint.syntax.words import find_word
 
 MAX_PROJECTS = 64
+_HAS_CHANGE_TIMES = os.name == "posix"
+"""Unlike the time of modification, no program can put that of the last change back."""
 _PACKAGE = Path(__file__).resolve().parent.parent
 
-Stamp = Callable[[list[str], list[tuple[str, ...]]], str]
+Basis = Callable[[list[str], list[tuple[str, ...]]], str]
 """Digests the present content of some files, and the present answers to some questions."""
 
 
@@ -52,6 +56,9 @@ class Cache:
         self._file = cache_folder() / f"{key}.json"
         self._version = tool_version()
         self.facts: dict[str, Facts] = {}
+        self._stored_stamps: dict[str, int] = {}
+        self._stamps: dict[str, int] = {}
+        """Each was taken before its file was read."""
         self._outcomes: dict[str, Any] = {}
         self._current: set[str] = set()
         """The outcomes that are known to hold for `facts`."""
@@ -62,9 +69,26 @@ class Cache:
                 stored = json.loads(body)
                 self.facts = {path: Facts(*row) for path, row in stored["facts"].items()}
                 self._outcomes, self._current = stored["outcomes"], set(stored["current"])
+                self._stored_stamps = stored["stamps"]
 
     def _seal(self, body: bytes) -> bytes:
         return digest_of(self._version + body).encode()
+
+    def unchanged(self, files: Files, paths: Sequence[str]) -> dict[str, Facts]:
+        """The facts that still hold. Call it before the other files are read."""
+        on_disk = (path for path in paths if _HAS_CHANGE_TIMES and path not in files.overlay)
+        earlier = self._stored_stamps
+        self._stamps = {path: stamp for path in on_disk if (stamp := files.stamp(path))}
+        self._changed |= self._stamps != earlier
+
+        def is_same(path: str) -> bool:
+            if path in earlier and earlier[path] == self._stamps.get(path):
+                return True
+            with suppress(SourceError):
+                return self.facts[path].digest == digest_of(files.read(path))
+            return False
+
+        return {path: self.facts[path] for path in paths if path in self.facts and is_same(path)}
 
     def update(self, facts: dict[str, Facts], text_of: Callable[[str], str]) -> None:
         """Take the project as it is now."""
@@ -78,22 +102,22 @@ class Cache:
             self.facts, self._changed = facts, True
             self._current.clear()
 
-    def outcome(self, path: str, stamp: Stamp) -> Outcome | None:
+    def outcome(self, path: str, basis: Basis) -> Outcome | None:
         stored = self._outcomes.get(path)
         if stored is None:
             return None
         if path not in self._current:
-            if stored["stamp"] != stamp(stored["read"], [*map(tuple, stored["asked"])]):
+            if stored["basis"] != basis(stored["read"], [*map(tuple, stored["asked"])]):
                 return None
             self._current.add(path)
             self._changed = True
         problems = [Problem(**one) for one in stored["problems"]]
         return Outcome([_finding(one) for one in stored["findings"]], problems)
 
-    def keep(self, path: str, outcome: Outcome, stamp: Stamp) -> None:
+    def keep(self, path: str, outcome: Outcome, basis: Basis) -> None:
         # A crash or a timeout names no line, and may not happen again.
         if all(problem.line for problem in outcome.problems):
-            self._outcomes[path] = {**asdict(outcome), "stamp": stamp(outcome.read, outcome.asked)}
+            self._outcomes[path] = {**asdict(outcome), "basis": basis(outcome.read, outcome.asked)}
             self._current.add(path)
             self._changed = True
 
@@ -101,7 +125,12 @@ class Cache:
         if not self._changed:
             return
         outcomes = {path: one for path, one in self._outcomes.items() if path in self.facts}
-        stored = {"facts": self.facts, "outcomes": outcomes, "current": sorted(self._current)}
+        stored = {
+            "facts": self.facts,
+            "stamps": self._stamps,
+            "outcomes": outcomes,
+            "current": sorted(self._current),
+        }
         body = json.dumps(stored, separators=(",", ":")).encode()
         with suppress(OSError, UsageError):
             self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -117,11 +146,17 @@ def tool_version() -> bytes:
     from importlib.util import find_spec
 
     libcst = find_spec("libcst")
-    files = [*_PACKAGE.rglob("*.py"), *RULES.rglob("*.toml")]
-    files += Path(libcst.origin).parent.glob("_version.py") if libcst and libcst.origin else []
-    return digest_of(
-        b"".join([sys.version.encode(), *map(Path.read_bytes, sorted(files))])
-    ).encode()
+    own = [*_contents(_PACKAGE, ".py"), *_contents(RULES, ".toml")]
+    parser = Path(libcst.origin).parent.glob("_version.py") if libcst and libcst.origin else ()
+    return digest_of(b"".join([sys.version.encode(), *own, *map(Path.read_bytes, parser)])).encode()
+
+
+def _contents(top: Path, suffix: str) -> Iterator[bytes]:
+    """Without `pathlib`, which takes three times as long."""
+    for folder, folders, names in os.walk(top):
+        folders[:] = sorted(one for one in folders if one != "__pycache__")
+        reader = Files(folder, {})
+        yield from (reader.read(name) for name in sorted(names) if name.endswith(suffix))
 
 
 def _finding(stored: dict[str, Any]) -> Finding:

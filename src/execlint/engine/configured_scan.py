@@ -13,8 +13,8 @@ from execlint.catalog.rules import DEPENDENCY_RULE
 from execlint.config import Settings
 from execlint.engine.discovery import discover
 from execlint.engine.project_settings import ProjectSettings
+from execlint.engine.reader import Files
 from execlint.engine.scan import Scan, ScanOptions, scan
-from execlint.engine.survey import Files
 from execlint.finding import Accepted, Finding, Problem
 from execlint.source.loading import is_notebook
 from execlint.source.text import SourceError

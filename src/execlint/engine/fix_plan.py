@@ -8,8 +8,8 @@ from pathlib import Path
 
 from execlint.engine.ordering import place_order
 from execlint.engine.patching import Change, compatible, links_out
+from execlint.engine.reader import Files
 from execlint.engine.roots import by_relative_path, relative
-from execlint.engine.survey import Files
 from execlint.finding import Edit, Finding, Result
 from execlint.source.text import SourceError
 

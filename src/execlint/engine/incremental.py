@@ -7,9 +7,11 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from execlint.engine.facts import Facts
 from execlint.engine.outcome import Outcome, ScanOptions
+from execlint.engine.reader import Files
 from execlint.engine.scan import Scan, merged
-from execlint.engine.survey import Facts, Files, surveyor
+from execlint.engine.survey import surveyor
 from execlint.project.index import Index
 from execlint.syntax.words import find_word
 

@@ -15,9 +15,9 @@ from execlint.engine.configured_scan import ConfiguredScan, Progress, Scanner, s
 from execlint.engine.discovery import Listing, discover, worth_telling
 from execlint.engine.ordering import report_order
 from execlint.engine.project_settings import ProjectSettings
+from execlint.engine.reader import Files
 from execlint.engine.roots import is_outside, is_within, relative
 from execlint.engine.scope import scope_of, unapplied_settings
-from execlint.engine.survey import Files
 from execlint.engine.thresholds import thresholds
 from execlint.finding import Accepted, Finding, Result, Scope, Severity, Skipped
 

@@ -9,19 +9,12 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from execlint.engine.facts import Facts, candidates
 from execlint.engine.outcome import Outcome, ScanOptions
-from execlint.engine.survey import (
-    Facts,
-    Files,
-    candidates,
-    digest_of,
-    gate_for,
-    survey_source,
-    surveyor,
-)
+from execlint.engine.reader import Files, digest_of
 from execlint.finding import Finding, Problem
 from execlint.project.index import Index
-from execlint.source.text import Source, SourceError
+from execlint.source.text import Source
 
 if TYPE_CHECKING:
     from execlint.engine.cache import Cache
@@ -78,6 +71,8 @@ def scan(
 
 def scan_source(source: Source, options: ScanOptions) -> Scan:
     """One file alone, in this process."""
+    from execlint.engine.survey import gate_for, survey_source
+
     facts = survey_source(gate_for(options), source)
     result = Scan(marked=[source.path] * facts.is_marked)
     if facts.is_candidate or options.exhaustive:
@@ -135,7 +130,9 @@ class _Run:
     def survey(self, paths: Sequence[str]) -> None:
         if len(paths) > FEW_FILES:
             self._open_cache()
-        stale = [path for path in paths if not self._recall(path)]
+        if self.cache:
+            self.facts = self.cache.unchanged(self.files, paths)
+        stale = [path for path in paths if path not in self.facts]
         for batch, found in self._surveyed(stale) if stale else ():
             self._note(batch, found)
             is_needed = any(isinstance(one, Facts) and one.is_candidate for one in found)
@@ -143,6 +140,8 @@ class _Run:
                 self.pool.expect_analysis()
 
     def _surveyed(self, paths: list[str]) -> Iterator[tuple[list[str], list[Facts | Problem]]]:
+        from execlint.engine.survey import surveyor
+
         here, batches = surveyor(self.files, self.options), list(_batches(paths))
         if len(paths) > MANY_FILES and self.pool.jobs > 1:
             job = partial(surveyor, self.files, self.options)
@@ -151,16 +150,6 @@ class _Run:
         else:
             yield from ((batch, here(batch)) for batch in batches)
 
-    def _recall(self, path: str) -> bool:
-        """Take a file's facts from the cache, if it is unchanged."""
-        known = self.cache.facts.get(path) if self.cache else None
-        try:
-            if known and known.digest == digest_of(self.files.read(path)):
-                self.facts[path] = known
-        except SourceError:
-            return False
-        return path in self.facts
-
     def _note(self, paths: list[str], surveyed: list[Facts | Problem]) -> None:
         for path, found in zip(paths, surveyed, strict=True):
             if isinstance(found, Problem):
@@ -168,7 +157,7 @@ class _Run:
             else:
                 self.facts[path] = found
 
-    def _stamp(self, read: list[str], asked: list[tuple[str, ...]]) -> str:
+    def _basis(self, read: list[str], asked: list[tuple[str, ...]]) -> str:
         for question in asked:
             if question not in self._answers:
                 self._answers[question] = self.index.answer(question)
@@ -183,13 +172,13 @@ class _Run:
             self._open_cache()
         if self.cache:
             self.cache.update(self.facts, self.files.searchable)
-        outcomes = {path: self.cache and self.cache.outcome(path, self._stamp) for path in paths}
+        outcomes = {path: self.cache and self.cache.outcome(path, self._basis) for path in paths}
         missing = [path for path in paths if not outcomes[path]]
         if missing:
             for done, (path, outcome) in enumerate(self._outcomes(missing), 1):
                 outcomes[path] = outcome
                 if self.cache:
-                    self.cache.keep(path, outcome, self._stamp)
+                    self.cache.keep(path, outcome, self._basis)
                 if progress:
                     progress(done, len(missing))
         if self.cache:

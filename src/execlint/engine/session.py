@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -17,14 +15,12 @@ from execlint.engine.incremental import Backlog, IncrementalAnalysis
 from execlint.engine.ordering import place_order
 from execlint.engine.outcome import Outcome, ScanOptions
 from execlint.engine.project_settings import ProjectSettings
+from execlint.engine.reader import Files
 from execlint.engine.run import Run
 from execlint.engine.scan import Scan
-from execlint.engine.survey import Files
 from execlint.engine.thresholds import thresholds
 from execlint.finding import Finding, Problem
 
-_TICK_NS = 2 * 10**9
-"""The coarsest clock that a file system stamps files with."""
 _UNUSED_SUPPRESSION = "XEC902"
 
 
@@ -51,7 +47,7 @@ class Session:
         self._overlay: dict[str, bytes] = {}
         self._faults: dict[str, list[Problem]] = {}
         self._files = Files(str(root), self._overlay)
-        self._listed: dict[str, object] = {}
+        self._listed: dict[str, int | None] = {}
         """Each file on disk, with its stamp when it was last read."""
         self._settings_listed: dict[str, Settings] = {}
         self._project = ProjectSettings(root, isolated=True)
@@ -155,7 +151,7 @@ class Session:
 
     def _restamp(self, paths: Iterable[str]) -> None:
         for path in paths:
-            stamp = _stamp(f"{self.root}/{path}")
+            stamp = self._files.stamp(path)
             if stamp != self._listed[path] or stamp is None:
                 self._listed[path] = stamp
                 self._changed.add(path)
@@ -179,17 +175,3 @@ class Session:
 def _as_analysed(options: ScanOptions) -> ScanOptions:
     """Without the choices that change only how fast a run is."""
     return replace(options, jobs=None, cache=True, exhaustive=False)
-
-
-def _stamp(file: str) -> object:
-    """None where a further write might leave it the same."""
-    try:
-        status = os.stat(file)
-    except OSError:
-        return None
-    is_recent = abs(time.time_ns() - status.st_ctime_ns) < _TICK_NS
-    return (
-        None
-        if is_recent
-        else (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-    )

@@ -17,8 +17,8 @@ from execlint.engine.configured_scan import scan_as_configured
 from execlint.engine.discovery import ENVIRONMENT_MARKS, discover, may_be_python
 from execlint.engine.new_findings import KnownFinding, SourceKey, source_key, split_new
 from execlint.engine.project_settings import ProjectSettings
+from execlint.engine.reader import Files
 from execlint.engine.roots import is_outside
-from execlint.engine.survey import Files
 from execlint.errors import UsageError
 from execlint.finding import Finding, OutsideSource
 from execlint.source.text import SourceError

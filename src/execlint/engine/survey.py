@@ -2,26 +2,23 @@
 
 from __future__ import annotations
 
-import os
 import re
-import stat
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
-from hashlib import sha256
-from typing import NamedTuple
 
 from execlint.catalog.models import shipped_models
 from execlint.checks.gate import Gate, OpenGate, Watched
 from execlint.checks.registry import registered_rules
+from execlint.engine.facts import Facts
 from execlint.engine.outcome import ScanOptions
+from execlint.engine.reader import Files, digest_of
 from execlint.finding import Problem
 from execlint.source.decoding import encoding_of
 from execlint.source.loading import is_databricks, is_notebook, load_source
 from execlint.source.text import Source, SourceError
 from execlint.syntax.limits import MAX_CHARACTERS
 from execlint.syntax.words import (
-    Imports,
     as_python_reads,
     imports,
     matches,
@@ -30,81 +27,6 @@ from execlint.syntax.words import (
 )
 
 _MARK = re.compile(r"#\s*+(?i:execlint|noqa.{0,400}?\bxec)")
-MAX_BYTES = 256 * 2**20
-# Opening a FIFO would otherwise wait for a writer.
-_READ = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
-
-
-class Facts(NamedTuple):
-    """Flat, since one of these for each file is read from the cache on every run."""
-
-    digest: str
-    is_candidate: bool = False
-    """It may hold a sink, or it cannot be decoded."""
-    is_marked: bool = False
-    """It may hold a suppression."""
-    names: str = " "
-    packages: str = " "
-    borrowed: str = ""
-    """It may hold a sink too, if another file imports one of these from its library."""
-
-    @property
-    def imports(self) -> Imports:
-        return Imports(self.names, self.packages)
-
-
-def candidates(facts: Mapping[str, Facts]) -> list[str]:
-    """The files to analyse."""
-
-    @cache
-    def is_lent(name: str) -> bool:
-        library, _, member = name.partition(".")
-        users = (one.imports for one in facts.values() if f" {library} " in one.packages)
-        return any(one.takes(member) or one.takes("*") for one in users)
-
-    return sorted(
-        path
-        for path, one in facts.items()
-        if one.is_candidate or any(map(is_lent, one.borrowed.split()))
-    )
-
-
-class Files(NamedTuple):
-    root: str
-    overlay: Mapping[str, bytes]
-
-    def read(self, path: str) -> bytes:
-        if path in self.overlay:
-            return self.overlay[path]
-        try:
-            descriptor = os.open(f"{self.root}/{path}", _READ)
-            try:
-                status = os.fstat(descriptor)
-                if not stat.S_ISREG(status.st_mode):
-                    raise SourceError("cannot be read: not a regular file")
-                if status.st_size > MAX_BYTES:
-                    raise SourceError(f"too large to read: over {MAX_BYTES // 2**20} MB")
-                data = os.read(descriptor, status.st_size + 1)
-                while len(data) != status.st_size and (more := os.read(descriptor, 2**20)):
-                    data += more
-                return data
-            finally:
-                os.close(descriptor)
-        except OSError as error:
-            raise SourceError(f"cannot be read: {error.strerror or error}") from error
-
-    def load(self, path: str) -> Source:
-        return load_source(path, self.read(path))
-
-    def searchable(self, path: str) -> str:
-        try:
-            return searchable(self.load(path).text)
-        except SourceError:
-            return ""
-
-
-def digest_of(data: bytes) -> str:
-    return sha256(data).hexdigest()[:32]
 
 
 @cache

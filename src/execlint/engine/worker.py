@@ -20,7 +20,7 @@ from execlint.syntax.tuning import collect_rarely, load_light_libcst
 if TYPE_CHECKING:
     from execlint.engine.analyser import Analyser
     from execlint.engine.outcome import Outcome, ScanOptions
-    from execlint.engine.survey import Files
+    from execlint.engine.reader import Files
     from execlint.project.index import Index
 
 Item = TypeVar("Item")

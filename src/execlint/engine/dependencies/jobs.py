@@ -14,7 +14,8 @@ from execlint.checks.gate import Gate
 from execlint.engine.dependencies.imported_packages import imported_by
 from execlint.engine.dependencies.installed import Installed
 from execlint.engine.dependencies.package_store import PackageStore
-from execlint.engine.survey import candidates, survey
+from execlint.engine.facts import candidates
+from execlint.engine.survey import survey
 from execlint.engine.worker import load_analyser
 from execlint.source.text import SourceError
 

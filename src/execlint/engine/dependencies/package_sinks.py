@@ -17,7 +17,7 @@ from execlint.engine.dependencies.environment import Environment
 from execlint.engine.dependencies.imported_packages import project_imports
 from execlint.engine.dependencies.installed import Installed, installed_packages, normalised
 from execlint.engine.dependencies.package_store import PackageStore
-from execlint.engine.survey import Files
+from execlint.engine.reader import Files
 from execlint.finding import Finding, Package, Packages, Related, Severity, UnreadPackage
 
 if TYPE_CHECKING:
