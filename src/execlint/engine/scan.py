@@ -26,8 +26,9 @@ FEW_FILES = 40
 """Up to this many are gated afresh, which is quicker than opening the cache."""
 _BATCH = 120
 """Files to a message: enough to save time, and few enough that the workers end together."""
+_FEWEST_BATCHES = 12
 MANY_FILES = 800
-"""More than this many are surveyed by the workers."""
+"""More than this many repay starting an interpreter to survey them. A fork needs only a few."""
 
 
 @dataclass
@@ -97,7 +98,8 @@ def merged(findings: Iterable[Finding]) -> list[Finding]:
 
 
 def _batches(paths: list[str]) -> Iterator[list[str]]:
-    return (paths[first : first + _BATCH] for first in range(0, len(paths), _BATCH))
+    size = min(_BATCH, 1 + len(paths) // _FEWEST_BATCHES)
+    return (paths[first : first + size] for first in range(0, len(paths), size))
 
 
 class _Run:
@@ -143,7 +145,8 @@ class _Run:
         from execlint.engine.survey import surveyor
 
         here, batches = surveyor(self.files, self.options), list(_batches(paths))
-        if len(paths) > MANY_FILES and self.pool.jobs > 1:
+        is_shared = len(paths) > FEW_FILES and (self.pool.forks or len(paths) > MANY_FILES)
+        if is_shared and self.pool.jobs > 1:
             job = partial(surveyor, self.files, self.options)
             for batch, found in self.pool.answers(job, batches):
                 yield batch, found if isinstance(found, list) else here(batch)

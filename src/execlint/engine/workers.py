@@ -56,10 +56,13 @@ class _Worker:
 
     def _time_out(self) -> None:
         self._timed_out = True
+        self.kill()
+
+    def kill(self) -> None:
         self._process.kill()
 
     def stop(self) -> int:
-        self._process.kill()
+        self.kill()
         status = self._process.wait()
         for pipe in (self._process.stdin, self._process.stdout):
             with suppress(OSError):
@@ -87,7 +90,7 @@ class Pool:
     def __init__(self, jobs: int | None) -> None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         self.jobs = jobs or min(cores or 1, 8)
-        self._forks = owns_process() and can_fork()
+        self.forks = owns_process() and can_fork()
         self._workers: list[_Worker] = []
         self._lock = threading.Lock()
         self._closed = False
@@ -103,12 +106,15 @@ class Pool:
         self._stop()
 
     def _stop(self) -> None:
+        # Each takes a while to give its memory back, so none is waited for before all are told.
+        for worker in self._workers:
+            worker.kill()
         for worker in self._workers:
             worker.stop()
 
     def expect_analysis(self) -> None:
         """Load it once for all the workers to be forked, or else have a worker start loading."""
-        if self._forks:
+        if self.forks:
             load_analyser()
         elif not self._workers:
             self._workers.append(_Worker(spawned(ahead=True)))
@@ -118,7 +124,7 @@ class Pool:
     ) -> Iterator[tuple[Item, Answer | Lost]]:
         """In the order in which they finish."""
         pickled = cache(lambda: pickle.dumps(job))
-        if forks := self._forks and can_fork():
+        if forks := self.forks and can_fork():
             self._stop()
             self._workers.clear()
         while len(self._workers) < min(self.jobs, 1 + len(items) // _ITEMS_PER_WORKER):
