@@ -36,6 +36,9 @@ class Imports:
 
     def source(self, alias: cst.ImportAlias) -> tuple[list[Value], str]:
         """The module that is imported, and the name that is taken from it, if any."""
+        return self.project.store.query(self._source, (alias,), None)
+
+    def _source(self, alias: cst.ImportAlias) -> tuple[list[Value], str]:
         statement, name = self.tree.parent(alias), dotted(alias.name)
         if isinstance(statement, cst.ImportFrom):
             return self._origin(statement), name

@@ -52,8 +52,11 @@ class TypeFold:
     def __init__(self, flow: Flow) -> None:
         self.flow, self.tree, self.scopes, self.store = flow, flow.tree, flow.scopes, flow.store
         self.classes, self.imports = flow.classes, flow.imports
+        self._first_uses: dict[object, cst.Name] = {}
 
     def of(self, node: cst.CSTNode) -> Types:
+        if type(node) is cst.Name and (first := self._first_like(node)) is not node:
+            return self.flow.types(first)
         if isinstance(node, cst.Attribute):
             # The commonest question needs no search of its own.
             members = self.parts(self.flow.types(node.value), (Field(node.attr.value),))
@@ -70,6 +73,13 @@ class TypeFold:
             )
             return tuple(dict.fromkeys([*found, *named]))
         return found
+
+    def _first_like(self, name: cst.Name) -> cst.Name:
+        """Uses of one binding share an answer. With more, it could rest on who asks first."""
+        reach = self.scopes.reaching(name)
+        if len(reach.bindings) > 1 or self.scopes.binding(name):
+            return name
+        return self._first_uses.setdefault((self.tree.module(name), name.value, reach), name)
 
     def folded(self, node: cst.CSTNode, path: Path) -> Types:
         found: dict[Value, None] = {}

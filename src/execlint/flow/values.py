@@ -1,4 +1,4 @@
-"""The things that an expression can refer to."""
+"""The things that an expression can refer to. As with `Ref`, none is frozen, nor ever changed."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ UNKNOWN = "?"
 """Starts the name of a value that could not be resolved: `?.client.send()`."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(unsafe_hash=True, slots=True)
 class External:
     """Something outside the project, by its dotted name."""
 
@@ -23,38 +23,38 @@ class External:
         return self.name.startswith(UNKNOWN)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(unsafe_hash=True, slots=True)
 class Alias:
     """The dotted name that something in the project was reached by. Only models look at it."""
 
     name: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(unsafe_hash=True, slots=True)
 class ProjectModule:
     path: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(unsafe_hash=True, slots=True)
 class ProjectFunction:
     node: Function
     bound: bool = False
     """Whether its first parameter is already given."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(unsafe_hash=True, slots=True)
 class ProjectClass:
     node: cst.ClassDef
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(unsafe_hash=True, slots=True)
 class Instance:
     node: cst.ClassDef
     is_exact: bool = False
     """Whether it is seen to be of no subclass."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(unsafe_hash=True, slots=True)
 class Container:
     node: cst.BaseExpression
     """A display or a comprehension."""

@@ -26,6 +26,7 @@ class Index:
         self._module_takers: dict[str, set[str]] = {}
         self._importers: dict[tuple[str, str], list[str]] = {}
         self._units: dict[str, str] = {}
+        self._dotted: dict[str, list[str]] = {}
         self._tops: dict[str, str] = {}
         self._found: dict[tuple[str, str], str] = {}
 
@@ -68,9 +69,6 @@ class Index:
 
     def is_package(self, folder: str) -> bool:
         return f"{folder}/__init__.py".removeprefix("/") in self.files
-
-    def has_module(self, name: str) -> bool:
-        return name in self._holders or name == self.root_name
 
     def package_folder(self, path: str) -> str:
         """How the paths start in a file's outermost package, or else in its folder."""
@@ -150,6 +148,11 @@ class Index:
 
     def dotted_names(self, path: str) -> list[str]:
         """The names that a file may be imported by."""
+        if path not in self._dotted:
+            self._dotted[path] = self._spell(path)
+        return self._dotted[path]
+
+    def _spell(self, path: str) -> list[str]:
         parts = path.removesuffix(".py").removesuffix("/__init__").split("/")
         depth = len(parts) - 1
         while depth and self.is_package("/".join(parts[:depth])):

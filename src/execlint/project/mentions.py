@@ -7,11 +7,15 @@ from itertools import islice
 
 from execlint.syntax.words import find_word, member_words
 
+_SEARCHES_WITHOUT_INDEX = 16
+"""To list the members in a file costs about as much as this many searches of it."""
+
 
 class Mentions:
     def __init__(self, paths: list[str], text_of: Callable[[str], str]) -> None:
         self._paths, self._text_of = paths, text_of
         self._members: dict[str, set[str]] = {}
+        self._searches = 0
         self._found: dict[tuple[str, int, bool], list[str]] = {}
 
     def forget(self, path: str) -> None:
@@ -29,8 +33,12 @@ class Mentions:
 
     def _with_member(self, word: str) -> Iterator[str]:
         members = self._members
+        self._searches += 1
         for path in self._paths:
             if path not in members:
-                members[path] = member_words(self._text_of(path))
+                text = self._text_of(path)
+                if self._searches < _SEARCHES_WITHOUT_INDEX and word not in text:
+                    continue
+                members[path] = member_words(text)
             if word in members[path]:
                 yield path

@@ -26,6 +26,8 @@ _MAX_LAZY_INDENT = 100
 _MAX_RUN = 50_000
 """Characters of neighbouring statements to parse at once, which bounds the parser's memory."""
 
+_KEEP_THEIR_INDENT = ('"""', "'''", "\\\n", "\f")
+
 Failures = list[tuple[str, SourceError]]
 _start = itemgetter(0)
 
@@ -175,10 +177,13 @@ class Block(Generic[Owner]):
     def _read(self, start: int, text: str, code: str) -> list[cst.BaseStatement]:
         source = self._file.source
         check_nesting(source, code, start)
-        if not self._span.indent:
+        indent = self._span.indent
+        if not any(one in text for one in _KEEP_THEIR_INDENT):
+            # Blank lines, comments and an outer block would all become nodes.
+            flush = ("\n" + text[: len(code.rstrip(" \n"))]).replace(f"\n{indent}", "\n")
+            return [*parse(source, start, flush[1:]).body]
+        if not indent:
             return [*parse(source, start, text).body]
-        if "\n" not in (line := code.rstrip(" \n")) and line[-1:] != "\\":
-            return [*parse(source, start, text[: len(line)].lstrip(" \t")).body]
         wrapper, *rest = parse(source, start, "if 1:\n" + text, 1).body
         block = cst.ensure_type(cst.ensure_type(wrapper, cst.If).body, cst.IndentedBlock)
         return [*block.body, *rest]
@@ -188,7 +193,7 @@ def _without(blocks: list[Suite], text: str, start: int, end: int) -> str:
     kept = zip(
         [start, *(one.end for one in blocks)], [*(one.colon for one in blocks), end], strict=True
     )
-    return ":0\n".join([text[first:last] for first, last in kept])
+    return ":pass\n".join([text[first:last] for first, last in kept])
 
 
 def _clauses(statements: list[Any]) -> Iterator[cst.CSTNode]:

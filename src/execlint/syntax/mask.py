@@ -27,7 +27,9 @@ _PLAIN_STRING = re.compile(
     ),
     re.DOTALL,
 )
-_TO_NEXT = re.compile(rf"""[^#"']*+(?:(?<![fFtTrR])({_PLAIN_STRING.pattern})|.)""", re.DOTALL)
+_TO_NEXT = re.compile(
+    rf"""([^#"']*+)(?:(?<![fFtTrR])({_PLAIN_STRING.pattern})|(#[^\n]*+)|.)""", re.DOTALL
+)
 
 
 class Mask(NamedTuple):
@@ -61,13 +63,17 @@ class _Masker:
         text, pieces = self.text, self.pieces
         try:
             while self.done <= until and (found := _TO_NEXT.match(text, self.done)):
-                # Most strings are plain, and are blanked here without a further call.
-                start, end = found.span(1)
-                if start < 0:
-                    self._comment_or_string(found.end() - 1, 0)
+                # Comments and plain strings are blanked here, without a further call.
+                code, string, comment = found.groups()
+                if string:
+                    pieces += (code, OPEN, FILLER * (len(string) - 2), CLOSE)
+                elif comment:
+                    pieces += (code, " " * len(comment))
+                    self.comments.append((found.end(1), comment))
                 else:
-                    pieces += (text[self.done : start], OPEN, FILLER * (end - start - 2), CLOSE)
-                    self.done = end
+                    self._comment_or_string(found.end(1), 0)
+                    continue
+                self.done = found.end()
         except _Unterminated:
             pass
         return Mask("".join(pieces) + text[self.done :], self.comments)

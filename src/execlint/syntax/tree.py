@@ -206,19 +206,20 @@ class Tree:
 
     def reference(self, name: cst.Name) -> cst.BaseExpression:
         """The expression that ends in this name: itself, or the attribute that it is."""
-        parent = self.parent(name)
-        return parent if isinstance(parent, cst.Attribute) and parent.attr is name else name
+        parent = self._places[name].parent
+        return parent if type(parent) is cst.Attribute and parent.attr is name else name
 
     def call_of(self, callee: cst.CSTNode) -> cst.Call | None:
-        parent = self.parent(callee)
-        return parent if isinstance(parent, cst.Call) and parent.func is callee else None
+        parent = self._places[callee].parent
+        return parent if type(parent) is cst.Call and parent.func is callee else None
 
     def call_given(self, argument: cst.CSTNode) -> cst.Call | None:
         """The call that has this expression as an argument."""
-        arg = self.parent(argument)
-        call = self.parent(arg)
-        given = isinstance(arg, cst.Arg) and arg.value is argument
-        return call if given and isinstance(call, cst.Call) else None
+        arg = self._places[argument].parent
+        if type(arg) is not cst.Arg or arg.value is not argument:
+            return None
+        call = self._places[arg].parent
+        return call if type(call) is cst.Call else None
 
     def class_of(self, function: cst.CSTNode) -> cst.ClassDef | None:
         """The class that this is a method or attribute of."""

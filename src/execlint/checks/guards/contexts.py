@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import libcst as cst
@@ -19,8 +18,7 @@ MAX_DEPTH = 4
 """Calls between the text's route and a check."""
 
 
-@dataclass(frozen=True, slots=True)
-class Context:
+class Context(NamedTuple):
     read: cst.CSTNode
     """Where the text was picked up, in a function on its route."""
     run: cst.CSTNode | None
@@ -118,10 +116,10 @@ class Contexts:
         tree, function = self.tree, self.tree.frame(read)
         levels = [(tree.frame(here), context)]
         for depth, outer in reversed(list(enumerate(context.calls))):
-            levels.append((tree.frame(outer), replace(context, calls=context.calls[:depth])))
+            levels.append((tree.frame(outer), context._replace(calls=context.calls[:depth])))
         if isinstance(read, cst.Attribute):
             levels += [(tree.frame(run), Context(read, run)) for run in self.runs]
-            levels += [(one, replace(context, run=None, calls=())) for one in self._builders(read)]
+            levels += [(one, context._replace(run=None, calls=())) for one in self._builders(read)]
         if near := [where for frame, where in levels if frame is function][:1]:
             return near
         if not isinstance(function, cst.FunctionDef):
@@ -140,7 +138,7 @@ class Contexts:
             return [Context(context.read, None, in_helper=True)]
         if context.calls:
             return [context] * (owner is tree.class_of(tree.frame(here)))
-        return [replace(context, run=None)] * to_any_method
+        return [context._replace(run=None)] * to_any_method
 
     def _builders(self, field: cst.Attribute) -> list[cst.CSTNode]:
         owner, names = self.tree.class_of(self.tree.frame(field)), guard_list("constructors")

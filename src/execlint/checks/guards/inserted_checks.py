@@ -33,7 +33,7 @@ def inserted_checks(flow: Flow, exposure: Exposure, method: cst.FunctionDef) -> 
         defined = (one.owner for one in flow.scopes.bindings(module, word))
         for function in given or [one for one in defined if type(one) is cst.FunctionDef]:
             for check in filter(is_screening, parameter_checks(flow, function, part)):
-                context = replace(check.context, read=method)
+                context = check.context._replace(read=method)
                 yield replace(check, subject=replace(check.subject, context=context))
 
 

@@ -13,7 +13,7 @@ from execlint.checks.guards import regexes
 from execlint.checks.guards.contexts import Context, Contexts, Move
 from execlint.flow.ref import Ref
 from execlint.flow.search import search
-from execlint.flow.selectors import Slot
+from execlint.flow.selectors import Path, Slot
 from execlint.flow.values import Instance
 from execlint.syntax import nodes
 from execlint.syntax.tree import find
@@ -70,8 +70,12 @@ class Subject(Ref):
 
     def made_into(self, node: cst.CSTNode, part: Part | None = None) -> Subject:
         is_cut = _loses_text(node) if self.root is None and not part else _is_slice(node)
-        is_whole = self.is_whole and not is_cut
-        return replace(self, node=node, path=(), part=part or self.part, is_whole=is_whole)
+        return self.moved(node, (), self.context, part or self.part, self.is_whole and not is_cut)
+
+    def moved(
+        self, node: cst.CSTNode, path: Path, context: Context, part: Part, is_whole: bool
+    ) -> Subject:
+        return Subject(node, path, context=context, part=part, root=self.root, is_whole=is_whole)
 
     def each(self, node: cst.CSTNode) -> Subject:
         return self.made_into(node, Part.PIECE if self.part is Part.TEXT else self.part)
@@ -130,7 +134,7 @@ class _Edges:
             is_whole = subject.is_whole and not (
                 subject.root is None and self._mixes(subject, node)
             )
-            yield replace(subject, node=node, path=path, context=context, is_whole=is_whole)
+            yield subject.moved(node, path, context, subject.part, is_whole)
         if not subject.is_held:
             yield from self._made_from(subject, has_moved=bool(moves))
 

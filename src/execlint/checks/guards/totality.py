@@ -43,7 +43,7 @@ class Totality:
         context = check.context
         if not context.calls:
             return self._is_unavoidable(self._outermost_test(check.test), context, None)
-        outer = replace(context, calls=())
+        outer = context._replace(calls=())
         verdict = self.outcomes.of(context.calls[0], outer)
         is_excused = verdict and verdict.excuses
         return not is_excused and self._is_unavoidable(context.calls[0], outer, None)
