@@ -16,7 +16,7 @@ from execlint.finding import Edit, Fix, Replacement
 from execlint.flow.values import Alias, External
 from execlint.syntax import nodes
 from execlint.syntax.mask import comments
-from execlint.syntax.scopes import Binding
+from execlint.syntax.reaching import Binding
 
 
 class Obstacle(Exception):

@@ -19,6 +19,7 @@ from execlint.advice.screens import Screen
 from execlint.advice.shapes import Access, access_in
 from execlint.flow.templates import HOLE
 from execlint.syntax import nodes
+from execlint.syntax.skimming import top_names
 from execlint.syntax.tree import find, walk
 from execlint.syntax.words import word_set
 
@@ -162,7 +163,7 @@ def _other_definition(clues: Clues) -> list[str]:
     """The name of one function or class of the module that the sink does not stand in."""
     tree, module, root = clues.tree, clues.module, clues.module.root
     own = tree.qualified_name(clues.sink.node).split(".")
-    for word in (*module.top_names(), *tree.defined_words(root)):
+    for word in (*top_names(module), *tree.defined_words(root)):
         bindings = () if word in own else clues.flow.scopes.bindings(root, word)
         if any(isinstance(one.owner, cst.FunctionDef | cst.ClassDef) for one in bindings):
             return [word]

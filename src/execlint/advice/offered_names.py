@@ -20,7 +20,7 @@ from execlint.advice.namespaces import (
 from execlint.advice.operands import bracketed
 from execlint.flow.selectors import Item
 from execlint.syntax import nodes
-from execlint.syntax.scopes import Binding
+from execlint.syntax.reaching import Binding
 from execlint.syntax.tree import Function, find
 
 

@@ -21,9 +21,9 @@ from execlint.flow.commands import (
     commands,
     launched,
 )
-from execlint.flow.files import written_to, written_under
 from execlint.flow.questions import Flow
 from execlint.flow.templates import HOLE
+from execlint.flow.written_files import written_to, written_under
 from execlint.syntax import nodes
 
 Scripts = Callable[[Word], list[cst.BaseExpression]]

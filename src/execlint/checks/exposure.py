@@ -12,13 +12,13 @@ from execlint.checks.sinks import Sink
 from execlint.finding import Origin
 from execlint.flow.calls import Given, direct
 from execlint.flow.entries import callback_models
-from execlint.flow.files import written_module, written_to, written_under
 from execlint.flow.origins import Runs, What, trace
 from execlint.flow.questions import Flow
 from execlint.flow.ref import Mode, Ref
 from execlint.flow.selectors import Field
 from execlint.flow.traces import Leaf, Trace
 from execlint.flow.values import External, Instance, ProjectFunction
+from execlint.flow.written_files import written_module, written_to, written_under
 from execlint.syntax import nodes
 from execlint.syntax.tree import find
 

@@ -28,7 +28,7 @@ def _run(arguments: Sequence[str]) -> int:
 
     from execlint.cli.streams import say
     from execlint.cli.subcommands import execlint
-    from execlint.errors import UsageError
+    from execlint.errors import UsageError, internal_failure
 
     try:
         return execlint(list(map(_guard_file, arguments)), "execlint", standalone_mode=False) or 0
@@ -41,7 +41,7 @@ def _run(arguments: Sequence[str]) -> int:
     except Exception as error:
         if sys.flags.dev_mode:
             raise
-        say(f"error: execlint failed with {type(error).__name__}: {error}")
+        say(f"error: {internal_failure(error)}")
         say("`python -P -X dev -m execlint` with the same arguments shows where")
     return 2
 

@@ -12,7 +12,7 @@ from execlint.flow.values import Alias, External, ProjectClass, Value
 from execlint.syntax import nodes
 from execlint.syntax.module import Prefilter
 from execlint.syntax.prefilters import is_annotated, is_stored_attribute
-from execlint.syntax.scopes import Binding
+from execlint.syntax.reaching import Binding
 from execlint.syntax.tree import Function
 
 if TYPE_CHECKING:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from execlint.catalog.moves import spelling
-from execlint.flow.files import file_names, folders
 from execlint.flow.questions import Flow
 from execlint.flow.ref import Mode, Ref
 from execlint.flow.selectors import EACH
+from execlint.flow.written_files import file_names, folders
 from execlint.syntax import nodes
 
 

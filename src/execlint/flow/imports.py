@@ -10,7 +10,8 @@ from execlint.flow.values import UNKNOWN, Alias, External, ProjectModule, Value
 from execlint.project.files import Project
 from execlint.syntax.module import Module
 from execlint.syntax.nodes import dotted
-from execlint.syntax.scopes import Binding, Scopes
+from execlint.syntax.reaching import Binding
+from execlint.syntax.scopes import Scopes
 
 _BUILTINS = {"builtins", "__builtin__", "six.moves.builtins", "future.builtins"}
 

@@ -23,7 +23,7 @@ from execlint.flow.selectors import (
 )
 from execlint.flow.values import Alias, External, Instance
 from execlint.syntax import nodes
-from execlint.syntax.scopes import Binding
+from execlint.syntax.reaching import Binding
 
 if TYPE_CHECKING:
     from execlint.flow.questions import Flow

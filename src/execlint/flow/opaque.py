@@ -35,7 +35,8 @@ def kept_by(flow: Flow, call: cst.Call, model: PassModel) -> list[cst.BaseExpres
 
 def is_fillable(flow: Flow, call: cst.Call) -> bool:
     """Whether it makes a buffer, list or syntax tree that can be added to afterwards."""
-    return any(map(spelling("fillable").match, flow.names(call.func)))
+    is_list = spelling("makes-list").match(nodes.called_name(call))
+    return bool(is_list) or any(map(spelling("fillable").match, flow.names(call.func)))
 
 
 def quotes(flow: Flow, ref: Ref, call: cst.Call) -> bool:

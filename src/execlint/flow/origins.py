@@ -10,7 +10,7 @@ import libcst as cst
 
 from execlint.catalog.models import PassModel, SourceModel
 from execlint.finding import Origin, Severity
-from execlint.flow import containers, entries, files, generated, opaque
+from execlint.flow import containers, entries, generated, opaque, written_files
 from execlint.flow.calls import CallSite, Given
 from execlint.flow.code_files import is_bundled, is_code_file
 from execlint.flow.effort import Effort
@@ -325,7 +325,9 @@ class _Tracer:
         return found
 
     def _written(self, ref: Ref, location: cst.CSTNode) -> list[Ref]:
-        contents = self._flow_for_paths().remembered(files.contents, Ref(location, stack=ref.stack))
+        contents = self._flow_for_paths().remembered(
+            written_files.contents, Ref(location, stack=ref.stack)
+        )
         return [ref.within(one.stack, one.node, ()).adding(one.mode) for one in contents]
 
     def _file(self, ref: Ref, locators: Sequence[cst.CSTNode]) -> list[Ref]:
@@ -334,7 +336,7 @@ class _Tracer:
         if not locators or Mode.LOCATOR in ref.mode:
             return onwards or self._end(ref, Origin.UNKNOWN)
         flow, written = self._flow_for_paths(), self._written(ref, locators[0])
-        if written and files.is_temporary(flow, onwards[0]):
+        if written and written_files.is_temporary(flow, onwards[0]):
             return written
         is_program = self.runs == "program" or self.what == "module"
         is_kept_data = bool(written) and self.runs == "expression"

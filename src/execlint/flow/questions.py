@@ -43,7 +43,8 @@ from execlint.flow.values import (
 from execlint.flow.writes import Writes
 from execlint.project.files import Project
 from execlint.syntax import nodes
-from execlint.syntax.scopes import Binding, Scopes
+from execlint.syntax.reaching import Binding
+from execlint.syntax.scopes import Scopes
 from execlint.syntax.tree import Function
 
 MAX_STACK = 8

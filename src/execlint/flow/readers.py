@@ -13,7 +13,8 @@ from execlint.flow.ref import Mode
 from execlint.flow.selectors import is_named
 from execlint.syntax import nodes, prefilters
 from execlint.syntax.module import Module
-from execlint.syntax.scopes import Binding
+from execlint.syntax.reaching import Binding
+from execlint.syntax.skimming import reflections, renamed_imports
 
 if TYPE_CHECKING:
     from execlint.flow.questions import Flow
@@ -102,7 +103,7 @@ class Readers:
         exports = [(self.tree.module(binding.target), nodes.last_name(binding.target))]
         for source, word in exports:
             for module in self.flow.project.importers(source.path, word):
-                for alias in module.renamed_imports(word):
+                for alias in renamed_imports(module, word):
                     renamed = self.scopes.binding(alias)
                     if renamed and binding in imports.definitions([renamed]):
                         exports += {(module, alias.value)} - {*exports}
@@ -159,7 +160,7 @@ class Readers:
             name
             for module in dict.fromkeys(modules)
             if module.mentions(word) and (not literal or module.mentions(literal))
-            for name in module.reflections(word, literal, module in homes)
+            for name in reflections(module, word, literal, module in homes)
         )
         pairs = filter(None, map(self._reflected, names))
         found = (self if everywhere else self.flow.in_file.readers)._matched(owner, "", pairs)

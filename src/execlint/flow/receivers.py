@@ -10,7 +10,7 @@ from execlint.catalog.moves import spelling
 from execlint.flow.ref import Mode
 from execlint.flow.values import Alias, Instance, ProjectClass, ProjectModule, Value, is_vague
 from execlint.syntax import nodes
-from execlint.syntax.scopes import Binding
+from execlint.syntax.reaching import Binding
 
 if TYPE_CHECKING:
     from execlint.flow.questions import Flow

@@ -28,7 +28,8 @@ from execlint.flow.selectors import (
 )
 from execlint.flow.values import External, Instance, ProjectClass, ProjectFunction, ProjectModule
 from execlint.syntax import nodes
-from execlint.syntax.scopes import Binding
+from execlint.syntax.reaching import Binding
+from execlint.syntax.skimming import top_names
 from execlint.syntax.tree import Function, find
 
 if TYPE_CHECKING:
@@ -173,7 +174,7 @@ class Sources:
                 ref.within(None, ref.node, ref.path[1:]),
             )
             is_open = pattern.endswith("*")
-            words = module.top_names() if module and is_open else [pattern]
+            words = top_names(module) if module and is_open else [pattern]
             for word in (one for one in words if is_named(pattern, one)):
                 bindings = self.flow.imports.exported([ProjectModule(path)], word)
                 found += [inner.to(one.target) for one in bindings]

@@ -26,7 +26,7 @@ from execlint.flow.values import (
     is_vague,
 )
 from execlint.syntax import nodes
-from execlint.syntax.scopes import Binding
+from execlint.syntax.reaching import Binding
 from execlint.syntax.tree import Function
 
 if TYPE_CHECKING:

@@ -32,7 +32,7 @@ from execlint.flow.selectors import (
 from execlint.flow.values import UNKNOWN, Instance
 from execlint.syntax import nodes
 from execlint.syntax.prefilters import is_stored
-from execlint.syntax.scopes import Binding
+from execlint.syntax.reaching import Binding
 from execlint.syntax.tree import find
 
 if TYPE_CHECKING:

@@ -11,6 +11,7 @@ from execlint.source.kinds import context_of, is_test
 from execlint.source.text import Source, SourceError
 from execlint.syntax.limits import check_size
 from execlint.syntax.module import Module
+from execlint.syntax.skimming import names_built_on
 from execlint.syntax.tree import Tree
 from execlint.syntax.words import find_word, imports, searchable
 
@@ -134,7 +135,7 @@ class Project:
             modules |= dict.fromkeys(takers)
             if hops < 2 and len(takers) < MAX_SHARERS:
                 for one in (module, *takers):
-                    fresh = sorted(set(one.names_built_on(word)))
+                    fresh = sorted(set(names_built_on(one, word)))
                     exports += [(one, new, hops + 1) for new in fresh if (one, new) not in seen]
                     seen.update((one, new) for new in fresh)
         return list(modules)

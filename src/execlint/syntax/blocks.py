@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right, insort
+from bisect import bisect_left, bisect_right, insort
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -110,8 +110,9 @@ class Block(Generic[Owner]):
             return self.statements([piece_at(self.pieces, wanted)])
         if wanted is None:
             return self.statements(self.pieces)
-        code = self._file.code
-        return self.statements([one for one in self.pieces if wanted(code[one.start : one.end])])
+        (passes, until), code = wanted, self._file.code
+        earlier = self.pieces[: bisect_left(self.pieces, until, key=_start)]
+        return self.statements([one for one in earlier if passes(code[one.start : one.end])])
 
     def _parse(self, run: list[Piece]) -> None:
         """Together, which is quicker; but a statement's fault must not cost its neighbours."""

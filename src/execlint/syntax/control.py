@@ -176,7 +176,8 @@ class Control:
             if type(parent) in _CHOOSING:
                 yield from _entered(child, parent)
             elif isinstance(parent, cst.BaseSuite) and self._has_tests(parent):
-                for earlier in nodes.statements(parent, partial(lines_with, wanted=may_test)):
+                lines = partial(lines_with, wanted=may_test, until=tree.start(child))
+                for earlier in nodes.statements(parent, lines):
                     if tree.end(earlier) > tree.start(node):
                         break
                     if may_test(code[tree.start(earlier) : tree.end(earlier)]):

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Sequence
 
 import libcst as cst
 
-Wanted = Callable[[str], object] | int | None
-"""The statements whose masked code passes a test, the one at an offset, or all."""
+Wanted = tuple[Callable[[str], object], int] | int | None
+"""The statements that pass a test and start before an offset, the one at an offset, or all."""
 
 
 class LazySuite(cst.IndentedBlock):
@@ -27,9 +28,11 @@ class LazySuite(cst.IndentedBlock):
         return self.load(None)
 
 
-def lines_with(block: cst.BaseSuite, wanted: Callable[[str], object]) -> Sequence[cst.CSTNode]:
-    """The `body` of a block, perhaps without statements whose masked code is not wanted."""
-    return block.load(wanted) if isinstance(block, LazySuite) else block.body
+def lines_with(
+    block: cst.BaseSuite, wanted: Callable[[str], object], until: int = sys.maxsize
+) -> Sequence[cst.CSTNode]:
+    """The `body` of a block, perhaps less what starts later or has masked code not wanted."""
+    return block.load((wanted, until)) if isinstance(block, LazySuite) else block.body
 
 
 def first_lines(block: cst.BaseSuite) -> Sequence[cst.CSTNode]:

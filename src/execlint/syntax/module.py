@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Iterator
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
 from functools import cached_property
-from itertools import accumulate
 
 import libcst as cst
 
@@ -15,10 +14,10 @@ from execlint.syntax.blocks import Block, Failures, File, piece_at
 from execlint.syntax.layout import Place
 from execlint.syntax.mask import Mask, mask
 from execlint.syntax.outline import Piece, class_members, pieces
-from execlint.syntax.prefilters import may_be_base, may_be_bound
+from execlint.syntax.prefilters import is_near_comment, may_be_bound
 from execlint.syntax.words import (
     STAR_IMPORT,
-    as_python_reads,
+    Excerpts,
     other_spellings,
     searchable,
     word_offsets,
@@ -27,19 +26,12 @@ from execlint.syntax.words import (
 Places = dict[cst.CSTNode, Place["Module"]]
 Prefilter = Callable[[str, int, int], bool]
 """Whether the name in a span of masked code is worth a parse. It may only err towards yes."""
-_DEFINED = re.compile(r"\bdef[\s\\]+([^\s\\(\[]+)")
 _CASE = re.compile(r"case(?<![^\s]case)\b(?! *[=.,)])")
 _TABLE = re.compile(r"\s*\w+ *(?::[^=\n]*)?= *[\[({]")
 _TABLE_CHARACTERS = 20_000
-_NAME = re.compile(r"\w+")
 _BIND_OUTSIDE = ("global", ":=")
 """How a definition can bind a name in the scope round it."""
 _NAME_AND_MORE = re.compile(r"[^(:\[]*")
-_ASSIGNED = re.compile(r"\s*(\w+)\s*[:=]")
-_LITERAL_NAME = re.compile(r"""\(\s*[\w.]+\s*,\s*"(\?+)'\s*[,)]""")
-_THEN_COMMENT = re.compile(r"\w+[ \t)]*#")
-_MAY_BE_RENAMED = re.compile(r"[\s\\]+(?:as\b|#)")
-_RENAMED = re.compile(r"[\s\\]+as[\s\\]+(\w+)")
 
 
 class Module:
@@ -50,7 +42,7 @@ class Module:
         self.root = root = cst.Module(body=[])
         self._places, self._failures, self._whole = places, failures, whole
         self._written: dict[str, list[int]] = {}
-        self._own_code: dict[tuple[int, int, bool], _Excerpts] = {}
+        self._own_code: dict[tuple[int, int, bool], Excerpts] = {}
         self._filtered: dict[tuple[str, Prefilter], list[cst.Name]] = {}
         self._members: dict[Piece, list[Piece]] = {}
         self._spelt: dict[tuple[str, ...], bool] = {}
@@ -74,9 +66,9 @@ class Module:
 
     def mentions(self, word: str) -> bool:
         """Cheaper than asking for the word's offsets, which needs the mask."""
-        return bool(self._as_written(word))
+        return bool(self.written_offsets(word))
 
-    def _as_written(self, word: str) -> list[int]:
+    def written_offsets(self, word: str) -> list[int]:
         """Its offsets in the searchable text, be it in strings and comments."""
         if word not in self._written:
             self._written[word] = word_offsets(self.searchable, word)
@@ -100,7 +92,7 @@ class Module:
         return Block(self._file, self.root)
 
     @cached_property
-    def _outline(self) -> list[Piece]:
+    def outline(self) -> list[Piece]:
         return pieces(self.code, 0, len(self.code)) if self._whole else self._top.pieces
 
     @cached_property
@@ -149,8 +141,8 @@ class Module:
         if (word, prefilter) not in self._filtered:
             text, size = self.searchable, len(word)
             may_pass = self._whole or any(
-                prefilter(text, at, at + size) or _is_near_comment(text, at)
-                for at in self._as_written(word)
+                prefilter(text, at, at + size) or is_near_comment(text, at)
+                for at in self.written_offsets(word)
             )
             names = self.names(word, prefilter=prefilter)
             self._filtered[word, prefilter] = list(names) if may_pass else []
@@ -161,7 +153,7 @@ class Module:
         if self._whole or word in self._other_spellings:
             return list(self.names(word, start, end))
         if (scope := (start, end, is_module)) not in self._own_code:
-            self._own_code[scope] = _Excerpts(self.code, self._own_spans(*scope))
+            self._own_code[scope] = Excerpts(self.code, self._own_spans(*scope))
         return [
             name
             for offset in self._own_code[scope].offsets(word)
@@ -171,7 +163,7 @@ class Module:
 
     def _own_spans(self, start: int, end: int, is_module: bool) -> Iterator[tuple[int, int]]:
         """The code of a scope; for the module or a top-level class, less what it defines."""
-        block = self._outline
+        block = self.outline
         if not is_module:
             piece = piece_at(block, start)
             block = self._members_of(piece) if start <= piece.name else []
@@ -187,14 +179,6 @@ class Module:
         """The top-level statements, though not all of the definitions and long tables."""
         loose = [one for one in self._top.pieces if not one.keyword and not self._is_table(one)]
         return [*self._top.statements(loose)]
-
-    def statements_mentioning(self, word: str) -> list[cst.CSTNode]:
-        """The top-level statements that could hold a word, be it in a string."""
-        text = self.source.text
-        found = [
-            one for one in self._top.pieces if self._whole or word in text[one.start : one.end]
-        ]
-        return [*self._top.statements(found)]
 
     def _is_table(self, piece: Piece) -> bool:
         is_long = piece.end - piece.start > _TABLE_CHARACTERS and not self._whole
@@ -212,35 +196,6 @@ class Module:
         """The innermost that are parsed on their own."""
         return [*self._top.statements_at(offset)]
 
-    def renamed_imports(self, word: str) -> Iterator[cst.Name]:
-        """The `b` of each `a as b` that could import `word`."""
-        text = self.searchable
-        is_renamed = any(
-            _MAY_BE_RENAMED.match(text, at + len(word)) for at in self._as_written(word)
-        )
-        for offset in self.offsets(word) if is_renamed else ():
-            if renamed := _RENAMED.match(self.code, offset + len(word)):
-                yield from self.names(renamed[1], *renamed.span(1))
-
-    def reflections(self, word: str, literal: str, with_self: bool) -> list[cst.Name]:
-        """Each `getattr` or the like that may spell out the name `literal`, or else compute one."""
-
-        def may_fit(code: str, start: int, end: int) -> bool:
-            is_on_self = code.startswith(("(self,", "(self)"), end) or code.endswith(
-                "self.", 0, start
-            )
-            spelt = _LITERAL_NAME.match(code, end)
-            is_named = self.source.text[slice(*spelt.span(1))] == literal if spelt else not literal
-            return is_named and (with_self or not is_on_self)
-
-        return list(self.names(word, prefilter=may_fit))
-
-    def top_names(self) -> list[str]:
-        """What it defines or plainly assigns."""
-        defined = (_NAME.match(self.code, one.name) for one in self._outline if one.keyword)
-        assigned = (_ASSIGNED.match(self.code, one.start) for one in self._outline)
-        return [*(one[0] for one in defined if one), *(one[1] for one in assigned if one)]
-
     def star_imports(self) -> Iterator[cst.ImportFrom]:
         for found in self._starred:
             for name in self.names(found[2], *found.span(2)):
@@ -250,32 +205,9 @@ class Module:
                 if isinstance(node, cst.ImportFrom):
                     yield node
 
-    def names_built_on(self, word: str) -> list[str]:
-        """Top-level names that may hand `word` on: aliases, subclasses, instances, factories."""
-        found: list[str] = []
-        text = self.searchable
-        if not any(_may_hand_on(text, at, at + len(word)) for at in self._as_written(word)):
-            return found
-        for offset in word_offsets(self.code, word):
-            piece = piece_at(self._outline, offset)
-            line = self.code[self.code.rfind("\n", 0, offset) + 1 : offset]
-            is_base = piece.keyword == "class" and ":" not in self.code[piece.name : offset]
-            is_result = piece.keyword == "def" and ("return " in line or "->" in line)
-            if (is_base or is_result) and (name := _NAME.match(self.code, piece.name)):
-                found.append(name[0])
-            elif not piece.keyword and (assigned := _ASSIGNED.match(line)):
-                found.append(assigned[1])
-            elif not piece.keyword and (renamed := _RENAMED.match(self.code, offset + len(word))):
-                found.append(renamed[1])
-        return found
-
-    def defined_words(self, start: int, end: int) -> list[str]:
-        """The names after each `def` in a span."""
-        return [as_python_reads(word) for word in _DEFINED.findall(self.code, start, end)]
-
     def member_at(self, offset: int) -> Piece:
         """The top-level statement, or in a top-level class the member."""
-        piece = piece_at(self._outline, offset)
+        piece = piece_at(self.outline, offset)
         members = self._members_of(piece)
         return piece_at(members, offset) if members and offset >= members[0].start else piece
 
@@ -285,35 +217,3 @@ class Module:
         if piece not in self._members:
             self._members[piece] = class_members(self.code, piece)
         return self._members[piece]
-
-
-class _Excerpts:
-    """Some spans of a text, put together so that one search covers them."""
-
-    def __init__(self, text: str, spans: Iterable[tuple[int, int]]) -> None:
-        self._spans = list(spans)
-        self._text = " ".join([text[start:end] for start, end in self._spans])
-        self._starts = [0, *accumulate(max(end - start, 0) + 1 for start, end in self._spans)]
-
-    def offsets(self, word: str) -> Iterator[int]:
-        """In the whole text."""
-        for at in word_offsets(self._text, word):
-            place = bisect_right(self._starts, at) - 1
-            yield self._spans[place][0] + at - self._starts[place]
-
-
-def _may_hand_on(text: str, start: int, end: int) -> bool:
-    line = text[text.rfind("\n", 0, start) + 1 : start]
-    is_result = "return " in line or "->" in line
-    is_assigned = _ASSIGNED.match(line) and not line.startswith(("        ", "\t\t"))
-    return bool(is_result or is_assigned or _MAY_BE_RENAMED.match(text, end)) or may_be_base(
-        text, start, end
-    )
-
-
-def _is_near_comment(text: str, offset: int) -> bool:
-    """Whether a comment in brackets could stand between a word and its neighbours."""
-    start, end = text.rfind("\n", 0, offset), text.find("\n", offset)
-    previous = text[text.rfind("\n", 0, max(start, 0)) + 1 : max(start, 0)]
-    is_first = not text[start + 1 : offset].strip(" \t.")
-    return (is_first and "#" in previous) or bool(_THEN_COMMENT.match(text, offset, end))

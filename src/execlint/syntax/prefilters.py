@@ -21,6 +21,7 @@ _HEADER = re.compile(r"class(?<!\wclass)\b")
 _NO_READ = re.compile(r"\s*(?:(?:async )?def |class |from [\w.]+ import [\w, ]*|import [\w, .]*)")
 _KEYWORD = re.compile(r"=(?!=)")
 _BINDS = re.compile(r"\b(?:del|as)\b")
+_THEN_COMMENT = re.compile(r"\w+[ \t)]*#")
 _PARTS = re.compile(r"(?:[\s\\)]*+(?:\.[\s\\]*+\w++|\[[^\[\]]*+\]))++")
 
 
@@ -101,3 +102,11 @@ def _is_item(backwards: str) -> bool:
             is_operand = bracket[0] == "{" or (callee and not iskeyword(callee[1][::-1]))
             return bool(is_operand) and "for" not in inside and "lambda" not in inside
     return False
+
+
+def is_near_comment(text: str, offset: int) -> bool:
+    """Whether a comment in brackets could stand between a word and its neighbours."""
+    start, end = text.rfind("\n", 0, offset), text.find("\n", offset)
+    previous = text[text.rfind("\n", 0, max(start, 0)) + 1 : max(start, 0)]
+    is_first = not text[start + 1 : offset].strip(" \t.")
+    return (is_first and "#" in previous) or bool(_THEN_COMMENT.match(text, offset, end))

@@ -16,6 +16,7 @@ from execlint.syntax.layout import children
 from execlint.syntax.lazy import lines_with
 from execlint.syntax.mask import FILLER, OPEN
 from execlint.syntax.module import Module, Places, Prefilter
+from execlint.syntax.skimming import defined_words
 
 Function = cst.FunctionDef | cst.Lambda
 _HOLD_NO_STATEMENTS = (cst.BaseExpression, cst.BaseSmallStatement, cst.FunctionDef, cst.ClassDef)
@@ -124,7 +125,7 @@ class Tree:
     def defined_words(self, within: cst.CSTNode) -> list[str]:
         """The names after each `def` in it."""
         place = self._places[within]
-        return place.owner.defined_words(place.start, place.end)
+        return defined_words(place.owner, place.start, place.end)
 
     def literals(self, part: str, within: cst.CSTNode) -> list[cst.BaseExpression]:
         """The string literals in it that hold some text, as it is written."""

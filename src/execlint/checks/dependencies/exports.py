@@ -12,6 +12,7 @@ from execlint.flow.questions import Flow
 from execlint.flow.selectors import Field, Result
 from execlint.flow.values import Instance, ProjectClass, ProjectFunction, ProjectModule, Value
 from execlint.syntax.module import Module
+from execlint.syntax.skimming import names_built_on, top_names
 from execlint.syntax.words import Imports
 
 MAX_NAMES_TRIED = 300
@@ -41,7 +42,7 @@ def exports_from(
             holders = (module.path, *_lazy_exporters(flow, module, name))
             found += [(f"{_dotted(path)}.{end}", one) for path in holders for end, one in wanted]
         for user in (module, *users_of(flow, module, name)):
-            built = {*user.names_built_on(name)} - {name}
+            built = {*names_built_on(user, name)} - {name}
             if is_front(flow, user):
                 built.add(name)
             fresh = [(user, one) for one in sorted(built) if (user, one) not in seen]
@@ -65,7 +66,7 @@ def _is_front(flow: Flow, module: Module) -> bool:
 
 def _defines_any(flow: Flow, module: Module) -> bool:
     """Whether it has a public function or class of its own."""
-    public = (word for word in module.top_names() if not word.startswith("_"))
+    public = (word for word in top_names(module) if not word.startswith("_"))
     bindings = (one for word in public for one in flow.scopes.bindings(module.root, word))
     return any(isinstance(one.owner, cst.FunctionDef | cst.ClassDef) for one in bindings)
 

@@ -11,6 +11,7 @@ from execlint.checks.dependencies.exports import Export, exports_from, is_front,
 from execlint.flow.questions import Flow
 from execlint.flow.values import Alias, External, Instance, ProjectClass, Value
 from execlint.syntax.module import Module
+from execlint.syntax.skimming import names_built_on
 
 _HEAD = re.compile(r"[\w.]*?\.[A-Z]\w*|[\w.]+")
 """The class that a dotted name goes through, or else the function that it names."""
@@ -29,7 +30,7 @@ class Inheritance:
             return any(self._heads(flow, value))
 
         words = filter(module.mentions, self._words)
-        for word in sorted({built for one in words for built in module.names_built_on(one)}):
+        for word in sorted({built for one in words for built in names_built_on(module, one)}):
             values = filter(is_wanted, values_of(flow, module, word))
             if any(is_front(flow, module) or isinstance(one, ProjectClass) for one in values):
                 exports = exports_from(flow, module, word, is_wanted, with_factories=False)

@@ -15,7 +15,7 @@ from execlint.flow.ref import Mode, Ref
 from execlint.flow.selectors import EACH, Field, Item, Result
 from execlint.flow.values import Instance
 from execlint.syntax import nodes
-from execlint.syntax.scopes import Binding
+from execlint.syntax.reaching import Binding
 from execlint.syntax.tree import Tree, walk
 
 MAX_STEPS, MAX_TEXTS, MAX_HOLDERS = 400, 60, 12

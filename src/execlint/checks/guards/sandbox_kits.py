@@ -15,7 +15,7 @@ from execlint.checks.guards.stand_ins import stand_in
 from execlint.finding import Finding, Origin, Severity
 from execlint.syntax import nodes
 from execlint.syntax.module import Module
-from execlint.syntax.tree import Tree, walk
+from execlint.syntax.tree import Tree
 
 _FILLS = ("dict", "update")
 
@@ -44,15 +44,18 @@ def _stored_under(
     tree: Tree, module: Module, key: str
 ) -> Iterator[tuple[cst.CSTNode, cst.BaseExpression]]:
     """`table[key] = value`, `{key: value}` and `dict(key=value)`."""
-    for node in (one for top in module.statements_mentioning(key) for one in walk(top)):
-        if isinstance(node, cst.Assign):
-            items = (one.target for one in node.targets if isinstance(one.target, cst.Subscript))
-            keys = [nodes.key_value(nodes.index(one)) for one in items]
-        elif isinstance(node, cst.DictElement):
-            keys = [nodes.key_value(node.key)]
-        elif isinstance(node, cst.Arg) and nodes.called_name(tree.parent(node)) in _FILLS:
-            keys = [nodes.last_name(node.keyword)]
-        else:
+    for spelt in (*tree.literals(key, module.root), *tree.names(key, module.root)):
+        holder = tree.parent(spelt)
+        if isinstance(holder, cst.Arg):
+            if holder.keyword is spelt and nodes.called_name(tree.parent(holder)) in _FILLS:
+                yield holder, holder.value
+        elif nodes.string_value(spelt) != key:
             continue
-        if key in keys:
-            yield node, node.value
+        elif isinstance(holder, cst.DictElement) and holder.key is spelt:
+            yield holder, holder.value
+        elif isinstance(holder, cst.Index) and (item := tree.enclosing(holder, cst.Subscript)):
+            statement = tree.statement(item)
+            if isinstance(statement, cst.Assign) and isinstance(
+                tree.parent(item), cst.AssignTarget
+            ):
+                yield statement, statement.value

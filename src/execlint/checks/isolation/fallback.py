@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import cache
 from itertools import islice
-from typing import NamedTuple
 
 import libcst as cst
 
@@ -21,9 +19,8 @@ from execlint.flow.commands import commands
 from execlint.flow.questions import Flow
 from execlint.syntax import nodes
 from execlint.syntax.conditions import equality
-from execlint.syntax.control import jumps_in
-from execlint.syntax.lazy import lines_with
-from execlint.syntax.tree import Function, find
+from execlint.syntax.forks import Fork, Forks
+from execlint.syntax.tree import find
 
 _MAX_PLACES = 40
 _MAX_CALLS_DEEP = 4
@@ -32,20 +29,6 @@ _NEAR_CALLS = 2
 _FEW_CALLS = 8
 _MAX_CALLS = 40
 _MAX_FORKS = 30
-_MAX_LEVELS = 40
-"""A long chain of `elif` is as many levels, of which the nearest matter."""
-_MAX_NESTED_FORKS = 6
-_FORKING = (cst.If, cst.IfExp, cst.Try, cst.With)
-_MAY_FORK = re.compile("if|return|continue")
-
-
-class _Fork(NamedTuple):
-    """Where control can go another way than to the host."""
-
-    node: cst.CSTNode
-    cause: cst.CSTNode
-    """The test, or the body of the `try`."""
-    other_way: list[cst.CSTNode]
 
 
 def host_fallbacks(file: CheckedFile) -> Iterator[Finding]:
@@ -77,9 +60,10 @@ class _Search:
     def __init__(self, flow: Flow, exposure: Exposure) -> None:
         self.flow, self.tree, self.exposure = flow, flow.tree, exposure
         self.sandboxes = Sandboxes(flow)
+        self._forks = Forks(self.tree, self._suppresses, cache(self._is_wrapped))
         self._conditions = cache(lambda place: list(flow.control.conditions(place)))
 
-    def run(self) -> _Fork | None:
+    def run(self) -> Fork | None:
         sink = self.exposure.sink
         work: list[list[cst.CSTNode]] = [[sink.node]]
         if sink.model.takes == "command":
@@ -88,7 +72,7 @@ class _Search:
         for count, chain in enumerate(work):
             if count > _MAX_PLACES:
                 break
-            for fork in islice(self._forks(chain[-1]), _MAX_FORKS):
+            for fork in islice(self._forks.before(chain[-1]), _MAX_FORKS):
                 if self._is_fallback(fork, chain[-1]) and not self._is_chosen(fork, chain):
                     return fork
             function = self.tree.frame(chain[-1])
@@ -122,47 +106,6 @@ class _Search:
         takers = self.flow.project.importers(home.path, owner.name.value)
         return any(self.sandboxes.may_be_in(module.root) for module in (home, *takers))
 
-    def _forks(self, place: cst.CSTNode) -> Iterator[_Fork]:
-        for child, parent in islice(self.tree.climb(place), _MAX_LEVELS):
-            if isinstance(parent, cst.Try) and isinstance(child, cst.ExceptHandler):
-                rest = nodes.statements(parent.orelse) + self._following(parent, child.body)
-                yield _Fork(child, parent.body, [parent.body, *rest])
-            elif isinstance(parent, cst.If | cst.IfExp) and child is not parent.test:
-                other = nodes.statements(parent.orelse if child is parent.body else parent.body)
-                yield _Fork(parent, parent.test, other + self._following(parent, child))
-            elif isinstance(parent, cst.BaseSuite):
-                for earlier in nodes.statements(
-                    parent, partial(lines_with, wanted=_MAY_FORK.search)
-                ):
-                    if self.tree.end(earlier) <= self.tree.start(place):
-                        yield from self._passed(earlier)
-
-    def _following(self, statement: cst.CSTNode, branch: cst.CSTNode) -> list[cst.CSTNode]:
-        """The statements after one, if this branch of it never gets to them."""
-        block = self.tree.parent(statement)
-        siblings = (
-            nodes.statements(block)
-            if isinstance(block, cst.BaseSuite) and nodes.leaves(branch)
-            else []
-        )
-        return [one for one in siblings if self.tree.start(one) >= self.tree.end(statement)]
-
-    def _passed(self, statement: cst.CSTNode) -> Iterator[_Fork]:
-        """The forks in an earlier statement that return on one way and come through on another."""
-        if isinstance(statement, Function | cst.ClassDef):
-            return
-        for node in islice(find(statement, *_FORKING, nested=False), _MAX_NESTED_FORKS):
-            if isinstance(node, cst.If | cst.IfExp):
-                ways = [one for one in (node.body, node.orelse) if one]
-                yield _Fork(node, node.test, [w for w in ways if _returns(w) or self._is_wrapped()])
-            elif isinstance(node, cst.Try):
-                taken = [node.body, *nodes.statements(node.orelse)]
-                through = [one for one in node.handlers if not nodes.leaves(one.body)]
-                if through and any(map(_returns, taken)):
-                    yield _Fork(through[0], node.body, taken)
-            elif isinstance(node, cst.With) and self._suppresses(node) and _returns(node.body):
-                yield _Fork(node, node.body, [node.body])
-
     def _suppresses(self, block: cst.With) -> bool:
         called = (one.item.func for one in block.items if isinstance(one.item, cst.Call))
         return any(self.flow.is_one_of(one, "contextlib.suppress") for one in called)
@@ -175,7 +118,7 @@ class _Search:
         forms = commands(self.flow, site, model.argument, *model.keywords)
         return any(map(self.sandboxes.confines, forms))
 
-    def _is_fallback(self, fork: _Fork, place: cst.CSTNode) -> bool:
+    def _is_fallback(self, fork: Fork, place: cst.CSTNode) -> bool:
         sandboxes = self.sandboxes
         is_test = isinstance(fork.cause, cst.BaseExpression)
         if is_test and self._is_selection(fork.cause):
@@ -214,14 +157,14 @@ class _Search:
                 return True
         return any(sandboxes.is_entered(call) for call in calls if _share(call, place))
 
-    def _follows_failed_run(self, fork: _Fork, place: cst.CSTNode) -> bool:
+    def _follows_failed_run(self, fork: Fork, place: cst.CSTNode) -> bool:
         """Whether the place is reached where the sandbox gave no result, or a failing status."""
         tests = [one for one in self._conditions(place) if self.tree.contains(fork.cause, one[0])]
         failed = filter(None, (_failed(test, holds) for test, holds in tests))
         made = (end.node for one in failed for end in self.flow.ends(one, callers=False))
         return any(self.sandboxes.is_entered(one) for one in made if isinstance(one, cst.Call))
 
-    def _is_chosen(self, fork: _Fork, chain: list[cst.CSTNode]) -> bool:
+    def _is_chosen(self, fork: Fork, chain: list[cst.CSTNode]) -> bool:
         """Whether somebody must ask for the host before the fallback gets there."""
         return any(
             self._is_asked(fork, test, holds)
@@ -229,7 +172,7 @@ class _Search:
             for test, holds in self._conditions(place)
         )
 
-    def _is_asked(self, fork: _Fork, test: cst.BaseExpression, holds: bool) -> bool:
+    def _is_asked(self, fork: Fork, test: cst.BaseExpression, holds: bool) -> bool:
         if isinstance(test, cst.UnaryOperation):
             return self._is_asked(fork, test.expression, not holds)
         if isinstance(test, cst.BooleanOperation):
@@ -252,10 +195,6 @@ def _failed(test: cst.BaseExpression, holds: bool) -> cst.BaseExpression | None:
         return result if holds == is_equal else None
     is_status = _is_status(result) and isinstance(value, cst.Integer)
     return result if is_status and (holds == is_equal) != (nodes.key_value(value) == 0) else None
-
-
-def _returns(node: cst.CSTNode) -> bool:
-    return any(not isinstance(one, cst.Break) for one in jumps_in(node))
 
 
 def _is_status(node: cst.CSTNode) -> bool:

@@ -14,10 +14,10 @@ from execlint.checks.child_python import is_python, program
 from execlint.finding import Severity
 from execlint.flow.calls import CallSite, Given
 from execlint.flow.commands import FROM_FILE, RUNS_NEXT, Command, Word, launched, single_commands
-from execlint.flow.files import written_to, written_under
 from execlint.flow.origins import trace
 from execlint.flow.questions import Flow
 from execlint.flow.templates import HOLE
+from execlint.flow.written_files import written_to, written_under
 
 _CONTAINERS = Knowledge("isolation/containers")
 

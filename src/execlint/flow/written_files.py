@@ -18,7 +18,7 @@ from execlint.flow.search import Edges, search
 from execlint.flow.selectors import EACH, REPLACED, Field, Slot
 from execlint.flow.side_searches import origins_of
 from execlint.syntax import nodes
-from execlint.syntax.scopes import Binding
+from execlint.syntax.reaching import Binding
 from execlint.syntax.tree import find
 
 MAX_PLACES = 12

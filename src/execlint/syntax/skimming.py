@@ -1,0 +1,86 @@
+"""What a module defines and hands on, as far as its outline shows without parsing all of it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+import libcst as cst
+
+from execlint.syntax.blocks import piece_at
+from execlint.syntax.module import Module
+from execlint.syntax.prefilters import may_be_base
+from execlint.syntax.words import as_python_reads, word_offsets
+
+_DEFINED = re.compile(r"\bdef[\s\\]+([^\s\\(\[]+)")
+_NAME = re.compile(r"\w+")
+_ASSIGNED = re.compile(r"\s*(\w+)\s*[:=]")
+_LITERAL_NAME = re.compile(r"""\(\s*[\w.]+\s*,\s*"(\?+)'\s*[,)]""")
+_MAY_BE_RENAMED = re.compile(r"[\s\\]+(?:as\b|#)")
+_RENAMED = re.compile(r"[\s\\]+as[\s\\]+(\w+)")
+
+
+def top_names(module: Module) -> list[str]:
+    """What it defines or plainly assigns."""
+    defined = (_NAME.match(module.code, one.name) for one in module.outline if one.keyword)
+    assigned = (_ASSIGNED.match(module.code, one.start) for one in module.outline)
+    return [*(one[0] for one in defined if one), *(one[1] for one in assigned if one)]
+
+
+def defined_words(module: Module, start: int, end: int) -> list[str]:
+    """The names after each `def` in a span."""
+    return [as_python_reads(word) for word in _DEFINED.findall(module.code, start, end)]
+
+
+def renamed_imports(module: Module, word: str) -> Iterator[cst.Name]:
+    """The `b` of each `a as b` that could import `word`."""
+    ends = (at + len(word) for at in module.written_offsets(word))
+    if any(_MAY_BE_RENAMED.match(module.searchable, end) for end in ends):
+        for offset in module.offsets(word):
+            if renamed := _RENAMED.match(module.code, offset + len(word)):
+                yield from module.names(renamed[1], *renamed.span(1))
+
+
+def reflections(module: Module, word: str, literal: str, with_self: bool) -> list[cst.Name]:
+    """Each `getattr` or the like that may spell out the name `literal`, or else compute one."""
+
+    def may_fit(code: str, start: int, end: int) -> bool:
+        is_on_self = code.startswith(("(self,", "(self)"), end) or code.endswith("self.", 0, start)
+        spelt = _LITERAL_NAME.match(code, end)
+        is_named = module.source.text[slice(*spelt.span(1))] == literal if spelt else not literal
+        return is_named and (with_self or not is_on_self)
+
+    return list(module.names(word, prefilter=may_fit))
+
+
+def names_built_on(module: Module, word: str) -> list[str]:
+    """Top-level names that may hand `word` on: aliases, subclasses, instances, factories."""
+    found: list[str] = []
+    text = module.searchable
+    if not any(_may_hand_on(text, at, at + len(word)) for at in module.written_offsets(word)):
+        return found
+    code = module.code
+    for offset in word_offsets(code, word):
+        piece = piece_at(module.outline, offset)
+        line = code[code.rfind("\n", 0, offset) + 1 : offset]
+        is_base = piece.keyword == "class" and ":" not in code[piece.name : offset]
+        is_result = piece.keyword == "def" and _gives_result(line)
+        if (is_base or is_result) and (name := _NAME.match(code, piece.name)):
+            found.append(name[0])
+        elif not piece.keyword and (assigned := _ASSIGNED.match(line)):
+            found.append(assigned[1])
+        elif not piece.keyword and (renamed := _RENAMED.match(code, offset + len(word))):
+            found.append(renamed[1])
+    return found
+
+
+def _may_hand_on(text: str, start: int, end: int) -> bool:
+    """On text that is not masked yet."""
+    line = text[text.rfind("\n", 0, start) + 1 : start]
+    is_assigned = _ASSIGNED.match(line) and not line.startswith(("        ", "\t\t"))
+    is_renamed = _MAY_BE_RENAMED.match(text, end)
+    return bool(is_assigned or is_renamed) or _gives_result(line) or may_be_base(text, start, end)
+
+
+def _gives_result(line: str) -> bool:
+    return "return " in line or "->" in line
