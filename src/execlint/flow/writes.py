@@ -39,6 +39,8 @@ if TYPE_CHECKING:
     from execlint.flow.questions import Flow
 
 _GOES_ON = (cst.Attribute, cst.Subscript, cst.Assign, cst.Call)
+_RUN_OTHER_CODE = (cst.Call, cst.Await, cst.Yield, cst.Import, cst.ImportFrom)
+_HARMLESS = ("print", "len")
 _MAX_STATEMENTS_BETWEEN = 12
 
 
@@ -65,11 +67,10 @@ class Writes:
         if not self.flow.looks_for_users or not isinstance(binding.target, cst.Name):
             return []
         home = self.scopes.home(binding)
-        if not isinstance(home, cst.Module):
+        if not isinstance(home, cst.Module) or self._is_read_at_once(binding, ref.node):
             return []
-        if isinstance(binding.owner, cst.ImportAlias) and self.flow.imports.definitions(
-            [binding]
-        ) == [binding]:
+        is_imported = isinstance(binding.owner, cst.ImportAlias)
+        if is_imported and self.flow.imports.definitions([binding]) == [binding]:
             return []
         is_definition = isinstance(binding.owner, (cst.FunctionDef, cst.ClassDef, cst.ImportAlias))
         path = (REPLACED if is_definition else WRITTEN, Field(binding.target.value), *ref.path)
@@ -77,6 +78,14 @@ class Writes:
             ref.within(None, home, path),
             *[ref.within(None, home, (REPLACED, *path[1:]))] * (not is_definition),
         ]
+
+    def _is_read_at_once(self, binding: Binding, read: cst.CSTNode) -> bool:
+        """As in a script, where no other module can run between an assignment and its use."""
+        is_plain = type(read) is cst.Name and read.value == nodes.last_name(binding.target)
+        if not is_plain or type(binding.owner) is not cst.AssignTarget:
+            return False
+        is_script = type(self.scopes.scope(read)) is cst.Module
+        return is_script and self._is_undisturbed(self.tree.statement(binding.target), read)
 
     def _by_name(self, ref: Ref, owner: Owner, is_proof: bool) -> Iterator[Ref]:
         name, rest, readers = str(getattr(ref.path[0], "key", "*")), ref.path[1:], self.flow.readers
@@ -269,9 +278,8 @@ class Writes:
         if not position:
             return None
         store = stores[position - 1]
-        statement = self.tree.statement(store.target)
-        if isinstance(store.owner, cst.AugAssign) or not self.flow.control.dominates(
-            statement, read
+        if isinstance(store.owner, cst.AugAssign) or not self._is_undisturbed(
+            self.tree.statement(store.target), read
         ):
             return None
         if any(
@@ -280,9 +288,7 @@ class Writes:
         ):
             return None
         first = nodes.root_name(store.target)
-        is_same = first is not None and self.scopes.reaching(first) == self.scopes.reaching(root)
-        between = self.flow.control.between(statement, read, _MAX_STATEMENTS_BETWEEN)
-        if not is_same or between is None or any(self._may_change(one, read) for one in between):
+        if first is None or self.scopes.reaching(first) != self.scopes.reaching(root):
             return None
         if isinstance(store.owner, cst.Del):
             # In a list the next item takes its place, and on an object the class's attribute.
@@ -306,18 +312,26 @@ class Writes:
                 found[self.tree.compact(target)].append(binding)
         return found
 
+    def _is_undisturbed(self, statement: cst.CSTNode, read: cst.CSTNode) -> bool:
+        """Whether a statement is sure to run before a read, with no change to that in between."""
+        if not self.flow.control.dominates(statement, read):
+            return False
+        between = self.flow.control.between(statement, read, _MAX_STATEMENTS_BETWEEN)
+        return between is not None and not any(self._may_change(one, read) for one in between)
+
     def _may_change(self, statement: cst.CSTNode, read: cst.CSTNode) -> bool:
-        for node in find(statement, cst.Call, cst.Attribute, cst.Subscript, cst.Await, cst.Yield):
-            if self.tree.contains(node, read) or self.tree.contains(read, node):
+        tree = self.tree
+        call = None if tree.enclosing(read, cst.BaseComp) else tree.call_given(read)
+        for node in find(statement, cst.Attribute, cst.Subscript, *_RUN_OTHER_CODE):
+            is_later = call and tree.contains(call, node) and tree.start(node) > tree.start(read)
+            if is_later or tree.contains(node, read) or tree.contains(read, node):
                 continue
             if isinstance(node, (cst.Attribute, cst.Subscript)):
-                is_other = type(node) is not type(read) or nodes.last_name(node) != nodes.last_name(
+                is_alike = type(node) is type(read) and nodes.last_name(node) == nodes.last_name(
                     read
                 )
-                if self.scopes.binding(node) and not is_other:
+                if (is_alike or type(read) is cst.Name) and self.scopes.binding(node):
                     return True
-            elif not (
-                isinstance(node, cst.Call) and self.flow.builtin_name(node.func) in ("print", "len")
-            ):
+            elif type(node) is not cst.Call or self.flow.builtin_name(node.func) not in _HARMLESS:
                 return True
         return False
