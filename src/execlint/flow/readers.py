@@ -23,6 +23,8 @@ MAX_USERS = 60
 """Functions that mention one name and are examined."""
 MAX_RARE_MODULES = 12
 """A name that more modules than this mention is looked for only where its class is known."""
+SETTERS = ("setattr", "__setattr__", "__dict__", "vars")
+"""The ways to set an attribute by a computed name."""
 
 
 class Role(Enum):
@@ -139,10 +141,10 @@ class Readers:
         found = dict(
             self.store.query(self._reflective, (owner, word, "", everywhere), _UNFINISHED).found
         )
-        found = {one: mode for one, mode in found.items() if self._may_name(one, name)}
+        found = {one: mode for one, mode in found.items() if self.may_name(one, name)}
         if "attr" in word:
             spelt = self._reflective(owner, word, name, everywhere).found
-            found |= {one: mode for one, mode in spelt.items() if self._may_name(one, name)}
+            found |= {one: mode for one, mode in spelt.items() if self.may_name(one, name)}
         return Places(found, True)
 
     def _reflective(self, owner: Owner, word: str, literal: str, everywhere: bool) -> Places:
@@ -178,6 +180,14 @@ class Readers:
             return ()
         return self.flow.classes.family(owner) if with_heirs else self.flow.classes.lineage(owner)
 
+    def reflection_on(self, holder: cst.CSTNode) -> cst.BaseExpression | None:
+        """The use of one of `SETTERS` that an expression is the object of."""
+        call = self.tree.call_given(holder)
+        spelt = call.func if call else self.tree.parent(holder)
+        name = spelt.attr if isinstance(spelt, cst.Attribute) else spelt
+        found = self._reflected(name) if type(name) is cst.Name and name.value in SETTERS else None
+        return found[0] if found and found[1] is holder else None
+
     def _reflected(self, name: cst.Name) -> tuple[cst.BaseExpression, cst.BaseExpression] | None:
         access = self.tree.reference(name)
         if name.value == "__dict__":
@@ -187,7 +197,7 @@ class Readers:
         holder = call and (nodes.receiver(call) if is_method else nodes.argument(call, 0))
         return (call, holder) if call and holder else None
 
-    def _may_name(self, access: cst.BaseExpression, name: str) -> bool:
+    def may_name(self, access: cst.BaseExpression, name: str) -> bool:
         position = (
             0
             if nodes.called_name(access) == "__setattr__" and len(getattr(access, "args", ())) == 2

@@ -27,7 +27,7 @@ from execlint.flow.selectors import (
     unplaced,
 )
 from execlint.flow.side_searches import origins_of
-from execlint.flow.values import Instance, ProjectClass, ProjectFunction, ProjectModule
+from execlint.flow.values import Container, Instance, ProjectClass, ProjectFunction, ProjectModule
 from execlint.syntax import nodes
 from execlint.syntax.tree import Function
 
@@ -134,12 +134,17 @@ class Uses:
             yield from self._stored(ref, target.value, (Field(target.attr.value), *path))
         elif isinstance(target, cst.Subscript):
             key = self.flow.key(nodes.index(target))
-            place = Item(key) if isinstance(key, str) else Slot(key)
+            is_keyed = isinstance(key, str) or self._is_mapping(target.value)
+            place = Item(key) if is_keyed else Slot(key)
             yield from self._stored(ref, target.value, (place, *path))
         elif binding := self.scopes.binding(target):
             is_local = isinstance(self.scopes.home(binding), (Function, cst.BaseComp))
             inner = ref if is_local else ref.within(None, target)
             yield from self._each(inner, self.flow.readers.of(binding), path)
+
+    def _is_mapping(self, holder: cst.CSTNode) -> bool:
+        made = [one.node for one in self.flow.types(holder) if type(one) is Container]
+        return bool(made) and all(isinstance(one, (cst.Dict, cst.DictComp)) for one in made)
 
     def _each(self, ref: Ref, places: Places, path: Path) -> Iterator[Ref]:
         for node, mode in places.found.items():

@@ -12,7 +12,7 @@ import libcst as cst
 from execlint.catalog.moves import move_model, spelling
 from execlint.flow.callers import calls_of
 from execlint.flow.library import LibraryCall
-from execlint.flow.readers import Role
+from execlint.flow.readers import SETTERS, Role
 from execlint.flow.receivers import Owner
 from execlint.flow.ref import Mode, Ref
 from execlint.flow.selectors import (
@@ -98,8 +98,8 @@ class Writes:
         if is_proof and not stores.complete:
             yield ref.lost(Mode.CUT)
         if is_proof and isinstance(owner, cst.ClassDef) and Result not in map(type, rest[:1]):
-            yield from (ref.to(one.node).lost() for one in self._filled_by_a_library(owner))
-        for word in ("setattr", "__setattr__", "__dict__", "vars"):
+            yield from self._through_instances(ref, owner, name)
+        for word in SETTERS:
             for access, mode in readers.by_computed_name(owner, name, word, is_proof).found.items():
                 if is_proof or not mode:
                     yield from self._by_reflection(ref.adding(mode), access, name)
@@ -116,12 +116,19 @@ class Writes:
             return self.flow.sources.from_bindings(inner, [binding])
         return self.into(inner.reading(None), sees_all=False)
 
-    def _filled_by_a_library(self, definition: cst.ClassDef) -> Iterator[Ref]:
-        """Where an instance is given to a library's call, which may set its attributes."""
-        for site in self.flow.in_file.callers(definition):
-            for end in self.flow.in_file.onward(site.node).ends:
-                call = None if end.path or end.mode else self.tree.call_given(end.node)
-                yield from [end] if call and not self.flow.only_reads(call) else ()
+    def _through_instances(self, ref: Ref, definition: cst.ClassDef, name: str) -> Iterator[Ref]:
+        """Where an instance gets to code that could set an attribute without spelling its name."""
+        flow = self.flow.lesser
+        for site in flow.callers(definition):
+            aliases = flow.onward(site.node)
+            for alias in (one for one in aliases.steps if not one.path and not one.mode):
+                access = flow.readers.reflection_on(alias.node)
+                if access and flow.readers.may_name(access, name):
+                    yield from self._by_reflection(ref.within(alias.stack, ref.node), access, name)
+            for end in (one for one in aliases.ends if not one.path and not one.mode):
+                call = self.tree.call_given(end.node)
+                if call and not flow.only_reads(call) and not flow.readers.reflection_on(end.node):
+                    yield ref.to(end.node).lost()
 
     def into(self, ref: Ref, is_open: bool = False, sees_all: bool = True) -> Iterator[Ref]:
         """What is put at `ref.path` in the object that `ref.node` makes.
@@ -321,7 +328,7 @@ class Writes:
 
     def _may_change(self, statement: cst.CSTNode, read: cst.CSTNode) -> bool:
         tree = self.tree
-        call = None if tree.enclosing(read, cst.BaseComp) else tree.call_given(read)
+        call = None if isinstance(tree.enclosure(read), cst.BaseComp) else tree.call_given(read)
         for node in find(statement, cst.Attribute, cst.Subscript, *_RUN_OTHER_CODE):
             is_later = call and tree.contains(call, node) and tree.start(node) > tree.start(read)
             if is_later or tree.contains(node, read) or tree.contains(read, node):
