@@ -140,7 +140,7 @@ def _read_afterwards(clues: Clues) -> list[str] | None:
     if scope is None or not nodes.dotted(scope):
         return []
     spelt, keys = nodes.dotted(scope), []
-    bindings = scopes.reaching(scope).bindings if isinstance(scope, cst.Name) else ()
+    bindings = scopes.seen_by(scope)
     is_private = bool(bindings) and all(
         isinstance(scopes.assigned(one), cst.Dict | cst.Call)
         and tree.frame(one.target) is tree.frame(sink)

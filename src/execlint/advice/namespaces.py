@@ -180,7 +180,7 @@ def _kind(flow: Flow, node: cst.BaseExpression, value: Value) -> Kind:
         return Kind.LIVE
     if "(" in value.name or "[" in value.name or last.isupper() or last in vocabulary.CONSTANTS:
         return Kind.DATA
-    bindings = flow.scopes.reaching(node).bindings if isinstance(node, cst.Name) else ()
+    bindings = flow.scopes.seen_by(node)
     is_imported = any(isinstance(flow.tree.parent(one.owner), cst.Import) for one in bindings)
     return Kind.MODULE if is_imported or "." not in value.name else Kind.FUNCTION
 

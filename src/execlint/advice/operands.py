@@ -61,7 +61,7 @@ def source_text(draft: Draft, node: cst.BaseExpression) -> str:
         return tree.text(node)
     call, statement = compiles[0], tree.statement(compiles[0])
     assert isinstance(call, cst.Call)
-    target = statement.targets[0].target if isinstance(statement, cst.Assign) else None
+    target = nodes.first_target(statement)
     target = statement.target if isinstance(statement, cst.AnnAssign) else target
     is_kept = target and nodes.dotted(node) and nodes.dotted(target) == nodes.dotted(node)
     place = f"line {tree.module(call).source.position(tree.start(call)).line}"

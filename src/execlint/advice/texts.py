@@ -119,9 +119,8 @@ class Text:
         leaves = self._exposure.trace.leaves
         places = [sink, *(leaf.step.node for leaf in leaves if leaf.origin is Origin.CLI)]
         for module in dict.fromkeys(map(self._tree.module, places)):
-            for name in module.names("add_argument"):
-                call = self._tree.call_of(self._tree.reference(name))
-                flags = map(nodes.string_value, nodes.positional(call)) if call else ()
+            for call in self._tree.calls_spelt("add_argument", module.root):
+                flags = map(nodes.string_value, nodes.positional(call))
                 wanted = self.given.node.attr.value
                 if any(one and one.lstrip("-").replace("-", "_") == wanted for one in flags):
                     return call

@@ -74,6 +74,10 @@ class SinkModel(Model):
     def kind(self) -> SinkKind:
         return rule(self.rule).sink_kind
 
+    @property
+    def is_builtin(self) -> bool:
+        return self.kind in ("expression", "statements")
+
     def is_safe_type(self, names: Iterable[str]) -> bool:
         return any(map(Patterns(self.unless_types).match, names))
 

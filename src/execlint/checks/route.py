@@ -112,7 +112,6 @@ def _label(tree: Tree, ref: Ref, following: Ref | None) -> str:
     if isinstance(statement, cst.Return):
         return "returned"
     if isinstance(statement, cst.Assign | cst.AnnAssign | cst.AugAssign):
-        is_plain = isinstance(statement, cst.Assign)
-        target = statement.targets[0].target if is_plain else statement.target  # type: ignore[union-attr]
+        target = nodes.first_target(statement) or getattr(statement, "target", None)
         return f"assigned to `{nodes.dotted(target)}`" if nodes.dotted(target) else "stored"
     return f"passed to {nodes.called_name(call)}()" if nodes.called_name(call) else "used here"

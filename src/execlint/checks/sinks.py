@@ -10,19 +10,15 @@ import libcst as cst
 
 from execlint.catalog.models import SinkModel
 from execlint.checks.gate import REFLECTION, Watched
+from execlint.checks.kept_sinks import is_kept, keeper_of, resting_places
 from execlint.checks.switches import Switch, switch
-from execlint.flow.callers import Usage, calls_of
+from execlint.flow.callers import calls_of
 from execlint.flow.calls import CallSite, Given, direct
 from execlint.flow.questions import Flow
 from execlint.flow.ref import Mode, Ref
-from execlint.flow.search import search
 from execlint.flow.values import ProjectClass, ProjectFunction
 from execlint.syntax import nodes
-from execlint.syntax.conditions import membership
 from execlint.syntax.module import Module
-from execlint.syntax.tree import Function
-
-_BUILTIN_KINDS = ("expression", "statements")
 
 
 @dataclass(frozen=True)
@@ -111,7 +107,7 @@ def _lookups(flow: Flow, node: cst.CSTNode) -> Iterator[cst.CSTNode]:
 
 def _is_own_library(flow: Flow, value: cst.CSTNode, model: SinkModel) -> bool:
     """Inside sympy, `sympify` is a function like any other, and its own `eval` is the sink."""
-    if model.kind in _BUILTIN_KINDS or model in flow.own_models.sinks:
+    if model.is_builtin or model in flow.own_models.sinks:
         return False
     defined = [
         one.node for one in flow.types(value) if isinstance(one, ProjectFunction | ProjectClass)
@@ -125,7 +121,7 @@ def _uses(flow: Flow, value: cst.CSTNode, model: SinkModel) -> Iterator[Sink]:
     keepers: dict[cst.CSTNode, list[CallSite]] = {}
     is_called_here = False
     for site in (one for one in usage.calls if not one.doubt & Mode.DOUBT):
-        if (keeper := _keeper(flow, usage, site)) and _is_kept(flow, keeper, model):
+        if (keeper := keeper_of(flow, usage, site)) and is_kept(flow, keeper, model):
             keepers.setdefault(keeper, []).append(site)
             continue
         state = switch(flow, site, model)
@@ -137,11 +133,11 @@ def _uses(flow: Flow, value: cst.CSTNode, model: SinkModel) -> Iterator[Sink]:
         if state is not Switch.OFF and (sink.texts or not needs_text):
             yield sink
     if model.takes in ("text", "path", "tool") and not model.only_strings and not is_called_here:
-        for node in _resting_places(flow, value):
+        for node in resting_places(flow, value):
             keepers.setdefault(node, [])
     for node, sites in keepers.items():
         handed = tuple(one for one in usage.handed if any(ref.node is node for ref in one.trail()))
-        if sites or _is_kept(flow, node, model):
+        if sites or is_kept(flow, node, model):
             yield from _handed_on(flow, Sink(node, model, name, None, tuple(sites), handed))
 
 
@@ -153,37 +149,6 @@ def _handed_on(flow: Flow, sink: Sink) -> Iterator[Sink]:
         yield sink
 
 
-def _keeper(flow: Flow, usage: Usage, site: CallSite) -> cst.CSTNode | None:
-    """Where the sink is put in a table, or handed to a function, on its way to a call."""
-    arrival = usage.routes.get(site.node)
-    route = reversed([*arrival.trail()][1:]) if arrival else ()
-    for ref in (one for one in route if not one.path):
-        parent = flow.tree.parent(ref.node)
-        targets = [one.target for one in parent.targets] if isinstance(parent, cst.Assign) else []
-        if isinstance(parent, cst.Arg | cst.DictElement | cst.Return) or cst.Subscript in map(
-            type, targets
-        ):
-            is_partial = nodes.called_name(flow.tree.call_given(ref.node)) in (
-                "partial",
-                "staticmethod",
-            )
-            return None if is_partial else ref.node
-        if site.doubt and isinstance(parent, cst.Assign | cst.AnnAssign):
-            return ref.node
-    return None
-
-
-def _resting_places(flow: Flow, value: cst.CSTNode) -> Iterator[cst.CSTNode]:
-    """Where a value ends up in its own module, through plain copies."""
-
-    def copies(ref: Ref) -> list[Ref] | None:
-        parent = flow.tree.parent(ref.node)
-        same = [parent] if ref.node in nodes.alternatives(parent) else flow.copies(ref.node)
-        return [ref.to(one) for one in same] or None
-
-    return (one.node for one in search([Ref(value)], copies).ends)
-
-
 def spelling_of(flow: Flow, value: cst.CSTNode, model: SinkModel) -> str:
     name = next(one for one in flow.names(value) if model.matches([one]))
     parts = name.replace("()", "").replace("[]", "").split(".")
@@ -192,34 +157,3 @@ def spelling_of(flow: Flow, value: cst.CSTNode, model: SinkModel) -> str:
     if classes := re.findall(r"\b([A-Z]\w*)\(\)\.", name):
         return f"{classes[-1]}.{parts[-1]}"
     return ".".join(parts[-2:] if parts[0] == "?" else dict.fromkeys([parts[0], parts[-1]]))
-
-
-def _is_kept(flow: Flow, node: cst.CSTNode, model: SinkModel) -> bool:
-    """Whether something else may call it, as a denylist or a test of identity does not."""
-    tree = flow.tree
-    parent = tree.parent(node)
-    if call := tree.call_given(node):
-        is_class = nodes.last_name(node)[:1].isupper() or isinstance(node, cst.Call)
-        library = flow.library_call(call)
-        only_looks = flow.builtin_name(call.func) in ("type", "id", "repr", "print", "setattr") or (
-            library and not library.model.flows and not library.model.calls
-        )
-        return (model.takes == "tool" or not is_class) and not only_looks
-    if model.kind not in _BUILTIN_KINDS and model.takes != "tool":
-        return False
-    if isinstance(parent, cst.Element):
-        display = tree.parent(parent)
-        listed = {nodes.last_name(one.value) for one in getattr(display, "elements", ())}
-        places = (display, *flow.copies(display))
-        is_tested = any(membership(tree.parent(tree.parent(place))) for place in places)
-        is_list = {"eval", "exec"} <= listed and not isinstance(tree.parent(display), cst.Return)
-        return not is_tested and not is_list
-    if isinstance(parent, cst.Assign | cst.AnnAssign) and parent.value is node:
-        target = parent.targets[0].target if isinstance(parent, cst.Assign) else parent.target
-        binding = flow.scopes.binding(target) if isinstance(target, cst.Name) else None
-        is_restored = nodes.last_name(target) == nodes.last_name(node) and not binding
-        return not is_restored and not (binding and isinstance(flow.scopes.home(binding), Function))
-    is_entry = isinstance(parent, cst.DictElement) and parent.value is node
-    return is_entry or isinstance(
-        parent, cst.Return | cst.Yield | cst.Lambda | cst.BaseComp | cst.Match
-    )

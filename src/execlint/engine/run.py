@@ -2,33 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from posixpath import commonpath
 from typing import TYPE_CHECKING, NamedTuple
 
-from execlint.catalog.models import Models
-from execlint.catalog.rules import DEPENDENCY_RULE
 from execlint.config import Settings
 from execlint.engine.configured_scan import ConfiguredScan, Progress, Scanner, scan_as_configured
 from execlint.engine.discovery import Listing, discover, worth_telling
+from execlint.engine.known_findings import KnownFindings
 from execlint.engine.ordering import report_order
 from execlint.engine.project_settings import ProjectSettings
 from execlint.engine.reader import Files
 from execlint.engine.roots import is_outside, is_within, relative
 from execlint.engine.scope import scope_of, unapplied_settings
 from execlint.engine.thresholds import thresholds
-from execlint.finding import Accepted, Finding, Result, Scope, Severity, Skipped
+from execlint.finding import Result, Scope, Severity, Skipped
 
 if TYPE_CHECKING:
     from execlint.engine.dependencies.environment import Environment
     from execlint.engine.dependencies.package_sinks import PackageSinks
-
-
-class Baselined(NamedTuple):
-    sources_of: Callable[[Finding], set[str]] = lambda _: set()
-    stale: int = 0
 
 
 class Run(NamedTuple):
@@ -39,6 +33,12 @@ class Run(NamedTuple):
     named: Sequence[str]
     write_baseline: Path | None = None
     progress: Progress | None = None
+
+    @property
+    def _known(self) -> KnownFindings:
+        return KnownFindings(
+            self.project, self.settings, self.tree, self.named, self.write_baseline
+        )
 
     def result(self) -> Result:
         commit, environment = self._commit(), self._environment()
@@ -63,9 +63,9 @@ class Run(NamedTuple):
             learnt=learnt,
         )
         found.problems += listing.problems
-        baselined = self._apply_baseline(found, folders, listing.warnings)
+        baselined = self._known.apply_baseline(found, folders, listing.warnings)
         if commit:
-            self._apply_revision(found, commit, baselined, learnt)
+            self._known.apply_revision(found, commit, baselined, learnt)
         result = self._summarise(found, listing, scope, baselined.stale)
         if in_packages is None:
             return result
@@ -77,7 +77,7 @@ class Run(NamedTuple):
         found = scan_as_configured(
             self.project, self.settings, self.tree, self.named, scanner=scanner
         )
-        self._apply_baseline(found, _folders_of(self.named), warnings=[])
+        self._known.apply_baseline(found, _folders_of(self.named), warnings=[])
         return found
 
     def _commit(self) -> str | None:
@@ -122,63 +122,6 @@ class Run(NamedTuple):
         from execlint.engine.dependencies.package_sinks import package_sinks
 
         return package_sinks(environment, self.tree, files, self.settings, self.progress)
-
-    def _apply_baseline(
-        self, found: ConfiguredScan, folders: set[str], warnings: list[str]
-    ) -> Baselined:
-        """Move the known findings to the accepted."""
-        in_use = self.settings.baseline or any(map(self.project.baselines_in, folders))
-        if not in_use and not self.write_baseline:
-            return Baselined()
-        from execlint.engine.baseline import baseline_for, write_baseline
-        from execlint.engine.baseline_file import Entry
-
-        troubled = {problem.path for problem in found.problems}
-
-        def covered(entry: Entry) -> bool:
-            return (
-                any(is_within(entry.path, path) for path in self.named)
-                and not any(path == "." or is_within(entry.path, path) for path in troubled)
-                and self.project.selects(entry.path, entry.code)
-                and (self.settings.dependencies or entry.code != DEPENDENCY_RULE)
-                and not self.project.is_excluded_by_flag(entry.path)
-            )
-
-        if file := self.write_baseline:
-            baseline, said = write_baseline(file, found.findings, covered, whole="" in self.named)
-            stale = 0
-        else:
-            baseline, said = baseline_for(self.project, self.settings.baseline, folders)
-            stale = baseline.count_stale(found.findings, covered)
-        found.findings, known = baseline.split(found.findings)
-        found.accepted += known
-        warnings += said
-        return Baselined(baseline.sources_of, stale)
-
-    def _apply_revision(
-        self, found: ConfiguredScan, commit: str, baselined: Baselined, learnt: Models | None
-    ) -> None:
-        """Report what neither the revision nor the baseline knows, be it a finding or a source."""
-        from execlint.engine.since import revision_of
-
-        in_baseline = [one.finding for one in found.accepted if one.by == "baseline"]
-        if not found.findings and not any(one.routes for one in in_baseline):
-            return
-        # The baseline's copies take part, or they would leave their place to a new copy.
-        everything = [*in_baseline, *found.findings]
-        revision = revision_of(everything, self.project, self.settings, self.tree, commit, learnt)
-        new = set(revision.new_among(everything))
-        back = {
-            one: f"it is in the baseline, but has {revision.new_sources_in_words(one)}"
-            for one in in_baseline
-            if one in new and revision.lacks_a_source_of(one, baselined.sources_of(one))
-        }
-        found.accepted = [one for one in found.accepted if one.finding not in back]
-        found.accepted += [Accepted(one, "revision") for one in found.findings if one not in new]
-        found.findings = [
-            *(revision.explained(one) for one in found.findings if one in new),
-            *(replace(one, reopened=why) for one, why in back.items()),
-        ]
 
     def _summarise(
         self, found: ConfiguredScan, listing: Listing, scope: Scope, stale: int

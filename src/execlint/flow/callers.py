@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 import libcst as cst
@@ -81,17 +81,11 @@ def _base_constructor_calls(flow: Flow, constructor: Function, owner: cst.ClassD
     sites = [
         direct(call, callee.bound)
         for heir in flow.classes.subclasses(owner)
-        for call in constructor_calls(flow, heir)
+        for call in flow.tree.calls_spelt("__init__", heir)
         for callee in flow.functions(call.func)
         if callee.node is constructor
     ]
     return Usage(sites, [], True)
-
-
-def constructor_calls(flow: Flow, definition: cst.ClassDef) -> Iterator[cst.Call]:
-    """The calls of an `__init__` in a class, such as `super().__init__(...)`."""
-    names = flow.tree.names("__init__", definition)
-    return filter(None, (flow.tree.call_of(flow.tree.reference(one)) for one in names))
 
 
 def _joined(*usages: Usage) -> Usage:
@@ -120,10 +114,10 @@ def calls_of(flow: Flow, starts: Iterable[Ref]) -> Usage:
 def _add_calls(flow: Flow, ref: Ref, found: Usage) -> None:
     if heir := _heir(flow, ref.node):
         # A library's class is called where a subclass of it is.
-        has_own = flow.classes.method(heir, "__init__") is not None
-        found.calls.extend(
-            map(direct, constructor_calls(flow, heir)) if has_own else flow.callers(heir)
-        )
+        if flow.classes.method(heir, "__init__"):
+            found.calls.extend(map(direct, flow.tree.calls_spelt("__init__", heir)))
+        else:
+            found.calls.extend(flow.callers(heir))
         return
     site, later = _call_at(flow, ref)
     if site is None:

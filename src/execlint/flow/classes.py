@@ -90,7 +90,7 @@ class Classes:
 
     def self_class(self, node: cst.CSTNode | None) -> cst.ClassDef | None:
         """The class, if this is a use of `self` or `cls`."""
-        for binding in self.scopes.reaching(node).bindings if isinstance(node, cst.Name) else ():
+        for binding in self.scopes.seen_by(node):
             if isinstance(binding.owner, cst.Param):
                 return self.receiver_class(binding.owner)
         return None

@@ -170,9 +170,8 @@ def is_closed_option(flow: Flow, ref: Ref) -> bool:
     first = ref.path[0] if ref.path else None
     if not isinstance(first, Field):
         return False
-    names = flow.tree.names("add_argument", flow.tree.frame(ref.node))
-    calls = (flow.tree.call_of(flow.tree.reference(name)) for name in names)
-    return any(call and _closes(call, first.name) for call in calls)
+    calls = flow.tree.calls_spelt("add_argument", flow.tree.frame(ref.node))
+    return any(_closes(call, first.name) for call in calls)
 
 
 def _closes(declaration: cst.Call, name: str) -> bool:

@@ -56,7 +56,7 @@ def _choices(
 
 def _is_sieve(flow: Flow, ref: Ref, allowed: list[Ref]) -> bool:
     """Whether a loop tests characters, of which any text can be put together again."""
-    bindings = flow.scopes.reaching(ref.node).bindings if isinstance(ref.node, cst.Name) else ()
+    bindings = flow.scopes.seen_by(ref.node)
     is_looped = any(isinstance(one.owner, (cst.For, cst.CompFor)) for one in bindings)
     texts = [(nodes.string_value(one.node), one.path) for one in allowed]
     return is_looped and any(text and (path or len(text) == 1) for text, path in texts)

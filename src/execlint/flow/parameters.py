@@ -62,8 +62,7 @@ class Parameters:
         if not instance or getattr(function, "name", function).value != "__init__":  # type: ignore[union-attr]
             return []
         lineage = self.classes.lineage(instance.definition)
-        names = (name for one in lineage for name in self.tree.names("__init__", one))
-        calls = filter(None, (self.tree.call_of(self.tree.reference(one)) for one in names))
+        calls = (call for one in lineage for call in self.tree.calls_spelt("__init__", one))
         return [
             direct(call, callee.bound, stack=ref.stack)
             for call in calls

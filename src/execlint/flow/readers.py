@@ -164,7 +164,10 @@ class Readers:
             if module.mentions(word) and (not literal or module.mentions(literal))
             for name in reflections(module, word, literal, module in homes)
         )
-        pairs = filter(None, map(self._reflected, names))
+        accesses = filter(None, map(self._reflected, names))
+        pairs = (
+            one for one in accesses if not literal or nodes.string_value(_key(one[0])) == literal
+        )
         found = (self if everywhere else self.flow.in_file.readers)._matched(owner, "", pairs)
         # Any object may be given to such a call, so only those beside the class are doubted.
         near = homes if isinstance(owner, cst.ClassDef) else []
@@ -198,12 +201,7 @@ class Readers:
         return (call, holder) if call and holder else None
 
     def may_name(self, access: cst.BaseExpression, name: str) -> bool:
-        position = (
-            0
-            if nodes.called_name(access) == "__setattr__" and len(getattr(access, "args", ())) == 2
-            else 1
-        )
-        computed = nodes.argument(access, position) if isinstance(access, cst.Call) else None
+        computed = _key(access)
         return computed is None or any(is_named(one, name) for one in self.flow.patterns(computed))
 
     def _scopes(self, owner: Owner, word: str, everywhere: bool) -> tuple[list[cst.CSTNode], bool]:
@@ -261,3 +259,11 @@ class Readers:
             if mode is not None:
                 kept[node] = mode
         return Places(kept, True)
+
+
+def _key(access: cst.BaseExpression) -> cst.BaseExpression | None:
+    """The argument of a `getattr` or the like that names the attribute."""
+    if not isinstance(access, cst.Call):
+        return None
+    is_method = nodes.called_name(access) == "__setattr__" and len(access.args) == 2
+    return nodes.argument(access, 0 if is_method else 1)

@@ -28,9 +28,7 @@ def template(flow: Flow, node: cst.CSTNode) -> Template | None:
         pattern = _only_string(flow, nodes.receiver(node))
         return None if pattern is None else _braces(pattern, node)
     is_sum = isinstance(node, cst.BinaryOperation) and isinstance(node.operator, cst.Add)
-    if not isinstance(node, (nodes.Text, cst.BinaryOperation)) or not (
-        is_sum or isinstance(node, nodes.Text)
-    ):
+    if not isinstance(node, cst.BaseExpression) or not (is_sum or isinstance(node, nodes.Text)):
         return None
     return [part if isinstance(part, str) else Given(part) for part in nodes.string_parts(node)]
 

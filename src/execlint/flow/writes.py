@@ -264,11 +264,7 @@ class Writes:
         first = alias.path[0]
         rest: Path = alias.path[1:] or (ALL,)
         is_changed = isinstance(self.tree.parent(part), (cst.Attribute, cst.Subscript, cst.Assign))
-        if (
-            is_changed
-            and picks(first, place)
-            and (first is ALL or alias.path[1:] or not alias.path[1:])
-        ):
+        if is_changed and picks(first, place):
             yield alias.to(part, (WRITTEN, *rest)).reading(None)
 
     def overwriting(self, read: cst.Attribute | cst.Subscript) -> list[Binding] | None:

@@ -241,6 +241,11 @@ def targets(parent: cst.CSTNode, value: cst.CSTNode) -> list[cst.BaseExpression]
     return [parent.asname.name] if isinstance(parent, cst.WithItem) and parent.asname else []
 
 
+def first_target(statement: cst.CSTNode) -> cst.BaseExpression | None:
+    """Of a plain assignment."""
+    return statement.targets[0].target if isinstance(statement, cst.Assign) else None
+
+
 def results(function: Function) -> list[cst.BaseExpression]:
     """What a function returns."""
     if isinstance(function, cst.Lambda):

@@ -86,8 +86,12 @@ class Scopes:
 
     def values_of(self, node: cst.CSTNode) -> list[cst.BaseExpression]:
         """What a variable was last assigned, as it is written."""
-        bindings = self.reaching(node).bindings if isinstance(node, cst.Name) else ()
-        return [value for one in bindings if not one.unpacked and (value := self.assigned(one))]
+        whole = (one for one in self.seen_by(node) if not one.unpacked)
+        return [value for one in whole if (value := self.assigned(one))]
+
+    def seen_by(self, node: cst.CSTNode | None) -> tuple[Binding, ...]:
+        """The bindings that reach it, if it is a variable."""
+        return self.reaching(node).bindings if isinstance(node, cst.Name) else ()
 
     def uses(self, binding: Binding) -> list[cst.Name]:
         """The reads, in this module, that a binding of a name can reach."""

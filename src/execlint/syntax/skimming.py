@@ -16,6 +16,7 @@ _DEFINED = re.compile(r"\bdef[\s\\]+([^\s\\(\[]+)")
 _NAME = re.compile(r"\w+")
 _ASSIGNED = re.compile(r"\s*(\w+)\s*[:=]")
 _LITERAL_NAME = re.compile(r"""\(\s*[\w.]+\s*,\s*"(\?+)'\s*[,)]""")
+_LONGEST_CALL = 1000
 _MAY_BE_RENAMED = re.compile(r"[\s\\]+(?:as\b|#)")
 _RENAMED = re.compile(r"[\s\\]+as[\s\\]+(\w+)")
 
@@ -46,8 +47,10 @@ def reflections(module: Module, word: str, literal: str, with_self: bool) -> lis
 
     def may_fit(code: str, start: int, end: int) -> bool:
         is_on_self = code.startswith(("(self,", "(self)"), end) or code.endswith("self.", 0, start)
-        spelt = _LITERAL_NAME.match(code, end)
-        is_named = module.source.text[slice(*spelt.span(1))] == literal if spelt else not literal
+        if spelt := _LITERAL_NAME.match(code, end):
+            is_named = module.source.text[slice(*spelt.span(1))] == literal
+        else:
+            is_named = module.source.text.find(literal, end, end + _LONGEST_CALL) >= 0
         return is_named and (with_self or not is_on_self)
 
     return list(module.names(word, prefilter=may_fit))

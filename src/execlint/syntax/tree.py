@@ -214,6 +214,13 @@ class Tree:
         parent = self._places[callee].parent
         return parent if type(parent) is cst.Call and parent.func is callee else None
 
+    def call_named(self, name: cst.Name) -> cst.Call | None:
+        """The call of the function or method that this names."""
+        return self.call_of(self.reference(name))
+
+    def calls_spelt(self, word: str, within: cst.CSTNode) -> list[cst.Call]:
+        return [call for name in self.names(word, within) if (call := self.call_named(name))]
+
     def call_given(self, argument: cst.CSTNode) -> cst.Call | None:
         """The call that has this expression as an argument."""
         arg = self._places[argument].parent

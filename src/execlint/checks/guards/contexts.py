@@ -31,6 +31,11 @@ class Context(NamedTuple):
     in_helper: bool = False
     """That function is itself a helper, whose job may be only to check."""
 
+    @property
+    def run_in_sight(self) -> cst.CSTNode | None:
+        """The run, if it stands in the same function as the place that has this context."""
+        return None if self.calls else self.run
+
     def entering(self, call: cst.Call) -> Context:
         return Context(self.read, self.run, (*self.calls, call), self.in_helper)
 
@@ -127,8 +132,8 @@ class Contexts:
         called = [
             inner
             for frame, where in dict(reversed(levels)).items()
-            for name in tree.names(function.name.value, frame)
-            if (call := tree.call_of(tree.reference(name))) and where.is_in_time(self.flow, call)
+            for call in tree.calls_spelt(function.name.value, frame)
+            if where.is_in_time(self.flow, call)
             for inner in self.entering(function, call, where)
         ]
         owner = tree.class_of(function)

@@ -56,7 +56,7 @@ class Effects:
         return not context.calls and nodes.dotted(context.read) in filter(None, names)
 
     def holds_the_run(self, node: cst.CSTNode | None, context: Context) -> bool:
-        run = run_in_sight(context)
+        run = context.run_in_sight
         return bool(run and node and self.tree.contains(node, run))
 
     def holds_any_run(self, block: cst.CSTNode) -> bool:
@@ -274,11 +274,6 @@ class Effects:
         flags = (one.value for one in skipped if isinstance(one, cst.Assign))
         found = ((one, self.outcomes.of(one, context)) for one in flags if nodes.is_constant(one))
         return any(now and now.refuses_when is (not literal_truth(one)) for one, now in found)
-
-
-def run_in_sight(context: Context) -> cst.CSTNode | None:
-    """The run, if it stands in the same function as the place that has this context."""
-    return None if context.calls else context.run
 
 
 def calls_eval(tree: Tree, within: cst.CSTNode) -> bool:

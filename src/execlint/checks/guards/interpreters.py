@@ -84,11 +84,10 @@ def _kinds_handled(flow: Flow, interpreter: Interpreter) -> set[str]:
 def _texts(flow: Flow, interpreter: Interpreter) -> list[Given]:
     """What is parsed for it: in it, or in a function of its module that uses it."""
     tree, found = flow.tree, []
-    for name in tree.names("parse", tree.module(interpreter).root):
-        call = tree.call_of(tree.reference(name))
-        text = nodes.argument(call, 0, "source") if call else None
-        if text and flow.is_one_of(tree.reference(name), "ast.parse"):
-            user = tree.enclosing(name, cst.ClassDef) or tree.frame(name)
+    for call in tree.calls_spelt("parse", tree.module(interpreter).root):
+        text = nodes.argument(call, 0, "source")
+        if text and flow.is_one_of(call.func, "ast.parse"):
+            user = tree.enclosing(call, cst.ClassDef) or tree.frame(call)
             if tree.names(interpreter.name.value, user):
                 found.append(Given(text))
     return found

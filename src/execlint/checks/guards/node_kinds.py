@@ -107,7 +107,7 @@ def _whose_class(node: cst.CSTNode | None) -> cst.CSTNode | None:
 
 def _is_child(flow: Flow, subject: cst.CSTNode) -> bool:
     scopes = flow.scopes
-    bindings = scopes.reaching(subject).bindings if isinstance(subject, cst.Name) else ()
+    bindings = scopes.seen_by(subject)
     if any(isinstance(one.owner, cst.Param | cst.For) for one in bindings):
         return False
     return all(

@@ -43,7 +43,7 @@ class Opening(NamedTuple):
 def openings(flow: Flow, module: Module) -> Iterator[Opening]:
     for word, fields in _FIELDS.items():
         for name in module.names(word, prefilter=partial(_mentions, module, fields)):
-            call = flow.tree.call_of(flow.tree.reference(name))
+            call = flow.tree.call_named(name)
             if call and (found := _opening(flow, call, word)):
                 yield found
 
@@ -95,7 +95,7 @@ def _reads(flow: Flow, node: cst.BaseExpression, *fields: str) -> bool:
     spellings = (node, *flow.scopes.values_of(node))
     written = [one for one in spellings if isinstance(one, cst.Attribute)]
     # A pattern reads a field too: `case ast.Attribute(attr=name)`.
-    bindings = flow.scopes.reaching(node).bindings if isinstance(node, cst.Name) else ()
+    bindings = flow.scopes.seen_by(node)
     captured = (getattr(flow.tree.parent(one.owner), "key", None) for one in bindings)
     return any(nodes.last_name(one) in fields for one in (*written, *captured))
 
@@ -105,7 +105,7 @@ def _dispatched(flow: Flow, call: cst.Call, power: Power) -> Opening:
     tree, handler = flow.tree, flow.tree.frame(call)
     if not isinstance(handler, cst.FunctionDef) or tree.class_of(handler):
         return Opening(call, power, handler)
-    users = map(tree.frame, tree.names(handler.name.value, tree.module(handler).root))
+    users = map(tree.frame, flow.reads(handler.name))
     functions = [one for one in users if isinstance(one, cst.FunctionDef)]
     busiest = max(functions, key=lambda one: len(list(kind_tests(flow, one))), default=handler)
     return Opening(call, power, busiest)

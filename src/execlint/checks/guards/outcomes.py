@@ -9,7 +9,7 @@ import libcst as cst
 
 from execlint.catalog.guard_lists import guard_list
 from execlint.checks.guards.contexts import Context, Contexts, Move
-from execlint.checks.guards.effects import Effect, Effects, run_in_sight
+from execlint.checks.guards.effects import Effect, Effects
 from execlint.flow.ref import Ref
 from execlint.flow.selectors import Field, Item, Path
 from execlint.syntax import nodes
@@ -158,7 +158,7 @@ class Outcomes:
     def _sifted(self, kept: cst.CSTNode, context: Context) -> Outcome | None:
         """For the test of a comprehension or of `filter`."""
         holder = self.tree.parent(kept)
-        target = holder.targets[0].target if isinstance(holder, cst.Assign) else None
+        target = nodes.first_target(holder)
         whole = target.value if isinstance(target, cst.Subscript) else target
         if kept in self.on_route or nodes.dotted(whole).endswith(".body"):
             return Outcome(False, Effect.DROPS)
@@ -258,7 +258,7 @@ class Outcomes:
     def _is_heeded(self, target: cst.CSTNode, read: cst.CSTNode, context: Context) -> bool:
         """Whether a verdict is sure to be read."""
         tree, control = self.tree, self.control
-        if run := run_in_sight(context):
+        if run := context.run_in_sight:
             return control.dominates(read, run) or tree.statement(read) is tree.statement(run)
         function = tree.frame(read)
         if not isinstance(function, Function) or not (last := nodes.last_statement(function.body)):
@@ -304,7 +304,7 @@ class Outcomes:
         if max(effects) > Effect.CONDITIONAL or not nodes.leaves(body) or nodes.leaves(other):
             return found
         is_skip = isinstance(nodes.last_statement(body), cst.Continue)
-        if not is_skip and run_in_sight(context):
+        if not is_skip and context.run_in_sight:
             return found
         rest = self.effects.sequence(self.control.following(choice), context)
         found = _between(effects[0], max(effects[1], rest))

@@ -37,9 +37,8 @@ def patch_guards(flow: Flow, route: dict[Ref, cst.CSTNode], exposure: Exposure) 
             for function, patches in _patchers(flow, call, MAX_DEPTH):
                 yield _guard(function, tree.qualified_name(function), patches, call)
     # A hook cannot be removed, so one that the module sets up anywhere is in force.
-    for name in tree.names(_HOOK, tree.module(exposure.sink.node).root):
-        hook = tree.call_of(tree.reference(name))
-        if hook and _is_patch(flow, hook) and not _has_own_function(flow, hook):
+    for hook in tree.calls_spelt(_HOOK, tree.module(exposure.sink.node).root):
+        if _is_patch(flow, hook) and not _has_own_function(flow, hook):
             yield _guard(tree.statement(hook), "this", [hook], None)
 
 

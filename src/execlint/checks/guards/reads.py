@@ -63,7 +63,7 @@ def _call_followed(step: Ref) -> cst.CSTNode:
 
 def _keeps_the_code(flow: Flow, call: cst.Call) -> bool:
     statement = flow.tree.parent(call)
-    target = statement.targets[0].target if isinstance(statement, cst.Assign) else None
+    target = nodes.first_target(statement)
     is_rebinding = target and nodes.dotted(target) in map(nodes.dotted, nodes.positional(call))
     return bool(
         is_rebinding

@@ -51,7 +51,7 @@ def _entries(flow: Flow, namespace: cst.CSTNode, path: Path) -> Iterator[Entry]:
     by_value: dict[frozenset[cst.CSTNode], Entry] = {}
     for read in () if path else same_values(flow, namespace):
         store = tree.statement(read)
-        target = store.targets[0].target if isinstance(store, cst.Assign) else None
+        target = nodes.first_target(store)
         is_entry = target is tree.parent(read) and _holds_key(tree.parent(read))
         if isinstance(store, cst.Assign) and is_entry and flow.control.precedes(store, namespace):
             made = frozenset(flow.values(store.value) or [store])

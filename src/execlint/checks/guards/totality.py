@@ -10,7 +10,7 @@ import libcst as cst
 from execlint.catalog.guard_lists import guard_list
 from execlint.checks.exposure import Exposure
 from execlint.checks.guards.contexts import Context
-from execlint.checks.guards.effects import Effect, run_in_sight, suppresses
+from execlint.checks.guards.effects import Effect, suppresses
 from execlint.checks.guards.guard import Check
 from execlint.checks.guards.outcomes import Outcomes
 from execlint.checks.guards.reads import exit_of, is_text, same_values
@@ -56,7 +56,7 @@ class Totality:
     def _is_unavoidable(
         self, place: cst.CSTNode, context: Context, its_list: Collection[cst.CSTNode] | None
     ) -> bool:
-        tree, run = self.tree, run_in_sight(context)
+        tree, run = self.tree, context.run_in_sight
         if run and not self.flow.control.in_order(place, run):
             return False
         for child, parent in tree.climb(place):
@@ -116,7 +116,7 @@ class Totality:
             over = parent.iter if isinstance(parent, cst.For) else parent.test
             return its_list is None or over in self.seen
         if isinstance(parent, cst.Try) and child in (parent.body, parent.orelse):
-            run = run_in_sight(context)
+            run = context.run_in_sight
             inside = (parent.body, parent.orelse)
             return any(one and run and self.tree.contains(one, run) for one in inside) or all(
                 # `eval` takes some text that `ast.parse` does not, such as an indented line.

@@ -159,7 +159,7 @@ class _Walk:
         cases = (tree.enclosing(one, cst.MatchCase) or tree.statement(one) for one in tests)
         ends = (nodes.last_statement(getattr(one, "body", None)) for one in cases)
         for result in (one.value for one in ends if isinstance(one, cst.Return)):
-            bindings = scopes.reaching(result).bindings if isinstance(result, cst.Name) else ()
+            bindings = scopes.seen_by(result)
             is_field = isinstance(result, cst.Attribute) and result.attr.value in ("value", "n")
             if is_field or any(isinstance(one.owner, cst.MatchAs) for one in bindings):
                 return True

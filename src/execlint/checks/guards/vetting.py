@@ -7,7 +7,7 @@ import libcst as cst
 from execlint.catalog.guard_lists import guard_list
 from execlint.flow.questions import Flow
 from execlint.syntax import nodes
-from execlint.syntax.tree import Tree, walk
+from execlint.syntax.tree import walk
 
 MAX_HOPS = 3
 
@@ -24,20 +24,21 @@ def vetting_functions(flow: Flow, interpreter: cst.CSTNode) -> list[cst.Function
             and not tree.class_of(function)
             and not tree.contains(interpreter, function)
             and any(map(nodes.aborts, walk(branch.body)))
-            and _serves(tree, function, interpreter, MAX_HOPS)
+            and _serves(flow, function, interpreter, MAX_HOPS)
         ):
             found.append(function)
     return list(dict.fromkeys(found))
 
 
-def _serves(tree: Tree, function: cst.FunctionDef, interpreter: cst.CSTNode, hops: int) -> bool:
+def _serves(flow: Flow, function: cst.FunctionDef, interpreter: cst.CSTNode, hops: int) -> bool:
     """Whether the interpreter calls it or is decorated with it, directly or not."""
-    for name in tree.names(function.name.value, tree.module(function).root):
+    tree = flow.tree
+    for name in flow.reads(function.name):
         users = [parent for _, parent in tree.climb(name) if isinstance(parent, cst.FunctionDef)]
         if tree.contains(interpreter, name) or interpreter in users:
             return True
         outermost = users[-1] if users else function
         can_go_on = hops > 1 and outermost is not function
-        if can_go_on and _serves(tree, outermost, interpreter, hops - 1):
+        if can_go_on and _serves(flow, outermost, interpreter, hops - 1):
             return True
     return False

@@ -191,8 +191,8 @@ def _from_session(flow: Flow, site: CallSite, name: str) -> list[_Container]:
 def _method_calls(flow: Flow, made: CallSite, method: str) -> list[CallSite]:
     """On the container that a call makes, as it is returned or as it is fetched again by name."""
     tree, name, containers = flow.tree, made.keyword("name"), [made.node]
-    for word in tree.module(made.node).names("get") if name else ():
-        lookup = tree.call_of(tree.reference(word))
-        if name and lookup and lookup.args and _is_same(flow, lookup.args[0].value, name):
+    for lookup in tree.calls_spelt("get", tree.module(made.node).root) if name else ():
+        is_fetch = lookup.args and SDK.lists("fetches-by-name", flow.names(lookup.func))
+        if name and is_fetch and _is_same(flow, lookup.args[0].value, name):
             containers.append(lookup)
     return [site for one in containers for site in flow.method_calls(one, method)]
