@@ -74,6 +74,19 @@ def test_the_gates_drop_no_finding(original, tmp_path):
     assert checked(tmp_path, FILES, exhaustive=True).findings == original.findings
 
 
+@pytest.mark.parametrize(
+    ("broken", "severity"), [("print 'a'", "note"), ("print _run()", "medium")]
+)
+def test_a_broken_statement_counts_only_if_it_is_needed(tmp_path, broken, severity):
+    files = {
+        "sink.py": "def _run(text):\n    eval(text)\n",
+        "old.py": f"from sink import _run\n_run('1')\n{broken}\n",
+    }
+    found = checked(tmp_path, files).findings
+    assert [one.severity.value for one in found] == [severity]
+    assert checked(tmp_path, files, exhaustive=True).findings == found
+
+
 def test_workers_find_what_an_untuned_libcst_does(original):
     def described(findings):
         return Counter((one.path, one.line, one.message, one.remedy) for one in findings)

@@ -15,6 +15,7 @@ from execlint.syntax.layout import Place
 from execlint.syntax.mask import Mask, mask
 from execlint.syntax.outline import Piece, class_members, pieces
 from execlint.syntax.prefilters import is_near_comment, may_be_bound
+from execlint.syntax.validity import is_python
 from execlint.syntax.words import (
     STAR_IMPORT,
     Excerpts,
@@ -40,7 +41,9 @@ class Module:
     ) -> None:
         self.source, self.path = source, source.path
         self.root = root = cst.Module(body=[])
-        self._places, self._failures, self._whole = places, failures, whole
+        self._places, self._failures = places, failures
+        # One broken statement must not cost the rest of the file.
+        self._whole = whole and is_python(source)
         self._written: dict[str, list[int]] = {}
         self._own_code: dict[tuple[int, int, bool], Excerpts] = {}
         self._filtered: dict[tuple[str, Prefilter], list[cst.Name]] = {}

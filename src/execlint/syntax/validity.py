@@ -47,6 +47,14 @@ def check_syntax(source: Source, code: str | None = None) -> None:
                 _check_statement(source, code, piece)
 
 
+def is_python(source: Source) -> bool:
+    try:
+        check_syntax(source)
+    except SourceError:
+        return False
+    return True
+
+
 def _check_statement(source: Source, code: str, piece: Piece) -> None:
     text = source.text[piece.start : piece.end]
     if (error := host_error(text)) is None:
