@@ -17,11 +17,12 @@ from execlint.source.text import Source, SourceError
 from execlint.syntax.validity import check_syntax
 from execlint.syntax.words import imports
 
-MAX_NODES_KEPT = 250_000
+MAX_NODES_KEPT = 180_000
 """Parsed statements are shared between files, up to a bound that keeps memory flat."""
 MAX_MODULES_KEPT = 3000
-MAX_NODES_REPLACED = 5000
-"""Each edit leaves the old nodes of its file in the tree. They may also be up to half of it."""
+MAX_NODES_REPLACED = 15_000
+"""Each edit leaves the old nodes of its file in the tree. A small tree is dropped sooner."""
+_FEW_NODES = 5000
 
 
 class Analyser:
@@ -58,7 +59,9 @@ class Analyser:
             self._start_afresh(project.index)
             del project
             gc.collect()
-        elif self._nodes_replaced > max(MAX_NODES_REPLACED, len(project.tree) // 2):
+        elif self._nodes_replaced > min(
+            MAX_NODES_REPLACED, max(_FEW_NODES, len(project.tree) // 2)
+        ):
             project.drop_trees()
             self._start_flow()
             gc.collect()
