@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from posixpath import basename, commonprefix, dirname, join
 
@@ -16,6 +16,8 @@ _FEW_HOLDERS = 8
 _MAX_HANDOVERS = 12
 _SMALL_PROJECT = 300
 """Up to this many files are searched as one package."""
+_Target = tuple[str, bool]
+"""How the paths start that an import leads to, and whether it is a namespace package."""
 
 
 class Index:
@@ -23,10 +25,12 @@ class Index:
 
     def __init__(self, files: Mapping[str, Imports], root_name: str = "") -> None:
         self.files, self.root_name = files, root_name
-        self._module_takers: dict[str, set[str]] = {}
+        self._module_takers: dict[str, tuple[set[str], set[str]]] = {}
+        self._targets: dict[str, dict[_Target, set[str]]] = {}
         self._importers: dict[tuple[str, str], list[str]] = {}
         self._units: dict[str, str] = {}
         self._dotted: dict[str, list[str]] = {}
+        self._seen_from_top: dict[str, set[str]] = {}
         self._tops: dict[str, str] = {}
         self._found: dict[tuple[str, str], str] = {}
 
@@ -60,12 +64,12 @@ class Index:
         return holders
 
     @cached_property
-    def _takers(self) -> dict[str, list[str]]:
-        takers: dict[str, list[str]] = defaultdict(list)
-        for path, taken in self.files.items():
-            for name in taken.names.split():
-                takers[name].append(path)
-        return takers
+    def _takers(self) -> dict[str, set[str]]:
+        return _inverted((path, taken.names) for path, taken in self.files.items())
+
+    @cached_property
+    def _takers_from(self) -> dict[str, set[str]]:
+        return _inverted((path, taken.packages) for path, taken in self.files.items())
 
     def is_package(self, folder: str) -> bool:
         return f"{folder}/__init__.py".removeprefix("/") in self.files
@@ -108,9 +112,7 @@ class Index:
         nearest = self._holder_above(folder, parts[0])
         if nearest is not None and (module := self._at(join(nearest, *parts))).endswith(".py"):
             return module
-        holders = [
-            one for one in self._holders.get(parts[0], ()) if self._sees(folder, one, parts[0])
-        ]
+        holders = self._holders_seen(folder, parts[0])
         holders.sort(key=lambda one: -len(commonprefix([f"{one}/".split("/"), folder.split("/")])))
         if not holders and parts[0] not in sys.stdlib_module_names:
             holders = self._on_changed_path(parts[0])
@@ -119,6 +121,15 @@ class Index:
             places.append("/".join(parts[1:]))
         found = [module for module in map(self._at, places) if module]
         return min(found, key=lambda module: module.endswith("/"), default="")
+
+    def _holders_seen(self, folder: str, name: str) -> list[str]:
+        """Those that the top folder does not see are seen only from below them."""
+        holders = self._holders.get(name, ())
+        if name not in self._seen_from_top:
+            self._seen_from_top[name] = {one for one in holders if self._sees("", one, name)}
+        common = self._seen_from_top[name]
+        near = (one for one in holders if one in common or folder.startswith(one))
+        return [one for one in near if self._sees(folder, one, name)]
 
     def _holder_above(self, folder: str, name: str) -> str | None:
         """Among many modules of one name, this spares a look at each."""
@@ -171,17 +182,16 @@ class Index:
 
     def _find_importers(self, path: str, name: str) -> list[str]:
         found, work, units = {path}, [path], {self._unit(path)}
-        left = set(self._takers.get(name, ())) - found
+        left = self._takers.get(name, set()) - found
         for module in work:
-            parts = module.removesuffix(".py").split("/")
-            whole = self._importing(module, parts)
-            untried = left.difference(*(self._takers.get(word, ()) for word in parts))
-            taking = left & whole | {one for one in untried if self._reaches(one, module, parts)}
+            reaching, whole = self._importing(module)
+            taking = left & reaching
             left -= taking
             found |= taking | whole
             for one in sorted(taking):
                 unit = self._unit(one)
-                is_imported = basename(unit).removesuffix(".py") in self._imported_words
+                word = basename(unit).removesuffix(".py")
+                is_imported = word in self._takers or word in self._takers_from
                 if unit not in units and is_imported and len(work) < _MAX_HANDOVERS:
                     units.add(unit)
                     work.append(one)
@@ -195,18 +205,36 @@ class Index:
             self._units[folder] = above if above != folder or self.is_package(folder) else ""
         return self._units[folder] or path
 
-    @cached_property
-    def _imported_words(self) -> set[str]:
-        packages = (one.packages for one in self.files.values())
-        return {*self._takers, *"".join(packages).split()}
-
-    def _importing(self, path: str, parts: list[str]) -> set[str]:
-        """The files that import a module, or a package above it, as a whole."""
+    def _importing(self, path: str) -> tuple[set[str], set[str]]:
+        """The files whose imports can lead to a module; and those that take it, or a package."""
         if path not in self._module_takers:
-            words = (self.root_name, *parts)
-            takers = {taker for word in words for taker in self._takers.get(word, ())}
-            self._module_takers[path] = {one for one in takers if self._reaches(one, path, parts)}
+            words = (self.root_name, *path.removesuffix(".py").split("/"))
+            reaching: set[str] = set()
+            for word in (".", *words):
+                for (start, is_shared), files in self._by_target(word).items():
+                    if path.startswith(start) or (is_shared and f"/{word}/" in path):
+                        reaching |= files
+            whole = {one for word in words for one in reaching & self._takers.get(word, set())}
+            self._module_takers[path] = reaching, whole
         return self._module_takers[path]
+
+    def _by_target(self, word: str) -> dict[_Target, set[str]]:
+        """The files that import from or by a word, by what it means to each."""
+        if word not in self._targets:
+            found = self._targets[word] = defaultdict(set)
+            for importer in (*self._takers.get(word, ()), *self._takers_from.get(word, ())):
+                if target := self._target(importer, word):
+                    found[target].add(importer)
+        return self._targets[word]
+
+    def _target(self, importer: str, word: str) -> _Target | None:
+        if word == ".":
+            return self._top(importer.rpartition("/")[0]), False
+        # A package's `__init__.py` may import its modules by their full names.
+        is_own = f"/{importer}".endswith(f"/{word}/__init__.py")
+        if module := self.module(importer, word) or importer * is_own:
+            return module.removesuffix("__init__.py").lstrip("/"), module.endswith(f"/{word}/")
+        return None
 
     def _top(self, folder: str) -> str:
         """How the paths start that a relative import in a folder can lead to."""
@@ -217,18 +245,10 @@ class Index:
             self._tops[folder] = f"{top}/" if top else ""
         return self._tops[folder]
 
-    def _reaches(self, importer: str, path: str, parts: list[str]) -> bool:
-        taken = self.files[importer]
-        if taken.mentions(".") and path.startswith(self._top(importer.rpartition("/")[0])):
-            return True
-        words = taken.packages + taken.names
-        for part in (self.root_name, *parts):
-            if part in words and taken.mentions(part):
-                # A package's `__init__.py` may import its modules by their full names.
-                is_own = f"/{importer}".endswith(f"/{part}/__init__.py")
-                module = self.module(importer, part) or importer * is_own
-                is_shared = module.endswith(f"/{part}/") and f"/{part}/" in path
-                start = module.removesuffix("__init__.py").lstrip("/")
-                if module and (is_shared or path.startswith(start)):
-                    return True
-        return False
+
+def _inverted(words_of: Iterable[tuple[str, str]]) -> dict[str, set[str]]:
+    files = defaultdict(set)
+    for path, words in words_of:
+        for word in words.split():
+            files[word].add(path)
+    return files
