@@ -15,17 +15,16 @@ from execlint.advice.shapes import split_assignment
 from execlint.checks.exposure import Exposure
 from execlint.finding import Origin
 from execlint.flow.calls import Given
+from execlint.flow.entries import declares_option
 from execlint.flow.questions import Flow
 from execlint.flow.ref import Mode, Ref
+from execlint.flow.strings import literals
 from execlint.flow.templates import HOLE, Template, holes, shape, template
 from execlint.syntax import nodes
 from execlint.syntax.tree import find
 
 MAX_SAMPLE = 2000
 MAX_SAMPLES = 50
-MAX_CLEAN_UPS = 6
-MAX_REPLACEMENT = 5
-"""Longer ones, in a chain, could make a sample huge."""
 _FILLER = "_hole_"
 
 
@@ -120,9 +119,7 @@ class Text:
         places = [sink, *(leaf.step.node for leaf in leaves if leaf.origin is Origin.CLI)]
         for module in dict.fromkeys(map(self._tree.module, places)):
             for call in self._tree.calls_spelt("add_argument", module.root):
-                flags = map(nodes.string_value, nodes.positional(call))
-                wanted = self.given.node.attr.value
-                if any(one and one.lstrip("-").replace("-", "_") == wanted for one in flags):
+                if declares_option(call, self.given.node.attr.value):
                     return call
         return None
 
@@ -167,21 +164,9 @@ class Text:
             elif self.given is None:
                 yield self._tree.text(default)
 
-    def _strings(self, given: Given, depth: int = MAX_CLEAN_UPS) -> Iterator[str]:
-        """The constants that it is, as they are after `strip` and `replace`."""
-        ends = self._flow.ends(*given)
-        for value in dict.fromkeys(one.node for one in ends if not one.path and not one.mode):
-            if (text := nodes.string_value(value)) is not None:
-                yield text
-            elif depth and isinstance(value, cst.Call) and (raw := nodes.receiver(value)):
-                method, texts = nodes.called_name(value), self._strings(Given(raw), depth - 1)
-                match method, [nodes.string_value(arg.value) for arg in value.args]:
-                    case "strip" | "lstrip" | "rstrip", []:
-                        yield from texts
-                    case "replace", [str(old), _] if old in vocabulary.JSON_CONSTANTS:
-                        yield from texts
-                    case "replace", [str(old), str(new)] if len(new) <= MAX_REPLACEMENT:
-                        yield from (one[:MAX_SAMPLE].replace(old, new) for one in texts)
+    def _strings(self, given: Given) -> Iterator[str]:
+        """JSON's constants stay, though the code respells them for `eval`: they are a clue."""
+        return literals(self._flow, given, unreplaced=vocabulary.JSON_CONSTANTS)
 
     def choices(self, node: cst.BaseExpression) -> list[str]:
         """The constants that a part of it is, unless it is also read or worked out."""

@@ -174,14 +174,17 @@ def is_closed_option(flow: Flow, ref: Ref) -> bool:
     return any(_closes(call, first.name) for call in calls)
 
 
-def _closes(declaration: cst.Call, name: str) -> bool:
-    """Whether this declares the argparse or click option `name`, as a number or a choice."""
+def declares_option(declaration: cst.Call, name: str) -> bool:
+    """Whether this declares the argparse or click option whose value is called `name`."""
     spellings = [*nodes.positional(declaration), nodes.keyword(declaration, "dest")]
     flags = (nodes.string_value(one) or "" for one in spellings)
-    if name not in (flag.lstrip("-").replace("-", "_") for flag in flags):
-        return False
+    return name in (flag.lstrip("-").replace("-", "_") for flag in flags)
+
+
+def _closes(declaration: cst.Call, name: str) -> bool:
+    """Whether this declares that option as a number or a choice."""
     kind = nodes.keyword(declaration, "type")
-    return (
+    return declares_option(declaration, name) and (
         nodes.keyword(declaration, "choices", "is_flag") is not None
         or _is_number(kind)
         or nodes.called_name(kind) in ("Choice", "IntRange", "FloatRange")

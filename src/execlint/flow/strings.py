@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Container, Iterator
 from itertools import islice, product
 
 import libcst as cst
@@ -15,7 +16,10 @@ from execlint.syntax import nodes
 
 MAX_DEPTH = 5
 MAX_TEXTS = 12
+MAX_EDITED = 20_000
+"""Characters. A chain of `replace` calls could make a text huge."""
 _CALLS = Knowledge("flow/strings")
+_STRIPS = {"strip": str.strip, "lstrip": str.lstrip, "rstrip": str.rstrip}
 
 
 def texts(flow: Flow, given: Given, depth: int = 0) -> list[str]:
@@ -39,6 +43,41 @@ def filled(flow: Flow, parts: Template, depth: int = 0) -> list[str]:
     return ["".join(one) for one in islice(product(*choices), MAX_TEXTS)]
 
 
+def literals(
+    flow: Flow, given: Given, unreplaced: Container[str] = (), depth: int = 0
+) -> Iterator[str]:
+    """The literals that it is seen to be without a guess, after `strip` and `replace`."""
+    ends = flow.ends(*given)
+    for value in dict.fromkeys(one.node for one in ends if not one.path and not one.mode):
+        if (text := nodes.string_value(value)) is not None:
+            yield text
+        elif depth <= MAX_DEPTH and (edited := _edited(value, unreplaced)):
+            raw, edit = edited
+            found = map(edit, literals(flow, raw, unreplaced, depth + 1))
+            yield from (one for one in found if one != HOLE)
+
+
+def _edited(
+    node: cst.CSTNode, unreplaced: Container[str] = ()
+) -> tuple[Given, Callable[[str], str]] | None:
+    """The text that a method is called on, and what the call makes of it."""
+    if not isinstance(node, cst.Call) or not (raw := nodes.receiver(node)):
+        return None
+    match nodes.called_name(node), [nodes.string_value(arg.value) for arg in node.args]:
+        case method, ([] | [str()]) as characters if method in _STRIPS:
+            return Given(raw), lambda text: _STRIPS[method](text, *characters)
+        case "replace", [str(old), _] if old in unreplaced:
+            return Given(raw), str
+        case "replace", [str(old), str(new)]:
+            return Given(raw), lambda text: _replaced(text, old, new)
+    return None
+
+
+def _replaced(text: str, old: str, new: str) -> str:
+    is_short = len(text) + text.count(old) * len(new) <= MAX_EDITED
+    return text.replace(old, new) if is_short else HOLE
+
+
 def _made_at(flow: Flow, end: Ref, depth: int) -> list[str]:
     node = end.node
     if any(_is_home(flow, one.node) for one in end.trail()):
@@ -52,6 +91,9 @@ def _made_at(flow: Flow, end: Ref, depth: int) -> list[str]:
     if isinstance(node, cst.Call) and _CALLS.lists("variable", flow.names(node.func)):
         default = nodes.argument(node, 1, "default")
         return [HOLE, *(texts(flow, Given(default), depth) if default else ())]
+    if edited := _edited(node):
+        raw, edit = edited
+        return [*map(edit, filled(flow, [raw], depth))]
     return filled(flow, template(flow, node) or _path(flow, node), depth)
 
 
