@@ -1,6 +1,7 @@
 import pytest
 from snippets import index_of
 
+from execlint.project.index import Index
 from execlint.syntax.words import imports
 
 INDEX = index_of(
@@ -63,6 +64,26 @@ def test_importers_include_re_exports_and_leave_out_namesakes():
         "src/shop/__init__.py",
         "src/shop/web/views.py",
     ]
+
+
+@pytest.mark.parametrize(
+    ("code", "is_importer"),
+    [
+        ("import Shop", True),
+        ("import os, Shop as shop", True),
+        ("if ready: import Shop.core.prices", True),
+        ("return import_module('Shop')", True),
+        ("from Shop import *", True),
+        ("from Shop.core.prices import total", True),
+        ("from client import Shop", False),
+        ("from core import Shop", False),
+        ("from client import (\n    Shop,\n    total,\n)", False),
+    ],
+)
+def test_a_member_named_like_the_root_folder_is_not_the_whole_project(code, is_importer):
+    files = {"core/__init__.py": "", "core/prices.py": "", "client.py": "", "main.py": code}
+    index = Index({path: imports(text) for path, text in files.items()}, "Shop")
+    assert index.importers("core/prices.py", "total") == ["main.py"] * is_importer
 
 
 def test_a_changed_file_gives_a_new_index():

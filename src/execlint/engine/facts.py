@@ -19,12 +19,13 @@ class Facts(NamedTuple):
     """It may hold a suppression."""
     names: str = " "
     packages: str = " "
+    modules: str = " "
     borrowed: str = ""
     """It may hold a sink too, if another file imports one of these from its library."""
 
     @property
     def imports(self) -> Imports:
-        return Imports(self.names, self.packages)
+        return Imports(self.names, self.packages, self.modules)
 
 
 def candidates(facts: Mapping[str, Facts]) -> list[str]:

@@ -71,6 +71,12 @@ class Index:
     def _takers_from(self) -> dict[str, set[str]]:
         return _inverted((path, taken.packages) for path, taken in self.files.items())
 
+    @cached_property
+    def _root_takers(self) -> set[str]:
+        """A member is often named like the project's folder, and is not the whole project."""
+        takers = self._takers.get(self.root_name, ())
+        return {one for one in takers if f" {self.root_name} " in self.files[one].modules}
+
     def is_package(self, folder: str) -> bool:
         return f"{folder}/__init__.py".removeprefix("/") in self.files
 
@@ -208,21 +214,23 @@ class Index:
     def _importing(self, path: str) -> tuple[set[str], set[str]]:
         """The files whose imports can lead to a module; and those that take it, or a package."""
         if path not in self._module_takers:
-            words = (self.root_name, *path.removesuffix(".py").split("/"))
+            words = path.removesuffix(".py").split("/")
             reaching: set[str] = set()
-            for word in (".", *words):
+            for word in (".", self.root_name, *words):
                 for (start, is_shared), files in self._by_target(word).items():
                     if path.startswith(start) or (is_shared and f"/{word}/" in path):
                         reaching |= files
             whole = {one for word in words for one in reaching & self._takers.get(word, set())}
-            self._module_takers[path] = reaching, whole
+            self._module_takers[path] = reaching, whole | (reaching & self._root_takers)
         return self._module_takers[path]
 
     def _by_target(self, word: str) -> dict[_Target, set[str]]:
         """The files that import from or by a word, by what it means to each."""
         if word not in self._targets:
             found = self._targets[word] = defaultdict(set)
-            for importer in (*self._takers.get(word, ()), *self._takers_from.get(word, ())):
+            is_only_root = word == self.root_name and word not in self._holders
+            takers = self._root_takers if is_only_root else self._takers.get(word, ())
+            for importer in (*takers, *self._takers_from.get(word, ())):
                 if target := self._target(importer, word):
                     found[target].add(importer)
         return self._targets[word]

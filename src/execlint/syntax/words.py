@@ -22,10 +22,13 @@ _ASCII = bytes(range(128))
 _PART = 1024
 _NON_ASCII = re.compile(r"[^\x00-\x7f]")
 _IMPORTED = re.compile(
-    r"mport(?<=import)(?:_module|__|orskip)?\b[ \t\f]*+(?:\\\n\s*+)?+"
+    r"mport(?<=import)(?:(?<=\w import)( )|(?:_module|__|orskip)?\b)[ \t\f]*+(?:\\\n\s*+)?+"
     r"(\([^)#]*+(?:#.*+[^)#]*+)*+|[^\n\\#;]*+(?:\\\n[^\n\\#;]*+)*+)"
 )
-"""`re` skips ahead to a pattern's first letter, and `i` is a common one."""
+"""`re` skips ahead to a pattern's first letter, and `i` is a common one.
+
+The first group is set after a word, where only the `import` of a `from` can stand.
+"""
 _DOTTED_REST = r"(?:[\s\\]*+\.[\s\\]*+(?:(?!import\b)\w++)?+){0,30}+"
 _FROM = re.compile(
     rf"from[\s\\]*+(\w++|(?=\.))(?:[.a-z_]*+ import |{_DOTTED_REST}[\s\\]*+import\b)"
@@ -45,6 +48,8 @@ class Imports(NamedTuple):
     """The modules and members that it takes, and `*` if it takes all of one."""
     packages: str = " "
     """The top-level packages that it takes members from, and `.` for a relative import."""
+    modules: str = " "
+    """The `names`, less those that it takes only as members."""
 
     def takes(self, name: str) -> bool:
         return f" {name} " in self.names
@@ -57,13 +62,18 @@ class Imports(NamedTuple):
 
 
 def imports(text: str) -> Imports:
-    taken = " ".join(_IMPORTED.findall(text))
+    statements = _IMPORTED.findall(text)
+    taken = " ".join([listed for _, listed in statements])
     starred = [found[1] for found in STAR_IMPORT.finditer(text)] if "*" in taken else []
-    spaced = " ".join([taken, *starred]).encode(errors="replace").translate(_SPACED).decode()
-    names = spaced.split() + ["*"] * bool(starred)
+    names = _words(" ".join([taken, *starred])) + ["*"] * bool(starred)
+    whole = [listed for after_from, listed in statements if not after_from]
     end = text.rfind("import") + len("import.")
     packages = [package or "." for package in _FROM.findall(text, 0, end)]
-    return Imports(_spaced(names), _spaced(packages))
+    return Imports(_spaced(names), _spaced(packages), _spaced(_words(" ".join(whole + starred))))
+
+
+def _words(text: str) -> list[str]:
+    return text.encode(errors="replace").translate(_SPACED).decode().split()
 
 
 def _spaced(words: list[str]) -> str:
@@ -153,7 +163,7 @@ def word_offsets(text: str, word: str, start: int = 0, end: int | None = None) -
 
 def word_set(text: str) -> set[str]:
     """Every word of a text. It errs towards more."""
-    return set(text.encode(errors="replace").translate(_SPACED).decode().split())
+    return set(_words(text))
 
 
 def member_words(text: str) -> set[str]:
