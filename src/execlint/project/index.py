@@ -18,6 +18,8 @@ _SMALL_PROJECT = 300
 """Up to this many files are searched as one package."""
 _Target = tuple[str, bool]
 """How the paths start that an import leads to, and whether it is a namespace package."""
+_Groups = list[set[str]]
+"""Sets of files that many modules share. A union for each module would fill the memory."""
 
 
 class Index:
@@ -25,7 +27,7 @@ class Index:
 
     def __init__(self, files: Mapping[str, Imports], root_name: str = "") -> None:
         self.files, self.root_name = files, root_name
-        self._module_takers: dict[str, tuple[set[str], set[str]]] = {}
+        self._module_takers: dict[str, tuple[_Groups, set[str]]] = {}
         self._targets: dict[str, dict[_Target, set[str]]] = {}
         self._importers: dict[tuple[str, str], list[str]] = {}
         self._units: dict[str, str] = {}
@@ -191,7 +193,7 @@ class Index:
         left = self._takers.get(name, set()) - found
         for module in work:
             reaching, whole = self._importing(module)
-            taking = left & reaching
+            taking = _among(left, reaching)
             left -= taking
             found |= taking | whole
             for one in sorted(taking):
@@ -211,17 +213,19 @@ class Index:
             self._units[folder] = above if above != folder or self.is_package(folder) else ""
         return self._units[folder] or path
 
-    def _importing(self, path: str) -> tuple[set[str], set[str]]:
+    def _importing(self, path: str) -> tuple[_Groups, set[str]]:
         """The files whose imports can lead to a module; and those that take it, or a package."""
         if path not in self._module_takers:
             words = path.removesuffix(".py").split("/")
-            reaching: set[str] = set()
-            for word in (".", self.root_name, *words):
-                for (start, is_shared), files in self._by_target(word).items():
-                    if path.startswith(start) or (is_shared and f"/{word}/" in path):
-                        reaching |= files
-            whole = {one for word in words for one in reaching & self._takers.get(word, set())}
-            self._module_takers[path] = reaching, whole | (reaching & self._root_takers)
+            reaching = [
+                files
+                for word in {".", self.root_name, *words}
+                for (start, is_shared), files in self._by_target(word).items()
+                if path.startswith(start) or (is_shared and f"/{word}/" in path)
+            ]
+            takers = [self._root_takers, *(self._takers.get(word, set()) for word in words)]
+            whole = {one for files in takers for one in _among(files, reaching)}
+            self._module_takers[path] = reaching, whole
         return self._module_takers[path]
 
     def _by_target(self, word: str) -> dict[_Target, set[str]]:
@@ -252,6 +256,10 @@ class Index:
                 top = dirname(top)
             self._tops[folder] = f"{top}/" if top else ""
         return self._tops[folder]
+
+
+def _among(files: set[str], groups: _Groups) -> set[str]:
+    return {one for group in groups for one in files & group}
 
 
 def _inverted(words_of: Iterable[tuple[str, str]]) -> dict[str, set[str]]:
