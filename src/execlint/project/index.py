@@ -77,7 +77,7 @@ class Index:
     def _root_takers(self) -> set[str]:
         """A member is often named like the project's folder, and is not the whole project."""
         takers = self._takers.get(self.root_name, ())
-        return {one for one in takers if f" {self.root_name} " in self.files[one].modules}
+        return {one for one in takers if self.files[one].takes_module(self.root_name)}
 
     def is_package(self, folder: str) -> bool:
         return f"{folder}/__init__.py".removeprefix("/") in self.files

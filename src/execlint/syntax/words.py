@@ -54,6 +54,9 @@ class Imports(NamedTuple):
     def takes(self, name: str) -> bool:
         return f" {name} " in self.names
 
+    def takes_module(self, name: str) -> bool:
+        return f" {name} " in self.modules
+
     def mentions(self, package: str) -> bool:
         return f" {package} " in self.packages or self.takes(package)
 
