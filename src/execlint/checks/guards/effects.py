@@ -13,6 +13,7 @@ from execlint.checks.guards.contexts import Context
 from execlint.checks.guards.subjects import VISITS
 from execlint.checks.guards.word_lists import INERT, removes
 from execlint.flow.exceptions import may_catch
+from execlint.flow.templates import HOLE, shape, template
 from execlint.syntax import nodes
 from execlint.syntax.conditions import literal_truth
 from execlint.syntax.control import jumps_in
@@ -152,7 +153,7 @@ class Effects:
                 return Effect.SKIPPABLE
         if context.calls:
             if value is not None:
-                return self._given(value, context)
+                return Effect.NONE if self._is_new_name(value) else self._given(value, context)
             found = self.outcomes.returned(context)
             return found.effect_of(False) if found else Effect.NONE
         if context.run is None:
@@ -164,6 +165,10 @@ class Effects:
         if is_answer or hands_on or self.goes_on(statement):
             return Effect.NONE
         return Effect.DIVERTS if _is_handed_over(value, context) else Effect.REFUSES
+
+    def _is_new_name(self, value: cst.CSTNode) -> bool:
+        """As `f"_{owner}{name}"` is, and so neither a verdict nor a message."""
+        return set(shape(template(self.flow.near, value) or [])) == {HOLE, "_"}
 
     def is_in_transformer(self, node: cst.CSTNode) -> bool:
         """Whether it stands in a `visit_Kind` method whose result takes the node's place."""
