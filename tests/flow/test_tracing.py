@@ -68,6 +68,56 @@ def test_callers_in_other_files_are_bounded(more, wanted):
     assert only_finding(app=sink, users=f"from app import _run\n{calls}").origin == wanted
 
 
+@pytest.mark.parametrize(
+    "user",
+    [
+        "def user{n}(job: Job) -> Job:\n    return job\n",
+        "def user{n}(\n    jobs: dict[str, Job | None],\n):\n    pass\n",
+        "def user{n}():\n    job: Job = make()\n",
+    ],
+)
+@pytest.mark.parametrize("is_elsewhere", [False, True])
+def test_annotations_do_not_use_up_the_bounds(user, is_elsewhere):
+    sink = "class Job:\n    def __init__(self, code):\n        exec(code)\n"
+    users = "".join(user.format(n=n) for n in range(readers.MAX_USERS + 1))
+    users += "def main():\n    start(Job, input())\ndef start(kind, text):\n    kind(text)\n"
+    texts = {"app": sink, "users": f"from app import Job\n{users}"}
+    assert only_finding(**texts if is_elsewhere else {"app": sink + users}).origin == "stdin"
+
+
+@pytest.mark.parametrize(
+    "user",
+    [
+        "def user(value: Annotated[str, Job(input())]): pass",
+        "def user(make=lambda a, b: Job): make(1, 2)(input())",
+        "def user(kinds={1: Job}): kinds[1](input())",
+        "kinds = {  # def user(\n    key: Job,\n}\nkinds[key](input())",
+        "def user(a: int): kind = Job; kind(input())",
+    ],
+)
+def test_what_only_looks_like_an_annotation_is_followed(user):
+    sink = "class Job:\n    def __init__(self, code):\n        exec(code)\n"
+    assert only_finding(app=sink, users=f"from app import Job\n{user}\n").origin == "stdin"
+
+
+def wide_fork(width):
+    """Each caller of `run` has callers of its own to be looked up."""
+    users = (f"def user{n}(code):\n    run(code)\n" for n in range(width))
+    return f"def run(code):\n    either(code)\n{''.join(users)}"
+
+
+def test_a_wide_fork_does_not_hide_the_source_of_a_long_chain():
+    chain = "".join(f"def _f{n + 1}(code):\n    _f{n}(code)\n" for n in range(5))
+    ways = f"def either(code):\n    exec(code)\ndef _f0(code):\n    either(code)\n{chain}"
+    program = f"{wide_fork(40)}{ways}_f5(input())\n"
+    assert only_finding(app=program).origin == "stdin"
+
+
+def test_the_last_of_many_callers_is_still_looked_at():
+    program = f"def either(code):\n    exec(code)\n{wide_fork(50)}run(input())\n"
+    assert only_finding(app=program).origin == "stdin"
+
+
 def test_the_route_says_that_a_bound_was_hit():
     finding = only_finding(app=chain_of_callers(effort.FOR_A_PROOF.caller_searches + 1, "'pass'"))
     assert finding.related[0].label == "the search stopped here, at one of its bounds"
@@ -131,6 +181,7 @@ def test_one_file_alone_loses_the_source_but_not_the_sink():
         ("After an unknown or local source", effort.FOR_RANKING),
         ("After a remote source", effort.FOR_MORE_SOURCES),
         ("Steps for a question on the way", [search.MAX_SIDE_STEPS]),
+        ("Steps to find the object", [uses.MAX_HOLDER_STEPS]),
         ("Functions that mention one name", [readers.MAX_USERS]),
         ("Functions that a value is followed forwards through", [uses.MAX_FUNCTIONS]),
         ("Subclasses of one class", [classes.MAX_SUBCLASSES]),

@@ -19,7 +19,7 @@ from execlint.flow.placeholders import are_placeholders, is_placeholder, is_shar
 from execlint.flow.pytest_inputs import given_by_pytest
 from execlint.flow.questions import Flow
 from execlint.flow.ref import Mode, Ref
-from execlint.flow.search import MAX_STEPS, search
+from execlint.flow.search import MAX_STEPS, Rank, search
 from execlint.flow.selectors import ALL, REPLACED, WRITTEN, Field, Item, Result
 from execlint.flow.templates import HOLE, Template, holes, shape, template
 from execlint.flow.traces import Leaf, Trace
@@ -88,21 +88,29 @@ class _Tracer:
         for path in dict.fromkeys(path for path, _ in self.tree.failures):
             if self.flow.store.has_read((FILE, path)):
                 self._end(starts[0].lost(Mode.CUT), Origin.UNKNOWN, f"{path} could not be read")
-        self.found.steps = [one for one in answer.steps if not self._is_proof(one)]
+        steps = (one for one in answer.steps if not self._is_proof(one))
+        self.found.steps = sorted(steps, key=self._nearness)
         self.found.leaves = sorted(filter(self._counts, self.found.leaves), key=self._interest)
         return self.found
 
     def _edges(self, ref: Ref) -> list[Ref]:
         following = self.prune(ref, self._after) if self.prune else list(self._after(ref))
         self.found.edges[ref] = following
+        self.effort.divide(ref, [one for one in following if not self._is_proof(one)])
         return following
 
     def _is_proof(self, ref: Ref) -> bool:
         return Mode.DOUBT in ref.mode or (bool(ref.path) and ref.path[0] is REPLACED)
 
-    def _rank(self, ref: Ref) -> int:
+    def _rank(self, ref: Ref) -> Rank:
+        return *self._urgency(ref), self.effort.distance(ref).with_forks
+
+    def _nearness(self, ref: Ref) -> Rank:
+        return *self._urgency(ref), self.effort.distance(ref).steps
+
+    def _urgency(self, ref: Ref) -> Rank:
         question = _Question.PROOF if self._is_proof(ref) else self._topic(ref)
-        return 2 * question + (Mode.OPAQUE in ref.mode or ref.path[:1] == (WRITTEN,))
+        return question, Mode.OPAQUE in ref.mode or ref.path[:1] == (WRITTEN,)
 
     def _topic(self, ref: Ref) -> _Question:
         if self.what == "module":

@@ -67,12 +67,17 @@ class Readers:
         self.flow, self.tree, self.scopes, self.store = flow, flow.tree, flow.scopes, flow.store
 
     def of(self, binding: Binding, role: Role = Role.READ) -> Places:
-        """The reads that a binding of a name can reach, in any module."""
+        """The reads that a binding of a name can reach, in any module.
+
+        A global's annotations are left out. They hand nothing on, and would use up the bounds.
+        """
         return self.store.query(self._of, (binding, role), _UNFINISHED)
 
     def _of(self, binding: Binding, role: Role) -> Places:
         scope, word = self.scopes.home(binding), nodes.last_name(binding.target)
         names = self._names(word, scope, role)
+        if isinstance(scope, cst.Module):
+            names = [one for one in names if not self.tree.only_annotates(one)]
         reads: list[cst.BaseExpression] = [one for one in names if self.scopes.sees(one, binding)]
         others = Places({}, True)
         if isinstance(scope, cst.ClassDef):
@@ -98,7 +103,9 @@ class Readers:
             return isinstance(self.tree.parent(name), cst.FunctionDef)
         if role is Role.STORE and isinstance(use, cst.Attribute):
             return bool(self.scopes.binding(use)) and not self.flow.classes.self_class(use.value)
-        return role is Role.IMPORTED or isinstance(use, cst.Attribute)
+        if role is Role.IMPORTED:
+            return not self.tree.only_annotates(name)
+        return isinstance(use, cst.Attribute)
 
     def _imported(self, binding: Binding, role: Role) -> Iterator[cst.BaseExpression]:
         imports = self.flow.imports

@@ -15,6 +15,7 @@ MAX_PATH = 12
 
 Edges = Callable[[Ref], Iterable[Ref] | None]
 """Nothing where the value is made, or goes out of sight."""
+Rank = tuple[float, ...]
 
 
 class Answer(NamedTuple):
@@ -32,13 +33,13 @@ def search(
     starts: Iterable[Ref],
     edges: Edges,
     budget: int = MAX_SIDE_STEPS,
-    rank: Callable[[Ref], int] | None = None,
+    rank: Callable[[Ref], Rank] | None = None,
 ) -> Answer:
     """Breadth first, and the lower `rank` first."""
     steps: list[Ref] = []
     ends: list[Ref] = []
     seen: set[Ref] = set()
-    work: list[tuple[int, int, Ref]] = []
+    work: list[tuple[Rank, int, Ref]] = []
     following: Iterable[Ref] | None = starts
     while True:
         for ref in following or ():
@@ -47,7 +48,7 @@ def search(
             count = len(seen)
             seen.add(ref)
             if len(seen) > count:
-                heappush(work, (rank(ref) if rank else 0, count, ref))
+                heappush(work, (rank(ref) if rank else (), count, ref))
         if not work:
             break
         ref = heappop(work)[2]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import libcst as cst
 
 from execlint.flow.ref import Mode, Ref
-from execlint.flow.search import Edges, search
+from execlint.flow.search import MAX_SIDE_STEPS, Edges, search
 from execlint.flow.selectors import REPLACED, WRITTEN, Path, Result
 
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ def origins_of(
     sees_writes: bool = False,
     callers: bool = True,
     through: Edges | None = None,
+    budget: int = MAX_SIDE_STEPS,
 ) -> list[Ref]:
     """For a side question. It asks few callers, and looks for writes only close by."""
     unseen: list[Ref] = []
@@ -46,7 +47,7 @@ def origins_of(
             return [ref.found().to(node, (WRITTEN, *ref.path))]
         return following
 
-    return search([start], edges).ends + unseen
+    return search([start], edges, budget).ends + unseen
 
 
 def constant(flow: Flow, node: cst.CSTNode, path: Path) -> cst.CSTNode | None:

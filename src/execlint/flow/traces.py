@@ -32,6 +32,7 @@ class Trace:
     leaves: list[Leaf] = field(default_factory=list)
     """Worst first."""
     steps: list[Ref] = field(default_factory=list)
+    """From the sink outwards."""
     sandboxes: list[tuple[cst.Call, str]] = field(default_factory=list)
     """The calls by which the text enters an in-process sandbox, with its name."""
     edges: dict[Ref | None, list[Ref]] = field(default_factory=dict)

@@ -35,6 +35,8 @@ if TYPE_CHECKING:
     from execlint.flow.questions import Flow
 
 MAX_FUNCTIONS = 10
+MAX_HOLDER_STEPS = 80
+"""To find the object that a value is put into. One forward search can ask that at each step."""
 _IN_DISPLAY = (cst.Element, cst.StarredElement, cst.DictElement, cst.StarredDictElement)
 
 
@@ -169,7 +171,7 @@ class Uses:
                 yield from self._each(held, computed, path[1:])
                 yield from self.attribute(held, owner, str(key), path[1:])
             return
-        for end in origins_of(lesser, Ref(holder, stack=ref.stack)):
+        for end in origins_of(lesser, Ref(holder, stack=ref.stack), budget=MAX_HOLDER_STEPS):
             if any(isinstance(one, Result) for one in end.path) or Mode.CUT in end.mode:
                 yield ref.lost()
                 continue

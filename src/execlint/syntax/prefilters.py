@@ -19,6 +19,9 @@ _ASSIGNED = re.compile(r"[\s\\)]*+(?:(?:[-+*/%&|^@]|//|\*\*|<<|>>)?=(?!=)|:(?! *
 _UNPACKED = re.compile(r"[\s\\]*+[,)\]][^\n]*?(?:[^=!<>]=(?!=)|\bin\b|[,(\[\\]\s*\n)")
 _HEADER = re.compile(r"class(?<!\wclass)\b")
 _NO_READ = re.compile(r"\s*(?:(?:async )?def |class |from [\w.]+ import [\w, ]*|import [\w, .]*)")
+_BEFORE_PARAMETER_TYPE = re.compile(r"""[ \t]*+(?:async )?def \w++\([^(){}#"']*:[\w .\[\]|,]*+""")
+_BEFORE_RESULT_TYPE = re.compile(r"\) -> [\w .\[\]|,]*+\Z")
+_AFTER_TYPE = re.compile(r" *+[],|=:)]")
 _KEYWORD = re.compile(r"=(?!=)")
 _BINDS = re.compile(r"\b(?:del|as)\b")
 _THEN_COMMENT = re.compile(r"\w+[ \t)]*#")
@@ -50,7 +53,19 @@ def is_definition(code: str, start: int, _: int) -> bool:
 
 def may_be_read(code: str, start: int, end: int) -> bool:
     line = code[code.rfind("\n", 0, start) + 1 : start]
-    return not _NO_READ.fullmatch(line) and not _KEYWORD.match(code, end)
+    if _NO_READ.fullmatch(line) or _KEYWORD.match(code, end):
+        return False
+    return not _is_in_signature(code, start, end)
+
+
+def _is_in_signature(code: str, start: int, end: int) -> bool:
+    """Whether it is plainly the type of a parameter or of a result."""
+    if not _AFTER_TYPE.match(code, end):
+        return False
+    header = code.rfind("\n", 0, max(code.rfind("def ", max(start - 4 * _REACH, 0), start), 0)) + 1
+    is_parameter = _BEFORE_PARAMETER_TYPE.fullmatch(code, header, start)
+    is_result = _BEFORE_RESULT_TYPE.search(code, code.rfind("\n", 0, start) + 1, start)
+    return bool(is_result or (is_parameter and "lambda" not in is_parameter[0]))
 
 
 def may_be_base(code: str, start: int, _: int) -> bool:

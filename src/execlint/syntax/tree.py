@@ -229,6 +229,10 @@ class Tree:
         call = self._places[arg].parent
         return call if type(call) is cst.Call else None
 
+    def only_annotates(self, node: cst.CSTNode) -> bool:
+        """Whether it is a type in an annotation, and no part of a call there."""
+        return type(self.enclosing(node, cst.Annotation, cst.Call, cst.Lambda)) is cst.Annotation
+
     def class_of(self, function: cst.CSTNode) -> cst.ClassDef | None:
         """The class that this is a method or attribute of."""
         for _, parent in self.climb(function):
