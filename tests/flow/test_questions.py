@@ -2,6 +2,7 @@ import pytest
 from snippets import Snippet
 
 from execlint.flow.ref import Mode, Ref
+from execlint.flow.side_searches import MAX_SIDE_WRITES
 from execlint.flow.values import ProjectClass
 
 
@@ -50,6 +51,13 @@ def test_only_all_types_asks_the_callers():
 def test_the_strings_that_a_value_can_be(program, strings):
     code = Snippet(program)
     assert sorted(code.flow.strings(code.probed)) == strings
+
+
+@pytest.mark.parametrize(("more", "is_cut"), [(0, False), (1, True)])
+def test_a_side_question_says_where_it_stops_looking_for_writes(more, is_cut):
+    lists = " or ".join(["['a']"] * (MAX_SIDE_WRITES + more))
+    code = Snippet(f"probe(({lists})[0])")
+    assert any(Mode.CUT in one.mode for one in code.flow.ends(code.probed)) is is_cut
 
 
 def test_each_reach_sees_more_callers():

@@ -3,7 +3,7 @@
 import pytest
 from marked import FIXTURES, analysed, files_of
 
-from execlint.flow import classes, effort, questions, readers, search, uses
+from execlint.flow import classes, effort, questions, readers, search, side_searches, uses
 
 
 def only_finding(**texts):
@@ -181,6 +181,7 @@ def test_one_file_alone_loses_the_source_but_not_the_sink():
         ("After an unknown or local source", effort.FOR_RANKING),
         ("After a remote source", effort.FOR_MORE_SOURCES),
         ("Steps for a question on the way", [search.MAX_SIDE_STEPS]),
+        ("Values whose later writes", [side_searches.MAX_SIDE_WRITES]),
         ("Steps to find the object", [uses.MAX_HOLDER_STEPS]),
         ("Functions that mention one name", [readers.MAX_USERS]),
         ("Functions that a value is followed forwards through", [uses.MAX_FUNCTIONS]),

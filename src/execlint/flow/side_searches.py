@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import count
 from typing import TYPE_CHECKING
 
 import libcst as cst
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
     from execlint.flow.questions import Flow
 
 MAX_SIDE_CALLERS = 6
+MAX_SIDE_WRITES = 24
+"""Values whose later writes are looked for. Each takes a forward search."""
 
 
 def origins_of(
@@ -27,6 +30,7 @@ def origins_of(
     """For a side question. It asks few callers, and looks for writes only close by."""
     unseen: list[Ref] = []
     asked: set[cst.CSTNode] = set()
+    written = count(1)
 
     def edges(ref: Ref) -> list[Ref] | None:
         node, first = ref.node, ref.path[0] if ref.path else None
@@ -34,8 +38,11 @@ def origins_of(
             return []
         if through and (more := through(ref)) is not None:
             return list(more)
+        if first is WRITTEN and not sees_writes:
+            return []
         if first is WRITTEN:
-            return flow.in_file.sources(ref) if sees_writes else []
+            is_spent = Mode.LOST not in ref.mode and next(written) > MAX_SIDE_WRITES
+            return [ref.lost(Mode.CUT)] if is_spent else flow.in_file.sources(ref)
         if isinstance(node, cst.Param) and flow.parameters.needs_callers(ref, node):
             asked.add(flow.tree.function_of(node))
             if not callers or len(asked) > MAX_SIDE_CALLERS:

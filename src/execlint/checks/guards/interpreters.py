@@ -28,6 +28,7 @@ from execlint.syntax import nodes
 Interpreter = cst.FunctionDef | cst.ClassDef
 
 _KIND_TESTS = ("isinstance", "issubclass", "type", "__class__")
+_ATTRIBUTE_NAMES = (Part.ATTRIBUTE, Part.METHOD, Part.COMPILED_NAME)
 _LITERALS = {"constant", "num", "str"}
 _OPERATIONS = {"binop", "compare", "boolop", "unaryop"}
 _STATEMENTS = {"assign", "import", "for", "functiondef"}
@@ -127,7 +128,8 @@ def _guard(
     blocks = routes.ATTRIBUTES
     for call, power in calls.items():
         if power is Power.ATTRIBUTES and isinstance(function := tree.frame(call), cst.FunctionDef):
-            blocks &= blocked_names(parameter_checks(flow, function, Part.NODE, call))
+            checks = parameter_checks(flow, function, Part.NODE, call, _ATTRIBUTE_NAMES)
+            blocks &= blocked_names(checks)
     if "call" not in kinds:
         blocks |= routes.FORMATTERS
     if "import" not in kinds:

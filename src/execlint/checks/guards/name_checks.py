@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 import libcst as cst
 
@@ -51,14 +51,19 @@ def _words(flow: Flow, compared: Comparison) -> list[str]:
 
 
 def parameter_checks(
-    flow: Flow, function: cst.FunctionDef, part: Part, run: cst.CSTNode | None = None
+    flow: Flow,
+    function: cst.FunctionDef,
+    part: Part,
+    run: cst.CSTNode | None = None,
+    about: Collection[Part] = NAMES,
 ) -> list[Check]:
     """What a function that is given a node or a name tests it for."""
     context = Context(function, run, in_helper=True)
     given = nodes.parameters(function)
     starts = (Subject(one, context=context, part=part, root=function) for one in given)
     outcomes = Outcomes(Contexts(flow), set())
-    return list(name_checks(outcomes, subjects_from(outcomes.contexts, starts)))
+    subjects = (one for one in subjects_from(outcomes.contexts, starts) if one.part in about)
+    return list(name_checks(outcomes, subjects))
 
 
 def denies_dangers(check: Check) -> bool:

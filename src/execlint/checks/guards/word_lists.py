@@ -32,8 +32,12 @@ def words_in(flow: Flow, listed: cst.CSTNode | None, depth: int = 0) -> list[str
     """The texts that an expression is, or is a collection of."""
     if isinstance(listed, cst.SimpleString):
         return list(filter(None, [nodes.string_value(listed)]))
-    near, members = flow.near, items_of(flow, listed) if listed and depth < MAX_NESTING else []
-    return [text for member in members for text in _texts(near, member, depth + 1) if text]
+    return flow.remembered(_words, (listed, depth)) if listed and depth < MAX_NESTING else []
+
+
+def _words(flow: Flow, question: tuple[cst.CSTNode, int]) -> list[str]:
+    members, depth = items_of(flow, question[0]), question[1] + 1
+    return [text for member in members for text in _texts(flow.near, member, depth) if text]
 
 
 def items_of(flow: Flow, listed: cst.CSTNode) -> list[cst.CSTNode]:
