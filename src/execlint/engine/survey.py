@@ -18,13 +18,7 @@ from execlint.source.decoding import encoding_of
 from execlint.source.loading import is_databricks, is_notebook, load_source
 from execlint.source.text import Source, SourceError
 from execlint.syntax.limits import MAX_CHARACTERS
-from execlint.syntax.words import (
-    as_python_reads,
-    imports,
-    matches,
-    searchable,
-    searchable_bytes,
-)
+from execlint.syntax.words import as_python_reads, imports, searchable, searchable_bytes
 
 _MARK = re.compile(r"#\s*+(?i:execlint|noqa.{0,400}?\bxec)")
 
@@ -72,7 +66,7 @@ def _holds(watched: Watched, source: Source) -> bool:
 
 
 def _is_marked(text: str) -> bool:
-    return any(matches(_MARK, "#", text))
+    return bool(_MARK.search(text))
 
 
 def _rough_text(path: str, data: bytes) -> str | None:

@@ -193,7 +193,7 @@ def _by_stem(words: tuple[str, ...]) -> list[tuple[str, re.Pattern[str]]]:
     """Words that differ only in the marks after them cost one search."""
     groups: dict[str, list[str]] = {}
     for word in words:
-        groups.setdefault(word.rstrip("\"'=( "), []).append(re.escape(word))
+        groups.setdefault(word.rstrip("\"'=( _"), []).append(re.escape(word))
     return [(stem, re.compile("|".join(alike))) for stem, alike in groups.items()]
 
 
