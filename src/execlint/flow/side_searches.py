@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from execlint.flow.questions import Flow
 
 MAX_SIDE_CALLERS = 6
-MAX_SIDE_WRITES = 24
+MAX_SIDE_WRITES = 48
 """Values whose later writes are looked for. Each takes a forward search."""
 
 
