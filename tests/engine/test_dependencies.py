@@ -7,6 +7,7 @@ import pytest
 from workspace import codes, places, posix_only
 
 import execlint
+from execlint.engine.dependencies.installed import installed_packages
 from execlint.engine.dependencies.reading import Reader
 
 RUNS = "def run(text):\n    return eval(text)\n"
@@ -177,6 +178,17 @@ def test_each_part_of_a_namespace_package_has_its_own_name(workspace, site):
     workspace.write({"app.py": "from acme.tools import go\ngo(input())\n"})
     [finding] = check(site).findings
     assert (finding.dependency.name, finding.dependency.version) == ("acme-core", "2.5")
+
+
+def test_a_namespace_is_divided_as_deep_as_it_is_shared(site):
+    install(site, "db", {"acme/cloud/db/__init__.py": SAFE, "acme/cloud/db/rows.py": SAFE})
+    install(site, "queue", {"acme/cloud/queue.py": SAFE})
+    install(site, "auth", {"acme/auth/keys/rsa.py": SAFE})
+    assert {one.name: list(dict(one.roots)) for one in installed_packages([site])} == {
+        "auth": ["acme/auth"],
+        "db": ["acme/cloud/db"],
+        "queue": ["acme/cloud/queue.py"],
+    }
 
 
 def test_a_shared_folder_of_scripts_does_not_join_packages(site):

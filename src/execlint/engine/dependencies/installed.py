@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -133,8 +133,9 @@ def _packages_in(site: str) -> Iterator[Installed]:
     for claim in claims:
         for top in claim.tops:
             owners[top].append(claim)
+    shared = {top: _shared_folders(top, some) for top, some in owners.items() if len(some) > 1}
     for claim in claims:
-        own = (root for top in sorted(claim.tops) for root in _share(top, claim, owners[top]))
+        own = (root for top in sorted(claim.tops) for root in _share(top, claim, shared.get(top)))
         roots = [(one, os.path.join(site, one)) for one in own if not one.endswith(_LINKS)]
         roots += linked_roots(site, sorted(one for one in claim.tops if one.endswith(_LINKS)))
         yield Installed(claim.name, claim.version, tuple(dict(roots).items()), claim.metadata)
@@ -162,18 +163,20 @@ def _claim(folder: str, present: set[str]) -> _Claim:
     return _Claim(name, version, metadata, record, tops)
 
 
-def _share(top: str, claim: _Claim, owners: list[_Claim]) -> list[str]:
+def _shared_folders(top: str, owners: list[_Claim]) -> set[str]:
+    """Those of a namespace package in which several distributions have files."""
+    holders = Counter[str]()
+    for claim in owners:
+        files = claim.files_under(top)
+        holders.update({folder for file in files for folder in _from_the_top(file)[:-1]})
+    return {folder for folder, count in holders.items() if count > 1}
+
+
+def _share(top: str, claim: _Claim, shared: set[str] | None) -> list[str]:
     """Its part of a namespace package: the highest folders that hold nothing of another's."""
-    if len(owners) == 1 or "." in top or not claim.record:
+    if shared is None or "." in top or not claim.record:
         return [top]
     files = claim.files_under(top)
-    shared = {
-        folder
-        for other in owners
-        if other is not claim
-        for file in other.files_under(top)
-        for folder in _from_the_top(file)[:-1]
-    }
     own = (next(one for one in _from_the_top(file) if one not in shared) for file in files)
     return sorted(set(own))
 
