@@ -14,7 +14,7 @@ from collections import Counter
 from itertools import chain
 from pathlib import Path
 
-from execlint.engine.worker import load_analyser
+from execlint.engine.running.worker import load_analyser
 
 
 def main() -> int:

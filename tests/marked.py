@@ -5,11 +5,11 @@ from functools import cache
 from pathlib import Path
 
 from execlint.config import Settings
-from execlint.engine.analyser import Analyser
 from execlint.engine.dependencies.environment import find_environment
 from execlint.engine.dependencies.package_sinks import package_sinks
-from execlint.engine.reader import Files
-from execlint.engine.scan import ScanOptions, merged
+from execlint.engine.discovery.reader import Files
+from execlint.engine.running.analyser import Analyser
+from execlint.engine.running.scan import ScanOptions, merged
 from execlint.project.index import Index
 from execlint.source.loading import load_source
 from execlint.syntax.limits import with_deep_stack

@@ -6,7 +6,7 @@ from subprocess import Popen
 
 import pytest
 
-from execlint.engine import workers
+from execlint.engine.running import workers
 
 
 class WarmWorkers:

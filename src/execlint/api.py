@@ -8,9 +8,9 @@ from pathlib import Path
 
 from execlint.catalog.models import REMEDY_IDS
 from execlint.config import parse_values
-from execlint.engine.project_settings import ProjectSettings, locate
-from execlint.engine.reader import Files
-from execlint.engine.roots import StrPath, by_relative_path, relative
+from execlint.engine.discovery.project_settings import ProjectSettings, locate
+from execlint.engine.discovery.reader import Files
+from execlint.engine.discovery.roots import StrPath, by_relative_path, relative
 from execlint.engine.run import Run
 from execlint.errors import UsageError, unknown
 from execlint.finding import Result

@@ -4,7 +4,7 @@ import pytest
 
 from execlint import check
 from execlint.engine.outcome import ScanOptions
-from execlint.engine.survey import gate_for, survey_source
+from execlint.engine.running.survey import gate_for, survey_source
 from execlint.source.text import Source
 
 HELPERS = """\

@@ -54,7 +54,7 @@ def test_every_rule_about_code_is_registered_once():
 
 def test_the_gate_is_built_without_libcst():
     program = (
-        "import sys; from execlint.engine.survey import ScanOptions, gate_for;"
+        "import sys; from execlint.engine.running.survey import ScanOptions, gate_for;"
         "gate_for(ScanOptions()); sys.exit('libcst' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0

@@ -12,7 +12,7 @@ from workspace import BROKEN, notebook, posix_only
 
 from execlint import UsageError, check
 from execlint.catalog.remedies import remedy_module
-from execlint.engine.replacement_plan import plan_replacements
+from execlint.engine.editing.replacement_plan import plan_replacements
 
 PAIR = "def first(text):\n    return eval(text)[0]\n"
 SHOW = "print(first(str([7])))\n"

@@ -9,7 +9,7 @@ import pytest
 from workspace import BROKEN, CLEAN, EVAL
 
 from execlint import check
-from execlint.engine import reader
+from execlint.engine.discovery import reader
 
 CALLER = "from sink import run\nfrom texts import text\n\nrun(text())\n"
 ASKS = "def text():\n    return input()\n"

@@ -4,10 +4,10 @@ import random
 import pytest
 from workspace import posix_only
 
-from execlint.engine.discovery import discover
-from execlint.engine.path_patterns import PathPatterns
-from execlint.engine.project_settings import ProjectSettings, locate
-from execlint.engine.roots import relative
+from execlint.engine.discovery.files import discover
+from execlint.engine.discovery.path_patterns import PathPatterns
+from execlint.engine.discovery.project_settings import ProjectSettings, locate
+from execlint.engine.discovery.roots import relative
 
 
 def listing(workspace, *named):

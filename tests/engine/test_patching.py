@@ -5,9 +5,9 @@ import pytest
 
 from execlint import Finding, Origin, Remedy, Result, Severity, UsageError
 from execlint.engine.atomic import write_whole
-from execlint.engine.diffs import unified_diff
-from execlint.engine.fix_plan import FixPlan
-from execlint.engine.patching import Change, compatible
+from execlint.engine.editing.diffs import unified_diff
+from execlint.engine.editing.fix_plan import FixPlan
+from execlint.engine.editing.patching import Change, compatible
 from execlint.finding import Edit, Fix
 from execlint.source.text import SourceError
 

@@ -7,9 +7,9 @@ from marked import PROJECTS, files_of
 from workspace import CLEAN, EVAL
 
 from execlint import check
-from execlint.engine import analyser
 from execlint.engine import session as module
 from execlint.engine.ordering import place_order
+from execlint.engine.running import analyser
 from execlint.engine.session import Session
 from execlint.syntax.limits import with_deep_stack
 from execlint.syntax.recovery import recover

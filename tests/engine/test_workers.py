@@ -27,12 +27,12 @@ def hook(event, arguments):
 
 sys.addaudithook(hook)
 if os.environ["WORKERS"] == "spawned":
-    import execlint.engine.processes
-    execlint.engine.processes.can_fork = lambda: False
+    import execlint.engine.running.processes
+    execlint.engine.running.processes.can_fork = lambda: False
 """
 IMPATIENT = """
 from execlint.cli import main
-from execlint.engine import workers
+from execlint.engine.running import workers
 ask = workers._Worker.ask
 
 def ask_the_victim_briefly(worker, job, item):
@@ -44,7 +44,7 @@ main()
 """
 ALL_SURVEYED_BY_WORKERS = """
 from execlint.cli import main
-from execlint.engine import scan
+from execlint.engine.running import scan
 scan.MANY_FILES = 0
 main()
 """

@@ -4,7 +4,7 @@ import libcst as cst
 import pytest
 from marked import analysed
 
-from execlint.engine.scan import ScanOptions, scan_source
+from execlint.engine.running.scan import ScanOptions, scan_source
 from execlint.source.text import Source
 from execlint.syntax import layout
 from execlint.syntax.repairs import with_plain_imports

@@ -11,7 +11,7 @@ from execlint import api
 from execlint.cli import streams, windows
 from execlint.cli.printer import Printer
 from execlint.cli.progress import progress_bar
-from execlint.engine.project_settings import ProjectSettings, locate
+from execlint.engine.discovery.project_settings import ProjectSettings, locate
 from execlint.errors import UsageError, unknown
 from execlint.finding import Result, Severity
 from execlint.report import FORMATS
@@ -44,7 +44,7 @@ def run_check(
     result = check(contents)
     if fix or diff:
         from execlint.cli import fixing
-        from execlint.engine.fix_plan import FixPlan
+        from execlint.engine.editing.fix_plan import FixPlan
 
         plan = FixPlan(result, paths, contents, check)
         if diff:

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from execlint.cli.streams import emit, is_terminal, say, utf8
-from execlint.engine.fix_plan import FixPlan
-from execlint.engine.patching import diff_of
-from execlint.engine.roots import relative
+from execlint.engine.discovery.roots import relative
+from execlint.engine.editing.fix_plan import FixPlan
+from execlint.engine.editing.patching import diff_of
 from execlint.errors import UsageError
 from execlint.finding import Finding
 from execlint.report.escaping import printable

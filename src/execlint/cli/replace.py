@@ -15,8 +15,12 @@ from execlint.catalog.rules import rule
 from execlint.cli import streams, windows
 from execlint.cli.fixing import for_terminal
 from execlint.cli.progress import progress_bar
-from execlint.engine.replacement_plan import ReplacementPlan, plan_replacements, replacement_of
-from execlint.engine.roots import is_within, relative
+from execlint.engine.discovery.roots import is_within, relative
+from execlint.engine.editing.replacement_plan import (
+    ReplacementPlan,
+    plan_replacements,
+    replacement_of,
+)
 from execlint.errors import UsageError
 from execlint.finding import Finding, Result, Severity
 from execlint.report.escaping import printable

@@ -7,7 +7,7 @@ import stat
 from contextlib import suppress
 from pathlib import Path
 
-from execlint.engine.roots import StrPath
+from execlint.engine.discovery.roots import StrPath
 from execlint.errors import UsageError
 
 

@@ -7,17 +7,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from execlint.catalog.rules import DEPENDENCY_RULE
+from execlint.engine.discovery.project_settings import ProjectSettings
+from execlint.engine.discovery.roots import find_root, real_path, relative
 from execlint.engine.ordering import place_order
-from execlint.engine.project_settings import ProjectSettings
-from execlint.engine.roots import find_root, real_path, relative
-from execlint.engine.scan import ScanOptions, scan_source
+from execlint.engine.running.scan import ScanOptions, scan_source
 from execlint.engine.thresholds import thresholds
 from execlint.finding import Finding, Problem, Severity
 from execlint.source.decoding import with_lf
 from execlint.source.loading import source_of_text
 
 if TYPE_CHECKING:
-    from execlint.engine.baseline_file import Entry
+    from execlint.engine.accepted.baseline_file import Entry
 
 _LEAST_ACCEPTED = Severity.MEDIUM
 """Text that the whole project shows to be its own is of unknown origin to one file."""
@@ -40,7 +40,7 @@ def project_of(folder: Path) -> ProjectSettings:
 
 @cache
 def _baseline(file: Path) -> list[Entry]:
-    from execlint.engine.baseline_file import read_baseline
+    from execlint.engine.accepted.baseline_file import read_baseline
 
     return read_baseline(file)
 
@@ -57,7 +57,7 @@ def check_text(filename: str, text: str, *, notes: bool, noqa: bool) -> Checked:
     scanned = scan_source(source, options)
     findings = scanned.findings
     if scanned.marked and not settings.no_suppressions:
-        from execlint.engine.suppression import suppress
+        from execlint.engine.suppressions.applying import suppress
 
         findings, _ = suppress(
             source,
@@ -73,7 +73,7 @@ def check_text(filename: str, text: str, *, notes: bool, noqa: bool) -> Checked:
     findings = [one for one in findings if project.selects(path, one.code)]
     folder = path.rpartition("/")[0]
     if findings and project.baselines_in(folder):
-        from execlint.engine.baseline import baseline_for
+        from execlint.engine.accepted.baseline import baseline_for
 
         baseline, _ = baseline_for(project, settings.baseline, [folder], _baseline)
         findings, _ = baseline.split(findings, _LEAST_ACCEPTED)

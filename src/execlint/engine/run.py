@@ -9,13 +9,18 @@ from posixpath import commonpath
 from typing import TYPE_CHECKING, NamedTuple
 
 from execlint.config import Settings
-from execlint.engine.configured_scan import ConfiguredScan, Progress, Scanner, scan_as_configured
-from execlint.engine.discovery import Listing, discover, worth_telling
-from execlint.engine.known_findings import KnownFindings
+from execlint.engine.accepted.known_findings import KnownFindings
+from execlint.engine.discovery.files import Listing, discover, worth_telling
+from execlint.engine.discovery.project_settings import ProjectSettings
+from execlint.engine.discovery.reader import Files
+from execlint.engine.discovery.roots import is_outside, is_within, relative
 from execlint.engine.ordering import report_order
-from execlint.engine.project_settings import ProjectSettings
-from execlint.engine.reader import Files
-from execlint.engine.roots import is_outside, is_within, relative
+from execlint.engine.running.configured_scan import (
+    ConfiguredScan,
+    Progress,
+    Scanner,
+    scan_as_configured,
+)
 from execlint.engine.scope import scope_of, unapplied_settings
 from execlint.engine.thresholds import thresholds
 from execlint.finding import Result, Scope, Severity, Skipped
@@ -84,7 +89,7 @@ class Run(NamedTuple):
         """Looked up first, so that a wrong revision fails before the work."""
         if self.settings.since is None or self.write_baseline:
             return None
-        from execlint.engine.git import find_commit
+        from execlint.engine.git.objects import find_commit
 
         return find_commit(self.project.root, self.settings.since)
 

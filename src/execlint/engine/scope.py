@@ -8,9 +8,9 @@ from pathlib import Path
 from execlint.catalog.models import MODEL_KINDS
 from execlint.catalog.rules import rule_codes
 from execlint.config import Settings
-from execlint.engine.project_settings import ProjectSettings, is_selected
-from execlint.engine.repository import head_commit
-from execlint.engine.roots import relative
+from execlint.engine.discovery.project_settings import ProjectSettings, is_selected
+from execlint.engine.discovery.roots import relative
+from execlint.engine.git.repository import head_commit
 from execlint.engine.thresholds import thresholds
 from execlint.finding import Scope, Setting
 

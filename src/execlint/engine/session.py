@@ -8,16 +8,16 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from execlint.config import Settings
-from execlint.engine.buffers import Buffer, as_saved, readable
-from execlint.engine.configured_scan import by_options
-from execlint.engine.discovery import discover
-from execlint.engine.incremental import Backlog, IncrementalAnalysis
+from execlint.engine.discovery.buffers import Buffer, as_saved, readable
+from execlint.engine.discovery.files import discover
+from execlint.engine.discovery.project_settings import ProjectSettings
+from execlint.engine.discovery.reader import Files
 from execlint.engine.ordering import place_order
 from execlint.engine.outcome import Outcome, ScanOptions
-from execlint.engine.project_settings import ProjectSettings
-from execlint.engine.reader import Files
 from execlint.engine.run import Run
-from execlint.engine.scan import Scan
+from execlint.engine.running.configured_scan import by_options
+from execlint.engine.running.incremental import Backlog, IncrementalAnalysis
+from execlint.engine.running.scan import Scan
 from execlint.engine.thresholds import thresholds
 from execlint.finding import Finding, Problem
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from execlint.engine.reader import Files
+    from execlint.engine.discovery.reader import Files
     from execlint.finding import Finding, OutsideSource, Problem, Related
     from execlint.report.notebook_lines import NotebookLines
     from execlint.source.text import Source
@@ -24,8 +24,8 @@ class Checkout:
 
     @cached_property
     def files(self) -> Files:
-        from execlint.engine.reader import Files
-        from execlint.engine.roots import by_relative_path
+        from execlint.engine.discovery.reader import Files
+        from execlint.engine.discovery.roots import by_relative_path
 
         return Files(self.root, by_relative_path(Path(self.root), self._contents))
 

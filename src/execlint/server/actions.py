@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 
 from lsprotocol import types
 
-from execlint.engine.buffers import as_saved
-from execlint.engine.patching import in_order
-from execlint.engine.replacement_plan import plan_replacements, replacement_of
-from execlint.engine.suppression_comments import REASON_TO_FILL_IN
+from execlint.engine.discovery.buffers import as_saved
+from execlint.engine.editing.patching import in_order
+from execlint.engine.editing.replacement_plan import plan_replacements, replacement_of
+from execlint.engine.suppressions.comments import REASON_TO_FILL_IN
 from execlint.finding import Edit
 from execlint.report.escaping import printable
 from execlint.server.checker import Snapshot

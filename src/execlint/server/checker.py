@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 from pygls.uris import to_fs_path
 
-from execlint.engine.buffers import Buffer
-from execlint.engine.workers import Lost, Pool
+from execlint.engine.discovery.buffers import Buffer
+from execlint.engine.running.workers import Lost, Pool
 from execlint.errors import internal_failure
 from execlint.server.documents import Document, Documents
 from execlint.server.sessions import Place, Report, Work, not_analysed, serve

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
-from execlint.engine.buffers import Buffer
+from execlint.engine.discovery.buffers import Buffer
 from execlint.server.versioned_text import Text
 
 

@@ -10,10 +10,10 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from execlint.engine.buffers import Buffer
-from execlint.engine.roots import find_root, real_path, relative
+from execlint.engine.discovery.buffers import Buffer
+from execlint.engine.discovery.roots import find_root, real_path, relative
+from execlint.engine.running.worker import load_analyser
 from execlint.engine.session import Checked, Session
-from execlint.engine.worker import load_analyser
 from execlint.errors import UsageError, internal_failure
 from execlint.finding import Problem
 from execlint.source.loading import is_notebook

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from execlint.engine.suppression import suppress
-from execlint.engine.suppression_comments import REASON_TO_FILL_IN
+from execlint.engine.suppressions.applying import suppress
+from execlint.engine.suppressions.comments import REASON_TO_FILL_IN
 from execlint.finding import Edit, Finding
 from execlint.source.loading import source_of_text
 from execlint.source.text import Source

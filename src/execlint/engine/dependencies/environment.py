@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from execlint.engine.reader import Files
+from execlint.engine.discovery.reader import Files
 from execlint.errors import UsageError
 from execlint.source.text import SourceError
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from execlint.engine.dependencies.installed import stamp_of
 from execlint.engine.dependencies.package_store import PackageStore
-from execlint.engine.reader import Files
+from execlint.engine.discovery.reader import Files
 from execlint.source.text import SourceError
 from execlint.syntax.mask import mask
 from execlint.syntax.words import as_python_reads

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from execlint.engine.dependencies.editable import importable_in, is_importable, linked_roots
 from execlint.engine.dependencies.environment import text_of
-from execlint.engine.reader import Files, digest_of
+from execlint.engine.discovery.reader import Files, digest_of
 from execlint.source.kinds import is_test
 from execlint.source.loading import load_source
 from execlint.source.text import Source

@@ -11,12 +11,12 @@ from execlint.catalog.learnt import Entry, takes_text
 from execlint.catalog.models import shipped_models
 from execlint.catalog.rules import Trigger
 from execlint.checks.gate import Gate
+from execlint.engine.cache.facts import candidates
 from execlint.engine.dependencies.imported_packages import imported_by
 from execlint.engine.dependencies.installed import Installed
 from execlint.engine.dependencies.package_store import PackageStore
-from execlint.engine.facts import candidates
-from execlint.engine.survey import survey
-from execlint.engine.worker import load_analyser
+from execlint.engine.running.survey import survey
+from execlint.engine.running.worker import load_analyser
 from execlint.source.text import SourceError
 
 

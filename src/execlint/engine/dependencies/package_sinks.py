@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from execlint.catalog.learnt import Entry, learnt_models
 from execlint.catalog.models import Models
 from execlint.config import Settings
-from execlint.engine.configured_scan import Progress
 from execlint.engine.dependencies.environment import Environment
 from execlint.engine.dependencies.imported_packages import project_imports
 from execlint.engine.dependencies.installed import Installed, installed_packages, normalised
 from execlint.engine.dependencies.package_store import PackageStore
-from execlint.engine.reader import Files
+from execlint.engine.discovery.reader import Files
+from execlint.engine.running.configured_scan import Progress
 from execlint.finding import Finding, Package, Packages, Related, Severity, UnreadPackage
 
 if TYPE_CHECKING:
@@ -73,7 +73,7 @@ def package_sinks(
     kept = store.get(*key)
     if not kept or not (summary := _Summary(*kept)).is_current(installed):
         from execlint.engine.dependencies.reading import Reader
-        from execlint.engine.workers import Pool
+        from execlint.engine.running.workers import Pool
 
         with Pool(settings.jobs) as pool:
             reader = Reader(pool, store, progress)

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from execlint.engine.atomic import write_whole
-from execlint.engine.cache import cache_folder, tool_version
-from execlint.engine.reader import digest_of
+from execlint.engine.cache.stored import cache_folder, tool_version
+from execlint.engine.discovery.reader import digest_of
 from execlint.errors import UsageError
 
 MAX_RECORDS = 5000

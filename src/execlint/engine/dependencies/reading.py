@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from execlint.catalog.learnt import Entry
-from execlint.engine.configured_scan import Progress
 from execlint.engine.dependencies.installed import Contents, Installed
 from execlint.engine.dependencies.jobs import Lesson, Survey, Task, learning, surveying
 from execlint.engine.dependencies.package_store import PackageStore
-from execlint.engine.workers import Lost, Pool
+from execlint.engine.running.configured_scan import Progress
+from execlint.engine.running.workers import Lost, Pool
 from execlint.syntax.words import Imports
 
 MAX_PACKAGES_PASSED = 5

@@ -6,7 +6,7 @@ import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from execlint.engine.replacement_plan import plan_replacements, replacement_of
+from execlint.engine.editing.replacement_plan import plan_replacements, replacement_of
 from execlint.finding import Accepted, Finding, OutsideSource, Related, Result
 from execlint.report import prose, routes, summary
 from execlint.report.checkout import Checkout

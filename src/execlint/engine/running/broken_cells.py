@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from execlint.engine.reader import Files
+from execlint.engine.discovery.reader import Files
 from execlint.finding import Problem
 from execlint.source.notebook import code_cells, join_cells, without_cells
 from execlint.source.text import SourceError

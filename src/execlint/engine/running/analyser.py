@@ -5,9 +5,9 @@ from __future__ import annotations
 import gc
 from collections.abc import Callable
 
-from execlint.engine.analysis import analyse
 from execlint.engine.outcome import Outcome, ScanOptions
-from execlint.engine.survey import gate_for
+from execlint.engine.running.analysis import analyse
+from execlint.engine.running.survey import gate_for
 from execlint.finding import Problem
 from execlint.flow.questions import Flow
 from execlint.project.files import FILE, WORD, Project

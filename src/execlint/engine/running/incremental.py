@@ -7,16 +7,16 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from execlint.engine.facts import Facts
+from execlint.engine.cache.facts import Facts
+from execlint.engine.discovery.reader import Files
 from execlint.engine.outcome import Outcome, ScanOptions
-from execlint.engine.reader import Files
-from execlint.engine.scan import Scan, merged
-from execlint.engine.survey import surveyor
+from execlint.engine.running.scan import Scan, merged
+from execlint.engine.running.survey import surveyor
 from execlint.project.index import Index
 from execlint.syntax.words import find_word
 
 if TYPE_CHECKING:
-    from execlint.engine.analyser import Analyser
+    from execlint.engine.running.analyser import Analyser
 
 _MOST_RELOADED = 10
 """After more changes at once, as from a checkout, it is quicker to forget all answers."""
@@ -132,7 +132,7 @@ class IncrementalAnalysis:
                 yield from outcome.read
 
     def analyse(self, path: str) -> None:
-        from execlint.engine.analyser import Analyser
+        from execlint.engine.running.analyser import Analyser
 
         if path in self._stale:
             self._analyser = self._analyser or Analyser(

@@ -14,8 +14,8 @@ from queue import SimpleQueue
 from types import TracebackType
 from typing import Any, Generic, NamedTuple
 
-from execlint.engine.processes import Forked, Process, can_fork, spawned
-from execlint.engine.worker import Answer, Item, Job, load_analyser
+from execlint.engine.running.processes import Forked, Process, can_fork, spawned
+from execlint.engine.running.worker import Answer, Item, Job, load_analyser
 from execlint.ownership import owns_process
 
 SECONDS_PER_FILE = 120.0

@@ -6,10 +6,10 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 
+from execlint.engine.discovery.reader import Files
+from execlint.engine.discovery.roots import by_relative_path, relative
+from execlint.engine.editing.patching import Change, compatible, links_out
 from execlint.engine.ordering import place_order
-from execlint.engine.patching import Change, compatible, links_out
-from execlint.engine.reader import Files
-from execlint.engine.roots import by_relative_path, relative
 from execlint.finding import Edit, Finding, Result
 from execlint.source.text import SourceError
 

@@ -14,9 +14,9 @@ from typing import Any
 
 from execlint.catalog.location import RULES
 from execlint.engine.atomic import write_whole
-from execlint.engine.facts import Facts
+from execlint.engine.cache.facts import Facts
+from execlint.engine.discovery.reader import Files, digest_of
 from execlint.engine.outcome import Outcome, ScanOptions
-from execlint.engine.reader import Files, digest_of
 from execlint.errors import UsageError
 from execlint.finding import (
     Dependency,
@@ -34,7 +34,7 @@ from execlint.syntax.words import find_word
 MAX_PROJECTS = 64
 _HAS_CHANGE_TIMES = os.name == "posix"
 """Unlike the time of modification, no program can put that of the last change back."""
-_PACKAGE = Path(__file__).resolve().parent.parent
+_PACKAGE = Path(__file__).resolve().parents[2]
 
 Basis = Callable[[list[str], list[tuple[str, ...]]], str]
 """Digests the present content of some files, and the present answers to some questions."""

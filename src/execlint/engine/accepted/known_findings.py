@@ -10,10 +10,10 @@ from typing import NamedTuple
 from execlint.catalog.models import Models
 from execlint.catalog.rules import DEPENDENCY_RULE
 from execlint.config import Settings
-from execlint.engine.configured_scan import ConfiguredScan
-from execlint.engine.project_settings import ProjectSettings
-from execlint.engine.reader import Files
-from execlint.engine.roots import is_within
+from execlint.engine.discovery.project_settings import ProjectSettings
+from execlint.engine.discovery.reader import Files
+from execlint.engine.discovery.roots import is_within
+from execlint.engine.running.configured_scan import ConfiguredScan
 from execlint.finding import Accepted, Finding
 
 
@@ -36,8 +36,8 @@ class KnownFindings(NamedTuple):
         in_use = self.settings.baseline or any(map(self.project.baselines_in, folders))
         if not in_use and not self.write_baseline:
             return Baselined()
-        from execlint.engine.baseline import baseline_for, write_baseline
-        from execlint.engine.baseline_file import Entry
+        from execlint.engine.accepted.baseline import baseline_for, write_baseline
+        from execlint.engine.accepted.baseline_file import Entry
 
         troubled = {problem.path for problem in found.problems}
 
@@ -65,7 +65,7 @@ class KnownFindings(NamedTuple):
         self, found: ConfiguredScan, commit: str, baselined: Baselined, learnt: Models | None
     ) -> None:
         """Report what neither the revision nor the baseline knows, be it a finding or a source."""
-        from execlint.engine.since import revision_of
+        from execlint.engine.accepted.since import revision_of
 
         in_baseline = [one.finding for one in found.accepted if one.by == "baseline"]
         if not found.findings and not any(one.routes for one in in_baseline):

@@ -6,7 +6,7 @@ import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from execlint.engine.repository import nearest_with, superproject
+from execlint.engine.git.repository import nearest_with, superproject
 from execlint.errors import UsageError
 
 StrPath = str | os.PathLike[str]

@@ -8,10 +8,10 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from execlint.engine.gitignore import Ignores, ignores_above, posix
-from execlint.engine.project_settings import ProjectSettings
-from execlint.engine.repository import is_worktree_of
-from execlint.engine.roots import relative
+from execlint.engine.discovery.gitignore import Ignores, ignores_above, posix
+from execlint.engine.discovery.project_settings import ProjectSettings
+from execlint.engine.discovery.roots import relative
+from execlint.engine.git.repository import is_worktree_of
 from execlint.finding import Problem, Skipped
 
 SUFFIXES = (".py", ".pyi", ".pyw", ".ipynb")

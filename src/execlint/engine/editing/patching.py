@@ -10,8 +10,8 @@ from itertools import pairwise
 from pathlib import Path
 
 from execlint.engine.atomic import write_whole
-from execlint.engine.diffs import unified_diff
-from execlint.engine.roots import is_outside, relative
+from execlint.engine.discovery.roots import is_outside, relative
+from execlint.engine.editing.diffs import unified_diff
 from execlint.errors import UsageError
 from execlint.finding import Edit, Finding
 from execlint.source.decoding import LINE_END, encoding_of

@@ -18,9 +18,9 @@ from execlint.syntax.limits import with_deep_stack
 from execlint.syntax.tuning import collect_rarely, load_light_libcst
 
 if TYPE_CHECKING:
-    from execlint.engine.analyser import Analyser
+    from execlint.engine.discovery.reader import Files
     from execlint.engine.outcome import Outcome, ScanOptions
-    from execlint.engine.reader import Files
+    from execlint.engine.running.analyser import Analyser
     from execlint.project.index import Index
 
 Item = TypeVar("Item")
@@ -38,7 +38,7 @@ def load_analyser() -> type[Analyser]:
     """This changes the whole process."""
     gc.disable()
     load_light_libcst()
-    from execlint.engine.analyser import Analyser
+    from execlint.engine.running.analyser import Analyser
 
     for folder in ("sinks", "sources"):
         shipped_models(folder)

@@ -12,11 +12,11 @@ from itertools import count
 from pathlib import Path
 
 from execlint.catalog.remedies import remedies, remedy_module
+from execlint.engine.discovery.reader import Files
+from execlint.engine.discovery.roots import relative
+from execlint.engine.editing.patching import Change, compatible, diff_of, links_out
+from execlint.engine.editing.remedy_home import home_for
 from execlint.engine.ordering import place_order
-from execlint.engine.patching import Change, compatible, diff_of, links_out
-from execlint.engine.reader import Files
-from execlint.engine.remedy_home import home_for
-from execlint.engine.roots import relative
 from execlint.finding import Edit, Finding, Replacement
 from execlint.source.text import SourceError
 

@@ -9,10 +9,13 @@ import threading
 from contextlib import suppress
 from typing import IO, Protocol
 
-from execlint.engine import worker
+from execlint.engine.running import worker
 
 # -P keeps the current folder, which is the scanned tree, off the import path.
-_START = "import sys; sys.path[:] = sys.argv[2:]; from execlint.engine.worker import main; main()"
+_START = (
+    "import sys; sys.path[:] = sys.argv[2:]; "
+    "from execlint.engine.running.worker import main; main()"
+)
 _DESCRIPTORS = 1024
 
 

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from execlint.catalog.rules import rule
-from execlint.engine.suppression_comments import SuppressionComment, suppression_comments
-from execlint.engine.suppression_reach import Reach
+from execlint.engine.suppressions.comments import SuppressionComment, suppression_comments
+from execlint.engine.suppressions.reach import Reach
 from execlint.finding import Accepted, Finding, Origin, Severity
 from execlint.source.text import Source
 

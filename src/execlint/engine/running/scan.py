@@ -9,16 +9,16 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from execlint.engine.facts import Facts, candidates
+from execlint.engine.cache.facts import Facts, candidates
+from execlint.engine.discovery.reader import Files, digest_of
 from execlint.engine.outcome import Outcome, ScanOptions
-from execlint.engine.reader import Files, digest_of
 from execlint.finding import Finding, Problem
 from execlint.project.index import Index
 from execlint.source.text import Source
 
 if TYPE_CHECKING:
-    from execlint.engine.cache import Cache
-    from execlint.engine.workers import Pool
+    from execlint.engine.cache.stored import Cache
+    from execlint.engine.running.workers import Pool
 
 __all__ = ["Scan", "ScanOptions", "merged", "scan", "scan_source"]
 
@@ -72,12 +72,12 @@ def scan(
 
 def scan_source(source: Source, options: ScanOptions) -> Scan:
     """One file alone, in this process."""
-    from execlint.engine.survey import gate_for, survey_source
+    from execlint.engine.running.survey import gate_for, survey_source
 
     facts = survey_source(gate_for(options), source)
     result = Scan(marked=[source.path] * facts.is_marked)
     if facts.is_candidate or options.exhaustive:
-        from execlint.engine.analyser import Analyser
+        from execlint.engine.running.analyser import Analyser
         from execlint.syntax.limits import with_deep_stack
 
         analyser = Analyser(Index({source.path: facts.imports}), lambda _: source, options)
@@ -115,7 +115,7 @@ class _Run:
 
     @cached_property
     def pool(self) -> Pool:
-        from execlint.engine.workers import Pool
+        from execlint.engine.running.workers import Pool
 
         return self.stack.enter_context(Pool(self.options.jobs))
 
@@ -125,7 +125,7 @@ class _Run:
 
     def _open_cache(self) -> None:
         if self.cache is None and self.options.cache and not self.options.exhaustive:
-            from execlint.engine.cache import Cache
+            from execlint.engine.cache.stored import Cache
 
             self.cache = Cache(self.root, self.options)
 
@@ -142,7 +142,7 @@ class _Run:
                 self.pool.expect_analysis()
 
     def _surveyed(self, paths: list[str]) -> Iterator[tuple[list[str], list[Facts | Problem]]]:
-        from execlint.engine.survey import surveyor
+        from execlint.engine.running.survey import surveyor
 
         here, batches = surveyor(self.files, self.options), list(_batches(paths))
         is_shared = len(paths) > FEW_FILES and (self.pool.forks or len(paths) > MANY_FILES)
@@ -189,7 +189,7 @@ class _Run:
         return [outcome for outcome in outcomes.values() if outcome]
 
     def _outcomes(self, paths: list[str]) -> Iterator[tuple[str, Outcome]]:
-        from execlint.engine.worker import analysis
+        from execlint.engine.running.worker import analysis
 
         self.pool.expect_analysis()
         job = partial(analysis, Index(self.index.files, self.root.name), self.files, self.options)

@@ -8,16 +8,16 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from execlint.engine.baseline_file import (
+from execlint.engine.accepted.baseline_file import (
     DamagedBaselineError,
     Entry,
     read_baseline,
     salvaged,
     write_entries,
 )
-from execlint.engine.new_findings import KnownFinding, split_new
-from execlint.engine.project_settings import ProjectSettings
-from execlint.engine.roots import is_within, relative
+from execlint.engine.accepted.new_findings import KnownFinding, split_new
+from execlint.engine.discovery.project_settings import ProjectSettings
+from execlint.engine.discovery.roots import is_within, relative
 from execlint.errors import UsageError
 from execlint.finding import Accepted, Finding, Severity
 

@@ -10,8 +10,15 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from execlint.config import Settings, read_settings
-from execlint.engine.path_patterns import PathPatterns
-from execlint.engine.roots import StrPath, common_folder, find_root, is_outside, is_within, relative
+from execlint.engine.discovery.path_patterns import PathPatterns
+from execlint.engine.discovery.roots import (
+    StrPath,
+    common_folder,
+    find_root,
+    is_outside,
+    is_within,
+    relative,
+)
 from execlint.errors import UsageError
 
 _EXCLUDES = ("exclude", "extend_exclude")

@@ -10,9 +10,9 @@ from functools import cache
 from execlint.catalog.models import shipped_models
 from execlint.checks.gate import Gate, OpenGate, Watched
 from execlint.checks.registry import registered_rules
-from execlint.engine.facts import Facts
+from execlint.engine.cache.facts import Facts
+from execlint.engine.discovery.reader import Files, digest_of
 from execlint.engine.outcome import ScanOptions
-from execlint.engine.reader import Files, digest_of
 from execlint.finding import Problem
 from execlint.source.decoding import encoding_of
 from execlint.source.loading import is_databricks, is_notebook, load_source

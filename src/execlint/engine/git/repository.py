@@ -22,7 +22,7 @@ def superproject(top: Path) -> Path | None:
     path = top.relative_to(above).as_posix()
     if re.search(rf'(?m)^\s*path\s*=\s*"?{re.escape(path)}/?"?\s*$', _read(above / ".gitmodules")):
         return above
-    from execlint.engine.git import tracks_as_submodule
+    from execlint.engine.git.objects import tracks_as_submodule
 
     return above if tracks_as_submodule(above, path) else None
 
@@ -44,7 +44,7 @@ def head_commit(folder: Path) -> str | None:
         head = _target_of(head.removeprefix("ref: "), _common_folder(top))
     if _COMMIT.fullmatch(head):
         return head
-    from execlint.engine.git import commit_at_head
+    from execlint.engine.git.objects import commit_at_head
 
     return commit_at_head(top)
 

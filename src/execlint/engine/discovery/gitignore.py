@@ -8,8 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from execlint.engine.path_patterns import PathPatterns
-from execlint.engine.repository import nearest_with
+from execlint.engine.discovery.path_patterns import PathPatterns
+from execlint.engine.git.repository import nearest_with
 from execlint.errors import UsageError
 
 
@@ -31,7 +31,7 @@ class _Repository:
     def _tracked(self) -> list[str]:
         if not os.path.isfile(self._top / ".git") and not os.path.isfile(self._top / ".git/index"):
             return []
-        from execlint.engine.git import tracked_files
+        from execlint.engine.git.objects import tracked_files
 
         try:
             return sorted(tracked_files(self._top))

@@ -11,10 +11,10 @@ from pathlib import Path
 from execlint.catalog.models import Models
 from execlint.catalog.rules import DEPENDENCY_RULE
 from execlint.config import Settings
-from execlint.engine.discovery import discover
-from execlint.engine.project_settings import ProjectSettings
-from execlint.engine.reader import Files
-from execlint.engine.scan import Scan, ScanOptions, scan
+from execlint.engine.discovery.files import discover
+from execlint.engine.discovery.project_settings import ProjectSettings
+from execlint.engine.discovery.reader import Files
+from execlint.engine.running.scan import Scan, ScanOptions, scan
 from execlint.finding import Accepted, Finding, Problem
 from execlint.source.loading import is_notebook
 from execlint.source.text import SourceError
@@ -95,7 +95,7 @@ def _with_sound_cells(
     paths = sorted({one.path for one in scanned.problems if one.cell and is_notebook(one.path)})
     if not paths:
         return scanned
-    from execlint.engine.broken_cells import set_broken_cells_aside
+    from execlint.engine.running.broken_cells import set_broken_cells_aside
 
     mended, problems = {}, []
     for path in paths:
@@ -125,7 +125,7 @@ def _suppress(
         settings = project.settings_for(path)
         if settings.no_suppressions or (path in troubled and path not in by_path):
             continue
-        from execlint.engine.suppression import suppress
+        from execlint.engine.suppressions.applying import suppress
 
         try:
             source = tree.load(path)

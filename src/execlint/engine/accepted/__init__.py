@@ -1,0 +1,1 @@
+"""Findings that a baseline or an earlier revision already has."""

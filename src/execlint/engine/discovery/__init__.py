@@ -1,0 +1,1 @@
+"""Finds a project's root, its settings and its files, and reads them."""

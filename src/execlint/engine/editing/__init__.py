@@ -1,0 +1,1 @@
+"""Plans edits to a project's files, and applies them."""

@@ -1,0 +1,1 @@
+"""Surveys the files and has the candidates analysed, in worker processes."""

@@ -1,0 +1,1 @@
+"""Comments that accept a finding on their line."""
