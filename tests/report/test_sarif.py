@@ -1,4 +1,7 @@
+import gzip
+import hashlib
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import jsonschema
@@ -15,6 +18,7 @@ from report.samples import (
     result,
 )
 
+from execlint.finding import Related
 from execlint.report import render, sarif
 
 SCHEMA = Path(__file__).parents[3] / "shared" / "sarif-schema-2.1.0.json"
@@ -140,8 +144,32 @@ def test_problems_fail_the_invocation():
 
 
 def test_results_over_the_upload_limit_are_counted(monkeypatch):
-    monkeypatch.setattr(sarif, "MOST_RESULTS", 1)
+    monkeypatch.setattr(sarif, "MAX_RESULTS", 1)
     run = run_of(result(SINK, finding(), NOTE))
     [notification] = run["invocations"][0]["toolExecutionNotifications"]
     assert [one["ruleId"] for one in run["results"]] == ["XEC102"]
     assert "Left out 2 findings" in notification["message"]["text"]
+
+
+@pytest.mark.parametrize("sinks", [999, 1_100, 10_500])
+def test_a_guard_of_many_sinks_stays_within_the_limits_on_places(sinks):
+    related = tuple(Related("sink", "app.py", line, "runs here") for line in range(1, sinks + 1))
+    [one] = run_of(result(replace(GUARD, related=related)))["results"]
+    flow = [step["location"] for step in one["codeFlows"][0]["threadFlows"][0]["locations"]]
+    assert len(one["locations"]) + len(one["relatedLocations"]) == 1_000
+    assert len(flow) == min(sinks + 1, 10_000)
+    assert flow[0]["physicalLocation"]["artifactLocation"]["uri"] == GUARD.path
+    assert flow[-1]["physicalLocation"]["region"]["startLine"] == sinks
+    is_cut = f"Only 999 of its {sinks:,} related places" in one["message"]["text"]
+    assert is_cut == (sinks > 999)
+
+
+def test_a_report_too_large_to_upload_loses_its_least_severe_results(monkeypatch):
+    monkeypatch.setattr(sarif, "MAX_GZIPPED_BYTES", 40_000)
+    digests = [hashlib.sha512(str(number).encode()).hexdigest() for number in range(1_000)]
+    text = render(result(SINK, *(finding(message=digest) for digest in digests)), "sarif")
+    [run] = json.loads(text)["runs"]
+    [notification] = run["invocations"][0]["toolExecutionNotifications"]
+    assert 30_000 < len(gzip.compress(text.encode())) <= 40_000
+    assert run["results"][0]["ruleId"] == SINK.code
+    assert f"Left out {1_001 - len(run['results'])} findings" in notification["message"]["text"]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import gzip
+from typing import TypeVar
 from urllib.parse import quote
 
 from execlint.catalog.rules import RuleDefinition, rules
@@ -15,25 +17,43 @@ from execlint.report.options import Options
 from execlint.report.phrases import counted, problem_line
 from execlint.version import VERSION
 
+_Place = TypeVar("_Place")
+
 _SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 )
 _LEVELS = {"critical": "error", "high": "error", "medium": "warning", "note": "note"}
-MOST_RESULTS = 25_000
-"""GitHub rejects a file with more."""
+
+# GitHub refuses a whole upload that is past any of these.
+MAX_RESULTS = 25_000
+MAX_LOCATIONS = 1_000
+MAX_FLOW_STEPS = 10_000
+MAX_GZIPPED_BYTES = 10_000_000
 
 
 def render(result: Result, options: Options) -> str:
-    findings = result.findings[:MOST_RESULTS]
-    codes = [one.code for one in rules()]
-    keyed = zip(findings, distinct_fingerprints(result), strict=False)
+    """Return the report, without its least severe findings if GitHub would refuse it with them."""
+    codes = [rule.code for rule in rules()]
+    keyed = zip(result.findings[:MAX_RESULTS], distinct_fingerprints(result), strict=False)
+    results = [_result(finding, key, codes, options.checkout) for finding, key in keyed]
+    while True:
+        text = _document(result, results, options.checkout)
+        size = len(gzip.compress(text.encode(errors="backslashreplace"), compresslevel=6))
+        if size <= MAX_GZIPPED_BYTES or not results:
+            return text
+        # Results differ in size, so aim a tenth below the limit.
+        results = results[: int(0.9 * len(results) * MAX_GZIPPED_BYTES / size)]
+
+
+def _document(result: Result, results: list[Object], checkout: Checkout) -> str:
+    left_out = len(result.findings) - len(results)
     run = {
         "tool": {
             "driver": {"name": "execlint", "version": VERSION, "rules": [*map(_rule, rules())]}
         },
-        "invocations": [_invocation(result, options.checkout)],
+        "invocations": [_invocation(result, left_out, checkout)],
         "columnKind": "unicodeCodePoints",
-        "results": [_result(one, key, codes, options.checkout) for one, key in keyed],
+        "results": results,
     }
     return dump({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
 
@@ -52,10 +72,10 @@ def _rule(rule: RuleDefinition) -> Object:
     }
 
 
-def _invocation(result: Result, checkout: Checkout) -> Object:
+def _invocation(result: Result, left_out: int, checkout: Checkout) -> Object:
     notifications = [_notification(problem, checkout) for problem in result.problems]
-    if (excess := len(result.findings) - MOST_RESULTS) > 0:
-        text = f"Left out {counted(excess, 'finding')}, the least severe, over the upload limit."
+    if left_out:
+        text = f"Left out {counted(left_out, 'finding')}, the least severe, over the upload limit."
         notifications.append({"level": "warning", "message": _message(text)})
     return {
         "executionSuccessful": not result.problems,
@@ -75,31 +95,52 @@ def _notification(problem: Problem, checkout: Checkout) -> Object:
 
 
 def _result(finding: Finding, fingerprint: str, codes: list[str], checkout: Checkout) -> Object:
+    related = _related(finding)
+    listed = _both_ends(related, MAX_LOCATIONS - 1)  # The finding's own place counts too.
+    message = prose.in_full(finding)
+    if len(listed) < len(related):
+        message += f" Only {len(listed):,} of its {len(related):,} related places are listed."
     facts = ("code", "severity", "origin", "context", "certainty")
     result: Object = {
         "ruleId": finding.code,
         "ruleIndex": codes.index(finding.code),
         "level": _LEVELS[finding.severity],
-        "message": _message(prose.in_full(finding)),
+        "message": _message(message),
         "locations": [_location(finding.path, finding.cell, checkout.region(finding))],
         "partialFingerprints": {"execlint/v1": fingerprint},
         "properties": {fact: getattr(finding, fact) for fact in facts},
     }
-    others = [
-        Related("source", one.path, one.line, routes.source_label(one), one.cell, one.snippet)
-        for one in routes.other_sources(Block((finding,)))
-    ]
-    if related := [*finding.related, *others]:
+    if related:
         result["relatedLocations"] = [
-            {"id": number, **_step(step, checkout)} for number, step in enumerate(related, 1)
+            {"id": number, **_step(step, checkout)} for number, step in enumerate(listed, 1)
         ]
     if finding.related or finding.dependency:
         flow = [{"location": _step(step, checkout)} for step in routes.whole_route(finding)]
         flow += [{"location": _in_package(step)} for step in routes.in_package(finding)]
-        result["codeFlows"] = [{"threadFlows": [{"locations": flow}]}]
+        result["codeFlows"] = [{"threadFlows": [{"locations": _both_ends(flow, MAX_FLOW_STEPS)}]}]
     if finding.remedy and finding.remedy.fix and finding.remedy.edits and not finding.cell:
         result["fixes"] = [_fix(finding.path, finding.remedy.fix)]
     return result
+
+
+def _related(finding: Finding) -> list[Related]:
+    """Return the places on the finding's route, and then its other sources."""
+    related = list(finding.related)
+    for source in routes.other_sources(Block((finding,))):
+        label = routes.source_label(source)
+        related.append(
+            Related("source", source.path, source.line, label, source.cell, source.snippet)
+        )
+    return related
+
+
+def _both_ends(places: list[_Place], limit: int) -> list[_Place]:
+    """Return at most `limit` places. The middle goes, since a route's ends are source and sink."""
+    if len(places) <= limit:
+        return places
+    head = limit // 2
+    tail = limit - head
+    return places[:head] + places[-tail:]
 
 
 def _fix(path: str, fix: Fix) -> Object:
