@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from execlint.cli import streams
+from execlint.cli.remedy import remedy
 from execlint.finding import Severity
 from execlint.report import FORMATS
 from execlint.version import VERSION
@@ -141,17 +142,7 @@ def explain(rule: str) -> None:
     streams.show(explanation(find_rule(rule), streams.width()))
 
 
-@execlint.command()
-@click.argument("id", required=False)
-def remedy(id: str | None) -> None:
-    """List the remedies, or print one as a module to import."""
-    from execlint.catalog.remedies import remedy_module
-    from execlint.report.rule_text import remedy_list
-
-    if id is None:
-        streams.show(remedy_list(streams.width()))
-    else:
-        streams.emit(streams.utf8(remedy_module(id.lower())))
+execlint.add_command(remedy)
 
 
 @execlint.command()
