@@ -90,10 +90,10 @@ def _table_in(file: Path, required: bool) -> dict[str, object] | None:
 def _parse_toml(data: bytes) -> dict[str, Any]:
     import tomllib
 
-    from execlint.source.decoding import wide_encoding, with_lf
+    from execlint.source.decoding import with_lf
 
-    if wide := wide_encoding(data):
-        raise UsageError(f"it is encoded as {wide}, and TOML must be UTF-8")
+    if b"\0" in data:
+        raise UsageError("it contains a NUL byte, as UTF-16 does, and TOML must be UTF-8")
     try:
         return tomllib.loads(with_lf(data.decode("utf-8-sig")))
     except UnicodeDecodeError as error:

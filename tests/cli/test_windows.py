@@ -1,20 +1,17 @@
 """Windows is stood in for: these test what execlint asks of it, not how it answers."""
 
-import ctypes
-from unittest.mock import Mock
+from types import SimpleNamespace
 
 import pytest
 from workspace import EVAL
 
-from execlint.cli import streams, windows
+from execlint.cli import streams, subcommands
+
+WINDOWS = SimpleNamespace(platform="win32", stdout=None)
 
 
-@pytest.fixture(autouse=True)
-def on_windows(monkeypatch):
-    monkeypatch.setattr(windows, "IS_WINDOWS", True)
-
-
-def test_patterns_among_the_paths_are_expanded(workspace):
+def test_patterns_among_the_paths_are_expanded(workspace, monkeypatch):
+    monkeypatch.setattr(subcommands, "sys", WINDOWS)
     workspace.write(dict.fromkeys(("a.py", "b.py", "[a].py", "pkg/c.py"), EVAL))
 
     def found(*arguments):
@@ -28,8 +25,7 @@ def test_patterns_among_the_paths_are_expanded(workspace):
 
 @pytest.mark.parametrize("obeys", [True, False])
 def test_colour_is_on_only_if_the_console_takes_escape_codes(monkeypatch, obeys):
-    kernel32 = Mock(**{"GetStdHandle.return_value": 7, "SetConsoleMode.return_value": obeys})
-    monkeypatch.setattr(ctypes, "WinDLL", lambda _: kernel32, raising=False)
+    monkeypatch.setattr(streams, "sys", WINDOWS)
+    monkeypatch.setattr("rich.console.detect_legacy_windows", lambda: not obeys)
     monkeypatch.setattr(streams, "is_terminal", lambda _: True)
     assert streams.wants_colour() is obeys
-    assert kernel32.SetConsoleMode.call_args.args[1] == 4

@@ -171,3 +171,25 @@ def test_a_closed_pipe_leaves_no_worker(start):
     process.stdout.close()
     assert (process.wait(timeout=60), process.stderr.read()) == (1, b"")
     assert alive_in_session(process.pid) == []
+
+
+def test_a_tight_limit_on_memory_is_named_as_the_cause(start):
+    limited = (
+        "import resource; resource.setrlimit(resource.RLIMIT_AS, (300_000 * 1024,) * 2); "
+        "from execlint.cli import main; main()"
+    )
+    process = start("SIGCONT", program=("-c", limited))
+    problems = json.loads(process.communicate(timeout=120)[0])["problems"]
+    assert (process.returncode, len(problems)) == (2, 3)
+    assert all("ran out of memory" in problem["reason"] for problem in problems)
+
+
+@pytest.mark.parametrize("kind", ["Thread", "Timer"])
+def test_no_room_for_a_thread_ends_the_command_with_a_message(workspace, monkeypatch, kind):
+    def refuse(thread):
+        raise RuntimeError("can't start new thread")
+
+    workspace.write({"a.py": EVAL})
+    monkeypatch.setattr(f"threading.{kind}.start", refuse)
+    outcome = workspace.cli("check")
+    assert (outcome.status, "out of memory" in outcome.err) == (2, True)

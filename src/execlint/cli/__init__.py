@@ -38,6 +38,8 @@ def _run(arguments: Sequence[str]) -> int:
         error.show()
     except UsageError as error:
         say(f"error: {error}")
+    except MemoryError:
+        say("error: out of memory; raise its limit, such as ulimit -v, or lower --jobs")
     except Exception as error:
         if sys.flags.dev_mode:
             raise

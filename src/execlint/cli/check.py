@@ -8,7 +8,7 @@ from contextlib import redirect_stdout
 from typing import Any
 
 from execlint import api
-from execlint.cli import streams, windows
+from execlint.cli import streams
 from execlint.cli.printer import Printer
 from execlint.cli.progress import progress_bar
 from execlint.engine.discovery.project_settings import ProjectSettings, locate
@@ -60,7 +60,7 @@ def run_check(
 
 
 def _inputs(paths: Sequence[str], stdin_filename: str | None) -> tuple[list[str], dict[str, bytes]]:
-    paths = windows.expanded(paths) or ["-" if stdin_filename else "."]
+    paths = paths or ["-" if stdin_filename else "."]
     if "-" not in paths:
         if stdin_filename:
             raise UsageError('--stdin-filename names standard input; give "-" as the path')

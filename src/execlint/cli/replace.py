@@ -12,7 +12,7 @@ from typing import Any
 from execlint import api
 from execlint.catalog.remedies import remedies
 from execlint.catalog.rules import rule
-from execlint.cli import streams, windows
+from execlint.cli import streams
 from execlint.cli.fixing import for_terminal
 from execlint.cli.progress import progress_bar
 from execlint.engine.discovery.roots import is_within, relative
@@ -31,7 +31,7 @@ _PLACE = re.compile(r"(.+?):(\d{1,9})(?::\d+)?:?")
 
 
 def run_replace(places: Sequence[str], diff: bool, **flags: Any) -> int:
-    targets = [_target(place) for place in windows.expanded(places)]
+    targets = [_target(place) for place in places]
 
     def check(paths: Sequence[str], **more: Any) -> Result:
         with progress_bar() as progress:

@@ -7,7 +7,6 @@ import os
 import sys
 from typing import TextIO
 
-from execlint.cli import windows
 from execlint.errors import UsageError
 from execlint.report.escaping import printable
 from execlint.report.options import WIDTH
@@ -24,7 +23,16 @@ def wants_colour() -> bool:
     if os.environ.get("NO_COLOR"):
         return False
     is_forced = os.environ.get("FORCE_COLOR", "0") not in ("", "0")
-    return (is_terminal(sys.stdout) and windows.enable_colour()) or is_forced
+    return (is_terminal(sys.stdout) and _obeys_escape_codes()) or is_forced
+
+
+def _obeys_escape_codes() -> bool:
+    """A legacy Windows console would print them."""
+    if sys.platform != "win32":
+        return True  # Without loading rich, which would slow every start.
+    from rich.console import detect_legacy_windows
+
+    return not detect_legacy_windows()
 
 
 def width() -> int:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import glob
+import os
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -19,6 +22,16 @@ _SEVERITY = click.Choice([str(severity) for severity in Severity], case_sensitiv
 
 def _joined(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> str | None:
     return ",".join(values) if values else None
+
+
+def _globbed(_: click.Context, __: click.Parameter, paths: tuple[str, ...]) -> list[str]:
+    """Expand wildcards, as no Windows shell does. click would expand those of --exclude too."""
+    expanded = []
+    for path in paths:
+        is_pattern = sys.platform == "win32" and not os.path.lexists(path)
+        matches = sorted(glob.glob(path, recursive=True)) if is_pattern else []
+        expanded += matches or [path]
+    return expanded
 
 
 def _codes(flag: str, help: str) -> Callable[[_Command], _Command]:
@@ -54,7 +67,7 @@ def execlint() -> None:
 
 
 @execlint.command()
-@click.argument("paths", nargs=-1, metavar="[PATH]...")
+@click.argument("paths", nargs=-1, metavar="[PATH]...", callback=_globbed)
 @click.option("--format", type=click.Choice(FORMATS), help="The report's form. [default: full]")
 @click.option("--output", metavar="FILE", help="Write the report to a file.")
 @click.option("-v", "--verbose", is_flag=True, help="Show every step, source and test.")
@@ -103,7 +116,7 @@ def check(**flags: Any) -> int:
 
 
 @execlint.command()
-@click.argument("places", nargs=-1, required=True, metavar="PATH[:LINE]...")
+@click.argument("places", nargs=-1, required=True, metavar="PATH[:LINE]...", callback=_globbed)
 @click.option("--remedy", metavar="ID", help="Use this remedy, not the advised one.")
 @click.option("--diff", is_flag=True, help="Print the change as a patch, and change nothing.")
 @_root

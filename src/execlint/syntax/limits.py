@@ -132,6 +132,8 @@ def _start_deep_thread(run: Callable[[], None]) -> threading.Thread:
     try:
         thread = threading.Thread(target=run, daemon=True)
         thread.start()
+    except RuntimeError as error:
+        raise MemoryError(f"no room for a stack of {_STACK_BYTES // 2**20} MB") from error
     finally:
         threading.stack_size(usual)
     return thread

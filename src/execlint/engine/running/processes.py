@@ -6,7 +6,6 @@ import os
 import signal
 import sys
 import threading
-from contextlib import suppress
 from typing import IO, Protocol
 
 from execlint.engine.running import worker
@@ -16,7 +15,6 @@ _START = (
     "import sys; sys.path[:] = sys.argv[2:]; "
     "from execlint.engine.running.worker import main; main()"
 )
-_DESCRIPTORS = 1024
 
 
 class Process(Protocol):
@@ -29,10 +27,15 @@ class Process(Protocol):
 
 
 def spawned(ahead: bool = False) -> Process:
-    """`ahead`: it loads the analysis while it waits."""
+    """Start an interpreter. With `ahead`, it loads the analysis while it waits.
+
+    Not by `multiprocessing`, which would run the caller's main module again in the child, and
+    import from the current folder.
+    """
     from subprocess import DEVNULL, PIPE, Popen
 
-    command = [sys.executable, "-P", "-c", _START, "ahead" * ahead, *filter(None, sys.path)]
+    mode = "ahead" if ahead else ""
+    command = [sys.executable, "-P", "-c", _START, mode, *filter(None, sys.path)]
     return Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
 
 
@@ -42,44 +45,30 @@ def can_fork() -> bool:
 
 
 class Forked:
-    """It has all that this process has loaded, and the job, at no cost."""
+    """A worker that starts with the job and all that this process has loaded."""
 
     def __init__(self, job: worker.Job[worker.Item, worker.Answer]) -> None:
+        import multiprocessing
+
+        # If the command was started with SIGCHLD ignored, no worker would have an exit status.
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
         (items, to_child), (from_child, answers) = os.pipe(), os.pipe()
-        self._status: int | None = None
-        self._pid = os.fork()
-        if not self._pid:
-            try:
-                _keep_only(items, answers)
-                worker.serve(job)
-            finally:
-                os._exit(1)
+
+        def serve() -> None:
+            os.close(to_child)  # Left open, it would hide the end of the parent.
+            if sys.stderr:  # libcst prints its panics, which the parent reports as problems.
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
+            worker.serve(items, answers, job)
+
+        self._process = multiprocessing.get_context("fork").Process(target=serve, daemon=True)
+        self._process.start()
         os.close(items)
         os.close(answers)
         self.stdin, self.stdout = os.fdopen(to_child, "wb"), os.fdopen(from_child, "rb")
-        self._waiting = threading.Lock()
 
     def kill(self) -> None:
-        if self._status is None:
-            with suppress(ProcessLookupError):
-                os.kill(self._pid, signal.SIGKILL)
+        self._process.kill()
 
     def wait(self) -> int:
-        with self._waiting:
-            if self._status is None:
-                self._status = 0
-                # Where the caller ignores SIGCHLD, there is no status to be had.
-                with suppress(ChildProcessError):
-                    self._status = os.waitstatus_to_exitcode(os.waitpid(self._pid, 0)[1])
-            return self._status
-
-
-def _keep_only(items: int, answers: int) -> None:
-    """A sibling's pipe, if left open here, would hide the end of the parent from it."""
-    import fcntl
-
-    # A pipe has a low number if the command was started with a standard stream closed.
-    kept = (items, answers, os.open(os.devnull, os.O_WRONLY))
-    for number, copy in enumerate([fcntl.fcntl(one, fcntl.F_DUPFD, 3) for one in kept]):
-        os.dup2(copy, number)
-    os.closerange(3, max(_DESCRIPTORS, *kept) + 4)
+        self._process.join()
+        return self._process.exitcode or 0

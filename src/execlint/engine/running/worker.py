@@ -11,7 +11,7 @@ import threading
 from collections.abc import Callable
 from functools import cache
 from queue import SimpleQueue
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 from execlint.catalog.models import shipped_models
 from execlint.syntax.limits import with_deep_stack
@@ -22,6 +22,9 @@ if TYPE_CHECKING:
     from execlint.engine.outcome import Outcome, ScanOptions
     from execlint.engine.running.analyser import Analyser
     from execlint.project.index import Index
+
+OUT_OF_MEMORY = 12
+"""The exit status of a worker that could not get the memory that it needs."""
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
@@ -50,36 +53,43 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.argv[1]:
         load_analyser()
-    serve()
+    serve(sys.stdin.fileno(), sys.stdout.fileno())
 
 
-def serve(job: Job[Item, Answer] | None = None) -> None:
-    """Answer on standard output each item that comes in, with a pickled job where that is new."""
+def serve(items: int, answers: int, job: Job[Item, Answer] | None = None) -> NoReturn:
+    """Read items from one descriptor, and write the answer to each to the other.
+
+    Each item comes with a pickled job, where that is new.
+    """
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     messages: SimpleQueue[Any] = SimpleQueue()
-    threading.Thread(target=_listen, args=(messages,), daemon=True).start()
 
     def answer() -> None:
         work = job() if job else None
-        with open(1, "wb") as answers:
+        with open(answers, "wb", closefd=False) as output:
             while True:
                 new_job, item = messages.get()
                 work = pickle.loads(new_job)() if new_job else work
                 assert work
-                pickle.dump(work(item), answers)
-                answers.flush()
+                pickle.dump(work(item), output)
+                output.flush()
 
     try:
+        threading.Thread(target=_listen, args=(items, messages), daemon=True).start()
         with_deep_stack(answer)
+    except MemoryError:
+        os._exit(OUT_OF_MEMORY)
     finally:
         os._exit(1)
 
 
-def _listen(messages: SimpleQueue[Any]) -> None:
-    """Ends the process when its parent goes, even in the middle of a file."""
+def _listen(items: int, messages: SimpleQueue[Any]) -> None:
+    """End the process when its parent goes, even in the middle of a file."""
     try:
-        with open(0, "rb") as items:
+        with open(items, "rb") as stream:
             while True:
-                messages.put(pickle.load(items))
+                messages.put(pickle.load(stream))
+    except MemoryError:
+        os._exit(OUT_OF_MEMORY)
     finally:
         os._exit(0)

@@ -15,11 +15,12 @@ from types import TracebackType
 from typing import Any, Generic, NamedTuple
 
 from execlint.engine.running.processes import Forked, Process, can_fork, spawned
-from execlint.engine.running.worker import Answer, Item, Job, load_analyser
+from execlint.engine.running.worker import OUT_OF_MEMORY, Answer, Item, Job, load_analyser
 from execlint.ownership import owns_process
 
 SECONDS_PER_FILE = 120.0
 _ITEMS_PER_WORKER = 6
+_KILLED_OR_ABORTED = (-9, -6)
 
 _Pickled = Callable[[], bytes]
 
@@ -28,6 +29,23 @@ class Lost(NamedTuple):
     """Why a worker is no more."""
 
     reason: str
+
+
+def _cause_of_death(status: int) -> str:
+    if status == OUT_OF_MEMORY:
+        return "the process that analysed it ran out of memory; raise its limit, such as ulimit -v"
+    died = f"the process that analysed it died (status {status})"
+    # The kernel kills a process that takes too much, and libcst aborts if it is refused any.
+    if status in _KILLED_OR_ABORTED:
+        return f"{died}, perhaps for want of memory"
+    return died
+
+
+def _start(thread: threading.Thread) -> None:
+    try:
+        thread.start()
+    except RuntimeError as error:
+        raise MemoryError("no room for another thread") from error
 
 
 class _Worker:
@@ -39,7 +57,7 @@ class _Worker:
         assert self._process.stdout
         timer = threading.Timer(SECONDS_PER_FILE, self._time_out)
         timer.daemon = True
-        timer.start()
+        _start(timer)
         try:
             self._process.stdin.write(pickle.dumps((None if job is self._job else job(), item)))
             self._process.stdin.flush()
@@ -49,7 +67,7 @@ class _Worker:
             status = self.stop()
             if self._timed_out:
                 return Lost(f"its analysis took over {SECONDS_PER_FILE:g} seconds and was stopped")
-            return Lost(f"the process that analysed it died (status {status})")
+            return Lost(_cause_of_death(status))
         finally:
             timer.cancel()
             timer.join()
@@ -130,15 +148,18 @@ class Pool:
         while len(self._workers) < min(self.jobs, 1 + len(items) // _ITEMS_PER_WORKER):
             self._workers.append(_Worker(Forked(job), pickled) if forks else _Worker(spawned()))
         waiting = _Shares(items, len(self._workers))
-        done: SimpleQueue[tuple[Item, Answer | Lost]] = SimpleQueue()
+        done: SimpleQueue[tuple[Item, Answer | Lost] | MemoryError] = SimpleQueue()
         threads = [
             threading.Thread(target=self._serve, args=(slot, pickled, waiting, done), daemon=True)
             for slot in range(len(self._workers))
         ]
         for thread in threads:
-            thread.start()
+            _start(thread)
         for _ in items:
-            yield done.get()
+            result = done.get()
+            if isinstance(result, MemoryError):
+                raise result
+            yield result
         for thread in threads:
             thread.join()
 
@@ -147,12 +168,16 @@ class Pool:
         slot: int,
         job: _Pickled,
         waiting: _Shares[Item],
-        done: SimpleQueue[tuple[Item, Any]],
+        done: SimpleQueue[tuple[Item, Any] | MemoryError],
     ) -> None:
         with suppress(IndexError):
             while not self._closed:
                 item = waiting.take(slot)
-                answer = self._workers[slot].ask(job, item)
+                try:
+                    answer = self._workers[slot].ask(job, item)
+                except MemoryError as error:
+                    done.put(error)  # Or the caller would wait for ever.
+                    return
                 if isinstance(answer, Lost):
                     # If no new worker starts, the dead one goes on to answer for each item left.
                     with self._lock, suppress(OSError):
