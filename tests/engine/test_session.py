@@ -12,7 +12,7 @@ from execlint.engine.ordering import place_order
 from execlint.engine.running import analyser
 from execlint.engine.session import Session
 from execlint.syntax.limits import with_deep_stack
-from execlint.syntax.recovery import recover
+from execlint.syntax.validity import host_error
 
 EDITS = 12
 CALLS = "from runner import run\n\nrun(input())\n"
@@ -41,7 +41,8 @@ def edited(path, text, chance, originals):
         originals[other].split("\n"),
         originals[path].split("\n"),
     ]
-    return recover("\n".join(chance.choice(choices))).text
+    texts = ["\n".join(choice) for choice in choices]
+    return chance.choice([text for text in texts if not host_error(text)])
 
 
 @pytest.mark.parametrize("project", PROJECTS, ids=lambda path: path.name)

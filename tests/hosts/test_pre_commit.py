@@ -32,6 +32,8 @@ def test_both_hooks_and_a_harmless_change(workspace):
     workspace.write({"known.py": EVAL})
     workspace.cli("check", "--write-baseline", "known.json")
     reported = {"-dash.py": EVAL, "n.ipynb": notebook("eval(x)"), "fixable.py": LOOKUP}
+    reported["by_uv"] = f"#!/usr/bin/env -S uv run --script\n{EVAL}"
+    workspace.write({"shell": '#!/bin/sh\nexec python3 "$@"\n'})
     workspace.commit({**reported, "clean.py": CLEAN, "vendor/lib.py": LOOKUP})
 
     done = workspace.run("pre_commit", "run", "--all-files")
@@ -39,7 +41,9 @@ def test_both_hooks_and_a_harmless_change(workspace):
     assert done.status == 1, done.out + done.err
     checking, fixing = done.out.split("- hook id: execlint\n")[1].split("- hook id: execlint-fix\n")
     assert all(f"{name}:" in checking for name in reported)
-    assert not any(f"{name}:" in checking for name in ("vendor/lib.py", "known.py", "clean.py"))
+    assert not any(
+        f"{name}:" in checking for name in ("vendor/lib.py", "known.py", "shell", "clean.py")
+    )
     assert "1 file excluded" in checking
     assert "fixable.py:5:12: fixed XEC101" in fixing
     assert workspace.git("diff", "--name-only") == b"fixable.py\n"

@@ -40,9 +40,12 @@ async def test_no_module_is_offered_beside_a_buffer_that_is_no_file(editor):
     assert list(await editor.actions("untitled:1", 2)) == ["Suppress"]
 
 
-async def test_a_half_typed_file_can_be_suppressed_in_but_not_replaced_in(editor):
-    editor.open("a.py", FORMULA + "print(\n")
-    assert list(await editor.actions("a.py", 2)) == ["Suppress"]
+async def test_a_half_typed_file_gets_no_edit_meant_for_its_earlier_text(editor):
+    editor.open("a.py", FORMULA)
+    assert "Replace" in await editor.actions("a.py", 2)
+    editor.change("a.py", FORMULA + "print(\n")
+    assert (2, "XEC101") in await editor.marks("a.py")
+    assert await editor.actions("a.py", 2) == {}
 
 
 async def test_an_action_is_offered_only_where_it_changes_something(editor, workspace):

@@ -211,13 +211,41 @@ async def test_other_languages_are_left_alone(editor):
     assert await editor.diagnostics("a.js") is None
 
 
-async def test_a_half_typed_file_keeps_its_findings(editor):
-    editor.open("a.py", "def run():\n    text = input()\n    print(text,\n    return eval(text)\n")
-    found, unreadable = await editor.diagnostics("a.py")
-    assert marks([found, unreadable]) == [(4, "XEC101"), (3, None)]
-    assert (found.severity, unreadable.severity) == (ERROR, types.DiagnosticSeverity.Information)
-    editor.change("a.py", "print(1,\n")
-    assert await editor.marks("a.py") == []
+WHOLE = "def run():\n    text = input()\n    return eval(text)\n"
+
+
+async def test_a_half_typed_file_keeps_its_last_findings_on_their_lines(editor):
+    editor.open("a.py", WHOLE)
+    assert await editor.marks("a.py") == [(3, "XEC101")]
+    half_typed = "import os\n" + WHOLE.replace("    return", "    print(text,\n    return")
+    editor.change("a.py", half_typed)
+    found, fault = await editor.diagnostics("a.py")
+    assert marks([found, fault]) == [(5, "XEC101"), (4, None)]
+    assert (found.severity, fault.severity) == (ERROR, types.DiagnosticSeverity.Information)
+    assert editor.text("a.py", found.range) == "eval(text)"
+    assert editor.text("a.py", found.related_information[0].location.range) == "text = input()"
+    editor.change("a.py", "def run():\n    text = input(\n")
+    assert await editor.marks("a.py") == [(2, None)]
+    editor.change("a.py", "\n" + WHOLE)
+    assert await editor.marks("a.py") == [(4, "XEC101")]
+
+
+async def test_a_half_typed_caller_still_feeds_a_sink_in_another_file(editor):
+    caller = "from a import run\nrun(input())\n"
+    editor.open("a.py", "def run(text):\n    return eval(text)\n")
+    editor.open("b.py", caller)
+    [before] = await editor.diagnostics("a.py")
+    editor.change("b.py", caller + "print(\n")
+    assert (await editor.diagnostics("a.py"), before.severity) == ([before], ERROR)
+    assert await editor.marks("b.py") == []
+
+
+async def test_a_file_that_never_parsed_is_named_as_the_command_names_it(editor):
+    editor.open("a.py", WHOLE + "print(\n")
+    editor.open("b.py", "print(\n")
+    [shown] = await editor.diagnostics("a.py")
+    assert shown.message.startswith("not analysed: cannot be parsed")
+    assert await editor.marks("b.py") == []
 
 
 async def test_a_databricks_notebook_is_read_as_the_command_reads_it(editor):

@@ -22,7 +22,7 @@ from execlint.engine.session import Session
 analyse, set_text = Session.analyse, Session.set_text
 
 def faulty_analyse(self, path):
-    if "crash" in self._buffers.get(path, path):
+    if "crash" in (self._open[path].buffer if path in self._open else path):
         os._exit(9)
     if "stall" in path:
         time.sleep(600)
@@ -161,4 +161,4 @@ def test_without_pygls_it_says_what_to_install(workspace, monkeypatch):
     monkeypatch.setitem(sys.modules, "pygls", None)
     outcome = workspace.cli("server")
     assert outcome.status == 2
-    assert "execlint[server]" in outcome.err
+    assert "pip install" in outcome.err

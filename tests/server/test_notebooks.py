@@ -60,9 +60,10 @@ async def test_a_partial_change_lands_after_a_form_feed_and_an_emoji(editor):
     assert found.range.start == types.Position(1, 10)
 
 
-async def test_a_half_typed_cell_keeps_its_other_statements(editor):
+async def test_a_half_typed_cell_keeps_its_last_findings(editor):
+    assert await editor.marks(SECOND) == [(2, "XEC101")]
     type_at(editor, SECOND, 0, 0, "print(\n")
-    assert await editor.marks(SECOND) == [(3, "XEC101"), (1, None)]
+    assert await editor.marks(SECOND) == [(3, "XEC101"), (3, None)]
 
 
 async def test_a_cell_that_leaves_is_cleared_with_no_close_message(editor):
@@ -83,3 +84,13 @@ async def test_closing_may_come_in_any_order(editor):
     type_at(editor, SECOND, 0, 0, "late")
     editor.change(SECOND, "eval(late)")
     assert await editor.marks(SECOND) == []
+
+
+async def test_a_new_cell_that_does_not_parse_hides_no_other(editor):
+    uri = f"{SECOND}-new"
+    array = types.NotebookCellArrayChange(0, 0, [types.NotebookCell(CODE, uri)])
+    item = types.TextDocumentItem(uri, "python", 1, "print(\n")
+    change(editor, structure=types.NotebookDocumentCellChangeStructure(array, [item]))
+    assert await editor.marks(SECOND) == [(2, "XEC101")]
+    [shown] = await editor.diagnostics(uri)
+    assert shown.message.startswith("not analysed: cannot be parsed")

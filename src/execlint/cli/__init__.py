@@ -52,6 +52,6 @@ def _guard_file(argument: str) -> str:
     """pre-commit passes names with no `--` before them, and one may look like a flag."""
     if not argument.startswith("-") or not os.path.isfile(argument):
         return argument
-    from execlint.engine.discovery.files import SUFFIXES
+    from execlint.source.scripts import SUFFIXES
 
     return os.path.join(os.curdir, argument) if argument.endswith(SUFFIXES) else argument

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import redirect_stdout
@@ -16,6 +17,7 @@ from execlint.errors import UsageError, unknown
 from execlint.finding import Result, Severity
 from execlint.report import FORMATS
 from execlint.report.phrases import counted, problem_line
+from execlint.source.scripts import is_python_file
 
 
 def run_check(
@@ -29,10 +31,15 @@ def run_check(
     quiet: bool,
     statistics: bool,
     exit_zero: bool,
+    python_only: bool,
     **flags: Any,
 ) -> int:
     if (fix or diff) and flags["write_baseline"]:
         raise UsageError("--write-baseline cannot go with --fix or --diff; fix first")
+    if python_only and paths:
+        paths = [path for path in paths if not os.path.isfile(path) or is_python_file(path)]
+        if not paths:
+            return 0
     paths, contents = _inputs(paths, stdin_filename)
     format = format or _format_setting(paths, contents, flags)
     printer = Printer(format, output, verbose, quiet, statistics)

@@ -100,6 +100,9 @@ def execlint() -> None:
 @click.option("--fix", is_flag=True, help="Rewrite the sinks whose purpose is evident.")
 @click.option("--diff", is_flag=True, help="Print what --fix would change, and change nothing.")
 @click.option("--stdin-filename", metavar="PATH", help="The file that standard input stands for.")
+@click.option(
+    "--python-only", is_flag=True, help="Skip named files that are not Python by name or shebang."
+)
 @click.option("--jobs", type=int, metavar="N", help="The most processes to use.")
 @_no_cache
 @_switch("--exhaustive", "Parse every file in full. Slow; the findings are the same.")
@@ -160,14 +163,15 @@ execlint.add_command(remedy)
 
 @execlint.command()
 @click.option("--stdio", is_flag=True, hidden=True, expose_value=False)  # Some editors add it.
-def server() -> None:
+@click.option("--clientProcessId", "editor", type=int, metavar="PID", help="End with this process.")
+def server(editor: int | None) -> None:
     """Run as a language server, on standard input and output."""
     from importlib.util import find_spec
 
     from execlint.errors import UsageError
 
     if find_spec("pygls") is None:
-        raise UsageError('the server needs pygls; install it with: pip install "execlint[server]"')
+        raise UsageError('the server needs pygls; install it with: pip install "pygls>=3"')
     from execlint.server.app import serve
 
-    serve()
+    serve(editor)

@@ -8,10 +8,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from execlint.config import Settings
-from execlint.engine.discovery.buffers import Buffer, as_saved, readable
+from execlint.engine.discovery.buffers import Buffer, as_saved
 from execlint.engine.discovery.files import discover
 from execlint.engine.discovery.project_settings import ProjectSettings
 from execlint.engine.discovery.reader import Files
+from execlint.engine.last_good import OpenFile, opened
 from execlint.engine.ordering import place_order
 from execlint.engine.outcome import Outcome, ScanOptions
 from execlint.engine.run import Run
@@ -30,8 +31,8 @@ class Checked:
 
     findings: list[Finding] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
-    unreadable: list[Problem] = field(default_factory=list)
-    """Half-typed statements, if the file could hold a finding. The rest of it was analysed."""
+    outdated: list[Problem] = field(default_factory=list)
+    """Why the findings are those of an earlier text, if the file could hold any."""
     can_suppress: bool = True
 
 
@@ -43,9 +44,8 @@ class Session:
 
     def __init__(self, root: Path, alone: bool = False) -> None:
         self.root, self._alone = root, alone
-        self._buffers: dict[str, Buffer] = {}
+        self._open: dict[str, OpenFile] = {}
         self._overlay: dict[str, bytes] = {}
-        self._faults: dict[str, list[Problem]] = {}
         self._files = Files(str(root), self._overlay)
         self._listed: dict[str, int | None] = {}
         """Each file on disk, with its stamp when it was last read."""
@@ -58,14 +58,15 @@ class Session:
 
     def set_text(self, path: str, buffer: Buffer | None) -> None:
         """Open a file or change it. None closes it, so that the disk counts again."""
-        if buffer == self._buffers.get(path):
+        before = self._open.get(path)
+        if buffer == (before.buffer if before else None):
             return
         self._changed.add(path)
         if buffer is None:
-            del self._buffers[path], self._overlay[path], self._faults[path]
+            del self._open[path], self._overlay[path]
         else:
-            self._buffers[path] = buffer
-            self._overlay[path], self._faults[path] = readable(path, buffer)
+            self._open[path] = opened(path, buffer, before)
+            self._overlay[path] = self._open[path].analysed()
 
     def expect_changes_on_disk(self) -> None:
         """Have the next `refresh` list the whole project again."""
@@ -74,7 +75,7 @@ class Session:
     def refresh(self) -> None:
         """Take in the edits, the settings, and changes on disk to what the open files rest on."""
         project = self._project = ProjectSettings(self.root, isolated=self._alone)
-        self._reported = sorted(path for path in self._buffers if not project.excludes(path))
+        self._reported = sorted(path for path in self._open if not project.excludes(path))
         settings = {path: project.settings_for(path) for path in ("", *self._reported)}
         if any(self._settings_listed.get(path, now) != now for path, now in settings.items()):
             self.expect_changes_on_disk()
@@ -117,7 +118,7 @@ class Session:
 
     def results(self) -> dict[str, Checked]:
         """For each open file, what `execlint check` on that file would show."""
-        results = {path: Checked() for path in self._buffers}
+        results = {path: Checked() for path in self._open}
         by_settings = defaultdict(list)
         for path in self._reported:
             by_settings[id(self._project.settings_for(path))].append(path)
@@ -134,19 +135,34 @@ class Session:
                 if one.severity.rank >= least.rank and not is_early:
                     results[one.path].findings.append(one)
             for problem in dict.fromkeys(found.problems):
-                if problem not in self._faults[problem.path]:
-                    results[problem.path].problems.append(problem)
+                results[problem.path].problems.append(problem)
         for analysis in self._analyses.values():
-            for path in filter(self._faults.get, analysis.open):
-                if analysis.could_hold_sink(path, as_saved(self._buffers[path])):
-                    results[path].unreadable = self._faults[path]
+            for path in analysis.open:
+                self._allow_for_faults(self._open[path], results[path], analysis)
         return results
+
+    def _allow_for_faults(
+        self, file: OpenFile, checked: Checked, analysis: IncrementalAnalysis
+    ) -> None:
+        """Fit the results for the text that was analysed to the text that is typed."""
+        if not file.faults:
+            return
+        checked.findings = file.as_typed(checked.findings)
+        checked.can_suppress = False
+        if analysis.could_hold_sink(file.path, as_saved(file.buffer)):
+            checked.outdated = [fault for fault in file.faults if file.is_outdated(fault.cell)]
+        else:
+            checked.problems = [problem for problem in checked.problems if not problem.cell]
+
+    def _cells_left_out(self, path: str) -> list[Problem]:
+        file = self._open[path]
+        return [fault for fault in file.faults if fault.cell and not file.is_outdated(fault.cell)]
 
     def _scan(
         self, _: Path, paths: Sequence[str], __: object, options: ScanOptions, *___: object
     ) -> Scan:
         found = self._analyses[_as_analysed(options)].scan(paths)
-        found.problems += [fault for path in paths for fault in self._faults[path]]
+        found.problems += [fault for path in paths for fault in self._cells_left_out(path)]
         return found
 
     def _restamp(self, paths: Iterable[str]) -> None:

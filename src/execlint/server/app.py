@@ -21,9 +21,15 @@ from execlint.server.checker import Checker
 from execlint.server.diagnostics import Publisher
 from execlint.server.documents import Documents
 from execlint.server.hover import hover
+from execlint.server.protocol import StrictProtocol
 from execlint.version import VERSION
 
-_WATCHED = ("**/*.{py,pyi,pyw,ipynb}", "**/pyproject.toml", "**/.gitignore", "**/*baseline*")
+_WATCHED = (
+    "**/*.{py,pyi,pyw,pyt,tac,wsgi,ipynb}",
+    "**/pyproject.toml",
+    "**/.gitignore",
+    "**/*baseline*",
+)
 _NOTEBOOKS = types.NotebookDocumentSyncOptions(
     # Every cell, so that the cells have the numbers that they have in the file.
     [types.NotebookDocumentFilterWithNotebook(notebook="*")],
@@ -32,18 +38,21 @@ _NOTEBOOKS = types.NotebookDocumentSyncOptions(
 
 
 class Server(LanguageServer):
-    def __init__(self) -> None:
+    protocol: StrictProtocol
+
+    def __init__(self, editor_process: int | None) -> None:
         super().__init__(
             "execlint",
             VERSION,
             text_document_sync_kind=types.TextDocumentSyncKind.Full,
             notebook_document_sync=_NOTEBOOKS,
+            protocol_cls=StrictProtocol,
         )
         self._documents = documents = Documents()
         self._publisher = Publisher(self.text_document_publish_diagnostics)
         self._checker = Checker(documents, self._publisher.publish)
         self._tasks: list[asyncio.Task[None]] = []
-        self._was_shut_down = False
+        self._editor_process = editor_process
         opening, editing = partial(self._sync, reads_disk=True), self._sync
         synchronising = {
             types.TEXT_DOCUMENT_DID_OPEN: partial(opening, documents.open),
@@ -67,7 +76,7 @@ class Server(LanguageServer):
             types.WORKSPACE_DID_CHANGE_CONFIGURATION: self._disk_changed,
             types.TEXT_DOCUMENT_HOVER: self._hover,
             types.SHUTDOWN: self._shut_down,
-            types.EXIT: lambda _: self.end(0 if self._was_shut_down else 1),
+            types.EXIT: lambda _: self.end(0 if self.protocol.was_shut_down else 1),
         }
         # A partial, since pygls sets attributes on a handler and a method takes none.
         for method, handler in handlers.items():
@@ -89,8 +98,9 @@ class Server(LanguageServer):
             self.workspace.position_encoding
         ).value
         self._start(self._checker.run())
-        if params.process_id and lifetime.can_watch(params.process_id):
-            self._start(lifetime.death_of(params.process_id))
+        editor = self._editor_process or params.process_id
+        if editor and lifetime.can_watch(editor):
+            self._start(lifetime.death_of(editor))
 
     def _start(self, work: Coroutine[Any, Any, None]) -> None:
         """The server lasts only as long as this does."""
@@ -118,7 +128,6 @@ class Server(LanguageServer):
             self.client_register_capability(types.RegistrationParams([registration]))
 
     def _shut_down(self, _: object) -> None:
-        self._was_shut_down = True
         for task in self._tasks[:1]:
             task.cancel()
 
@@ -144,10 +153,10 @@ class Server(LanguageServer):
         return code_actions(await self._checker.current(), params, self.client_capabilities)
 
 
-def serve() -> NoReturn:
+def serve(editor_process: int | None) -> NoReturn:
     """On standard input and output, until the editor is done."""
     output = lifetime.private_output()
-    server = Server()
+    server = Server(editor_process)
     signal.signal(signal.SIGTERM, lambda number, _: server.end(128 + number))
     server.start_io(sys.stdin.buffer, output)
     server.end(0)

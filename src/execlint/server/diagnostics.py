@@ -17,6 +17,7 @@ from execlint.server.sessions import Place
 from execlint.server.versioned_text import Text, length_in_units
 
 SOURCE = "execlint"
+_OUTDATED = "until this is mended, the findings are those of the last text that could be read"
 _LEVELS = {
     Severity.CRITICAL: types.DiagnosticSeverity.Error,
     Severity.HIGH: types.DiagnosticSeverity.Error,
@@ -101,7 +102,10 @@ def _diagnostics(snapshot: Snapshot, document: Document, text: Text) -> list[typ
             about(one, f"not analysed: {one.reason}", Severity.MEDIUM)
             for one in here(checked.problems)
         ),
-        *(about(one, one.reason, Severity.NOTE) for one in here(checked.unreadable)),
+        *(
+            about(one, f"{one.reason}; {_OUTDATED}", Severity.NOTE)
+            for one in here(checked.outdated)
+        ),
     ]
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from execlint.catalog.models import Models
 from execlint.config import Settings
 from execlint.engine.accepted.new_findings import KnownFinding, SourceKey, source_key, split_new
-from execlint.engine.discovery.files import ENVIRONMENT_MARKS, discover, may_be_python
+from execlint.engine.discovery.files import ENVIRONMENT_MARKS, discover
 from execlint.engine.discovery.project_settings import ProjectSettings
 from execlint.engine.discovery.reader import Files
 from execlint.engine.discovery.roots import is_outside
@@ -21,6 +21,7 @@ from execlint.engine.git import objects as git
 from execlint.engine.running.configured_scan import scan_as_configured
 from execlint.errors import UsageError
 from execlint.finding import Finding, OutsideSource
+from execlint.source.scripts import may_be_python
 from execlint.source.text import SourceError
 
 _LAYOUT_FILES = ("pyproject.toml", *ENVIRONMENT_MARKS)

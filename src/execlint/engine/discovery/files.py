@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,14 +12,13 @@ from execlint.engine.discovery.project_settings import ProjectSettings
 from execlint.engine.discovery.roots import relative
 from execlint.engine.git.repository import is_worktree_of
 from execlint.finding import Problem, Skipped
+from execlint.source.scripts import is_python_file, may_be_python
 
-SUFFIXES = (".py", ".pyi", ".pyw", ".ipynb")
 ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 _NEVER_SOURCE = frozenset({".git", ".hg", ".svn", ".ipynb_checkpoints", "__pycache__"})
 _INSTALLED = frozenset({".venv", ".tox", ".nox", ".eggs", "node_modules", "site-packages"})
 _GLANCE = 200
 """How many entries of a skipped folder are looked at, to tell that it holds no Python."""
-_SHEBANG = re.compile(rb"(?:\xef\xbb\xbf)?#![^\r\n]*\b(?:python|pypy|uv run)")
 
 
 @dataclass
@@ -169,19 +167,7 @@ def _tracked_unknown(trouble: str) -> str:
     return f"all that .gitignore lists was skipped, even if it is committed, because {trouble}"
 
 
-def may_be_python(name: str) -> bool:
-    return name.lower().endswith(SUFFIXES) or "." not in name
-
-
 def _is_python(entry: os.DirEntry[str]) -> bool:
     if entry.is_symlink() and not os.path.isfile(entry.path):
         return False  # A link to a folder, a device or nothing, such as an editor's lock.
-    if "." in entry.name:
-        return True
-    try:
-        if not entry.is_file():
-            return False
-        with open(entry.path, "rb", buffering=0) as file:
-            return bool(_SHEBANG.match(file.read(256)))
-    except OSError:
-        return False
+    return is_python_file(entry.path)
