@@ -12,19 +12,22 @@ from report.samples import (
     GUARD,
     IN_NOTEBOOK,
     LONG_ROUTE,
+    NOTE,
+    PROBLEM,
     SINK,
     finding,
     quoting,
     result,
 )
 from requirements import missing, program
-from workspace import EVAL, HIGH
+from workspace import EVAL, HIGH, notebook
 
 from execlint import check
 from execlint.finding import Accepted
 from execlint.report import render
 
 DESKTOP = {"width": 1280, "height": 720}
+LAPTOP = {"width": 1366, "height": 600}
 PHONE = {"width": 380, "height": 700}
 
 
@@ -372,3 +375,156 @@ def test_long_names_do_not_widen_a_phone_screen(show):
 
 def test_a_clean_page(show):
     assert "No findings in 812 files." in show(result()).inner_text("header")
+
+
+SHARED_CARD = result(*(replace(SINK, path=f"{name}.py", fingerprint=name) for name in "abc"))
+
+
+def reopen(page, address):
+    file = page.url.partition("#")[0]
+    page.goto("about:blank")
+    page.goto(file + address)
+
+
+def top_of(page, selector):
+    """Once scrolling has settled."""
+    page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done, 100)))")
+    return page.locator(selector).bounding_box()["y"]
+
+
+def test_a_link_marks_its_own_finding_on_a_shared_card(show):
+    page = show(SHARED_CARD)
+    reopen(page, "#b")
+    first, second, third = page.locator(".sink > p:first-of-type").evaluate_all(
+        "rows => rows.map(row => getComputedStyle(row).backgroundColor)"
+    )
+    assert first == third != second
+    assert is_in_view(page, "#b .place")
+
+
+def test_a_filtered_cards_title_is_that_of_the_finding_that_it_shows(show):
+    first, second, third = SHARED_CARD.findings
+    page = show(result(first, replace(second, message="model output is run by eval"), third))
+    page.select_option("#file", "b.py")
+    assert (visible_places(page), page.inner_text("h3")) == (
+        ["b.py:40:5"],
+        "model output is run by eval",
+    )
+    page.click("article h3 a")
+    assert page.url.endswith("#b&file=b.py")
+    assert page.locator(".sink:visible .place").all_inner_texts() == ["b.py:40"]
+    page.select_option("#file", "")
+    assert (visible_places(page), page.inner_text("h3")) == (["a.py:40:5"], SINK.message)
+
+
+def test_search_finds_each_place_as_the_terminal_prints_it(show, workspace):
+    far = "\n" * 39 + "exec(input())\n"
+    workspace.write(
+        {
+            "app/a.py": f"text = input()\nfirst = eval(text)\n\nsecond = eval(text)\n{far}",
+            "n.ipynb": notebook("eval(input())"),
+        }
+    )
+    page = show(check())
+    wanted = {
+        "app/a.py:1": ["2", "4"],
+        "app/a.py:4": ["4"],
+        "./app/a.py:44": ["44"],
+        "../app/a.py:4:10:": ["4"],
+        "a.py:2:9": ["2"],
+        "n.ipynb:cell 1:1:1": ["1"],
+        "n.ipynb:cell 1:1": ["1"],
+        "app/a.py:3": [],
+    }
+    for words, lines in wanted.items():
+        page.fill("#search", words)
+        found = page.locator(".match:visible > p > .place").all_inner_texts()
+        assert found == [f"line {line}" for line in lines], words
+
+
+@pytest.mark.parametrize("start", ["", "#f3", "#findings&severity=medium"])
+@pytest.mark.parametrize("card", ["#f20", "#f120"])
+def test_going_back_and_forward_returns_to_the_same_place(show, start, card):
+    page = show(result(*(finding(path=f"{n:03}.py", fingerprint=f"f{n}") for n in range(150))))
+    reopen(page, start)
+    page.locator(card).evaluate("row => row.scrollIntoView({block: 'center'})")
+    before = top_of(page, card)
+    page.click(f"{card} .rule")
+    rule = top_of(page, "#XEC101")
+    page.go_back()
+    assert top_of(page, card) == pytest.approx(before, abs=2)
+    assert page.locator(f"{card} .rule:focus").count() == 1
+    page.go_forward()
+    assert top_of(page, "#XEC101") == pytest.approx(rule, abs=2)
+
+
+def test_a_reload_keeps_the_place_and_the_notice(show):
+    page = show(MANY)
+    reopen(page, "#gone")
+    page.locator("#f20").scroll_into_view_if_needed()
+    before = top_of(page, "#f20")
+    page.reload()
+    assert top_of(page, "#f20") == pytest.approx(before, abs=2)
+    assert page.is_visible("#missing")
+
+
+def test_going_back_from_a_count_returns_to_the_overview(show):
+    page = show(MANY)
+    page.locator("#overview").scroll_into_view_if_needed()
+    before = top_of(page, "#overview")
+    page.click("#overview .cell")
+    page.go_back()
+    assert top_of(page, "#overview") == pytest.approx(before, abs=2)
+
+
+def test_each_count_leads_to_as_many_findings(show):
+    same_file = Accepted(finding(line=50, fingerprint="same"), "baseline")
+    unseen = Accepted(replace(NOTE, fingerprint="unseen"), "baseline")
+    accepted = (*EVERYTHING.accepted, same_file)
+    page = show(replace(EVERYTHING, accepted=accepted, hidden_accepted=(unseen,)))
+    links = page.locator(".totals li:not(.not-analysed) a, #overview .cell").all()
+    assert len(links) == 11
+    for link in links:
+        link.click()
+        rows = page.locator(".match:visible")
+        keys = set(rows.evaluate_all("rows => rows.map(row => row.dataset.key)"))
+        number = link.inner_text().split()[0]
+        assert len(keys) == int(number), link.get_attribute("href")
+        assert page.inner_text("#shown").startswith(f"{number} of ")
+
+
+@pytest.mark.parametrize("checked", [MANY, result()], ids=["findings", "clean"])
+def test_a_link_to_a_finding_that_is_gone_says_so(show, checked):
+    page = show(checked)
+    assert not page.is_visible("#missing")
+    reopen(page, "#0123456789abcdef")
+    assert "no finding 0123456789abcdef" in page.inner_text("#missing")
+    assert is_in_view(page, "#missing")
+    page.goto(page.url.replace("0123456789abcdef", "top"))
+    page.wait_for_selector("#missing", state="hidden")
+
+
+def test_a_link_to_a_finding_that_was_since_accepted_or_hidden_shows_it_or_says_so(show, workspace):
+    workspace.write({"a.py": EVAL})
+    address = "#" + check().findings[0].fingerprint
+    page = show(check(min_severity="high"))
+    reopen(page, address)
+    assert "is below this report's minimum severity" in page.inner_text("#missing")
+    workspace.cli("check", "--write-baseline", "known.json")
+    page = show(check(baseline="known.json", min_severity="high"))
+    reopen(page, address)
+    assert "is an accepted risk" in page.inner_text("#missing")
+    page = show(check(baseline="known.json"))
+    reopen(page, f"{address}&status=open")
+    assert is_in_view(page, "#accepted .target")
+    assert is_in_view(page, "#accepted .why")
+    assert not page.is_visible("#missing")
+
+
+def test_fix_first_is_in_view_on_a_laptop(show):
+    problems = tuple(replace(PROBLEM, path=f"old{n}.py") for n in range(20))
+    findings = (*EVERYTHING.findings, *MANY.findings)
+    page = show(replace(EVERYTHING, findings=findings, problems=problems), LAPTOP)
+    box = page.locator("#first").bounding_box()
+    assert box["y"] + box["height"] <= LAPTOP["height"]
+    assert is_in_view(page, ".totals .not-analysed a")

@@ -31,6 +31,7 @@ def render(result: Result, options: Options) -> str:
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         element("title", f"execlint audit of {project}"),
         f"<style>{style}</style>\n</head>\n<body>",
+        _missing_notice(result),
         _header(result, project),
         _main(result, Cards(result, options.checkout)),
         f"<script>{script}</script>\n</body>\n</html>\n",
@@ -41,6 +42,18 @@ def render(result: Result, options: Options) -> str:
 
 def _allowed(inline: str) -> str:
     return f"'sha256-{b64encode(sha256(inline.encode()).digest()).decode()}'"
+
+
+def _missing_notice(result: Result) -> Markup:
+    """The script fills it in when the address names a finding that is not on the page."""
+    return element(
+        "p",
+        id="missing",
+        role="alert",
+        hidden="",
+        data_below=" ".join(finding.fingerprint for finding in result.hidden_findings),
+        data_accepted=" ".join(risk.finding.fingerprint for risk in result.hidden_accepted),
+    )
 
 
 def _header(result: Result, project: str) -> Markup:
@@ -57,7 +70,6 @@ def _header(result: Result, project: str) -> Markup:
         element("p", f"execlint {VERSION} audit", class_="eyebrow"),
         element("div", element("h1", project), element("nav", *links), class_="title"),
         paragraph(summary.totals(result)),
-        overview.scope(result),
         overview.totals(result),
         id="top",
     )
@@ -74,10 +86,11 @@ def _main(result: Result, cards: Cards) -> Markup:
     ]
     return element(
         "main",
-        overview.problems(result),
-        overview.reach(in_order),
         overview.most_urgent(in_order, cards),
-        element("div", filters.bar(every), filters.no_match(), *lists, id="list") if every else "",
+        overview.problems(result),
+        overview.scope(result),
+        overview.reach(in_order),
+        element("div", filters.bar(result), filters.no_match(), *lists, id="list") if every else "",
         reference.remedy_section(every),
         reference.rule_section(every),
     )

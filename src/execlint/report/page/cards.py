@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from execlint.engine.editing.replacement_plan import plan_replacements, replacement_of
-from execlint.finding import Accepted, Finding, OutsideSource, Related, Result
+from execlint.finding import Accepted, Finding, Origin, OutsideSource, Related, Result
 from execlint.report import prose, routes, summary
 from execlint.report.checkout import Checkout
 from execlint.report.grouping import (
@@ -112,12 +112,18 @@ class Cards:
             element("p", where, " ", markup.prose(label)),
             "" if around is None else self._listings.quote(at, around),
             class_=role,
+            data_place=place(at.path, at.cell, at.line),
         )
 
     def _finding(self, finding: Finding, block: Block, around: int | None) -> Markup:
         role = role_of(finding)
         is_heading = finding.message == block.lead.message
-        says = routes.own_step(finding).label * is_sink(finding) if is_heading else finding.message
+        if not is_heading:
+            says = element("span", markup.prose(finding.message), class_="says message")
+        elif is_sink(finding):
+            says = element("span", routes.own_step(finding).label, class_="says")
+        else:
+            says = Markup()
         # A guard with sinks on several cards has its address on the first.
         address = {} if finding in self._placed else {"id": self._keys[finding]}
         self._placed.add(finding)
@@ -128,7 +134,7 @@ class Cards:
             element("a", f"{finding.code} {finding.name}", href=f"#{finding.code}", class_="rule"),
             " ",
             markup.badge(finding.severity) if finding.severity != block.lead.severity else "",
-            element("span", markup.prose(says), class_="says"),
+            says,
         )
         return element(
             "li",
@@ -141,7 +147,8 @@ class Cards:
             data_key=self._keys[finding],
             data_severity=finding.severity,
             data_rule=finding.code,
-            data_origin=" ".join(routes.origins(finding)),
+            data_origin=" ".join(sources_of(finding)),
+            data_place=finding_place(finding),
             data_context=finding.context,
             data_file=finding.path,
             **address,
@@ -176,6 +183,11 @@ class Cards:
         yield from (paragraph(one, "what changes") for one in narrowed)
         for one in prose.narrowed_by_fix(block):
             yield paragraph("`--fix` rewrites it too." if one in narrowed else f"`--fix`: {one}")
+
+
+def sources_of(finding: Finding) -> list[Origin]:
+    """Return the kinds of source that reach it. A faulty suppression has no text, and so none."""
+    return routes.origins(finding) if finding.remedy else []
 
 
 def _in_package(finding: Finding) -> Markup:

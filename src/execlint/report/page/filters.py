@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
-from execlint.finding import Finding, Origin, Severity
-from execlint.report.grouping import CONTEXTS
+from execlint.finding import Origin, Result, Severity
+from execlint.report.grouping import CONTEXTS, with_accepted
+from execlint.report.page.cards import sources_of
 from execlint.report.page.markup import Markup, element
 from execlint.report.page.overview import ORIGINS
-from execlint.report.routes import origins
 
 _CLEAR = element("button", "Clear filters", type="button", class_="clear")
 
 
-def bar(findings: Sequence[Finding]) -> Markup:
+def bar(result: Result) -> Markup:
+    findings = with_accepted(result)
     severities = {one.severity for one in findings}
-    kinds = {kind for one in findings for kind in origins(one)}
+    kinds = {kind for one in findings for kind in sources_of(one)}
     contexts = {one.context for one in findings}
     rules = sorted({(one.code, f"{one.code} {one.name}") for one in findings})
     places = [one for one in CONTEXTS if one in contexts]
@@ -28,6 +29,7 @@ def bar(findings: Sequence[Finding]) -> Markup:
         _choice("rule", "Rule", rules),
         _choice("context", "Code", _plain(places)),
         _choice("file", "File", _plain(sorted({one.path for one in findings}))),
+        _choice("status", "Status", _plain(["open", "accepted"])) if result.accepted else "",
         element("label", "Search", Markup('<input id="search" type="search">')),
         element(
             "p",

@@ -11,10 +11,9 @@ from execlint.report import prose, summary
 from execlint.report.escaping import printable
 from execlint.report.grouping import Block, fix_first, priority
 from execlint.report.page import markup
-from execlint.report.page.cards import Cards
+from execlint.report.page.cards import Cards, sources_of
 from execlint.report.page.markup import Markup, element, joined, paragraph
 from execlint.report.phrases import counted, finding_place, place
-from execlint.report.routes import origins
 
 ORIGINS = {
     Origin.MODEL: "model output",
@@ -56,24 +55,29 @@ def scope(result: Result) -> Markup:
         for name, text in facts.items()
         if text
     )
-    return element("dl", *entries, id="scope")
+    return markup.section("scope", "What was checked", element("dl", *entries))
 
 
 def totals(result: Result) -> Markup:
     shown = Counter(one.severity for one in result.findings)
     hidden = Counter(one.severity for one in result.hidden_findings)
     tiles = [
-        _tile(one, shown[one], hidden[one], _filtered(severity=one)) for one in reversed(Severity)
+        _tile(severity, shown[severity], hidden[severity], _counted(severity=severity))
+        for severity in reversed(Severity)
     ]
-    tiles.append(_tile("accepted", len(result.accepted), len(result.hidden_accepted), "#accepted"))
+    accepted = _filtered(status="accepted")
+    tiles.append(_tile("accepted", len(result.accepted), len(result.hidden_accepted), accepted))
     if unread := len({problem.path for problem in result.problems}):
         tiles.append(_tile("not analysed", unread, 0, "#problems"))
     return element("ul", *tiles, class_="totals")
 
 
 def _tile(name: str, shown: int, hidden: int, address: str) -> Markup:
-    aside = f" ({f'{hidden:,} ' * bool(shown)}not shown)" if hidden else ""
-    content = joined(element("strong", f"{shown + hidden:,}"), f" {name}{aside}")
+    if hidden:
+        label = f"{name} ({hidden:,} more not shown)" if shown else f"{name} (not shown)"
+    else:
+        label = name
+    content = joined(element("strong", f"{shown or hidden:,}"), f" {label}")
     inner = element("a", content, href=address) if shown else element("span", content)
     return element("li", inner, class_=name.replace(" ", "-") if shown + hidden else "none")
 
@@ -109,11 +113,11 @@ def reach(every: Sequence[Block]) -> Markup:
     in_order = sorted(every, key=priority)
     by_file: dict[str, list[Finding]] = defaultdict(list)
     for finding in dict.fromkeys(one for block in in_order for one in block.findings):
-        if finding.remedy:
+        if sources_of(finding):
             by_file[finding.path].append(finding)
     if not by_file:
         return Markup()
-    present = {kind for found in by_file.values() for one in found for kind in origins(one)}
+    present = {kind for found in by_file.values() for one in found for kind in sources_of(one)}
     kinds = [kind for kind in Origin if kind in present]
     columns = [element("a", ORIGINS[kind], href=_filtered(origin=kind)) for kind in kinds]
     rows = (
@@ -147,19 +151,24 @@ def _cells(path: str, found: list[Finding], kinds: list[Origin]) -> Iterator[Mar
         scope="row",
     )
     for kind in kinds:
-        reached = Counter(one.severity for one in found if kind in origins(one))
+        reached = Counter(one.severity for one in found if kind in sources_of(one))
         counts = (
             element(
                 "a",
                 element("b", str(reached[severity])),
                 f" {severity}",
-                href=_filtered(file=path, origin=kind, severity=severity),
+                href=_counted(file=path, origin=kind, severity=severity),
                 class_=f"cell {severity}",
             )
             for severity in reversed(Severity)
             if reached[severity]
         )
         yield element("td", *counts, data_source=ORIGINS[kind])
+
+
+def _counted(**filters: str) -> str:
+    """Return the address of the findings behind a count, which takes in no accepted risk."""
+    return _filtered(**filters, status="open")
 
 
 def _filtered(**filters: str) -> str:

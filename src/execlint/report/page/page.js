@@ -10,22 +10,54 @@ const plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 // A finding is searched by its own row, its file, and what its card says of all its findings.
 function readCard(element) {
   const textOf = (node) => node.textContent.toLowerCase();
+  const placeOf = (row) => `${row.dataset.place.toLowerCase()}:`;
   const shared = all(".facts > :not(a), h3, .why, .open, .route > :not(.finding.sink)", element);
   const texts = [...shared, element.querySelector(".remedy p")].map(textOf);
+  const places = all("[data-place]:not(.finding.sink)", element).map(placeOf);
+  const status = element.closest("#accepted") ? "accepted" : "open";
+  const title = element.querySelector("h3 a").cloneNode(true);
   const findings = all(".finding", element).map((row) => {
-    const { key, origin, ...facts } = row.dataset;
-    const isSink = row.matches(".sink");
-    const values = Object.fromEntries(Object.entries(facts).map(([id, value]) => [id, [value]]));
+    const { key, severity, origin, rule, context, file } = row.dataset;
     return {
       element: row,
       key,
-      isSink,
-      isAccepted: Boolean(element.closest("#accepted")),
-      values: { ...values, origin: origin.split(" ") },
-      texts: [...texts, textOf(row), facts.file.toLowerCase()],
+      title: row.querySelector(".message") ?? title,
+      isSink: row.matches(".sink"),
+      isAccepted: status === "accepted",
+      values: {
+        severity: [severity],
+        origin: origin.split(" ").filter(Boolean),
+        rule: [rule],
+        context: [context],
+        file: [file],
+        status: [status],
+      },
+      texts: [...texts, textOf(row), file.toLowerCase()],
+      places: [...places, placeOf(row)],
     };
   });
-  return { element, findings };
+  return { element, findings, lead: findings.find((finding) => finding.isSink) };
+}
+
+// A place, as the terminal prints it, must match whole numbers: "a.py:4" is not "a.py:40".
+function hasWord(finding, word) {
+  const place = word.replaceAll("\\", "/").replace(/^(\.\.?\/)+/, "").replace(/:?$/, ":");
+  if (/\.\w+:\d[\d:]*$/.test(word)) return finding.places.some((known) => known.includes(place));
+  return (
+    finding.texts.some((text) => text.includes(word)) ||
+    finding.places.some((known) => word.includes(":") && known.includes(place.slice(0, -1)))
+  );
+}
+
+// A card's heading names, and links to, the first of its sinks that is shown.
+function updateHeading(card) {
+  const lead = card.findings.find((finding) => finding.isSink && !finding.element.hidden);
+  if (lead === card.lead) return;
+  card.lead = lead;
+  const [place, title] = all("header a", card.element);
+  place.textContent = lead.element.dataset.place;
+  title.replaceChildren(...lead.title.cloneNode(true).childNodes);
+  for (const link of [place, title]) link.setAttribute("href", `#${lead.key}`);
 }
 
 function setUpFilters(bar) {
@@ -51,13 +83,16 @@ function setUpFilters(bar) {
     }
     for (const option of options) {
       const some = byValue.get(option.value);
-      const more = count(some, true) ? ` + ${count(some, true)} accepted` : "";
-      option.text = `${option.dataset.name} (${count(some, false)}${more})`;
+      const [open, accepted] = [count(some, false), count(some, true)];
+      const isSplit = accepted && select.id !== "status";
+      const number = isSplit ? `${open} + ${accepted} accepted` : open + accepted;
+      option.text = `${option.dataset.name} (${number})`;
     }
   }
 
   function describe(matching, shown, isFiltered) {
-    const parts = [false, true].map((isAccepted) => {
+    const kinds = { open: [false], accepted: [true] }[byId("status")?.value] ?? [false, true];
+    const parts = kinds.map((isAccepted) => {
       const total = count(findings, isAccepted);
       const noun = plural(total, isAccepted ? "accepted risk" : "finding");
       return total && (isFiltered ? `${count(matching, isAccepted)} of ${noun}` : noun);
@@ -70,9 +105,7 @@ function setUpFilters(bar) {
   function filter() {
     const words = byId("search").value.toLowerCase().split(/\s+/).filter(Boolean);
     const isFiltered = words.length > 0 || selects.some((select) => select.value);
-    const searched = findings.filter((one) =>
-      words.every((word) => one.texts.some((text) => text.includes(word))),
-    );
+    const searched = findings.filter((finding) => words.every((word) => hasWord(finding, word)));
     const matching = new Set(searched.filter((one) => passes(one, selects)));
     for (const card of cards) {
       card.element.hidden = !card.findings.some((one) => matching.has(one));
@@ -82,6 +115,7 @@ function setUpFilters(bar) {
         one.element.classList.toggle("match", isFiltered && matching.has(one));
         one.element.hidden = one.isSink && hasSink && !matching.has(one);
       }
+      updateHeading(card);
     }
     for (const list of all("#list > section")) {
       list.hidden = !list.querySelector("article:not([hidden])");
@@ -101,7 +135,7 @@ function setUpFilters(bar) {
 
   function changed() {
     filter();
-    history.replaceState(null, "", addressOf("findings"));
+    history.replaceState(history.state, "", addressOf("findings"));
     if (byId("list").getBoundingClientRect().top < 0) byId("list").scrollIntoView();
   }
 
@@ -109,23 +143,19 @@ function setUpFilters(bar) {
     for (const control of controls) control.value = "";
   }
 
-  function follow(scrolls) {
+  // Set the filters from the address, unless they would hide its target.
+  function readAddress(name, target) {
     const given = new URLSearchParams(location.hash.slice(1));
     for (const control of controls) {
       control.value = given.get(control.id) ?? "";
       if (control.selectedIndex < 0) control.value = "";
     }
     filter();
-    const name = location.hash.slice(1).split("&")[0];
-    const target = byId(name === "findings" ? "list" : name);
-    if (target?.closest("[hidden]")) {
+    if (target?.closest("#list [hidden]")) {
       clear();
       filter();
-      history.replaceState(null, "", addressOf(name));
+      history.replaceState(history.state, "", addressOf(name));
     }
-    for (const one of all(".target")) one.classList.remove("target");
-    target?.classList.add("target");
-    if (target && scrolls) reveal(target);
   }
 
   bar.addEventListener("input", changed);
@@ -136,18 +166,6 @@ function setUpFilters(bar) {
       byId("search").focus({ preventScroll: true });
     });
   }
-  // A link that sets no filters keeps those that are set.
-  document.addEventListener("click", (event) => {
-    const address = event.target.closest("a")?.getAttribute("href");
-    if (!address || event.ctrlKey || event.metaKey || event.shiftKey) return;
-    event.preventDefault();
-    const keeps = !address.includes("&") && !event.target.closest("#first, .totals");
-    const next = keeps ? addressOf(address.slice(1)) : address;
-    if (next !== location.hash) history.pushState(null, "", next);
-    follow(true);
-  });
-  window.addEventListener("hashchange", () => follow(true));
-  window.addEventListener("pageshow", () => follow(true));
   bar.hidden = false;
   const measure = () => {
     const height = getComputedStyle(bar).position === "sticky" ? bar.offsetHeight : 0;
@@ -155,7 +173,93 @@ function setUpFilters(bar) {
   };
   new ResizeObserver(measure).observe(bar);
   measure();
-  follow(true);
+  return { addressOf, readAddress };
+}
+
+// An entry of the history has a state once it has been shown: how far it was scrolled, and the
+// link by which it was left. Only a new entry is scrolled to its target.
+function setUpNavigation(filters) {
+  const remember = (more) => history.replaceState({ ...history.state, top: scrollY, ...more }, "");
+
+  function follow(isNew) {
+    const [first] = location.hash.slice(1).split("&");
+    const name = first.includes("=") ? "" : first;
+    const target = byId(name === "findings" ? "list" : name);
+    filters?.readAddress(name, target);
+    for (const marked of all(".target")) marked.classList.remove("target");
+    target?.classList.add("target");
+    const notice = explainMissing(target ? "" : name);
+    if (!isNew) return;
+    if (notice ?? target) reveal(notice ?? target);
+    remember();
+  }
+
+  function comeBack({ top, link }) {
+    follow(false);
+    // A frame later, since Chromium first jumps to the address's target.
+    requestAnimationFrame(() => {
+      document.links[link]?.focus({ preventScroll: true });
+      scrollTo(0, top);
+    });
+  }
+
+  // A link that sets no filters keeps those that are set.
+  document.addEventListener("click", (event) => {
+    const link = event.target.closest("a");
+    if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    const address = link.getAttribute("href");
+    const keeps = filters && !address.includes("&") && !link.closest("#first, .totals");
+    const next = keeps ? filters.addressOf(address.slice(1)) : address;
+    if (next !== location.hash) {
+      remember({ link: [...document.links].indexOf(link) });
+      history.pushState(null, "", next);
+    }
+    follow(true);
+  });
+  window.addEventListener("popstate", (event) => event.state && comeBack(event.state));
+  window.addEventListener("hashchange", () => history.state || follow(true));
+  let settling;
+  window.addEventListener("scroll", () => {
+    clearTimeout(settling);
+    settling = setTimeout(() => history.state && remember(), 200);
+  });
+  // Again once the page has loaded, since the browser's own jump to the target comes between.
+  const isNew = !history.state;
+  window.addEventListener("pageshow", () => follow(isNew), { once: true });
+  follow(isNew);
+}
+
+// Say why the address leads nowhere, and return the notice. With no name, take it away.
+function explainMissing(name) {
+  const notice = byId("missing");
+  notice.hidden = !name || ["findings", "accepted"].includes(name);
+  if (notice.hidden) return null;
+  const isIn = (list) => list.split(" ").includes(name.replace(/-\d+$/, ""));
+  const below = "below this report's minimum severity. A report made with --min-severity note has it.";
+  if (isIn(notice.dataset.accepted)) {
+    notice.textContent = `The finding ${name} is an accepted risk, and ${below}`;
+  } else if (isIn(notice.dataset.below)) {
+    notice.textContent = `The finding ${name} is ${below}`;
+  } else {
+    notice.textContent =
+      `This report has no finding ${name}. ` +
+      "Its code has been fixed, changed or moved, or was not part of this check.";
+  }
+  return notice;
+}
+
+// Without ::details-content, as in an older Firefox, no style can unfold a route for printing.
+function setUpPrinting() {
+  let unfolded = [];
+  window.addEventListener("beforeprint", () => {
+    unfolded.push(...all(".route details:not([open])"));
+    for (const details of unfolded) details.open = true;
+  });
+  window.addEventListener("afterprint", () => {
+    for (const details of unfolded) details.open = false;
+    unfolded = [];
+  });
 }
 
 // Show a finding with its card's heading, if both fit, and let Tab go on from there.
@@ -199,5 +303,7 @@ function setUpOverview(button) {
   });
 }
 
+document.documentElement.classList.add("scripted");
 if (byId("all-files")) setUpOverview(byId("all-files"));
-if (byId("filters")) setUpFilters(byId("filters"));
+setUpNavigation(byId("filters") && setUpFilters(byId("filters")));
+setUpPrinting();
