@@ -60,7 +60,9 @@ class Block(Generic[Owner]):
         self._inner: list[tuple[int, Block[Owner]]] = []
         if suite:
             end = span.start + len(file.code[span.start : span.end].rstrip(" \t\f\n\\;,"))
-            self.node = LazySuite(span.start + len(span.indent), end, self._load)
+            self.node = LazySuite(
+                span.start + len(span.indent), end, self._load, lambda: self.pieces, self.statements
+            )
 
     @cached_property
     def pieces(self) -> list[Piece]:

@@ -7,6 +7,8 @@ from collections.abc import Callable, Sequence
 
 import libcst as cst
 
+from execlint.syntax.outline import Piece
+
 Wanted = tuple[Callable[[str], object], int] | int | None
 """The statements that pass a test and start before an offset, the one at an offset, or all."""
 
@@ -17,11 +19,18 @@ class LazySuite(cst.IndentedBlock):
     start: int
     end: int
     load: Callable[[Wanted], list[cst.BaseStatement]]
+    pieces: Callable[[], list[Piece]]
+    statements: Callable[[list[Piece]], list[cst.BaseStatement]]
 
     def __init__(
-        self, start: int, end: int, load: Callable[[Wanted], list[cst.BaseStatement]]
+        self,
+        start: int,
+        end: int,
+        load: Callable[[Wanted], list[cst.BaseStatement]],
+        pieces: Callable[[], list[Piece]],
+        statements: Callable[[list[Piece]], list[cst.BaseStatement]],
     ) -> None:
-        vars(self).update(start=start, end=end, load=load)
+        vars(self).update(start=start, end=end, load=load, pieces=pieces, statements=statements)
 
     @property
     def body(self) -> Sequence[cst.BaseStatement]:  # type: ignore[override]

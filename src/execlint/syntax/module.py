@@ -12,7 +12,7 @@ import libcst as cst
 from execlint.source.text import Source
 from execlint.syntax.blocks import Block, Failures, File, piece_at
 from execlint.syntax.layout import Place
-from execlint.syntax.mask import Mask, mask
+from execlint.syntax.mask import FILLER, OPEN, Mask, mask
 from execlint.syntax.outline import Piece, class_members, pieces
 from execlint.syntax.prefilters import is_near_comment, may_be_bound
 from execlint.syntax.validity import is_python
@@ -22,6 +22,7 @@ from execlint.syntax.words import (
     other_spellings,
     searchable,
     word_offsets,
+    word_set,
 )
 
 Places = dict[cst.CSTNode, Place["Module"]]
@@ -29,6 +30,7 @@ Prefilter = Callable[[str, int, int], bool]
 """Whether the name in a span of masked code is worth a parse. It may only err towards yes."""
 _CASE = re.compile(r"case(?<![^\s]case)\b(?! *[=.,)])")
 _TABLE = re.compile(r"\s*\w+ *(?::[^=\n]*)?= *[\[({]")
+_REST_OF_STATEMENT = re.compile(r"(?:[^\n;\\]|\\\n)*")
 _TABLE_CHARACTERS = 20_000
 _BIND_OUTSIDE = ("global", ":=")
 """How a definition can bind a name in the scope round it."""
@@ -44,6 +46,7 @@ class Module:
         self._places, self._failures = places, failures
         # One broken statement must not cost the rest of the file.
         self._whole = whole and is_python(source)
+        self._offsets: dict[str, list[int]] = {}
         self._written: dict[str, list[int]] = {}
         self._own_code: dict[tuple[int, int, bool], Excerpts] = {}
         self._filtered: dict[tuple[str, Prefilter], list[cst.Name]] = {}
@@ -177,6 +180,73 @@ class Module:
                 yield start, name.end()
                 start = one.end
         yield start, end
+
+    def statements(self, wanted: list[Piece]) -> list[cst.BaseStatement]:
+        """Return the statements in some pieces of the outline, less those that do not parse."""
+        if not self._whole:
+            return self._top.statements(wanted)
+        starts = [piece.start for piece in wanted]
+        return [statement for start in starts for statement in self._by_piece.get(start, ())]
+
+    @cached_property
+    def _by_piece(self) -> dict[int, list[cst.BaseStatement]]:
+        found: dict[int, list[cst.BaseStatement]] = {}
+        for statement in self._top.statements(self._top.pieces):
+            piece = piece_at(self.outline, self._places[statement].start)
+            found.setdefault(piece.start, []).append(statement)
+        return found
+
+    def all_offsets(self, word: str) -> list[int]:
+        """Return where a word stands in its code, in order."""
+        if word not in self._offsets:
+            self._offsets[word] = self._search(word) if self.mentions(word) else []
+        return self._offsets[word]
+
+    def _search(self, word: str) -> list[int]:
+        if self.source.text.isascii():
+            return [at for at in self.written_offsets(word) if self.code[at] == word[0]]
+        return sorted(word_offsets(self.code, word) + self._other_spellings.get(word, []))
+
+    def find(
+        self, word: str, start: int, end: int, prefilter: Prefilter | None = None
+    ) -> list[int]:
+        """Return where a word stands in a span of its code, and passes a prefilter."""
+        if not self.mentions(word):
+            return []
+        size, is_filtered = len(word), prefilter and not self._whole
+        if prefilter and is_filtered and "code" not in vars(self):
+            # To try the plain text first can save masking it.
+            text, written = self.searchable, self.written_offsets(word)
+            if not any(
+                prefilter(text, at, at + size) or is_near_comment(text, at) for at in written
+            ):
+                return []
+        offsets = self.all_offsets(word)
+        inside = offsets[bisect_left(offsets, start) : bisect_left(offsets, end)]
+        if prefilter and is_filtered:
+            return [at for at in inside if prefilter(self.code, at, at + size)]
+        return inside
+
+    def words_to_end_of_statement(self, offset: int) -> set[str]:
+        rest = _REST_OF_STATEMENT.match(self.code, offset)
+        return word_set(as_python_reads(rest[0])) if rest else set()
+
+    def find_in_strings(self, text: str, start: int, end: int) -> list[int]:
+        """Return where some text is written in the strings of a span."""
+        found, offset = [], start - 1
+        while (offset := self.source.text.find(text, offset + 1, end)) >= 0:
+            if self.code[offset] in (OPEN, FILLER):
+                found.append(offset)
+        return found
+
+    @property
+    def star_import_offsets(self) -> list[int]:
+        return [found.start() for found in self._starred] if "*" in self.source.text else []
+
+    def span(self, node: cst.CSTNode) -> tuple[int, int]:
+        """Return the offsets at which one of its nodes starts and ends."""
+        place = self._places[node]
+        return place.start, place.end
 
     def loose_statements(self) -> list[cst.CSTNode]:
         """The top-level statements, though not all of the definitions and long tables."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import warnings
 from ast import literal_eval
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from operator import attrgetter
 
@@ -17,6 +17,7 @@ Display = cst.List | cst.Tuple | cst.Set
 Comprehension = cst.ListComp | cst.SetComp | cst.GeneratorExp | cst.DictComp
 Interpolated = cst.FormattedString | cst.TemplatedString
 Text = cst.SimpleString | cst.ConcatenatedString | Interpolated
+Field = cst.FormattedStringExpression | cst.TemplatedStringExpression
 Part = str | cst.BaseExpression
 """A run of literal text, or an expression that is put between two runs."""
 
@@ -137,6 +138,43 @@ def string_parts(node: cst.BaseExpression) -> list[Part]:
         else:
             parts.append(part)
     return parts
+
+
+def text_and_fields(node: cst.BaseString) -> Iterator[str | Field]:
+    """Yield the runs of text in adjacent strings and f-strings, and the fields between them."""
+    work: list[cst.BaseString] = [node]
+    while work:
+        string = work.pop()
+        if isinstance(string, cst.ConcatenatedString):
+            work += (string.right, string.left)
+        elif isinstance(string, cst.SimpleString):
+            yield _literal(string.value)
+        elif isinstance(string, Interpolated):
+            for part in string.parts:
+                if isinstance(part, cst.FormattedStringText | cst.TemplatedStringText):
+                    body = part.value.replace("{{", "{").replace("}}", "}")
+                    yield _unescape(string.prefix, string.quote, body)
+                elif isinstance(part, Field):
+                    yield part
+
+
+def number_value(node: cst.Integer | cst.Float | cst.Imaginary) -> int | float | complex:
+    """Return a number's value. One with more digits than Python will convert is infinite."""
+    if isinstance(node, cst.Imaginary):
+        return complex(node.value)
+    if isinstance(node, cst.Float):
+        return float(node.value)
+    try:
+        return int(node.value, 0)
+    except ValueError:
+        return float("inf")
+
+
+def bound_names(target: cst.BaseExpression) -> list[str]:
+    """Return the variables that an assignment to a target binds."""
+    if isinstance(target, cst.Tuple | cst.List):
+        return [name for element in target.elements for name in bound_names(element.value)]
+    return [target.value] if isinstance(target, cst.Name) else []
 
 
 def string_value(node: cst.CSTNode | None) -> str | None:

@@ -1,0 +1,87 @@
+"""Small questions about a value that its own body answers."""
+
+from __future__ import annotations
+
+from execlint.ir.bodies import Instruction
+from execlint.ir.instructions import UNBOUND, Build, Call, Constant, GetAttribute, Load, Store
+
+_LONGEST_COPY = 1000
+"""`x = x` as a variable's only assignment is a circle."""
+
+
+def source_of(value: Instruction) -> Instruction:
+    """Return the instruction that a value is a copy of, through the variables of its scope."""
+    for _ in range(_LONGEST_COPY):
+        if isinstance(value, Store):
+            value = value.value
+        elif isinstance(value, Load) and value.definition and not value.is_shared:
+            if is_unbound(value.definition):
+                break
+            value = value.definition
+        else:
+            break
+    return value
+
+
+def copies_of(value: Instruction) -> list[Instruction]:
+    """Return a value, and the stores and loads in its body that can only be copies of it."""
+    found = {value: None}
+    work = [value]
+    while work:
+        for user in work.pop().users:
+            if isinstance(user, Store | Load) and user not in found:
+                found[user] = None
+                work.append(user)
+    return list(found)
+
+
+def is_unbound(value: Instruction) -> bool:
+    return isinstance(value, Constant) and value.value is UNBOUND
+
+
+def is_none(value: Instruction | None) -> bool:
+    return isinstance(value, Constant) and value.value is None
+
+
+def text_of(value: Instruction | None) -> str | None:
+    """Return the text of a value that is written as a string."""
+    return value.value if isinstance(value, Constant) and isinstance(value.value, str) else None
+
+
+def key_of(value: Instruction | None) -> str | int | None:
+    """Return the string or position that a literal, or a local copy of one, picks as a key."""
+    made = source_of(value) if value else None
+    key = made.value if isinstance(made, Constant) else None
+    if isinstance(key, str) or (isinstance(key, int) and key >= 0):
+        return key
+    return None
+
+
+def is_slice(key: Instruction) -> bool:
+    return isinstance(key, Build) and key.kind == "slice"
+
+
+def dotted(value: Instruction | None) -> str:
+    """Return `a.b.c` as it is written, or nothing if it is no plain chain of names."""
+    names = []
+    while isinstance(value, GetAttribute):
+        names.append(value.name)
+        value = value.holder
+    return ".".join([value.name, *reversed(names)]) if isinstance(value, Load) else ""
+
+
+def called_name(value: object) -> str:
+    """Return the `c` of `a.b.c()`, or nothing if the value is no call."""
+    return value.callee.name if isinstance(value, Call) else ""
+
+
+def call_of(callee: Instruction) -> Call | None:
+    """Return the call that is made of a value where it stands."""
+    calls = (user for user in callee.users if isinstance(user, Call))
+    return next((call for call in calls if call.callee is callee), None)
+
+
+def call_given(argument: Instruction) -> Call | None:
+    """Return the call that a value is an argument of where it stands."""
+    calls = (user for user in argument.users if isinstance(user, Call))
+    return next((call for call in calls if call.callee is not argument), None)
