@@ -19,6 +19,7 @@ from execlint.syntax.validity import is_python
 from execlint.syntax.words import (
     STAR_IMPORT,
     Excerpts,
+    as_python_reads,
     other_spellings,
     searchable,
     word_offsets,
