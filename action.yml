@@ -6,7 +6,7 @@ inputs:
     description: Files and folders to report on, one per line.
     default: "."
   since:
-    description: Report only what is new against this git revision. Needs its history fetched.
+    description: Report only what is new since this git revision. For a pull request, use HEAD^1 with a fetch-depth of 2.
     default: ""
   baseline:
     description: A baseline file of accepted findings.
@@ -51,6 +51,10 @@ runs:
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
+        # A container job mounts Python elsewhere than it was built for, so it must be told where
+        # its library is. setup-python would do that, but for all of the job's later steps too.
+        ln -sfn "$(dirname "$PYTHON")/../lib" "$RUNNER_TEMP/execlint-python-lib"
+        export LD_LIBRARY_PATH="$RUNNER_TEMP/execlint-python-lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         # -I keeps the checked project's own venv.py or pip.py from being imported.
         "$PYTHON" -I -m venv "$RUNNER_TEMP/execlint"
         "$RUNNER_TEMP/execlint/bin/python" -I -m pip install --quiet "$GITHUB_ACTION_PATH"
@@ -69,6 +73,12 @@ runs:
         SARIF_FILE: ${{ inputs.sarif-file }}
         HTML_FILE: ${{ inputs.html-file }}
       run: |
+        export LD_LIBRARY_PATH="$RUNNER_TEMP/execlint-python-lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        # In a container job another user owns the checkout, and git would refuse to read it.
+        # This holds for this step alone, and execlint runs no program that a repository names.
+        export GIT_CONFIG_GLOBAL="$RUNNER_TEMP/execlint-gitconfig"
+        printf '[safe]\n\tdirectory = *\n' > "$GIT_CONFIG_GLOBAL"
+
         arguments=(
           ${SINCE:+"--since=$SINCE"}
           ${BASELINE:+"--baseline=$BASELINE"}

@@ -16,11 +16,11 @@ jobs:
     steps:
       - uses: actions/checkout@v5
         with:
-          fetch-depth: 0 # `since` needs the base commit
+          fetch-depth: 2 # The pull request's merge commit, and its parents.
           persist-credentials: false
       - uses: OWNER/execlint@REF
         with:
-          since: ${{ github.event.pull_request.base.sha }}
+          since: HEAD^1
 
   # Code scanning closes the alerts that an upload lacks, so this job reports everything.
   audit:
@@ -44,7 +44,7 @@ jobs:
         with:
           sarif_file: execlint.sarif
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: execlint-audit
           path: execlint.html

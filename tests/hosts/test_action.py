@@ -112,5 +112,52 @@ def test_an_input_is_never_shell_code(project, name):
     assert not (project / "marker").exists()
 
 
+def test_the_recipe_reports_only_the_pull_requests_findings(workspace, project):
+    """The job checks out a merge with the newest base branch, which has a finding of its own."""
+    workspace.commit()
+    workspace.git("checkout", "-qb", "topic")
+    workspace.commit({"ours.py": EVAL})
+    workspace.git("checkout", "-qb", "trunk", "HEAD~1")
+    workspace.commit({"theirs.py": EVAL})
+    workspace.git("merge", "-q", "--no-ff", "-m", "merge", "topic")
+    checkout, action = yaml.safe_load(EXAMPLE)["jobs"]["new-findings"]["steps"]
+    depth = f"--depth={checkout['with']['fetch-depth']}"
+    workspace.git("clone", "-q", depth, project.as_uri(), "../job")
+    step = run_action(project.parent / "job", since=action["with"]["since"])
+    assert re.findall(r"file=([^,]+)", step.stdout) == ["ours.py"], step.stderr
+    assert f"since: {action['with']['since']}" in page("ci.md")
+
+
+def test_since_works_in_a_checkout_that_another_user_owns(workspace, project, monkeypatch):
+    workspace.commit()
+    monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
+    assert "dubious ownership" in workspace.cli("check", "--since", "HEAD").err
+    step = run_action(project, since="HEAD")
+    assert (step.returncode, step.stdout, step.stderr) == (0, "", "")
+
+
+def test_python_finds_its_library_in_both_steps(tmp_path):
+    """A stand-in for Python, and then for execlint, lists the folder that libraries come from."""
+    python = tmp_path / "tools" / "bin" / "python"
+    installed = tmp_path / "execlint" / "bin"
+    for script in (python, installed / "python", installed / "execlint"):
+        script.parent.mkdir(parents=True, exist_ok=True)
+        script.write_text('#!/bin/sh\nls "${LD_LIBRARY_PATH%%:*}/"\n')
+        script.chmod(0o755)
+    (tmp_path / "tools" / "lib").mkdir()
+    (tmp_path / "tools" / "lib" / "libpython3.so").touch()
+    environment = {**os.environ, "PYTHON": str(python), "RUNNER_TEMP": str(tmp_path)}
+    shell = [program("bash"), "-ec", STEPS[1]["run"]]
+    install = subprocess.run(shell, env=environment, capture_output=True, text=True)
+    assert install.stdout.split() == ["libpython3.so"] * 2
+    assert run_action(tmp_path / "tools", summary="false").stdout.split() == ["libpython3.so"]
+
+
+def test_the_example_uses_no_action_that_runs_on_node_20():
+    first_on_node_24 = {"actions/checkout": 5, "actions/upload-artifact": 6}
+    for action, version in re.findall(r"uses: (actions/[\w-]+)@v(\d+)", EXAMPLE):
+        assert int(version) >= first_on_node_24[action]
+
+
 def test_a_path_is_never_an_option(project):
     assert run_action(project, paths="--ignore=XEC101", summary="false").returncode == 2
