@@ -1,7 +1,7 @@
 - id: execlint
   name: execlint
   description: Find exec, eval and home-made Python sandboxes.
-  entry: execlint check --python-only
+  entry: execlint check --python-only --as-hook
   args: ["--"]
   language: python
   # Any file that may be Python. pre-commit's own types miss `uv run` and non-executable scripts.
@@ -12,7 +12,7 @@
 - id: execlint-fix
   name: execlint --fix
   description: Rewrite the exec and eval calls whose purpose is evident, and report the rest.
-  entry: execlint check --python-only --fix
+  entry: execlint check --python-only --as-hook --fix
   args: ["--"]
   language: python
   files: *python

@@ -5,11 +5,13 @@ from functools import cache
 from pathlib import Path
 
 from execlint.config import Settings
+from execlint.engine.cache.facts import lent_members
 from execlint.engine.dependencies.environment import find_environment
 from execlint.engine.dependencies.package_sinks import package_sinks
 from execlint.engine.discovery.reader import Files
 from execlint.engine.running.analyser import Analyser
 from execlint.engine.running.scan import ScanOptions, merged
+from execlint.engine.running.survey import gate_for, survey_source
 from execlint.project.index import Index
 from execlint.source.loading import load_source
 from execlint.syntax.limits import with_deep_stack
@@ -41,7 +43,9 @@ def analysed(files, **options):
     index = Index({path: imports(source.text) for path, source in sources.items()})
     if any(taken.mentions("pricing") for taken in index.files.values()):
         options["learnt"] = learnt_from_site()
-    analyser = Analyser(index, sources.__getitem__, ScanOptions(**options))
+    gate = gate_for(ScanOptions(**options))
+    lent = lent_members({path: survey_source(gate, source) for path, source in sources.items()})
+    analyser = Analyser(index, sources.__getitem__, ScanOptions(**options, lent=lent))
     outcomes = with_deep_stack(lambda: [analyser.outcome(path) for path in sorted(sources)])
     assert [problem for outcome in outcomes for problem in outcome.problems] == []
     return merged(found for outcome in outcomes for found in outcome.findings)

@@ -11,8 +11,7 @@ GUARDED = "def run(text):\n    if 'import' in text:\n        raise ValueError\n 
 @pytest.fixture(autouse=True)
 def default_options(monkeypatch):
     """flake8 leaves its options on the class."""
-    monkeypatch.setattr(Plugin, "_notes", False)
-    monkeypatch.setattr(Plugin, "_noqa", True)
+    monkeypatch.setattr(Plugin, "_checker", None)
 
 
 def flake8(workspace, *arguments, stdin=""):
@@ -40,6 +39,45 @@ def test_the_findings_are_the_commands(workspace, jobs):
     assert flake8(workspace, jobs) == expected
 
 
+CORE = 'def _run(t):\n    return eval(t)\n\n\n_run("1")\n'
+WEB = "from flask import request\nfrom lib.core import _run\n_run(request.args['q'])\n"
+
+
+@pytest.mark.parametrize("jobs", ["-j1", "-j2"])
+@pytest.mark.parametrize("in_git", [False, True])
+def test_a_source_in_another_file_counts(workspace, jobs, in_git):
+    (workspace.commit if in_git else workspace.write)({"lib/core.py": CORE, "app/web.py": WEB})
+    assert flake8(workspace, jobs) == [("lib/core.py", 2, 12, "XEC101")]
+
+
+def test_a_finding_in_a_file_that_was_not_given_is_shown_at_its_source(workspace):
+    workspace.commit({"lib/core.py": CORE, "web.py": WEB})
+    assert "web.py:3:1: XEC101 [critical] at lib/core.py:2" in workspace.flake8("web.py").out
+    assert flake8(workspace, "lib") == [("lib/core.py", 2, 12, "XEC101")]
+    workspace.write({"lib/core.py": CORE.replace("eval(t)", "eval(t)  # noqa: XEC101")})
+    assert flake8(workspace, "web.py") == []
+
+
+def test_unsaved_text_is_traced_through_the_project(workspace):
+    workspace.commit({"lib/core.py": CORE, "web.py": ""})
+    rows = flake8(workspace, "--stdin-display-name=web.py", "-", stdin=WEB)
+    assert rows == [("web.py", 3, 1, "XEC101")]
+
+
+def test_a_guard_is_shown_though_its_sink_is_in_another_file(workspace):
+    guard = "def screen(text):\n    if 'import' in text:\n        raise ValueError\n"
+    sink = "from guard import screen\ndef run(text):\n    screen(text)\n    exec(text)\n"
+    workspace.commit({"guard.py": guard, "sink.py": sink})
+    assert flake8(workspace) == [("guard.py", 1, 1, "XEC205"), ("sink.py", 4, 5, "XEC102")]
+
+
+def test_only_what_the_command_skips_is_skipped(workspace):
+    workspace.commit({".gitignore": "build", "build/a.py": EVAL, "b.pyx": EVAL})
+    assert flake8(workspace) == []
+    assert codes(flake8(workspace, "build/a.py")) == ["XEC101"]
+    assert flake8(workspace, "--filename=*.pyx") == [("b.pyx", 2, 12, "XEC101")]
+
+
 def test_standard_input_is_read_instead_of_the_file(workspace):
     workspace.write({"a.py": EXEC})
     crlf = EVAL.replace("\n", "\r\n")
@@ -62,7 +100,6 @@ def test_suppressions(workspace):
         "    a)  # noqa: XEC101",
         "a  # execlint: ignore[XEC102]",
         "a  # execlint: ignore",
-        "a  # execlint: ignore[XEC202] its sink is in another file",
     ]
     workspace.write({"a.py": "\n".join(lines) + "\n"})
     assert codes(flake8(workspace)) == ["XEC902", "XEC901"]
@@ -70,7 +107,7 @@ def test_suppressions(workspace):
 
 
 def test_a_cap_and_a_comment_above_hold_there_too(workspace):
-    above = "# execlint: ignore[eval@note] ours\n"
+    above = "# execlint: ignore[eval@medium] ours\n"
     text = f"{above}eval(a)\n{above}eval(input())\n"
     reports = Plugin(None, text.splitlines(True), "a.py").run()
     assert [(line, said[:6]) for line, _, said, _ in reports] == [(4, "XEC101")]
@@ -96,7 +133,7 @@ def test_a_wrong_setting_is_reported_and_flake8_goes_on(workspace):
 
 
 def test_a_failure_inside_execlint_does_not_reach_flake8(monkeypatch):
-    monkeypatch.setattr("execlint.engine.one_file.check_text", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr("execlint.engine.file_by_file.FileByFile.check", lambda *_, **__: 1 / 0)
     ((line, _, text, _),) = Plugin(None, [EVAL], "a.py").run()
     assert (line, text[:6], "ZeroDivisionError" in text) == (1, "XEC900", True)
 

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
         Scope,
         Setting,
         Severity,
+        Silenced,
         Skipped,
         UnreadPackage,
     )
@@ -52,6 +53,7 @@ __all__ = [
     "Scope",
     "Setting",
     "Severity",
+    "Silenced",
     "Skipped",
     "UnreadPackage",
     "UsageError",

@@ -31,6 +31,7 @@ def check(
     baseline: StrPath | None = None,
     write_baseline: StrPath | None = None,
     since: str | None = None,
+    as_hook: bool = False,
     no_suppressions: bool | None = None,
     jobs: int | None = None,
     no_cache: bool | None = None,
@@ -88,9 +89,10 @@ def check(
         raise UsageError("--environment says where --dependencies looks; give both")
     return Run(
         project,
-        settings,
+        folder,
         Files(str(top), by_relative_path(top, contents)),
         [relative(top, name) for name in names],
         None if write_baseline is None else Path(write_baseline),
         progress,
+        as_hook,
     ).result()

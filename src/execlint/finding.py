@@ -244,6 +244,8 @@ class Finding:
     dependency: Dependency | None = None
     reopened: str = ""
     """Why it is reported although a suppression, the baseline or the revision knows it."""
+    aliases: tuple[str, ...] = ()
+    """Other fingerprints by which a baseline may know it: those of the sink as a value."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -261,8 +263,29 @@ class Accepted:
     """A finding that the team has chosen to live with."""
 
     finding: Finding
-    by: Literal["suppression", "baseline", "revision"]
+    by: Literal["suppression", "baseline", "revision", "settings"]
+    """Only a newly accepted risk can be by `settings`. Its reason then names the setting."""
     reason: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Silenced:
+    """A finding as it would be without a setting that hides it or lowers its severity."""
+
+    finding: Finding
+    key: str
+    """`select`, `ignore` or `per-path-ignores`; or the kinds of the project's own models."""
+    file: str | None = None
+    """The settings file, or None for a flag."""
+
+    @property
+    def is_deselected(self) -> bool:
+        """Whether its rule is turned off."""
+        return self.key in ("select", "ignore", "per-path-ignores")
+
+    @property
+    def setting(self) -> str:
+        return f"{self.key} in {self.file}" if self.file else f"--{self.key}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -324,6 +347,10 @@ class Result:
     """How many findings of medium and up `select`, `ignore` and `per-path-ignores` left out."""
     packages: Packages | None = None
     """None without `--dependencies`."""
+    silenced: tuple[Silenced, ...] = ()
+    """The findings of medium and up that settings hid or lowered. `deselected` counts some."""
+    newly_accepted: tuple[Accepted, ...] = ()
+    """With `--since`, the risks that are accepted now and were not in the revision."""
 
     @property
     def exit_status(self) -> int:

@@ -1,10 +1,15 @@
 """The gate only saves work: it lets through whatever `--exhaustive` reports, and little else."""
 
+import re
+
 import pytest
 
 from execlint import check
+from execlint.catalog.models import shipped_models
+from execlint.engine.cache.facts import candidates, lent_members
 from execlint.engine.outcome import ScanOptions
 from execlint.engine.running.survey import gate_for, survey_source
+from execlint.engine.session import Session
 from execlint.source.text import Source
 
 HELPERS = """\
@@ -119,3 +124,106 @@ def test_a_file_that_does_not_decode_still_counts_as_a_caller(workspace, encodin
     workspace.write({"a.py": 'def _run(text):\n    eval(text)\n_run("1")\n', "b.py": caller})
     [found] = check(no_cache=True).findings
     assert "b.py could not be read" in [one.label for one in found.related]
+
+
+REPL = "from langchain_experimental.utilities import PythonREPL\n"
+LENT = {
+    "an object, through a second file": {
+        "made.py": REPL + "repl = PythonREPL()\n",
+        "between.py": "from made import repl as shell\n",
+        "used.py": "from between import shell\nshell.run(input())\n",
+    },
+    "an object, beside a command of the same name": {
+        "made.py": REPL + "repl = PythonREPL()\n",
+        "used.py": "import subprocess, made\nsubprocess.run(['ls'])\n"
+        "(made.repl.\n  run(input()))\n",
+    },
+    "an inherited attribute": {
+        "made.py": "import code\nclass Base:\n    def __init__(self):\n"
+        "        self.console = code.InteractiveConsole()\n",
+        "used.py": "from made import Base\nclass A(Base):\n    def f(self):\n"
+        "        self.console.push(input())\n",
+    },
+    "a returned frame": {
+        "made.py": "import pandas\ndef load():\n    return pandas.read_csv('a.csv')\n",
+        "used.py": "from made import load\nload().query(input())\n",
+    },
+    "a module under another name": {
+        "made.py": "import numexpr as ne\n",
+        "used.py": "from made import ne\nne.evaluate(input())\n",
+    },
+    "a standard module under another name": {
+        "made.py": "import subprocess as sp\n",
+        "used.py": "from made import sp\nsp.run(['python3', '-c', input()])\n",
+    },
+    "a function of a common name": {
+        "made.py": "from numexpr import evaluate\n",
+        "used.py": "from made import *\nevaluate(input())\n",
+    },
+    "a class with a switch": {
+        "made.py": "from langroid.agent.special import TableChatAgentConfig\n"
+        "ON = {'full_eval': True}\n",
+        "used.py": "from made import ON, TableChatAgentConfig\nTableChatAgentConfig(**ON)\n",
+    },
+}
+
+
+@pytest.mark.parametrize("files", LENT.values(), ids=LENT)
+def test_a_sink_is_found_in_a_file_that_does_not_import_its_library(workspace, files):
+    workspace.write(files)
+    gated, exhaustive = (check(exhaustive=one, no_cache=True).findings for one in (False, True))
+    assert [finding.path for finding in gated] == ["used.py"]
+    assert gated == exhaustive
+
+
+def lending_projects(name):
+    """Yield the text of a file that makes part of a dotted name, and of one that uses the rest."""
+    library = name.partition(".")[0]
+    holder, _, member = name.rpartition(".")
+    yield f"import {library}\nheld = {holder}\n", f"from made import held\nheld.{member}(input())\n"
+    yield f"import {library}\nheld = {name}\n", "from made import held\nheld(input())\n"
+    rest = name.removeprefix(library)
+    yield f"import {library} as held\n", f"import made\nmade.held{rest}(input())\n"
+
+
+def test_the_gate_hides_no_modelled_sink_that_another_file_lends(workspace):
+    """Each sink is tried alone, so that no other can open the gate for it."""
+    first_names = {model.names[0] for model in shipped_models("sinks").sinks}
+    names = sorted(name.replace(".*.", ".inner.") for name in first_names)
+    found, missed = 0, []
+    for name in (name for name in names if re.fullmatch(r"[\w.()]+", name)):
+        for made, used in lending_projects(name):
+            workspace.write({"made.py": made, "used.py": used})
+            gated, exhaustive = (check(exhaustive=one, no_cache=True) for one in (False, True))
+            if gated.findings != exhaustive.findings:
+                missed.append(made + used)
+            found += bool(gated.findings)
+    assert missed == []
+    assert found > 100
+
+
+def test_the_cache_and_the_editor_see_a_file_that_starts_to_lend(workspace):
+    files = LENT["an object, through a second file"]
+    workspace.write(
+        {**files, "made.py": "repl = None\n", "used.py": files["used.py"] + "eval('1')"}
+    )
+    session = Session(workspace.root)
+    session.set_text("used.py", workspace.read("used.py").decode())
+    assert (check().findings, session.check()["used.py"].findings) == ((), [])
+    workspace.write({"made.py": files["made.py"]})
+    session.expect_changes_on_disk()
+    assert [*check().findings] == session.check()["used.py"].findings != []
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a.py": "import subprocess\nsubprocess.run(['ls'])\n", "b.py": "app.run(port)\n"},
+        {"a.py": "import langchain_experimental.text_splitter\n", "b.py": "chain.run(text)\n"},
+        {"a.py": REPL, "b.py": "import asyncio\nasyncio.run(main())\n"},
+    ],
+)
+def test_a_common_name_that_cannot_be_a_sink_is_not_parsed(files):
+    gate = gate_for(ScanOptions())
+    facts = {path: survey_source(gate, Source(path, text)) for path, text in files.items()}
+    assert "b.py" not in candidates(facts, lent_members(facts))

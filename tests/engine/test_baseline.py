@@ -127,6 +127,37 @@ def test_a_baseline_of_each_released_format_still_covers_its_findings(stored):
     assert len(result.accepted) == 6
 
 
+BOTH_RELEASES = FIXTURES / "stored" / "both-releases"
+
+
+@pytest.fixture(params=["c8e7f9c.json", "3242f7f.json"])
+def released(workspace, request):
+    """A project with the baseline that a release wrote for it, as `known.json`."""
+    workspace.write({"app.py": (BOTH_RELEASES / "app.py").read_bytes()})
+    workspace.write({"known.json": (BOTH_RELEASES / request.param).read_bytes()})
+    return workspace
+
+
+def test_a_baseline_of_each_release_is_honoured_in_full(released):
+    entries = json.loads(released.read("known.json"))["entries"]
+    result = check(baseline="known.json")
+    assert (result.findings, result.stale_baseline_entries) == ((), 0)
+    assert len(result.accepted) == sum(entry["count"] for entry in entries)
+
+
+def test_a_second_use_of_eval_as_a_value_is_new_to_a_released_baseline(released):
+    call = b"    return sorted(rows, key=eval)\n"
+    released.write({"app.py": released.read("app.py").replace(call, call * 2)})
+    assert places(check(baseline="known.json")) == [("app.py", 19, "XEC101")]
+
+
+def test_reasons_follow_findings_that_are_now_reported_at_their_call(released):
+    text = released.read("known.json").decode().replace('"count"', '"reason": "ours", "count"')
+    released.write({"known.json": text})
+    assert check(write_baseline="known.json").warnings == ()
+    assert {entry.reason for entry in check(baseline="known.json").accepted} == {"ours"}
+
+
 def give_reason(workspace, reason, file="known.json"):
     """As a person would, in an editor."""
     said = json.dumps(reason, ensure_ascii=False)

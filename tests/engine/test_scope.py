@@ -4,6 +4,7 @@ import pytest
 from workspace import CLEAN, EVAL, EXEC, HIGH, places
 
 from execlint import Scope, Setting, Skipped, check
+from execlint.report import FORMATS
 
 PACKAGE = ".venv/lib/python3.13/site-packages"
 
@@ -106,3 +107,40 @@ def test_a_packages_threshold_that_is_not_used_is_named(workspace):
     workspace.commit({"pkg/pyproject.toml": "[tool.execlint]\nfail-on = 'high'", "pkg/a.py": EVAL})
     assert "fail-on in pkg/pyproject.toml was not used" in check().warnings[0]
     assert check("pkg").warnings == check(fail_on="note").warnings == ()
+
+
+@pytest.mark.parametrize(
+    ("model", "code"),
+    [
+        ("runners = [{names = ['*.run']}]", HIGH),
+        ("passes = [{names = ['x.f'], effect = 'closes'}]", "import x\neval(x.f(input()))\n"),
+        ("sources = [{names = ['x.f()'], origin = 'own'}]", "import x\neval(x.f())\n"),
+    ],
+)
+def test_what_a_projects_own_models_hide_is_counted(workspace, model, code):
+    key = model.split()[0]
+    workspace.commit({"vendor/pyproject.toml": f"[tool.execlint]\n{model}", "vendor/a.py": code})
+    result = check()
+    assert (result.exit_status, result.deselected) == (0, 0)
+    assert [(entry.finding.path, entry.key, entry.file) for entry in result.silenced] == [
+        ("vendor/a.py", key, "vendor/pyproject.toml")
+    ]
+    for format in FORMATS:
+        done = workspace.cli("check", "--format", format)
+        said = " ".join((done.out + done.err).split())
+        counted = '"silenced": 1' if format == "json" else f"1 finding hidden or lowered by {key}"
+        assert counted in said, format
+        assert "vendor/pyproject.toml" in said, format
+
+
+def test_a_model_that_hides_nothing_is_not_mentioned(workspace):
+    workspace.configure("runners = [{names = ['other.run']}]")
+    workspace.write({"a.py": HIGH})
+    assert check().silenced == ()
+
+
+def test_the_file_that_turns_a_rule_off_is_named(workspace):
+    workspace.commit({"pkg/pyproject.toml": "[tool.execlint]\nignore = ['eval']", "pkg/a.py": EVAL})
+    assert (
+        "1 finding of rules that are turned off in pkg/pyproject.toml" in workspace.cli("check").out
+    )

@@ -225,3 +225,37 @@ def test_git_never_comes_from_the_scanned_folder(workspace, monkeypatch, entry):
     os.chmod("git", 0o755)
     monkeypatch.setenv("PATH", f"{entry}{os.pathsep}{os.environ['PATH']}")
     assert (check(since="HEAD").exit_status, os.path.exists("ran")) == (0, False)
+
+
+@pytest.fixture
+def diverged(workspace):
+    """A branch that adds `ours.py`. Since it began, `trunk` has lost a finding and gained one."""
+    workspace.commit({"a.py": EVAL})
+    workspace.git("checkout", "-qb", "trunk")
+    workspace.commit({"a.py": CLEAN, "theirs.py": HIGH})
+    workspace.git("checkout", "-qb", "topic", "HEAD~1")
+    workspace.commit({"ours.py": EXEC})
+    return workspace
+
+
+def test_a_branch_is_compared_with_its_merge_base(diverged):
+    assert new("trunk") == [("ours.py", 2, "XEC102")]
+
+
+def test_a_merge_in_progress_brings_no_new_findings(diverged):
+    diverged.git("merge", "--no-commit", "trunk")
+    assert new("trunk") == [("ours.py", 2, "XEC102")]
+
+
+def test_without_a_shared_commit_the_revision_itself_is_compared(diverged):
+    clone = ["clone", "-q", "--depth=1", "--no-single-branch"]
+    diverged.git(*clone, diverged.root.as_uri(), "../shallow")
+    result = check("../shallow", since="origin/trunk")
+    assert places(result) == [("a.py", 2, "XEC101"), ("ours.py", 2, "XEC102")]
+    assert "fetch more of its history" in result.warnings[0]
+
+
+def test_the_revision_keeps_the_name_that_imports_start_with(workspace):
+    workspace.commit({"a.py": EVAL, "main.py": CALLER.replace("from a", "from project.a")})
+    assert check().findings[0].severity == "high"
+    assert new() == []

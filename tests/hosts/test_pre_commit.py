@@ -54,3 +54,14 @@ def test_both_hooks_and_a_harmless_change(workspace):
     workspace.git("add", "new.py")
     done = workspace.run("pre_commit", "run", "execlint")
     assert (done.status, "Passed" in done.out) == (0, True), done.out + done.err
+
+    # A commit that only adds a route, and then one that adds a second to the accepted sink.
+    workspace.commit({"core.py": 'def _run(t):\n    eval(t)\n_run("1")\n'})
+    for name in ("web.py", "api.py"):
+        route = "from flask import request\nfrom core import _run\n_run(request.args['q'])\n"
+        workspace.write({name: route})
+        workspace.git("add", name)
+        done = workspace.run("pre_commit", "run", "execlint")
+        assert (done.status, "core.py:2" in done.out) == (1, True), done.out + done.err
+        workspace.cli("check", "--write-baseline", "known.json")
+        workspace.commit()

@@ -100,6 +100,7 @@ def test_the_fields_of_the_run():
         "note": 1,
         "hidden": 4,
         "fixable": 1,
+        "silenced": 0,
         "deselected": 0,
         "stale_baseline_entries": 1,
     }

@@ -78,7 +78,7 @@ async def test_a_route_leads_into_files_that_are_not_open(editor, workspace):
 async def test_a_guard_is_found_from_a_sink_that_is_not_open(editor, workspace):
     workspace.write({"guard.py": GUARD, "runner.py": GUARDED})
     editor.open("guard.py")
-    [expected] = check("guard.py").findings
+    [expected] = [finding for finding in check().findings if finding.path == "guard.py"]
     assert await editor.marks("guard.py") == [(expected.line, expected.code)]
     assert len(editor.published) == 1
 

@@ -4,10 +4,19 @@ import libcst as cst
 import pytest
 from marked import analysed
 
-from execlint.engine.running.scan import ScanOptions, scan_source
+from execlint.engine.outcome import ScanOptions
+from execlint.engine.running.analyser import Analyser
+from execlint.project.index import Index
 from execlint.source.text import Source
 from execlint.syntax import layout
+from execlint.syntax.limits import with_deep_stack
 from execlint.syntax.repairs import with_plain_imports
+from execlint.syntax.words import imports
+
+
+def scan_source(source, options):
+    analyser = Analyser(Index({source.path: imports(source.text)}), lambda _: source, options)
+    return with_deep_stack(lambda: analyser.outcome(source.path))
 
 
 @pytest.mark.parametrize("exhaustive", [False, True])

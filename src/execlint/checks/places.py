@@ -53,6 +53,7 @@ def finding(
         end_column=end.column,
         cell=start.cell,
         fingerprint=fingerprint(tree, node, code),
+        aliases=aliases(tree, node, code),
         snippet=source.line_at(first)[:MAX_SNIPPET],
         context=context_of(source.path),
         **rest,
@@ -64,6 +65,24 @@ def fingerprint(tree: Tree, node: cst.CSTNode, kind: str) -> str:
     code = "" if isinstance(node, cst.BaseCompoundStatement) else normalised(node)
     parts = (kind, tree.module(node).path, tree.qualified_name(node), code)
     return sha256("\0".join(parts).encode("utf-8", "backslashreplace")).hexdigest()[:20]
+
+
+def aliases(tree: Tree, node: cst.CSTNode, code: str) -> tuple[str, ...]:
+    """Return the fingerprints that a call's sink has as a value, as in `sorted(rows, key=eval)`.
+
+    A sink that cannot be followed to a call is reported where it is held. A baseline may have it
+    from there, if it was written by a release that followed less.
+    """
+    if not isinstance(node, cst.Call) or rule(code).role != "sink":
+        return ()
+    builtin = {"XEC101": "eval", "XEC102": "exec"}.get(code)
+    if nodes.called_name(node) == builtin:
+        return ()
+    held = [arg.value for arg in node.args if nodes.last_name(arg.value)]
+    if builtin and builtin not in map(nodes.last_name, held):
+        mentions = tree.module(node).names(builtin)
+        held += [tree.reference(name) for name in mentions if not tree.call_named(name)]
+    return tuple(dict.fromkeys(fingerprint(tree, value, code) for value in held))
 
 
 def normalised(node: cst.CSTNode) -> str:

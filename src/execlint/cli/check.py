@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import redirect_stdout
+from dataclasses import replace
 from typing import Any
 
 from execlint import api
@@ -13,11 +14,14 @@ from execlint.cli import streams
 from execlint.cli.printer import Printer
 from execlint.cli.progress import progress_bar
 from execlint.engine.discovery.project_settings import ProjectSettings, locate
+from execlint.engine.focus import Focus
 from execlint.errors import UsageError, unknown
 from execlint.finding import Result, Severity
-from execlint.report import FORMATS
+from execlint.report import FORMATS, summary
 from execlint.report.phrases import counted, problem_line
 from execlint.source.scripts import is_python_file
+
+_WITH_SUMMARY = ("full", "json", "markdown", "html")
 
 
 def run_check(
@@ -53,7 +57,10 @@ def run_check(
         from execlint.cli import fixing
         from execlint.engine.editing.fix_plan import FixPlan
 
-        plan = FixPlan(result, paths, contents, check)
+        def recheck(fixed: Mapping[str, bytes]) -> Result:
+            return _in_named_files(check(fixed))
+
+        plan = FixPlan(_in_named_files(result), paths, contents, recheck)
         if diff:
             printer.deliver(fixing.as_diff(plan, result.root, escaped=not output))
         elif fixing.apply(plan, result.root, contents):
@@ -62,8 +69,18 @@ def run_check(
         # With `--fix -`, standard output has the source.
         with redirect_stdout(sys.stderr if fix and contents else sys.stdout):
             printer.report(result, contents)
-    _remark(result, flags, quiet)
+    _remark(result, flags, quiet, has_summary=format in _WITH_SUMMARY)
     return 0 if exit_zero and not result.problems else result.exit_status
+
+
+def _in_named_files(result: Result) -> Result:
+    """Leave out the findings that are reported only for their source or guard.
+
+    A fix changes no file that was not named.
+    """
+    focus = Focus("" if path == "." else path for path in result.scope.paths)
+    findings = tuple(finding for finding in result.findings if focus.has_file(finding.path))
+    return replace(result, findings=findings)
 
 
 def _inputs(paths: Sequence[str], stdin_filename: str | None) -> tuple[list[str], dict[str, bytes]]:
@@ -87,7 +104,7 @@ def _format_setting(
     return format
 
 
-def _remark(result: Result, flags: Mapping[str, Any], quiet: bool) -> None:
+def _remark(result: Result, flags: Mapping[str, Any], quiet: bool, has_summary: bool) -> None:
     """What the user should know whatever the format, on standard error."""
     for problem in result.problems:
         streams.say(problem_line(problem))
@@ -95,6 +112,8 @@ def _remark(result: Result, flags: Mapping[str, Any], quiet: bool) -> None:
         return
     for warning in result.warnings:
         streams.say(f"warning: {warning}")
+    if not has_summary and any(entry.file for entry in result.silenced):
+        streams.say(f"not shown: {summary.silenced(result)}")
     if flags["write_baseline"]:
         streams.say(f"wrote the baseline {flags['write_baseline']}")
     if not result.files and not result.problems:

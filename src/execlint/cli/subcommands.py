@@ -86,6 +86,9 @@ def execlint() -> None:
 @click.option("--baseline", metavar="FILE", help="Report only what this baseline lacks.")
 @click.option("--write-baseline", metavar="FILE", help="Accept today's findings into a baseline.")
 @click.option("--since", metavar="GIT_REF", help="Report only what is new against a revision.")
+@click.option(
+    "--as-hook", is_flag=True, help="Also report what the paths' changes since HEAD add elsewhere."
+)
 @_switch("--no-suppressions", "Disregard comments, per-path ignores and the settings' baseline.")
 @click.option(
     "--dependencies/--no-dependencies",

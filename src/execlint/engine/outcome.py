@@ -20,6 +20,8 @@ class ScanOptions:
     """The remedy that every sink is given, in place of the one that its purpose suggests."""
     learnt: Models = field(default_factory=Models)
     """The sinks that `--dependencies` found in installed packages."""
+    lent: frozenset[str] = frozenset()
+    """The names that can be a sink in any file. The survey finds them."""
 
 
 @dataclass

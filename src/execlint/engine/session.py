@@ -8,17 +8,17 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from execlint.config import Settings
+from execlint.engine.accepted.known_findings import apply_baseline
 from execlint.engine.discovery.buffers import Buffer, as_saved
 from execlint.engine.discovery.files import discover
 from execlint.engine.discovery.project_settings import ProjectSettings
 from execlint.engine.discovery.reader import Files
+from execlint.engine.focus import Focus
 from execlint.engine.last_good import OpenFile, opened
 from execlint.engine.ordering import place_order
 from execlint.engine.outcome import Outcome, ScanOptions
-from execlint.engine.run import Run
-from execlint.engine.running.configured_scan import by_options
+from execlint.engine.running.configured_scan import ConfiguredScan, apply_settings, by_options
 from execlint.engine.running.incremental import Backlog, IncrementalAnalysis
-from execlint.engine.running.scan import Scan
 from execlint.engine.thresholds import thresholds
 from execlint.finding import Finding, Problem
 
@@ -117,7 +117,7 @@ class Session:
         return self.results()
 
     def results(self) -> dict[str, Checked]:
-        """For each open file, what `execlint check` on that file would show."""
+        """For each open file, the findings of `execlint check` that stand in it."""
         results = {path: Checked() for path in self._open}
         by_settings = defaultdict(list)
         for path in self._reported:
@@ -126,7 +126,7 @@ class Session:
         is_partial = any(one.has_unseen() for one in self._analyses.values())
         for paths in by_settings.values():
             settings = self._project.settings_for(paths[0])
-            found = Run(self._project, settings, self._files, paths).judged(self._scan)
+            found = self._judged(paths, settings)
             for path in paths:
                 results[path].can_suppress = not settings.no_suppressions
             least = thresholds(settings)[0]
@@ -158,11 +158,13 @@ class Session:
         file = self._open[path]
         return [fault for fault in file.faults if fault.cell and not file.is_outdated(fault.cell)]
 
-    def _scan(
-        self, _: Path, paths: Sequence[str], __: object, options: ScanOptions, *___: object
-    ) -> Scan:
-        found = self._analyses[_as_analysed(options)].scan(paths)
-        found.problems += [fault for path in paths for fault in self._cells_left_out(path)]
+    def _judged(self, paths: Sequence[str], settings: Settings) -> ConfiguredScan:
+        """Apply comments, the choice of rules and the baseline to files that share settings."""
+        [options] = by_options(self._project, settings, paths)
+        scanned = self._analyses[_as_analysed(options)].scan(paths)
+        scanned.problems += [fault for path in paths for fault in self._cells_left_out(path)]
+        found = apply_settings(self._project, self._files, [scanned])
+        apply_baseline(found, self._project, settings, Focus(paths), paths)
         return found
 
     def _restamp(self, paths: Iterable[str]) -> None:

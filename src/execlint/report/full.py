@@ -25,6 +25,7 @@ def render(result: Result, options: Options) -> str:
     options = options._replace(width=max(options.width, _NARROWEST))
     every = blocks(result.findings)
     sections = list(_findings(every, options))
+    sections.append(lists.newly_accepted(result.newly_accepted, options.width))
     listed = result.packages if options.verbose else None
     if not options.quiet:
         sections += [

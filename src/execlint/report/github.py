@@ -15,17 +15,26 @@ _IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 
 
 def render(result: Result, options: Options) -> str:
-    findings = (_finding(one, options.checkout) for one in result.findings)
-    return "".join([*findings, *(_problem(one, options.checkout) for one in result.problems)])
+    checkout = options.checkout
+    commands = [
+        _annotation(finding, _LEVELS[finding.severity], prose.in_full(finding), checkout)
+        for finding in result.findings
+    ]
+    commands += [
+        _annotation(accepted.finding, "notice", prose.newly_accepted(accepted), checkout)
+        for accepted in result.newly_accepted
+    ]
+    commands += [_problem(problem, checkout) for problem in result.problems]
+    return "".join(commands)
 
 
-def _finding(finding: Finding, checkout: Checkout) -> str:
+def _annotation(finding: Finding, level: str, message: str, checkout: Checkout) -> str:
     line, column, end_line, end_column = checkout.region(finding)
     # The runner rejects columns on an annotation that spans lines.
     one_line = line == end_line
     return _command(
-        _LEVELS[finding.severity],
-        prose.in_full(finding),
+        level,
+        message,
         file=finding.path,
         line=line,
         endLine=end_line,

@@ -8,7 +8,12 @@ from execlint.finding import Finding, Problem, Result
 from execlint.report import prose
 from execlint.report.checkout import Checkout
 from execlint.report.escaping import printable
-from execlint.report.json_documents import Object, distinct_fingerprints, dump
+from execlint.report.json_documents import (
+    Object,
+    distinct_fingerprints,
+    dump,
+    newly_accepted_with_keys,
+)
 from execlint.report.options import Options
 from execlint.report.phrases import problem_line
 
@@ -18,8 +23,14 @@ _SEVERITIES = {"critical": "critical", "high": "major", "medium": "minor", "note
 def render(result: Result, options: Options) -> str:
     keyed = zip(result.findings, distinct_fingerprints(result), strict=False)
     findings = (_finding(one, key, options.checkout) for one, key in keyed)
+    accepted = (
+        _finding(entry.finding, key, options.checkout)
+        | {"description": printable(prose.newly_accepted(entry)), "severity": "info"}
+        for entry, key in newly_accepted_with_keys(result)
+    )
+    problems = (_problem(problem, options.checkout) for problem in result.problems)
     # The format has no place for errors, and an empty array would read as clean.
-    return dump([*findings, *(_problem(one, options.checkout) for one in result.problems)])
+    return dump([*findings, *accepted, *problems])
 
 
 def _finding(finding: Finding, fingerprint: str, checkout: Checkout) -> Object:

@@ -87,6 +87,7 @@ def _main(result: Result, cards: Cards) -> Markup:
     return element(
         "main",
         overview.most_urgent(in_order, cards),
+        overview.newly_accepted(result),
         overview.problems(result),
         overview.scope(result),
         overview.reach(in_order),

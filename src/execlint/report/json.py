@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from execlint.finding import Finding, Package, Packages, Remedy, Result
+from execlint.finding import Accepted, Finding, Package, Packages, Remedy, Result
 from execlint.report import prose, routes, summary
 from execlint.report.json_documents import Object, dump
 from execlint.report.options import Options
@@ -16,9 +16,11 @@ def render(result: Result, options: Options) -> str:
             "files": result.files,
             "findings": [_finding(finding) for finding in result.findings],
             "problems": [_fields(one, "path", "line", "cell", "reason") for one in result.problems],
-            "accepted": [
-                {"by": one.by, "reason": one.reason, "finding": _finding(one.finding)}
-                for one in result.accepted
+            "accepted": [_accepted(accepted) for accepted in result.accepted],
+            "newly_accepted": [_accepted(accepted) for accepted in result.newly_accepted],
+            "silenced": [
+                {**_fields(entry, "key", "file"), "finding": _finding(entry.finding)}
+                for entry in result.silenced
             ],
             "scope": {
                 **_fields(result.scope, "paths", "rules_off", "min_severity", "commit"),
@@ -31,10 +33,15 @@ def render(result: Result, options: Options) -> str:
                 **summary.counts(result.findings),
                 "hidden": result.hidden,
                 "deselected": result.deselected,
+                "silenced": len(result.silenced),
                 "stale_baseline_entries": result.stale_baseline_entries,
             },
         }
     )
+
+
+def _accepted(accepted: Accepted) -> Object:
+    return {**_fields(accepted, "by", "reason"), "finding": _finding(accepted.finding)}
 
 
 def _finding(finding: Finding) -> Object:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import json
 from collections import Counter
+from collections.abc import Iterator
 
-from execlint.finding import Result
+from execlint.finding import Accepted, Result
 from execlint.report.escaping import escape_log_commands
 from execlint.report.grouping import with_accepted
 
@@ -15,6 +16,15 @@ Object = dict[str, object]
 def dump(document: object) -> str:
     """ASCII JSON that is safe in a CI log and decodes to exactly the same values."""
     return escape_log_commands(json.dumps(document, indent=2), r"\u005b") + "\n"
+
+
+def newly_accepted_with_keys(result: Result) -> Iterator[tuple[Accepted, str]]:
+    """Yield each newly accepted risk with a key that no open finding has."""
+    seen: Counter[str] = Counter()
+    for accepted in result.newly_accepted:
+        fingerprint = accepted.finding.fingerprint
+        seen[fingerprint] += 1
+        yield accepted, f"{fingerprint}-accepted-{seen[fingerprint]}"
 
 
 def distinct_fingerprints(result: Result) -> list[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from execlint.finding import Finding, Problem, Related, Result
+from execlint.finding import Accepted, Finding, Problem, Related, Result
 from execlint.report import prose, routes, summary
 from execlint.report.escaping import printable
 from execlint.report.grouping import Block
@@ -18,6 +18,7 @@ MOST_BYTES = 900_000
 # Whatever could open markup, a link, a mention or a table cell. An underscore inside a word cannot.
 _MARKUP = r"[\\`*\[\]<>&|~$@#]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\."
 _FINDING_COLUMNS = ("Severity", "Rule", "Place", "Finding", "What to do")
+_ACCEPTED_COLUMNS = ("Severity", "Rule", "Place", "Finding", "Accepted by")
 
 
 def render(result: Result, options: Options) -> str:
@@ -33,9 +34,16 @@ def _sections(result: Result) -> Iterator[str]:
         rows = [_problem(problem) for problem in result.problems]
         problems = _table(("Not analysed", "Cause"), rows, MOST_BYTES // 10)
         yield problems
+    accepted = ""
+    if result.newly_accepted:
+        rows = [_newly_accepted(entry) for entry in result.newly_accepted]
+        accepted = _table(_ACCEPTED_COLUMNS, rows, MOST_BYTES // 5)
     if result.findings:
         rows = [_finding(finding) for finding in result.findings]
-        yield _table(_FINDING_COLUMNS, rows, MOST_BYTES - len(problems.encode()))
+        yield _table(_FINDING_COLUMNS, rows, MOST_BYTES - len((problems + accepted).encode()))
+    if accepted:
+        yield "### Newly accepted risks"
+        yield accepted
 
 
 def _table(columns: tuple[str, ...], rows: list[str], room: int) -> str:
@@ -71,6 +79,17 @@ def _finding(finding: Finding) -> str:
         _code(finding_place(finding)),
         "<br>".join(details),
         _prose(prose.advice(finding)),
+    )
+
+
+def _newly_accepted(accepted: Accepted) -> str:
+    finding = accepted.finding
+    return _row(
+        finding.severity,
+        f"{finding.code} {finding.name}",
+        _code(finding_place(finding)),
+        "<br>".join([_prose(finding.message), *_route(finding)]),
+        _prose(prose.how_accepted(accepted)),
     )
 
 

@@ -6,7 +6,7 @@ import re
 import shlex
 
 from execlint.catalog.rules import rule
-from execlint.finding import ROUTE_FAMILIES, Finding, Severity
+from execlint.finding import ROUTE_FAMILIES, Accepted, Finding, Severity
 from execlint.report.grouping import Block, is_guard, place_of
 from execlint.report.phrases import counted
 from execlint.report.routes import sinks_of
@@ -144,6 +144,22 @@ def dependency(finding: Finding) -> str:
     behind = "".join(f", behind a guard at {one}" for one in guards)
     name = f"{package.name} {package.version}".rstrip()
     return f"run inside {name}, at {package.path}:{package.line}{behind}"
+
+
+def how_accepted(accepted: Accepted) -> str:
+    """Return what accepts a risk, with the reason that the team gave or the setting's name."""
+    if accepted.by == "settings":
+        return f"the setting {accepted.reason}" if accepted.reason else "a change of settings"
+    means = "a suppression" if accepted.by == "suppression" else f"the {accepted.by}"
+    return f"{means} ({accepted.reason or 'no reason given'})"
+
+
+def newly_accepted(accepted: Accepted) -> str:
+    """Return the text of a newly accepted risk, for hosts that show one text per finding."""
+    finding = accepted.finding
+    cell = f"cell {finding.cell}, line {finding.line}: " if finding.cell else ""
+    what = f"{cell}{finding.message.removesuffix('.')}"
+    return f"Newly accepted {finding.severity} risk: {what}. Accepted by {how_accepted(accepted)}."
 
 
 def in_full(finding: Finding) -> str:

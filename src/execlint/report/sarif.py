@@ -12,7 +12,12 @@ from execlint.report import prose, routes, rule_markdown, rule_text
 from execlint.report.checkout import Checkout
 from execlint.report.escaping import printable
 from execlint.report.grouping import Block
-from execlint.report.json_documents import Object, distinct_fingerprints, dump
+from execlint.report.json_documents import (
+    Object,
+    distinct_fingerprints,
+    dump,
+    newly_accepted_with_keys,
+)
 from execlint.report.options import Options
 from execlint.report.phrases import counted, problem_line
 from execlint.version import VERSION
@@ -36,6 +41,11 @@ def render(result: Result, options: Options) -> str:
     codes = [rule.code for rule in rules()]
     keyed = zip(result.findings[:MAX_RESULTS], distinct_fingerprints(result), strict=False)
     results = [_result(finding, key, codes, options.checkout) for finding, key in keyed]
+    for accepted, key in newly_accepted_with_keys(result):
+        # A reviewer should see it, and no check should fail on it.
+        as_note = {"level": "note", "message": _message(prose.newly_accepted(accepted))}
+        results.append(_result(accepted.finding, key, codes, options.checkout) | as_note)
+    del results[MAX_RESULTS:]
     while True:
         text = _document(result, results, options.checkout)
         size = len(gzip.compress(text.encode(errors="backslashreplace"), compresslevel=6))
@@ -46,7 +56,7 @@ def render(result: Result, options: Options) -> str:
 
 
 def _document(result: Result, results: list[Object], checkout: Checkout) -> str:
-    left_out = len(result.findings) - len(results)
+    left_out = len(result.findings) + len(result.newly_accepted) - len(results)
     run = {
         "tool": {
             "driver": {"name": "execlint", "version": VERSION, "rules": [*map(_rule, rules())]}

@@ -52,6 +52,8 @@ def totals(result: Result) -> str:
         return f"{found} in {files}: {by_severity(result.findings)}."
     if result.problems:
         return f"Checked {files}."
+    if any(not entry.is_deselected for entry in result.silenced):
+        return f"No findings under the project's own models in {files}."
     if any(one.severity is not Severity.NOTE for one in result.hidden_findings):
         return f"No findings of {result.scope.min_severity} severity or above in {files}."
     return f"No findings{' of the selected rules' * bool(result.scope.rules_off)} in {files}."
@@ -65,6 +67,7 @@ def qualifications(result: Result) -> list[str]:
         "Rules": rules(result),
         "Not shown": not_shown(result),
         "Accepted": accepted(result),
+        "Newly accepted": newly_accepted(result),
         "Skipped": skipped(result),
         **packages(result),
     }
@@ -103,8 +106,22 @@ def not_shown(result: Result) -> str:
         least = min(severities, key=lambda one: one.rank, default=Severity.NOTE)
         which = by_severity(result.hidden_findings) or f"{result.hidden:,} hidden"
         parts.append(f"{which} (`--min-severity {least}`)")
+    if by_settings := silenced(result):
+        parts.append(by_settings)
+    return "; ".join(parts)
+
+
+def silenced(result: Result) -> str:
+    """Return how many findings the settings hid, and the files that hold those settings."""
+    parts = []
     if result.deselected:
-        parts.append(f"{counted(result.deselected, 'finding')} of rules that are turned off")
+        files = sorted({one.file for one in result.silenced if one.is_deselected and one.file})
+        where = f" in {_some(files)}" if files else ""
+        parts.append(f"{counted(result.deselected, 'finding')} of rules that are turned off{where}")
+    by_models = [entry for entry in result.silenced if not entry.is_deselected]
+    if by_models:
+        settings = sorted({entry.setting for entry in by_models})
+        parts.append(f"{counted(len(by_models), 'finding')} hidden or lowered by {_some(settings)}")
     return "; ".join(parts)
 
 
@@ -115,6 +132,10 @@ def accepted(result: Result) -> str:
         *((by[one], words) for one, words in ACCEPTED_BY.items()),
         (stale, f"stale baseline {'entry' if stale == 1 else 'entries'}"),
     )
+
+
+def newly_accepted(result: Result) -> str:
+    return by_severity(entry.finding for entry in result.newly_accepted)
 
 
 def skipped(result: Result) -> str:

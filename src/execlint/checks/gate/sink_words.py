@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from functools import cache
 from itertools import groupby, takewhile
 
 from execlint.catalog.models import SinkModel
 from execlint.catalog.rules import Trigger
+from execlint.checks.gate.lending import Lending
 from execlint.checks.gate.watched import REFLECTION, Watched
 from execlint.syntax.words import Imports, find_word, matches
 
 _STEM = 4
-_DISTINCTIVE = re.compile(r"[a-z][A-Z]|[a-z]_[a-z]|ify$")
 _BUILTINS_HELD = re.compile(
     r"builtins(?!\.[a-z]|\.__import__)(?<!setattr\(builtins)(?<!\.object\(builtins)"
     r"(?:(?<!import builtins)|[\s\\]++as\b)"
@@ -31,6 +31,8 @@ class Gate:
         sinks: Iterable[SinkModel],
         own_sinks: Iterable[SinkModel],
     ) -> None:
+        sinks = list(sinks)
+        self.lending = Lending(sinks)
         self._triggers = set(triggers)
         self._by_library: dict[str, dict[str, list[SinkModel]]] = {}
         self._on_variable: dict[str, set[str]] = {}
@@ -43,11 +45,6 @@ class Gate:
         # A short name is slow to look for, so the members of such a variable go first.
         short = (one for name, one in self._on_variable.items() if len(name) <= _STEM)
         self._looked_for = set(self._by_library.setdefault("builtins", {})).union(*short)
-        self._distinctive: dict[str, list[str]] = {}
-        """The libraries of each member whose name is too particular to mean much else."""
-        for library, members in self._by_library.items():
-            for member in filter(_DISTINCTIVE.search, members):
-                self._distinctive.setdefault(member, []).append(library)
 
     def _add(self, name: str, model: SinkModel) -> None:
         library, member = name.partition(".")[0], _member(name)
@@ -58,23 +55,24 @@ class Gate:
         if model.anywhere or "*" in library:
             self._anywhere.add(member)
 
-    def borrowed(self, imports: Imports) -> list[str]:
-        """Each `library.member` that a file could be importing by way of another file."""
-        return [
-            f"{library}.{member}"
-            for member in sorted(self._distinctive.keys() & imports.names.split())
-            for library in self._distinctive[member]
-            if not imports.mentions(library)
-        ]
+    def watched(self, text: str, imports: Imports, lent: Set[str] = frozenset()) -> Watched:
+        """`text` is in the form in which Python compares names.
 
-    def watched(self, text: str, imports: Imports) -> Watched:
-        """`text` is in the form in which Python compares names."""
+        `lent` holds the members that other files of the project make available.
+        """
         found = self.watched_alone(text, imports)
-        found.bare.update(map(_member, self.borrowed(imports)))
+        for loan in self.lending.spelt_in(text, imports) & lent:
+            member = loan.partition("=")[0]
+            found.dotted.add(member)
+            if imports.takes(member) or imports.takes("*"):
+                found.bare.add(member)
+            found.commands.pop(member, None)
+            found.switched_off.pop(member, None)
+            found.on_instances.discard(member)
         return found
 
     def watched_alone(self, text: str, imports: Imports) -> Watched:
-        """Without what is borrowed."""
+        """Without what other files lend."""
         met = {one for one in self._triggers if _meets(one, text, imports)}
         found = Watched(text=text, imports=imports, triggers=met)
         for library in sorted((self._by_library.keys() & imports.words()) - {"builtins"}):

@@ -109,7 +109,7 @@ class Watched:
         if word in self.switched_off:
             is_renamed = re.match(r"[ \t\\]+as\b", code[end : end + _REACH])
             is_others = line.startswith("from ") and self.switched_off[word] not in line
-            return not is_others if is_renamed else _may_unpack(code, end)
+            return not is_others if is_renamed else may_unpack(code, end)
         is_package = re.fullmatch(r"from [\w.]*", line) and _PACKAGE_REST.match(code, end)
         if is_package or re.fullmatch(r"from [\w.]+ import [\w, ]*", line):
             return bool(re.match(r"[ \t\\]+as\b|\s*\\", code[end : end + _REACH]))
@@ -124,7 +124,7 @@ class Watched:
         return True
 
 
-def _may_unpack(code: str, offset: int) -> bool:
+def may_unpack(code: str, offset: int) -> bool:
     """Whether the rest of the statement has a `**`, which can bring a keyword from elsewhere."""
     depth = 0
     for mark in _BRACKET_OR_STARS.finditer(code, offset):

@@ -18,6 +18,7 @@ from execlint.engine.accepted.baseline_file import (
 from execlint.engine.accepted.new_findings import KnownFinding, split_new
 from execlint.engine.discovery.project_settings import ProjectSettings
 from execlint.engine.discovery.roots import is_within, relative
+from execlint.engine.ordering import place_order
 from execlint.errors import UsageError
 from execlint.finding import Accepted, Finding, Severity
 
@@ -32,13 +33,30 @@ class Baseline:
         for entry in self.entries:
             self._by_fingerprint[entry.fingerprint].append(entry)
 
-    def split(
-        self, findings: Sequence[Finding], at_least: Severity = Severity.NOTE
-    ) -> tuple[list[Finding], list[Accepted]]:
-        """The new findings and the known. No entry counts as milder than `at_least`."""
+    def following(self, findings: Sequence[Finding]) -> Baseline:
+        """Return this baseline, with the entries of findings that are now reported at another node
+        moved to their present fingerprints."""
+        present = Counter(finding.fingerprint for finding in findings)
+        entries = Counter[Entry]()
+        for entry in self.entries:
+            entries[replace(entry, count=1)] += entry.count
+        for finding in sorted(findings, key=place_order):
+            if self._by_fingerprint[finding.fingerprint]:
+                continue
+            for alias in finding.aliases:
+                copies = (replace(entry, count=1) for entry in self._by_fingerprint[alias])
+                spare = [entry for entry in copies if entries[entry]]
+                if sum(entries[entry] for entry in spare) > present[alias]:
+                    entries[spare[0]] -= 1
+                    entries[replace(spare[0], fingerprint=finding.fingerprint)] += 1
+                    break
+        return Baseline(replace(entry, count=count) for entry, count in entries.items() if count)
+
+    def split(self, findings: Sequence[Finding]) -> tuple[list[Finding], list[Accepted]]:
+        """Return the new findings and the known ones."""
         copies = Counter(finding.fingerprint for finding in findings)
         known = (
-            KnownFinding(entry.fingerprint, max(entry.severity, at_least, key=lambda one: one.rank))
+            KnownFinding(entry.fingerprint, entry.severity)
             for entry in self.entries
             for _ in range(min(entry.count, copies[entry.fingerprint]))
         )
@@ -111,11 +129,12 @@ def write_baseline(
     """
     try:
         old = Baseline(read_baseline(file) if os.path.isfile(file) and file.stat().st_size else [])
+        old = old.following(findings)
         kept = _merged(entry for entry in old.entries if not covered(entry))
     except DamagedBaselineError:
         if not whole:
             raise
-        old, kept = Baseline(salvaged(file)), {}
+        old, kept = Baseline(salvaged(file)).following(findings), {}
     entries = _merged(
         Entry(one.path, one.code, one.fingerprint, one.severity, 1, old.reason_for(one), one.routes)
         for one in findings

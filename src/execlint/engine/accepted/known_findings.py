@@ -1,87 +1,66 @@
-"""Sets aside the findings that a baseline or an earlier revision already has."""
+"""Sets aside the findings that a baseline has, and writes a new baseline."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import NamedTuple
 
-from execlint.catalog.models import Models
 from execlint.catalog.rules import DEPENDENCY_RULE
 from execlint.config import Settings
 from execlint.engine.discovery.project_settings import ProjectSettings
-from execlint.engine.discovery.reader import Files
 from execlint.engine.discovery.roots import is_within
+from execlint.engine.focus import Focus
 from execlint.engine.running.configured_scan import ConfiguredScan
-from execlint.finding import Accepted, Finding
+from execlint.finding import Finding
 
 
 class Baselined(NamedTuple):
     sources_of: Callable[[Finding], set[str]] = lambda _: set()
     stale: int = 0
+    warnings: Collection[str] = ()
 
 
-class KnownFindings(NamedTuple):
-    project: ProjectSettings
-    settings: Settings
-    tree: Files
-    named: Sequence[str]
-    write_baseline: Path | None
+def apply_baseline(
+    found: ConfiguredScan,
+    project: ProjectSettings,
+    settings: Settings,
+    focus: Focus,
+    files: Collection[str] = (),
+    write_to: Path | None = None,
+) -> Baselined:
+    """Move the findings that a baseline has to the accepted ones.
 
-    def apply_baseline(
-        self, found: ConfiguredScan, folders: set[str], warnings: list[str]
-    ) -> Baselined:
-        """Move the known findings to the accepted."""
-        in_use = self.settings.baseline or any(map(self.project.baselines_in, folders))
-        if not in_use and not self.write_baseline:
-            return Baselined()
-        from execlint.engine.accepted.baseline import baseline_for, write_baseline
-        from execlint.engine.accepted.baseline_file import Entry
+    The baselines of the findings' folders count, and so do those of `files`, which may have stale
+    entries. With `write_to`, the findings in focus are first recorded in that file.
+    """
+    paths = {*files, *(finding.path for finding in found.findings)}
+    folders = {path.rpartition("/")[0] for path in paths}
+    if not (write_to or settings.baseline or any(map(project.baselines_in, folders))):
+        return Baselined()
+    from execlint.engine.accepted.baseline import baseline_for, write_baseline
+    from execlint.engine.accepted.baseline_file import Entry
 
-        troubled = {problem.path for problem in found.problems}
+    troubled = {problem.path for problem in found.problems}
+    in_focus = {finding.fingerprint for finding in found.findings if focus.has_finding(finding)}
 
-        def covered(entry: Entry) -> bool:
-            return (
-                any(is_within(entry.path, path) for path in self.named)
-                and not any(path == "." or is_within(entry.path, path) for path in troubled)
-                and self.project.selects(entry.path, entry.code)
-                and (self.settings.dependencies or entry.code != DEPENDENCY_RULE)
-                and not self.project.is_excluded_by_flag(entry.path)
-            )
+    def covered(entry: Entry) -> bool:
+        return (
+            (focus.has_file(entry.path) or entry.fingerprint in in_focus)
+            and not any(path == "." or is_within(entry.path, path) for path in troubled)
+            and project.selects(entry.path, entry.code)
+            and (settings.dependencies or entry.code != DEPENDENCY_RULE)
+            and not project.is_excluded_by_flag(entry.path)
+        )
 
-        if file := self.write_baseline:
-            baseline, said = write_baseline(file, found.findings, covered, whole="" in self.named)
-            stale = 0
-        else:
-            baseline, said = baseline_for(self.project, self.settings.baseline, folders)
-            stale = baseline.count_stale(found.findings, covered)
-        found.findings, known = baseline.split(found.findings)
-        found.accepted += known
-        warnings += said
-        return Baselined(baseline.sources_of, stale)
-
-    def apply_revision(
-        self, found: ConfiguredScan, commit: str, baselined: Baselined, learnt: Models | None
-    ) -> None:
-        """Report what neither the revision nor the baseline knows, be it a finding or a source."""
-        from execlint.engine.accepted.since import revision_of
-
-        in_baseline = [one.finding for one in found.accepted if one.by == "baseline"]
-        if not found.findings and not any(one.routes for one in in_baseline):
-            return
-        # The baseline's copies take part, or they would leave their place to a new copy.
-        everything = [*in_baseline, *found.findings]
-        revision = revision_of(everything, self.project, self.settings, self.tree, commit, learnt)
-        new = set(revision.new_among(everything))
-        back = {
-            one: f"it is in the baseline, but has {revision.new_sources_in_words(one)}"
-            for one in in_baseline
-            if one in new and revision.lacks_a_source_of(one, baselined.sources_of(one))
-        }
-        found.accepted = [one for one in found.accepted if one.finding not in back]
-        found.accepted += [Accepted(one, "revision") for one in found.findings if one not in new]
-        found.findings = [
-            *(revision.explained(one) for one in found.findings if one in new),
-            *(replace(one, reopened=why) for one, why in back.items()),
-        ]
+    if write_to:
+        recorded = [finding for finding in found.findings if finding.fingerprint in in_focus]
+        baseline, warnings = write_baseline(write_to, recorded, covered, focus.is_whole_project)
+        stale = 0
+    else:
+        baseline, warnings = baseline_for(project, settings.baseline, folders)
+        baseline = baseline.following(found.findings)
+        stale = baseline.count_stale(found.findings, covered)
+    found.findings, known = baseline.split(found.findings)
+    found.accepted += known
+    return Baselined(baseline.sources_of, stale, warnings)

@@ -1,166 +1,146 @@
-"""What is new against a git revision."""
+"""`--since`: what a branch adds to the findings, and what it adds to the accepted risks."""
 
 from __future__ import annotations
 
 import os
-import tempfile
-from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence, Set
-from dataclasses import replace
-from itertools import chain
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from execlint.catalog.models import Models
 from execlint.config import Settings
-from execlint.engine.accepted.new_findings import KnownFinding, SourceKey, source_key, split_new
-from execlint.engine.discovery.files import ENVIRONMENT_MARKS, discover
+from execlint.engine.accepted.baseline import baseline_for
+from execlint.engine.accepted.baseline_file import Entry, read_baseline
+from execlint.engine.accepted.known_findings import Baselined
+from execlint.engine.accepted.past import PastProject
+from execlint.engine.accepted.revision import Revision, paths_of, renamed_files
+from execlint.engine.discovery.files import discover
 from execlint.engine.discovery.project_settings import ProjectSettings
 from execlint.engine.discovery.reader import Files
-from execlint.engine.discovery.roots import is_outside
-from execlint.engine.git import objects as git
-from execlint.engine.running.configured_scan import scan_as_configured
-from execlint.errors import UsageError
-from execlint.finding import Finding, OutsideSource
-from execlint.source.scripts import may_be_python
-from execlint.source.text import SourceError
-
-_LAYOUT_FILES = ("pyproject.toml", *ENVIRONMENT_MARKS)
-_LARGEST_SCRIPT = 1 << 20
-_LARGEST_FILE = 64 << 20
-_SIMILAR = 0.5  # git's own threshold for a rename
+from execlint.engine.focus import Focus
+from execlint.engine.running.configured_scan import (
+    ConfiguredScan,
+    lost_or_lowered,
+    scan_as_configured,
+)
+from execlint.engine.thresholds import thresholds
+from execlint.finding import Accepted, Finding
 
 
-class Revision:
-    """A commit's findings, to compare today's with."""
+@dataclass(frozen=True)
+class Branch:
+    """Today's files and settings, beside those of the commit that they started from."""
 
-    def __init__(self, findings: Sequence[Finding], renames: Mapping[str, str]) -> None:
-        self._renames, self._moved = renames, set(renames.values())
-        self._known: dict[str, list[KnownFinding]] = defaultdict(list)
-        self._sources: dict[str, Counter[SourceKey]] = defaultdict(Counter)
-        for one in findings:
-            key = self._key(one)
-            sources = tuple(
-                source_key(replace(source, path=renames.get(source.path, source.path)))
-                for source in one.sources
-            )
-            renamed = sources if _paths_of(one) & renames.keys() else None
-            self._known[key].append(KnownFinding(key, one.severity, frozenset(one.routes), renamed))
-            self._sources[key] |= Counter(sources)
+    project: ProjectSettings
+    settings: Settings
+    tree: Files
+    named: Sequence[str]
+    files: Sequence[str]
+    learnt: Models | None
+    past: PastProject
 
-    def new_among(self, findings: Sequence[Finding]) -> list[Finding]:
-        return split_new(findings, chain.from_iterable(self._known.values()), self._key)[0]
+    def set_aside_old_findings(
+        self, found: ConfiguredScan, focus: Focus, baselined: Baselined
+    ) -> None:
+        """Leave open only what neither the commit nor the baseline knows: a finding or a source."""
+        in_baseline = [entry.finding for entry in found.accepted if entry.by == "baseline"]
+        with_sources = [finding for finding in in_baseline if finding.routes]
+        if not any(map(focus.has_finding, [*found.findings, *with_sources])):
+            return
+        # The baseline's copies take part, or they would leave their place to a new copy.
+        today = [*in_baseline, *found.findings]
+        before = self.past.scan(self.project, self.named).findings
+        revision = self._revision(before, today)
+        new = set(revision.new_among(today))
+        reopened = revision.reopened(filter(new.__contains__, in_baseline), baselined.sources_of)
+        found.accepted = [entry for entry in found.accepted if entry.finding not in reopened]
+        found.accepted += [Accepted(old, "revision") for old in found.findings if old not in new]
+        found.findings = [
+            *(revision.explained(finding) for finding in found.findings if finding in new),
+            *reopened.values(),
+        ]
 
-    def lacks_a_source_of(self, finding: Finding, accepted: Set[str] = frozenset()) -> bool:
-        """Whether a source reaches the finding that neither this revision nor `accepted` has.
+    def newly_accepted(self, found: ConfiguredScan, folder: str) -> list[Accepted]:
+        """Return the risks that today's comments, baselines and settings accept, and the commit's
+        did not. `folder` has the settings that govern the run.
 
-        With neither to go by, no source is known to be new.
+        Raises `UsageError` if the commit's settings or baselines cannot be read.
         """
-        known = self._known[self._key(finding)]
-        if any(one.has_sources_of(finding) for one in known):
-            return False
-        before = [one.routes or frozenset() for one in known] or [frozenset()] * bool(accepted)
-        return bool(before) and not any(set(finding.routes) <= one | accepted for one in before)
+        old_project = self.past.settings()
+        old_settings = old_project.settings_in(folder)
+        listed = discover(old_project, ["", *self.named], self.tree.overlay).files
+        least = thresholds(old_settings)[0].rank
+        accepted = [entry for entry in found.accepted if entry.by != "revision"]
+        if _what_settings_hide(old_project) == _what_settings_hide(self.project):
+            judge = self.project  # This shares one scan of the commit between both questions.
+        else:
+            judge = old_project
+            accepted += self._hidden_by_new_settings(found, old_project, listed)
+        accepted = [entry for entry in accepted if entry.finding.severity.rank >= least]
+        today = [entry.finding for entry in accepted]
+        if not today:
+            return []
+        before = self.past.scan(judge, self.named)
+        accepted_before = [
+            *(entry.finding for entry in before.accepted),
+            *(entry.finding for entry in before.silenced),
+            *self._in_old_baseline(before.findings, old_project, old_settings),
+        ]
+        new = set(self._revision(accepted_before, today).new_among(today))
+        return [entry for entry in accepted if entry.finding in new]
 
-    def new_sources_in_words(self, finding: Finding) -> str:
-        before = self._sources[self._key(finding)]
-        added = Counter(map(source_key, finding.sources)) - before
-        places = dict.fromkeys(
-            # Of lines that read alike, there is no telling which is the new one.
-            f"in {one.path}" if before[source_key(one)] else f"at {_place(one)}"
-            for one in finding.sources
-            if source_key(one) in added
+    def _hidden_by_new_settings(
+        self, found: ConfiguredScan, old_project: ProjectSettings, listed: Sequence[str]
+    ) -> list[Accepted]:
+        """Return what the commit's settings would report in today's files, and today's do not."""
+        checked = set(self.files)
+        files = [path for path in listed if path in checked or self.project.excludes(path)]
+        as_before = scan_as_configured(
+            old_project, self.settings, self.tree, files, learnt=self.learnt
         )
-        if added.total() > 1:
-            return f"{added.total()} new sources, one of them {next(iter(places))}"
-        return " ".join(["a new source", *places])
+        least = thresholds(self.settings)[0].rank
+        shown = [finding for finding in _reportable(found) if finding.severity.rank >= least]
+        keys = {entry.finding.fingerprint: entry.setting for entry in found.silenced}
+        too_mild = {finding.fingerprint for finding in _reportable(found) if finding not in shown}
 
-    def explained(self, new: Finding) -> Finding:
-        if new.reopened or not self.lacks_a_source_of(new):
-            return new
-        why = f"the revision has it too, but it now has {self.new_sources_in_words(new)}"
-        return replace(new, reopened=why)
+        def cause(finding: Finding) -> str:
+            if self.project.excludes(finding.path):
+                return "exclude"
+            if finding.fingerprint in keys:
+                return keys[finding.fingerprint]
+            if any(map(self.project.excludes, paths_of(finding))):
+                return "exclude"
+            return "min-severity" if finding.fingerprint in too_mild else ""
 
-    def _key(self, finding: Finding) -> str:
-        path = self._renames.get(finding.path, finding.path)
-        if path not in self._moved:
-            return finding.fingerprint
-        # A fingerprint includes the path, so a renamed file's findings go by their line's text.
-        return f"{finding.code} {path} {''.join(finding.snippet.split())}"
+        hidden = lost_or_lowered(_reportable(as_before), shown)
+        return [Accepted(finding, "settings", cause(finding)) for finding in hidden]
 
+    def _in_old_baseline(
+        self, findings: Sequence[Finding], old_project: ProjectSettings, old_settings: Settings
+    ) -> list[Finding]:
+        def read(file: Path) -> list[Entry]:
+            old_file = self.past.baseline(file)
+            return read_baseline(old_file) if os.path.exists(old_file) else []
 
-def revision_of(
-    findings: Sequence[Finding],
-    project: ProjectSettings,
-    run: Settings,
-    tree: Files,
-    commit: str,
-    learnt: Models | None = None,
-) -> Revision:
-    """What the commit has in the findings' files, when judged by today's settings."""
-    try:
-        with tempfile.TemporaryDirectory(prefix="execlint-") as folder:
-            root = Path(folder).resolve()
-            # Makes the copy its own top level, whatever lies above the temporary folder.
-            (root / ".git").mkdir()
-            git.export(project.root, commit, root, _is_wanted)
-            past = Files(str(root), {})
-            added = {path for one in findings for path in _paths_of(one) if not _is_in(past, path)}
-            renames = _renames(past, discover(project, [""], root=root).files, tree, added)
-            paths = {finding.path for finding in findings}
-            reported = [*(paths - added), *(old for old, new in renames.items() if new in paths)]
-            before = scan_as_configured(
-                project, run._replace(no_cache=True), past, sorted(reported), learnt=learnt
-            ).findings
-    except OSError as error:
-        raise UsageError(f"cannot copy the revision to a temporary folder: {error}") from error
-    return Revision(before, renames)
+        folders = {finding.path.rpartition("/")[0] for finding in findings}
+        baseline, _ = baseline_for(old_project, old_settings.baseline, folders, read)
+        _, accepted = baseline.following(findings).split(findings)
+        return [entry.finding for entry in accepted]
+
+    def _revision(self, before: Sequence[Finding], today: Sequence[Finding]) -> Revision:
+        paths = {path for finding in today for path in paths_of(finding)}
+        added = {path for path in paths if not self.past.has_file(path)}
+        old_files = self.past.files(self.project) if added else []
+        return Revision(before, renamed_files(self.past.tree, old_files, self.tree, added))
 
 
-def _is_wanted(name: str, size: int) -> bool:
-    limit = _LARGEST_FILE if "." in name else _LARGEST_SCRIPT
-    return size <= limit and (may_be_python(name) or name in _LAYOUT_FILES)
+def _reportable(found: ConfiguredScan) -> list[Finding]:
+    return [*found.findings, *(entry.finding for entry in found.accepted)]
 
 
-def _is_in(past: Files, path: str) -> bool:
-    return not is_outside(path) and os.path.isfile(os.path.join(past.root, path))
-
-
-def _paths_of(finding: Finding) -> set[str]:
-    related, sources = finding.related, finding.sources
-    return {finding.path, *(one.path for one in related), *(one.path for one in sources)}
-
-
-def _place(source: OutsideSource) -> str:
-    return f"{source.path}:{f'cell {source.cell}:' if source.cell else ''}{source.line}"
-
-
-def _renames(
-    past: Files, files: Sequence[str], now: Files, added: Collection[str]
-) -> dict[str, str]:
-    """Pair files that are gone with the added files most like them, by old name.
-
-    `git diff` would run the repository's filters, and cannot see a move that is not staged.
-    """
-    if not added:
-        return {}
-    new = {path: _lines(now, path) for path in added}
-    pairs = []
-    for gone in (path for path in files if not os.path.lexists(os.path.join(now.root, path))):
-        old = _lines(past, gone)
-        for path, lines in new.items():
-            likeness = len(old & lines) / max(len(old), len(lines), 1)
-            if likeness >= _SIMILAR:
-                pairs.append((-likeness, Path(gone).name != Path(path).name, gone, path))
-    renames: dict[str, str] = {}
-    for *_, gone, path in sorted(pairs):
-        if gone not in renames and path in new:
-            renames[gone] = path
-            del new[path]
-    return renames
-
-
-def _lines(tree: Files, path: str) -> set[bytes]:
-    try:
-        return {line.strip() for line in tree.read(path).splitlines()} - {b""}
-    except SourceError:
-        return set()
+def _what_settings_hide(project: ProjectSettings) -> list[tuple[str, Settings]]:
+    """Return the settings files that were read, without the keys that are paths."""
+    return [
+        (file, settings._replace(baseline=None, environment=None))
+        for file, settings in project.files_read()
+    ]

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from functools import cache
+from collections.abc import Mapping, Set
 from typing import NamedTuple
 
 from execlint.syntax.words import Imports
@@ -20,25 +19,30 @@ class Facts(NamedTuple):
     names: str = " "
     packages: str = " "
     modules: str = " "
-    borrowed: str = ""
-    """It may hold a sink too, if another file imports one of these from its library."""
+    spelt: str = ""
+    """The names of sinks, and of what makes their objects, that it could take from another file."""
+    lends: str = ""
+    """The sinks that it makes available to other files, each as `member:maker`."""
 
     @property
     def imports(self) -> Imports:
         return Imports(self.names, self.packages, self.modules)
 
 
-def candidates(facts: Mapping[str, Facts]) -> list[str]:
-    """The files to analyse."""
+def lent_members(facts: Mapping[str, Facts]) -> frozenset[str]:
+    """Return the names that can be a sink in any file of the project."""
+    spelt = set(" ".join(file.spelt for file in facts.values()).split())
+    loans = set(" ".join(file.lends for file in facts.values()).split())
+    pairs = (loan.split(":") for loan in loans)
+    return frozenset(
+        member for member, maker in pairs if member in spelt and (not maker or maker in spelt)
+    )
 
-    @cache
-    def is_lent(name: str) -> bool:
-        library, _, member = name.partition(".")
-        users = (one.imports for one in facts.values() if f" {library} " in one.packages)
-        return any(one.takes(member) or one.takes("*") for one in users)
 
+def candidates(facts: Mapping[str, Facts], lent: Set[str]) -> list[str]:
+    """Return the files to analyse."""
     return sorted(
         path
-        for path, one in facts.items()
-        if one.is_candidate or any(map(is_lent, one.borrowed.split()))
+        for path, file in facts.items()
+        if file.is_candidate or not lent.isdisjoint(file.spelt.split())
     )

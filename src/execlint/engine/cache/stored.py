@@ -167,6 +167,7 @@ def _finding(stored: dict[str, Any]) -> Finding:
         "related": tuple(Related(**one) for one in stored["related"]),
         "leaves_open": tuple(stored["leaves_open"]),
         "routes": tuple(stored["routes"]),
+        "aliases": tuple(stored["aliases"]),
         "sources": tuple(
             OutsideSource(**one | {"origin": Origin(one["origin"])}) for one in stored["sources"]
         ),

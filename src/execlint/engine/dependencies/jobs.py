@@ -11,7 +11,7 @@ from execlint.catalog.learnt import Entry, takes_text
 from execlint.catalog.models import shipped_models
 from execlint.catalog.rules import Trigger
 from execlint.checks.gate import Gate
-from execlint.engine.cache.facts import candidates
+from execlint.engine.cache.facts import lent_members
 from execlint.engine.dependencies.imported_packages import imported_by
 from execlint.engine.dependencies.installed import Installed
 from execlint.engine.dependencies.package_store import PackageStore
@@ -72,7 +72,14 @@ def _survey(store: PackageStore, package: Installed, paths: list[str]) -> Survey
     facts = {path: survey(gate, path, data, "") for path, data in contents.items()}
     imported = {name for data in contents.values() for name in imported_by(data.decode("latin-1"))}
     files = {path: [*one.imports] for path, one in facts.items()}
-    found = Survey(digest, files, candidates(facts), sorted(imported), unread)
+    # Of what files lend each other, only imported names are followed: packages are large.
+    lent = lent_members(facts)
+    to_analyse = [
+        path
+        for path in sorted(facts)
+        if facts[path].is_candidate or lent & {*facts[path].names.split()}
+    ]
+    found = Survey(digest, files, to_analyse, sorted(imported), unread)
     store.put(found, "survey", digest)
     return found
 

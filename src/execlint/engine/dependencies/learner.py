@@ -72,7 +72,9 @@ class _Learner:
     def _learn(self, path: str) -> None:
         flow, package = self._flow, self.task.package
         module = flow.project.open(path)
-        watched = self._gate.watched(module.searchable, self._index.files[path])
+        imports = self._index.files[path]
+        # Another file of the package may lend any name that this one imports.
+        watched = self._gate.watched(module.searchable, imports, set(imports.names.split()))
         file = CheckedFile(flow, module, watched, _no_advice, _no_advice, self._learnt)
         for entries, sink in learnt_from(file, package.name, package.version):
             self.lesson.entries.extend(entries)

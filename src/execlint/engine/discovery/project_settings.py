@@ -65,6 +65,7 @@ class ProjectSettings:
     """Settings depend on where a file lies, never on how it was named.
 
     `flags` are values for the fields of `Settings`, and win over every settings file.
+    `copy` is a copy of the project, whose settings files are read in place of the root's.
     """
 
     def __init__(
@@ -74,10 +75,12 @@ class ProjectSettings:
         config: StrPath | None = None,
         isolated: bool = False,
         flags: Mapping[str, Any] = {},
+        copy: Path | None = None,
     ) -> None:
         if isolated and config is not None:
             raise UsageError("--config and --isolated cannot be used together")
-        self.root = root
+        self.root, self._home = root, copy or root
+        self._config, self._isolated = config, isolated
         self.flags = {"ignore": (), **flags} if "select" in flags else dict(flags)
         typed = [pattern for key in _EXCLUDES for pattern in flags.get(key, ())]
         # Patterns on the command line make a layer of their own, relative to the root.
@@ -93,11 +96,23 @@ class ProjectSettings:
         top = self._layer_at("") or _Layer("", Settings(**self._flags))
         self._folders = {"": _Folder((self._given, top))}
 
+    def read_from(self, copy: Path) -> ProjectSettings:
+        """Return the settings that a copy of the project has, under the same flags."""
+        return ProjectSettings(
+            self.root, config=self._config, isolated=self._isolated, flags=self.flags, copy=copy
+        )
+
     def settings_in(self, folder: str) -> Settings:
         return self._folder(folder).layers[-1].settings
 
     def settings_for(self, file: str) -> Settings:
         return self.settings_in(_parent(file))
+
+    def settings_file_for(self, file: str) -> str | None:
+        """Return the path of the settings file that governs a file, if there is one."""
+        folder = self._folder(_parent(file)).layers[-1].folder
+        read = self._read.get(folder) or self._read.get("")
+        return read[0] if read else None
 
     def excludes(self, path: str, is_folder: bool = False) -> bool:
         if not path or is_outside(path):
@@ -112,10 +127,16 @@ class ProjectSettings:
 
     def selects(self, file: str, code: str) -> bool:
         """Whether a rule is on in a file."""
+        return self.key_that_turns_off(file, code) is None
+
+    def key_that_turns_off(self, file: str, code: str) -> str | None:
+        """Return the setting under which a rule is off in a file, or None if it is on."""
         layer = self._folder(_parent(file)).layers[-1]
         if not is_selected(layer.settings, code):
-            return False
-        return layer.settings.no_suppressions or is_outside(file) or not layer.ignores(file, code)
+            return "ignore" if code.startswith(layer.settings.ignore) else "select"
+        if layer.settings.no_suppressions or is_outside(file) or not layer.ignores(file, code):
+            return None
+        return "per-path-ignores"
 
     def is_excluded_by_flag(self, file: str) -> bool:
         return self._given.has_excludes and not is_outside(file) and self._given.covers(file)
@@ -140,9 +161,13 @@ class ProjectSettings:
 
     def _add_config(self, file: Path) -> None:
         """The named file holds everywhere. Only a pyproject.toml anchors patterns at its folder."""
+        path, folder = relative(self.root, file), relative(self.root, file.parent)
+        if self._home != self.root and not is_outside(path):
+            file = self._home / path
+            if not os.path.exists(file):
+                return
         settings = read_settings(file, required=True) or Settings()
-        folder = relative(self.root, file.parent)
-        self._read[""] = relative(self.root, file), settings
+        self._read[""] = path, settings
         if file.name == "pyproject.toml" and folder and not is_outside(folder):
             self._files[""] = settings._replace(exclude=(), extend_exclude=(), per_path_ignores=())
             self._files[folder] = settings
@@ -150,7 +175,7 @@ class ProjectSettings:
             self._files[""] = settings
 
     def _layer_at(self, folder: str) -> _Layer | None:
-        file = f"{self.root}/{folder}/pyproject.toml"
+        file = f"{self._home}/{folder}/pyproject.toml"
         found = self._searches and os.path.isfile(file)
         settings = read_settings(Path(file)) if found else self._files.get(folder)
         if found and settings:

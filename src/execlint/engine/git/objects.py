@@ -50,6 +50,25 @@ def find_commit(folder: Path, ref: str) -> str:
     raise UsageError(f"unknown git revision {ref!r}; check its spelling, or `git fetch` it first")
 
 
+def merge_base(folder: Path, commit: str) -> str | None:
+    """Return the newest commit that the working tree shares with `commit`, if the clone has one."""
+    # While a merge is being made, the working tree has the other side's changes too.
+    for heads in (["HEAD", "MERGE_HEAD"], ["HEAD"]):
+        with suppress(_GitError):
+            return _git(folder, "merge-base", commit, *heads).decode().strip()
+    return None
+
+
+def read_files(folder: Path, commit: str, wanted: Callable[[str], bool]) -> dict[str, bytes]:
+    """Return the content of a commit's regular files below `folder`, if their path is `wanted`."""
+    blobs = [
+        blob
+        for mode, blob in _tree_entries(folder, commit)
+        if mode.startswith(b"100") and wanted(blob.path.as_posix())
+    ]
+    return {blob.path.as_posix(): data for blob, data in _contents(folder, blobs)}
+
+
 def tracked_files(top: Path) -> list[str]:
     """Raises `UsageError` where git is missing or refuses the repository."""
     return os.fsdecode(_git(top, "ls-files", "-z")).split("\0")[:-1]
@@ -72,17 +91,12 @@ def export(folder: Path, commit: str, target: Path, wanted: Callable[[str, int],
     """Copy a commit's files below `folder`, if their name and size are `wanted`."""
     files: dict[PurePath, _Blob] = {}
     links: dict[PurePath, _Blob] = {}
-    for line in _git(folder, "ls-tree", "-rlz", commit).split(b"\0")[:-1]:
-        header, _, name = line.partition(b"\t")
-        mode, _, identity, size = header.split()
-        path = PurePath(os.fsdecode(name))
-        if path.anchor or ".." in path.parts or ".git" in path.parts:
-            continue
+    for mode, blob in _tree_entries(folder, commit):
+        path = blob.path
         if mode == b"160000" and os.path.exists(folder / path / ".git"):
             with suppress(_GitError):  # Without a submodule's history, all in it is new.
-                export(folder / path, identity.decode(), target / path, wanted)
+                export(folder / path, blob.identity.decode(), target / path, wanted)
         elif mode != b"160000":
-            blob = _Blob(identity, int(size) if size.isdigit() else 0, path)
             (links if mode == b"120000" else files)[path] = blob
     ends = _link_ends(folder, links) if any(wanted(path.name, 0) for path in links) else {}
     ends = {link: end for link, end in ends.items() if wanted(link.name, 0)}
@@ -103,6 +117,16 @@ def export(folder: Path, commit: str, target: Path, wanted: Callable[[str, int],
             if pointee.is_file():
                 (target / link).parent.mkdir(parents=True, exist_ok=True)
                 (target / link).symlink_to(pointee)
+
+
+def _tree_entries(folder: Path, commit: str) -> Iterator[tuple[bytes, _Blob]]:
+    """Yield each file, link and submodule of a commit, with its mode."""
+    for line in _git(folder, "ls-tree", "-rlz", commit).split(b"\0")[:-1]:
+        header, _, name = line.partition(b"\t")
+        mode, _, identity, size = header.split()
+        path = PurePath(os.fsdecode(name))
+        if not (path.anchor or ".." in path.parts or ".git" in path.parts):
+            yield mode, _Blob(identity, int(size) if size.isdigit() else 0, path)
 
 
 def _link_ends(folder: Path, links: dict[PurePath, _Blob]) -> dict[PurePath, PurePath]:

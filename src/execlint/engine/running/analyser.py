@@ -87,7 +87,8 @@ class Analyser:
 
     def _analyse(self, path: str, outcome: Outcome) -> None:
         module = self._project.open(path)
-        watched = self._gate.watched(module.searchable, imports(module.searchable))
+        text = module.searchable
+        watched = self._gate.watched(text, imports(text), self._options.lent)
         try:
             findings = list(analyse(self._flow, module, watched, self._options))
         except Exception:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from execlint.engine.cache.facts import Facts
+from execlint.engine.cache.facts import Facts, candidates, lent_members
 from execlint.engine.discovery.reader import Files
 from execlint.engine.outcome import Outcome, ScanOptions
 from execlint.engine.running.scan import Scan, merged
@@ -61,8 +62,16 @@ class IncrementalAnalysis:
         self._reload(changed)
         if self._outcomes:
             self._outdate(changed, earlier, old_index)
+        if (lent := lent_members(self._facts)) != self._options.lent:
+            concerned = lent ^ self._options.lent
+            changed |= {
+                path for path, facts in self._facts.items() if concerned & {*facts.spelt.split()}
+            }
+            self._options, self._analyser = replace(self._options, lent=lent), None
+        present_facts = {path: self._facts[path] for path in changed & self._facts.keys()}
+        to_analyse = set(candidates(present_facts, lent))
         for path in changed:
-            if (facts := self._facts.get(path)) and (facts.is_candidate or facts.borrowed):
+            if path in to_analyse:
                 self._stale.add(path)
             else:
                 self._stale.discard(path)

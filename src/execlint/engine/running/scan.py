@@ -9,18 +9,17 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from execlint.engine.cache.facts import Facts, candidates
+from execlint.engine.cache.facts import Facts, candidates, lent_members
 from execlint.engine.discovery.reader import Files, digest_of
 from execlint.engine.outcome import Outcome, ScanOptions
 from execlint.finding import Finding, Problem
 from execlint.project.index import Index
-from execlint.source.text import Source
 
 if TYPE_CHECKING:
     from execlint.engine.cache.stored import Cache
     from execlint.engine.running.workers import Pool
 
-__all__ = ["Scan", "ScanOptions", "merged", "scan", "scan_source"]
+__all__ = ["Scan", "ScanOptions", "merged", "scan"]
 
 FEW_FILES = 40
 """Up to this many are gated afresh, which is quicker than opening the cache."""
@@ -42,7 +41,7 @@ class Scan:
 def scan(
     root: Path,
     reported: Sequence[str],
-    project: Callable[[], Sequence[str]],
+    project: Sequence[str],
     options: ScanOptions,
     overlay: Mapping[str, bytes] = {},
     progress: Callable[[int, int], None] | None = None,
@@ -52,14 +51,14 @@ def scan(
         run = _Run(root, options, overlay, stack)
         if reported:
             # A finding is reached from its sink, which may stand in any file.
-            run.survey(list(dict.fromkeys([*reported, *project()])))
+            run.survey(list(dict.fromkeys([*reported, *project])))
         wanted = {path for path in reported if path in run.facts}
         result = Scan(
             problems=[run.unread[path] for path in reported if path in run.unread],
             marked=sorted(path for path in wanted if run.facts[path].is_marked),
         )
         outcomes = run.analyse(
-            sorted(run.facts) if options.exhaustive else candidates(run.facts), progress
+            sorted(run.facts) if options.exhaustive else candidates(run.facts, run.lent), progress
         )
     result.findings = merged(
         one for outcome in outcomes for one in outcome.findings if one.path in wanted
@@ -67,22 +66,6 @@ def scan(
     result.problems += [
         one for outcome in outcomes for one in outcome.problems if one.path in wanted
     ]
-    return result
-
-
-def scan_source(source: Source, options: ScanOptions) -> Scan:
-    """One file alone, in this process."""
-    from execlint.engine.running.survey import gate_for, survey_source
-
-    facts = survey_source(gate_for(options), source)
-    result = Scan(marked=[source.path] * facts.is_marked)
-    if facts.is_candidate or options.exhaustive:
-        from execlint.engine.running.analyser import Analyser
-        from execlint.syntax.limits import with_deep_stack
-
-        analyser = Analyser(Index({source.path: facts.imports}), lambda _: source, options)
-        outcome = with_deep_stack(lambda: analyser.outcome(source.path))
-        result.findings, result.problems = merged(outcome.findings), outcome.problems
     return result
 
 
@@ -122,6 +105,10 @@ class _Run:
     @cached_property
     def index(self) -> Index:
         return Index({path: facts.imports for path, facts in self.facts.items()}, self.root.name)
+
+    @cached_property
+    def lent(self) -> frozenset[str]:
+        return lent_members(self.facts)
 
     def _open_cache(self) -> None:
         if self.cache is None and self.options.cache and not self.options.exhaustive:
@@ -165,7 +152,8 @@ class _Run:
             if question not in self._answers:
                 self._answers[question] = self.index.answer(question)
         digests = [self.facts[path].digest if path in self.facts else "" for path in read]
-        return digest_of(ascii((digests, [self._answers[one] for one in asked])).encode())
+        answers = [self._answers[question] for question in asked]
+        return digest_of(ascii((digests, answers, sorted(self.lent))).encode())
 
     def analyse(
         self, paths: list[str], progress: Callable[[int, int], None] | None
@@ -192,7 +180,8 @@ class _Run:
         from execlint.engine.running.worker import analysis
 
         self.pool.expect_analysis()
-        job = partial(analysis, Index(self.index.files, self.root.name), self.files, self.options)
+        options = replace(self.options, lent=self.lent)
+        job = partial(analysis, Index(self.index.files, self.root.name), self.files, options)
         for path, answer in self.pool.answers(job, paths):
             if isinstance(answer, Outcome):
                 yield path, answer

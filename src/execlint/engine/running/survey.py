@@ -18,7 +18,7 @@ from execlint.source.decoding import encoding_of
 from execlint.source.loading import is_databricks, is_notebook, load_source
 from execlint.source.text import Source, SourceError
 from execlint.syntax.limits import MAX_CHARACTERS
-from execlint.syntax.words import as_python_reads, imports, searchable, searchable_bytes
+from execlint.syntax.words import Imports, as_python_reads, imports, searchable, searchable_bytes
 
 _MARK = re.compile(r"#\s*+(?i:execlint|noqa.{0,400}?\bxec)")
 
@@ -54,7 +54,7 @@ def survey(gate: Gate, path: str, data: bytes, digest: str) -> Facts:
         if watched and is_notebook(path):
             return survey_source(gate, load_source(path, data), digest)
         is_candidate = watched.may_occur() and _holds(watched, load_source(path, data))
-        return Facts(digest, is_candidate, _is_marked(text), *taken, " ".join(gate.borrowed(taken)))
+        return _facts(gate, text, taken, digest, is_candidate)
     except SourceError:
         return _undecoded(gate, data, digest)
 
@@ -65,8 +65,10 @@ def _holds(watched: Watched, source: Source) -> bool:
     return replace(watched, text=searchable(source.text)).occurs_in(source.text)
 
 
-def _is_marked(text: str) -> bool:
-    return bool(_MARK.search(text))
+def _facts(gate: Gate, text: str, taken: Imports, digest: str, is_candidate: bool) -> Facts:
+    spelt = " ".join(sorted(gate.lending.spelt_in(text, taken)))
+    lends = " ".join(map(":".join, gate.lending.lent_by(text, taken)))
+    return Facts(digest, is_candidate, bool(_MARK.search(text)), *taken, spelt, lends)
 
 
 def _rough_text(path: str, data: bytes) -> str | None:
@@ -100,4 +102,4 @@ def survey_source(gate: Gate, source: Source, digest: str = "") -> Facts:
     taken = imports(text)
     watched = gate.watched_alone(text, taken)
     is_candidate = watched.may_occur() and _holds(watched, source)
-    return Facts(digest, is_candidate, _is_marked(text), *taken, " ".join(gate.borrowed(taken)))
+    return _facts(gate, text, taken, digest, is_candidate)

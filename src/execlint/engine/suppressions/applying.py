@@ -13,6 +13,9 @@ from execlint.engine.suppressions.reach import Reach
 from execlint.finding import Accepted, Finding, Origin, Severity
 from execlint.source.text import Source
 
+CommentFilter = Callable[[SuppressionComment, int, Finding], bool]
+"""Says whether a comment on a given line counts for a finding. A host may apply some itself."""
+
 
 def suppress(
     source: Source,
@@ -20,14 +23,11 @@ def suppress(
     *,
     require_reason: bool,
     incomplete: tuple[str, ...] = (),
-    least_cap: Severity = Severity.NOTE,
-    silences: Callable[[SuppressionComment, int, Finding], bool] = lambda *_: True,
+    comment_filter: CommentFilter | None = None,
 ) -> tuple[list[Finding], list[Accepted]]:
     """Split a file's findings into the open ones, with XEC9xx added, and the suppressed.
 
     `incomplete` holds the prefixes of rules that may have unseen findings, so no unused comment.
-    No comment's cap counts as lower than `least_cap`.
-    `silences` can leave a comment on a given line to a host that applies it itself.
     """
     found = list(suppression_comments(source))
     by_line = defaultdict(list)
@@ -44,8 +44,13 @@ def suppress(
         lines = range(finding.line, last + 1)
         near = [one for at in lines for one in by_line[finding.cell, at, finding.code]]
         used.update((one, finding.code) for one in near)
-        naming = [one for one in near if silences(one, source.position(one.offset).line, finding)]
-        holding = [one for one in naming if _holds(one, finding, least_cap)]
+        naming = [
+            comment
+            for comment in near
+            if comment_filter is None
+            or comment_filter(comment, source.position(comment.offset).line, finding)
+        ]
+        holding = [comment for comment in naming if _holds(comment, finding)]
         reason = next((one.reason for one in holding if one.reason), "")
         if holding and (reason or not require_reason):
             accepted.append(Accepted(finding, "suppression", reason))
@@ -63,8 +68,8 @@ def suppress(
     return remaining, accepted
 
 
-def _holds(comment: SuppressionComment, finding: Finding, least_cap: Severity) -> bool:
-    return finding.severity.rank <= max(dict(comment.caps)[finding.code].rank, least_cap.rank)
+def _holds(comment: SuppressionComment, finding: Finding) -> bool:
+    return finding.severity.rank <= dict(comment.caps)[finding.code].rank
 
 
 def _faults(

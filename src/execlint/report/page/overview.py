@@ -82,6 +82,23 @@ def _tile(name: str, shown: int, hidden: int, address: str) -> Markup:
     return element("li", inner, class_=name.replace(" ", "-") if shown + hidden else "none")
 
 
+def newly_accepted(result: Result) -> Markup:
+    if not result.newly_accepted:
+        return Markup()
+    rows = (
+        element(
+            "tr",
+            element("td", markup.badge(risk.finding.severity)),
+            element("td", markup.path(finding_place(risk.finding)), class_="place"),
+            element("td", markup.prose(risk.finding.message)),
+            element("td", prose.how_accepted(risk)),
+        )
+        for risk in result.newly_accepted
+    )
+    table = markup.table(["Severity", "Place", "Finding", "Accepted by"], rows)
+    return markup.section("newly-accepted", "Newly accepted since the revision", table)
+
+
 def problems(result: Result) -> Markup:
     if not result.problems:
         return Markup()

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from execlint.finding import Finding, Packages
+from execlint.finding import Accepted, Finding, Packages
 from execlint.report import prose
 from execlint.report.fitting import cells, excerpt, shortened_path
 from execlint.report.grouping import Block, fix_first
@@ -60,6 +60,18 @@ def _entries(block: Block) -> Iterator[_Entry]:
             yield first, f" +{len(rest)} more{guards}"
         else:
             yield from ((lead, guards) for lead in (first, *rest))
+
+
+def newly_accepted(risks: Sequence[Accepted], width: int) -> Iterator[Line]:
+    if risks:
+        heading = "Newly accepted since the revision (these fail nothing)"
+        yield from paragraph([], heading, lines.BOLD, 2, width)
+    for accepted in risks:
+        finding = accepted.finding
+        head = [gap(2), lines.tag(finding), gap(1)]
+        yield from paragraph(head, prose.first_clause(finding.message), "", 4, width)
+        yield from lines.long_place([gap(4)], _place(finding), width)
+        yield from paragraph([gap(4)], f"by {prose.how_accepted(accepted)}", "", 6, width)
 
 
 def most_urgent(every: Sequence[Block], width: int) -> Iterator[Line]:

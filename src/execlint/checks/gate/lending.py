@@ -1,0 +1,126 @@
+"""Sinks that one file of a project makes available to files that do not import their library.
+
+`repl = PythonREPL()` can be imported, returned or passed anywhere. So once a file *lends* the
+member `run`, every file that spells `run` is analysed.
+"""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from execlint.catalog.models import SinkModel
+from execlint.checks.gate.watched import may_unpack
+from execlint.syntax.mask import mask
+from execlint.syntax.words import Imports, member_words, word_offsets
+
+_FIRST_CALL = re.compile(r"([\w*]+)\(\)")
+_REACH = 200
+"""How far back along a line a receiver is looked for."""
+
+
+class Loan(NamedTuple):
+    member: str
+    """A name, followed by `=KEYWORD` if it is a sink only where it is given that keyword."""
+    maker: str = ""
+    """The class or function that makes its object, which some file must then spell."""
+
+
+class Lending:
+    def __init__(self, sinks: Iterable[SinkModel]) -> None:
+        self._methods: dict[str, set[Loan]] = {}
+        self._functions: dict[str, set[Loan]] = {}
+        self._keywords: dict[str, set[str]] = {}
+        """Every member and maker, with the keywords that can switch it on."""
+        self._makers: set[str] = set()
+        for model in sinks:
+            keyword = re.split(r"[. ]", model.when)[0]
+            for name in model.names:
+                self._add(name, keyword)
+
+    def _add(self, name: str, keyword: str) -> None:
+        library, _, rest = name.partition(".")
+        holder, _, member = rest.removesuffix("()").rpartition(".")
+        if not library.isidentifier():
+            return  # These are looked for in every file.
+        made = _FIRST_CALL.search(holder)
+        maker = made[1] if made and "*" not in made[1] else ""
+        # A `*` can stand for a call too.
+        loans = self._methods if made or "*" in holder else self._functions
+        loans.setdefault(library, set()).add(
+            Loan(f"{member}={keyword}" if keyword else member, maker)
+        )
+        self._keywords.setdefault(member, set()).update(filter(None, [keyword]))
+        if maker:
+            self._makers.add(maker)
+            self._keywords.setdefault(maker, set())
+
+    def spelt_in(self, text: str, imports: Imports) -> set[str]:
+        """Return the members and makers that a file could take from another."""
+        if imports.takes("*"):
+            words = self._keywords.keys() & re.findall(r"\w+", text)
+        else:
+            attributes = self._keywords.keys() & member_words(text)
+            words = {word for word in attributes if _has_unknown_receiver(text, word, imports)}
+            words |= attributes & self._makers
+            words |= self._keywords.keys() & imports.names.split()
+        switched_on = {
+            f"{word}={keyword}"
+            for word in words
+            for keyword in self._keywords[word]
+            if keyword in text or _may_be_given_keywords(text, word)
+        }
+        return words | switched_on
+
+    def lent_by(self, text: str, imports: Imports) -> Iterator[Loan]:
+        for library in sorted(set(imports.words())):
+            yield from sorted(self._methods.get(library, ()))
+            functions = sorted(self._functions.get(library, ()))
+            # Nearly every project imports `os` or `subprocess`, and few hand the module on.
+            if functions and library in sys.stdlib_module_names and not _is_held(library, text):
+                functions = [loan for loan in functions if _takes(imports, library, loan.member)]
+            yield from functions
+
+
+def _has_unknown_receiver(text: str, word: str, imports: Imports) -> bool:
+    """Return whether a word is an attribute of anything but a standard module, as `asyncio.run`."""
+    for offset in word_offsets(text, word):
+        line = text[max(offset - _REACH, 0) : offset].rpartition("\n")[2].rstrip()
+        if not line:
+            return True  # The dot may end the line above.
+        if line.endswith("."):
+            receiver = re.split(r"[^\w.]", line[:-1])[-1]
+            if not (receiver in sys.stdlib_module_names and imports.takes_module(receiver)):
+                return True
+    return False
+
+
+def _may_be_given_keywords(text: str, word: str) -> bool:
+    """Return whether `**` can bring a keyword from another file into a call of the word."""
+    if "**" not in text:
+        return False
+    code = mask(text).code
+    ends = (offset + len(word) for offset in word_offsets(code, word))
+    return any(code.startswith(" as ", end) or may_unpack(code, end) for end in ends)
+
+
+def _takes(imports: Imports, library: str, member: str) -> bool:
+    return library in imports.packages.split() and (imports.takes(member) or imports.takes("*"))
+
+
+def _is_held(library: str, text: str) -> bool:
+    """Return whether a module is given another name, or is used as a value."""
+    # Masking is slow, and only ever takes mentions away.
+    return _has_bare_use(library, text) and _has_bare_use(library, mask(text).code)
+
+
+def _has_bare_use(library: str, code: str) -> bool:
+    for offset in word_offsets(code, library):
+        line = code[max(offset - _REACH, 0) : offset].rpartition("\n")[2].lstrip()
+        after = code[offset + len(library) : offset + len(library) + len(" as ")]
+        is_import = line.startswith(("import ", "from "))
+        if after == " as " or not (is_import or after.startswith((".", "=", " ="))):
+            return True
+    return False
