@@ -6,17 +6,29 @@ simpleeval's defaults allow strings, attributes and powers that take hours. Here
 number of bounded size, or a flat list of them, so the length of the text bounds time and memory.
 """
 
+from __future__ import annotations
+
 import ast
 import math
 from collections import ChainMap
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from typing import Any
 
 from simpleeval import InvalidExpression, SimpleEval  # type: ignore[import-untyped]
 
-from shared.numbers import _BITWISE, MAX_BITS, OPERATORS, _bounded_call, _from_math
-from shared.parsing import Refused, _parse
+from shared.numbers import (
+    _BITWISE,
+    MAX_BITS,
+    OPERATORS,
+    _bounded_call,
+    _from_math,
+    _on_offer,
+    _Withheld,
+)
+from shared.parsing import _parse
+from shared.refused import Refused
+from shared.unknown_name import _unknown_name
 
 MAX_LENGTH = 1_000
 CONSTANTS = {"pi": math.pi, "e": math.e, "tau": math.tau}
@@ -31,28 +43,40 @@ FUNCTIONS: dict[str, Callable[..., object]] = {
 }  # fmt: skip
 
 
+_REMEDY = "arithmetic"
+
+
 def calculate(
-    text: str | bytes, names: Mapping[str, object] | None = None, *, like_eval: bool = False
+    text: str | bytes,
+    names: Mapping[str, object] | None = None,
+    *,
+    like_eval: bool = False,
+    only: str | None = None,
+    functions: Collection[str] | None = None,
 ) -> Any:
     """Return the number that `text` comes to, or raise ValueError.
 
     `names` holds numbers, lists of numbers and functions that the text may call.
     With `like_eval`, errors are those that eval raises, such as ZeroDivisionError, the result
     may be a list, and bit operators work: `2 ^ 3` is 1.
+    `only="builtins"` withholds `math` and its names, and `only="names"` the builtins too.
+    `functions` lists the only keys of `names` that may be called, besides math's functions.
     """
-    calculator = _Calculator(dict(names or {}), like_eval)
+    given = dict(names or {})
+    withheld = _Withheld(given, functions, FUNCTIONS.values())
+    own = _on_offer({"math": math, **FUNCTIONS, **CONSTANTS}, only)
+    calculator = _Calculator(ChainMap(withheld, given, own), like_eval)
     if like_eval:
         return calculator.value_of(text)
     try:
         return _number(calculator.value_of(text.strip() if len(text) <= MAX_LENGTH else text))
     except (SyntaxError, ArithmeticError, TypeError, LookupError, NameError, AttributeError) as why:
-        raise ValueError(f"cannot calculate {text[:40]!r}: {why}") from why
+        raise Refused(f"cannot calculate {text[:40]!r}: {why}") from why
 
 
 class _Calculator:
-    def __init__(self, names: dict[str, object], like_eval: bool) -> None:
-        self.names = ChainMap[str, Any](names, CONSTANTS, FUNCTIONS, {"math": math})
-        self.like_eval = like_eval
+    def __init__(self, names: Mapping[str, Any], like_eval: bool) -> None:
+        self.names, self.like_eval = names, like_eval
         operators = {**OPERATORS, **(_BITWISE if like_eval else {})}
         self.engine = SimpleEval(
             {kind: partial(_operate, function) for kind, function in operators.items()},
@@ -74,7 +98,7 @@ class _Calculator:
         tree = _parse(text, MAX_LENGTH)
         known = {*self.engine.nodes, *self.engine.operators}
         for node in ast.walk(tree):
-            if isinstance(node, ast.expr | ast.cmpop) and type(node) not in known:
+            if isinstance(node, (ast.expr, ast.cmpop)) and type(node) not in known:
                 raise Refused(f"{type(node).__name__} is not available in a calculation")
         try:
             return self._value(tree)
@@ -87,13 +111,12 @@ class _Calculator:
         return self.engine.eval("", previously_parsed=node)
 
     def _named(self, node: ast.expr) -> Any:
-        match node:
-            case ast.Name(name) if name in self.names:
-                return self.names[name]
-            case ast.Name(name):
-                raise NameError(f"name {name!r} is not defined", name=name)
-            case ast.Attribute(ast.Name() as owner, name) if self._named(owner) is math:
-                return _from_math(name)
+        if isinstance(node, ast.Name):
+            if node.id not in self.names:
+                raise _unknown_name(node.id)
+            return self.names[node.id]
+        if isinstance(node, ast.Attribute) and self._named(node.value) is math:
+            return _from_math(node.attr)
         raise Refused(f"{type(node).__name__} is not available here: {ast.unparse(node):.40}")
 
     def _call(self, node: ast.Call) -> Any:
@@ -113,7 +136,7 @@ def _operate(function: Callable[..., object], *operands: object) -> object:
 
 def _numeric(step: Callable[[Any], object], node: ast.AST) -> object:
     value = step(node)
-    for item in value if isinstance(value, list | tuple) else [value]:
+    for item in value if isinstance(value, (list, tuple)) else [value]:
         _number(item, node)
     return value
 

@@ -3,14 +3,21 @@
 Needs: pip install cel-expr-python
 """
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 
 from cel_expr_python import cel  # type: ignore[import-untyped]
+
+from shared.refused import Refused
 
 MAX_LENGTH = 2_000
 # The other macros (all, exists, map, filter) bind a name, so a short rule could double a value
 # again and again. Without them, each part of a rule is worked out once.
 _CONFIG = "stdlib: {include_macros: [has]}"
+
+
+_REMEDY = "condition"
 
 
 def holds(text: str, names: Mapping[str, object] | None = None) -> bool:
@@ -19,7 +26,7 @@ def holds(text: str, names: Mapping[str, object] | None = None) -> bool:
     Raises ValueError unless the rule comes out as true or false: an error is never a yes.
     """
     if len(text) > MAX_LENGTH:
-        raise ValueError(f"the text is longer than {MAX_LENGTH} characters")
+        raise Refused(f"the text is longer than {MAX_LENGTH} characters")
     data = dict(names or {})
     try:
         environment = cel.NewEnv(
@@ -27,10 +34,10 @@ def holds(text: str, names: Mapping[str, object] | None = None) -> bool:
         )
         outcome = environment.compile(text).eval(data=data)
     except (RuntimeError, TypeError) as error:
-        raise ValueError(f"cannot decide the rule: {error}") from error
+        raise Refused(f"cannot decide the rule: {error}") from error
     # CEL returns its run-time errors as values.
     if outcome.type() == cel.Type.ERROR:
-        raise ValueError(f"cannot decide the rule: {outcome.value()}")
+        raise Refused(f"cannot decide the rule: {outcome.value()}")
     if outcome.type() != cel.Type.BOOL:
-        raise ValueError(f"the rule gives {outcome.type().name()}, not true or false")
+        raise Refused(f"the rule gives {outcome.type().name()}, not true or false")
     return outcome.value() is True

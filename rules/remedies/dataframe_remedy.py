@@ -6,6 +6,8 @@ The syntax is that of DataFrame.query, less its subscripts and all but the liste
 is turned into comparisons of columns and never reaches pandas.
 """
 
+from __future__ import annotations
+
 import ast
 import operator
 import re
@@ -15,7 +17,7 @@ from typing import Any
 
 import pandas as pd
 
-from shared.parsing import Refused
+from shared.refused import Refused
 
 MAX_LENGTH = 1_000
 # Add none that takes a function or a path, or whose result can be huge.
@@ -25,6 +27,7 @@ STR_METHODS = """casefold contains endswith isalnum isalpha isdigit islower isnu
 DT_FIELDS = "year quarter month day dayofweek weekday hour minute"
 
 
+_REMEDY = "dataframe"
 _COMPARISONS: dict[type[ast.AST], Callable[[Any, Any], Any]] = {
     ast.Eq: operator.eq, ast.NotEq: operator.ne,
     ast.Lt: operator.lt, ast.LtE: operator.le, ast.Gt: operator.gt, ast.GtE: operator.ge,
@@ -54,9 +57,9 @@ def filter_rows(
     try:
         return _filtered(table, text, names or {})
     except NameError as error:
-        raise ValueError(f"unknown column or name: {error.name!r}") from None
+        raise Refused(f"unknown column or name: {getattr(error, 'name', '')!r}") from None
     except (SyntaxError, TypeError, ArithmeticError, AttributeError) as error:
-        raise ValueError(f"cannot filter by {text[:40]!r}: {error}") from error
+        raise Refused(f"cannot filter by {text[:40]!r}: {error}") from error
 
 
 def _filtered(table: pd.DataFrame, text: str, names: Mapping[str, object]) -> pd.DataFrame:
@@ -87,45 +90,47 @@ def _filtered(table: pd.DataFrame, text: str, names: Mapping[str, object]) -> pd
 def _read(scope: Mapping[str, Any], name: str, *, local: bool = False) -> Any:
     if name not in scope:
         error = pd.errors.UndefinedVariableError(name, local)
-        error.name = name
+        setattr(error, "name", name)  # noqa: B010  (Python 3.9 does not have the attribute)
         raise error
     return scope[name]
 
 
 def _value(node: ast.expr, scope: Mapping[str, Any]) -> Any:
-    match node:
-        case ast.Name(name):
-            return _read(scope, name)
-        case ast.Constant(str() | int() | float() | None as constant):
-            return constant
-        case ast.List(items) | ast.Tuple(items):
-            return [_value(item, scope) for item in items]
-        case ast.UnaryOp(ast.USub(), operand):
-            return -_numeric(_value(operand, scope))
-        case ast.UnaryOp(ast.Not() | ast.Invert(), operand):
-            return ~_mask(_value(operand, scope))
-        case ast.BoolOp(op, parts):
-            join = operator.and_ if isinstance(op, ast.And) else operator.or_
-            return reduce(join, (_mask(_value(part, scope)) for part in parts))
-        case ast.BinOp(left, op, right) if type(op) in _ARITHMETIC:
-            return _ARITHMETIC[type(op)](*(_numeric(_value(side, scope)) for side in (left, right)))
-        case ast.Compare(first, ops, rest) if all(type(op) in _COMPARISONS for op in ops):
-            sides = [_value(side, scope) for side in (first, *rest)]
-            return reduce(operator.and_, map(_compare, ops, sides, sides[1:]))
-        case ast.Attribute(ast.Attribute(column, "dt"), field) if field in DT_FIELDS.split():
-            return getattr(_column(_value(column, scope)).dt, field)
-        case ast.Call(ast.Attribute(owner, method), args, keywords):
-            values = [_value(argument, scope) for argument in args]
-            options = {str(keyword.arg): _value(keyword.value, scope) for keyword in keywords}
-            if isinstance(owner, ast.Attribute) and owner.attr == "str":
-                if method == "contains":
-                    _check_pattern(options.get("pat", values[0] if values else ""), options)
-                if method in STR_METHODS.split():
-                    values = [tuple(each) if isinstance(each, list) else each for each in values]
-                    strings = _column(_value(owner.value, scope)).str
-                    return getattr(strings, method)(*values, **options)
-            elif method in METHODS.split():
-                return getattr(_column(_value(owner, scope)), method)(*values, **options)
+    if isinstance(node, ast.Name):
+        return _read(scope, node.id)
+    if isinstance(node, ast.Constant) and isinstance(node.value, (str, int, float, type(None))):
+        return node.value
+    if isinstance(node, (ast.List, ast.Tuple)):
+        return [_value(item, scope) for item in node.elts]
+    if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
+        return -_numeric(_value(node.operand, scope))
+    if isinstance(node, ast.UnaryOp) and isinstance(node.op, (ast.Not, ast.Invert)):
+        return ~_mask(_value(node.operand, scope))
+    if isinstance(node, ast.BoolOp):
+        join = operator.and_ if isinstance(node.op, ast.And) else operator.or_
+        return reduce(join, (_condition(_value(part, scope)) for part in node.values))
+    if isinstance(node, ast.BinOp) and type(node.op) in _ARITHMETIC:
+        left, right = (_numeric(_value(side, scope)) for side in (node.left, node.right))
+        return _ARITHMETIC[type(node.op)](left, right)
+    if isinstance(node, ast.Compare) and all(type(op) in _COMPARISONS for op in node.ops):
+        sides = [_value(side, scope) for side in (node.left, *node.comparators)]
+        return reduce(operator.and_, map(_compare, node.ops, sides, sides[1:]))
+    if isinstance(node, ast.Attribute) and node.attr in DT_FIELDS.split():
+        if isinstance(node.value, ast.Attribute) and node.value.attr == "dt":
+            return getattr(_column(_value(node.value.value, scope)).dt, node.attr)
+    elif isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
+        owner, method = node.func.value, node.func.attr
+        values = [_value(argument, scope) for argument in node.args]
+        options = {str(keyword.arg): _value(keyword.value, scope) for keyword in node.keywords}
+        if isinstance(owner, ast.Attribute) and owner.attr == "str":
+            if method == "contains":
+                _check_pattern(options.get("pat", values[0] if values else ""), options)
+            if method in STR_METHODS.split():
+                values = [tuple(each) if isinstance(each, list) else each for each in values]
+                strings = _column(_value(owner.value, scope)).str
+                return getattr(strings, method)(*values, **options)
+        elif method in METHODS.split():
+            return getattr(_column(_value(owner, scope)), method)(*values, **options)
     raise Refused(f"a filter cannot hold {ast.unparse(node)[:40]!r}")
 
 
@@ -138,14 +143,14 @@ def _check_pattern(pattern: object, options: Mapping[str, object]) -> None:
         raise Refused("a pattern can have one repeat and no groups, unless regex=False")
 
 
-def _column(value: object) -> "pd.Series[Any]":
+def _column(value: object) -> pd.Series[Any]:
     if isinstance(value, pd.Series):
         return value
     raise Refused("only a column has methods")
 
 
 def _compare(op: ast.cmpop, left: object, right: object) -> Any:
-    membership = isinstance(op, ast.In | ast.NotIn)
+    membership = isinstance(op, (ast.In, ast.NotIn))
     if membership and not isinstance(left, pd.Series):
         raise Refused("`in` needs a column on its left")
     if not membership and (isinstance(left, list) or isinstance(right, list)):
@@ -158,14 +163,23 @@ def _compare(op: ast.cmpop, left: object, right: object) -> Any:
 
 def _numeric(value: Any) -> Any:
     # Arithmetic on text could repeat or pad it to any size.
-    if isinstance(value, int | float) or (
+    if isinstance(value, (int, float)) or (
         isinstance(value, pd.Series) and pd.api.types.is_numeric_dtype(value)
     ):
         return value
     raise Refused("arithmetic needs numbers")
 
 
-def _mask(value: object) -> "pd.Series[bool]":
+def _condition(value: object) -> pd.Series[Any]:
+    """One side of `and` or `or`. In pandas 2, a text method gives None for a missing text."""
+    if isinstance(value, pd.Series) and value.dtype == object:
+        present = value.dropna()
+        if present.empty or pd.api.types.infer_dtype(present) == "boolean":
+            return value
+    return _mask(value)
+
+
+def _mask(value: object) -> pd.Series[bool]:
     if isinstance(value, pd.Series) and pd.api.types.is_bool_dtype(value):
         return value
     raise Refused("each condition must be true or false for each row")

@@ -1,9 +1,16 @@
 """Check the syntax of Python text without running any of it."""
 
+from __future__ import annotations
+
 import ast
+
+from shared.refused import Refused
 
 # A parse tree takes far more memory than its text.
 MAX_LENGTH = 200_000
+
+
+_REMEDY = "parse"
 
 
 def syntax_error(text: str) -> str | None:
@@ -12,11 +19,11 @@ def syntax_error(text: str) -> str | None:
     Raises ValueError if the text is too long or too deeply nested to check.
     """
     if len(text) > MAX_LENGTH:
-        raise ValueError(f"the text is longer than {MAX_LENGTH} characters")
+        raise Refused(f"the text is longer than {MAX_LENGTH} characters")
     try:
         ast.parse(text)
     except SyntaxError as error:
         return f"line {error.lineno or 1}: {error.msg}"
     except (RecursionError, MemoryError):
-        raise ValueError("the text is nested too deeply") from None
+        raise Refused("the text is nested too deeply") from None
     return None

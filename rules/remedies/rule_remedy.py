@@ -4,6 +4,8 @@ The answer is Python's, or the rule is refused. A rule sees only plain data. Fun
 are called by their listed names and are never values, so no expression leads to another object.
 """
 
+from __future__ import annotations
+
 import ast
 import contextlib
 import datetime
@@ -12,12 +14,22 @@ import operator
 import re
 import time
 from collections import ChainMap, Counter, OrderedDict, defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from decimal import Decimal
 from typing import Any
 
-from shared.numbers import _BITWISE, MAX_BITS, OPERATORS, _bounded_call, _from_math
-from shared.parsing import Refused, _parse
+from shared.numbers import (
+    _BITWISE,
+    MAX_BITS,
+    OPERATORS,
+    _bounded_call,
+    _from_math,
+    _on_offer,
+    _Withheld,
+)
+from shared.parsing import _parse
+from shared.refused import Refused
+from shared.unknown_name import _unknown_name
 
 MAX_LENGTH = 2_000
 MAX_WORK = 2_000_000  # items and characters handled in all, which bounds memory
@@ -48,6 +60,7 @@ METHODS: dict[type, str] = {
 FIELDS = "year month day hour minute second days seconds"  # of dates and times
 
 
+_REMEDY = "rule"
 _TIMES = (datetime.date, datetime.datetime, datetime.time, datetime.timedelta)
 _SCALARS = {type(None), bool, int, float, str, bytes, Decimal, *_TIMES}
 _DICTS = {dict, OrderedDict, defaultdict, Counter}
@@ -70,34 +83,46 @@ _UNSET = object()
 _Scope = ChainMap[str, Any]
 
 
-def evaluate_rule(text: str | bytes, names: Mapping[str, Any] | None = None) -> Any:
+def evaluate_rule(
+    text: str | bytes,
+    names: Mapping[str, Any] | None = None,
+    *,
+    only: str | None = None,
+    functions: Collection[str] | None = None,
+) -> Any:
     """Return what eval would, or raise what it would, or raise Refused.
 
     `names` holds plain data, dates, decimals and functions that the rule may call.
+    `only="builtins"` withholds `math`, and `only="names"` the builtins too.
+    `functions` lists the only keys of `names` that may be called, besides math's functions.
     """
     tree = _parse(text, MAX_LENGTH)
     given: Any = {} if names is None else names
+    withheld = _Withheld(given, functions, FUNCTIONS.values())
+    own = _on_offer({"math": math, **FUNCTIONS}, only)
     try:
         for node in ast.walk(tree):
             _check_syntax(node)
-        return _Rule().operand(tree, ChainMap(given, FUNCTIONS, {"math": math}))
+        return _Rule().operand(tree, ChainMap(withheld, given, own))
     except (RecursionError, MemoryError):
         raise Refused("the rule is nested too deeply") from None
 
 
 def _check_syntax(node: ast.AST) -> None:
-    match node:
-        case ast.Attribute(ctx=ast.Store()) | ast.Subscript(ctx=ast.Store()) | ast.MatMult():
-            pass
-        case ast.keyword(arg=None | "__debug__") | ast.Name("__debug__"):
-            pass
-        case ast.comprehension(is_async=1):
-            pass
-        case ast.Dict(keys) if None in keys:
-            pass
-        case _ if not isinstance(node, ast.expr) or isinstance(node, _SYNTAX):
-            return
-    raise Refused(f"a rule cannot hold {ast.unparse(node)[:40] or type(node).__name__!r}")
+    if isinstance(node, (ast.Attribute, ast.Subscript)):
+        is_allowed = not isinstance(node.ctx, ast.Store)
+    elif isinstance(node, ast.keyword):
+        is_allowed = node.arg not in (None, "__debug__")
+    elif isinstance(node, ast.Name):
+        is_allowed = node.id != "__debug__"
+    elif isinstance(node, ast.comprehension):
+        is_allowed = not node.is_async
+    elif isinstance(node, ast.Dict):
+        is_allowed = None not in node.keys
+    else:
+        is_allowed = isinstance(node, _SYNTAX) or not isinstance(node, (ast.expr, ast.MatMult))
+    if not is_allowed:
+        raise Refused(f"a rule cannot hold {ast.unparse(node)[:40] or type(node).__name__!r}")
 
 
 class _Rule:
@@ -113,55 +138,61 @@ class _Rule:
         return self._weighed(self.value(node, scope))
 
     def _step(self, node: ast.expr, scope: _Scope) -> Any:
-        match node:
-            case ast.Constant(constant):
-                return constant
-            case ast.Name() | ast.Attribute():
-                return self._named(node, scope)
-            case ast.Subscript(owner, ast.Slice(lower, upper, step)):
-                items = self.operand(owner, scope)
-                return items[slice(*(n and self.value(n, scope) for n in (lower, upper, step)))]
-            case ast.Subscript(owner, key):
-                return self.value(owner, scope)[self.operand(key, scope)]
-            case ast.Call():
-                return self._call(node, scope)
-            case ast.IfExp(test, body, otherwise):
-                return self.value(body if self.value(test, scope) else otherwise, scope)
-            case ast.BoolOp(op, [*parts, last]):
-                for part in parts:
-                    if bool(found := self.value(part, scope)) is isinstance(op, ast.Or):
-                        return found
-                return self.value(last, scope)
-            case ast.UnaryOp(op, inner):
-                return _OPERATORS[type(op)](self.value(inner, scope))
-            case ast.BinOp(left, op, right):
-                return self._operate(op, self.operand(left, scope), self.operand(right, scope))
-            case ast.Compare():
-                return self._compare(node, scope)
-            case ast.List(parts):
-                return [self.value(part, scope) for part in parts]
-            case ast.Tuple(parts):
-                return tuple([self.value(part, scope) for part in parts])
-            case ast.Set(parts):
-                found = [self.operand(part, scope) for part in parts]
-                return set(found)
-            case ast.Dict(keys, values):
-                pairs = zip(filter(None, keys), values, strict=True)
-                found = [(self.operand(k, scope), self.value(v, scope)) for k, v in pairs]
-                return dict(found)
-            case ast.ListComp(item, loops):
-                return list(self._generate(item, loops, scope))
-            case ast.SetComp(item, loops):
-                return set(self._generate(item, loops, scope))
-            case ast.DictComp(key, item, loops):
-                return dict(self._generate(ast.Tuple([key, item]), loops, scope))
-            case ast.JoinedStr(parts):
-                return "".join([self.operand(part, scope) for part in parts])
-            case ast.FormattedValue(inner, conversion, layout):
-                found, spec = self.operand(inner, scope), layout and self.value(layout, scope)
-                if spec and (len(spec) > 40 or re.search(r"\d{4}", spec)):
-                    raise Refused("the format is too wide")
-                return format(_CONVERSIONS.get(conversion, _plain)(found), spec or "")
+        if isinstance(node, ast.Constant):
+            return node.value
+        if isinstance(node, (ast.Name, ast.Attribute)):
+            return self._named(node, scope)
+        if isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Slice):
+            items = self.operand(node.value, scope)
+            bounds = (node.slice.lower, node.slice.upper, node.slice.step)
+            return items[slice(*(bound and self.value(bound, scope) for bound in bounds))]
+        if isinstance(node, ast.Subscript):
+            return self.value(node.value, scope)[self.operand(node.slice, scope)]
+        if isinstance(node, ast.Call):
+            return self._call(node, scope)
+        if isinstance(node, ast.IfExp):
+            return self.value(node.body if self.value(node.test, scope) else node.orelse, scope)
+        if isinstance(node, ast.BoolOp):
+            for part in node.values[:-1]:
+                if bool(found := self.value(part, scope)) is isinstance(node.op, ast.Or):
+                    return found
+            return self.value(node.values[-1], scope)
+        if isinstance(node, ast.UnaryOp):
+            return _OPERATORS[type(node.op)](self.value(node.operand, scope))
+        if isinstance(node, ast.BinOp):
+            left, right = self.operand(node.left, scope), self.operand(node.right, scope)
+            return self._operate(node.op, left, right)
+        if isinstance(node, ast.Compare):
+            return self._compare(node, scope)
+        return self._build(node, scope)
+
+    def _build(self, node: ast.expr, scope: _Scope) -> Any:
+        """The value of a display, a comprehension or an f-string."""
+        if isinstance(node, ast.List):
+            return [self.value(part, scope) for part in node.elts]
+        if isinstance(node, ast.Tuple):
+            return tuple([self.value(part, scope) for part in node.elts])
+        if isinstance(node, ast.Set):
+            found = [self.operand(part, scope) for part in node.elts]
+            return set(found)
+        if isinstance(node, ast.Dict):
+            pairs = zip(filter(None, node.keys), node.values)
+            found = [(self.operand(key, scope), self.value(item, scope)) for key, item in pairs]
+            return dict(found)
+        if isinstance(node, ast.ListComp):
+            return list(self._generate(node.elt, node.generators, scope))
+        if isinstance(node, ast.SetComp):
+            return set(self._generate(node.elt, node.generators, scope))
+        if isinstance(node, ast.DictComp):
+            return dict(self._generate(ast.Tuple([node.key, node.value]), node.generators, scope))
+        if isinstance(node, ast.JoinedStr):
+            return "".join([self.operand(part, scope) for part in node.values])
+        if isinstance(node, ast.FormattedValue):
+            shown = self.operand(node.value, scope)
+            spec = self.value(node.format_spec, scope) if node.format_spec else ""
+            if len(spec) > 40 or re.search(r"\d{4}", spec):
+                raise Refused("the format is too wide")
+            return format(_CONVERSIONS.get(node.conversion, _plain)(shown), spec)
         raise Refused(f"a rule cannot hold {ast.unparse(node)[:40]!r} here")
 
     def _named(self, node: ast.expr, scope: _Scope, *, called: bool = False) -> Any:
@@ -218,11 +249,11 @@ class _Rule:
             raise Refused(f"a set or dict cannot be made of more than {MAX_SET} items")
         if function is str and len(args) > 1:  # it would import the codec that the rule names
             raise Refused("str cannot decode")
-        if function is sum and any(isinstance(start, list | tuple) for start in args[1:]):
+        if function is sum and any(isinstance(start, (list, tuple)) for start in args[1:]):
             raise Refused("sum needs numbers")
 
     def _operate(self, op: ast.operator, left: Any, right: Any) -> Any:
-        if isinstance(op, ast.Mod) and isinstance(left, str | bytes):
+        if isinstance(op, ast.Mod) and isinstance(left, (str, bytes)):
             raise Refused("a rule cannot format with %; use an f-string")
         if {type(left), type(right)} & _VIEWS:
             raise Refused("make the keys or items of a dict into a set first")
@@ -233,12 +264,12 @@ class _Rule:
 
     def _compare(self, node: ast.Compare, scope: _Scope) -> Any:
         left = self.value(node.left, scope)
-        for op, part in zip(node.ops, node.comparators, strict=True):
+        for op, part in zip(node.ops, node.comparators):
             right = self.value(part, scope)
-            if isinstance(op, ast.Is | ast.IsNot):
+            if isinstance(op, (ast.Is, ast.IsNot)):
                 if not any(side is None or isinstance(side, bool) for side in (left, right)):
                     raise Refused("`is` compares only with None, True and False")
-            elif isinstance(op, ast.In | ast.NotIn) and isinstance(right, dict | set | frozenset):
+            elif isinstance(op, (ast.In, ast.NotIn)) and isinstance(right, (dict, set, frozenset)):
                 self._weighed(left)
             else:
                 self._weighed([left, right])
@@ -269,7 +300,7 @@ class _Rule:
         if isinstance(target, ast.Name):
             scope[target.id] = item
         elif isinstance(target, ast.Tuple) and operator.length_hint(item, -1) == len(target.elts):
-            for part, inner in zip(target.elts, item, strict=True):
+            for part, inner in zip(target.elts, item):
                 self._assign(part, inner, scope)
         else:
             raise Refused(f"cannot unpack a {type(item).__name__} into {ast.unparse(target):.40}")
@@ -303,7 +334,7 @@ def _look_up(name: str, scope: _Scope) -> Any:
             raise Refused(f"{name} is used before its loop")
         if name != "__builtins__":
             return scope[name]
-    raise NameError(f"name {name!r} is not defined", name=name)
+    raise _unknown_name(name)
 
 
 def _plain(value: Any) -> Any:

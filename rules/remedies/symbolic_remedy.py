@@ -6,6 +6,8 @@ The text can only combine numbers, symbols and the listed functions. Huge powers
 refused, but SymPy can still take very long over a short formula: give its work a time limit.
 """
 
+from __future__ import annotations
+
 import ast
 import builtins
 import operator
@@ -15,7 +17,8 @@ from typing import Any
 
 import sympy  # type: ignore[import-untyped]
 
-from shared.parsing import Refused, _parse
+from shared.parsing import _parse
+from shared.refused import Refused
 
 MAX_LENGTH = 1_000
 MAX_BITS = 4_096  # of any number on the way
@@ -29,6 +32,7 @@ FUNCTIONS = """Abs sign floor ceiling Max Min Mod re im arg conjugate sqrt cbrt 
     Rational Integer Eq Ne Lt Le Gt Ge And Or Not Piecewise Derivative Integral"""
 
 
+_REMEDY = "symbolic"
 _ALIASES = {"abs": "Abs", "max": "Max", "min": "Min", "pow": "Pow"}
 _OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
     ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Pow: operator.pow,
@@ -49,6 +53,9 @@ class FormulaError(Refused, sympy.SympifyError):  # type: ignore[misc]
         super().__init__(f"cannot read {text!r:.60} as a formula: {cause}")
         self.expr, self.base_exc = text, cause
 
+    def __str__(self) -> str:
+        return str(self.msg)
+
 
 def parse_formula(
     text: object,
@@ -62,7 +69,7 @@ def parse_formula(
     `names` holds symbols, numbers and functions that the text may call.
     With `convert_xor`, `^` is a power.
     """
-    if isinstance(text, list | tuple):
+    if isinstance(text, (list, tuple)):
         options = {"evaluate": evaluate, "convert_xor": convert_xor}
         return type(text)(parse_formula(item, names, **options) for item in text)
     if not isinstance(text, str):
@@ -76,9 +83,9 @@ def parse_formula(
 
 
 def _from_value(value: object) -> Any:
-    if isinstance(value, bool | sympy.Basic | sympy.MatrixBase):
+    if isinstance(value, (bool, sympy.Basic, sympy.MatrixBase)):
         return value
-    if isinstance(value, int | float):
+    if isinstance(value, (int, float)):
         return sympy.Integer(value) if isinstance(value, int) else sympy.Float(value)
     raise FormulaError(value, TypeError("it is neither text nor a number"))
 
@@ -88,36 +95,39 @@ class _Builder:
         self.source, self.names, self.evaluate = source, names, evaluate
 
     def build(self, node: ast.expr) -> Any:
-        match node:
-            case ast.Constant(bool() | int() as number):
-                return _from_value(number)
-            case ast.Constant(float()):  # from the digits, which set the precision
-                digits = ast.get_source_segment(self.source, node) or ""
-                if re.search(r"(?i)e[-+]?[\d_]{4}", digits):
-                    raise Refused("the exponent is too large")
-                return sympy.Float(digits)
-            case ast.Name(name) if name in self.names and not isinstance(self.names[name], type):
-                return _from_value(self.names[name])
-            case ast.Name(name):
-                return _listed(name, CONSTANTS, sympy.Symbol)
-            case ast.Tuple(items):
-                return tuple(map(self.build, items))
-            case ast.List(items):
-                return list(map(self.build, items))
-            case ast.UnaryOp(op, operand) if type(op) in _OPERATORS:
-                return _OPERATORS[type(op)](self.build(operand))
-            case ast.BinOp(left, op, right) | ast.Compare(left, [op], [right]):
-                if type(op) in _OPERATORS:
-                    return self._apply(_OPERATORS[type(op)], [self.build(left), self.build(right)])
-            case ast.Call(ast.Name(name), args, []):
-                function = self.names.get(name) or _listed(
-                    _ALIASES.get(name, name), f"{FUNCTIONS} Pow", sympy.Function
-                )
-                return self._apply(function, list(map(self.build, args)))
+        if isinstance(node, ast.Constant) and isinstance(node.value, int):
+            return _from_value(node.value)
+        if isinstance(node, ast.Constant) and isinstance(node.value, float):
+            digits = ast.get_source_segment(self.source, node) or ""  # which set the precision
+            if re.search(r"(?i)e[-+]?[\d_]{4}", digits):
+                raise Refused("the exponent is too large")
+            return sympy.Float(digits)
+        if isinstance(node, ast.Name):
+            if node.id in self.names and not isinstance(self.names[node.id], type):
+                return _from_value(self.names[node.id])
+            return _listed(node.id, CONSTANTS, sympy.Symbol)
+        if isinstance(node, ast.Tuple):
+            return tuple(map(self.build, node.elts))
+        if isinstance(node, ast.List):
+            return list(map(self.build, node.elts))
+        if isinstance(node, ast.UnaryOp) and type(node.op) in _OPERATORS:
+            return _OPERATORS[type(node.op)](self.build(node.operand))
+        if isinstance(node, ast.BinOp) and type(node.op) in _OPERATORS:
+            sides = [self.build(node.left), self.build(node.right)]
+            return self._apply(_OPERATORS[type(node.op)], sides)
+        if isinstance(node, ast.Compare) and len(node.ops) == 1 and type(node.ops[0]) in _OPERATORS:
+            sides = [self.build(node.left), self.build(node.comparators[0])]
+            return self._apply(_OPERATORS[type(node.ops[0])], sides)
+        if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and not node.keywords:
+            name = node.func.id
+            function = self.names.get(name) or _listed(
+                _ALIASES.get(name, name), f"{FUNCTIONS} Pow", sympy.Function
+            )
+            return self._apply(function, list(map(self.build, node.args)))
         raise Refused(f"a formula cannot hold {ast.unparse(node)[:40]!r}")
 
     def _apply(self, function: Callable[..., Any], args: list[Any]) -> Any:
-        if function in _OPERATORS.values() and any(isinstance(a, list | tuple) for a in args):
+        if function in _OPERATORS.values() and any(isinstance(a, (list, tuple)) for a in args):
             raise Refused("a list is not a number")
         if function in (operator.pow, sympy.Pow, sympy.root) and len(args) > 1:
             exponent = 1 / args[1] if function is sympy.root else args[1]
@@ -130,7 +140,7 @@ class _Builder:
             raise Refused(f"the argument of {function.__name__} is too large")
         with sympy.evaluate(self.evaluate):
             result = (function if self.evaluate else _RELATIONS.get(function, function))(*args)
-        if not self.evaluate and isinstance(result, sympy.Add | sympy.Mul):
+        if not self.evaluate and isinstance(result, (sympy.Add, sympy.Mul)):
             kind = type(result)
             result = kind(*(t for a in result.args for t in kind.make_args(a)), evaluate=False)
         if _bits(result) > MAX_BITS or _magnitude(result) > 2**MAX_BITS:
@@ -158,6 +168,6 @@ def _bits(value: Any) -> int:
 
 
 def _atoms(value: Any, *kinds: type) -> list[Any]:
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         return [atom for item in value for atom in _atoms(item, *kinds)]
     return list(value.atoms(*kinds)) if isinstance(value, sympy.Basic) else []

@@ -4,75 +4,53 @@ Needs: pip install pyeryx (its wheels need Python 3.12 or later). No C extension
 
 Eryx lets a program write straight to the standard streams of the process that hosts it, and has
 no cap on output. So this file starts itself as a worker, which hosts the sandbox and is then gone.
-Its callbacks must be awaited, so host functions reply in a folder that the program can only read.
+Its callbacks must be awaited, so the host's messages go to a folder that the program can only read.
 """
 
+from __future__ import annotations
+
+import itertools
 import json
 import os
-import subprocess
 import sys
-import tempfile
+import threading
 from pathlib import Path
 from typing import IO, NoReturn
 
-from shared.guest import _GUEST, _Channel
-from shared.process import _Pipes
-from shared.program import MAX_OUTPUT, SandboxError, _Host
+from shared.process import _Process
 
 PYTHON = sys.executable  # or any other interpreter that has pyeryx
 MAX_MEMORY = 256 * 2**20
-START_SECONDS = 10
 
 
+_REMEDY = "wasm"
 _FOLDER_GUEST = """
 import os, sys, time
-_write, _numbers = sys.stdout.write, iter(range(10**9))
+_stdout, _numbers = sys.stdout, iter(range(10**9))
+
+def _write(text):
+    _stdout.write(text)
+    _stdout.reset()  # or Eryx keeps all of it in the sandbox's memory
 
 def _read():
-    path = f"/replies/{next(_numbers)}"
+    path, start = f"/replies/{next(_numbers)}", time.monotonic()
     while not os.path.exists(path):
-        time.sleep(0.001)
+        time.sleep(min(0.001 + (time.monotonic() - start) / 10, 0.05))
     with open(path) as reply:
         return reply.read()
 """
 
 
-def _run(host: _Host) -> None:
-    host.deadline += START_SECONDS  # Eryx keeps the time once it has started
-    with tempfile.TemporaryDirectory() as folder:
-
-        def reply(line: bytes) -> None:
-            Path(folder, str(host.calls - 1)).unlink(missing_ok=True)
-            Path(folder, "next").write_bytes(line)
-            Path(folder, "next").rename(Path(folder, str(host.calls)))
-
-        channel = _Channel(host, reply)
-        job = [host.code, host.timeout, None]
-        if host.request:
-            reply(channel.request())
-            job = [_FOLDER_GUEST + _GUEST, host.timeout, folder]
-        pipes = _Pipes(_start(), host)
-        try:
-            pipes.send(json.dumps(job).encode(), last=True)
-            status = pipes.relay(channel)
-        finally:
-            pipes.close()
-    if status != 0:
-        cause = host.text("stderr")[-MAX_OUTPUT:]
-        raise SandboxError(cause or f"the worker ended with status {status}")
+class _Engine(_Process):
+    def __init__(self, script: str, seconds: float, keeps_files: bool) -> None:
+        command = [PYTHON, "-P", os.path.abspath(__file__), str(MAX_MEMORY)]
+        super().__init__(command, _FOLDER_GUEST + script)
 
 
-def _start() -> subprocess.Popen[bytes]:
-    pipe = subprocess.PIPE
-    try:
-        return subprocess.Popen([PYTHON, "-P", __file__], stdin=pipe, stdout=pipe, stderr=pipe)
-    except OSError as error:
-        raise SandboxError(f"the worker failed: {error}") from error
-
-
-def _serve(code: str, timeout: float, replies: str | None) -> NoReturn:
+def _host_the_sandbox(memory: int) -> NoReturn:
     import eryx
 
+    script = json.loads(sys.stdin.buffer.readline())
     stdout, stderr = (os.fdopen(os.dup(stream), "wb") for stream in (1, 2))
     for stream in (1, 2):
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
@@ -82,22 +60,34 @@ def _serve(code: str, timeout: float, replies: str | None) -> NoReturn:
             pipe.write(chunk)
             pipe.flush()
         except OSError:
-            os._exit(1)  # an exception in a callback would not stop the program
+            os._exit(125)  # an exception in a callback would not stop the program
 
+    threading.Thread(target=_pass_messages_in, daemon=True).start()
+    limits = eryx.ResourceLimits(max_memory_bytes=memory)
+    limits.execution_timeout_ms = None  # the host keeps the time, and the worker ends with the host
     try:
         eryx.Sandbox(
-            resource_limits=eryx.ResourceLimits(
-                execution_timeout_ms=max(1, int(timeout * 1000)), max_memory_bytes=MAX_MEMORY
-            ),
-            volumes=[(replies, "/replies", True)] if replies else None,
+            resource_limits=limits,
+            volumes=[(os.getcwd(), "/replies", True)],
             on_stdout=lambda chunk: relay(stdout, chunk),
             on_stderr=lambda chunk: relay(stderr, chunk),
-        ).execute(code)
+        ).execute(script)
     except Exception as error:
-        relay(stderr, str(error).encode(errors="replace")[: MAX_OUTPUT // 2])
-        os._exit(1)
+        relay(stderr, str(error).encode(errors="replace")[-10_000:])
+        os._exit(125)
+    os._exit(0)
+
+
+def _pass_messages_in() -> NoReturn:
+    for number in itertools.count():
+        line = sys.stdin.buffer.readline()
+        Path(str(number - 1)).unlink(missing_ok=True)
+        if not line:
+            break
+        Path("next").write_bytes(line)
+        Path("next").rename(str(number))
     os._exit(0)
 
 
 if __name__ == "__main__":
-    _serve(*json.load(sys.stdin))
+    _host_the_sandbox(int(sys.argv[1]))

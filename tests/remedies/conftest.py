@@ -1,12 +1,21 @@
 import importlib.util
-import subprocess
+import itertools
 import uuid
 from functools import cache
+from types import SimpleNamespace
 
 import pytest
 
 from remedies.sandboxes import CONTAINERS, LocalVM
-from remedies.support import IMAGE, WASM_PYTHON, require_engine, require_libraries, save
+from remedies.support import (
+    ENGINE,
+    IMAGE,
+    WASM_PYTHON,
+    containers,
+    require_engine,
+    require_libraries,
+    save,
+)
 
 
 @pytest.fixture(scope="session")
@@ -28,14 +37,19 @@ def load(tmp_path_factory):
 @pytest.fixture
 def sandbox(request, load, monkeypatch):
     module = load(request.param)
-    module.IMAGE, module.PYTHON, module.Sandbox = IMAGE, WASM_PYTHON, LocalVM
-    if request.param not in CONTAINERS:
-        yield module
-        return
-    require_engine(module.ENGINE, gvisor=request.param == "gvisor")
-    # A known name tells this test's containers from any others on the machine.
-    known = uuid.uuid4()
-    monkeypatch.setattr(uuid, "uuid4", lambda: known)
+    module.IMAGE, module.PYTHON = IMAGE, WASM_PYTHON
+    if request.param == "microvm":
+        monkeypatch.setattr(module.e2b, "Sandbox", LocalVM)
+    if request.param in CONTAINERS:
+        module.ENGINE = ENGINE or module.ENGINE
+        require_engine(module.ENGINE, gvisor=request.param == "gvisor")
+    # A known start of their names tells this test's containers from any others on the machine.
+    prefix, numbers = uuid.uuid4().hex, itertools.count()
+    names = SimpleNamespace(uuid4=lambda: SimpleNamespace(hex=f"{prefix}-{next(numbers)}"))
+    monkeypatch.setattr(module, "uuid", names, raising=False)
+    module.containers = lambda: containers(module.ENGINE, prefix)
     yield module
-    listing = [module.ENGINE, "ps", "--all", "--quiet", f"--filter=name={known.hex}"]
-    assert subprocess.run(listing, capture_output=True, check=True).stdout == b""
+    for link in list(module._OPEN_LINKS):  # pytest still holds the test's scopes
+        link.close()
+    if request.param in CONTAINERS:
+        assert module.containers() == []

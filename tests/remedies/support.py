@@ -13,6 +13,7 @@ from requirements import missing
 from execlint.catalog.remedies import remedies, remedy_module
 
 IMAGE = os.environ.get("EXECLINT_TEST_IMAGE", "localhost/execlint-test-python")
+ENGINE = os.environ.get("EXECLINT_TEST_ENGINE")
 WASM_PYTHON = os.environ.get("EXECLINT_WASM_PYTHON", sys.executable)
 
 
@@ -20,6 +21,11 @@ def save(id, folder):
     path = folder / f"{id}_sandbox.py"
     path.write_text(remedy_module(id), encoding="utf-8")
     return path
+
+
+def containers(engine, name):
+    listing = [engine, "ps", "--all", "--quiet", f"--filter=name={name}"]
+    return subprocess.run(listing, capture_output=True, check=True).stdout.split()
 
 
 @cache

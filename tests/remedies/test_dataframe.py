@@ -107,3 +107,18 @@ def test_like_eval_it_raises_what_pandas_raises(remedy, table, text):
     with pytest.raises(expected.type) as raised:
         remedy.filter_rows(table, text, like_eval=True)
     assert str(raised.value) == str(expected.value)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "city.str.contains('o') and age > 0",
+        "age > 0 and city.str.contains('o')",
+        "city.str.startswith('L') or age > 50",
+        "age > 50 or city.str.startswith('L')",
+        "city.str.contains('o') & city.str.contains('s')",
+    ],
+)
+def test_a_missing_text_in_a_column_of_objects_counts_as_it_does_in_query(remedy, table, text):
+    table = table.astype({"city": object})  # as pandas 2 holds all text
+    assert remedy.filter_rows(table, text).equals(table.query(text))

@@ -3,13 +3,12 @@
 A start is slow, so one program makes many checks.
 """
 
+import json
 import os
 import select
 import socket
 import subprocess
 import sys
-import time
-from types import SimpleNamespace
 
 import pytest
 
@@ -73,26 +72,12 @@ ENDLESS = pytest.mark.parametrize(
 )
 
 
-@on("wasm", "monty")
+@on(*LOCAL)
 @ENDLESS
 def test_an_endless_loop_is_stopped(sandbox, loop):
-    with pytest.raises(sandbox.SandboxError, match=r"ran for more than|timed out|TimeoutError"):
-        sandbox.run_python(loop, timeout=0.2)
-
-
-@on(*CONTAINERS)
-@ENDLESS
-def test_an_endless_loop_in_a_container_is_stopped(sandbox, monkeypatch, loop):
-    began, started = time.monotonic(), []
-
-    def skip_to_the_last_moment():  # however long the start took
-        started.append(began + 60 - 0.2 - time.monotonic())
-
-    clock = SimpleNamespace(monotonic=lambda: time.monotonic() + sum(started))
-    monkeypatch.setattr(sandbox, "time", clock)
-    with pytest.raises(sandbox.SandboxError, match="ran for more than 60"):
-        sandbox.run_program(f"go()\n{loop}", functions={"go": skip_to_the_last_moment}, timeout=60)
-    assert started
+    for run in (sandbox.run_python, sandbox.run_program):
+        with pytest.raises(sandbox.SandboxError, match=r"ran for more than 0\.2"):
+            run(loop, timeout=0.2)
 
 
 @on(*LOCAL)
@@ -120,6 +105,7 @@ def test_an_error_message_is_capped_too(sandbox):
 @on(*CONTAINERS)
 def test_a_container_has_no_root_one_writable_folder_and_the_right_kernel(sandbox):
     program = """
+import json
 import os
 def writable(folder):
     try:
@@ -163,5 +149,28 @@ def test_wasm_can_write_to_no_stream_library_or_folder_of_the_host(sandbox, capf
 @on("wasm")
 def test_with_no_worker_wasm_is_an_error(sandbox, tmp_path, monkeypatch):
     monkeypatch.setattr(sandbox, "PYTHON", str(tmp_path / "python"))
-    with pytest.raises(sandbox.SandboxError, match="the worker failed"):
+    with pytest.raises(sandbox.SandboxError, match="cannot start"):
         sandbox.run_python("print(1)")
+
+
+PROXY_NAMES = [f"{scheme}_proxy" for scheme in ("http", "https", "ftp", "all", "no")]
+PROXY_NAMES += [name.upper() for name in PROXY_NAMES]
+
+
+@on(*CONTAINERS)
+def test_no_proxy_password_enters_a_container(sandbox, tmp_path, monkeypatch):
+    secret = "http://user:secret@proxy.invalid:3128"
+    proxies = {f"{scheme}Proxy": secret for scheme in ("http", "https", "ftp", "all", "no")}
+    (tmp_path / "config.json").write_text(json.dumps({"proxies": {"default": proxies}}))
+    monkeypatch.setenv("DOCKER_CONFIG", str(tmp_path))
+    for name in PROXY_NAMES:
+        monkeypatch.setenv(name, secret)
+    assert "secret" not in sandbox.run_python("import os; print(os.environ)")
+
+
+@pytest.mark.parametrize("id", CONTAINERS)
+def test_docker_is_given_each_proxy_variable_empty(load, id, monkeypatch):
+    monkeypatch.setattr(load(id), "ENGINE", "docker")
+    command = load(id)._command("name", 1, "/")
+    flags = command[: command.index(load(id).IMAGE)]
+    assert {f"--env={name}=" for name in PROXY_NAMES} <= set(flags)

@@ -33,7 +33,7 @@ def test_ordinary_input(load, id, text, expected):
 @pytest.mark.parametrize("id", PARSERS)
 @pytest.mark.parametrize("text", CODE)
 def test_code_is_refused(load, id, text):
-    with pytest.raises(ValueError, match=r"Expecting|Extra data|not a Python literal|convert"):
+    with pytest.raises(ValueError, match=r"not (JSON|a Python literal|a finite number)"):
         getattr(load(id), PARSERS[id])(text)
 
 

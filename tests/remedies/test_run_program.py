@@ -1,10 +1,11 @@
 """Data, results, host functions and errors, which are the same in every sandbox."""
 
-import builtins
-import json
 import math
 import sys
 import traceback
+from collections import Counter, defaultdict, deque
+from datetime import UTC, date, datetime, time, timedelta
+from decimal import Decimal
 
 import pytest
 from checkout import page
@@ -13,6 +14,8 @@ from remedies.sandboxes import LOCAL, ONE_OF_EACH, on
 
 PLAIN = [None, True, -(10**30), -(2**5000), 1.5, math.inf, "é\n\0", b"\xff", (1, [2]), {3}]
 PLAIN += [frozenset("a"), {1: "a", (2, 3): {"dict": []}}]
+PLAIN += [Decimal("1.50"), date(2020, 1, 2), datetime(2020, 1, 2, 3, 4, 5, 6, UTC), 1j]
+PLAIN += [time(1, 2), timedelta(-1, 2, 3), Counter("aab"), deque([1], 3), defaultdict(list), int]
 
 
 class Denied(PermissionError):
@@ -35,7 +38,7 @@ except OSError as error:
     print(error, end='')
 print('aside', file=sys.stderr)
 plain.clear()
-span, secret = range(3), 1
+span, secret = slice(3), 1
 m.floor(2.5), 'end'  # the last value
 """
     result = sandbox.run_program(
@@ -44,30 +47,37 @@ m.floor(2.5), 'end'  # the last value
         functions={"echo": lambda *args, **keywords: [args, keywords], "deny": deny},
         variables=["echoed", "span", "unset", "sum"],
     )
-    variables = {"echoed": [(PLAIN,), {"key": (1,)}], "span": "range(0, 3)"}
+    variables = {"echoed": [(PLAIN,), {"key": (1,)}], "span": slice(3)}
     assert result == sandbox.Result((2, "end"), variables, "not yours", "aside\n")
     assert list(map(type, result.variables["echoed"][0][0])) == list(map(type, PLAIN))
 
 
 @on(*ONE_OF_EACH)
-def test_run_in_scope_stands_in_for_exec(sandbox, capsys):
-    big, say = ["x" * sandbox.MAX_DATA], lambda text: print(text)
-    scope = {"__builtins__": {}, "print": print, "say": say, "big": big, "log": [], "n": 1}
-    program = "print(1)\nsay(2)\nprint(3)\ndef f(): pass\nlog.append(len(big))\nn = True\nnew = 0"
-    assert sandbox.run_in_scope(program, scope, functions={"say": say}) is None
-    assert capsys.readouterr().out == "1\n2\n3\n"
-    assert (scope["log"], scope["new"], "f" in scope) == ([1], 0, False)
-    assert scope["n"] is True
-    assert scope["big"] is big
+def test_the_program_changes_only_copies(sandbox):
+    rows, kept = [[1]], [1]
+    program = "rows[0].append(2)\nget().append(2)"
+    result = sandbox.run_program(
+        program, {"rows": rows}, functions={"get": lambda: kept}, variables=None
+    )
+    assert (rows, kept, result.variables) == ([[1]], [1], {"rows": [[1, 2]]})
 
 
-@on("monty")
-def test_run_in_scope_stands_in_for_eval(sandbox, capsys):
-    assert sandbox.run_in_scope(b" n + 1\n", {"n": 1}) == 2
-    assert sandbox.run_in_scope("é = 'é'; (é +\n é)") == "éé"
-    with pytest.raises(KeyError, match=r"^'a'"):
-        sandbox.run_in_scope("print('so far')\n{}['a']")
-    assert capsys.readouterr().out == "so far\n"
+@on(*ONE_OF_EACH, "microvm")
+def test_a_sandbox_keeps_its_imports_variables_and_functions(sandbox):
+    with sandbox.Sandbox() as box:
+        box.run(
+            "import math\ndef area(r):\n    return math.pi * r * r\nn += [2]\nn = n + [3]",
+            {"n": [1]},
+        )
+        with pytest.raises(ZeroDivisionError):
+            box.run("1 / 0")
+        assert box.run("print(n)\nround(area(1), 2)")[:3] == (3.14, {}, "[1, 2, 3]\n")
+        assert [box.run("k += 1\nk", {"k": 1}).value for _ in range(2)] == [2, 2]
+        area = box.run("", variables=["area"]).variables["area"]
+        assert area(r=2) == math.pi * 4
+    for use in (lambda: area(1), lambda: box.run("1")):
+        with pytest.raises(sandbox.SandboxError, match="remedy: the sandbox has ended"):
+            use()
 
 
 @on(*ONE_OF_EACH, "microvm")
@@ -78,7 +88,7 @@ def test_an_error_keeps_its_class_message_and_traceback(sandbox):
     assert isinstance(error, sandbox.ProgramError)
     assert (raised.type.__name__, str(error)) == ("ZeroDivisionError", "division by zero")
     assert error.stdout == "before\n"
-    for text in (error.traceback, "".join(traceback.format_exception(error))):
+    for text in (error.traceback, "".join(error.__notes__)):
         assert "line 4, in <module>\n    ratio(0)\n" in text
         assert "line 2, in ratio\n    return 1 / n\n" in text
 
@@ -88,7 +98,7 @@ def test_a_syntax_error_reads_as_it_does_from_exec(sandbox):
     with pytest.raises(SyntaxError) as raised:
         sandbox.run_program("x = 1\ndef (")
     assert (str(raised.value), raised.value.lineno) == ("invalid syntax (<string>, line 2)", 2)
-    assert "def (" in "".join(traceback.format_exception(raised.value))
+    assert "def (" in "".join(traceback.format_exception_only(raised.type, raised.value))
 
 
 @on("container", "monty")
@@ -121,93 +131,39 @@ def test_monty_allows_as_many_calls_as_the_limit_says(sandbox):
 
 
 @on(*ONE_OF_EACH)
-def test_the_size_of_a_result_is_capped(sandbox):
-    with pytest.raises(sandbox.SandboxError, match=f"{sandbox.MAX_DATA} bytes of data"):
-        sandbox.run_program("'x' * 3_000_000")
+def test_the_size_of_data_is_capped_both_ways(sandbox, monkeypatch):
+    monkeypatch.setattr(sandbox, "MAX_DATA", 100_000)
+    with pytest.raises(sandbox.SandboxError, match="sent more than 100000 bytes of data"):
+        sandbox.run_program("'x' * 300_000")
+    with pytest.raises(sandbox.SandboxError, match="100000 bytes of data cannot enter"):
+        sandbox.run_program("1", {"text": "x" * 300_000})
 
 
 @on("monty")
 def test_objects_stay_on_their_own_side(sandbox):
     calls = []
     for arguments, cause in [
-        ({"data": {"rows": [object()]}}, "rows cannot enter"),
+        ({"data": {"rows": object()}}, r"`rows` \(object\) cannot enter"),
         ({"data": {"tool": calls.append}}, "list it in `functions`"),
-        ({"functions": {"tool": object}}, "the result of tool cannot enter"),
+        ({"functions": {"tool": object}}, "cannot enter"),
         ({"variables": "result"}, "collection of Python names"),
         ({"variables": ["a.b"]}, "collection of Python names"),
         ({"timeout": 0}, "must be positive"),
     ]:
-        with pytest.raises(sandbox.SandboxError, match=cause):
+        with pytest.raises(sandbox.SandboxError, match=f"the monty remedy: .*{cause}"):
             sandbox.run_program("try:\n    tool()\nexcept Exception: pass", **arguments)
-    with pytest.raises(TypeError, match="only plain data"):
-        sandbox.run_program("tool(len)", functions={"tool": calls.append})
+    with pytest.raises(sandbox.SandboxError, match="only data can be passed"):
+        sandbox.run_program("tool([len])", functions={"tool": calls.append})
     assert calls == []
 
 
-@pytest.fixture
-def told(load, monkeypatch):
-    """run_program, on an engine that says whatever the test wants."""
-    remedy = load("container")
-
-    def told(*messages, **arguments):
-        texts = [each if isinstance(each, str) else json.dumps(each) for each in messages]
-        monkeypatch.setattr(remedy, "_run", lambda host: list(map(host.receive, texts)))
-        return remedy.run_program("", **arguments)
-
-    told.SandboxError = remedy.SandboxError
-    return told
-
-
-@pytest.mark.parametrize(
-    "messages",
-    [
-        [],
-        ["not JSON"],
-        ["[" * 100_000],
-        [["done"]],
-        [["done", 1, [[1, 2]]]],
-        [["done", 1, []], ["done", 2, []]],
-        [["done", {"object": "os.system"}, []]],
-        [["done", {"set": [[]]}, []]],
-        [["done", {"dict": [[]]}, []]],
-        [["done", {}, []]],
-        [["done", {"set": [n * (2**61 - 1) for n in range(200)]}, []]],
-        [["call", "unlisted", [], {"dict": []}]],
-        [["failed", 1, 2, 3, 4, 5]],
-    ],
-    ids=lambda messages: str(messages)[:40],
-)
-def test_a_malformed_message_is_an_error(told, messages):
-    with pytest.raises(told.SandboxError):
-        told(*messages)
-
-
-def test_only_the_variables_that_were_asked_for_come_back(told):
-    done = ["done", None, [["a", 1], ["is_admin", True], ["__builtins__", 1]]]
-    assert told(done, variables=["a"]).variables == {"a": 1}
-    assert told(done, variables=None).variables == {"a": 1, "is_admin": True}
-
-
-@pytest.mark.parametrize("args", [[], [1, {"tuple": [1, 10**30, "x"]}]])
-def test_no_claimed_error_can_end_or_break_the_host(told, args):
-    for kind in vars(builtins):
-        with pytest.raises(told.SandboxError) as raised:
-            told(["failed", kind, "no\0name", "message", args, "trace"])
-        assert not isinstance(raised.value, SystemExit | KeyboardInterrupt | StopIteration)
-        assert "trace" in "".join(traceback.format_exception_only(raised.value))
-
-
-def test_messages_are_found_however_the_output_is_split(load):
-    remedy = load("container")
-    for size in (1, 7, 1000):
-        host = remedy._Host("", 10)
-        host.request = {"data": []}
-        channel = remedy._Channel(host, pytest.fail)
-        output = "é\nopen line".encode() + channel.token + b'["done",1,[]]\nlate'
-        for start in range(0, len(output), size):
-            channel.feed("stdout", output[start : start + size])
-        channel.close()
-        assert (host.text("stdout"), host.outcome) == ("é\nopen linelate", ["done", 1, []])
+@on(*ONE_OF_EACH)
+def test_no_repr_comes_back_in_place_of_a_value(sandbox):
+    with pytest.raises(sandbox.SandboxError, match=r"f \(function\) cannot leave"):
+        sandbox.run_program("def f(): pass", variables=["f"])
+    nested = sandbox.run_program("[lambda: 1]").value
+    with pytest.raises(sandbox.SandboxError, match="has ended"):
+        repr(nested)
 
 
 @on("monty")

@@ -74,5 +74,5 @@ def test_work_that_prints_nothing_is_stopped(load, monkeypatch, text):
 
 
 def test_objects_never_reach_the_template(load):
-    with pytest.raises(ValueError, match="not JSON serializable"):
+    with pytest.raises(ValueError, match="not plain data"):
         load("template").render("{{ host }}", {"host": object()})

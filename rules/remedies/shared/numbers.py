@@ -1,12 +1,15 @@
 """Python's operators and `math`, less the calls that take hours."""
 
+from __future__ import annotations
+
 import ast
+import builtins
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
-from shared.parsing import Refused
+from shared.refused import Refused
 
 MAX_BITS = 4_096  # of any integer on the way: about 1,200 digits
 
@@ -29,11 +32,35 @@ _MATH = """acos acosh asin asinh atan atan2 atanh cbrt ceil comb copysign cos co
 
 
 def _from_math(name: str) -> Any:
-    if name in _MATH.split():
+    if name in _MATH.split() and hasattr(math, name):
         return vars(math)[name]
     if hasattr(math, name):
         raise Refused(f"math.{name} is not available")
     raise AttributeError(f"module 'math' has no attribute {name!r}")
+
+
+def _on_offer(table: dict[str, Any], only: str | None) -> dict[str, Any]:
+    """Return the part of a table of this module's own names that `only` leaves."""
+    if only not in (None, "builtins", "names"):
+        raise TypeError(f"`only` must be 'builtins', 'names' or None, not {only!r}")
+    if only == "names":
+        return {}
+    return {name: value for name, value in table.items() if not only or name in vars(builtins)}
+
+
+class _Withheld(dict):  # type: ignore[type-arg]
+    """The callables among `names` that `listed` leaves out. To read one is refused."""
+
+    def __init__(self, names: Any, listed: Collection[str] | None, own: Collection[object]) -> None:
+        for name, value in names.items() if listed is not None else ():
+            is_harmless = getattr(value, "__self__", None) is math or any(value is f for f in own)
+            if callable(value) and not is_harmless and name not in (listed or ()):
+                self[name] = value
+
+    def __getitem__(self, name: str) -> Any:
+        if name in self:
+            raise Refused(f"{name} is not among the `functions` that may be called")
+        raise KeyError(name)
 
 
 def _bounded_call(function: Callable[..., Any], /, *args: Any, **keywords: Any) -> Any:
@@ -56,7 +83,7 @@ def _bounded_call(function: Callable[..., Any], /, *args: Any, **keywords: Any) 
     elif function is math.prod and args:
         args = (list(args[0]), *args[1:])
         factors = [*args[0], *keywords.values()]
-        if not all(isinstance(factor, int | float) for factor in factors):
+        if not all(isinstance(factor, (int, float)) for factor in factors):
             raise Refused("prod needs numbers")
         if sum(n.bit_length() for n in factors if isinstance(n, int)) > 16 * MAX_BITS:
             raise Refused("the product is too large")

@@ -1,68 +1,62 @@
 """For engines that are started as a child process."""
 
+from __future__ import annotations
+
 import contextlib
-import queue
+import json
+import shutil
 import subprocess
+import tempfile
 import threading
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any
 
-from shared.guest import _Channel
-from shared.program import _Host
+from shared.sandbox_error import SandboxError
+from shared.streams import _Streams
 
 
-class _Pipes:
-    """Reads and writes a child's streams in threads, so that it can never block the host."""
+class _Process(_Streams):
+    """A child that reads its script from the first line of its input, and ends with that input."""
 
-    def __init__(self, child: subprocess.Popen[bytes], host: _Host) -> None:
-        self.child, self.host = child, host
-        self.chunks = queue.Queue[tuple[str, bytes]](maxsize=16)
-        self.open_streams = 2
-        self.writer = ThreadPoolExecutor(1)
-        self.writing = self.writer.submit(lambda: None)
-        for stream, pipe in (("stdout", child.stdout), ("stderr", child.stderr)):
-            threading.Thread(target=self._read, args=(stream, pipe), daemon=True).start()
+    def __init__(self, command: list[str], script: str) -> None:
+        super().__init__()
+        self.folder = tempfile.mkdtemp()  # podman, for one, leaves files in its working folder
+        pipe = subprocess.PIPE
+        try:
+            # A session of its own keeps a terminal's Ctrl-C from ending an idle sandbox.
+            self.child = subprocess.Popen(
+                command, stdin=pipe, stdout=pipe, stderr=pipe, cwd=self.folder,
+                start_new_session=True,
+            )  # fmt: skip
+        except OSError as error:
+            shutil.rmtree(self.folder)
+            raise SandboxError(f"cannot start {command[0]}: {error}") from error
+        self.input.put(json.dumps(script).encode() + b"\n")
+        threading.Thread(target=self._write, args=[self.child.stdin], daemon=True).start()
+        threading.Thread(target=self._relay, daemon=True).start()
 
-    def send(self, data: bytes, *, last: bool = False) -> None:
-        while not self.writing.done():  # replies that are never read must not pile up
-            wait([self.writing], self.host.seconds_left())
-        self.writing = self.writer.submit(self._write, self.child.stdin, data, last)
-
-    def relay(self, channel: _Channel) -> int:
-        """Pass on all output, and return the exit status."""
-        while self.open_streams:
-            with contextlib.suppress(queue.Empty):
-                channel.feed(*self._next(self.host.seconds_left()))
-        channel.close()
-        while True:
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                return self.child.wait(self.host.seconds_left())
-
-    def close(self, clean_up: Callable[[], None] = lambda: None) -> None:
+    def close(self, is_busy: bool) -> None:
+        super().close(is_busy)
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self.child.wait(0 if is_busy else 5)
         self.child.kill()
         self.child.wait()
-        try:
-            clean_up()
-        finally:
-            self.writer.submit(self._write, self.child.stdin, b"", True)
-            self.writer.shutdown(wait=False)
-            with contextlib.suppress(queue.Empty):
-                while self.open_streams:
-                    self._next(5)
+        shutil.rmtree(self.folder, ignore_errors=True)
 
-    def _next(self, seconds: float) -> tuple[str, bytes]:
-        stream, chunk = self.chunks.get(timeout=seconds)
-        self.open_streams -= not chunk
-        return stream, chunk
+    def _write(self, pipe: Any) -> None:
+        with contextlib.suppress(OSError), pipe:
+            while line := self.input.get():
+                pipe.write(line)
+                pipe.flush()
+
+    def _relay(self) -> None:
+        stderr = self.child.stderr
+        errors = threading.Thread(target=self._read, args=["stderr", stderr], daemon=True)
+        errors.start()
+        self._read("stdout", self.child.stdout)
+        errors.join()
+        self.report_end(self.child.wait())
 
     def _read(self, stream: str, pipe: Any) -> None:
         with pipe:
-            while chunk := pipe.read1():
-                self.chunks.put((stream, chunk))
-        self.chunks.put((stream, b""))
-
-    def _write(self, pipe: Any, data: bytes, last: bool) -> None:
-        with pipe if last else contextlib.nullcontext():
-            pipe.write(data)
-            pipe.flush()
+            while chunk := pipe.read1(2**16):
+                self.report(stream, chunk)
