@@ -22,13 +22,14 @@ class Switch(Enum):
 
 
 def switch(flow: Flow, site: CallSite, model: SinkModel) -> Switch:
-    needed = _when(flow, site, model) if model.when else Switch.ON
-    states = {needed, *(_unless(flow, site, model, word) for word in model.unless.split())}
+    states = {Switch.ON}
+    states.update(_when(flow, site, model, keyword) for keyword in model.when.split())
+    states.update(_unless(flow, site, model, keyword) for keyword in model.unless.split())
     return next(one for one in (Switch.OFF, Switch.UNSURE, Switch.ON) if one in states)
 
 
-def _when(flow: Flow, site: CallSite, model: SinkModel) -> Switch:
-    values, is_open = _setting(flow, site, model.when)
+def _when(flow: Flow, site: CallSite, model: SinkModel, keyword: str) -> Switch:
+    values, is_open = _setting(flow, site, keyword)
     if any(_is_listed(one, model) if model.values else nodes.truth(one) for one in values):
         return Switch.ON
     is_computed = not model.values and any(not _is_literal(one) for one in values)

@@ -147,7 +147,7 @@ def _watch(
     is_bare = is_taken or imports.takes("*")
     if not (find_word(text, member) >= 0 if is_bare else _has_attribute(text, member)):
         return
-    is_off = not any(model.when.partition(".")[0] in text for model in models)
+    is_off = not any(re.split("[. ]", model.when)[0] in text for model in models)
     if is_off and "**" not in text:
         return
     if all(model.takes == "module" for model in models) and not _may_write_module(text, models):
