@@ -5,8 +5,10 @@ Needs: Docker or podman, and IMAGE already pulled. The container shares the host
 
 from __future__ import annotations
 
+import contextlib
 import shutil
 import subprocess
+import time
 import uuid
 
 from shared.process import _Process
@@ -37,12 +39,22 @@ class _Engine(_Process):
 
     def close(self, is_busy: bool) -> None:
         super().close(is_busy)
-        if self.child.returncode == 0:
-            return
-        try:  # killing the client leaves the container running, despite --rm
-            subprocess.run([ENGINE, "rm", "--force", self.name], capture_output=True, timeout=30)
-        except subprocess.TimeoutExpired:
-            raise SandboxError(f"{ENGINE} did not remove the container {self.name}") from None
+        if self.child.returncode != 0:  # killing the client leaves the container, despite --rm
+            _remove(self.name)
+
+
+def _remove(name: str) -> None:
+    """Docker fails at once if the removal has begun by itself, so ask until nothing is left."""
+    removal = [ENGINE, "rm", "--force", name]
+    listing = [ENGINE, "ps", "--all", "--quiet", f"--filter=name={name}"]
+    with contextlib.suppress(subprocess.TimeoutExpired):
+        for _ in range(100):
+            if subprocess.run(removal, capture_output=True, timeout=30).returncode == 0:
+                return
+            if not subprocess.run(listing, capture_output=True, timeout=30).stdout:
+                return
+            time.sleep(0.1)
+    raise SandboxError(f"{ENGINE} did not remove the container {name}")
 
 
 def _command(name: str, seconds: float, folder: str) -> list[str]:

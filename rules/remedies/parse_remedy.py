@@ -24,6 +24,8 @@ def syntax_error(text: str) -> str | None:
         ast.parse(text)
     except SyntaxError as error:
         return f"line {error.lineno or 1}: {error.msg}"
+    except ValueError as error:  # a null byte, before Python 3.11.4
+        return f"line 1: {error}"
     except (RecursionError, MemoryError):
         raise Refused("the text is nested too deeply") from None
     return None

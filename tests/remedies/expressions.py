@@ -76,7 +76,7 @@ def _grammar(*parts):
     grammar = {}
     for part in parts:
         for kind, forms in part.items():
-            for known, new in zip(grammar.setdefault(kind, ([], [])), forms, strict=True):
+            for known, new in zip(grammar.setdefault(kind, ([], [])), forms):
                 known += [form.strip() for form in new.split(";")]
     return grammar
 

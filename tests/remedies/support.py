@@ -7,11 +7,12 @@ import subprocess
 import sys
 from functools import cache
 from importlib import metadata
+from pathlib import Path
 
 from requirements import missing
 
-from execlint.catalog.remedies import remedies, remedy_module
-
+PRINTED = os.environ.get("EXECLINT_PRINTED")
+"""A folder of printed remedies, for a Python that is too old to import execlint."""
 IMAGE = os.environ.get("EXECLINT_TEST_IMAGE", "localhost/execlint-test-python")
 ENGINE = os.environ.get("EXECLINT_TEST_ENGINE")
 WASM_PYTHON = os.environ.get("EXECLINT_WASM_PYTHON", sys.executable)
@@ -19,6 +20,10 @@ WASM_PYTHON = os.environ.get("EXECLINT_WASM_PYTHON", sys.executable)
 
 def save(id, folder):
     path = folder / f"{id}_sandbox.py"
+    if PRINTED:
+        return Path(shutil.copy(Path(PRINTED, path.name), path))
+    from execlint.catalog.remedies import remedy_module
+
     path.write_text(remedy_module(id), encoding="utf-8")
     return path
 
@@ -44,6 +49,10 @@ def require_package(name):
 
 
 def require_libraries(id):
+    if PRINTED:
+        return
+    from execlint.catalog.remedies import remedies
+
     if id != "wasm":
         for requirement in remedies()[id].requires:
             require_package(re.match(r"[\w-]+", requirement)[0])

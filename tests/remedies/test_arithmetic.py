@@ -43,7 +43,7 @@ def test_ordinary_sums(load, text, expected):
         ("__import__(1)", "not defined"),
         ("x = 1", "invalid syntax"),
         ("1; 2", "invalid syntax"),
-        ("", "invalid syntax"),
+        ("", "invalid syntax|unexpected EOF"),
         ("[1, 2][:1]", "not available"),
         ("f'{1:9}'", "not available"),
         ("'a' * 3", "not a real number"),

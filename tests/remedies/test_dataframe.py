@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 
@@ -106,7 +108,8 @@ def test_like_eval_it_raises_what_pandas_raises(remedy, table, text):
         table.query(text)
     with pytest.raises(expected.type) as raised:
         remedy.filter_rows(table, text, like_eval=True)
-    assert str(raised.value) == str(expected.value)
+    if sys.version_info >= (3, 10) or expected.type is not SyntaxError:
+        assert str(raised.value) == str(expected.value)
 
 
 @pytest.mark.parametrize(

@@ -124,8 +124,8 @@ def test_syntax_is_checked_and_nothing_runs(load, tmp_path):
     ("text", "kind", "message"),
     [
         ("word", NameError, "name 'word' is not defined"),
-        ("two words", SyntaxError, "invalid syntax (<string>, line 1)"),
-        (b"[1, ", SyntaxError, "'[' was never closed (<string>, line 1)"),
+        ("two words here", SyntaxError, "invalid syntax (<string>, line 1)"),
+        (b"1]", SyntaxError, "unmatched ']' (<string>, line 1)"),
     ],
 )
 def test_like_eval_errors_are_those_of_eval(load, id, text, kind, message):

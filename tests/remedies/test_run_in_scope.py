@@ -24,6 +24,10 @@ from remedies.sandboxes import CPYTHON, LOCAL, ONE_OF_EACH, on
 from remedies.support import IMAGE, containers
 
 
+def shown(value):
+    return sorted(map(repr, value)) if type(value) is set else repr(value)
+
+
 def outcome(run, program, scope, *local_scope):
     """What a caller can see of one run: the output, the error and the variables."""
     output, failure = io.StringIO(), None
@@ -33,7 +37,7 @@ def outcome(run, program, scope, *local_scope):
         except Exception as error:
             failure = type(error).__name__, str(error)
     visible = [
-        sorted((name, repr(value)) for name, value in mapping.items() if name != "__builtins__")
+        sorted((name, shown(value)) for name, value in mapping.items() if name != "__builtins__")
         for mapping in (scope, *local_scope)
     ]
     return output.getvalue(), failure, visible
@@ -139,6 +143,7 @@ point = collections.namedtuple("Point", "x y")(1, 2)
     box = scope["Box"](1) + 1
     box.n += 1
     assert (list(box.count()), box.__doc__, scope["Box"].__name__) == ([0, 1, 2], "A box.", "Box")
+    assert scope["Box"].__module__ == "builtins"  # as under exec, where no __name__ is given
     assert not any([callable(box), isinstance(box, (int, Iterable)), hasattr(box, "size")])
     assert (scope["point"].y, tuple(scope["point"]), str(scope["point"])[:6]) == (
         2,
@@ -249,7 +254,9 @@ def test_what_neither_side_uses_is_no_longer_compared(sandbox):
 
 @on("container")
 def test_a_container_ends_with_its_owner(sandbox):
-    sandbox.run_in_scope("n = 1", {}, variables=["n"])
+    sandbox.run_in_scope(
+        "n = one()", {}, mode="exec", functions={"one": lambda: 1}, variables=["n"]
+    )
     assert sandbox.containers() == []
     scope = {}
     sandbox.run_in_scope("def f(): return 1", scope)

@@ -4,7 +4,7 @@ import math
 import sys
 import traceback
 from collections import Counter, defaultdict, deque
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
 
 import pytest
@@ -14,7 +14,7 @@ from remedies.sandboxes import LOCAL, ONE_OF_EACH, on
 
 PLAIN = [None, True, -(10**30), -(2**5000), 1.5, math.inf, "é\n\0", b"\xff", (1, [2]), {3}]
 PLAIN += [frozenset("a"), {1: "a", (2, 3): {"dict": []}}]
-PLAIN += [Decimal("1.50"), date(2020, 1, 2), datetime(2020, 1, 2, 3, 4, 5, 6, UTC), 1j]
+PLAIN += [Decimal("1.50"), date(2020, 1, 2), datetime(2020, 1, 2, 3, 4, 5, 6, timezone.utc), 1j]
 PLAIN += [time(1, 2), timedelta(-1, 2, 3), Counter("aab"), deque([1], 3), defaultdict(list), int]
 
 

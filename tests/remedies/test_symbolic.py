@@ -41,7 +41,7 @@ def test_options(remedy):
         ("sympify(x)", "not available"),
         ("open(x)", "not available"),
         ("S", "not available"),
-        ("x +", "invalid syntax"),
+        ("x +", "invalid syntax|unexpected EOF"),
         ("9**9**9", "too large"),
         ("root(2, 1/10**9)", "too large"),
         ("exp(10**9 * log(2))", "too large"),

@@ -13,7 +13,7 @@ from guest.server import _GUEST_HAS_PROXIES
 
 from shared.link import MAX_DATA
 from shared.mirror import _is_sole_holder, _Mirror, _Scope
-from shared.proxies import _is_proxy, _new_proxy
+from shared.proxies import _DEFINITIONS, _is_proxy, _new_proxy
 from shared.sandbox_error import SandboxError
 from shared.values import MAX_ITEMS
 
@@ -66,6 +66,7 @@ class _HostMirror(_Mirror):
         return self.next_number - 1
 
     def has_proxies(self) -> bool:
+        self._drop_unused_views()
         return bool(self.views) or any(map(_is_proxy, self.objects.values()))
 
     def describe(self, value: Any) -> list[Any]:
@@ -165,8 +166,10 @@ class _HostMirror(_Mirror):
         if number not in self.views:
             original = self.objects[number]
             methods = ["__call__"] if callable(original) else []
+            roles = [role for role, cls in _DEFINITIONS.items() if issubclass(type(original), cls)]
+            role = roles[0] if roles else "instance"
             bases = [("builtins", type(original).__name__)]
-            self.views[number] = _new_proxy(self.sandbox, ["instance", "", methods, bases])
+            self.views[number] = _new_proxy(self.sandbox, [role, "", methods, bases])
             self.numbers[id(self.views[number])] = number
         return self.views[number]
 
@@ -188,6 +191,10 @@ class _HostMirror(_Mirror):
             raise ValueError("it changes the class of an object")
         super().refill(old, new)
 
+    def _drop_unused_views(self) -> None:
+        for number in [number for number in self.views if _is_sole_holder(self.views, number)]:
+            del self.numbers[id(self.views.pop(number))]
+
     def may_forget(self) -> list[int]:
         return [number for number in self.objects if number not in self.views]
 
@@ -195,6 +202,7 @@ class _HostMirror(_Mirror):
         scopes = [n for n, scope in self.scopes.items() if _is_sole_holder(vars(scope), "mapping")]
         for number in scopes:
             self.forget(number)
+        self._drop_unused_views()
         objects = super().unused()
         self.kept_back.difference_update(objects)
         return scopes + objects

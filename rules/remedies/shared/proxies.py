@@ -67,7 +67,7 @@ class SandboxObject:
         return type(self)
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("__") and name not in ("__name__", "__qualname__", "__doc__"):
+        if name.startswith("__") and name.strip("_") not in ("name", "qualname", "doc", "module"):
             raise SandboxError(f"{name} of an object in the sandbox cannot be read from outside")
         return self._sandbox_.use(self, "__getattr__", (name,), {})
 
@@ -83,7 +83,9 @@ def _new_proxy(sandbox: Any, description: list[Any]) -> SandboxObject:
     role, name, methods, bases = description
     offered = {*_ALWAYS_FORWARDED.split(), *methods} & _OPERATIONS.keys() - {"__getattr__"}
     members: dict[str, Any] = {method: _forwarding(method) for method in offered}
+    # Every class has these two of its own.
     members["__doc__"] = property(lambda proxy: proxy.__getattr__("__doc__"))
+    members["__module__"] = property(lambda proxy: proxy.__getattr__("__module__"))
     if "__await__" not in methods:
         members["__await__"] = None
     name = name[:100] if type(name) is str and name.isidentifier() else "SandboxObject"

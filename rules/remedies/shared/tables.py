@@ -64,10 +64,13 @@ def _add_numpy() -> None:
 
 
 def _zone_parts(zone: Any) -> Any:
-    """Return a time zone that can cross. Those of pytz, which pandas 2 uses, go by name."""
-    if not _is_value(zone) and not getattr(zone, "zone", None):
+    """Return a time zone that can cross. A name stands for the class that pandas makes of names."""
+    name = getattr(zone, "key", None) or getattr(zone, "zone", None)  # ZoneInfo's, or pytz's
+    if name and type(import_module("pandas").DatetimeTZDtype(tz=name).tz) is type(zone):
+        return name
+    if not _is_value(zone) and not name:
         raise TypeError(f"the time zone {zone} cannot cross")
-    return zone if _is_value(zone) else zone.zone
+    return zone if _is_value(zone) else name
 
 
 def _zoned(moments: Any, zone: Any) -> Any:

@@ -11,7 +11,9 @@ from typing import Any
 from execlint.catalog.location import RULES
 from execlint.catalog.models import REMEDY_IDS
 from execlint.catalog.remedy_parts import self_contained
-from execlint.errors import unknown
+from execlint.catalog.remedy_stamps import stamped
+from execlint.errors import UsageError, unknown
+from execlint.version import VERSION
 
 OLDEST_PYTHON = (3, 9)
 
@@ -84,6 +86,17 @@ def parts_for(id: str, names: Collection[str] | None = None) -> tuple[str, ...]:
     return tuple(part for part in parts if part in wanted) or tuple(parts)
 
 
+def named_parts(names: str, id: str = "container") -> list[str]:
+    """Return the parts in a list that a user typed, or raise UsageError."""
+    offered, parts = parts_for(id), [name.strip() for name in names.split(",")]
+    if not offered:
+        raise UsageError(f"the {id} remedy has no parts to choose from")
+    for part in parts:
+        if part not in offered:
+            raise UsageError(f"the {id} remedy has no part {part!r}; it has {', '.join(offered)}")
+    return parts
+
+
 def remedy_module(id: str, names: Collection[str] | None = None) -> str:
     """Return the text that `execlint remedy ID` prints, or as much of it as `names` need."""
     return _module(id, parts_for(id, names))
@@ -99,4 +112,4 @@ def _module(id: str, parts: tuple[str, ...]) -> str:
         # A missed edit would print a weaker sandbox under the stronger one's name.
         assert text.count(old) == 1, f"the {id} remedy no longer fits its base: {old}"
         text = text.replace(old, new)
-    return text
+    return stamped(text, id, VERSION, parts) if remedies()[id].call else text

@@ -16,6 +16,7 @@ from execlint.engine.discovery.reader import Files
 from execlint.engine.discovery.roots import is_outside, is_within, relative
 from execlint.engine.focus import Focus
 from execlint.engine.ordering import report_order
+from execlint.engine.outdated_remedies import outdated_warnings
 from execlint.engine.running.configured_scan import ConfiguredScan, Progress, scan_as_configured
 from execlint.engine.scope import scope_of, unapplied_settings
 from execlint.engine.thresholds import thresholds
@@ -58,6 +59,7 @@ class Run(NamedTuple):
             project.settings_in(folder)
         scope = scope_of(project, settings, self.named)
         listing.warnings += [*base_warnings, *unapplied_settings(project, settings)]
+        listing.warnings += outdated_warnings(project.root, listing.files)
 
         files = self._every_file(listing.files, environment)
         in_packages = self._package_sinks(environment, files) if environment else None

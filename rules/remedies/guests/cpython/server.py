@@ -118,10 +118,12 @@ def _figures():
 
 def _serve():
     _write(_token + "M\\n")
+    streams = sys.stdout, sys.stderr
     _turn.acquire()
     while True:
         request = _receive()
         _turn.release()
+        sys.stdout, sys.stderr = streams  # the last program may have left them redirected
         try:
             outcome = "done", _answer(request)
         except BaseException as error:

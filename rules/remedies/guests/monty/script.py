@@ -17,6 +17,8 @@ _code = _request["code"]
 if _request.get("is_bytes"):
     _code = bytes([ord(character) for character in _code]).decode()
 _remember(_code)
+if _request.get("input") or _request.get("argv", [])[1:] or "O" in _request.get("flags", ""):
+    raise NotImplementedError("Monty has no standard input, arguments or -O")
 exec(_code, {"__name__": "__main__"})
 _write(_token + "M0\\n")
 """
