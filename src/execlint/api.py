@@ -8,6 +8,7 @@ from pathlib import Path
 
 from execlint.catalog.models import REMEDY_IDS
 from execlint.config import parse_values
+from execlint.engine.archives.names import is_archive
 from execlint.engine.discovery.project_settings import ProjectSettings, locate
 from execlint.engine.discovery.reader import Files
 from execlint.engine.discovery.roots import StrPath, by_relative_path, relative
@@ -42,7 +43,7 @@ def check(
     contents: Mapping[str, bytes] | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Result:
-    """Check files and folders, as `execlint check` does.
+    """Check files, folders and archives, as `execlint check` does.
 
     The keywords are the command's flags; None leaves the choice to the project's settings.
     `remedy` gives every sink that one, as `execlint replace --remedy` does.
@@ -83,16 +84,29 @@ def check(
         raise UsageError("a path is empty or contains a NUL character")
     contents = contents or {}
     top, folder = locate(names, root, contents)
+    archives = list(dict.fromkeys(name for name in names if is_archive(name, contents)))
+    others = [name for name in names if name not in archives]
+    if archives and since is not None:
+        raise UsageError("an archive has no history, so it cannot go with --since")
+    if archives and write_baseline is not None and len(names) > 1:
+        raise UsageError("a baseline holds one project, so give --write-baseline one archive alone")
+    if archives and others:
+        _, folder = locate(others, top, contents)
+    # An archive is checked on the auditor's terms, wherever it lies.
+    isolated |= bool(archives) and not others and config is None
     project = ProjectSettings(top, config=config, isolated=isolated, flags=flags)
     settings = project.settings_in(folder)
     if environment is not None and not settings.dependencies:
         raise UsageError("--environment says where --dependencies looks; give both")
-    return Run(
-        project,
-        folder,
-        Files(str(top), by_relative_path(top, contents)),
-        [relative(top, name) for name in names],
-        None if write_baseline is None else Path(write_baseline),
-        progress,
-        as_hook,
-    ).result()
+    new_baseline = None if write_baseline is None else Path(write_baseline)
+    tree = Files(str(top), by_relative_path(top, contents))
+    named = [relative(top, name) for name in others]
+    run = Run(project, folder, tree, named, new_baseline, progress, as_hook)
+    if not archives:
+        return run.result()
+    from execlint.engine.archives.audit import Audit, joined
+
+    limits = {"min_severity": settings.min_severity, "fail_on": settings.fail_on}
+    audit = Audit(top, config, flags | limits if others else flags, new_baseline, progress)
+    results = [run.result()] if others else []
+    return joined(results + [audit.check(name, contents.get(name)) for name in archives])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Literal
 
@@ -351,6 +351,8 @@ class Result:
     """The findings of medium and up that settings hid or lowered. `deselected` counts some."""
     newly_accepted: tuple[Accepted, ...] = ()
     """With `--since`, the risks that are accepted now and were not in the revision."""
+    archived: tuple[tuple[str, bytes], ...] = field(default=(), repr=False)
+    """The path and content of each file in an archive that a report may quote."""
 
     @property
     def exit_status(self) -> int:

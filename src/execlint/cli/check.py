@@ -13,6 +13,7 @@ from execlint import api
 from execlint.cli import streams
 from execlint.cli.printer import Printer
 from execlint.cli.progress import progress_bar
+from execlint.engine.archives.names import is_archive
 from execlint.engine.discovery.project_settings import ProjectSettings, locate
 from execlint.engine.focus import Focus
 from execlint.errors import UsageError, unknown
@@ -45,6 +46,11 @@ def run_check(
         if not paths:
             return 0
     paths, contents = _inputs(paths, stdin_filename)
+    archives = [path for path in paths if is_archive(path, contents)]
+    if archives and (fix or diff):
+        raise UsageError(f"{archives[0]} is an archive, and cannot be fixed; unpack it first")
+    if len(archives) == len(paths) and flags["config"] is None:
+        flags["isolated"] = True
     format = format or _format_setting(paths, contents, flags)
     printer = Printer(format, output, verbose, quiet, statistics)
 

@@ -110,7 +110,7 @@ def execlint() -> None:
 @_no_cache
 @_switch("--exhaustive", "Parse every file in full. Slow; the findings are the same.")
 def check(**flags: Any) -> int:
-    """Check files and folders.
+    """Check files, folders, and archives such as wheels and sdists.
 
     The default PATH is the current folder, and "-" reads standard input.
 

@@ -39,6 +39,11 @@ class Focus:
         return any((sink.path, sink.cell, sink.line) in self._reached_sinks for sink in sinks)
 
 
+def paths_of(finding: Finding) -> set[str]:
+    """Return the files that a finding and its routes stand in."""
+    return {place.path for place in (*key_places(finding), *finding.related)}
+
+
 def key_places(finding: Finding) -> Iterator[Finding | OutsideSource | Related]:
     """Yield the finding itself, its outside sources, and its guards or sinks."""
     yield finding

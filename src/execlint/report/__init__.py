@@ -33,6 +33,7 @@ def render(
     """
     if format not in FORMATS:
         raise unknown("format", format, FORMATS)
-    options = Options(Checkout(result.root, contents or {}), colour, width, verbose, quiet, folder)
+    checkout = Checkout(result.root, contents or {}, dict(result.archived))
+    options = Options(checkout, colour, width, verbose, quiet, folder)
     report: str = import_module(f"{__name__}.{format}").render(result, options)
     return report

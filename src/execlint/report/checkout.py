@@ -17,8 +17,10 @@ if TYPE_CHECKING:
 class Checkout:
     """Files are read on demand. One that has gone or changed since the check is not quoted."""
 
-    def __init__(self, root: str, contents: Mapping[str, bytes]) -> None:
-        self.root, self._contents = root, contents
+    def __init__(
+        self, root: str, contents: Mapping[str, bytes], archived: Mapping[str, bytes] = {}
+    ) -> None:
+        self.root, self._contents, self._archived = root, contents, archived
         self._lines: dict[str, dict[int | None, Sequence[str]]] = {}
         self._notebooks: dict[str, NotebookLines] = {}
 
@@ -27,7 +29,8 @@ class Checkout:
         from execlint.engine.discovery.reader import Files
         from execlint.engine.discovery.roots import by_relative_path
 
-        return Files(self.root, by_relative_path(Path(self.root), self._contents))
+        supplied = by_relative_path(Path(self.root), self._contents)
+        return Files(self.root, {**supplied, **self._archived})
 
     def lines(self, at: Finding | Related | OutsideSource) -> Sequence[str]:
         """The lines of the file or cell that holds a place, or none."""

@@ -6,6 +6,7 @@ from base64 import b64encode
 from hashlib import sha256
 from pathlib import Path, PurePath
 
+from execlint.engine.archives.names import has_archive_name
 from execlint.finding import Result
 from execlint.report import summary
 from execlint.report.grouping import blocks, with_accepted
@@ -25,6 +26,8 @@ def render(result: Result, options: Options) -> str:
         "base-uri 'none'; form-action 'none'"
     )
     project = PurePath(result.root).name or result.root
+    if all(map(has_archive_name, result.scope.paths)):
+        project = ", ".join(result.scope.paths)
     lines = [
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
         f'<meta http-equiv="Content-Security-Policy" content="{policy}">',

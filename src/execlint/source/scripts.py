@@ -6,6 +6,7 @@ import os
 import re
 
 SUFFIXES = (".py", ".pyi", ".pyw", ".pyt", ".tac", ".wsgi", ".ipynb")
+HEAD_BYTES = 512
 # No extension, one that any language's scripts have, or a version, as in `tool-1.2`.
 _ANY_SCRIPT = re.compile(r"\.?[^.]*|.*\.(?:f?cgi|\d+)")
 _INTERPRETER = re.compile(r"\b(?:python|pypy)[^/]*$")
@@ -28,10 +29,17 @@ def is_python_file(path: str) -> bool:
         return False
     try:
         with open(path, "rb", buffering=0) as file:
-            head = file.read(512)
+            head = file.read(HEAD_BYTES)
     except OSError:
         return False
-    shebang = re.match(r"#!([^\r\n]*)", head.decode("utf-8-sig", errors="replace"))
+    return is_python(name, head)
+
+
+def is_python(name: str, head: bytes) -> bool:
+    """Return whether a file of this name that starts with these bytes is Python."""
+    if _has_python_name(name):
+        return True
+    shebang = re.match(r"#!([^\r\n]*)", head[:HEAD_BYTES].decode("utf-8-sig", errors="replace"))
     return shebang is not None and _runs_python(re.findall(r"""[^\s"']+""", shebang[1]))
 
 

@@ -11,10 +11,10 @@ from collections.abc import Sequence
 from execlint.catalog.models import Models
 from execlint.config import Settings
 from execlint.engine.accepted.known_findings import Baselined
-from execlint.engine.accepted.revision import Revision, paths_of, renamed_files
+from execlint.engine.accepted.revision import Revision, renamed_files
 from execlint.engine.discovery.project_settings import ProjectSettings
 from execlint.engine.discovery.reader import Files
-from execlint.engine.focus import Focus
+from execlint.engine.focus import Focus, paths_of
 from execlint.engine.git import objects as git
 from execlint.engine.running.configured_scan import ConfiguredScan, scan_as_configured
 from execlint.finding import Finding, Severity

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from execlint.engine.accepted.new_findings import KnownFinding, SourceKey, source_key, split_new
 from execlint.engine.discovery.reader import Files
+from execlint.engine.focus import paths_of
 from execlint.finding import Finding, OutsideSource
 from execlint.source.text import SourceError
 
@@ -86,12 +87,6 @@ class Revision:
             return finding.fingerprint
         # A fingerprint includes the path, so a renamed file's findings go by their line's text.
         return f"{finding.code} {path} {''.join(finding.snippet.split())}"
-
-
-def paths_of(finding: Finding) -> set[str]:
-    """Return the files that a finding and its routes stand in."""
-    related, sources = finding.related, finding.sources
-    return {finding.path, *(one.path for one in related), *(one.path for one in sources)}
 
 
 def _place(source: OutsideSource) -> str:

@@ -13,11 +13,11 @@ from execlint.engine.accepted.baseline import baseline_for
 from execlint.engine.accepted.baseline_file import Entry, read_baseline
 from execlint.engine.accepted.known_findings import Baselined
 from execlint.engine.accepted.past import PastProject
-from execlint.engine.accepted.revision import Revision, paths_of, renamed_files
+from execlint.engine.accepted.revision import Revision, renamed_files
 from execlint.engine.discovery.files import discover
 from execlint.engine.discovery.project_settings import ProjectSettings
 from execlint.engine.discovery.reader import Files
-from execlint.engine.focus import Focus
+from execlint.engine.focus import Focus, paths_of
 from execlint.engine.running.configured_scan import (
     ConfiguredScan,
     lost_or_lowered,

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import ChainMap, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from execlint.catalog.models import Models
 from execlint.catalog.rules import DEPENDENCY_RULE
@@ -151,7 +151,9 @@ def _scan_group(
         if aside := set_broken_cells_aside(tree, path):
             mended[path] = aside[0]
             problems += aside[1]
-    again = scan(root, list(mended), files, options, {**tree.overlay, **mended})
+    again = scan(
+        root, list(mended), files, options, ChainMap(mended, cast("dict[str, bytes]", tree.overlay))
+    )
     return Scan(
         [one for one in scanned.findings if one.path not in mended] + again.findings,
         [one for one in scanned.problems if one.path not in mended] + again.problems + problems,

@@ -90,7 +90,7 @@ class _Run:
         self, root: Path, options: ScanOptions, overlay: Mapping[str, bytes], stack: ExitStack
     ) -> None:
         self.root, self.options, self.stack = root, options, stack
-        self.files = Files(str(root), dict(overlay))
+        self.files = Files(str(root), overlay)
         self.facts: dict[str, Facts] = {}
         self.unread: dict[str, Problem] = {}
         self.cache: Cache | None = None

@@ -1,0 +1,1 @@
+"""Checks wheels, sdists and zips, each as a project of its own."""
