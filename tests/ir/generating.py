@@ -14,6 +14,7 @@ class Place(NamedTuple):
     depth: int
     can_break: bool = False
     can_return: bool = False
+    handles_group: bool = False
 
     def inner(self, **changes):
         return self._replace(depth=self.depth - 1, **changes)
@@ -232,7 +233,10 @@ class Writer(PlainWriter):
         return lines + self.try_ending(place)
 
     def try_star(self, place):
-        no_jumps = place.inner(can_break=False, can_return=False)
+        if place.handles_group:
+            # CPython 3.11 can lose an exception from an `except*` within another.
+            return self.try_except(place)
+        no_jumps = place.inner(can_break=False, can_return=False, handles_group=True)
         lines = self.suite("try", place.inner()) + self.handlers("except*", no_jumps, most=1)
         return lines + self.try_ending(place)
 

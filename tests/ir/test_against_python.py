@@ -104,7 +104,9 @@ def is_answered(fact, calls):
 
 
 def is_exact(fact, calls):
-    """Nothing dominates what is in another body, and a class's free name may be any value."""
+    """A declaration has no place in the graph, and a class's free name may be any value."""
+    if calls[fact[1]].body.is_declaration:
+        return False
     if fact[0] == "skips":
         return calls[fact[1]].body is calls[fact[2]].body
     return fact[0] != "sees" or fact[2] != OUTER
