@@ -1,1 +1,1 @@
-"""What a name refers to and where a value comes from, across functions and files."""
+"""Where a value comes from and where it goes, on the IR. Checks ask `questions.Flow`."""

@@ -1,169 +1,127 @@
-"""The edges through a library's call, both ways, as `rules/flow/moves.toml` gives them."""
+"""The moves of a library's call, as `rules/flow/moves.toml` gives them."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from functools import cached_property
 
-import libcst as cst
-
+from execlint import ir
 from execlint.catalog.moves import MoveModel, Port
-from execlint.flow.calls import CallSite, Given, direct
-from execlint.flow.ref import Frame, Ref
-from execlint.flow.selectors import (
-    ALL,
-    ANY,
-    EACH,
-    Field,
-    Item,
-    Path,
-    Result,
-    Selector,
-    Slot,
-    picks,
-    unplaced,
-)
-from execlint.syntax import nodes
+from execlint.flow.calls import Frame, Given, Site, direct
+from execlint.flow.edges import Move
+from execlint.flow.paths import ANY, EACH, KEY, Cell, Item, Path, Selector, Slot
+from execlint.flow.steps import Mark
+from execlint.ir import Instruction
 
-if TYPE_CHECKING:
-    from execlint.flow.questions import Flow
-
-Place = tuple[cst.BaseExpression, str | int | None]
-"""An expression that a port names, with its position or keyword."""
+Place = tuple[Given, str | int | None]
+"""A value that a port names, with its position or keyword."""
 _SAME = "="
 
 
 class LibraryCall:
-    def __init__(self, flow: Flow, call: cst.Call, model: MoveModel, method: cst.CSTNode) -> None:
-        self.flow, self.call, self.model = flow, call, model
-        self._receiver = method.value if isinstance(method, cst.Attribute) else None
+    def __init__(self, call: ir.Call, model: MoveModel, receiver: Instruction | None) -> None:
+        self.call, self.model, self.receiver = call, model, receiver
 
-    def places(self, port: Port) -> list[Place]:
-        return next(filter(None, map(self._places, port.places)), [])
+    @cached_property
+    def moves(self) -> list[Move]:
+        return [move for source, target in self.model.flows for move in self._moves(source, target)]
 
-    def _places(self, place: str) -> list[Place]:
-        call = self.call
+    def _moves(self, source: Port, target: Port) -> Iterator[Move]:
+        for place in self._places(source):
+            given = place[0]
+            read = (*given.path, *self._selectors(source, place, is_stored=False))
+            stored = self._selectors(target, place, is_stored=True)
+            # `dict(x)` takes a mapping, unless `x` is seen to be a sequence of pairs.
+            marks = Mark.DOUBT if len(source.parts) > 1 and not _holds_pairs(given.value) else 0
+            for holder, _ in self._places(target):
+                path = (*holder.path, *stored)
+                yield Move(given.value, read, holder.value, path, _SAME in source.parts, marks=marks)
+
+    def _places(self, port: Port) -> list[Place]:
+        return next(filter(None, map(self._named, port.places)), [])
+
+    def _named(self, place: str) -> list[Place]:
         if place in ("self", "result"):
-            node = call if place == "result" else self._receiver
-            return [(node, None)] if node else []
+            value = self.call if place == "result" else self.receiver
+            return [(Given(value), None)] if value else []
+        site = direct(self.call)
         if place[0] in "-0123456789":
-            given = [(one, n) for n, one in enumerate(nodes.positional(call))]
-            return [*given[int(place.rstrip(":")) :][: None if ":" in place else 1]]
-        named = [(arg.value, arg.keyword.value) for arg in call.args if arg.keyword]
+            listed: list[Place] = [(given, n) for n, given in enumerate(site.positional)]
+            chosen = listed[int(place.rstrip(":")) :][: None if ":" in place else 1]
+            may_be_unpacked = not chosen or ":" in place or place[0] == "-"
+            return chosen + [(given, None) for given in site.rest if may_be_unpacked]
         if place == "**":
-            return [*named, *((arg.value, None) for arg in call.args if arg.star == "**")]
-        return [one for one in named if one[1] == place]
+            named: list[Place] = [(given, keyword) for keyword, given in site.keywords]
+            return named + [(mapping.part(ANY), None) for mapping in site.mappings]
+        return [(given, place) for given in site.argument(None, place)]
 
-    def _selectors(self, port: Port, place: Place, is_stored: bool) -> list[Selector]:
-        """The port's parts as they are read, or as they are stored. `[=]` stands as ALL."""
-        found: list[Selector] = []
-        for part in port.parts:
-            if part in ("*", "key", _SAME):
-                found.append(ALL if part == _SAME else Slot(None) if is_stored else EACH)
-                found[-1] = EACH if part == "key" else found[-1]
-            elif part.startswith("@") and part != "@":
-                found.append(Item(self.flow.key(nodes.argument(self.call, int(part[1:])))))
-            else:
-                key = place[1] if part == "@" else int(part) if part else None
-                found.append(Slot(key) if is_stored and isinstance(key, int) else Item(key))
-        return found
+    def _selectors(self, port: Port, place: Place, is_stored: bool) -> Path:
+        parts = (part for part in port.parts if part != _SAME)
+        return tuple(self._selector(part, place[1], is_stored) for part in parts)
 
-    def _unpacked(self, place: Place) -> Path:
-        """How to get from a starred argument to one that it stands for."""
-        star = getattr(self.flow.tree.parent(place[0]), "star", "")
-        return () if place[0] is self.call or not star else (EACH if star == "*" else ANY,)
+    def _selector(self, part: str, place: str | int | None, is_stored: bool) -> Selector:
+        if part in ("*", "key"):
+            return KEY if part == "key" and is_stored else EACH
+        if part.startswith("@") and part != "@":
+            key = ir.key_of(self.call.argument(int(part[1:])))
+            return Cell(key) if is_stored and not isinstance(key, str) else Item(key)
+        key = place if part == "@" else int(part) if part else None
+        return Slot(key) if is_stored and isinstance(key, int) else Item(key)
 
-    def sources(self, ref: Ref, target: cst.CSTNode) -> list[Ref]:
-        """What the call puts into the part that `ref.path` picks of its result or an argument."""
-        path, found = ref.path, []
-        first = path[0] if path else None
-        name = first.name if self.model.overrides and isinstance(first, Field) else None
-        if name and (given := nodes.keyword(self.call, name)):
-            return [ref.to(given, path[1:])]
-        for source, sink in self.model.flows:
-            for place in self.places(source) if target in dict(self.places(sink)) else ():
-                rest = _after(path, self._selectors(sink, place, True), is_stored=False)
-                read = [*self._unpacked(place), *self._selectors(source, place, False)]
-                if rest is None or (len(read) > 1 and not self._holds_pairs(source, place)):
-                    continue
-                if _SAME in source.parts:
-                    read[-1] = path[0]
-                found.append(ref.to(place[0], (*read, *rest)))
-        if self.model.returns and target is self.call and (callback := self.callback(ref.stack)):
-            stored = self._selectors(self.model.returns, (self.call, None), True)
-            if (rest := _after(path, stored, is_stored=False)) is not None:
-                found.append(ref.to(callback[0], (Result(callback[1]), *rest)))
-        return found
-
-    def _holds_pairs(self, source: Port, place: Place) -> bool:
-        """`dict(x)` takes a mapping, unless `x` is seen to be a sequence."""
-        if len(source.parts) < 2:
-            return True
-        made = self.flow.constant(place[0])
-        is_call = isinstance(made, cst.Call) and nodes.called_name(made) in ("zip", "items", "list")
-        return is_call or isinstance(made, (nodes.Display, cst.ListComp, cst.GeneratorExp))
-
+    @cached_property
     def makes_container(self) -> bool:
-        ports = [*(sink for _, sink in self.model.flows), self.model.returns]
-        results = [one for one in ports if one and one.places == ("result",)]
-        return self.model.holds or (bool(results) and all(one.parts for one in results))
+        """Whether its result is a new object, with the moved values for its parts."""
+        ports = [*(target for _, target in self.model.flows), self.model.returns]
+        results = [port for port in ports if port and port.places == ("result",)]
+        return self.model.holds or (bool(results) and all(port.parts for port in results))
 
+    @property
     def has_result(self) -> bool:
-        return bool(self.model.returns) or any("result" in to.places for _, to in self.model.flows)
+        flows_out = any("result" in target.places for _, target in self.model.flows)
+        return flows_out or self.model.holds or bool(self.model.returns)
 
-    def uses(self, ref: Ref) -> Iterator[Ref]:
-        """Where the call puts what is at `ref.path` in one of its arguments, or its receiver."""
-        for source, sink in self.model.flows:
-            for place in (one for one in self.places(source) if one[0] is ref.node):
-                read = [*self._unpacked(place), *self._selectors(source, place, False)]
-                if (rest := _after(ref.path, read, is_stored=True)) is not None:
-                    stored = self._selectors(sink, place, True)
-                    if _SAME in sink.parts:
-                        stored[-1] = ref.path[len(read) - 1]
-                    yield from (ref.to(node, (*stored, *rest)) for node, _ in self.places(sink))
+    @property
+    def is_partial(self) -> bool:
+        return self.model.arguments == "later"
 
-    def result_of_callback(self, ref: Ref) -> list[Ref]:
+    @property
+    def callback_result(self) -> Path | None:
+        """Where in its own result it puts that of the function which it runs."""
         port = self.model.returns
-        stored = self._selectors(port, (self.call, None), True) if port else None
-        return [] if stored is None else [ref.to(self.call, (*stored, *ref.path))]
+        return self._selectors(port, (Given(self.call), None), is_stored=True) if port else None
 
-    def callback(self, stack: Frame | None) -> tuple[cst.BaseExpression, CallSite] | None:
-        """The function that the call runs, and what it gives it."""
-        places = self.places(self.model.calls) if self.model.calls else []
-        if not places:
+    def callback(self, frame: Frame | None) -> tuple[Instruction, Site] | None:
+        """Return the function that the call runs, and what it gives it."""
+        places = self._places(self.model.calls) if self.model.calls else []
+        if not places or places[0][0].path:
             return None
-        (function, position), call, how = places[0], self.call, self.model.arguments
+        function, position = places[0]
         after = position + 1 if isinstance(position, int) else 0
-        given = nodes.positional(call)
-        site = CallSite(call, stack=stack)
-        if how in ("rest", "later"):
-            site = direct(call, skip=after, stack=stack)._replace(is_direct=False)
-        elif how in ("each", "first"):
-            sequences = (
-                given[:1] if how == "first" else given[after:] or [*filter(None, [self._receiver])]
-            )
-            site = site._replace(positional=tuple(Given(one, (EACH,)) for one in sequences))
-        elif how == "fields":
-            site = site._replace(mappings=tuple(map(Given, given[:1])))
-        elif how == "packed":
-            packed = nodes.keyword(call, "args") or next(iter(given[after:]), None)
-            named = nodes.keyword(call, "kwargs", "kwds")
-            rest, mappings = (Given(packed, (EACH,)),) if packed else (), (named,) * bool(named)
-            site = site._replace(rest=rest, mappings=tuple(Given(one) for one in mappings if one))
-        return function, site
+        return function.value, self._callback_site(after, frame)
 
-    def shifted(self, ref: Ref) -> list[Ref]:
-        moved = unplaced(ref.path) if self.model.shifts else ref.path
-        return [ref.to(ref.node, moved)] if moved != ref.path else []
+    def _callback_site(self, after: int, frame: Frame | None) -> Site:
+        call, given = self.call, self.call.positional
+        site = Site(call, frame=frame)
+        match self.model.arguments:
+            case "rest" | "later":
+                return direct(call, frame, skip=after)._replace(is_direct=False)
+            case "first":
+                return site._replace(positional=tuple(Given(one, (EACH,)) for one in given[:1]))
+            case "each":
+                sequences = given[after:] or ([self.receiver] if self.receiver else [])
+                return site._replace(positional=tuple(Given(one, (EACH,)) for one in sequences))
+            case "fields":
+                return site._replace(mappings=tuple(map(Given, given[:1])))
+            case "packed":
+                packed = call.keyword("args") or next(iter(given[after:]), None)
+                named = call.keyword("kwargs", "kwds") or next(iter(given[after + 1 :]), None)
+                rest = (Given(packed, (EACH,)),) if packed else ()
+                return site._replace(rest=rest, mappings=(Given(named),) if named else ())
+        return site
 
 
-def _after(path: Path, parts: list[Selector], is_stored: bool) -> Path | None:
-    """What is left of a path, if it starts with these parts. One side is read, one stored."""
-    for position, part in enumerate(parts):
-        if position == len(path):
-            # A whole pair is wanted, which has this for a part.
-            return () if position and not is_stored else None
-        wanted, stored = (part, path[position]) if is_stored else (path[position], part)
-        if part is not ALL and not picks(wanted, stored):
-            return None
-    return path[len(parts) :]
+def _holds_pairs(value: Instruction) -> bool:
+    made = ir.source_of(value)
+    if isinstance(made, ir.Build):
+        return made.kind != "dict"
+    return ir.called_name(made) in ("zip", "items", "list", "sorted", "enumerate")

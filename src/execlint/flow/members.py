@@ -2,209 +2,189 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
 
-import libcst as cst
+from execlint import ir
+from execlint.flow.calls import Frame, Given, Result, Site, direct, entered
+from execlint.flow.classes import AttributeStore
+from execlint.flow.limits import LIMITS
+from execlint.flow.objects import Instance, Method, function_of
+from execlint.flow.paths import ALL, EACH, INSTANCE, Field, Item, Path, Selector, Slot, is_named
+from execlint.flow.places import Places
+from execlint.flow.steps import LIMIT, NEEDS_CALLERS, NEEDS_WRITES, UNSEEN, Mark, Step
+from execlint.flow.variables import defined
+from execlint.ir import Class, Function
 
-from execlint.flow.calls import CallSite
-from execlint.flow.classes import MAX_SUBCLASSES
-from execlint.flow.ref import Construction, Mode, Ref
-from execlint.flow.selectors import (
-    ALL,
-    EACH,
-    REPLACED,
-    WRITTEN,
-    Field,
-    Item,
-    Result,
-    Selector,
-    is_named,
-)
-from execlint.flow.values import Alias, External, Instance
-from execlint.syntax import nodes
-from execlint.syntax.reaching import Binding
-
-if TYPE_CHECKING:
-    from execlint.flow.questions import Flow
-
-_BY_ITEM = ("__getitem__", "get")
-_BY_LOOP = {"__iter__": (EACH,), "__aiter__": (EACH,), "__next__": (), "__anext__": ()}
+_BY_ITEM: dict[str, Path] = {"__getitem__": (), "get": (), "pop": ()}
+_BY_LOOP: dict[str, Path] = {"__iter__": (EACH,), "__aiter__": (EACH,), "__next__": (), "__anext__": ()}
 
 
 class Members:
-    def __init__(self, flow: Flow) -> None:
-        self.flow, self.tree, self.scopes, self.classes = flow, flow.tree, flow.scopes, flow.classes
+    """A step here stands at a class's `Define`. Its path may first lead to an instance."""
 
-    def attribute(self, ref: Ref, holder: cst.BaseExpression, name: str) -> list[Ref]:
-        """The edges of `holder.name`."""
-        if name == "__dict__" and ref.path and isinstance(first := ref.path[0], Item):
-            return [ref.to(holder, (Field(first.key or "*"), *ref.path[1:]))]
-        if name == "*" and Result not in map(type, ref.path[:1]):
-            return [ref.to(holder, (ALL,), Mode.OPAQUE), ref.lost()]
-        path = (Field(name), *ref.path)
-        is_super = isinstance(holder, cst.Call) and self.flow.builtin_name(holder.func) == "super"
-        if is_super and (owner := self.tree.enclosing(holder, cst.ClassDef)):
-            instance = ref.stack.instance if ref.stack else None
-            lineage = self.classes.lineage(instance.definition if instance else owner)
-            above = lineage[lineage.index(owner) + 1 :] if owner in lineage else []
-            inner = ref.to(holder, path)
-            return list(self._named(inner, above, name, instance)) or [inner.lost()]
-        if name == "__call__" and ref.path:
-            return [ref.to(holder)]
-        return self._promised(ref.to(holder, path), name)
+    def __init__(self, places: Places) -> None:
+        self.places, self.types, self.classes = places, places.types, places.classes
 
-    def _promised(self, ref: Ref, name: str) -> list[Ref]:
-        """A method of an object of a stated class is found without asking where that was made."""
-        if Result not in map(type, ref.path[1:2]) or self.classes.self_class(ref.node):
-            return [ref]
-        types = [one for one in self.flow.types(ref.node) if not isinstance(one, Alias)]
-        classes = [one.node for one in types if isinstance(one, Instance) and not one.is_exact]
-        stated = [ref.within(None, one) for one in classes if self.classes.method(one, name)]
-        return stated if types and len(stated) == len(types) else [*stated, ref]
-
-    def of_class(self, ref: Ref, definition: cst.ClassDef) -> list[Ref] | None:
-        """A part of the class itself, or of the instance that a call of it makes."""
-        first = ref.path[0] if ref.path else None
-        if isinstance(first, Result):
-            instance = Construction(definition, first.site._replace(bound=True))
-            return self.of_instance(ref.to(definition, ref.path[1:]), definition, instance)
+    def sources(self, step: Step, cls: Class) -> list[Step] | None:
+        first = step.path[0] if step.path else None
+        if first is INSTANCE or isinstance(first, Result):
+            return self._of_instance(step, cls, first, step.path[1:]) if step.path[1:] else None
         if not isinstance(first, Field):
-            return [ref.to(definition, (Field("*"), *ref.path[1:])).lost()] if first else None
-        found = self._named(ref, self.classes.lineage(definition), first.name, on_class=True)
-        return [*(list(found) or [ref.lost()]), *self._later(ref, definition)]
+            return None
+        found = self.named(step, self.classes.lineage(cls), step.path, Given(cls.define), True)
+        return [*(list(found) or [step.being(UNSEEN)]), _awaiting_writes(step, cls, step.path)]
 
-    def of_instance(
-        self, ref: Ref, definition: cst.ClassDef, instance: Construction | None = None
-    ) -> list[Ref] | None:
-        """A part of one instance; or without it, of any instance of the class or a subclass."""
-        unseen = (
-            ref.within(instance.site.stack, instance.site.node).lost() if instance else ref.lost()
-        )
-        if not ref.path:
-            return [unseen] if instance else None
-        kinds = [definition, *([] if instance else self.classes.subclasses(definition))]
-        first = ref.path[0]
-        found: list[Ref] = []
+    def _of_instance(self, step: Step, cls: Class, which: Selector, path: Path) -> list[Step]:
+        """Return the edges of a part of one instance, or of any of the class or a subclass."""
+        kinds = [cls, *self.places.subclasses(cls)] if which is INSTANCE else [cls]
+        found: list[Step] = []
         for kind in kinds:
-            if isinstance(first, Field):
-                found += self._field(ref, kind, first.name, instance)
+            if isinstance(path[0], Field):
+                found += self._field(step, kind, which, path)
             else:
-                found += self._by_protocol(ref, kind, first, instance)
-        if len(kinds) > MAX_SUBCLASSES + 1:
-            found.append(ref.lost(Mode.CUT))
-        later = self._later(ref, definition) if isinstance(first, Field) else []
-        return [*(found or [unseen]), *later]
-
-    def _later(self, ref: Ref, definition: cst.ClassDef) -> list[Ref]:
-        """What code outside the class stores. A method is seldom replaced, so that waits."""
-        if not self.flow.looks_for_users:
-            return []
-        is_called = Result in map(type, ref.path[1:2])
-        markers = [REPLACED] if is_called else [WRITTEN, REPLACED]
-        return [ref.within(None, definition, (marker, *ref.path)) for marker in markers]
-
-    def _by_protocol(
-        self, ref: Ref, kind: cst.ClassDef, first: Selector, instance: Construction | None
-    ) -> Iterator[Ref]:
-        """Calls, subscripts and loops, which a class answers with its special methods."""
-        rest, site = ref.path[1:], Result(CallSite(ref.node))
-        ways: dict[str, tuple[Selector, ...]] = {"__call__": (first,)}
-        if first is EACH:
-            ways = {name: (site, *more) for name, more in _BY_LOOP.items()}
-        elif not isinstance(first, Result):
-            ways = dict.fromkeys(_BY_ITEM, (site,))
-        for name, path in ways.items():
-            if self.classes.method(kind, name):
-                inner = ref.to(ref.node, (Field(name), *path, *rest))
-                yield from self._named(inner, self.classes.lineage(kind), name, instance)
-        if self.classes.is_record(kind) and not isinstance(first, Result):
-            fields = self.classes.fields(kind)
-            key = first.key if isinstance(first, Item) else None
-            chosen = fields[key : key + 1] if isinstance(key, int) else [key] if key else fields
-            for name in chosen if first is not ALL or not rest else ():
-                yield from self._field(ref.to(ref.node, (Field(name), *rest)), kind, name, instance)
-            if not fields and instance:
-                yield ref.within(instance.site.stack, instance.site.node).lost()
-
-    def _field(
-        self, ref: Ref, kind: cst.ClassDef, name: str, instance: Construction | None
-    ) -> Iterator[Ref]:
-        lineage = self.classes.lineage(kind)
-        found = list(self._named(ref, lineage, name, instance))
-        yield from found
-        is_method = self.classes.method(kind, name) is not None
-        if not is_method and not name.endswith("*") and self.classes.is_record(kind):
-            yield from self._given_to_record(ref, kind, name, instance, bool(found))
-        if not self.flow.looks_for_users:
-            declared = self.classes.declared(kind, name)
-            yield from (ref.to(one.annotation, ref.path[1:]) for one in declared)
-        if self.flow.looks_for_users and self.classes.method(kind, "__getattribute__"):
-            yield ref.lost()
-        if (
-            not found
-            and self.flow.looks_for_users
-            and (hook := self.classes.method(kind, "__getattr__"))
-        ):
-            inner = ref.to(ref.node, (Result(CallSite(ref.node, bound=True)), *ref.path[1:]))
-            yield from self.flow.sources.enter(inner, hook, inner.path[0].site, instance)  # type: ignore[union-attr]
-            yield ref.lost()
-
-    def _given_to_record(
-        self, ref: Ref, kind: cst.ClassDef, name: str, instance: Construction | None, is_bound: bool
-    ) -> Iterator[Ref]:
-        fields = self.classes.fields(kind)
-        is_library = External in map(type, self.classes.outside_bases(kind))
-        if name not in fields and not (is_library and is_bound):
-            return
-        position = fields.index(name) if name in fields else None
-        for site in [instance.site] if instance else self.flow.callers(kind):
-            yield from (ref.given(site, one, ref.path[1:]) for one in site.argument(position, name))
-        if not instance and name in fields:
-            yield ref.lost()
-
-    def _named(
-        self,
-        ref: Ref,
-        lineage: list[cst.ClassDef],
-        name: str,
-        instance: Construction | None = None,
-        on_class: bool = False,
-    ) -> Iterator[Ref]:
-        """What is bound to the attribute that `ref.path` starts with."""
-        names = [name]
-        if name.endswith("*"):
-            words = (word for one in lineage for word in self.tree.defined_words(one))
-            names = [one for one in dict.fromkeys(words) if is_named(name, one) and one[:2] != "__"]
-            names *= Result in map(type, ref.path[1:2])
-            yield ref.lost()
-        for binding in (one for word in names for one in self.classes.attribute(lineage, word)):
-            if isinstance(binding.owner, cst.FunctionDef):
-                yield from self._method(ref, binding.owner, instance, on_class)
-            else:
-                yield from self._stored(ref, binding, instance)
-
-    def _stored(self, ref: Ref, binding: Binding, instance: Construction | None) -> list[Ref]:
-        function, frame = self.tree.frame(binding.target), None
-        if instance and isinstance(function, cst.FunctionDef) and function.name.value == "__init__":
-            constructor = self.classes.method(instance.definition, "__init__") or function
-            frame = self.flow.frame(constructor, instance.site, None, instance)
-        inner = ref.within(frame, binding.target, ref.path[1:])
-        found = self.flow.sources.from_bindings(inner, [binding])
-        if isinstance(binding.owner, cst.AnnAssign) and not self.flow.looks_for_users:
-            found.append(inner.to(binding.owner.annotation))
+                found += self._by_protocol(step, kind, which, path)
+        if not found:
+            found.append(self._unseen(step, which, path))
+        if len(kinds) > LIMITS.subclasses + 1:
+            found.append(step.being(LIMIT))
+        if isinstance(path[0], Field):
+            found.append(_awaiting_writes(step, cls, path))
         return found
 
-    def _method(
-        self, ref: Ref, method: cst.FunctionDef, instance: Construction | None, on_class: bool
-    ) -> list[Ref]:
-        path, decorators = ref.path[1:], nodes.decorator_names(method)
-        if {"setter", "deleter"} & {*decorators}:
-            return []
-        if nodes.is_property(method):
-            path = (Result(CallSite(ref.node)), *path)
-        is_bound = "classmethod" in decorators or not (on_class or "staticmethod" in decorators)
+    def _unseen(self, step: Step, which: Selector, path: Path) -> Step:
+        if isinstance(which, Result):
+            return step.within(which.site.frame, which.site.call, path).being(UNSEEN)
+        return step.being(UNSEEN)
+
+    def _field(self, step: Step, kind: Class, which: Selector, path: Path) -> Iterator[Step]:
+        name, lineage = str(path[0].key), self.classes.lineage(kind)
+        if name == "__class__":
+            yield step.to(kind.define, path[1:])
+            return
+        receiver = Given(kind.define, (which,))
+        found = list(self.named(step, lineage, path, receiver))
+        yield from found
+        is_field = not name.endswith("*") and not self.classes.method(kind, name)
+        if is_field and self.classes.is_record(kind):
+            yield from self._given_to_record(step, kind, which, path, is_assigned=bool(found))
+        if self.classes.method(kind, "__getattribute__"):
+            yield step.being(UNSEEN)
+        if not found and self.classes.method(kind, "__getattr__"):
+            called = (Field("__getattr__"), Result(Site(step.value)), *path[1:])
+            yield from self.named(step, lineage, called, receiver)
+            yield step.being(UNSEEN)
+        if self.classes.method(kind, "__new__") or any(one.keywords for one in lineage):
+            yield step.being(UNSEEN).marked(Mark.DOUBT)
+
+    def _by_protocol(self, step: Step, kind: Class, which: Selector, path: Path) -> Iterator[Step]:
+        """Yield the edges of a call, a subscript or a loop, which special methods answer."""
+        first, rest = path[0], path[1:]
+        if isinstance(first, Result):
+            call, ways = first, {"__call__": ()}
+        else:
+            call, ways = Result(Site(step.value)), _BY_LOOP if type(first) is Slot else _BY_ITEM  # type: ignore[assignment]
+        lineage, receiver = self.classes.lineage(kind), Given(kind.define, (which,))
+        for name, inner in ways.items():
+            if self.classes.method(kind, name):
+                yield from self.named(step, lineage, (Field(name), call, *inner, *rest), receiver)
+        if isinstance(first, Result) or not self.classes.is_record(kind):
+            return
+        fields = self.classes.fields(kind)
+        if not fields or (first is ALL and rest):
+            yield self._unseen(step, which, path)
+        elif isinstance(first.key, int):
+            fields = fields[first.key : first.key + 1]
+        elif isinstance(first, Item) and first.key:
+            fields = [str(first.key)]
+        for name in fields:
+            yield step.to(kind.define, (which, Field(name), *rest))
+
+    def _given_to_record(
+        self, step: Step, kind: Class, which: Selector, path: Path, is_assigned: bool
+    ) -> Iterator[Step]:
+        name, fields = str(path[0].key), self.classes.fields(kind)
+        if name not in fields and not (is_assigned and self.classes.library_bases(kind)):
+            return
+        if isinstance(which, Result):
+            position = fields.index(name) if name in fields else None
+            site = which.site
+            yield from (step.given(site, one, path[1:]) for one in site.argument(position, name))
+        else:
+            yield step.within(None, kind.define, path).being(NEEDS_CALLERS)
+            if name in fields:
+                yield step.being(UNSEEN)
+
+    def named(
+        self, step: Step, lineage: Sequence[Class], path: Path, receiver: Given, on_class: bool = False
+    ) -> Iterator[Step]:
+        """Yield what is bound to the attribute that a path starts with."""
+        names = [pattern := str(path[0].key)]
+        if pattern.endswith("*"):
+            yield step.being(UNSEEN)
+            is_called = any(isinstance(selector, Result) for selector in path[1:2])
+            defined_names = (name for cls in lineage for name in cls.defined_names if is_called)
+            names = [name for name in defined_names if is_named(pattern, name) and name[:2] != "__"]
+        for name in dict.fromkeys(names):
+            for store in self.classes.attribute(lineage, name):
+                yield from self._stored(step, store, path[1:], receiver, on_class)
+
+    def _stored(
+        self, step: Step, store: AttributeStore, path: Path, receiver: Given, on_class: bool
+    ) -> Iterator[Step]:
+        if isinstance(store, ir.SetAttribute):
+            yield step.within(self._constructing(store.scope, receiver), store, path)
+            return
+        function = defined(store)
+        if not isinstance(function, Function):
+            held = self.types.of(store.value)
+            if any(isinstance(one, Instance) and self.classes.method(one.of, "__get__") for one in held):
+                yield step.being(UNSEEN)
+            is_function = Function in map(type, held) and not isinstance(store.value, ir.Call)
+            yield self._bound(step, store, path, receiver if is_function and not on_class else None)
+        elif {"setter", "deleter"} & {*function.decorator_names}:
+            return
+        elif function.is_property:
+            yield self._bound(step, function.define, (Result(Site(store)), *path), receiver)
+        elif function.takes_class:
+            yield self._bound(step, store, path, Given(receiver.value) if on_class else None, True)
+        else:
+            yield self._bound(step, store, path, receiver if function.binds(on_class) else None)
+
+    def _bound(
+        self, step: Step, value: ir.Instruction, path: Path, receiver: Given | None, binds: bool = False
+    ) -> Step:
+        """Return the step to a function in a class body, with its first argument filled in."""
+        is_bound = binds or receiver is not None
         if path and isinstance(path[0], Result):
-            path = (Result(path[0].site._replace(bound=is_bound)), *path[1:])
-            return self.flow.sources.defined(ref.within(None, ref.node, path), method, instance)
-        return [ref.within(None, method, path).adding(Mode.BOUND if is_bound else Mode.PLAIN)]
+            site = path[0].site._replace(is_bound=is_bound, receiver=receiver)
+            return step.within(step.frame, value, (Result(site), *path[1:]))
+        return step.within(step.frame, value, path, Mark.BOUND if is_bound and not path else 0)
+
+    def _constructing(self, function: ir.Scope, receiver: Given) -> Frame | None:
+        """Return the frame in which the making of one instance runs a constructor."""
+        which = receiver.path[0] if receiver.path else None
+        if not isinstance(which, Result) or not isinstance(receiver.value, ir.Define):
+            return None
+        cls = receiver.value.defined
+        constructor = self.classes.method(cls, "__init__") if isinstance(cls, Class) else None
+        if constructor is None or function.name != "__init__":
+            return None
+        site = which.site._replace(is_bound=True, receiver=receiver)
+        frames = [entered(constructor, site, None)]
+        for frame in frames:
+            if frame and frame.function is function:
+                return frame
+            frames += self._base_constructors(frame, receiver) if frame else ()
+        return None
+
+    def _base_constructors(self, frame: Frame, receiver: Given) -> Iterator[Frame | None]:
+        for call in filter(None, map(ir.call_of, frame.function.body.named("__init__"))):
+            for callee in self.types.of(call.callee):
+                if base := function_of(callee):
+                    is_bound = isinstance(callee, Method)
+                    site = direct(call, frame)._replace(is_bound=is_bound, receiver=receiver)
+                    yield entered(base, site, None)
+
+
+def _awaiting_writes(step: Step, cls: Class, path: Path) -> Step:
+    return step.within(None, cls.define, path).being(NEEDS_WRITES)

@@ -5,79 +5,112 @@ from __future__ import annotations
 import re
 from itertools import count
 from string import Formatter
+from typing import NamedTuple
 
-import libcst as cst
-
+from execlint import ir
 from execlint.flow.calls import Given, direct
+from execlint.flow.paths import Item, Path
 from execlint.flow.questions import Flow
-from execlint.flow.selectors import Item
-from execlint.syntax import nodes
+from execlint.ir import Instruction
 
-Template = list[str | Given]
 HOLE = "\0"
-
 _PERCENT_FIELD = re.compile(r"%(?:\((\w+)\))?[-#0 +]*\d*(?:\.\d+)?([a-zA-Z%])")
 
 
-def template(flow: Flow, node: cst.CSTNode) -> Template | None:
-    """None if the expression builds no text, or from a pattern that is not one known literal."""
-    if isinstance(node, cst.BinaryOperation) and isinstance(node.operator, cst.Modulo):
-        pattern = _only_string(flow, node.left)
-        return None if pattern is None else _percent(pattern, node.right)
-    if isinstance(node, cst.Call) and nodes.called_name(node) == "format":
-        pattern = _only_string(flow, nodes.receiver(node))
-        return None if pattern is None else _braces(pattern, node)
-    is_sum = isinstance(node, cst.BinaryOperation) and isinstance(node.operator, cst.Add)
-    if not isinstance(node, cst.BaseExpression) or not (is_sum or isinstance(node, nodes.Text)):
-        return None
-    return [part if isinstance(part, str) else Given(part) for part in nodes.string_parts(node)]
+class Hole(NamedTuple):
+    """A value that is put into a text, or the part of one that `path` picks."""
+
+    value: Instruction
+    path: Path = ()
+    is_repr: bool = False
+
+    @property
+    def given(self) -> Given:
+        return Given(self.value, self.path)
+
+
+Template = list[str | Hole]
+
+
+def template(flow: Flow, value: Instruction) -> Template | None:
+    """Return None if it builds no text, or does so from a pattern that is not one known literal."""
+    if (text := ir.text_of(value)) is not None:
+        return [text]
+    if isinstance(value, ir.Format):
+        return [_of_format(part) for part in value.parts]
+    if isinstance(value, ir.Operator) and len(value.inputs) == 2:
+        if value.symbol == "+":
+            return _sum(value)
+        pattern = _only_string(flow, value.inputs[0]) if value.symbol == "%" else None
+        return None if pattern is None else _percent(pattern, value.inputs[1])
+    if isinstance(value, ir.Call) and value.called_name == "format":
+        pattern = _only_string(flow, value.receiver)
+        return None if pattern is None else _braces(pattern, value)
+    return None
 
 
 def shape(parts: Template) -> str:
-    """The text with `HOLE` for each hole."""
+    """Return the text, with `HOLE` for each hole."""
     return "".join(part.replace(HOLE, " ") if isinstance(part, str) else HOLE for part in parts)
 
 
-def holes(parts: Template) -> list[Given]:
-    return [part for part in parts if isinstance(part, Given)]
+def holes(parts: Template) -> list[Hole]:
+    return [part for part in parts if isinstance(part, Hole)]
 
 
-def _only_string(flow: Flow, node: cst.BaseExpression | None) -> str | None:
-    ends = flow.ends(node, callers=False) if node else []
-    return nodes.string_value(ends[0].node) if len(ends) == 1 and not ends[0].path else None
+def _of_format(part: str | ir.Hole) -> str | Hole:
+    return part if isinstance(part, str) else Hole(part.value, (), part.conversion in ("r", "a"))
 
 
-def _percent(pattern: str, values: cst.BaseExpression) -> Template:
-    fields = [one for one in _PERCENT_FIELD.finditer(pattern) if one[2] != "%"]
+def _sum(total: ir.Operator) -> Template:
+    parts: Template = []
+    work: list[Instruction | str | Hole] = [total]
+    while work:
+        part = work.pop()
+        if isinstance(part, ir.Operator) and part.symbol == "+" and len(part.inputs) == 2:
+            work += reversed(part.inputs)
+        elif isinstance(part, ir.Format):
+            work += [_of_format(inner) for inner in reversed(part.parts)]
+        elif isinstance(part, Instruction):
+            text = ir.text_of(part)
+            work.append(Hole(part) if text is None else text)
+        elif isinstance(part, str) and parts and isinstance(parts[-1], str):
+            parts[-1] += part
+        else:
+            parts.append(part)
+    return parts
+
+
+def _only_string(flow: Flow, value: Instruction | None) -> str | None:
+    return ir.text_of(flow.constant(value)) if value else None
+
+
+def _percent(pattern: str, values: Instruction) -> Template:
+    fields = [field for field in _PERCENT_FIELD.finditer(pattern) if field[2] != "%"]
+    is_tuple = len(fields) > 1 or getattr(values, "kind", "") == "tuple"
     parts: Template = []
     done = 0
-    for position, found in enumerate(fields):
-        parts.append(pattern[done : found.start()].replace("%%", "%"))
-        done = found.end()
-        if found[2] in "difeEgGxXo":
-            parts.append("0")
-            continue
-        is_item = found[1] or len(fields) > 1 or isinstance(values, cst.Tuple)
-        hole = Given(values, (Item(found[1] or position),) if is_item else ())
-        parts += _converted([hole], found[2])
+    for position, field in enumerate(fields):
+        parts.append(pattern[done : field.start()].replace("%%", "%"))
+        done = field.end()
+        path = (Item(field[1] or position),) if field[1] or is_tuple else ()
+        parts.append("0" if field[2] in "difeEgGxXo" else Hole(values, path, field[2] in "ra"))
     return [*parts, pattern[done:].replace("%%", "%")]
 
 
-def _braces(pattern: str, call: cst.Call) -> Template | None:
+def _braces(pattern: str, call: ir.Call) -> Template | None:
     site, positions = direct(call), count()
     parts: Template = []
     try:
         fields = list(Formatter().parse(pattern))
     except ValueError:
         return None
-    for literal, name, _, conversion in fields:
+    for literal, name, spec, conversion in fields:
         parts.append(literal)
+        if spec and "{" in spec:
+            return None
         if name is not None:
             key = re.split(r"[.\[]", name)[0] or str(next(positions))
             given = site.argument(int(key)) if key.isdecimal() else site.argument(None, key)
-            parts += _converted(given, conversion)
+            parts += [Hole(*one, conversion in ("r", "a")) for one in given]
     return parts
-
-
-def _converted(given: list[Given], conversion: str | None) -> Template:
-    return ["'", *given, "'"] if conversion == "r" else [*given]

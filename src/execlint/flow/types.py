@@ -1,351 +1,443 @@
-"""What an expression refers to: a fold over the backward search."""
+"""What a value refers to, as far as can be told without asking who calls a function.
+
+The searches ask this at every call and attribute, so it must be quick and must not start one.
+"""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
 
-import libcst as cst
-
-from execlint.flow import containers
-from execlint.flow.calls import direct
-from execlint.flow.imports import external
-from execlint.flow.ref import Mode, Ref
-from execlint.flow.search import search
-from execlint.flow.selectors import EACH, Field, Item, Path, Result, Selector, spelt
-from execlint.flow.values import (
+from execlint import ir
+from execlint.catalog.moves import move_model
+from execlint.flow.calls import Result, Site, direct, spelt
+from execlint.flow.classes import Classes
+from execlint.flow.edges import Move, moves
+from execlint.flow.library import LibraryCall
+from execlint.flow.limits import LIMITS
+from execlint.flow.objects import (
     UNKNOWN,
     Alias,
-    Container,
     External,
     Instance,
-    ProjectClass,
-    ProjectFunction,
+    Method,
     ProjectModule,
-    Value,
+    Type,
+    external,
+    function_of,
+    is_unknown,
     is_vague,
 )
-from execlint.syntax import nodes
-from execlint.syntax.reaching import Binding
-from execlint.syntax.tree import Function
+from execlint.flow.paths import EACH, Field, Item, Path, Selector, Slot
+from execlint.flow.variables import BUILTIN_NAMES, Variables, defined, merged
+from execlint.ir import Class, Function, Hint, Instruction
 
-if TYPE_CHECKING:
-    from execlint.flow.questions import Flow
-
-MAX_VALUES = 24
-MAX_STEPS = 150
-MAX_PARTS = 6
-"""Attributes that are made of each other would lengthen a path without end."""
-MAX_NAME = 200
+_LONGEST_NAME = 200
 """Longer names keep their two ends, which is all that a model looks at."""
-
 _NAMESPACES = {"builtins", "builtins.__dict__"}
 _IMPORTERS = {"builtins.__import__", "importlib.import_module", "pytest.importorskip"}
 _UNIONS = {"Optional", "Union", "Annotated", "Final", "ClassVar"}
-_VAGUE_TYPES = ("typing.", "typing_extensions.", "collections.abc.", "builtins.object")
-Types = tuple[Value, ...]
+_VAGUE_HINTS = ("typing.", "typing_extensions.", "collections.abc.", "builtins.object")
+_UNBOUND_METHOD = re.compile(r"builtins\.(?:dict|list|set|type\(\))\.")
+STRING = External("builtins.str()")
 
 
-class TypeFold:
-    """It asks no caller. Attributes are summed up once for each class, which keeps it quick."""
+class Types:
+    def __init__(self, variables: Variables) -> None:
+        self.variables, self.project = variables, variables.project
+        self.classes = Classes(variables, self.of)
+        self._query = self.project.store.query
 
-    def __init__(self, flow: Flow) -> None:
-        self.flow, self.tree, self.scopes, self.store = flow, flow.tree, flow.scopes, flow.store
-        self.classes, self.imports = flow.classes, flow.imports
-        self._first_uses: dict[object, cst.Name] = {}
+    def of(self, value: Instruction, path: Path = ()) -> tuple[Type, ...]:
+        """Return what a value, or a part of it, may refer to. The clearest come first."""
+        if len(path) > LIMITS.nesting:
+            return (UNKNOWN,)
+        return self._query(self._of, (value, path), ())
 
-    def of(self, node: cst.CSTNode) -> Types:
-        if type(node) is cst.Name and (first := self._first_like(node)) is not node:
-            return self.flow.types(first)
-        if isinstance(node, cst.Attribute):
-            # The commonest question needs no search of its own.
-            members = self.parts(self.flow.types(node.value), (Field(node.attr.value),))
-            found = _clearest(members)
-        else:
-            found = self.folded(node, ())
-        if isinstance(node, cst.Subscript) and all(map(is_vague, found)):
-            holders = filter(is_vague, self.flow.types(node.value))
-            return tuple(dict.fromkeys([*found, *self.parts(holders, (Item(None),))]))
-        is_open = any(isinstance(one, External) and one.is_unknown for one in found)
-        if isinstance(node, (cst.Name, cst.Attribute)) and (is_open or all(map(is_vague, found))):
-            named = (
-                [] if nodes.is_constant(node) else [external(f"{UNKNOWN}.{nodes.last_name(node)}")]
-            )
-            return tuple(dict.fromkeys([*found, *named]))
+    def _of(self, value: Instruction, path: Path) -> tuple[Type, ...]:
+        found = _clearest(self._evaluate(value, path))
+        if path or not isinstance(value, ir.Load | ir.GetAttribute):
+            return found
+        if any(map(is_unknown, found)) or all(map(is_vague, found)):
+            # Some models know a library's object only by what it is usually called.
+            return _clearest([*found, external(f"?.{value.name}")])
         return found
 
-    def _first_like(self, name: cst.Name) -> cst.Name:
-        """Uses of one binding share an answer. With more, it could rest on who asks first."""
-        reach = self.scopes.reaching(name)
-        if len(reach.bindings) > 1 or self.scopes.binding(name):
-            return name
-        return self._first_uses.setdefault((self.tree.module(name), name.value, reach), name)
+    def _evaluate(self, value: Instruction, path: Path) -> Iterable[Type]:
+        if isinstance(value, ir.Load):
+            return self._of_variable(value, path)
+        if isinstance(value, ir.GetAttribute):
+            return self.parts(self.of(value.holder), (Field(value.name), *path))
+        if isinstance(value, ir.Call):
+            return self._of_call(value, path)
+        if isinstance(value, ir.Store):
+            return self._of_store(value, path)
+        if isinstance(value, ir.Parameter):
+            return self._of_parameter(value, path)
+        if isinstance(value, ir.Import):
+            member = (Field(value.name),) if value.name else ()
+            return self.parts(self.variables.modules_of(value), (*member, *path))
+        if isinstance(value, ir.Define):
+            return self.parts([value.defined], path)
+        if isinstance(value, ir.Phi):
+            return [found for one in merged(value) for found in self.of(one, path)]
+        if isinstance(value, ir.Format) or ir.text_of(value) is not None:
+            return self.parts([STRING], path)
+        if isinstance(value, ir.Build) and not path:
+            return [value]
+        if isinstance(value, ir.Operator):
+            return self._of_operator(value, path)
+        if isinstance(value, ir.GetItem) and (same := self._subscripted(value)):
+            return self.parts(same, path)
+        if isinstance(value, ir.Opaque | ir.Exit):
+            return [UNKNOWN]
+        return self._moved(moves(value), value, path)
 
-    def folded(self, node: cst.CSTNode, path: Path) -> Types:
-        found: dict[Value, None] = {}
+    def _moved(self, known: list[Move], target: Instruction, path: Path) -> Iterator[Type]:
+        for move in known:
+            if move.target is target and not move.marks:
+                part = move.backwards(path)
+                if part is not None:
+                    yield from self.of(move.source, part)
 
-        def edges(ref: Ref) -> Iterable[Ref] | None:
-            if ref.mode & Mode.LOST and not isinstance(ref.node, cst.Param):
-                return None
-            values, following = self._step(ref)
-            found.update(dict.fromkeys(values))
-            return following
+    def _of_variable(self, load: ir.Load, path: Path) -> list[Type]:
+        definitions, is_certain = self.variables.definitions(load)
+        found = [one for definition in definitions for one in self.of(definition, path)]
+        if not is_certain:
+            found += self.parts(self._undefined(load.owner.module, load.name), path)
+        return found
 
-        search([Ref(node, path)], edges, MAX_STEPS)
-        return _clearest(found)
+    def _undefined(self, module: ir.Scope, name: str) -> Iterator[Type]:
+        """Yield what a name is, if a module does not bind it itself."""
+        starred = self.variables.starred(module)
+        libraries = [one for one in starred if isinstance(one, External) and not one.is_unknown]
+        yield from self.parts(libraries, (Field(name),))
+        if name == "__builtins__":
+            yield External("builtins")
+        elif name in BUILTIN_NAMES and not self.variables.exported(starred, name):
+            yield External(f"builtins.{name}")
 
-    def _step(self, ref: Ref) -> tuple[Iterable[Value], Iterable[Ref] | None]:
-        """What the value is seen to be here, and where else to look."""
-        node, path = ref.node, ref.path
-        if isinstance(node, cst.Attribute):
-            return self.parts(self.flow.types(node.value), (Field(node.attr.value), *path)), None
-        if isinstance(node, cst.Call):
-            return self._call(ref, node)
-        if isinstance(node, cst.Param):
-            if Mode.LOST in ref.mode or self.classes.receiver_class(node):
-                return self._parameter(node, path), None
-            following = list(self.flow.parameters.sources(ref, node))
-            is_plain = isinstance(node.default, (cst.Name, cst.Attribute, cst.Lambda))
-            return (), [one for one in following if one.node is not node.default or is_plain]
-        if isinstance(node, cst.Annotation):
-            return self._annotated(node.annotation, path), None
-        if isinstance(node, cst.Name):
-            return self._name(ref, node)
-        if isinstance(node, cst.Subscript) and (generic := self._generic(node)):
-            return self.parts(generic, path), None
-        if isinstance(node, cst.BinaryOperation) and not path:
-            sides = [node.left, node.right] if isinstance(node.operator, cst.BitOr) else [node.left]
-            types = [one for side in sides for one in self.flow.types(side)]
-            return [one for one in types if isinstance(one, (External, Container))], None
-        if isinstance(node, nodes.Text):
-            return self.parts([External("builtins.str()")], path), None
-        if not path and isinstance(node, Function):
-            return [ProjectFunction(node, Mode.BOUND in ref.mode)], None
-        if not path and isinstance(node, containers.Literal):
-            return [Container(node)], None
-        return (), self.flow.sources(ref)
+    def _of_store(self, store: ir.Store | ir.SetAttribute, path: Path) -> list[Type]:
+        if definition := defined(store):
+            return list(self.parts([definition], path))
+        found = [*self.of(store.value, path), *self.hinted(store.hint, store.scope, path)]
+        # `X = wrap(X)` is a decorator written out.
+        inner: Instruction | None = store.value
+        while isinstance(inner, ir.Call):
+            inner = inner.argument(0)
+        if inner and inner is not store.value and inner.name == store.name:
+            wrapped = [one for one in self.of(inner) if isinstance(one, Class | Function)]
+            found += self.parts(wrapped, path)
+        return found
 
-    def _generic(self, node: cst.Subscript) -> list[Value]:
-        """`Base[T]` is `Base`, where it is called or inherited from."""
-        parent = self.tree.parent(node)
-        is_base = isinstance(parent, cst.Arg) and isinstance(self.tree.parent(parent), cst.ClassDef)
-        is_class = (
-            nodes.last_name(node.value)[:1].isupper() and not nodes.last_name(node.value).isupper()
-        )
-        is_called = self.tree.call_of(node) is not None
-        return list(self.flow.types(node.value)) if is_base or (is_class and is_called) else []
+    def _of_parameter(self, parameter: ir.Parameter, path: Path) -> Iterable[Type]:
+        function = parameter.scope
+        assert isinstance(function, Function)
+        if function.receiver is parameter and (owner := function.owner):
+            return self.parts([owner if function.takes_class else Instance(owner)], path)
+        hinted = [] if parameter.star else list(self.hinted(parameter.hint, function.parent, path))
+        found = hinted or list(self.parts([UNKNOWN], path))
+        if isinstance(parameter.default, ir.Load | ir.GetAttribute | ir.Define):
+            found += self.of(parameter.default, path)
+        return found
 
-    def _name(self, ref: Ref, name: cst.Name) -> tuple[list[Value], list[Ref]]:
-        values: list[Value] = []
-        variables: list[Binding] = []
-        for binding in self.flow.bindings(name):
-            owner = binding.owner
-            if isinstance(owner, cst.FunctionDef):
-                values.append(ProjectFunction(owner))
-            elif isinstance(owner, cst.ClassDef):
-                values.append(ProjectClass(owner))
-            elif isinstance(owner, cst.ImportAlias):
-                modules, member = self.imports.source(owner)
-                values += self.parts(modules, (Field(member),) * bool(member))
-            else:
-                variables.append(binding)
-                values += self._decorated(binding)
-        if not self.scopes.reaching(name).certain and not nodes.is_constant(name):
-            values += self._unbound(name, is_defined=bool(values or variables))
-        following = self.flow.sources.from_bindings(ref, variables) if variables else []
-        promised = (one.owner for one in variables if isinstance(one.owner, cst.AnnAssign))
-        following += [ref.to(one.annotation) for one in promised]
-        return list(self.parts(values, ref.path)), following
+    def _of_operator(self, operator: ir.Operator, path: Path) -> Iterable[Type]:
+        if operator.symbol == "enter":
+            managers = self.of(operator.inputs[0])
+            own = [one for one in managers if self.enter_method(one)]
+            entered = [self.enter_method(one) for one in own]
+            site = Site(operator, is_bound=True)
+            results = [one for method in entered if method for one in self.result(method, site, path)]
+            return [*results, *self.parts([one for one in managers if one not in own], path)]
+        if operator.symbol == "await" or (path and type(path[0]) in (Item, Slot)):
+            return self._moved(moves(operator), operator, path)
+        if operator.symbol == "catch":
+            return [UNKNOWN]
+        # Paths, data frames and chains stay what they are under an operator.
+        sides = operator.inputs if operator.symbol == "|" else operator.inputs[:1]
+        is_arithmetic = operator.symbol in ("+", "-", "*", "/", "%", "|", "&", "@")
+        kept = [one for side in sides if is_arithmetic for one in self.of(side)]
+        return self.parts([one for one in kept if isinstance(one, External | ir.Build)], path)
 
-    def _unbound(self, name: cst.Name, is_defined: bool) -> Iterator[Value]:
-        starred = self.imports.starred(self.tree.module(name))
-        outside = [one for one in starred if isinstance(one, (External, Alias))]
-        yield from (one for one in self.parts(outside, (Field(name.value),)) if not is_vague(one))
-        is_shadowed = is_defined and bool(self.imports.exported(starred, name.value))
-        if self.flow.is_builtin(name.value) and not is_shadowed:
-            yield External(f"builtins.{name.value}")
+    def enter_method(self, manager: Type) -> Function | None:
+        """Return the project's method that says what `with` binds for an object."""
+        if not isinstance(manager, Instance):
+            return None
+        method = self.classes.method
+        return method(manager.of, "__enter__") or method(manager.of, "__aenter__")
 
-    def _decorated(self, binding: Binding) -> list[Value]:
-        """`X = wrap(X)` is a decorator written out."""
-        inner = value = self.scopes.assigned(binding)
-        while isinstance(inner, cst.Call):
-            inner = nodes.argument(inner, 0)
-        if inner is value or nodes.dotted(inner) != nodes.dotted(binding.target):
-            return []
-        return [
-            one for one in self.flow.types(inner) if type(one) in (ProjectClass, ProjectFunction)
-        ]
+    def _subscripted(self, item: ir.GetItem) -> list[Type]:
+        """Return what `Generic[T]` or `sys.modules[__name__]` is, which is no item of anything."""
+        holders = self.of(item.holder)
+        if item.key.name == "__name__" and External("sys.modules") in holders:
+            return [ProjectModule(item.path)]
+        looks_like_class = item.holder.name[:1].isupper() and not item.holder.name.isupper()
+        is_generic = looks_like_class and ir.call_of(item) is not None
+        return list(holders) if is_generic else []
 
-    def _parameter(self, parameter: cst.Param, path: Path) -> Iterable[Value]:
-        if owner := self.classes.receiver_class(parameter):
-            is_class = "classmethod" in nodes.decorator_names(self.tree.frame(parameter))
-            return self.parts([ProjectClass(owner) if is_class else Instance(owner)], path)
-        annotation = parameter.annotation
-        if annotation is None or parameter.star:
-            return [External(UNKNOWN)] * bool(path)
-        return self._annotated(annotation.annotation, path)
-
-    def _annotated(self, annotation: cst.BaseExpression | None, path: Path) -> Iterator[Value]:
-        """The values that a type annotation promises."""
-        if isinstance(annotation, cst.BinaryOperation):
-            yield from self._annotated(annotation.left, path)
-            yield from self._annotated(annotation.right, path)
-        elif isinstance(annotation, cst.Subscript):
-            wrapper = nodes.last_name(annotation.value)
-            inner = [
-                one.slice.value for one in annotation.slice if isinstance(one.slice, cst.Index)
-            ]
-            if wrapper in _UNIONS:
-                for one in inner[: None if wrapper == "Union" else 1]:
-                    yield from self._annotated(one, path)
-            elif wrapper.lower() == "type":
-                yield from self.parts(self._class_named(inner[0]) if inner else (), path)
-            elif path and inner and (path[0] is EACH or type(path[0]) is Item):
-                key = getattr(path[0], "key", None) if wrapper.lower() == "tuple" else None
-                position = key if isinstance(key, int) and key < len(inner) else -1
-                is_first = path[0] is EACH or isinstance(inner[position], cst.Ellipsis)
-                yield from self._annotated(inner[0 if is_first else position], path[1:])
-            else:
-                yield from self._annotated(annotation.value, path)
-        elif annotation is not None:
-            for value in self._class_named(annotation):
-                if isinstance(value, ProjectClass):
-                    yield from self.parts([Instance(value.node)], path)
-                elif isinstance(value, (External, Alias)) and not value.name.startswith(
-                    _VAGUE_TYPES
-                ):
-                    yield from self.parts([type(value)(f"{value.name}()")], path)
-
-    def promise(self, function: Function) -> cst.Annotation | None:
-        """Its return annotation, if that says enough to spare reading its body."""
-        annotation = function.returns if isinstance(function, cst.FunctionDef) else None
-        promised = self._annotated(annotation.annotation, ()) if annotation else ()
-        return None if all(map(is_vague, promised)) else annotation
-
-    def _class_named(self, annotation: cst.BaseExpression) -> Iterable[Value]:
-        quoted = nodes.string_value(annotation)
-        if quoted is None and not all(map(is_vague, self.flow.types(annotation))):
-            return self.flow.types(annotation)
-        # It may name a class that is defined further down.
-        words = (quoted or nodes.dotted(annotation)).partition("|")[0].strip().split(".")
-        home = ProjectModule(self.tree.module(annotation).path)
-        is_name = all(map(str.isidentifier, words))
-        values = list(self.parts([home], tuple(map(Field, words)))) if is_name else []
-        return values or self.flow.types(annotation) * (quoted is None)
-
-    def parts(self, values: Iterable[Value], path: Path) -> Iterator[Value]:
-        for value in values:
-            if not path:
-                yield value
-            elif isinstance(value, (External, Alias)):
-                outside: External | Alias = value
-                for part in path:
-                    outside = _outside(outside, part)
-                yield outside
-            elif len(path) <= MAX_PARTS:
-                yield from self.store.query(self._part, (value, path), ())
-
-    def _part(self, value: Value, path: Path) -> Types:
-        first, rest = path[0], path[1:]
-        if isinstance(value, (Container, ProjectFunction)):
-            return self.folded(value.node, path)
-        if isinstance(value, ProjectModule):
-            return (
-                tuple(self._of_module(value, first.name, rest)) if isinstance(first, Field) else ()
-            )
-        assert isinstance(value, (Instance, ProjectClass))
-        is_instance = isinstance(value, Instance)
-        if first is Field("__class__") or (isinstance(first, Result) and not is_instance):
-            made = ProjectClass(value.node) if is_instance else Instance(value.node, True)
-            return tuple(self.parts([made], rest))
-        start = Ref(value.node if is_instance else value.node.name, path)
-        members = self.flow.members
-        following = (members.of_instance if is_instance else members.of_class)(start, value.node)
-        seen = [one for one in following or () if Mode.LOST not in one.mode]
-        found = [each for one in seen for each in self._from(one)]
-        if not any(
-            one.node is not start.node and not isinstance(one.node, cst.Annotation) for one in seen
-        ):
-            suffix = "()" * is_instance
-            bases = [type(one)(one.name + suffix) for one in self.classes.outside_bases(value.node)]
-            found += self.parts(bases, path)
-        return _clearest(found)
-
-    def _from(self, ref: Ref) -> Iterable[Value]:
-        if isinstance(ref.node, Function) and not ref.path:
-            return [ProjectFunction(ref.node, Mode.BOUND in ref.mode)]
-        return self.store.query(self.folded, (ref.node, ref.path), ())
-
-    def _of_module(self, module: ProjectModule, name: str, path: Path) -> Iterator[Value]:
-        bindings = self.imports.exported([module], name)
-        found = [one for binding in bindings for one in self._from(Ref(binding.target, path))]
-        yield from found
-        if not found and (below := self.flow.project.submodule(module.path, name)):
-            yield from self.parts([ProjectModule(below)], path)
-        elif not bindings and (opened := self.flow.project.try_open(module.path)):
-            outside = [one for one in self.imports.starred(opened) if type(one) is External]
-            yield from self.parts(
-                [one for one in outside if not is_vague(one)], (Field(name), *path)
-            )
-
-    def _call(self, ref: Ref, call: cst.Call) -> tuple[list[Value], list[Ref]]:
-        values: list[Value] = []
-        following: list[Ref] = []
-        site = direct(call, stack=ref.stack)
-        callees = self.flow.types(call.func) or (External(UNKNOWN),)
-        for callee in callees:
-            if isinstance(callee, ProjectFunction):
-                called = site._replace(bound=callee.bound)
-                inner = ref.to(call, (Result(called), *ref.path))
-                following += self.flow.sources.enter(inner, callee.node, called)
+    def _of_call(self, call: ir.Call, path: Path) -> list[Type]:
+        found: list[Type] = []
+        site = direct(call)
+        for callee in self.of(call.callee) or (UNKNOWN,):
+            if function := function_of(callee):
+                bound = site._replace(is_bound=isinstance(callee, Method))
+                found += self.result(function, bound, path)
             elif isinstance(callee, External) and (same := self._reflected(callee.name, call)):
-                values += self.parts(same, ref.path)
-            elif not isinstance(callee, (ProjectModule, Container)):
-                values += self.parts([callee], (Result(site), *ref.path))
-        library = self.flow.library_call(call)
-        if library or self.flow.builtin_name(call.func) in ("globals", "locals"):
-            following += self.flow.sources(ref) or ()
-        if library and following and not library.makes_container() and not nodes.receiver(call):
-            values = []
-        return values, following
+                found += self.parts(same, path)
+            else:
+                found += self.parts([callee], (Result(site), *path))
+        library = self.library_call(call)
+        if library is None:
+            return found
+        moved = list(self._moved(library.moves, call, path))
+        callback = library.callback(None)
+        if callback and (stored := library.callback_result) is not None:
+            called = Move(callback[0], (Result(callback[1]),), call, stored)
+            moved += self._moved([called], call, path)
+        is_other_spelling = moved and not library.makes_container and not call.receiver
+        return moved if is_other_spelling else moved + found
 
-    def _reflected(self, callee: str, call: cst.Call) -> list[Value]:
-        """The result of a call that is another spelling of a name."""
-        first, types = nodes.argument(call, 0), self.flow.types
-        if callee in _IMPORTERS and isinstance(name := self.flow.key(first), str):
-            return self.imports.module_named(self.tree.module(call), name)
-        if callee == "builtins.getattr" and (key := self.flow.key(nodes.argument(call, 1))):
-            return list(self.parts(types(first), (Field(key),)))
+    def result(self, function: Function, site: Site, path: Path) -> list[Type]:
+        """Return what a call of a function gives: its summary, with the arguments filled in."""
+        found, parameters = self._query(self._summary, (function, path), ((UNKNOWN,), ()))
+        given = (one for parameter in parameters for one in site.given_to(function, parameter))
+        return [*found, *(one for value, part in given for one in self.of(value, (*part, *path)))]
+
+    def _summary(
+        self, function: Function, path: Path
+    ) -> tuple[tuple[Type, ...], tuple[ir.Parameter, ...]]:
+        """Return what a function makes its result of, and the parameters that it returns."""
+        promised = tuple(self.hinted(function.returns, function.parent, path))
+        if not all(map(is_vague, self.hinted(function.returns, function.parent, ()))):
+            return promised, ()
+        if function.is_generator and not function.is_context_manager:
+            if not path or type(path[0]) is not Slot:
+                return (UNKNOWN,), ()
+            path = path[1:]
+        kind = "yield" if function.is_generator else "return"
+        results = [one.value for one in function.exits if one.kind == kind and one.value]
+        found, parameters = [*promised], []
+        for source in (one for result in results for one in merged(ir.source_of(result))):
+            if isinstance(source, ir.Parameter) and source is not function.receiver:
+                parameters += [] if source.star else [source]
+                found += self.hinted(source.hint, function.parent, path)
+            else:
+                found += self.of(source, path)
+        return _clearest(found), tuple(parameters)
+
+    def _reflected(self, callee: str, call: ir.Call) -> list[Type]:
+        """Return the result of a call that is another spelling of a name."""
+        first = call.argument(0)
+        if callee == "builtins.super":
+            return self._above(call)
+        if callee == "builtins.globals":
+            return [ProjectModule(call.path)]
+        if first is None:
+            return []
+        if callee in _IMPORTERS and isinstance(name := self.key(first), str):
+            return self.variables.module_named(call.path, name)
+        if callee == "builtins.getattr" and (key := self.key(call.argument(1))):
+            return list(self.parts(self.of(first), (Field(key),)))
         if callee == "builtins.vars":
-            return list(self.parts(types(first), (Field("__dict__"),)))
-        if callee == "builtins.type" and len(call.args) == 1:
-            return [ProjectClass(one.node) for one in types(first) if type(one) is Instance]
-        if callee == "builtins.super" and (owner := self.tree.enclosing(call, cst.ClassDef)):
-            above = [
-                one for one in self.classes.lineage(owner)[1:] if one in self.classes.bases(owner)
-            ]
-            outside = [type(base)(f"{base.name}()") for base in self.classes.outside_bases(owner)]
-            return [*(Instance(one, True) for one in above), *outside * (not above)]
+            return list(self.parts(self.of(first), (Field("__dict__"),)))
+        if callee == "builtins.type" and len(call.arguments) == 1:
+            return [one.of for one in self.of(first) if isinstance(one, Instance)]
         if callee.removesuffix(".get") in _NAMESPACES:
-            return [_outside(External("builtins"), Item(self.flow.key(first)))]
+            return [_library_part(External("builtins"), Item(self.key(first)))]
         return []
 
+    def _above(self, call: ir.Call) -> list[Type]:
+        owner = next((one for one in call.scope.outwards() if isinstance(one, Class)), None)
+        if owner is None:
+            return []
+        if bases := self.classes.bases(owner):
+            return [Instance(base, is_exact=True) for base in bases]
+        return [type(base)(f"{base.name}()") for base in self.classes.outside_bases(owner)]
 
-def _clearest(values: Iterable[Value]) -> Types:
-    found = tuple(values)
-    if len(found) < 2:
-        return found
-    return tuple(sorted(dict.fromkeys(found), key=is_vague)[:MAX_VALUES])
+    def key(self, value: Instruction | None) -> str | int | None:
+        """Return a literal that picks an item, or that of a variable which is given only one."""
+        source = ir.source_of(value) if value else None
+        if isinstance(source, ir.Load):
+            definitions = self.variables.definitions(source).found
+            source = definitions[0] if len(definitions) == 1 else None
+        return ir.key_of(source)
+
+    def hinted(self, hint: Hint | None, scope: ir.Scope, path: Path = ()) -> Iterator[Type]:
+        """Yield what an annotation promises of a value, or of a part of it."""
+        if hint is None or not hint.name:
+            return
+        wrapper, inner = hint.last_name, hint.arguments
+        if inner and wrapper in _UNIONS:
+            for option in inner:
+                yield from self.hinted(option, scope, path)
+        elif inner and wrapper.lower() == "type":
+            yield from self.parts(self._named(inner[0].name, scope), path)
+        elif inner and path and type(path[0]) in (Item, Slot):
+            yield from self.hinted(_item_hint(hint, path[0]), scope, path[1:])
+        else:
+            for found in self._named(hint.name, scope):
+                if isinstance(found, Class):
+                    yield from self.parts([Instance(found)], path)
+                elif isinstance(found, External | Alias) and not found.name.startswith(_VAGUE_HINTS):
+                    yield from self.parts([type(found)(f"{found.name}()")], path)
+
+    def _named(self, name: str, scope: ir.Scope) -> list[Type]:
+        first, *rest = name.split(".")
+        if not first.isidentifier() or first == "None":
+            return []
+        definitions, is_certain = self.variables.named(scope, first)
+        found = [one for definition in definitions for one in self.of(definition)]
+        if not is_certain:
+            found += self._undefined(scope.module, first)
+        return list(self.parts(found or [external(f"?.{first}")], tuple(map(Field, rest))))
+
+    def parts(self, wholes: Iterable[Type], path: Path) -> Iterator[Type]:
+        """Yield what a part of each of some things may be."""
+        for whole in wholes:
+            if not path:
+                yield whole
+            elif isinstance(whole, External | Alias):
+                library: External | Alias = whole
+                for selector in path:
+                    library = _library_part(library, selector)
+                yield library
+            elif isinstance(whole, ir.Build):
+                yield from self.of(whole, path)
+            elif len(path) <= LIMITS.nesting:
+                yield from self._query(self._part, (whole, path), ())
+
+    def _part(self, whole: Type, path: Path) -> tuple[Type, ...]:
+        first, rest = path[0], path[1:]
+        if isinstance(whole, ProjectModule):
+            if first is Field("__dict__"):
+                return tuple(self.parts([whole], rest))
+            is_named = isinstance(first.key, str) and type(first) in (Field, Item)
+            return _clearest(self._of_module(whole, str(first.key), rest) if is_named else [UNKNOWN])
+        if function := function_of(whole):
+            if not isinstance(first, Result):
+                return tuple(self.parts([UNKNOWN], path))
+            site = first.site._replace(is_bound=isinstance(whole, Method))
+            return _clearest(self.result(function, site, rest))
+        if isinstance(whole, Class) and isinstance(first, Result):
+            return tuple(self.parts([Instance(whole, is_exact=True)], rest))
+        assert isinstance(whole, Class | Instance)
+        if isinstance(whole, Instance) and first is Field("__class__"):
+            return tuple(self.parts([whole.of], rest))
+        return _clearest(self._of_member(whole, path))
+
+    def _of_module(self, module: ProjectModule, name: str, path: Path) -> Iterator[Type]:
+        stores = self.variables.exported([module], name)
+        found = [one for store in stores for one in self.of(store, path)]
+        yield from found
+        if not found and (below := self.project.submodule(module.path, name)):
+            yield from self.parts([ProjectModule(below)], path)
+        elif not stores and (scope := self.project.scope_at(module.path)):
+            yield from self.parts(self._undefined(scope, name), path)
+
+    def _of_member(self, whole: Class | Instance, path: Path) -> Iterator[Type]:
+        cls, first = whole if isinstance(whole, Class) else whole.of, path[0]
+        lineage = self.classes.lineage(cls)
+        if isinstance(first, Field):
+            name, rest = first.name, path[1:]
+        elif isinstance(first, Result):
+            name, rest = "__call__", path
+        else:
+            name, rest = "__getitem__", (Result(Site(cls.define)), *path[1:])
+        stores = [] if first is EACH else self.classes.attribute(lineage, name)
+        for store in stores:
+            function = defined(store)
+            if isinstance(function, Function):
+                yield from self._of_method(function, isinstance(whole, Class), rest)
+            else:
+                yield from self._of_store(store, rest)
+        for owner in lineage:
+            yield from self.hinted(owner.hint(name), owner.parent, rest)
+        if not stores:
+            suffix = "" if isinstance(whole, Class) else "()"
+            bases = [type(base)(base.name + suffix) for base in self.classes.outside_bases(cls)]
+            yield from self.parts(bases, path)
+
+    def _of_method(self, function: Function, on_class: bool, path: Path) -> Iterable[Type]:
+        if function.is_property:
+            return self.result(function, Site(function.define, is_bound=True), path)
+        if {"setter", "deleter"} & {*function.decorator_names}:
+            return []
+        return self.parts([Method(function) if function.binds(on_class) else function], path)
+
+    def names(self, value: Instruction | None) -> list[str]:
+        """Return the dotted names of a value that models are matched against."""
+        return [name for found in self.of(value) for name in self.names_of(found)] if value else []
+
+    def names_of(self, found: Type) -> list[str]:
+        if isinstance(found, External | Alias):
+            return [found.name]
+        if isinstance(found, Instance):
+            scope, name = found.of.module, f"{found.of.qualified_name}()"
+        elif isinstance(found, Method):
+            scope, name = found.function.module, "().".join(found.function.qualified_name.rsplit(".", 1))
+        elif isinstance(found, Class | Function):
+            scope, name = found.module, found.qualified_name
+        else:
+            return []
+        return [f"{module}.{name}" for module in self.project.dotted_names(scope.path)]
+
+    def builtin_name(self, value: Instruction) -> str:
+        """Return the name of the builtin that a value may be, or nothing."""
+        if isinstance(value, ir.GetAttribute) and value.name not in BUILTIN_NAMES:
+            return ""
+        for found in self.of(value):
+            if isinstance(found, External) and found.name.startswith("builtins."):
+                return found.name.removeprefix("builtins.")
+        return ""
+
+    def is_one_of(self, value: Instruction | None, *names: str) -> bool:
+        """Return whether a value may be the library's object that has one of these names."""
+        # To resolve a method would parse it, so an attribute must be spelt like one of the names.
+        spelling = value.name.strip("_") if isinstance(value, ir.GetAttribute) else ""
+        if value is None or not any(spelling in name for name in names):
+            return False
+        return any(isinstance(found, External) and found.name in names for found in self.of(value))
+
+    def library_call(self, call: ir.Call) -> LibraryCall | None:
+        """Return how a call moves values, if `rules/flow/moves.toml` says."""
+        return self._query(self._library_call, (call,), None)
+
+    def _library_call(self, call: ir.Call) -> LibraryCall | None:
+        callees = self.of(call.callee)
+        if any(isinstance(callee, Function | Method | Class) for callee in callees):
+            return None
+        names = [callee.name for callee in callees if isinstance(callee, External | Alias)]
+        # `dict.update(x, ...)` has its receiver for an argument, and a model of its own.
+        unbound = [name for name in names if _UNBOUND_METHOD.match(name)]
+        model = move_model(unbound or names)
+        is_misread = model and unbound and not model.names[0].startswith("builtins.")
+        return LibraryCall(call, model, call.receiver) if model and not is_misread else None
 
 
-def _outside(value: External | Alias, part: Selector) -> External | Alias:
-    name, key = value.name, part.key if isinstance(part, Item) else None
+def _clearest(found: Iterable[Type]) -> tuple[Type, ...]:
+    distinct = tuple(dict.fromkeys(found))
+    if len(distinct) > LIMITS.types:
+        return (*sorted(distinct, key=is_vague)[: LIMITS.types], UNKNOWN)
+    return tuple(sorted(distinct, key=is_vague)) if len(distinct) > 1 else distinct
+
+
+def _item_hint(hint: Hint, selector: Selector) -> Hint:
+    inner, position = hint.arguments, selector.key
+    is_record = hint.last_name.lower() == "tuple" and inner[-1].name != "..."
+    if is_record and isinstance(position, int) and position < len(inner):
+        return inner[position]
+    return inner[0] if type(selector) is Slot or inner[-1].name == "..." else inner[-1]
+
+
+def _library_part(whole: External | Alias, selector: Selector) -> External | Alias:
+    name, key = whole.name, selector.key if isinstance(selector, Item) else None
     if isinstance(key, str) and name in _NAMESPACES:
         return external(f"builtins.{key}")
     if isinstance(key, str) and (name == "sys.modules" or key == "__builtins__"):
         return external(key.replace("__builtins__", "builtins"))
     # `super().__init__(...)` does what a call of the base class does.
-    name = name[:-2] if part is Field("__init__") and name.endswith("()") else name + spelt(part)
-    if len(name) >= MAX_NAME:
-        name = name[: MAX_NAME // 3] + name[-MAX_NAME // 3 :]
-    return Alias(name) if isinstance(value, Alias) else external(name)
+    is_constructor = selector is Field("__init__") and name.endswith("()")
+    name = name[:-2] if is_constructor else name + spelt(selector)
+    if len(name) >= _LONGEST_NAME:
+        name = name[: _LONGEST_NAME // 3] + name[-_LONGEST_NAME // 3 :]
+    return Alias(name) if isinstance(whole, Alias) else external(name)

@@ -107,8 +107,15 @@ class Body:
         self.instructions: list[Instruction] = []
         self.children: list[Scope] = []
         """The functions, lambdas and classes that it defines."""
+        self.has_stores_into_objects = False
+        """Whether it assigns any attribute or item."""
         self.variables: set[str] = set()
         """Those of its scope that it binds."""
+
+    @cached_property
+    def has_deferred_code(self) -> bool:
+        """Whether it holds a definition or a generator expression."""
+        return bool(self.children) or any(block.is_deferred for block in self.blocks)
 
     @cached_property
     def users(self) -> dict[Instruction, list[Instruction]]:

@@ -10,7 +10,7 @@ from typing import TypeVar
 import libcst as cst
 
 from execlint.ir.bodies import Block, Body, Instruction
-from execlint.ir.instructions import Assume, Constant, Phi, Store
+from execlint.ir.instructions import Assume, Constant, Phi, SetAttribute, SetItem, Store
 
 I = TypeVar("I", bound=Instruction)  # noqa: E741
 _CANNOT_RAISE = {Constant, Phi, Store, Assume}
@@ -66,6 +66,8 @@ class Builder:
             self._has_stored = True
         elif self.handler and kind not in _CANNOT_RAISE:
             self.may_raise()
+        if kind is SetAttribute or kind is SetItem:
+            self.body.has_stores_into_objects = True
         instructions = self.body.instructions
         instruction.place(self.block, len(instructions), node)
         instructions.append(instruction)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol
@@ -109,6 +109,19 @@ class Function(Definition):
         return any(name.endswith("property") for name in self.decorator_names)
 
     @property
+    def is_context_manager(self) -> bool:
+        """Whether it is a generator that gives `with` what it yields."""
+        return any(name.endswith("contextmanager") for name in self.decorator_names)
+
+    @property
+    def takes_any_keyword(self) -> bool:
+        return isinstance(self.node.params.star_kwarg, cst.Param)
+
+    def binds(self, on_class: bool) -> bool:
+        """Return whether it is given its first argument, when it is read from an object."""
+        return self.takes_class or not (on_class or self.is_static)
+
+    @property
     def is_static(self) -> bool:
         return "staticmethod" in self.decorator_names
 
@@ -179,6 +192,10 @@ class Namespace(Scope):
         others = [self.file.code[part.start : part.end] for part in self.parts if not part.names]
         return word_set(as_python_reads(" ".join(others)))
 
+    def script_mentions(self, name: str) -> bool:
+        """Return whether a word stands in its script, without parsing that."""
+        return name in self._script_words
+
     def _declaration(self, part: Part) -> Body:
         if part.start not in self._declarations:
             self._declarations[part.start] = self._lower.declaration(self, part)
@@ -208,6 +225,16 @@ class Namespace(Scope):
         if name in self._script_words and self.script and name in self.fields:
             return hint_of(self.fields[name])
         return None
+
+    @property
+    def field_names(self) -> list[str]:
+        """The names that its script annotates, in order."""
+        return list(self.fields) if self.script else []
+
+    @property
+    def defined_names(self) -> Collection[str]:
+        """The names of its unconditional `def` and `class` statements. It parses nothing."""
+        return [name for part in self.parts if part.kind == "definition" for name in part.names]
 
     def names(self) -> list[str]:
         """Return the names that it defines or assigns, apart from those that it imports."""

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
+from execlint.ir import ModuleScope, lower_module
 from execlint.project.index import Index
 from execlint.project.mentions import Mentions
 from execlint.project.store import Fact, Store
 from execlint.source.kinds import context_of, is_test
 from execlint.source.text import Source, SourceError
 from execlint.syntax.limits import check_size
-from execlint.syntax.module import Module
 from execlint.syntax.skimming import names_built_on
 from execlint.syntax.tree import Tree
 from execlint.syntax.words import find_word, imports, searchable
@@ -30,7 +30,7 @@ class Project:
         self.index, self._load, self._whole_files = index, load, whole_files
         self._sources: dict[str, Source | SourceError] = {}
         self._texts: dict[str, str] = {}
-        self._modules: dict[str, Module] = {}
+        self._modules: dict[str, ModuleScope] = {}
         self._mentions: dict[tuple[str, bool], Mentions] = {}
 
     def __len__(self) -> int:
@@ -78,17 +78,17 @@ class Project:
                 self._sources[path] = error
         return self._sources[path]
 
-    def open(self, path: str) -> Module:
+    def open(self, path: str) -> ModuleScope:
         """Raises SourceError."""
         self.store.note((FILE, path))
         if path not in self._modules:
             if isinstance(source := self._source(path), SourceError):
                 raise source
-            self._modules[path] = self.tree.add(source)
+            self._modules[path] = lower_module(self.tree.add(source))
         return self._modules[path]
 
-    def try_open(self, path: str) -> Module | None:
-        """A file that cannot be read is noted with the statements that cannot be parsed."""
+    def scope_at(self, path: str) -> ModuleScope | None:
+        """Return a module, or None for a folder. A file that cannot be read is noted as failed."""
         try:
             return None if path.endswith("/") else self.open(path)
         except SourceError as error:
@@ -107,14 +107,14 @@ class Project:
         self.store.note(("dotted_names", path))
         return self.index.dotted_names(path)
 
-    def importers(self, path: str, name: str) -> list[Module]:
+    def importers(self, path: str, name: str) -> list[ModuleScope]:
         """The modules that could use a top-level name of `path`, and mention it.
 
         Here and below, tests count as users only of other tests.
         """
         return self.store.query(self._importers, (path, name), [])
 
-    def _importers(self, path: str, name: str) -> list[Module]:
+    def _importers(self, path: str, name: str) -> list[ModuleScope]:
         self.store.note(("importers", path, name))
         paths = (one for one in self.index.importers(path, name) if is_test(path) >= is_test(one))
         return self._opened(one for one in _by_interest(paths) if self._may_mention(one, name))
@@ -124,30 +124,30 @@ class Project:
         self.store.note((FILE, path))
         return not (text := self._searchable(path)) or find_word(text, word) >= 0
 
-    def sharers(self, home: Module, name: str) -> list[Module]:
+    def sharers(self, path: str, name: str) -> list[ModuleScope]:
         """The modules that get a name: by import, re-export, subclass, instance or factory."""
-        return self.store.query(self._sharers, (home, name), [])
+        return self.store.query(self._sharers, (self.open(path), name), [])
 
-    def _sharers(self, home: Module, name: str) -> list[Module]:
+    def _sharers(self, home: ModuleScope, name: str) -> list[ModuleScope]:
         modules, exports, seen = {home: None}, [(home, name, 0)], {(home, name)}
         for module, word, hops in exports:
             takers = self.importers(module.path, word)
             modules |= dict.fromkeys(takers)
             if hops < 2 and len(takers) < MAX_SHARERS:
                 for one in (module, *takers):
-                    fresh = sorted(set(names_built_on(one, word)))
+                    fresh = sorted(set(names_built_on(one.file, word)))
                     exports += [(one, new, hops + 1) for new in fresh if (one, new) not in seen]
                     seen.update((one, new) for new in fresh)
         return list(modules)
 
-    def mentioning(self, near: str, word: str, most: int, everywhere: bool = False) -> list[Module]:
+    def mentioning(self, near: str, word: str, most: int, everywhere: bool = False) -> list[ModuleScope]:
         """The first modules that hold a word, in the package of the file `near` or anywhere."""
         mentions = self._mentions_of(word, near, everywhere)
         return self._opened(mentions.files_with(word, most, as_member=False))
 
     def with_member(
         self, near: str, word: str, most: int, everywhere: bool = False
-    ) -> list[Module]:
+    ) -> list[ModuleScope]:
         """The same, where the word is an attribute or a function's name."""
         mentions = self._mentions_of(word, near, everywhere)
         return self._opened(mentions.files_with(word, most, as_member=True))
@@ -168,8 +168,8 @@ class Project:
             self._texts[path] = searchable(source.text) if isinstance(source, Source) else ""
         return self._texts[path]
 
-    def _opened(self, paths: Iterable[str]) -> list[Module]:
-        return [one for one in map(self.try_open, paths) if one is not None]
+    def _opened(self, paths: Iterable[str]) -> list[ModuleScope]:
+        return [one for one in map(self.scope_at, paths) if one is not None]
 
 
 def _by_interest(paths: Iterable[str]) -> list[str]:

@@ -22,6 +22,7 @@ _NO_READ = re.compile(r"\s*(?:(?:async )?def |class |from [\w.]+ import [\w, ]*|
 _BEFORE_PARAMETER_TYPE = re.compile(r"""[ \t]*+(?:async )?def \w++\([^(){}#"']*:[\w .\[\]|,]*+""")
 _BEFORE_RESULT_TYPE = re.compile(r"\) -> [\w .\[\]|,]*+\Z")
 _AFTER_TYPE = re.compile(r" *+[],|=:)]")
+_AS = re.compile(r"[\s\\]+(?:as\b|#)")
 _KEYWORD = re.compile(r"=(?!=)")
 _BINDS = re.compile(r"\b(?:del|as)\b")
 _THEN_COMMENT = re.compile(r"\w+[ \t)]*#")
@@ -45,6 +46,20 @@ def is_stored_attribute(code: str, start: int, end: int) -> bool:
 
 def is_foreign_store(code: str, start: int, end: int) -> bool:
     return not code.endswith(" self.", 0, start) and is_stored_attribute(code, start, end)
+
+
+def is_bare(code: str, start: int, end: int) -> bool:
+    """Return whether an object is used as a whole, and not only for one of its attributes."""
+    return neighbours(code, start, end)[1] != "." or "__" in code[end : end + 4]
+
+
+def is_renamed(code: str, _: int, end: int) -> bool:
+    return bool(_AS.match(code, end))
+
+
+def is_not_on_self(code: str, start: int, end: int) -> bool:
+    """Return False for `getattr(self, ...)`, `self.__dict__` and the like."""
+    return not code.startswith(("(self,", "(self)"), end) and not code.endswith(" self.", 0, start)
 
 
 def is_definition(code: str, start: int, _: int) -> bool:

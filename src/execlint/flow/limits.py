@@ -1,0 +1,46 @@
+"""Every bound on the flow engine. Each is a safety net: to hit one ends a proof as `unknown`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+
+@dataclass
+class Limits:
+    ranking_steps: int = 2500
+    """Values that one sink's search for a source looks at."""
+    ranking_callers: int = 24
+    """Functions whose callers that search looks up."""
+    further_steps: int = 300
+    """Values that it looks at once a remote source is found, for more of them."""
+    further_callers: int = 3
+    proof_steps: int = 10_000
+    """Values that the proof of one note looks at."""
+    side_steps: int = 600
+    """Values that a question on the way looks at, such as where a function is called."""
+    side_callers: int = 6
+    functions: int = 16
+    """Functions that such a question follows a value forwards through."""
+    alias_steps: int = 4000
+    """Values that a proof looks at to find all that is done to one object."""
+    alias_functions: int = 100
+    users: int = 60
+    """Functions that mention one name and are examined."""
+    rare_modules: int = 12
+    """A name that more modules mention is looked for only where its class is known."""
+    rare_definitions: int = 2
+    """A method that more unrelated classes define is not guessed by its name."""
+    subclasses: int = 60
+    path: int = 10
+    """Nested keys, attributes and calls of a value."""
+    stack: int = 8
+    """Nested calls that are told apart. A deeper one returns to every caller."""
+    types: int = 24
+    """Things that one value is said to refer to."""
+    variants: int = 24
+    """Forms of one text or command."""
+    nesting: int = 6
+    """Templates in templates that are written out."""
+
+
+LIMITS = Limits()
