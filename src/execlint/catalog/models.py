@@ -95,6 +95,8 @@ class SourceModel(Model):
     """The names that the function's parameters must start with, not counting `self`."""
     likely: bool = False
     """The route is a reasoned guess."""
+    converts: bool = False
+    """It makes each argument what its parameter is annotated as, or refuses the call."""
 
     def fills(self, name: str | None, position: int | None) -> bool:
         return not self.parameters or name in self.parameters or position in self.parameters
@@ -112,7 +114,8 @@ class SourceModel(Model):
 @dataclass(frozen=True)
 class PassModel(Model):
     effect: str = field(
-        default="keeps", metadata={"choices": ["keeps", "first", "parses", "closes", "opens"]}
+        default="keeps",
+        metadata={"choices": ["keeps", "first", "parses", "closes", "opens", "decodes"]},
     )
     sandbox: str = ""
     """The in-process sandbox that text enters by this call, for XEC209."""

@@ -6,8 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
-import libcst as cst
-
+from execlint import ir
 from execlint.catalog.models import Models
 from execlint.checks.exposure import Exposure, expose
 from execlint.checks.gate import Watched
@@ -15,15 +14,14 @@ from execlint.checks.guards.guard import Guard
 from execlint.checks.isolation.capsule_tasks import is_in_sandbox
 from execlint.checks.sinks import Sink, find_sinks
 from execlint.finding import Remedy
+from execlint.flow.objects import Method
 from execlint.flow.questions import Flow
-from execlint.flow.values import ProjectFunction
-from execlint.syntax.module import Module
 
 
 @dataclass
 class CheckedFile:
     flow: Flow
-    module: Module
+    module: ir.ModuleScope
     watched: Watched
     suggest: Callable[[str, str], Remedy]
     """Advice to hand an expression to the remedy with some id, for a finding with no sink."""
@@ -39,25 +37,23 @@ class CheckedFile:
         """The sinks that run their text on this host, with that text traced."""
         return self._exposures
 
-    def is_trusted(self, node: cst.CSTNode) -> bool:
-        return _in_trusted_runner(self.flow, node)
+    def is_trusted(self, value: ir.Instruction) -> bool:
+        return _in_trusted_runner(self.flow, value)
 
     @cached_property
     def _sinks(self) -> list[Sink]:
         found = find_sinks(self.flow, self.module, self.watched)
-        return [one for one in found if not self.is_trusted(one.node)]
+        return [sink for sink in found if not self.is_trusted(sink.value)]
 
     @cached_property
     def _exposures(self) -> list[Exposure]:
-        on_host = (one for one in self.sinks() if one.model.kind != "sandbox")
-        exposed = (expose(self.flow, one) for one in on_host)
+        on_host = (sink for sink in self.sinks() if sink.model.kind != "sandbox")
+        exposed = (expose(self.flow, sink) for sink in on_host)
         return [one for one in exposed if one and not is_in_sandbox(self.flow, one)]
 
 
-def _in_trusted_runner(flow: Flow, node: cst.CSTNode) -> bool:
+def _in_trusted_runner(flow: Flow, value: ir.Instruction) -> bool:
     runners = flow.models.runners
-    functions = (one for _, one in flow.tree.climb(node) if isinstance(one, cst.FunctionDef))
-    values = (ProjectFunction(function, bound) for function in functions for bound in (False, True))
-    return bool(runners) and any(
-        runner.matches(flow.names_of(value)) for value in values for runner in runners
-    )
+    functions = (scope for scope in value.scope.outwards() if isinstance(scope, ir.Function))
+    forms = (form for function in functions for form in (function, Method(function)))
+    return any(runner.matches(flow.typing.names_of(form)) for form in forms for runner in runners)

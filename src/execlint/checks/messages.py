@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from execlint.checks.exposure import Exposure
 from execlint.finding import Origin
-from execlint.syntax.nodes import dotted
-from execlint.syntax.tree import Tree
+from execlint.ir import dotted
 
 _MAX_NAME = 30
 _TEXT_FROM = {
@@ -21,7 +20,7 @@ _TEXT_FROM = {
 }
 
 
-def sink_message(tree: Tree, exposure: Exposure, origin: Origin) -> str:
+def sink_message(exposure: Exposure, origin: Origin) -> str:
     sink = exposure.sink
     why = f", which {sink.model.why}" if sink.model.why else ""
     if sink.model.takes in ("nothing", "tool") and sink.is_unsure:
@@ -33,14 +32,14 @@ def sink_message(tree: Tree, exposure: Exposure, origin: Origin) -> str:
     runner = f"{sink.name}{why}"
     if sink.model.takes == "command":
         runner = f"an unconfined child Python ({sink.name})"
-    return f"{subject_of(tree, exposure, origin)} is run by {runner}"
+    return f"{subject_of(exposure, origin)} is run by {runner}"
 
 
-def subject_of(tree: Tree, exposure: Exposure, origin: Origin) -> str:
+def subject_of(exposure: Exposure, origin: Origin) -> str:
     if origin in _TEXT_FROM:
         return _TEXT_FROM[origin]
     if origin is Origin.UNKNOWN:
-        text = dotted(exposure.texts[0].node)
+        text = dotted(exposure.texts[0].value)
         return (
             f"text of unknown origin (`{text}`)"
             if 0 < len(text) < _MAX_NAME

@@ -2,116 +2,135 @@
 
 from __future__ import annotations
 
-import libcst as cst
-
+from execlint import ir
 from execlint.checks.places import fingerprint, related
 from execlint.finding import Origin, OutsideSource, Related
-from execlint.flow.ref import Mode, Ref
-from execlint.flow.selectors import Result
+from execlint.flow.calls import Result, has_call
+from execlint.flow.steps import LIMIT, Mark, Step
 from execlint.flow.traces import Leaf, Trace
-from execlint.syntax import nodes
-from execlint.syntax.tree import Tree
+from execlint.flow.variables import is_declared
+from execlint.ir import Instruction
+
+MAX_STEPS_SHOWN = 30
+"""A longer route keeps its two ends."""
 
 
-def route(tree: Tree, leaf: Leaf, sink: cst.CSTNode) -> list[Related]:
-    """The source and the steps from it, one to a line."""
+def route(leaf: Leaf, sink: ir.Placed) -> list[Related]:
+    """Return the source and the steps from it, one to a line."""
     if leaf.origin is Origin.OWN:
         return []
-    trail = [one for one in leaf.step.trail() if not isinstance(one.node, cst.Module)]
+    trail = list(leaf.step.trail())
     if leaf.origin is Origin.UNKNOWN:
-        trail = trail[next((n for n, one in enumerate(trail) if not _is_definition(one)), 0) :]
-        found = [related(tree, "step", trail[0].node, leaf.label or _dead_end(leaf.step, trail[0]))]
+        trail = trail[next((n for n, step in enumerate(trail) if _is_shown(step)), -1) :]
+        found = [related("step", trail[0].value, leaf.label or _dead_end(leaf.step, trail[0]))]
     else:
-        what = "names the file, from" if Mode.LOCATOR in leaf.step.mode else "comes from"
-        found = [
-            related(tree, "source", source_node(tree, leaf), f"{what} {leaf.label or leaf.origin}")
-        ]
-        trail = trail[
-            next(n for n, one in enumerate(trail) if one.node is source_node(tree, leaf)) :
-        ]
-    end = related(tree, "sink", sink, "")
+        source = source_value(leaf)
+        what = "names the file, from" if leaf.step.marks & Mark.LOCATOR else "comes from"
+        found = [related("source", source, f"{what} {leaf.label or leaf.origin}")]
+        trail = trail[next(n for n, step in enumerate(trail) if step.value is source) :]
+    end = related("sink", sink, "")
     lines = {_line(found[0]), _line(end)}
-    for ref, following in zip(trail[1:], [*trail[2:], None], strict=False):
-        if _is_step(tree, ref):
-            place = related(tree, "step", ref.node, _label(tree, ref, following))
-            if _line(place) not in lines:
-                lines.add(_line(place))
-                found.append(place)
+    steps = [step for step in trail[1:] if _is_step(step)]
+    if len(steps) > 4 * MAX_STEPS_SHOWN:
+        steps = steps[: 2 * MAX_STEPS_SHOWN] + steps[-2 * MAX_STEPS_SHOWN :]
+    for step in steps:
+        place = related("step", step.value, _label(step))
+        if _line(place) not in lines:
+            lines.add(_line(place))
+            found.append(place)
     if leaf.origin is Origin.UNKNOWN and _line(found[0]) == _line(end) and not leaf.label:
         del found[0]
-    return found
+    half = MAX_STEPS_SHOWN // 2
+    return found if len(found) <= MAX_STEPS_SHOWN else found[:half] + found[-half:]
 
 
-def source_node(tree: Tree, leaf: Leaf) -> cst.CSTNode:
-    """Where the text comes in, which may be a call of a client that was made elsewhere."""
-    trail = [one for one in leaf.step.trail() if not isinstance(one.node, cst.Module)]
-    if Result not in map(type, leaf.step.path) or not leaf.is_fetched:
+def source_value(leaf: Leaf) -> Instruction:
+    """Return where the text comes in, which may be a call of a client that was made elsewhere."""
+    call = next((one.site.call for one in leaf.step.path if isinstance(one, Result)), None)
+    if call and leaf.is_fetched:
         return next(
-            (one.node for one in trail if not _is_definition(one) and not _is_import(tree, one)),
-            leaf.step.node,
+            (step.value for step in leaf.step.trail() if step.value is call), leaf.step.value
         )
-    first = next(one for one in leaf.step.path if isinstance(one, Result))
-    return next((one.node for one in trail if one.node is first.site.node), leaf.step.node)
+    return next((step.value for step in leaf.step.trail() if _is_shown(step)), leaf.step.value)
 
 
-def _is_definition(ref: Ref) -> bool:
-    return isinstance(ref.node, cst.ClassDef | cst.FunctionDef | cst.Decorator)
+def _is_shown(step: Step) -> bool:
+    """Return False for an import, a definition, and what has no place of its own."""
+    value = step.value
+    if isinstance(value, ir.Store):
+        return not is_declared(value)
+    is_decorator = isinstance(value, ir.Call) and value.is_decorator
+    return not is_decorator and not isinstance(value, ir.Import | ir.Define | ir.Phi)
 
 
-def _is_import(tree: Tree, ref: Ref) -> bool:
-    return isinstance(tree.statement(ref.node), cst.Import | cst.ImportFrom)
+def _is_step(step: Step) -> bool:
+    """Return False for the way to a callee or a `self`, which is how the route was found."""
+    function = step.value.scope
+    is_self = isinstance(function, ir.Function) and step.value is function.receiver
+    return _is_shown(step) and not has_call(step.path[:2]) and not is_self
 
 
-def _is_step(tree: Tree, ref: Ref) -> bool:
-    """Not the way to a callee, a class or a `self`, which is how the route was found."""
-    is_callee = Result in map(type, ref.path[:2])
-    is_self = isinstance(ref.node, cst.Param) and ref.node.name.value in ("self", "cls")
-    return not (is_callee or is_self or _is_import(tree, ref) or _is_definition(ref))
-
-
-def outside_sources(tree: Tree, traced: Trace) -> tuple[OutsideSource, ...]:
+def outside_sources(traced: Trace) -> tuple[OutsideSource, ...]:
     found: dict[object, OutsideSource] = {}
     for leaf in traced.outside:
-        at = related(tree, "source", source_node(tree, leaf), leaf.label)
+        at = related("source", source_value(leaf), leaf.label)
         source = OutsideSource(leaf.origin, at.path, at.line, at.cell, at.label, at.snippet)
         found.setdefault(_line(at), source)
     return tuple(found.values())
 
 
-def route_keys(tree: Tree, traced: Trace) -> tuple[str, ...]:
-    """One for each outside source, by which `--since` tells a new route to an old sink."""
-    return tuple(
-        sorted({fingerprint(tree, source_node(tree, one), one.origin) for one in traced.outside})
-    )
+def route_keys(traced: Trace) -> tuple[str, ...]:
+    """Return a key for each outside source, by which `--since` tells a new route to an old sink."""
+    return tuple(sorted({fingerprint(source_value(leaf), leaf.origin) for leaf in traced.outside}))
 
 
 def _line(place: Related) -> tuple[str, int | None, int]:
     return place.path, place.cell, place.line
 
 
-def _dead_end(end: Ref, shown: Ref) -> str:
-    if Mode.CUT in end.mode:
-        return "the search stopped here, at one of its bounds"
-    if Mode.DOUBT in end.mode:
+def _dead_end(end: Step, shown: Step) -> str:
+    name = ir.called_name(shown.value)
+    if end.state is LIMIT:
+        return "the search stopped here, at one of its limits"
+    if end.marks & Mark.ESCAPED:
+        return f"{name}() may change it" if name else "it may be changed from here on"
+    if end.marks & Mark.DOUBT:
         return "this may be the same object"
-    if isinstance(shown.node, cst.Param):
+    if isinstance(shown.value, ir.Parameter):
         return "a parameter; not all callers were found"
-    name = nodes.called_name(shown.node)
     return f"{name}() was not traced" if name else "not traced beyond here"
 
 
-def _label(tree: Tree, ref: Ref, following: Ref | None) -> str:
-    node = ref.node
-    if isinstance(node, cst.Param):
-        return f"received as `{node.name.value}`"
-    call = tree.enclosing(node, cst.Call)
-    if following and isinstance(following.node, cst.Param) and call:
-        is_guess = Mode.GUESS in ref.mode and Mode.GUESS not in following.mode
-        return f"{'likely ' * is_guess}passed to {nodes.called_name(call) or 'a function'}()"
-    statement = tree.statement(node)
-    if isinstance(statement, cst.Return):
+def _label(step: Step) -> str:
+    """Return what becomes of a value in its statement."""
+    value, following = step.value, step.previous
+    if isinstance(value, ir.Parameter):
+        return f"received as `{value.name}`"
+    users = list(_users_in_statement(value))
+    call = next((user for user in users[1:] if isinstance(user, ir.Call)), None)
+    if call and following and isinstance(following.value, ir.Parameter):
+        is_guess = step.marks & Mark.GUESS and not following.marks & Mark.GUESS
+        return (
+            f"{'likely passed' if is_guess else 'passed'} to {call.called_name or 'a function'}()"
+        )
+    last = users[-1]
+    if isinstance(last, ir.Exit) and last.kind == "return":
         return "returned"
-    if isinstance(statement, cst.Assign | cst.AnnAssign | cst.AugAssign):
-        target = nodes.first_target(statement) or getattr(statement, "target", None)
-        return f"assigned to `{nodes.dotted(target)}`" if nodes.dotted(target) else "stored"
-    return f"passed to {nodes.called_name(call)}()" if nodes.called_name(call) else "used here"
+    if isinstance(last, ir.Store):
+        return f"assigned to `{last.name}`"
+    if isinstance(last, ir.SetAttribute) and (holder := ir.dotted(last.holder)):
+        return f"assigned to `{holder}.{last.name}`"
+    if isinstance(last, ir.SetAttribute | ir.SetItem):
+        return "stored"
+    return f"passed to {call.called_name}()" if call and call.called_name else "used here"
+
+
+def _users_in_statement(value: Instruction) -> list[Instruction]:
+    """Return a value, what uses it, what uses that, and so on until it is stored or dropped."""
+    found = [value]
+    while not isinstance(found[-1], ir.Store):
+        users = [user for user in found[-1].users if not isinstance(user, ir.Assume | ir.Load)]
+        if not users or users[0] in found:
+            break
+        found.append(users[0])
+    return found

@@ -6,154 +6,149 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import libcst as cst
-
+from execlint import ir
 from execlint.catalog.models import SinkModel
 from execlint.checks.gate import REFLECTION, Watched
 from execlint.checks.kept_sinks import is_kept, keeper_of, resting_places
 from execlint.checks.switches import Switch, switch
-from execlint.flow.callers import calls_of
-from execlint.flow.calls import CallSite, Given, direct
+from execlint.flow.calls import Given, Site, direct
+from execlint.flow.objects import function_of
 from execlint.flow.questions import Flow
-from execlint.flow.ref import Mode, Ref
-from execlint.flow.values import ProjectClass, ProjectFunction
-from execlint.syntax import nodes
-from execlint.syntax.module import Module
+from execlint.flow.steps import Step
+from execlint.ir import Instruction
 
 
 @dataclass(frozen=True)
 class Sink:
-    node: cst.CSTNode
+    value: Instruction
     """The call, or the place where the sink is handed on as a value."""
     model: SinkModel
     name: str
     """How messages name what is called."""
-    site: CallSite | None = None
-    later: tuple[CallSite, ...] = ()
+    site: Site | None = None
+    later: tuple[Site, ...] = ()
     """For one that is handed on, the calls that are then made of it."""
-    handed: tuple[Ref, ...] = ()
-    """For the same, the arguments that it ends up in."""
+    handed: tuple[tuple[Step, Instruction], ...] = ()
+    """For the same, the arguments that it ends up in, each with its call."""
     is_unsure: bool = False
     """It runs code only under a setting that could not be read."""
 
     @property
-    def call(self) -> cst.Call | None:
+    def call(self) -> ir.Call | None:
         """The call, if the sink is called here and not by `map` or the like."""
-        is_call = isinstance(self.node, cst.Call) and self.site and self.site.is_direct
-        return self.node if is_call and isinstance(self.node, cst.Call) else None
+        is_direct = self.site is not None and self.site.is_direct
+        return self.value if is_direct and isinstance(self.value, ir.Call) else None
 
     @property
     def texts(self) -> list[Given]:
         """Every argument that is code."""
         model, found = self.model, []
-        for site in (
-            () if model.takes in ("nothing", "tool") else [self.site] if self.site else self.later
-        ):
+        if model.takes in ("nothing", "tool"):
+            return []
+        for site in [self.site] if self.site else self.later:
             found += site.argument(model.argument, *model.keywords[:1])
-            found += [one for name in model.keywords for one in site.argument(None, name)]
+            found += [given for name in model.keywords for given in site.argument(None, name)]
             found += [
-                one for position in model.more_arguments for one in site.argument(int(position))
+                given for place in model.more_arguments for given in site.argument(int(place))
             ]
         return list(dict.fromkeys(found))
 
 
-def find_sinks(flow: Flow, module: Module, watched: Watched) -> list[Sink]:
-    """Those that a file names. Where it hands one on, the call may stand in another."""
-    found: dict[cst.CSTNode, Sink] = {}
-    sinks, tree = flow.models.sinks, flow.tree
-    for reference in references(flow, module, watched):
+def find_sinks(flow: Flow, module: ir.Scope, watched: Watched) -> list[Sink]:
+    """Return those that a file names. Where it hands one on, the call may stand in another."""
+    found: dict[ir.Spot, Sink] = {}
+    sinks = flow.models.sinks
+    for reference in references(module, watched):
         values = [reference]
         # An instance can be the sink, as in `Interpreter()(text)`.
         made = [f"{name}()" for name in flow.names(reference)]
-        if any(flow.matching(sinks, made)) and (call := tree.call_of(reference)):
+        if any(flow.matching(sinks, made)) and (call := ir.call_of(reference)):
             values.append(call)
         for value in values:
             for model in flow.matching(sinks, flow.names(value)):
                 if not _is_own_library(flow, value, model):
                     for sink in _uses(flow, value, model):
-                        found.setdefault(sink.node, sink)
-    return sorted(
-        found.values(), key=lambda one: (tree.module(one.node).path, tree.start(one.node))
-    )
+                        found.setdefault(ir.spot(sink.value), sink)
+    return [found[spot] for spot in sorted(found, key=lambda spot: (spot.path, spot.span))]
 
 
-def references(flow: Flow, module: Module, watched: Watched) -> Iterator[cst.CSTNode]:
-    tree, scopes = flow.tree, flow.scopes
+def references(module: ir.Scope, watched: Watched) -> Iterator[Instruction]:
+    """Yield the values in a file that are spelt with a word which could be a sink's."""
     words = watched.words
     for word in words:
-        for name in module.names(word, prefilter=watched.admits):
-            parent, reference = tree.parent(name), tree.reference(name)
-            if word not in (watched.bare if reference is name else watched.dotted):
-                continue
-            if isinstance(parent, cst.ImportAlias) and parent.asname:
-                alias = nodes.last_name(parent.asname.name)
-                watched.bare.add(alias)
-                words += [alias] * (alias not in words)
-                yield parent.asname.name
-            elif scopes.is_read(name) or (reference is not name and not scopes.binding(reference)):
-                yield from _lookups(flow, reference) if word in REFLECTION else [reference]
+        for named in ir.mentions(module, word, watched.admits):
+            if isinstance(named, ir.Import):
+                for alias in (user for user in named.users if user.name != word):
+                    watched.bare.add(alias.name)
+                    words += [] if alias.name in words else [alias.name]
+                    yield alias
+            elif isinstance(named, ir.Load | ir.GetAttribute):
+                if word in (watched.bare if isinstance(named, ir.Load) else watched.dotted):
+                    yield from _lookups(named) if word in REFLECTION else [named]
 
 
-def _lookups(flow: Flow, node: cst.CSTNode) -> Iterator[cst.CSTNode]:
-    """The calls and subscripts that hang from `getattr`, `__builtins__` and the like."""
-    for child, parent in flow.tree.climb(node):
-        if child not in (getattr(parent, "func", None), getattr(parent, "value", None)):
-            return
-        if not isinstance(parent, cst.Call | cst.Subscript | cst.Attribute):
-            return
-        if not flow.scopes.binding(parent):
-            yield parent
+def _lookups(value: Instruction) -> Iterator[Instruction]:
+    """Yield the calls and subscripts that hang from `getattr`, `__builtins__` and the like."""
+    for user in value.users:
+        if isinstance(user, ir.Call | ir.GetItem | ir.GetAttribute) and user.operands[0] is value:
+            yield user
+            yield from _lookups(user)
 
 
-def _is_own_library(flow: Flow, value: cst.CSTNode, model: SinkModel) -> bool:
+def _is_own_library(flow: Flow, value: Instruction, model: SinkModel) -> bool:
     """Inside sympy, `sympify` is a function like any other, and its own `eval` is the sink."""
     if model.is_builtin or model in flow.own_models.sinks:
         return False
-    defined = [
-        one.node for one in flow.types(value) if isinstance(one, ProjectFunction | ProjectClass)
-    ]
-    is_here = any(flow.tree.module(one) is flow.tree.module(value) for one in defined)
-    return is_here if model.kind == "agent" else bool(defined)
+    kinds = (
+        found if isinstance(found, ir.Class) else function_of(found) for found in flow.types(value)
+    )
+    defined = [kind for kind in kinds if kind]
+    return (
+        any(one.path == value.path for one in defined) if model.kind == "agent" else bool(defined)
+    )
 
 
-def _uses(flow: Flow, value: cst.CSTNode, model: SinkModel) -> Iterator[Sink]:
-    usage, name = calls_of(flow, [Ref(value)]), spelling_of(flow, value, model)
-    keepers: dict[cst.CSTNode, list[CallSite]] = {}
+def _uses(flow: Flow, value: Instruction, model: SinkModel) -> Iterator[Sink]:
+    usage, name = flow.calls_of(value), spelling_of(flow, value, model)
+    keepers: dict[Instruction, list[Site]] = {}
     is_called_here = False
-    for site in (one for one in usage.calls if not one.doubt & Mode.DOUBT):
-        if (keeper := keeper_of(flow, usage, site)) and is_kept(flow, keeper, model):
+    for site in usage.calls:
+        if (keeper := keeper_of(usage, site)) and is_kept(flow, keeper, model):
             keepers.setdefault(keeper, []).append(site)
             continue
         state = switch(flow, site, model)
-        sink = Sink(site.node, model, name, site, is_unsure=state is Switch.UNSURE)
+        sink = Sink(site.call, model, name, site, is_unsure=state is Switch.UNSURE)
         needs_text = (
             model.takes not in ("nothing", "tool") and site.is_direct and not model.receiver
         )
-        is_called_here |= flow.tree.module(site.node) is flow.tree.module(value)
+        is_called_here |= site.call.path == value.path
         if state is not Switch.OFF and (sink.texts or not needs_text):
             yield sink
     if model.takes in ("text", "path", "tool") and not model.only_strings and not is_called_here:
-        for node in resting_places(flow, value):
-            keepers.setdefault(node, [])
-    for node, sites in keepers.items():
-        handed = tuple(one for one in usage.handed if any(ref.node is node for ref in one.trail()))
-        if sites or is_kept(flow, node, model):
-            yield from _handed_on(flow, Sink(node, model, name, None, tuple(sites), handed))
+        for place in resting_places(flow, value):
+            keepers.setdefault(place, [])
+    for place, sites in keepers.items():
+        handed = [
+            one for one in usage.handed if any(step.value is place for step in one[0].trail())
+        ]
+        if sites or is_kept(flow, place, model):
+            yield from _handed_on(flow, Sink(place, model, name, None, tuple(sites), tuple(handed)))
 
 
 def _handed_on(flow: Flow, sink: Sink) -> Iterator[Sink]:
     """A tool's settings are those of the call that it is given to."""
-    calls = filter(None, (flow.tree.call_given(one.node) for one in sink.handed))
-    states = [switch(flow, direct(call), sink.model) for call in calls]
-    if sink.model.takes != "tool" or {*states} != {Switch.OFF}:
+    calls = (user for _, user in sink.handed if isinstance(user, ir.Call))
+    states = {switch(flow, direct(call), sink.model) for call in calls}
+    if sink.model.takes != "tool" or states != {Switch.OFF}:
         yield sink
 
 
-def spelling_of(flow: Flow, value: cst.CSTNode, model: SinkModel) -> str:
-    name = next(one for one in flow.names(value) if model.matches([one]))
+def spelling_of(flow: Flow, value: Instruction, model: SinkModel) -> str:
+    """Return how a message names a sink."""
+    name = next(name for name in flow.names(value) if model.matches([name]))
     parts = name.replace("()", "").replace("[]", "").split(".")
     if parts[0] == "builtins":
         return parts[-1]
-    if classes := re.findall(r"\b([A-Z]\w*)\(\)\.", name):
+    if classes := re.findall(r"\b([A-Z]\w*)(?:\(\))?\.", name):
         return f"{classes[-1]}.{parts[-1]}"
     return ".".join(parts[-2:] if parts[0] == "?" else dict.fromkeys([parts[0], parts[-1]]))

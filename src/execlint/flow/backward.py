@@ -9,7 +9,16 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from execlint import ir
-from execlint.flow.calls import Given, Result, Site, direct, entered, frame_of, frame_round, is_method_call
+from execlint.flow.calls import (
+    Given,
+    Result,
+    Site,
+    direct,
+    entered,
+    frame_of,
+    frame_round,
+    is_method_call,
+)
 from execlint.flow.edges import Move, moves
 from execlint.flow.library import LibraryCall
 from execlint.flow.liveness import CONTROL, Liveness
@@ -22,7 +31,6 @@ from execlint.flow.objects import (
     ProjectModule,
     Type,
     function_of,
-    is_vague,
 )
 from execlint.flow.overwrites import last_store
 from execlint.flow.paths import ALL, ANY, INSTANCE, RETURNED, Field, Item, Path, Slot, is_named
@@ -63,7 +71,9 @@ class Backward:
             return self._operator(step, value)
         return self.follow(step, moves(value)) or None
 
-    def follow(self, step: Step, known: Iterable[Move], target: Instruction | None = None) -> list[Step]:
+    def follow(
+        self, step: Step, known: Iterable[Move], target: Instruction | None = None
+    ) -> list[Step]:
         """Return the sources of those moves that give the wanted part of a value."""
         found = []
         for move in known:
@@ -108,8 +118,14 @@ class Backward:
         store = next((one for one in self.variables.through_imports([definition])), None)
         if not isinstance(store, ir.Store) or store.owner.parent is not None:
             return []
-        is_library = isinstance(store.value, ir.Import) and External in map(type, self.types.of(store))
-        return [] if is_library else [step.within(None, store, path).being(NEEDS_WRITES).read_by(reader)]
+        is_library = isinstance(store.value, ir.Import) and External in map(
+            type, self.types.of(store)
+        )
+        return (
+            []
+            if is_library
+            else [step.within(None, store, path).being(NEEDS_WRITES).read_by(reader)]
+        )
 
     def _of_modules(self, step: Step, modules: Iterable[Type], path: Path) -> list[Step] | None:
         """Return the edges of a part of some modules, or None unless they are the project's."""
@@ -121,7 +137,9 @@ class Backward:
                 found += self._of_module(step, module, str(path[0].key or "*"), path[1:])
         return found or None
 
-    def _of_module(self, step: Step, module: ProjectModule, pattern: str, path: Path) -> Iterator[Step]:
+    def _of_module(
+        self, step: Step, module: ProjectModule, pattern: str, path: Path
+    ) -> Iterator[Step]:
         project, names = self.types.project, [pattern]
         if pattern.endswith("*"):
             yield step.being(UNSEEN)
@@ -135,8 +153,12 @@ class Backward:
             elif below := project.submodule(module.path, name):
                 yield from self._of_modules(step, [ProjectModule(below)], path) or ()
             elif isinstance(step.value, ir.Import) and not step.value.name:
-                assigned = self.places.global_stores(project.scope_at(module.path) or step.value.scope, name)
-                yield from (step.within(None, one, path, marks) for one, marks in assigned.places.items())
+                assigned = self.places.global_stores(
+                    project.scope_at(module.path) or step.value.scope, name
+                )
+                yield from (
+                    step.within(None, one, path, marks) for one, marks in assigned.places.items()
+                )
                 yield step.being(UNSEEN)
 
     def _container(self, step: Step, known: list[Move]) -> list[Step] | None:
@@ -177,16 +199,24 @@ class Backward:
     def _caught(self, step: Step, caught: ir.Operator) -> Iterator[Step]:
         """Yield what is raised in a `try` and in the functions that it calls."""
         blocks = (block for block in caught.body.blocks if block.handler)
-        covered = [one for block in blocks if block.reaches(caught.block) for one in block.instructions]
+        covered = [
+            one for block in blocks if block.reaches(caught.block) for one in block.instructions
+        ]
         for instruction in covered:
-            if isinstance(instruction, ir.Exit) and instruction.kind == "raise" and instruction.value:
+            if (
+                isinstance(instruction, ir.Exit)
+                and instruction.kind == "raise"
+                and instruction.value
+            ):
                 yield step.to(instruction.value)
             if not isinstance(instruction, ir.Call):
                 continue
             for function in filter(None, map(function_of, self.types.of(instruction.callee))):
                 raised = [one.value for one in function.exits if one.kind == "raise" and one.value]
                 yield from (step.within(None, value) for value in raised)
-            is_next = self.types.builtin_name(instruction.callee) == "next" and instruction.arguments
+            is_next = (
+                self.types.builtin_name(instruction.callee) == "next" and instruction.arguments
+            )
             if is_next and step.path[:1] == (Field("value"),):
                 yield step.to(instruction.arguments[0].value, (RETURNED, *step.path[1:]))
 
@@ -223,7 +253,9 @@ class Backward:
         if not isinstance(method, Function) or not method.owner or not method.receiver:
             return [step.being(UNSEEN)]
         above = self.classes.lineage(method.owner)[1:]
-        found = self.members.named(step, above, step.path, Given(method.receiver), method.takes_class)
+        found = self.members.named(
+            step, above, step.path, Given(method.receiver), method.takes_class
+        )
         return list(found) or [step.being(UNSEEN)]
 
     def _promised(self, step: Step, name: str) -> list[Step]:
@@ -233,7 +265,9 @@ class Backward:
         known = [one for one in self.types.of(step.value) if not isinstance(one, Alias)]
         classes = [one.of for one in known if isinstance(one, Instance) and not one.is_exact]
         path = (INSTANCE, *step.path)
-        stated = [step.within(None, cls.define, path) for cls in classes if self.classes.method(cls, name)]
+        stated = [
+            step.within(None, cls.define, path) for cls in classes if self.classes.method(cls, name)
+        ]
         is_settled = stated and len(stated) == len(known)
         return [*stated, step.marked(Mark.DOUBT) if is_settled else step]
 
@@ -250,13 +284,17 @@ class Backward:
         if any(isinstance(one, Function | Method | Class | Instance) for one in callees):
             return [through_callee(step, call)]
         is_library = any(isinstance(one, External) and not one.is_unknown for one in callees)
-        is_variable = isinstance(call.callee, ir.Load) and self.variables.definitions(call.callee).found
+        is_variable = (
+            isinstance(call.callee, ir.Load) and self.variables.definitions(call.callee).found
+        )
         return [through_callee(step, call)] if is_variable and not is_library else None
 
     def _decorated(self, step: Step, call: ir.Call) -> list[Step]:
         """A decorator is taken to keep what it is given, besides what it is seen to return."""
         found = [step.to(call.arguments[0].value)]
-        if is_own(self.types.of(call.callee.callee if isinstance(call.callee, ir.Call) else call.callee)):
+        if is_own(
+            self.types.of(call.callee.callee if isinstance(call.callee, ir.Call) else call.callee)
+        ):
             return [*found, through_callee(step, call)] if step.path else found
         if step.path and not CONTROL.lists("transparent", self.types.names(call.callee)):
             found.append(step.being(UNSEEN).marked(Mark.DOUBT))
@@ -267,11 +305,17 @@ class Backward:
         callback = library.callback(step.frame)
         if library.is_partial and callback:
             if isinstance(first, Result):
-                return [step.to(callback[0], (Result(callback[1].then(first.site)), *step.path[1:]))]
+                return [
+                    step.to(callback[0], (Result(callback[1].then(first.site)), *step.path[1:]))
+                ]
             return [step.to(callback[0])]
         if not library.has_result:
             return None
-        if library.model.overrides and isinstance(first, Field) and (new := call.keyword(first.name)):
+        if (
+            library.model.overrides
+            and isinstance(first, Field)
+            and (new := call.keyword(first.name))
+        ):
             return [step.to(new, step.path[1:])]
         known = library.moves
         if callback and (stored := library.callback_result) is not None:
@@ -285,7 +329,9 @@ class Backward:
         name, given = self.types.builtin_name(call.callee), call.positional
         if name == "getattr" and len(given) > 1:
             key = self.types.key(given[1])
-            found = self.attribute(step, given[0], key if isinstance(key, str) else name_pattern(given[1]))
+            found = self.attribute(
+                step, given[0], key if isinstance(key, str) else name_pattern(given[1])
+            )
             return [*found, *map(step.to, given[2:])]
         if not step.path:
             return None
@@ -322,7 +368,11 @@ class Backward:
         exits = [one for one in function.exits if one.value and not self.liveness.is_dead(one)]
         if not function.is_generator or path[:1] == (RETURNED,):
             path = path[1:] if function.is_generator else path
-            found = [step.within(frame, one.value, path) for one in exits if one.kind == "return" and one.value]
+            found = [
+                step.within(frame, one.value, path)
+                for one in exits
+                if one.kind == "return" and one.value
+            ]
             # A function that returns nothing is a stub, whose real work is somewhere else.
             return found or [step.within(site.frame, site.call, path).being(UNSEEN)]
         if not function.is_context_manager and path and type(path[0]) in (Field, Result):
@@ -332,7 +382,9 @@ class Backward:
             if one.kind == "yield from" and one.value:
                 found.append(step.within(frame, one.value, path or (ANY,)))
             elif one.kind == "yield" and one.value:
-                found.append(step.within(frame, one.value, path if function.is_context_manager else path[1:]))
+                found.append(
+                    step.within(frame, one.value, path if function.is_context_manager else path[1:])
+                )
         return found
 
     def _parameter(self, step: Step, parameter: ir.Parameter) -> list[Step]:

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 
 from execlint import ir
-from execlint.flow.forward import escape
 from execlint.flow.graph import Graph
 from execlint.flow.limits import LIMITS
 from execlint.flow.objects import ProjectModule
@@ -72,7 +71,9 @@ class ExactGraph(Graph):
         owner = store.owner if isinstance(store, ir.Store) else store.scope
         path = (Item(store.name), *step.path)
         if owner.parent is None:
-            yield from (step.within(None, value, path) for value in self.places.module_values(owner))
+            yield from (
+                step.within(None, value, path) for value in self.places.module_values(owner)
+            )
         elif isinstance(owner, Function):
             for name in ("locals", "vars"):
                 calls = filter(None, map(ir.call_of, owner.body.named(name)))
@@ -106,7 +107,9 @@ class ExactGraph(Graph):
         """Return whether the code that an `exec` runs in a module's namespace may assign a name."""
         if not call.arguments or self.types.builtin_name(call.callee) != "exec":
             return False
-        namespace = call.positional[-1] if call.positional[1:] else call.keyword("locals", "globals")
+        namespace = (
+            call.positional[-1] if call.positional[1:] else call.keyword("locals", "globals")
+        )
         if namespace is None:
             is_shared = call.scope.parent is None
         else:

@@ -28,7 +28,7 @@ from execlint.flow.paths import (
     unplaced,
 )
 from execlint.flow.places import Places, name_pattern
-from execlint.flow.steps import LIMIT, UNSEEN, Mark, Step
+from execlint.flow.steps import LIMIT, UNSEEN, Step
 from execlint.ir import Class, Function, Instruction
 from execlint.syntax import prefilters
 
@@ -65,7 +65,12 @@ class Links(Protocol):
 
 class Forward:
     def __init__(self, places: Places, links: Links) -> None:
-        self.places, self.types, self.classes, self.links = places, places.types, places.classes, links
+        self.places, self.types, self.classes, self.links = (
+            places,
+            places.types,
+            places.classes,
+            links,
+        )
 
     def __call__(self, step: Step) -> list[Step] | None:
         """Return the steps that this one flows into, or None if it has gone out of sight."""
@@ -87,7 +92,11 @@ class Forward:
         yield from (step.within(frame, reader) for reader in readers.places)
         if not readers.is_complete:
             yield step.being(LIMIT)
-        if isinstance(owner, Class) and isinstance(store, ir.Store) and store.variable == store.name:
+        if (
+            isinstance(owner, Class)
+            and isinstance(store, ir.Store)
+            and store.variable == store.name
+        ):
             yield from self.links.into_attribute(step, owner, (Field(store.name), *step.path))
         yield from self.links.into_variable(step, store)
 
@@ -132,7 +141,11 @@ class Forward:
             return False
         kinds = (found for other in others if other is not value for found in self.types.of(other))
         classes = [found.of for found in kinds if isinstance(found, Instance)]
-        return any(name.startswith("__") and name != "__init__" for cls in classes for name in cls.defined_names)
+        return any(
+            name.startswith("__") and name != "__init__"
+            for cls in classes
+            for name in cls.defined_names
+        )
 
     def _attribute(self, step: Step, read: ir.GetAttribute) -> Iterator[Step]:
         if read.name == "__class__":
@@ -143,7 +156,9 @@ class Forward:
             yield from self._through_library(step, library)
         found = list(self._moved(step, moves(read), read))
         yield from found
-        is_in_container = step.path and (type(step.path[0]) in (Item, Slot, Cell) or step.path[0] is KEY)
+        is_in_container = step.path and (
+            type(step.path[0]) in (Item, Slot, Cell) or step.path[0] is KEY
+        )
         if is_in_container and not found and not (call and library):
             if read.name in _CONTAINER_METHODS or (call and read.name not in ("clear", "join")):
                 yield escape(step, call or read)
@@ -255,7 +270,11 @@ class Forward:
         if exit.kind == "assert":
             return
         is_result = exit.kind != "raise" and function and isinstance(function, Function)
-        if not isinstance(function, Function) or not is_result or (exit.kind == "return" and function.is_generator):
+        if (
+            not isinstance(function, Function)
+            or not is_result
+            or (exit.kind == "return" and function.is_generator)
+        ):
             yield escape(step, exit)
             return
         if exit.kind == "yield" and not function.is_context_manager:
@@ -268,9 +287,15 @@ class Forward:
         # A decorator may keep the result, as a cache does, and give it to later callers too.
         is_cached = any("cache" in name for name in function.decorator_names)
         if function.is_property and function.owner:
-            yield from self.links.into_attribute(step, function.owner, (Field(function.name), *path))
+            yield from self.links.into_attribute(
+                step, function.owner, (Field(function.name), *path)
+            )
             return
-        sites, is_complete = ([frame.site], True) if frame and not is_cached else self.links.call_sites(function, step.frame)
+        sites, is_complete = (
+            ([frame.site], True)
+            if frame and not is_cached
+            else self.links.call_sites(function, step.frame)
+        )
         for site in sites:
             yield from self._returned(step.within(site.frame, site.call, path, site.doubt), site)
         if not is_complete:

@@ -107,7 +107,9 @@ class Graph:
         name, fields = str(step.path[0].key), self.classes.fields(cls)
         position = fields.index(name) if name in fields else None
         for site in self.usage(cls).calls:
-            yield from (step.given(site, given, step.path[1:]) for given in site.argument(position, name))
+            yield from (
+                step.given(site, given, step.path[1:]) for given in site.argument(position, name)
+            )
 
     def _written_later(self, step: Step) -> Iterator[Step]:
         value = step.value
@@ -119,7 +121,9 @@ class Graph:
             aliases = self.onward((Step(value, frame=step.frame),))
             is_list = spelling("makes-list").match(ir.called_name(value))
             is_open = not is_list and not self.is_allocation(value)
-            yield from self.writes.through(step, aliases, is_open and bool(step.marks & Mark.OPAQUE))
+            yield from self.writes.through(
+                step, aliases, is_open and bool(step.marks & Mark.OPAQUE)
+            )
             if not is_open or not step.marks & Mark.OPAQUE:
                 yield from self.writes.escapes(step, aliases)
 
@@ -178,7 +182,11 @@ class Graph:
             value = step.value
             # To end at a call costs nothing more, and a function may have very many of those.
             is_only_called = len(value.users) == 1 and ir.call_of(value) and not step.path
-            if not is_only_called and value.scope not in passed and isinstance(value.scope, Function):
+            if (
+                not is_only_called
+                and value.scope not in passed
+                and isinstance(value.scope, Function)
+            ):
                 if len(passed) == most:
                     return [step.being(LIMIT)]
                 passed.add(value.scope)
@@ -205,7 +213,9 @@ class Graph:
             elif cls or has_call(end.path) or end.state is LIMIT:
                 yield escape(step, holder)
             else:
-                yield step.within(end.frame, end.value, (*as_stored(end.path), *path), end.marks & Mark.UNSURE)
+                yield step.within(
+                    end.frame, end.value, (*as_stored(end.path), *path), end.marks & Mark.UNSURE
+                )
                 if end.is_lost or end.path or not self.is_allocation(end.value):
                     yield escape(step, holder)
 
@@ -216,7 +226,9 @@ class Graph:
             is_instance = path[:1] == (INSTANCE,) or Result in map(type, path[:1])
             return value.defined, as_stored(path[1:] if is_instance else path)
         callees = self.types.of(value.callee) if isinstance(value, ir.Call) else ()
-        return next((callee for callee in callees if isinstance(callee, Class)), None), as_stored(path)
+        return next((callee for callee in callees if isinstance(callee, Class)), None), as_stored(
+            path
+        )
 
     def _intercepts(self, cls: Class, path: Path) -> bool:
         hooks = (str(path[0].key), "__setattr__" if isinstance(path[0], Field) else "__setitem__")
@@ -235,7 +247,9 @@ class Graph:
         for end in self.holders(Step(callee, frame=frame)):
             made = self._made_at(end)
             # A `partial` gives the arguments to later parameters.
-            is_closed &= not any(ir.called_name(one.value).startswith("partial") for one in end.trail())
+            is_closed &= not any(
+                ir.called_name(one.value).startswith("partial") for one in end.trail()
+            )
             is_closed &= bool(made) and not end.is_lost
             for one in made:
                 runs = self.run_by(one, end)
@@ -248,7 +262,9 @@ class Graph:
 
     def overrides(self, callee: Instruction, found: list[Callee]) -> list[Callee]:
         """Return the methods that subclasses put in the place of some."""
-        owners = [one.runs.owner for one in found if isinstance(one.runs, Function) and one.is_bound]
+        owners = [
+            one.runs.owner for one in found if isinstance(one.runs, Function) and one.is_bound
+        ]
         heirs = [heir for owner in owners if owner for heir in self.places.subclasses(owner)]
         methods = [self.classes.method(heir, callee.name) for heir in heirs if callee.name]
         return [Callee(method, not method.is_static) for method in methods if method]
@@ -257,7 +273,11 @@ class Graph:
         value = end.value
         if isinstance(value, ir.Define) and not end.path:
             is_bound = end.marks & Mark.BOUND and isinstance(value.defined, Function)
-            return [Method(value.defined) if is_bound and isinstance(value.defined, Function) else value.defined]
+            return [
+                Method(value.defined)
+                if is_bound and isinstance(value.defined, Function)
+                else value.defined
+            ]
         cls, outer = self._instance_at(end)
         return [Instance(cls)] if cls and not outer else []
 

@@ -35,7 +35,9 @@ class LibraryCall:
             marks = Mark.DOUBT if len(source.parts) > 1 and not _holds_pairs(given.value) else 0
             for holder, _ in self._places(target):
                 path = (*holder.path, *stored)
-                yield Move(given.value, read, holder.value, path, _SAME in source.parts, marks=marks)
+                yield Move(
+                    given.value, read, holder.value, path, _SAME in source.parts, marks=marks
+                )
 
     def _places(self, port: Port) -> list[Place]:
         return next(filter(None, map(self._named, port.places)), [])

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from execlint import ir
 from execlint.flow.calls import Frame, Result, is_method_call
-from execlint.flow.forward import Callee, escape
+from execlint.flow.forward import Callee
 from execlint.flow.graph import Graph
 from execlint.flow.limits import LIMITS
 from execlint.flow.objects import Instance, ProjectModule, is_unknown
@@ -45,7 +45,11 @@ class LikelyGraph(Graph):
         if not isinstance(name, str) or not isinstance(path[0], Field | Item):
             yield from super().into_object(step, holder, path)
             return
-        classes = [one.of if isinstance(one, Instance) else one for one in holders if isinstance(one, Instance | Class)]
+        classes = [
+            one.of if isinstance(one, Instance) else one
+            for one in holders
+            if isinstance(one, Instance | Class)
+        ]
         modules = [one for one in holders if isinstance(one, ProjectModule)]
         for store in self.places.variables.exported(modules, name):
             yield step.within(None, store, path[1:])
@@ -91,7 +95,9 @@ class LikelyGraph(Graph):
         """A function may be fetched from its module by a computed name."""
         if isinstance(store, ir.Store) and store.owner.parent is None and defined(store):
             for read in self._query(self._lookups, (store.owner,), []):
-                pattern = name_pattern(read.argument(1)) if ir.called_name(read) == "getattr" else ""
+                pattern = (
+                    name_pattern(read.argument(1)) if ir.called_name(read) == "getattr" else ""
+                )
                 if pattern and is_named(pattern, store.name):
                     yield step.within(None, read)
                 elif not pattern:
@@ -107,7 +113,12 @@ class LikelyGraph(Graph):
         for user in (module, *self.places.project.importers(module.path, word)):
             for body in ir.bodies_mentioning(user, "getattr", _names_first(word)):
                 calls = filter(None, map(ir.call_of, body.named("getattr")))
-                found += [one for one in calls if one.arguments and ProjectModule(module.path) in self.types.of(one.arguments[0].value)]
+                found += [
+                    one
+                    for one in calls
+                    if one.arguments
+                    and ProjectModule(module.path) in self.types.of(one.arguments[0].value)
+                ]
         return found
 
     def attribute_writes(self, step: Step, cls: Class) -> Iterator[Step]:

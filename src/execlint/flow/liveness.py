@@ -28,7 +28,9 @@ class Liveness:
 
     def _stops(self, body: ir.Body) -> dict[Block, int]:
         """Return for each block that can be entered the last instruction that can run in it."""
-        return self._query(self._find_stops, (body,), dict.fromkeys(body.blocks, len(body.instructions)))
+        return self._query(
+            self._find_stops, (body,), dict.fromkeys(body.blocks, len(body.instructions))
+        )
 
     def _find_stops(self, body: ir.Body) -> dict[Block, int]:
         dead_ends: dict[Block, int] = {}
@@ -86,7 +88,9 @@ class Liveness:
 
     def _always_raises(self, function: ir.Function) -> bool:
         # A method that only raises is usually there to be overridden.
-        raised = (ir.called_name(one.value) or (one.value and one.value.name) for one in function.exits)
+        raised = (
+            ir.called_name(one.value) or (one.value and one.value.name) for one in function.exits
+        )
         if function.is_generator or "NotImplementedError" in raised:
             return False
         return all(one.kind != "return" or self.is_dead(one) for one in function.exits)

@@ -16,7 +16,12 @@ from execlint.flow.variables import defined
 from execlint.ir import Class, Function
 
 _BY_ITEM: dict[str, Path] = {"__getitem__": (), "get": (), "pop": ()}
-_BY_LOOP: dict[str, Path] = {"__iter__": (EACH,), "__aiter__": (EACH,), "__next__": (), "__anext__": ()}
+_BY_LOOP: dict[str, Path] = {
+    "__iter__": (EACH,),
+    "__aiter__": (EACH,),
+    "__next__": (),
+    "__anext__": (),
+}
 
 
 class Members:
@@ -115,7 +120,12 @@ class Members:
                 yield step.being(UNSEEN)
 
     def named(
-        self, step: Step, lineage: Sequence[Class], path: Path, receiver: Given, on_class: bool = False
+        self,
+        step: Step,
+        lineage: Sequence[Class],
+        path: Path,
+        receiver: Given,
+        on_class: bool = False,
     ) -> Iterator[Step]:
         """Yield what is bound to the attribute that a path starts with."""
         names = [pattern := str(path[0].key)]
@@ -137,7 +147,9 @@ class Members:
         function = defined(store)
         if not isinstance(function, Function):
             held = self.types.of(store.value)
-            if any(isinstance(one, Instance) and self.classes.method(one.of, "__get__") for one in held):
+            if any(
+                isinstance(one, Instance) and self.classes.method(one.of, "__get__") for one in held
+            ):
                 yield step.being(UNSEEN)
             is_function = Function in map(type, held) and not isinstance(store.value, ir.Call)
             yield self._bound(step, store, path, receiver if is_function and not on_class else None)
@@ -151,7 +163,12 @@ class Members:
             yield self._bound(step, store, path, receiver if function.binds(on_class) else None)
 
     def _bound(
-        self, step: Step, value: ir.Instruction, path: Path, receiver: Given | None, binds: bool = False
+        self,
+        step: Step,
+        value: ir.Instruction,
+        path: Path,
+        receiver: Given | None,
+        binds: bool = False,
     ) -> Step:
         """Return the step to a function in a class body, with its first argument filled in."""
         is_bound = binds or receiver is not None

@@ -57,7 +57,9 @@ class Places:
     def _late_loads(self, owner: ir.Scope, name: str, wanted: Prefilter | None) -> list[ir.Load]:
         named = ir.mentions(owner, name, wanted or prefilters.may_be_read)
         loads = (load for load in named if isinstance(load, ir.Load))
-        return [one for one in loads if not one.definition or one.is_shared or one.owner is not owner]
+        return [
+            one for one in loads if not one.definition or one.is_shared or one.owner is not owner
+        ]
 
     def _seen_by(self, load: ir.Load) -> list[Instruction]:
         return [one for found in self.variables.definitions(load).found for one in merged(found)]
@@ -119,7 +121,9 @@ class Places:
             for body in ir.bodies_mentioning(user, word, prefilters.is_bare):
                 candidates += [one for one in body.named(word) if isinstance(one, ir.GetAttribute)]
                 imports = (one for one in body.instructions if isinstance(one, ir.Import))
-                candidates += [one for one in imports if word in (one.name, one.module.split(".")[-1])]
+                candidates += [
+                    one for one in imports if word in (one.name, one.module.split(".")[-1])
+                ]
             for name in ("import_module", "__import__"):
                 candidates += ir.calls_named(user, name)
         found = [one for one in candidates if ProjectModule(module.path) in self.types.of(one)]
@@ -137,13 +141,18 @@ class Places:
         for base in found:
             if len(found) > LIMITS.subclasses + 1:
                 break
-            found += [child for child in self._query(self._children, (base,), []) if child not in found]
+            found += [
+                child for child in self._query(self._children, (base,), []) if child not in found
+            ]
         return found[1:]
 
     def _children(self, base: Class) -> list[Class]:
         if base.store is None:
             return []
-        reads = [*ir.copies_of(base.store), *self.readers(base.store, prefilters.may_be_base).places]
+        reads = [
+            *ir.copies_of(base.store),
+            *self.readers(base.store, prefilters.may_be_base).places,
+        ]
         reads += [user for read in reads for user in read.users if isinstance(user, ir.GetItem)]
         users = (user for read in reads for user in read.users if isinstance(user, ir.Define))
         heirs = (user.defined for user in users if isinstance(user.defined, Class))
@@ -160,7 +169,9 @@ class Places:
 
     def _definers(self, home: ir.Scope, name: str) -> list[Class]:
         modules = dict.fromkeys([home, *self.project.with_member(home.path, name, LIMITS.users)])
-        stores = (one for module in modules for one in ir.mentions(module, name, prefilters.is_definition))
+        stores = (
+            one for module in modules for one in ir.mentions(module, name, prefilters.is_definition)
+        )
         methods = (method for method in map(defined, stores) if isinstance(method, ir.Function))
         return list(dict.fromkeys(method.owner for method in methods if method.owner))
 
@@ -210,7 +221,9 @@ class Places:
         for one in self.classes.lineage(cls):
             if one is cls or one.stores(name):
                 top = one.qualified_name.partition(".")[0]
-                modules += project.importers(one.path, top) if is_rare else project.sharers(one.path, top)
+                modules += (
+                    project.importers(one.path, top) if is_rare else project.sharers(one.path, top)
+                )
         return list(dict.fromkeys([*modules, *(others if is_rare else ())])), is_rare
 
     def anywhere(self, near: ir.Scope, name: str, kind: type[Instruction]) -> list[Instruction]:
@@ -223,9 +236,24 @@ class Places:
         modules = self.project.with_member(home.path, name, LIMITS.rare_modules + 1)
         if len(modules) > LIMITS.rare_modules:
             return []
-        prefilter = prefilters.is_stored_attribute if kind is ir.SetAttribute else prefilters.is_attribute
+        prefilter = (
+            prefilters.is_stored_attribute if kind is ir.SetAttribute else prefilters.is_attribute
+        )
         named = (one for module in modules for one in ir.mentions(module, name, prefilter))
         return [one for one in named if isinstance(one, kind)]
+
+    def assignments(self, near: ir.Scope, name: str) -> list[ir.SetAttribute]:
+        """Return each assignment to an attribute of some name, in the package of a scope."""
+        return self._query(self._assignments, (near.module, name), [])
+
+    def _assignments(self, home: ir.Scope, name: str) -> list[ir.SetAttribute]:
+        modules = self.project.mentioning(home.path, name, len(self.project.index.files))
+        named = (
+            one
+            for module in modules
+            for one in ir.mentions(module, name, prefilters.is_stored_attribute)
+        )
+        return [one for one in named if isinstance(one, ir.SetAttribute)]
 
     def reflections(self, cls: Class, word: str) -> list[Instruction]:
         """Return the uses of `getattr`, `setattr`, `vars` or `__dict__` on a class's objects."""
@@ -238,10 +266,16 @@ class Places:
         found = []
         for scope in dict.fromkeys(scopes):
             is_foreign = isinstance(scope, ir.ModuleScope)
-            for named in ir.mentions(scope, word, prefilters.is_not_on_self if is_foreign else None):
+            for named in ir.mentions(
+                scope, word, prefilters.is_not_on_self if is_foreign else None
+            ):
                 access = named if word == "__dict__" else ir.call_of(named)
                 holder = _reflected_holder(access)
-                if access and holder and any(self.may_be(cls, "", one) for one in self.types.of(holder)):
+                if (
+                    access
+                    and holder
+                    and any(self.may_be(cls, "", one) for one in self.types.of(holder))
+                ):
                     found.append(access)
         return list(dict.fromkeys(found))
 

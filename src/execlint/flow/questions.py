@@ -152,7 +152,9 @@ class Flow:
         made += self.likely.origins(Step(value, path), through=stop_at_calls)
         return made[0].value if len(made) == 1 and made[0].is_whole else None
 
-    def values(self, value: Instruction, path: Path = (), callers: bool = True) -> list[Instruction]:
+    def values(
+        self, value: Instruction, path: Path = (), callers: bool = True
+    ) -> list[Instruction]:
         """Return the instructions that a value is known to be made by."""
         ends = self.ends(value, path, callers)
         return list(dict.fromkeys(end.value for end in ends if end.is_whole))
@@ -172,7 +174,9 @@ class Flow:
                 if whole and (whole is end or isinstance(whole.value, ir.GetAttribute)):
                     found.append(whole.value)
         is_display = (isinstance(one, ir.Build) and not one.is_comprehension for one in found)
-        return list(dict.fromkeys(one for one, skip in zip(found, is_display, strict=True) if not skip))
+        return list(
+            dict.fromkeys(one for one, skip in zip(found, is_display, strict=True) if not skip)
+        )
 
     # Where a value goes.
 
@@ -205,4 +209,6 @@ class Flow:
 
     def method_calls(self, value: Instruction, name: str) -> list[Site]:
         """Return the calls of those, also where a thread or a `partial` makes them."""
-        return [site for site in self.calls_of(*self.members_used(value, name)).calls if not site.doubt]
+        return [
+            site for site in self.calls_of(*self.members_used(value, name)).calls if not site.doubt
+        ]

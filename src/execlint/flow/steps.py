@@ -112,18 +112,26 @@ class Step:
     def marked(self, marks: int) -> Step:
         """Return the same step with more marks."""
         marks = _joined(self.marks, marks)
-        return Step(self.value, self.path, self.frame, marks, self.state, self.reader, self.previous)
+        return Step(
+            self.value, self.path, self.frame, marks, self.state, self.reader, self.previous
+        )
 
     def unmarked(self, marks: int) -> Step:
         marks = self.marks & ~marks
-        return Step(self.value, self.path, self.frame, marks, self.state, self.reader, self.previous)
+        return Step(
+            self.value, self.path, self.frame, marks, self.state, self.reader, self.previous
+        )
 
     def being(self, state: State) -> Step:
         """Return the same step in another state."""
-        return Step(self.value, self.path, self.frame, self.marks, state, self.reader, self.previous)
+        return Step(
+            self.value, self.path, self.frame, self.marks, state, self.reader, self.previous
+        )
 
     def read_by(self, reader: Instruction | None) -> Step:
-        return Step(self.value, self.path, self.frame, self.marks, self.state, reader, self.previous)
+        return Step(
+            self.value, self.path, self.frame, self.marks, self.state, reader, self.previous
+        )
 
     def trail(self) -> Iterator[Step]:
         """Yield the steps from here back to the start of the search."""

@@ -56,7 +56,7 @@ class Types:
 
     def _of(self, value: Instruction, path: Path) -> tuple[Type, ...]:
         found = _clearest(self._evaluate(value, path))
-        if path or not isinstance(value, ir.Load | ir.GetAttribute):
+        if path or not isinstance(value, ir.Load | ir.GetAttribute | ir.Parameter):
             return found
         if any(map(is_unknown, found)) or all(map(is_vague, found)):
             # Some models know a library's object only by what it is usually called.
@@ -147,7 +147,9 @@ class Types:
             own = [one for one in managers if self.enter_method(one)]
             entered = [self.enter_method(one) for one in own]
             site = Site(operator, is_bound=True)
-            results = [one for method in entered if method for one in self.result(method, site, path)]
+            results = [
+                one for method in entered if method for one in self.result(method, site, path)
+            ]
             return [*results, *self.parts([one for one in managers if one not in own], path)]
         if operator.symbol == "await" or (path and type(path[0]) in (Item, Slot)):
             return self._moved(moves(operator), operator, path)
@@ -278,7 +280,9 @@ class Types:
             for found in self._named(hint.name, scope):
                 if isinstance(found, Class):
                     yield from self.parts([Instance(found)], path)
-                elif isinstance(found, External | Alias) and not found.name.startswith(_VAGUE_HINTS):
+                elif isinstance(found, External | Alias) and not found.name.startswith(
+                    _VAGUE_HINTS
+                ):
                     yield from self.parts([type(found)(f"{found.name}()")], path)
 
     def _named(self, name: str, scope: ir.Scope) -> list[Type]:
@@ -312,7 +316,9 @@ class Types:
             if first is Field("__dict__"):
                 return tuple(self.parts([whole], rest))
             is_named = isinstance(first.key, str) and type(first) in (Field, Item)
-            return _clearest(self._of_module(whole, str(first.key), rest) if is_named else [UNKNOWN])
+            return _clearest(
+                self._of_module(whole, str(first.key), rest) if is_named else [UNKNOWN]
+            )
         if function := function_of(whole):
             if not isinstance(first, Result):
                 return tuple(self.parts([UNKNOWN], path))
@@ -374,7 +380,10 @@ class Types:
         if isinstance(found, Instance):
             scope, name = found.of.module, f"{found.of.qualified_name}()"
         elif isinstance(found, Method):
-            scope, name = found.function.module, "().".join(found.function.qualified_name.rsplit(".", 1))
+            scope, name = (
+                found.function.module,
+                "().".join(found.function.qualified_name.rsplit(".", 1)),
+            )
         elif isinstance(found, Class | Function):
             scope, name = found.module, found.qualified_name
         else:

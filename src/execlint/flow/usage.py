@@ -38,7 +38,12 @@ class Usage:
 
 class CallGraph:
     def __init__(self, places: Places, onward: Callable[[tuple[Step, ...]], Found]) -> None:
-        self.places, self.types, self.classes, self._onward = places, places.types, places.classes, onward
+        self.places, self.types, self.classes, self._onward = (
+            places,
+            places.types,
+            places.classes,
+            onward,
+        )
         self._query = places.project.store.query
 
     def usage(self, defined: Function | Class, closure: Frame | None = None) -> Usage:
@@ -59,7 +64,9 @@ class CallGraph:
             return found + self.calls_of(instances) + Usage(escapes=made.escapes)
         is_special = name.startswith("__") and name.endswith("__")
         # Python calls a special method, and a library's base class may call any.
-        if owner and (is_special or (self.classes.library_bases(owner) and not name.startswith("_"))):
+        if owner and (
+            is_special or (self.classes.library_bases(owner) and not name.startswith("_"))
+        ):
             return found + Usage(escapes=[Step(function.define, state=UNSEEN)])
         if owner and "setter" in function.decorator_names:
             return found + self._assignments(owner, name)
@@ -67,18 +74,27 @@ class CallGraph:
 
     def _assignments(self, owner: Class, name: str) -> Usage:
         """Return the calls of a property's setter."""
-        own = [store for cls in self.classes.lineage(owner) for store in self.classes.self_stores(cls, name)]
+        own = [
+            store
+            for cls in self.classes.lineage(owner)
+            for store in self.classes.self_stores(cls, name)
+        ]
         stores = dict.fromkeys(own, 0) | self.places.stores(owner, name).places
-        return Usage([
-            Site(store, (Given(store.value),), is_bound=True, doubt=marks)
-            for store, marks in stores.items()
-            if isinstance(store, ir.SetAttribute)
-        ])
+        return Usage(
+            [
+                Site(store, (Given(store.value),), is_bound=True, doubt=marks)
+                for store, marks in stores.items()
+                if isinstance(store, ir.SetAttribute)
+            ]
+        )
 
     def _constructions(self, cls: Class) -> Usage:
         constructor = self.classes.method(cls, "__init__")
         heirs = self.places.subclasses(cls)
-        kinds = [cls, *(one for one in heirs if self.classes.method(one, "__init__") is constructor)]
+        kinds = [
+            cls,
+            *(one for one in heirs if self.classes.method(one, "__init__") is constructor),
+        ]
         values: list[Instruction] = [kind.define for kind in kinds]
         for one in dict.fromkeys(base for kind in kinds for base in self.classes.lineage(kind)):
             values += self.own_class_values(one)
@@ -93,19 +109,31 @@ class CallGraph:
         methods = [one for body in bodies for one in body.children if isinstance(one, Function)]
         for name in ("__new__", "__init_subclass__"):
             methods += [method] if (method := self.classes.method(cls, name)) else []
-        found: list[Instruction] = [one.receiver for one in methods if one.takes_class and one.receiver]
-        typed = [call for call in ir.calls_named(cls, "type") if self.classes.self_class(call.argument(0))]
+        found: list[Instruction] = [
+            one.receiver for one in methods if one.takes_class and one.receiver
+        ]
+        typed = [
+            call
+            for call in ir.calls_named(cls, "type")
+            if self.classes.self_class(call.argument(0))
+        ]
         named = [one for one in ir.mentions(cls, "__class__") if isinstance(one, ir.GetAttribute)]
         return [*found, *typed, *(one for one in named if self.classes.self_class(one.holder))]
 
     def _calls_from_subclasses(self, constructor: Function, owner: Class) -> Usage:
-        calls = (call for heir in self.places.subclasses(owner) for call in ir.calls_named(heir, "__init__"))
-        return Usage([
-            direct(call)._replace(is_bound=isinstance(callee, Method))
-            for call in calls
-            for callee in self.types.of(call.callee)
-            if function_of(callee) is constructor
-        ])
+        calls = (
+            call
+            for heir in self.places.subclasses(owner)
+            for call in ir.calls_named(heir, "__init__")
+        )
+        return Usage(
+            [
+                direct(call)._replace(is_bound=isinstance(callee, Method))
+                for call in calls
+                for callee in self.types.of(call.callee)
+                if function_of(callee) is constructor
+            ]
+        )
 
     def calls_of(self, starts: Iterable[Step]) -> Usage:
         """Return where the callable values at some steps are called."""
@@ -142,7 +170,11 @@ class CallGraph:
 
     def _calls_through_heir(self, base: Instruction, heir: Function | Class) -> list[Site]:
         """A library's class is called where a subclass of it is."""
-        if not isinstance(heir, Class) or base not in heir.bases or Class in map(type, self.types.of(base)):
+        if (
+            not isinstance(heir, Class)
+            or base not in heir.bases
+            or Class in map(type, self.types.of(base))
+        ):
             return []
         if self.classes.method(heir, "__init__"):
             return [direct(call) for call in ir.calls_named(heir, "__init__")]

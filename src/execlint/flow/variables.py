@@ -57,7 +57,9 @@ class Variables:
                 return Definitions(found, True)
             return self._beyond(scope, variable, found)
         name = variable.partition("#")[0]
-        named = scope.body.named(name) if isinstance(scope, ir.Function) else ir.mentions(scope, name)
+        named = (
+            scope.body.named(name) if isinstance(scope, ir.Function) else ir.mentions(scope, name)
+        )
         found = [one for one in named if _defines(one, scope, variable)]
         return Definitions([*found, *ir.stores_out_of_turn(scope, variable)], True)
 
@@ -154,7 +156,9 @@ class Variables:
         folder = module.path.rpartition("/")[0]
         others = self.project.mentioning(module.path, name, LIMITS.users)
         below = [other for other in others if other.path.startswith(folder) and other is not module]
-        stores = [store for other in below if name in other.defined_names for store in other.stores(name)]
+        stores = [
+            store for other in below if name in other.defined_names for store in other.stores(name)
+        ]
         return [store for store in stores if defined(store)]
 
     def through_imports(self, definitions: Iterable[Instruction]) -> list[Instruction]:
@@ -164,7 +168,9 @@ class Variables:
         for store in work:
             if isinstance(store, ir.Store) and isinstance(store.value, ir.Import):
                 imported = store.value
-                stores = self.exported(self.modules_of(imported), imported.name) if imported.name else []
+                stores = (
+                    self.exported(self.modules_of(imported), imported.name) if imported.name else []
+                )
                 work += [other for other in stores if other not in found]
                 found |= dict.fromkeys(stores)
         return list(found)

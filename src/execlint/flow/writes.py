@@ -15,7 +15,16 @@ from execlint.flow.steps import LIMIT, NEEDS_WRITES, UNSEEN, Found, Mark, Step
 from execlint.flow.usage import CallGraph
 from execlint.ir import Instruction
 
-_GIVE_TEXT = ("str", "repr", "format", "format_map", "join", "dumps", "substitute", "safe_substitute")
+_GIVE_TEXT = (
+    "str",
+    "repr",
+    "format",
+    "format_map",
+    "join",
+    "dumps",
+    "substitute",
+    "safe_substitute",
+)
 
 
 class Writes:
@@ -37,7 +46,9 @@ class Writes:
     def escapes(self, step: Step, aliases: Found) -> Iterator[Step]:
         """Yield a lost step if the object gets to code that may change it unseen."""
         for end in aliases.ends:
-            if end.state is LIMIT or not (self._only_reads(end) or self._comes_later(end.value, step)):
+            if end.state is LIMIT or not (
+                self._only_reads(end) or self._comes_later(end.value, step)
+            ):
                 lost = step.within(end.frame, end.value, (), end.marks & Mark.DOUBT)
                 yield lost.being(end.state).marked(Mark.ESCAPED)
                 return
@@ -52,8 +63,13 @@ class Writes:
             if isinstance(model, SinkModel):
                 # `exec` fills the namespace that it is given, and leaves alone what is in that.
                 is_namespace = end.previous and end.previous.value in call.positional[1:]
-                is_globals = end.previous and ir.called_name(end.previous.value) in ("globals", "locals")
-                return model.kind != "statements" or bool(end.path or is_globals) or not is_namespace
+                is_globals = end.previous and ir.called_name(end.previous.value) in (
+                    "globals",
+                    "locals",
+                )
+                return (
+                    model.kind != "statements" or bool(end.path or is_globals) or not is_namespace
+                )
             if isinstance(model, PassModel) and call.called_name not in ("getattr", "type"):
                 return not end.path or model.effect == "closes" or call.called_name in _GIVE_TEXT
         return False
@@ -97,12 +113,17 @@ class Writes:
         if self.liveness.is_dead(library.call):
             return
         for move in library.moves:
-            if move.target is alias.value and (path := _written(move, alias.path, made.value)) is not None:
+            if (
+                move.target is alias.value
+                and (path := _written(move, alias.path, made.value)) is not None
+            ):
                 yield alias.to(move.source, path, move.marks)
         if library.model.shifts:
             yield from _shifted(made)
 
-    def _by_method(self, alias: Step, method: ir.GetAttribute, made: Step, is_open: bool) -> Iterator[Step]:
+    def _by_method(
+        self, alias: Step, method: ir.GetAttribute, made: Step, is_open: bool
+    ) -> Iterator[Step]:
         model, call = move_model([f"?.{method.name}"]), ir.call_of(method)
         if model and call:
             yield from self._by_library(alias, LibraryCall(call, model, alias.value), made)
@@ -112,7 +133,9 @@ class Writes:
             for site in usage.calls:
                 if site.is_direct and isinstance(site.call, ir.Call):
                     library = LibraryCall(site.call, model, alias.value)
-                    yield from self._by_library(alias.within(site.frame, alias.value), library, made)
+                    yield from self._by_library(
+                        alias.within(site.frame, alias.value), library, made
+                    )
             if usage.escapes or not all(site.is_direct for site in usage.calls):
                 yield alias.being(UNSEEN)
         elif call and is_open and spelling("setter").match(method.name):
@@ -121,7 +144,11 @@ class Writes:
                 yield from (alias.to(given.value, (), Mark.OPAQUE) for given in call.arguments)
         if not isinstance(made.value, ir.Build | ir.Define | ir.Store):
             is_item = bool(call and model)
-            yield from _inner(alias, call if call and model else method, Item(None) if is_item else Field(method.name))
+            yield from _inner(
+                alias,
+                call if call and model else method,
+                Item(None) if is_item else Field(method.name),
+            )
 
 
 def _written(move: Move, wanted: Path, made: Instruction) -> Path | None:

@@ -41,6 +41,7 @@ from execlint.ir.mentions import (
     stores_out_of_turn,
 )
 from execlint.ir.scopes import Class, Define, Definition, Function, ModuleScope, Namespace
+from execlint.ir.spots import Placed, Spot, spot
 from execlint.ir.values import (
     call_given,
     call_of,
@@ -85,9 +86,11 @@ __all__ = [
     "Operator",
     "Parameter",
     "Phi",
+    "Placed",
     "Scope",
     "SetAttribute",
     "SetItem",
+    "Spot",
     "Store",
     "bodies_at",
     "bodies_mentioning",
@@ -106,6 +109,7 @@ __all__ = [
     "lower_module",
     "mentions",
     "source_of",
+    "spot",
     "star_imports",
     "stores_out_of_turn",
     "text_of",

@@ -164,9 +164,11 @@ class ExpressionLowering(Builder):
         return Entry(self.emit(Build("slice", bounds), node))
 
     def arguments(self, written: Iterable[cst.Arg]) -> list[Argument]:
+        """Lower the arguments of a call. Python evaluates the positional ones first."""
+        in_order = sorted(written, key=lambda one: bool(one.keyword) or one.star == "**")
         return [
             Argument(self.value(one.value), one.keyword.value if one.keyword else "", one.star)
-            for one in written
+            for one in in_order
         ]
 
     def calls_in(self, annotation: cst.Annotation | None) -> list[Instruction]:

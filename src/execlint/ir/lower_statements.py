@@ -215,6 +215,8 @@ class StatementLowering(ExpressionLowering):
 
     def _jump(self, node: cst.Break | cst.Continue) -> None:
         if self._loops:
+            # To leave a `with` block can raise.
+            self.may_raise()
             loop = self._loops[-1]
             self.jump(loop.after if isinstance(node, cst.Break) else loop.header, loop.finallys)
         self.stop()
@@ -294,11 +296,14 @@ class StatementLowering(ExpressionLowering):
         caught = self.operator("catch", node)
         for handler in node.handlers:
             unmatched = self.new_block()
-            self._handle(handler, caught, unmatched)
-            # Several `except*` clauses can each take a part of one group.
-            self.link(after)
             if isinstance(handler, cst.ExceptStarHandler):
+                # Each clause takes its part of one group, whatever the others have done.
+                with self.handled_by(unmatched):
+                    self._handle(handler, caught, unmatched)
                 self.link(unmatched)
+            else:
+                self._handle(handler, caught, unmatched)
+            self.link(after)
             self.enter(unmatched)
         self.throw()
         self.enter(after)
@@ -315,6 +320,9 @@ class StatementLowering(ExpressionLowering):
         if handler.name:
             self.assign(handler.name.name, caught, handler.type)
         self._suite(handler.body)
+        if handler.name and isinstance(self.scope, Namespace):
+            # A later read then finds the variable of the scope round it.
+            self.assign(handler.name.name, self.emit(Constant(UNBOUND), handler))
 
 
 _LOWERINGS: dict[type, Callable[[StatementLowering, Any], None]] = {

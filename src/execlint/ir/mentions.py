@@ -54,12 +54,15 @@ def calls_named(scope: Scope, name: str) -> list[Call]:
     return [user for callee, user in users if isinstance(user, Call) and user.callee is callee]
 
 
-def literals(scope: Scope, text: str) -> list[Constant | Format]:
-    """Return the strings and f-strings in a scope that hold some text, as it is written."""
-    offsets = scope.file.find_in_strings(text, scope.code_start, scope.end)
-    instructions = (one for body in _innermost(scope, offsets) for one in body.instructions)
-    strings = (one for one in instructions if isinstance(one, Constant | Format))
-    return [string for string in strings if _holds(string, text)]
+def literals(scope: Scope, text: str, is_whole: bool = False) -> list[Constant | Format]:
+    """Return the strings and f-strings in a scope that hold some text, or that are just that."""
+    spellings = [f"{quote}{text}{quote}" for quote in "\"'"] if is_whole else [text]
+    found = (scope.file.find_in_strings(one, scope.code_start, scope.end) for one in spellings)
+    bodies = _innermost(scope, sorted(offset for offsets in found for offset in offsets))
+    instructions = (one for body in bodies for one in body.instructions)
+    if is_whole:
+        return [one for one in instructions if isinstance(one, Constant) and one.value == text]
+    return [one for one in instructions if isinstance(one, Constant | Format) and _holds(one, text)]
 
 
 def _holds(string: Constant | Format, text: str) -> bool:

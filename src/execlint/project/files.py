@@ -36,6 +36,11 @@ class Project:
     def __len__(self) -> int:
         return len(self._modules)
 
+    @property
+    def failures(self) -> list[tuple[str, SourceError]]:
+        """The files and statements that were asked for, and could not be read."""
+        return self.tree.failures
+
     def drop_trees(self) -> None:
         """Forget every parsed statement and every answer, and keep the text."""
         self.tree, self.store, self._modules = Tree(self._whole_files), Store(), {}
@@ -140,7 +145,9 @@ class Project:
                     seen.update((one, new) for new in fresh)
         return list(modules)
 
-    def mentioning(self, near: str, word: str, most: int, everywhere: bool = False) -> list[ModuleScope]:
+    def mentioning(
+        self, near: str, word: str, most: int, everywhere: bool = False
+    ) -> list[ModuleScope]:
         """The first modules that hold a word, in the package of the file `near` or anywhere."""
         mentions = self._mentions_of(word, near, everywhere)
         return self._opened(mentions.files_with(word, most, as_member=False))

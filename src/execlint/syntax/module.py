@@ -244,6 +244,15 @@ class Module:
     def star_import_offsets(self) -> list[int]:
         return [found.start() for found in self._starred] if "*" in self.source.text else []
 
+    def statement_of(self, node: cst.CSTNode) -> cst.CSTNode:
+        return self._places[node].statement
+
+    def outwards_from(self, node: cst.CSTNode) -> Iterator[cst.CSTNode]:
+        """Yield one of its nodes, and each one round that."""
+        yield node
+        while node is not self.root:
+            yield (node := self._places[node].parent)
+
     def span(self, node: cst.CSTNode) -> tuple[int, int]:
         """Return the offsets at which one of its nodes starts and ends."""
         place = self._places[node]

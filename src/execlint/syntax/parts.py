@@ -17,6 +17,7 @@ from execlint.syntax.words import as_python_reads, word_set
 _DEFINED_NAME = re.compile(r"[^\s\\(\[:]+")
 _IMPORT = re.compile(r"\s*+(?:import|from)\s[^;]*+")
 _TABLE = re.compile(r"\s*+(\w++) *+(?::[^=\n]*+)?= *+[\[({]")
+_DECLARING = ("global", "nonlocal")
 _TABLE_CHARACTERS = 1500
 """A shorter table costs less to parse with its neighbours than on its own."""
 Kind = Literal["definition", "import", "table", "other"]
@@ -42,6 +43,16 @@ def module_parts(module: Module) -> list[Part]:
 def class_parts(module: Module, definition: cst.ClassDef) -> list[Part]:
     """Return the statements in the body of a class."""
     body = definition.body
+    start, end = module.span(body)
+    lines = (
+        module.code.rfind("\n", 0, at)
+        for word in _DECLARING
+        for at in module.find(word, start, end)
+    )
+    indent = start - module.code.rfind("\n", 0, start)
+    if any(module.code[line + indent] in "gn" for line in lines):
+        # Its own `global` or `nonlocal` statement changes what its other statements bind.
+        return [Part(start, end, "other", frozenset(), lambda: body.body)]
     if isinstance(body, LazySuite):
         return _unparsed(module.code, body.pieces(), body.statements)
     return [_parsed(module, statement) for statement in body.body]

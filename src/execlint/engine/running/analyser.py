@@ -87,17 +87,17 @@ class Analyser:
 
     def _analyse(self, path: str, outcome: Outcome) -> None:
         module = self._project.open(path)
-        text = module.searchable
+        text = module.file.searchable
         watched = self._gate.watched(text, imports(text), self._options.lent)
         try:
             findings = list(analyse(self._flow, module, watched, self._options))
         except Exception:
-            check_syntax(module.source, module.code)
+            check_syntax(module.file.source, module.file.code)
             raise
-        failures = [failure for owner, failure in self._project.tree.failures if owner == path]
+        failures = [failure for owner, failure in self._project.failures if owner == path]
         # Where each word that could be a sink is seen to be none, the gate could have said so.
         if findings or failures or self._options.exhaustive:
-            check_syntax(module.source, module.code)
+            check_syntax(module.file.source, module.file.code)
         outcome.findings += findings
         if failures:
             raise failures[0]

@@ -14,13 +14,13 @@ from execlint.checks.registry import import_checks, registered_rules
 from execlint.engine.outcome import ScanOptions
 from execlint.finding import Finding, Remedy
 from execlint.flow.questions import Flow
-from execlint.syntax.module import Module
+from execlint.ir import ModuleScope
 
 import_checks()
 
 
 def analyse(
-    flow: Flow, module: Module, watched: Watched, options: ScanOptions
+    flow: Flow, module: ModuleScope, watched: Watched, options: ScanOptions
 ) -> Iterator[Finding]:
     """The findings that start from a file. They may stand in others."""
 

@@ -1,0 +1,81 @@
+"""Outside input that a framework has made a number, or one of some listed values."""
+
+from __future__ import annotations
+
+import re
+
+from execlint import ir
+from execlint.catalog.models import SourceModel
+from execlint.flow.paths import EACH
+from execlint.flow.questions import Flow
+from execlint.ir import Function, Instruction
+
+_NUMBERS = ("int", "float", "bool")
+_CLICK_TYPES = ("Choice", "IntRange", "FloatRange", "INT", "FLOAT", "BOOL")
+
+
+def is_converted(flow: Flow, parameter: ir.Parameter, source: SourceModel) -> bool:
+    """Return whether a source gives a parameter only numbers or listed values."""
+    function, hint = parameter.scope, parameter.hint
+    assert isinstance(function, Function)
+    if source.converts and hint and _admits_no_text(hint):
+        return True
+    decorators = [one.callee for one in function.decorations if isinstance(one.callee, ir.Call)]
+    converter = re.compile(rf"<(?:int|float|uuid):{re.escape(parameter.name)}>")
+    rules = [
+        text for call in decorators if (text := ir.text_of(call.argument(0))) and text[:1] == "/"
+    ]
+    if rules and all(map(converter.search, rules)):
+        return True
+    return _are_closed(flow, [call for call in decorators if declares_option(call, parameter.name)])
+
+
+def _admits_no_text(hint: ir.Hint) -> bool:
+    if hint.last_name in ("Annotated", "Optional", "Union"):
+        return all(one.name == "None" or _admits_no_text(one) for one in hint.arguments)
+    return hint.name in _NUMBERS or hint.last_name == "Literal"
+
+
+def is_converted_to_number(flow: Flow, call: ir.Call) -> bool:
+    """Return whether it is as `request.args.get("n", type=int)`, with no default that is text."""
+    if call.called_name not in ("get", "getlist") or not _is_number(flow, call.keyword("type")):
+        return False
+    default = call.argument(1, "default")
+    is_plain = default is None or isinstance(default, ir.Constant)
+    return is_plain and not flow.functions(call.callee)
+
+
+def is_closed_option(flow: Flow, parsed: Instruction, name: str) -> bool:
+    """Return whether an attribute of parsed arguments is declared as a number or a choice."""
+    calls = ir.calls_named(parsed.scope, "add_argument")
+    return _are_closed(flow, [call for call in calls if declares_option(call, name)])
+
+
+def declares_option(declaration: ir.Call, name: str) -> bool:
+    """Return whether this declares the argparse or click option whose value is called `name`."""
+    flags = (
+        ir.text_of(one) or "" for one in (*declaration.positional, declaration.keyword("dest"))
+    )
+    return name in (flag.lstrip("-").replace("-", "_") for flag in flags)
+
+
+def _are_closed(flow: Flow, declarations: list[ir.Call]) -> bool:
+    return bool(declarations) and all(_is_closed(flow, call) for call in declarations)
+
+
+def _is_closed(flow: Flow, declaration: ir.Call) -> bool:
+    kind, choices = declaration.keyword("type"), declaration.keyword("choices")
+    if _is_number(flow, kind) or declaration.keyword("is_flag") is not None:
+        return True
+    if kind and (ir.called_name(kind) or kind.name) in _CLICK_TYPES:
+        return True
+    if ir.text_of(declaration.keyword("action")) in ("store_true", "store_false", "count"):
+        return True
+    tables = flow.ends(choices) if choices else []
+    items = flow.ends(choices, (EACH,)) if choices else []
+    has_table = tables and not any(ir.is_none(table.value) for table in tables)
+    return bool(has_table and items) and all(isinstance(item.value, ir.Constant) for item in items)
+
+
+def _is_number(flow: Flow, kind: Instruction | None) -> bool:
+    return kind is not None and flow.builtin_name(kind) in _NUMBERS

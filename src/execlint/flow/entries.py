@@ -1,0 +1,144 @@
+"""Where outside text enters: modelled values, and parameters that a framework fills."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import accumulate
+
+from execlint import ir
+from execlint.catalog.models import SourceModel
+from execlint.catalog.moves import spelling
+from execlint.flow.calls import Result, Site, spelt
+from execlint.flow.objects import Method
+from execlint.flow.paths import INSTANCE
+from execlint.flow.questions import Flow
+from execlint.flow.steps import Step
+from execlint.ir import Class, Function, Instruction
+
+
+def sources_via(flow: Flow, via: str, names: Iterable[str]) -> list[SourceModel]:
+    """Return the models of one kind that match any of some names, the one that wins first."""
+    found = (model for name in names for model in flow.models.matching(name))
+    matched = [model for model in found if isinstance(model, SourceModel) and model.via == via]
+    if len(matched) < 2:
+        return matched
+    chosen = set(map(id, matched))
+    return [model for model in flow.models.sources if id(model) in chosen]
+
+
+def source_at(flow: Flow, value: ir.GetAttribute | ir.Call) -> SourceModel | None:
+    """Return the source that a value is. A function of the project's is entered instead, unless
+    the team has declared it a source.
+    """
+    model = next(iter(sources_via(flow, "value", flow.names(value))), None)
+    if not isinstance(value, ir.Call):
+        return model
+    if model is None:
+        return next(iter(sources_via(flow, "download", flow.names(value.callee))), None)
+    return None if flow.functions(value.callee) and model not in flow.own_models.sources else model
+
+
+def source_along(flow: Flow, step: Step) -> SourceModel | None:
+    """Return the source that a value is, or that lies on the way to the wanted part of it."""
+    value, path = step.value, step.path
+    names = flow.names(value)
+    if (
+        isinstance(value, ir.Define)
+        and isinstance(value.defined, Class)
+        and path[:1] == (INSTANCE,)
+    ):
+        names = [f"{base.name}()" for base in flow.classes.outside_bases(value.defined)]
+        path = path[1:]
+    elif isinstance(value, ir.Call):
+        names += [f"{base}()" for base in _library_bases(flow, value.callee)]
+    for suffix in reversed(list(accumulate(map(spelt, path), initial=""))):
+        is_inside = suffix or not isinstance(value, ir.Call) or not flow.functions(value.callee)
+        if is_inside and (models := sources_via(flow, "value", (name + suffix for name in names))):
+            return models[0]
+    return None
+
+
+def _library_bases(flow: Flow, callee: Instruction) -> list[str]:
+    classes = (found for found in flow.types(callee) if isinstance(found, Class))
+    return [base.name for cls in classes for base in flow.classes.outside_bases(cls)]
+
+
+def source_of(
+    flow: Flow, parameter: ir.Parameter, ask: Callable[[Flow, Function], list[SourceModel]]
+) -> SourceModel | None:
+    """Return what fills a parameter: by its type, or by what its function is to a framework."""
+    if typed := sources_via(flow, "value", flow.names(parameter)):
+        return typed[0]
+    function = parameter.scope
+    if not isinstance(function, Function) or _injectors(parameter):
+        return None
+    declared = [one for one in function.parameters if one is not function.receiver]
+    names = [one.name for one in declared]
+    is_placed = parameter.position is not None and not parameter.star
+    position = declared.index(parameter) if is_placed else None
+    for model in flow.remembered(ask, function) or ():
+        if model.fits(names) and model.fills(parameter.name, position):
+            return model
+    return None
+
+
+def declared_models(flow: Flow, function: Function) -> list[SourceModel]:
+    """Return the sources that call a function because of its decorators, its class or its name."""
+    applied = (call.callee for call in function.decorations)
+    decorators = (one.callee if isinstance(one, ir.Call) else one for one in applied)
+    found = sources_via(flow, "decorator", [name for one in decorators for name in flow.names(one)])
+    owner, name = function.owner, function.name
+    if name and name != "__init__":
+        bases = flow.classes.outside_bases(owner) if owner else []
+        found += sources_via(flow, "override", [f"{base.name}().{name}" for base in bases])
+        own_names = flow.typing.names_of(Method(function) if owner else function)
+        found += sources_via(flow, "definition", own_names)
+    return sorted(found, key=lambda model: model.likely)
+
+
+def callback_models_of(flow: Flow, function: Function) -> list[SourceModel]:
+    return callback_models(flow, flow.usage(function).handed)
+
+
+def callback_models(flow: Flow, handed: Iterable[tuple[Step, Instruction]]) -> list[SourceModel]:
+    """Return the sources that call a function which is handed to these calls or operators."""
+    found = []
+    for step, user in handed:
+        if isinstance(user, ir.Call):
+            # `tool()(function)` is a decorator written out.
+            callee = user.callee.callee if isinstance(user.callee, ir.Call) else user.callee
+            keyword = next((one.keyword for one in user.arguments if one.value is step.value), "")
+            names = [*flow.names(callee), *_library_bases(flow, callee)]
+            models = sources_via(flow, "callback", names)
+            found += [model for model in models if model.takes_callback(keyword or None)]
+        else:
+            chains = flow.names(user.operands[0])
+            found += sources_via(flow, "callback", [f"{name}.__or__" for name in chains])
+    return sorted(found, key=lambda model: model.likely)
+
+
+def _injectors(parameter: ir.Parameter) -> list[ir.Call]:
+    calls = (one for one in (parameter.default, *parameter.metadata) if isinstance(one, ir.Call))
+    return [call for call in calls if spelling("injector").match(call.called_name)]
+
+
+def injected(flow: Flow, step: Step, parameter: ir.Parameter) -> Iterator[Step]:
+    """Yield what a framework takes from the project: a dependency's result, or a model's field."""
+    for call in _injectors(parameter):
+        if provider := call.argument(0, "dependency"):
+            yield step.within(None, provider, (Result(Site(call, is_open=True)), *step.path))
+    function = parameter.scope
+    if not isinstance(function, Function) or not function.owner:
+        return
+    if not any(map(spelling("validator").match, function.decorator_names)):
+        return
+    calls = [one.callee for one in function.decorations if isinstance(one.callee, ir.Call)]
+    fields = [name for call in calls for name in map(ir.text_of, call.positional) if name]
+    key = step.path[0].key if step.path else None
+    for site in flow.callers(function.owner):
+        if fields:
+            yield from (step.given(site, one) for one in site.argument(None, *fields))
+        elif isinstance(key, str):
+            yield from (step.given(site, one, step.path[1:]) for one in site.argument(None, key))
+        else:
+            yield from (step.given(site, one, ()) for one in site.everything())

@@ -1,0 +1,202 @@
+"""What the program itself writes to a file that it then reads or runs."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable, Iterator
+from posixpath import basename
+
+from execlint import ir
+from execlint.catalog.moves import spelling
+from execlint.flow.entries import sources_via
+from execlint.flow.file_paths import FILES, makings, path_parts, same_file_as
+from execlint.flow.limits import LIMITS
+from execlint.flow.paths import EACH
+from execlint.flow.questions import Flow
+from execlint.flow.steps import Mark, Step
+from execlint.flow.templates import Hole, template
+from execlint.ir import Instruction
+
+
+def written_to(flow: Flow, location: Instruction) -> list[Instruction]:
+    """Return the values whose text goes into the file at a path."""
+    return [step.value for step in contents(flow, Step(location))]
+
+
+def written_under(flow: Flow, folder: Instruction, name: str) -> list[Instruction]:
+    """Return the same for the files in a folder, but those that are seen not to be called `name`."""
+    return [step.value for step in contents(flow, Step(folder), name or "*")]
+
+
+def written_module(flow: Flow, name: Instruction) -> list[Instruction]:
+    """Return what is written to a Python file that an import of this name may mean.
+
+    For a name that is worked out, that is one whose path is made from the same value.
+    """
+    stems = [text.rpartition(".")[2] for text in flow.strings(name, callers=False)]
+    made_of = _ingredients(flow, name)
+
+    def is_meant(literal: Instruction) -> bool:
+        last = (template(flow, literal) or [""])[-1]
+        if not isinstance(last, str) or not last.endswith(".py"):
+            return False
+        if stems:
+            return basename(last)[:-3] in stems
+        whole = [literal, *literal.users]
+        return any(made_of & _ingredients(flow, one) for one in whole)
+
+    def as_last_part(step: Step) -> Iterator[Step]:
+        for user in step.value.users if not step.path else ():
+            parts = path_parts(flow, user) or _text_parts(flow, user)
+            if same_file_as(flow, user) is step.value or parts[-1:] == [step.value]:
+                yield step.to(user)
+
+    literals = filter(is_meant, ir.literals(name.scope.module if stems else name.scope, ".py"))
+    steps = (step for one in literals for step in flow.onward(one, through=as_last_part).steps)
+    return [text for step in steps if step.is_whole for text in _written(flow, step.value)]
+
+
+def _text_parts(flow: Flow, value: Instruction) -> list[Instruction | str]:
+    parts = template(flow, value) or []
+    found = [part.value if isinstance(part, Hole) else part for part in parts]
+    return [*found, *value.operands[-1:]] if found and isinstance(value, ir.Operator) else found
+
+
+def _ingredients(flow: Flow, value: Instruction, depth: int = 3) -> set[Instruction]:
+    """Return the variables' values that stand in an expression, and in what those were given."""
+    source = ir.source_of(value)
+    if isinstance(source, ir.Constant | ir.Import) or flow.classes.self_class(source):
+        return set()
+    is_variable = isinstance(value, ir.Load) and value.definition is not None
+    found = {source} if is_variable else set()
+    for operand in source.operands if depth else ():
+        found |= _ingredients(flow, operand, depth - 1)
+    return found
+
+
+def contents(flow: Flow, location: Step, under: str = "") -> list[Step]:
+    """Return what is written: go back to where a path is made, and from there on to each write."""
+    return flow.remembered(_contents, (Step(location.value, frame=location.frame), under)) or []
+
+
+def _contents(flow: Flow, question: tuple[Step, str]) -> list[Step]:
+    location, under = question
+
+    def same_file(step: Step) -> Iterator[Step]:
+        for user in step.value.users if not step.path else ():
+            if same_file_as(flow, user) is step.value or user.name == "name":
+                yield step.to(user)
+            elif under and (parts := path_parts(flow, user))[:1] == [step.value]:
+                if under == "*" or _file_name(parts[-1]) in ("", under):
+                    yield step.to(user)
+
+    found: dict[Step, None] = {}
+    for start in list(_starts(flow, location, by_folder=bool(under)))[: LIMITS.variants]:
+        for step in flow.onward(start.value, start.path, start.frame, same_file).steps:
+            for text in _written(flow, step.value) if step.is_whole else ():
+                found[Step(text, frame=step.frame, marks=step.marks & Mark.GUESS)] = None
+    return list(found)
+
+
+def _starts(flow: Flow, location: Step, by_folder: bool) -> Iterator[Step]:
+    seen: set[Instruction] = set()
+    for end in makings(flow, location, by_folder):
+        whole = next(step for step in end.trail() if not step.path)
+        is_no_path = isinstance(end.value, ir.Constant) and not ir.text_of(end.value)
+        if is_no_path or whole.value in seen:
+            continue
+        seen.add(whole.value)
+        if is_fresh(flow, end.value):
+            yield from (Step(end.value, path, end.frame) for path in ((), (EACH,)))
+        else:
+            yield Step(whole.value, frame=whole.frame)
+            yield from map(Step, _same_path(flow, whole.value))
+
+
+def is_fresh(flow: Flow, value: Instruction) -> bool:
+    return isinstance(value, ir.Call) and FILES.lists("temporary", flow.names(value.callee))
+
+
+def is_temporary(flow: Flow, location: Step) -> bool:
+    """Return whether a file is made for this run, so that it holds only what is written to it."""
+    ends = [end.value for end in makings(flow, location, True) if not ir.is_none(end.value)]
+    return bool(ends) and all(is_fresh(flow, value) for value in ends)
+
+
+def _same_path(flow: Flow, made: Instruction) -> list[Instruction]:
+    """Return the other places that spell out the same path."""
+    text = ir.text_of(made)
+    if text is None:
+        classes = (scope for scope in made.scope.outwards() if isinstance(scope, ir.Class))
+        return spelt_alike(flow, made, next(classes, made.scope))
+    stem = re.search(r"\w+", basename(text))
+    others = flow.project.mentioning(made.path, stem[0], LIMITS.rare_modules + 1) if stem else []
+    modules = dict.fromkeys(
+        [made.scope.module, *(others if len(others) <= LIMITS.rare_modules else ())]
+    )
+    literals = (
+        literal for module in modules for literal in ir.literals(module, text, is_whole=True)
+    )
+    return [literal for literal in literals if literal is not made]
+
+
+def spelt_alike(flow: Flow, value: Instruction, within: ir.Scope) -> list[Instruction]:
+    """Return the other expressions in a scope that compute the same from the same variables."""
+    if not isinstance(value, ir.Call | ir.Operator | ir.Format | ir.GetAttribute | ir.GetItem):
+        return []
+    word = next(
+        (one.name for one in _parts(value) if one.name and not flow.classes.self_class(one)), ""
+    )
+    wanted = _spelling(flow, value)
+    bodies = dict.fromkeys([value.body, *(ir.bodies_mentioning(within, word) if word else ())])
+    alike = (one for body in bodies for one in body.instructions if type(one) is type(value))
+    return [one for one in alike if one is not value and _spelling(flow, one) == wanted]
+
+
+def _parts(value: Instruction) -> Iterator[Instruction]:
+    yield value
+    if not isinstance(value, ir.Load | ir.Phi):
+        for operand in value.operands:
+            yield from _parts(operand)
+
+
+def _spelling(flow: Flow, value: Instruction, depth: int = LIMITS.nesting) -> Hashable:
+    if isinstance(value, ir.Constant):
+        return (value.value,)
+    if isinstance(value, ir.Load):
+        return flow.classes.self_class(value) or (value.owner, value.variable)
+    if isinstance(value, ir.Phi) or not depth:
+        return value
+    texts = [part for part in getattr(value, "parts", ()) if isinstance(part, str)]
+    operands = [_spelling(flow, operand, depth - 1) for operand in value.operands]
+    return type(value), value.name, getattr(value, "symbol", ""), *texts, *operands
+
+
+def _written(flow: Flow, file: Instruction) -> Iterator[Instruction]:
+    """Yield what is written to a path or an open file, where that is used."""
+    for user in file.users:
+        if isinstance(user, ir.GetAttribute) and spelling("writes-file").match(user.name):
+            call = ir.call_of(user)
+            yield from call.positional[:1] if call else ()
+        elif isinstance(user, ir.Call) and user.callee is not file:
+            yield from _written_by(flow, user, file)
+
+
+def _written_by(flow: Flow, call: ir.Call, file: Instruction) -> list[Instruction]:
+    name, given = call.called_name, call.positional
+    keyword = next((one.keyword for one in call.arguments if one.value is file), "") or None
+    position = given.index(file) if file in given else None
+    downloads = sources_via(flow, "download", flow.names(call.callee))
+    if any(model.fills(keyword, position) for model in downloads):
+        return [call]
+    is_stream = name in ("copyfileobj", "dump", "safe_dump") and position == 1
+    if is_stream or (name, keyword) == ("print", "file"):
+        return given[:1]
+    if position == 0 and name in ("write", "save"):
+        return given[1:2] or ([call.receiver] if call.receiver and name == "save" else [])
+    return []
+
+
+def _file_name(part: Instruction | str) -> str:
+    text = part if isinstance(part, str) else "/" + (ir.text_of(part) or "")
+    return basename(text) if "/" in text and "." in basename(text) else ""
