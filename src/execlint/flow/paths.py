@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import cache
 from typing import Self
 
 
@@ -13,14 +12,18 @@ class Selector:
     key: str | int | None = None
 
 
+_MADE: dict[tuple[type, str | int | None], Selector] = {}
+
+
 class _Keyed(Selector):
     """There is one object for each key, so that paths compare at the speed of tuples."""
 
-    @cache  # type: ignore[misc]
     def __new__(cls, key: str | int | None) -> Self:
-        made = super().__new__(cls)
-        made.key = key
-        return made
+        made = _MADE.get((cls, key))
+        if made is None:
+            made = _MADE[cls, key] = super().__new__(cls)
+            made.key = key
+        return made  # type: ignore[return-value]
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.key!r})"

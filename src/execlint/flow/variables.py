@@ -50,7 +50,7 @@ class Variables:
     def _visible(self, scope: ir.Scope, variable: str, before: int | None) -> Definitions:
         if isinstance(scope, ir.Namespace) and variable.isidentifier():
             stores, is_certain = self.own_stores(scope, variable, before)
-            found = [*stores, *ir.stores_out_of_turn(scope, variable)]
+            found: list[Instruction] = [*stores, *ir.stores_out_of_turn(scope, variable)]
             if not isinstance(scope, ir.Class):
                 found += self._through_stars(scope, variable, stores if is_certain else ())
             if is_certain:

@@ -169,7 +169,7 @@ def _spelling(flow: Flow, value: Instruction, depth: int = LIMITS.nesting) -> Ha
         return value
     texts = [part for part in getattr(value, "parts", ()) if isinstance(part, str)]
     operands = [_spelling(flow, operand, depth - 1) for operand in value.operands]
-    return type(value), value.name, getattr(value, "symbol", ""), *texts, *operands
+    return type(value).__name__, value.name, getattr(value, "symbol", ""), *texts, *operands
 
 
 def _written(flow: Flow, file: Instruction) -> Iterator[Instruction]:
