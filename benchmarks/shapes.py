@@ -72,6 +72,35 @@ def _packages(size: int) -> Files:
     return {f"service{n}/app/{name}": text for n in range(size) for name, text in package.items()}
 
 
+def _growing_text(size: int) -> Files:
+    step = '    if k == #:\n        t = t + "#"\n    eval(t)\n'
+    return {"app.py": "def f(k):\n    t = input()\n" + _repeated(step, size)}
+
+
+def _table(size: int) -> Files:
+    writes = _repeated('cfg["k#"] = input()\n', size)
+    return {"app.py": "cfg = {}\n" + writes + _repeated('eval(cfg["k#"])\n', size)}
+
+
+def _settings(size: int) -> Files:
+    head = "class Options:\n    def __init__(self, cfg):\n"
+    return {"app.py": head + _repeated('        self.v# = eval(cfg.get("k#"))\n', size)}
+
+
+def _growing_list(size: int) -> Files:
+    step = 'lines.append("x# = #")\nexec("\\n".join(lines))\n'
+    return {"app.py": "lines = []\n" + _repeated(step, size)}
+
+
+def _prompts(size: int) -> Files:
+    return {"app.py": _repeated('text = input("#")\nprint(eval(text))\n', size)}
+
+
+def _handlers(size: int) -> Files:
+    step = 'try:\n    t = input()\n    v = eval(t)\nexcept ValueError:\n    t = "0"\n'
+    return {"app.py": _repeated(step, size)}
+
+
 SHAPES = {
     "rebound-frame": Shape(_rebound_frame, 50),
     "subclasses": Shape(_subclasses, 50),
@@ -81,4 +110,10 @@ SHAPES = {
     "sinks": Shape(_sinks, 100),
     "fixes": Shape(_fixes, 200, ("--diff",)),
     "packages": Shape(_packages, 50),
+    "growing-text": Shape(_growing_text, 15),
+    "table": Shape(_table, 80),
+    "settings": Shape(_settings, 60),
+    "growing-list": Shape(_growing_list, 30),
+    "prompts": Shape(_prompts, 100),
+    "handlers": Shape(_handlers, 60),
 }

@@ -13,7 +13,10 @@ from typing import NamedTuple
 from unittest import mock
 
 PIECES = tomllib.loads(Path(__file__).with_name("moves.toml").read_text())
-MARKER = "the_marker"
+WORD = "the_marker"
+MARKER = f"{WORD}'{WORD}\"{WORD}"
+"""Pasted bare or between quotes of either kind, it leaves its word outside every string."""
+STRING = re.compile(r"""(['"])(?:\\.|(?!\1)[^\\\n])*\1""")
 HOMES = ("app", "from_lib", "import_lib", "from_hub")
 """Where a piece's definitions stand, and how the main module gets at them."""
 FRAMES = {
@@ -192,7 +195,12 @@ def marker_arrives(files):
     finally:
         for name in names:
             sys.modules.pop(name, None)
-    return any(isinstance(one, str) and MARKER in one for one in given)
+    return any(isinstance(text, str) and holds_marker_as_code(text) for text in given)
+
+
+def holds_marker_as_code(text):
+    """To read back a `repr` is harmless, so the marker counts only outside string literals."""
+    return WORD in STRING.sub("", text)
 
 
 def simpler(part):

@@ -14,12 +14,6 @@ from marker.programs import (
 from marker.verdict import fault, listing
 
 PLAIN = dict(plain_programs())
-MISSED_MOVES = {
-    "text.printed_list",
-    "text.renamed_function",
-}
-MISSED_SEEDS = {45}
-"""A change to moves.toml gives each seed another program."""
 
 
 def test_each_piece_delivers_the_marker():
@@ -30,6 +24,22 @@ def test_a_constant_is_not_taken_for_the_marker():
     assert not marker_arrives({"app.py": "text = input()\ntext = '1'\neval(text)\n"})
 
 
+@pytest.mark.parametrize(
+    ("argument", "is_code"),
+    [
+        ("text", True),
+        ("f'\"{text}\"'", True),
+        ("f\"'{text}'\"", True),
+        ("f\"'{text!r}'\"", True),
+        ("repr(text)", False),
+        ("str(['1', text])", False),
+        ("f'len({text!r}) + {repr(text)!r}'", False),
+    ],
+)
+def test_the_marker_arrives_only_as_code(argument, is_code):
+    assert marker_arrives({"app.py": f"text = input()\neval({argument})\n"}) is is_code
+
+
 def test_shrinking_keeps_only_what_a_failure_needs():
     chance = random.Random(1)
     programs = iter(lambda: random_program(chance), None)
@@ -37,17 +47,12 @@ def test_shrinking_keeps_only_what_a_failure_needs():
     assert features(shrunk(large, lambda one: "carry.sent" in features(one))) == ["carry.sent"]
 
 
-def cases(every, missed):
-    still_missed = pytest.mark.xfail(reason="the tracer does not follow this yet")
-    return [pytest.param(one, marks=[still_missed] * (one in missed)) for one in every]
-
-
-@pytest.mark.parametrize("name", cases(PLAIN, MISSED_MOVES))
+@pytest.mark.parametrize("name", PLAIN)
 def test_each_move_is_followed_or_doubted(name):
     assert not fault(PLAIN[name]), listing(PLAIN[name])
 
 
-@pytest.mark.parametrize("seed", cases(range(100), MISSED_SEEDS))
+@pytest.mark.parametrize("seed", range(100))
 def test_moves_that_are_put_together_are_followed_or_doubted(seed):
     program = random_program(random.Random(seed))
-    assert not fault(program), listing(program if seed in MISSED_SEEDS else shrunk(program, fault))
+    assert not fault(program), listing(shrunk(program, fault))

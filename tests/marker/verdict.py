@@ -13,9 +13,11 @@ def fault(program):
         findings = analysed({path: text.encode() for path, text in files.items()})
     except AssertionError:
         return "problem"
-    if any(one.severity.value != "note" for one in findings):
+    # A finding about a check, or about a piece's own `exec`, does not show the `eval`.
+    severities = {finding.severity.value for finding in findings if finding.code == "XEC101"}
+    if severities - {"note"}:
         return ""
-    return "note" if findings else "silence"
+    return "note" if severities else "silence"
 
 
 def listing(program):
