@@ -12,7 +12,7 @@ from execlint.checks.gate import REFLECTION, Watched
 from execlint.checks.kept_sinks import is_kept, keeper_of, resting_places
 from execlint.checks.switches import Switch, switch
 from execlint.flow.calls import Given, Site, direct
-from execlint.flow.objects import function_of
+from execlint.flow.objects import function_of, is_unknown
 from execlint.flow.questions import Flow
 from execlint.flow.steps import Step
 from execlint.ir import Instruction
@@ -65,9 +65,10 @@ def find_sinks(flow: Flow, module: ir.Scope, watched: Watched) -> list[Sink]:
         if any(flow.matching(sinks, made)) and (call := ir.call_of(reference)):
             values.append(call)
         for value in values:
-            for model in flow.matching(sinks, flow.names(value)):
+            names = flow.names(value) + _names_by_callers(flow, value)
+            for model in flow.matching(sinks, names):
                 if not _is_own_library(flow, value, model):
-                    for sink in _uses(flow, value, model):
+                    for sink in _uses(flow, value, model, spelling_of(names, model)):
                         found.setdefault(ir.spot(sink.value), sink)
     return [found[spot] for spot in sorted(found, key=lambda spot: (spot.path, spot.span))]
 
@@ -95,6 +96,18 @@ def _lookups(value: Instruction) -> Iterator[Instruction]:
             yield from _lookups(user)
 
 
+def _names_by_callers(flow: Flow, value: Instruction) -> list[str]:
+    """Return the names of a method, if its object is a library's that some caller passes in."""
+    if not isinstance(value, ir.GetAttribute) or not all(map(is_unknown, flow.types(value))):
+        return []
+    root = ir.source_of(value.holder)
+    is_field = isinstance(root, ir.GetAttribute) and flow.classes.self_class(root.holder)
+    if not is_field and not isinstance(root, ir.Parameter):
+        return []
+    made = [one for one in flow.values(value.holder) if isinstance(one, ir.Call)]
+    return [f"{name}.{value.name}" for call in made for name in flow.names(call) if name[0] != "?"]
+
+
 def _is_own_library(flow: Flow, value: Instruction, model: SinkModel) -> bool:
     """Inside sympy, `sympify` is a function like any other, and its own `eval` is the sink."""
     if model.is_builtin or model in flow.own_models.sinks:
@@ -108,8 +121,8 @@ def _is_own_library(flow: Flow, value: Instruction, model: SinkModel) -> bool:
     )
 
 
-def _uses(flow: Flow, value: Instruction, model: SinkModel) -> Iterator[Sink]:
-    usage, name = flow.calls_of(value), spelling_of(flow, value, model)
+def _uses(flow: Flow, value: Instruction, model: SinkModel, name: str) -> Iterator[Sink]:
+    usage = flow.calls_of(value)
     keepers: dict[Instruction, list[Site]] = {}
     is_called_here = False
     for site in usage.calls:
@@ -143,9 +156,9 @@ def _handed_on(flow: Flow, sink: Sink) -> Iterator[Sink]:
         yield sink
 
 
-def spelling_of(flow: Flow, value: Instruction, model: SinkModel) -> str:
+def spelling_of(names: list[str], model: SinkModel) -> str:
     """Return how a message names a sink."""
-    name = next(name for name in flow.names(value) if model.matches([name]))
+    name = next(name for name in names if model.matches([name]))
     parts = name.replace("()", "").replace("[]", "").split(".")
     if parts[0] == "builtins":
         return parts[-1]

@@ -32,9 +32,20 @@ from execlint.flow.objects import (
     Type,
     function_of,
 )
-from execlint.flow.overwrites import last_store
-from execlint.flow.paths import ALL, ANY, INSTANCE, RETURNED, Field, Item, Path, Slot, is_named
-from execlint.flow.places import Places, name_pattern
+from execlint.flow.overwrites import is_read_at_once, last_store
+from execlint.flow.paths import (
+    ALL,
+    ANY,
+    INSTANCE,
+    RETURNED,
+    Field,
+    Item,
+    Path,
+    Slot,
+    is_named,
+    name_pattern,
+)
+from execlint.flow.places import Places
 from execlint.flow.steps import NEEDS_CALLERS, NEEDS_WRITES, UNSEEN, Mark, Step
 from execlint.flow.variables import BUILTIN_NAMES
 from execlint.ir import Class, Function, Instruction
@@ -105,7 +116,7 @@ class Backward:
                 found.append(step.within(frame, definition))
         if not is_certain and load.name in BUILTIN_NAMES:
             found.append(step.being(UNSEEN))
-        if isinstance(load.owner, ir.Namespace) and load.variable == load.name:
+        if isinstance(load.owner, ir.Namespace) and not is_read_at_once(self.types, load):
             found += self._rebound(step, load, definitions[0], step.path)
         return found
 
@@ -189,7 +200,7 @@ class Backward:
         """A library's context manager is taken to give itself."""
         manager = operator.inputs[0]
         managers = self.types.of(manager)
-        methods = [method for one in managers if (method := self.types.enter_method(one))]
+        methods = [method for one in managers if (method := self.types.enter_method(one, operator))]
         called = Result(Site(operator, frame=step.frame))
         found = [step.to(manager, (Field(method.name), called, *step.path)) for method in methods]
         if not methods and not isinstance(ir.source_of(manager), ir.Call):
@@ -400,7 +411,7 @@ class Backward:
             return [step.within(None, kind.define) for kind in kinds]
         if frame is None:
             return [step.being(NEEDS_CALLERS)]
-        return list(arguments(step, parameter, [frame.site]))
+        return list(arguments(step, parameter, frame.sites))
 
 
 def through_callee(step: Step, call: ir.Call) -> Step:

@@ -169,14 +169,24 @@ class Frame:
     def __hash__(self) -> int:
         return self._hash
 
+    @property
+    def sites(self) -> list[Site]:
+        """Its call. A recursive one may also have been made from another like itself."""
+        outer = self.site.frame
+        is_recursive = outer is not None and outer.function is self.function
+        return [self.site, self.site._replace(frame=self)] if is_recursive else [self.site]
+
 
 def entered(function: Function, site: Site, closure: Frame | None) -> Frame | None:
     """Return the frame of a call. With None, a search comes out at every caller instead."""
+    # A recursion keeps its outermost call and its latest, so that the stack stays short.
     outer = site.frame
-    while outer and outer.function is not function:
+    while outer:
+        if outer.function is function:
+            site = site._replace(frame=outer)
         outer = outer.site.frame
     depth = 1 + max((frame.depth for frame in (site.frame, closure) if frame), default=0)
-    if outer or site.is_open or depth > LIMITS.stack:
+    if site.is_open or depth > LIMITS.stack:
         return None
     closure = frame_round(function, closure)
     return Frame(function, site, closure, depth, hash((function, site, closure)))

@@ -11,7 +11,7 @@ from execlint.flow.limits import LIMITS
 from execlint.flow.objects import ProjectModule
 from execlint.flow.paths import INSTANCE, Field, Item, Path
 from execlint.flow.steps import LIMIT, UNSEEN, Mark, Step
-from execlint.flow.variables import defined
+from execlint.flow.variables import defined, merged
 from execlint.ir import Class, Function, Instruction
 
 
@@ -89,6 +89,9 @@ class ExactGraph(Graph):
             if not is_own or self.classes.self_class(store.operands[0]) not in family:
                 yield write
         yield from self.writes.escapes(step, aliases)
+        # Code outside the project can make an instance, and hand it to any of the project's.
+        for store in self.places.stores_on_unknown(cls, str(step.path[0].key)):
+            yield step.within(None, store, step.path[1:], Mark.DOUBT)
 
     def global_writes(self, step: Step, store: ir.Store) -> Iterator[Step]:
         module = store.owner
@@ -114,14 +117,22 @@ class ExactGraph(Graph):
             is_shared = call.scope.parent is None
         else:
             is_shared = ProjectModule(call.path) in self.types.of(namespace)
-        is_later = reader and reader.body is call.body and not call.may_precede(reader)
-        if not is_shared or (is_later and call.scope.parent is None):
+        if not is_shared or not _may_run_between(call, reader):
             return False
         assignment = re.compile(rf"\b{re.escape(name)}\b|import\s*\*")
         texts = self.origins(Step(call.arguments[0].value), through=_parts_of_text)
         written = [text for end in texts for text in _runs_of_text(end.value)]
         # Where it fills a hole, that `exec` has a finding of its own.
         return not written or any(map(assignment.search, written))
+
+
+def _may_run_between(call: ir.Call, reader: Instruction | None) -> bool:
+    """Return whether a call may run after a script assigns a variable, and before it reads it."""
+    if not isinstance(reader, ir.Load) or not reader.definition or reader.body is not call.body:
+        return True
+    stores = merged(reader.definition)
+    is_after = any(store.body is not call.body or store.may_precede(call) for store in stores)
+    return is_after and call.may_precede(reader)
 
 
 def _parts_of_text(step: Step) -> list[Step] | None:

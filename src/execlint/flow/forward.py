@@ -24,10 +24,11 @@ from execlint.flow.paths import (
     Item,
     Path,
     Slot,
+    name_pattern,
     picks,
     unplaced,
 )
-from execlint.flow.places import Places, name_pattern
+from execlint.flow.places import Places
 from execlint.flow.steps import LIMIT, UNSEEN, Step
 from execlint.ir import Class, Function, Instruction
 from execlint.syntax import prefilters
@@ -292,7 +293,7 @@ class Forward:
             )
             return
         sites, is_complete = (
-            ([frame.site], True)
+            (frame.sites, True)
             if frame and not is_cached
             else self.links.call_sites(function, step.frame)
         )

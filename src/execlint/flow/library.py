@@ -9,7 +9,18 @@ from execlint import ir
 from execlint.catalog.moves import MoveModel, Port
 from execlint.flow.calls import Frame, Given, Site, direct
 from execlint.flow.edges import Move
-from execlint.flow.paths import ANY, EACH, KEY, Cell, Item, Path, Selector, Slot
+from execlint.flow.paths import (
+    ANY,
+    EACH,
+    KEY,
+    Cell,
+    Field,
+    Item,
+    Path,
+    Selector,
+    Slot,
+    name_pattern,
+)
 from execlint.flow.steps import Mark
 from execlint.ir import Instruction
 
@@ -65,7 +76,10 @@ class LibraryCall:
         if part in ("*", "key"):
             return KEY if part == "key" and is_stored else EACH
         if part.startswith("@") and part != "@":
-            key = ir.key_of(self.call.argument(int(part[1:])))
+            picker = self.call.argument(int(part[1:]))
+            if "setattr" in self.call.called_name:
+                return Field(name_pattern(picker))
+            key = ir.key_of(picker)
             return Cell(key) if is_stored and not isinstance(key, str) else Item(key)
         key = place if part == "@" else int(part) if part else None
         return Slot(key) if is_stored and isinstance(key, int) else Item(key)

@@ -10,8 +10,7 @@ from execlint.flow.forward import Callee
 from execlint.flow.graph import Graph
 from execlint.flow.limits import LIMITS
 from execlint.flow.objects import Instance, ProjectModule, is_unknown
-from execlint.flow.paths import INSTANCE, Field, Item, Path, is_named
-from execlint.flow.places import name_pattern
+from execlint.flow.paths import INSTANCE, Field, Item, Path, is_named, name_pattern
 from execlint.flow.steps import Found, Mark, Step
 from execlint.flow.variables import defined
 from execlint.ir import Class, Function, Instruction
@@ -71,11 +70,13 @@ class LikelyGraph(Graph):
             if isinstance(call, ir.Call) and is_named(name_pattern(call.argument(1)), name):
                 found.setdefault(call, 0)
         function = defined(step.value)
-        if isinstance(function, Function) and not reads.is_complete:
+        is_method = isinstance(function, Function)
+        # Where the name leaves a doubt, the instances that the project makes may settle it.
+        if not reads.is_complete or (not is_method and any(found.values())):
             for alias in self.instances(cls).steps:
                 for user in alias.value.users if alias.is_whole else ():
                     if isinstance(user, ir.GetAttribute) and user.name == name:
-                        found.setdefault(user, alias.marks & Mark.GUESS)
+                        found[user] = found.get(user, Mark.GUESS) & alias.marks
         for read, marks in found.items():
             if isinstance(function, Function) and function.binds(self._is_on_class(read)):
                 marks |= Mark.BOUND

@@ -5,7 +5,8 @@ from __future__ import annotations
 from execlint import ir
 from execlint.catalog.knowledge import Knowledge
 from execlint.flow.objects import External, function_of
-from execlint.flow.types import Types
+from execlint.flow.places import Places
+from execlint.flow.variables import is_declared
 from execlint.ir import Block, Instruction
 
 CONTROL = Knowledge("flow/control")
@@ -14,8 +15,9 @@ _EXIT_NAMES = ("exit", "_exit", "quit", "abort", "error", "fail", "skip")
 
 
 class Liveness:
-    def __init__(self, types: Types) -> None:
-        self._types, self._query = types, types.project.store.query
+    def __init__(self, places: Places) -> None:
+        self._places, self._types = places, places.types
+        self._query = places.project.store.query
 
     def is_dead(self, instruction: Instruction) -> bool:
         """Return whether control cannot get to an instruction."""
@@ -64,10 +66,24 @@ class Liveness:
         return isinstance(test, ir.Load) and self._flag(test) is (not first.outcome)
 
     def _flag(self, load: ir.Load) -> bool | None:
-        """Return the truth of a local variable that can only be one constant here."""
-        made = ir.source_of(load)
-        is_local = isinstance(load.owner, ir.Function)
-        return bool(made.value) if is_local and isinstance(made, ir.Constant) else None
+        """Return the truth of a variable that can only be one constant here."""
+        if isinstance(load.owner, ir.Function):
+            made = ir.source_of(load)
+            return bool(made.value) if isinstance(made, ir.Constant) else None
+        variables = self._places.variables
+        stores = variables.through_imports(variables.definitions(load).found)
+        last = stores[-1] if stores else None
+        if not isinstance(last, ir.Store) or not isinstance(last.value, ir.Constant):
+            return None
+        if not all(isinstance(one, ir.Store) and is_declared(one) for one in stores[:-1]):
+            return None
+        is_global = last.owner.parent is None
+        is_fixed = is_global and not any(map(self._may_be_rebound, stores))
+        return bool(last.value.value) if is_fixed else None
+
+    def _may_be_rebound(self, store: Instruction) -> bool:
+        module, places = store.scope.module, self._places
+        return bool(places.global_stores(module, store.name).places or places.module_values(module))
 
     def may_suppress(self, manager: Instruction) -> bool:
         """Return whether a context manager may swallow an exception. True in doubt."""

@@ -112,7 +112,8 @@ def _is_usable(flow: Flow, narrowing: Narrowing) -> bool:
 
 def is_library_table(flow: Flow, table: Instruction) -> bool:
     """Return whether it is a library's constant, by the capitals of its name."""
-    found = flow.types(table)
+    is_view = isinstance(table, ir.Call) and table.called_name in ("keys", "values")
+    found = flow.types(table.receiver if is_view and isinstance(table, ir.Call) else table)
     names = [one.name for one in found if isinstance(one, External) and not one.is_unknown]
     is_constant = all(name.rpartition(".")[2].isupper() for name in names)
     is_source = sources_via(flow, "value", names)

@@ -80,6 +80,21 @@ def last_store(types: Types, read: ir.GetAttribute | ir.GetItem) -> Instruction 
     return None
 
 
+def is_read_at_once(types: Types, load: ir.Load) -> bool:
+    """Return whether no other module can run between a script's assignment and this use of it."""
+    store, script = load.definition, load.owner
+    if load.variable != load.name:
+        return True
+    if not isinstance(store, ir.Store) or store.block is not load.block:
+        return False
+    assert isinstance(script, ir.Namespace)
+    if load.index - store.index > _FARTHEST_STORE or script.imports_between(store, load):
+        return False
+    location = Location(script, load.variable)
+    between = load.body.instructions[store.index + 1 : load.index]
+    return not any(may_change(types, instruction, location) for instruction in between)
+
+
 def _is_read_back(types: Types, store: ir.SetAttribute | ir.SetItem) -> bool:
     """A deleted item's place is taken by the next, and a class can intercept a store."""
     if ir.is_unbound(store.value):

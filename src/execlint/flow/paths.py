@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Self
 
+from execlint import ir
+
 
 class Selector:
     """One step of a path."""
@@ -82,8 +84,9 @@ def picks(read: Selector, stored: Selector) -> bool:
         return False
     if read.key is None or stored.key is None:
         return True
-    if isinstance(read, Field):
-        return is_named(read.name, str(stored.key))
+    if isinstance(read, Field) or isinstance(stored, Field):
+        wanted, kept = str(read.key), str(stored.key)
+        return is_named(wanted, kept) or is_named(kept, wanted)
     return read.key == stored.key
 
 
@@ -107,3 +110,14 @@ def _as_stored(read: Selector) -> Selector:
     if read is ALL or (type(read) in (Item, Slot) and not isinstance(read.key, str)):
         return Cell(None)
     return read
+
+
+def name_pattern(name: ir.Instruction | None) -> str:
+    """Return what a computed attribute name can be, with `*` for an end that is not known."""
+    made = ir.source_of(name) if name else None
+    if (text := ir.text_of(made)) is not None:
+        return text
+    while isinstance(made, ir.Operator) and made.symbol == "+":
+        made = ir.source_of(made.inputs[0])
+    start = made.parts[0] if isinstance(made, ir.Format) else ir.text_of(made)
+    return f"{start}*" if isinstance(start, str) else "*"

@@ -255,6 +255,23 @@ class Places:
         )
         return [one for one in named if isinstance(one, ir.SetAttribute)]
 
+    def stores_on_unknown(self, cls: Class, name: str) -> list[Instruction]:
+        """Return what is assigned to an attribute of this name on objects of unknown class."""
+        return self._query(self._stores_on_unknown, (cls.module, name), [])
+
+    def _stores_on_unknown(self, home: ir.Scope, name: str) -> list[Instruction]:
+        pairs: list[tuple[Instruction, Instruction]] = []
+        for module in self.project.mentioning(home.path, name, len(self.project.index.files)):
+            stores = ir.mentions(module, name, prefilters.is_foreign_store)
+            pairs += [(one.holder, one) for one in stores if isinstance(one, ir.SetAttribute)]
+            literals = (
+                ir.literals(module, name, is_whole=True) if module.file.mentions("setattr") else []
+            )
+            for call in filter(None, map(ir.call_given, literals)):
+                if call.called_name == "setattr" and len(call.positional) == 3:
+                    pairs.append((call.positional[0], call.positional[2]))
+        return [stored for holder, stored in pairs if self.is_open(self.types.of(holder))]
+
     def reflections(self, cls: Class, word: str) -> list[Instruction]:
         """Return the uses of `getattr`, `setattr`, `vars` or `__dict__` on a class's objects."""
         return self._query(self._reflections, (cls, word), [])
@@ -339,14 +356,3 @@ def _reflected_holder(access: Instruction | None) -> Instruction | None:
         is_method = access.called_name == "__setattr__" and len(access.arguments) == 2
         return access.receiver if is_method else access.argument(0)
     return access.holder if isinstance(access, ir.GetAttribute | ir.SetAttribute) else None
-
-
-def name_pattern(name: Instruction | None) -> str:
-    """Return what a computed attribute name can be, with `*` for an end that is not known."""
-    made = ir.source_of(name) if name else None
-    if (text := ir.text_of(made)) is not None:
-        return text
-    while isinstance(made, ir.Operator) and made.symbol == "+":
-        made = ir.source_of(made.inputs[0])
-    start = made.parts[0] if isinstance(made, ir.Format) else ir.text_of(made)
-    return f"{start}*" if isinstance(start, str) else "*"

@@ -43,7 +43,7 @@ class Flow:
         self.variables = Variables(project)
         self.typing = Types(self.variables)
         self.classes, self.places = self.typing.classes, Places(self.typing)
-        self.liveness = Liveness(self.typing)
+        self.liveness = Liveness(self.places)
         backward = Backward(self.places, self.liveness)
         self.likely = LikelyGraph(backward, self.models)
         self.exact = ExactGraph(backward, self.models)

@@ -314,7 +314,7 @@ class TextEdges:
             return True
         # A file of another fixed name is the program's own only if it ships with it.
         ends = self.flow.ends(path.value)
-        is_fixed = ends and all(isinstance(end.value, ir.Constant) for end in ends)
+        is_fixed = any(ir.text_of(end.value) for end in ends)
         if is_fixed or content.marks & Mark.PARSED:
             return False
         if any(

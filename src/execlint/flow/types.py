@@ -56,11 +56,11 @@ class Types:
 
     def _of(self, value: Instruction, path: Path) -> tuple[Type, ...]:
         found = _clearest(self._evaluate(value, path))
-        if path or not isinstance(value, ir.Load | ir.GetAttribute | ir.Parameter):
+        if not isinstance(value, ir.Load | ir.GetAttribute | ir.Parameter):
             return found
-        if any(map(is_unknown, found)) or all(map(is_vague, found)):
+        if any(map(is_unknown, found)) or (not path and all(map(is_vague, found))):
             # Some models know a library's object only by what it is usually called.
-            return _clearest([*found, external(f"?.{value.name}")])
+            return _clearest([*found, *self.parts([external(f"?.{value.name}")], path)])
         return found
 
     def _evaluate(self, value: Instruction, path: Path) -> Iterable[Type]:
@@ -144,13 +144,13 @@ class Types:
     def _of_operator(self, operator: ir.Operator, path: Path) -> Iterable[Type]:
         if operator.symbol == "enter":
             managers = self.of(operator.inputs[0])
-            own = [one for one in managers if self.enter_method(one)]
-            entered = [self.enter_method(one) for one in own]
-            site = Site(operator, is_bound=True)
-            results = [
-                one for method in entered if method for one in self.result(method, site, path)
-            ]
-            return [*results, *self.parts([one for one in managers if one not in own], path)]
+            found: list[Type] = []
+            for manager in managers:
+                if method := self.enter_method(manager, operator):
+                    found += self.result(method, Site(operator, is_bound=True), path)
+                else:
+                    found += self.parts([manager], path)
+            return found
         if operator.symbol == "await" or (path and type(path[0]) in (Item, Slot)):
             return self._moved(moves(operator), operator, path)
         if operator.symbol == "catch":
@@ -161,12 +161,11 @@ class Types:
         kept = [one for side in sides if is_arithmetic for one in self.of(side)]
         return self.parts([one for one in kept if isinstance(one, External | ir.Build)], path)
 
-    def enter_method(self, manager: Type) -> Function | None:
+    def enter_method(self, manager: Type, enter: ir.Operator) -> Function | None:
         """Return the project's method that says what `with` binds for an object."""
         if not isinstance(manager, Instance):
             return None
-        method = self.classes.method
-        return method(manager.of, "__enter__") or method(manager.of, "__aenter__")
+        return self.classes.method(manager.of, "__aenter__" if enter.is_async else "__enter__")
 
     def _subscripted(self, item: ir.GetItem) -> list[Type]:
         """Return what `Generic[T]` or `sys.modules[__name__]` is, which is no item of anything."""

@@ -223,6 +223,7 @@ class Operator(Instruction):
     inputs: tuple[Instruction, ...]
     is_in_place: bool = False
     """As in `+=`, which may change its left operand."""
+    is_async: bool = False
 
     @property
     def operands(self) -> Sequence[Instruction]:

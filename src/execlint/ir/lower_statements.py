@@ -236,19 +236,19 @@ class StatementLowering(ExpressionLowering):
         self.continue_in(after)
 
     def _with(self, node: cst.With) -> None:
-        self._managed(node.items, node.body)
+        self._managed(node, node.items)
 
-    def _managed(self, items: Sequence[cst.WithItem], body: cst.BaseSuite) -> None:
+    def _managed(self, node: cst.With, items: Sequence[cst.WithItem]) -> None:
         if not items:
-            self._suite(body)
+            self._suite(node.body)
             return
         item, raised, after = items[0], self.new_block(), self.new_block()
         manager = self.value(item.item)
-        entered = self.operator("enter", item, manager)
+        entered = self.emit(Operator("enter", (manager,), is_async=bool(node.asynchronous)), item)
         with self.handled_by(raised):
             if item.asname:
                 self.assign(item.asname.name, entered)
-            self._managed(items[1:], body)
+            self._managed(node, items[1:])
         # Leaving the block can raise too.
         self.may_raise()
         self.link(after)

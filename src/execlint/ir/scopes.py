@@ -192,6 +192,14 @@ class Namespace(Scope):
         others = [self.file.code[part.start : part.end] for part in self.parts if not part.names]
         return word_set(as_python_reads(" ".join(others)))
 
+    def imports_between(self, first: Instruction, last: Instruction) -> bool:
+        """Return whether one of its imports runs between two instructions of its script."""
+        start, end = self.file.span(first.node)[0], self.file.span(last.node)[0]
+        low, high = (
+            bisect_right(self.parts, at, key=lambda part: part.start) for at in (start, end)
+        )
+        return any(part.kind == "import" for part in self.parts[low:high])
+
     def script_mentions(self, name: str) -> bool:
         """Return whether a word stands in its script, without parsing that."""
         return name in self._script_words

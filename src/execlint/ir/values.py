@@ -36,7 +36,9 @@ def copies_of(value: Instruction) -> list[Instruction]:
 
 
 def is_unbound(value: Instruction) -> bool:
-    return isinstance(value, Constant) and value.value is UNBOUND
+    """Return whether it is `UNBOUND`, or the store of a `del`."""
+    stored = value.value if isinstance(value, Store) else value
+    return isinstance(stored, Constant) and stored.value is UNBOUND
 
 
 def is_none(value: Instruction | None) -> bool:
