@@ -8,6 +8,7 @@ Monty runs a subset of Python and no third-party packages. Its limits are off un
 from __future__ import annotations
 
 import contextlib
+import json
 import os
 import re
 import signal
@@ -56,12 +57,14 @@ class _Engine(_Streams):
             max_suspensions=10**9,
         )
         try:
-            with Monty() as pool, pool.checkout(limits=limits) as session:
-                self.worker = session.worker_pid
-                try:
-                    self._feed(session, script)
-                finally:
-                    self.worker = None
+            with Monty() as pool:
+                checkout = pool.checkout(limits=limits, assert_message_annotations=False)
+                with checkout as session:
+                    self.worker = session.worker_pid
+                    try:
+                        self._feed(session, script)
+                    finally:
+                        self.worker = None
         except Exception as error:
             self.report("stderr", f"{type(error).__name__}: {error}".encode()[-10_000:])
             self.report_end(125)
@@ -103,6 +106,8 @@ class _Engine(_Streams):
         line = b"" if self.is_closed else self.input.get()
         if not line:
             raise SystemExit
+        if b"\\ud" in line:  # Monty would replace half of a surrogate pair in silence
+            json.dumps(json.loads(line), ensure_ascii=False).encode()
         return line.decode()
 
     def _write(self, text: str) -> None:

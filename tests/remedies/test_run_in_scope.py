@@ -15,6 +15,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterable
+from datetime import datetime
 from decimal import Decimal
 from pathlib import Path
 
@@ -213,7 +214,13 @@ def test_builtins_that_are_cut_down_stay_so(sandbox):
 
 @on("monty")
 def test_monty_refuses_what_it_cannot_carry(sandbox):
-    for program, scope in [("len('')", {"__builtins__": {}}), ("1", {"lock": threading.Lock()})]:
+    for program, scope in [
+        ("len('')", {"__builtins__": {}}),
+        ("1", {"lock": threading.Lock()}),
+        ("text", {"text": "\ud800"}),
+        ("moment", {"moment": datetime(2020, 1, 1, fold=1)}),
+        ("callable(len)", {}),
+    ]:
         with pytest.raises(sandbox.SandboxError, match="the monty remedy"):
             sandbox.run_in_scope(program, scope)
 

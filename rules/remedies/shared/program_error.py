@@ -60,6 +60,8 @@ def _program_error(report: Any, passed: Exception | None) -> ProgramError:
         vars(error).update(vars(passed))
     elif isinstance(error, ImportError) or fields.get("errno") or name == "SystemExit":
         error.remark = f" ({name} inside the {_REMEDY} remedy, apart from the host and its files)"
+    elif fields.get("is_doubtful") is True:
+        error.remark = f" (inside the {_REMEDY} remedy, which runs a subset of Python)"
     result: ProgramError = error
     result.message, result.traceback = message[: MAX_OUTPUT // 2], trace[-MAX_OUTPUT:]
     vars(result)["__notes__"] = [f"In the sandbox of the {_REMEDY} remedy:\n{result.traceback}"]

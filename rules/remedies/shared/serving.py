@@ -23,9 +23,8 @@ def _send(message):
     _write(_token + "M" + text + "\\n")
 
 def _receive():
-    message = json.loads(_read())
     try:
-        return _mirror.load(message)
+        return _mirror.load(json.loads(_read()))
     except Exception as error:
         _refuse(f"the data cannot enter the sandbox: {type(error).__name__}: {error}")
 

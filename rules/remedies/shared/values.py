@@ -105,6 +105,13 @@ def _clock_parts(clock: Any) -> list[Any]:
     return [*time, clock.tzinfo, getattr(clock, "fold", 0)]
 
 
+def _datetime(parts: Any) -> datetime.datetime:
+    moment = datetime.datetime(*parts[:-1], fold=parts[-1])
+    if getattr(moment, "fold", 0) != parts[-1]:
+        raise ValueError("this interpreter's datetime has no fold")
+    return moment
+
+
 def _timezone_parts(zone: Any) -> list[Any]:
     offset, name = zone.utcoffset(None), zone.tzname(None)
     return [offset] if name == datetime.timezone(offset).tzname(None) else [offset, name]
@@ -127,7 +134,7 @@ _add_kind(
     datetime.datetime,
     "datetime",
     lambda moment: [moment.year, moment.month, moment.day, *_clock_parts(moment)],
-    lambda parts: datetime.datetime(*parts[:-1], fold=parts[-1]),
+    _datetime,
 )
 _add_kind(
     bytes,

@@ -99,6 +99,8 @@ def _report(error):
     while frames and not frames.tb_frame.f_code.co_filename.startswith("<program"):
         frames = frames.tb_next
     trace = "".join(traceback.format_exception(type(error), error, frames))
+    if isinstance(error, SyntaxError) and error.filename in _sources:
+        error.filename = "<string>"
     classes = tuple((str(base.__module__), base.__name__) for base in type(error).__mro__)
     args = error.args if _is_value(error.args) and len(repr(error.args)) < 50000 else ()
     fields = [(name, getattr(error, name, None))

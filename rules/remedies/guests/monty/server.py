@@ -59,7 +59,8 @@ def _execute(program, scope, local_scope, offered, is_stand_in):
 # Monty gives a traceback only to the host, which calls this with it.
 def _failed(kind, message, args, trace):
     is_passed = type(_passed[0]).__name__ == kind and str(_passed[0]) == message
-    report = ((("builtins", kind),), message, args, (), trace)
+    may_be_montys = kind[:-5] in ("Attribute", "Name", "NotImplemented", "Runtime", "Type")
+    report = ((("builtins", kind),), message, args, (("is_doubtful", may_be_montys),), trace)
     _send(("passed" if is_passed else "failed", report, ()))
     _loop()
 
