@@ -71,6 +71,13 @@ def test_a_guard_is_shown_though_its_sink_is_in_another_file(workspace):
     assert flake8(workspace) == [("guard.py", 1, 1, "XEC205"), ("sink.py", 4, 5, "XEC102")]
 
 
+def test_a_loose_script_does_not_make_the_home_folder_a_project(workspace, monkeypatch):
+    monkeypatch.setenv("HOME", str(workspace.root))
+    workspace.write({"a.py": EVAL, "other/pyproject.toml": "[tool.execlint]\nexlude = []"})
+    assert codes(flake8(workspace, "a.py")) == ["XEC101"]
+    assert codes(flake8(workspace)) == ["XEC900"]
+
+
 def test_only_what_the_command_skips_is_skipped(workspace):
     workspace.commit({".gitignore": "build", "build/a.py": EVAL, "b.pyx": EVAL})
     assert flake8(workspace) == []

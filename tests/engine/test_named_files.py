@@ -108,6 +108,12 @@ def test_the_hook_passes_a_commit_that_adds_no_route(baselined):
     assert hook("views.py").exit_status == 0
 
 
+def test_the_hook_says_so_if_it_cannot_compare(baselined, monkeypatch):
+    baselined.write({"api.py": view(text="request.form['q']")})
+    monkeypatch.setenv("PATH", "")
+    assert "not compared with HEAD" in hook("api.py").warnings[0]
+
+
 def test_the_hook_works_before_the_first_commit(workspace):
     workspace.git("init", "-q")
     workspace.write({"core.py": CORE, "web.py": view()})

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import tempfile
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -77,11 +78,24 @@ class FileByFile:
         return self._projects[root]
 
 
+def _holds_loose_scripts(root: Path, paths: Sequence[str]) -> bool:
+    """Return whether the root is the home or temporary folder, and only files in it were given.
+
+    Its subfolders are then no part of any project, and can take minutes to read.
+    """
+    shared = {real_path(os.path.expanduser("~")), real_path(tempfile.gettempdir())}
+    if root not in shared or (root / ".git").exists() or (root / "pyproject.toml").exists():
+        return False
+    return all(real_path(path).parent == root and not os.path.isdir(path) for path in paths)
+
+
 class _Project:
     def __init__(self, root: Path, paths: Sequence[str], noqa: bool) -> None:
         self.root, self._noqa = root, noqa
         # Every finding is kept, since each file has the threshold of its own settings.
-        flags = {"since": None, "min_severity": Severity.NOTE}
+        flags: dict[str, object] = {"since": None, "min_severity": Severity.NOTE}
+        if _holds_loose_scripts(root, paths):
+            flags["extend_exclude"] = ("*/",)
         self._for_runs = ProjectSettings(root, flags=flags)
         self._settings = ProjectSettings(root)
         inside = [path for path in paths if real_path(path).is_relative_to(root)]

@@ -90,9 +90,14 @@ class Run(NamedTuple):
         elif self.as_hook and scope.commit:
             from execlint.engine.accepted.commit_hook import added_by_commit
 
-            added = added_by_commit(
-                found, focus, baselined, scope.commit, project, settings, self.tree, files, learnt
-            )
+            head, tree = scope.commit, self.tree
+            try:
+                added = added_by_commit(
+                    found, focus, baselined, head, project, settings, tree, files, learnt
+                )
+            except UsageError as error:
+                # As in a sparse, partial clone. The named files are still checked.
+                listing.warnings.append(f"the commit was not compared with HEAD: {error}")
         found = _in_focus(found, focus, added)
         result = replace(
             self._summarise(found, listing, scope, baselined.stale),

@@ -67,7 +67,7 @@ class PastProject:
         """Return where the commit's version of a baseline is. There may be no such file."""
         self._export(lambda name, _: name == file.name)
         file = Path(os.path.realpath(file))
-        if file.is_relative_to(self._today.root):
+        if file.is_relative_to(self._today.root) and not file.is_relative_to(self._copy):
             return self._copy / file.relative_to(self._today.root)
         return file
 

@@ -108,7 +108,9 @@ def export(folder: Path, commit: str, target: Path, wanted: Callable[[str, int],
     ]
     for blob, data in _contents(folder, chosen):
         (target / blob.path).parent.mkdir(parents=True, exist_ok=True)
-        (target / blob.path).write_bytes(data)
+        # An earlier export to this folder may have left a link here, which must not be followed.
+        with suppress(FileExistsError), open(target / blob.path, "xb") as copy:
+            copy.write(data)
     # Last, and only to files, so that nothing is written through one. What git does not hold,
     # such as a file outside the repository, has no past, and is taken as it is today.
     for link, end in ends.items():
