@@ -21,21 +21,36 @@ _REMEDY = "lookup"
 
 @overload
 def look_up(
-    name: str, table: Mapping[str, T], *, like_eval: bool = False, private: bool = False
+    name: str,
+    table: Mapping[str, T],
+    *,
+    like_eval: bool = False,
+    inline: bool = False,
+    private: bool = False,
 ) -> T: ...
 @overload
-def look_up(name: str, table: object, *, like_eval: bool = False, private: bool = False) -> Any: ...
-def look_up(name: str, table: Any, *, like_eval: bool = False, private: bool = False) -> Any:
+def look_up(
+    name: str,
+    table: object,
+    *,
+    like_eval: bool = False,
+    inline: bool = False,
+    private: bool = False,
+) -> Any: ...
+def look_up(
+    name: str, table: Any, *, like_eval: bool = False, inline: bool = False, private: bool = False
+) -> Any:
     """Return the entry of `table` called `name`, or raise ValueError.
 
     Best is a dict of exactly what may be chosen. An object, class or module offers its
     `__all__`, or else every public attribute. Private names and modules are never returned.
     With `like_eval`, blanks are ignored, and an unknown name is a NameError or an AttributeError.
+    With `inline` too, more code followed the name, so it cannot end a line.
     With `private`, a dict offers its private keys too.
     """
     if like_eval:
         node = _parse(name, MAX_LENGTH)
-        name = name.strip()
+        name = name.strip(" \t") if inline else name.lstrip(" \t").rstrip()
         if not isinstance(node, (ast.Name, ast.Attribute)) or ast.unparse(node) != name:
             raise Refused(f"not a name: {name[:40]!r}")
     is_public = not name.startswith("_") or (private and isinstance(table, Mapping))
@@ -51,6 +66,14 @@ def look_up(name: str, table: Any, *, like_eval: bool = False, private: bool = F
     if hasattr(table, "__getattr__"):  # which eval would have asked
         raise Refused(f"unknown name: {name[:40]!r}")
     raise AttributeError(f"{_described(table)} has no attribute {name!r}")
+
+
+def attribute_name(text: str) -> str:
+    """Return the one name that `text` spells, for setattr, or raise what exec would or Refused."""
+    node = _parse(text, MAX_LENGTH)
+    if not isinstance(node, ast.Name) or node.id != text.strip(" \t") or node.id[:2] == "__":
+        raise Refused(f"not the name of an ordinary attribute: {text[:40]!r}")
+    return node.id
 
 
 def import_listed(name: str, allowed: Collection[str]) -> ModuleType:

@@ -167,6 +167,10 @@ class Replacement:
     """What it takes from the module, as after `import`. Empty where it needs no module."""
     import_line: int = 1
     """The line above which that import can go."""
+    partners: tuple[int, ...] = ()
+    """The lines of the calls that share its namespace. The edits rewrite those too."""
+    packages: tuple[str, ...] = ()
+    """The third-party modules that an isolated program is handed, by their import names."""
 
 
 @dataclass(frozen=True, slots=True)

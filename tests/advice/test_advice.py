@@ -15,13 +15,16 @@ def remedy_for(body, top="", **options):
     [
         ("return eval(given)['a']", "literal", "`ast.literal_eval(given)` or the stricter `parse_"),
         ("return eval(scope.json_text)['a']", "json", "parse_json(scope.json_text, "),
-        ("return int(eval(given))", "cast", "`int(given)` or the stricter `to_number(given, "),
+        (
+            "return int(eval(given))",
+            "cast",
+            "`ast.literal_eval(given)` or the stricter `to_number(given, ",
+        ),
         ("return eval(f'scope.{given}')", "lookup", "look_up(given, scope, "),
-        ("exec('import ' + given)", "lookup", "`importlib.import_module(given.strip())`."),
         ("return round(eval(given, scope))", "arithmetic", "calculate(given, scope, "),
         ("return round(eval(compile(given, '', 'eval'), scope))", "arithmetic", "calculate(given,"),
-        ("assert eval(given, {'__builtins__': {}}, scope)", "rule", "evaluate_rule(given, scope)"),
-        ("exec(given, scope)", "container", "run_in_scope(given, scope)"),
+        ("assert eval(given, {'__builtins__': {}}, scope)", "rule", "evaluate_rule(given, scope,"),
+        ("exec(given, scope)", "container", "run_in_scope(given, scope, "),
     ],
 )
 def test_advice_quotes_the_rewrite(body, id, call):
@@ -30,7 +33,7 @@ def test_advice_quotes_the_rewrite(body, id, call):
     assert f"`{remedy.replacement.edits[-1].text}`" in remedy.advice
 
 
-@pytest.mark.parametrize("body", ["exec(given, {'df': df})", "return eval(f'df[{given}]')"])
+@pytest.mark.parametrize("body", ["exec(given, globals())", "return eval(f'df[{given}]')"])
 def test_advice_shows_no_call_where_none_would_work(body):
     remedy = remedy_for(body)
     assert (remedy.replaceable, bool(remedy.obstacle), "`" in remedy.advice) == (False, True, False)
@@ -105,3 +108,19 @@ def test_all_advice_is_one_or_two_sentences_that_follow_the_lead_in():
         assert advice.endswith(".")
         assert advice.count(". ") <= 1
         assert advice.isprintable()
+
+
+@pytest.mark.parametrize("body", ["exec(code, globals())", "runpy.run_path(code)"])
+def test_a_models_code_is_not_trusted_whatever_its_names(body):
+    top = "import runpy\nfrom langchain_core.tools import tool\n"
+    program = f"{top}@tool\ndef load_plugin(code: str):\n    {body}\n"
+    assert [one.remedy.id for one in analysed({"a.py": program.encode()})] == ["container"]
+
+
+def test_code_that_drives_a_host_application_is_told_what_helps_there():
+    top = "import bpy\nfrom langchain_core.tools import tool\n"
+    program = f"{top}@tool\ndef run(code: str):\n    exec(code, {{'bpy': bpy}})\n"
+    [finding] = analysed({"a.py": program.encode()})
+    assert (finding.remedy.id, finding.remedy.replaceable) == ("trusted", False)
+    assert "drives Blender" in finding.remedy.advice
+    assert "approve each program" in finding.remedy.advice

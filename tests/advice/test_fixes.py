@@ -63,80 +63,53 @@ REWRITES = {
         function("return eval(  # a pair\n        text  # as typed\n    )[0]", "(1, 2)"),
         "ast.literal_eval(  # a pair\n        text  # as typed\n",
     ),
-    "constants of JSON": (
-        function("return eval(text)[0]", "[null]", top="true, false, null = True, False, None\n"),
-        "json.loads(text)[0]",
-    ),
-    "written by json": (
-        function("return eval(json.dumps(text))[0]", [1], top="import json\n"),
-        "json.loads(json.dumps(text))[0]",
-    ),
     "flag": (
         "import os\nprint(eval(os.environ.get('NO_SUCH_FLAG', 'False')))\n",
         "ast.literal_eval(os.environ",
     ),
-    "int": (function("return int(eval(text))", "12", " -3\n", "1_000"), "return int(text)"),
-    "float": (function("return float(eval(text))", "2", "1e3", ".5"), "return float(text)"),
-    "int of bytes": (function("return int(eval(text.encode()))", "7"), "int(text.encode())"),
+    "int": (
+        function("return int(eval(text))", "12", " -3\n", "1_000"),
+        "int(ast.literal_eval(text))",
+    ),
+    "float": (
+        function("return float(eval(text))", "2", "1e3", ".5"),
+        "float(ast.literal_eval(text))",
+    ),
     "attribute": (
         function("return eval('math.' + text)", "pi", "e\n", top=MATH),
-        "getattr(math, text.strip())",
+        'getattr(math, text.lstrip(" ").rstrip())',
     ),
     "attribute called": (
         function("return eval(f'math.{text}(9)')", "sqrt", top=MATH),
-        "getattr(math, text.strip())(9)",
+        'getattr(math, text.strip(" "))(9)',
     ),
     "attribute in brackets": (
         function("return(eval('math.%s' % text))", "e", ("pi",), top=MATH),
-        "return(getattr(math, ('%s' % text).strip()))",
+        "return(getattr(math, ('%s' % text).lstrip(",
     ),
     "attribute by a choice": (
         function("return eval('math.' + ((text) or ('pi')))", "e", "", top=MATH),
-        "getattr(math, ((text) or ('pi')).strip())",
+        "getattr(math, ((text) or ('pi')).lstrip(",
     ),
     "attribute with a prefix": (
         function("return eval('box.side_{}'.format(text))", 1, top=HANDLERS),
-        "getattr(box, f'side_{text}'.strip())",
+        "getattr(box, f'side_{text}'.rstrip())",
     ),
     "attribute with a quoted part": (
         function("""return eval(f"box.side_{text['n']}")""", {"n": 1}, top=HANDLERS),
-        """getattr(box, "side_{}".format(text['n']).strip())""",
+        """getattr(box, "side_{}".format(text['n']).rstrip())""",
     ),
     "attribute in an f-string": (
         function("""return f"{eval('box.side_' + text)}!" """, "1", top=HANDLERS),
-        """f"{getattr(box, f'side_{text}'.strip())}!\"""",
+        """f"{getattr(box, f'side_{text}'.rstrip())}!\"""",
     ),
     "attribute set": (
-        function("exec(f'box.{text} = 5')\n    return vars(box)", "depth", "x ", top=HANDLERS),
-        "setattr(box, text.strip(), 5)",
-    ),
-    "item": (
-        function("""return eval(f"table['{text}']")""", "a", 1, top="table = {'a': 1, '1': 2}\n"),
-        "table[str(text)]",
-    ),
-    "item by text": (
-        function("""return eval("table['" + text + "']")""", "a", top="table = {'a': 1}\n"),
-        "table[text]",
-    ),
-    "global": (
-        function("name = text\n    return eval(name)(2)", "do_up", top=HANDLERS),
-        "globals()[name.strip()](2)",
-    ),
-    "global with a prefix": (
-        function("return eval('do_' + text + '()')", "up", top=HANDLERS),
-        "globals()[f'do_{text}'.strip()]()",
-    ),
-    "module": (
         function(
-            "try:\n        exec(f'import {text}')\n    except ImportError:\n        return 'no'",
-            *("json", "os.path", "no_such_module"),
+            "if text.isidentifier():\n        exec(f'box.{text} = 5')\n    return vars(box)",
+            "depth",
+            top=HANDLERS,
         ),
-        "importlib.import_module(text.strip())",
-    ),
-    "module with a name": (
-        "import os\nexec('import %s as codec' % os.getenv('NO_SUCH_CODEC', 'json'))\n"
-        "print(codec.__name__)\n",
-        "codec = importlib.import_module((",
+        "setattr(box, text, 5)",
     ),
     "shadowed getattr": (
         function("return eval('math.' + text)", "pi", top=f"{MATH}getattr = None\n"),
@@ -191,8 +164,8 @@ def test_the_import_is_placed_and_named_without_a_clash(workspace, program, star
 
 
 def test_a_name_from_a_star_import_is_not_taken(workspace):
-    after = fixed(workspace, f"from shared import *\n{PAIR}", {"shared.py": "ast = 1\n"})
-    assert "ast_.literal_eval" in after
+    program = function("return eval(text, {})[0]", "[1]", top="from shared import *\n")
+    assert "ast_.literal_eval" in fixed(workspace, program, {"shared.py": "ast = 1\n"})
 
 
 def test_two_fixes_share_one_import(workspace):
@@ -201,7 +174,7 @@ def test_two_fixes_share_one_import(workspace):
 
 def test_nested_sinks_are_fixed_in_one_run(workspace):
     program = function("return int(eval(eval(text)[0]))", "['4']")
-    assert "int(ast.literal_eval(text)[0])" in fixed(workspace, program)
+    assert "literal_eval(ast.literal_eval(text)[0])" in fixed(workspace, program)
 
 
 def test_a_fix_refuses_what_it_says_it_refuses(workspace):
@@ -224,11 +197,22 @@ LEFT_ALONE = {
     "emptied builtins and no purpose": {
         "a.py": function("return eval(text, {'__builtins__': {}})")
     },
-    "comment would be lost": {"a.py": function("return int(eval(  # why\n        text))")},
     "field shows its own code": {"a.py": function("return f'{eval(text)[0]=}'")},
     "future import shares a line": {"a.py": f"from __future__ import annotations; a = 1\n{PAIR}"},
     "project has its own ast": {"a.py": PAIR, "ast.py": ""},
     "import at module level": {"a.py": "exec(f'import {input()}')\n"},
+    "a library's module": {"a.py": function("return eval(f'os.{text}(1)')", top="import os\n")},
+    "a prefix in one": {"a.py": function("return eval(f'os.get{text}()')", top="import os\n")},
+    "any global": {"a.py": function("name = text\n    return eval(name)(2)", top=HANDLERS)},
+    "any method": {"a.py": function("return eval(f'box.{text}()')", top=HANDLERS)},
+    "a dotted name would be set as one": {
+        "a.py": function("exec(f'box.{text} = 5')", top=HANDLERS)
+    },
+    "JSON": {"a.py": function("return eval(text)[0]", top="true, null = True, None\n")},
+    "star import": {"a.py": f"from textwrap import *\n{PAIR}"},
+    "hidden error": {
+        "a.py": function("try:\n        return eval(text)[0]\n    except ValueError:\n        pass")
+    },
     "notebook": {"a.ipynb": notebook(PAIR)},
 }
 

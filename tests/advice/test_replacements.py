@@ -1,31 +1,15 @@
 """`execlint replace` on each kind of sink, with the program run before and after."""
 
-import contextlib
-import io
 import re
-import runpy
-import sys
 from textwrap import dedent
 
 import pytest
+from advice.programs import output_of
 from marked import FIXTURES, analysed
 from remedies.support import IMAGE, require_engine, require_libraries
 
 PROGRAMS = FIXTURES / "replace" / "programs"
 CONTAINER = "container_remedy.py"
-
-
-def output_of(script):
-    """In this process, so that pandas and SymPy are loaded once."""
-    printed = io.StringIO()
-    with pytest.MonkeyPatch.context() as patch, contextlib.redirect_stdout(printed):
-        patch.syspath_prepend(".")
-        try:
-            runpy.run_path(script, run_name="__main__")
-        finally:
-            for name in [one for one in sys.modules if one.endswith("_remedy")]:
-                del sys.modules[name]
-    return printed.getvalue()
 
 
 def replaced(workspace, program, remedy, *flags):
@@ -64,7 +48,7 @@ def program(body, *inputs, top=""):
     return (
         f"{top}\ndef use(text):\n    {lines}\n\n\nfor one in {list(inputs)!r}:\n"
         "    try:\n        print(repr(use(one)))\n"
-        "    except Exception as error:\n        print(type(error).__name__)\n"
+        "    except Exception as error:\n        print(repr(error).partition('(')[0])\n"
     )
 
 
@@ -85,12 +69,6 @@ CASES = {
         "literal",
         "parse_literal(text, like_eval=True)[0]",
     ),
-    "literal or bare word": (
-        program("try:\n    return list(eval(text))\nexcept NameError:\n    return text", "[1]")
-        + "print(use('WORD'.lower()))\n",
-        "literal",
-        "list(parse_literal(",
-    ),
     "comment inside": (
         program("return eval(  # a pair\n    text)[0]", "[1]"),
         "literal",
@@ -105,7 +83,7 @@ CASES = {
     "mapped": (
         program("return list(map(eval, text.split(',')))", "1,'a'"),
         "literal",
-        "map(parse_literal, ",
+        "map(lambda text_: parse_literal(text_, like_eval=True), ",
     ),
     "json": (
         program("return eval(text, {'true': True, 'null': None})", '{"a": [true, null]}'),
@@ -113,25 +91,9 @@ CASES = {
         "parse_json(text, ",
     ),
     "json made Python": (
-        program("return eval(text.replace('null', 'None'))", "[null]"),
-        "json",
-        "parse_json(text, ",
-    ),
-    "json made Python, over lines and in other quotes": (
-        program(
-            """
-            return eval(
-                (text or "[]")
-                .replace("null", 'None')
-                .replace(
-                    "true", "True"
-                )
-            )
-            """,
-            "[null, true]",
-        ),
-        "json",
-        'parse_json((text or "[]"), ',
+        program("return eval(text.replace('null', 'None'))", "[null, 'null']"),
+        "literal",
+        "parse_literal(text.replace('null', 'None'), ",
     ),
     "json tidied on an earlier line": (
         program(
@@ -151,12 +113,12 @@ CASES = {
     "function by name": (
         program("return eval(f'do_{text}(3)')", "down", "nope", top=TOOLS),
         "lookup",
-        "look_up(f'do_{text}', globals(), like_eval=True)(3)",
+        '{"do_down": do_down}',
     ),
     "local by name": (
         program("side_1, side_2 = 3, 4\nreturn eval(f'side_{text}')", 1, 2, 3),
         "lookup",
-        "**locals()",
+        '{"side_1": side_1, "side_2": side_2}',
     ),
     "name in a table": (
         program("return eval(text, {'up': up})(2)", "up", top=TOOLS),
@@ -166,39 +128,39 @@ CASES = {
     "attribute set": (
         program("exec(f'robot.{text} = 1')\nreturn vars(robot)", "x ", top=ROBOT),
         "lookup",
-        "setattr(robot, text.strip(), 1)",
+        "setattr(robot, attribute_name(text), 1)",
     ),
     "method call": (
-        program("return eval('robot.' + text)", "move(1, y=2)", "fly()", top=ROBOT),
+        program("return eval('robot.' + text)", "move(1, y=2)", top=ROBOT),
         "call",
-        "call_listed(text, robot)",
+        '{"robot.move": robot.move})',
     ),
     "method call as a statement": (
         program("exec(f'robot.{text}')", "move(1)", "move()", top=ROBOT),
         "call",
-        "call_listed(text, robot)",
+        '{"robot.move": robot.move})',
     ),
     "trimmed call": (
         program("return eval('robot.' + text.strip())", " move(1)", top=ROBOT),
         "call",
-        "call_listed(text.strip(), robot)",
+        "call_listed('robot.' + text.strip(), {",
     ),
     "pasted arguments": (
         program("return eval(f'robot.{text[0]}({text[1]})')", ("move", "1, 2"), top=ROBOT),
         "call",
-        "call_listed(f'{text[0]}({text[1]})', robot)",
+        "call_listed(f'robot.{text[0]}({text[1]})', {",
     ),
     "call built earlier": (
         program("line = f'robot.{text}'\nreturn eval(line)", "move(1)", top=ROBOT),
         "call",
-        'call_listed(line, {"robot": robot})',
+        'call_listed(line, {"robot.move": robot.move})',
     ),
     "listed calls": (
         program(
             "return eval(text, {'up': up, 'r': robot})", "up(2)", "r.move(1)", top=TOOLS + ROBOT
         ),
         "call",
-        "call_listed(text, {'up': up, 'r': robot})",
+        '{"up": up, "r.move": robot.move}',
     ),
     "calls of the module's functions": (
         program("return eval(text)", "up(2)", "do_down(x=3)", top=TOOLS),
@@ -233,7 +195,7 @@ CASES = {
     "math by a star": (
         program("return eval(text.replace('^', '**'))", "hypot(3, 4)^2", top="from math import *"),
         "arithmetic",
-        "calculate(text.replace('^', '**'), {**math.__dict__}, ",
+        "{**math.__dict__},",
     ),
     "own name taken": (
         program(
@@ -288,12 +250,6 @@ CASES = {
         "rule",
         "{'up': up, 'a': 1}",
     ),
-    "syntax only": (
-        "def is_valid(code):\n    try:\n        exec(code, {})\n    except SyntaxError:\n"
-        "        return False\n    return True\n\n\nprint(is_valid('a = 1'), is_valid('a ='))\n",
-        "parse",
-        'compile(code, "<string>", "exec")',
-    ),
     "query with a variable": (
         program("least = 2\nreturn len(df.query(text))", "a > @least", "c > 1", top=TABLE),
         "dataframe",
@@ -309,7 +265,7 @@ CASES = {
             "column, field = text\nreturn len(df.query(f'{column}==\"{field}\"'))", "bx", top=TABLE
         ),
         "dataframe",
-        "df[df[column] == field]",
+        "filter_rows(df, f",
     ),
     "formula with symbols": (
         program("return parse_expr(text, {'a': 2})", "a*x**2", top="from sympy import parse_expr"),
@@ -326,7 +282,7 @@ CASES = {
             "return Template(text).render(a=1)", "{{ a + 1 }}", top="from jinja2 import Template"
         ),
         "template",
-        'render(text, {"a": 1})',
+        'render(text, {"a": 1}, like_jinja=True)',
     ),
 }
 
@@ -352,35 +308,27 @@ EITHER = """
 ISOLATED = {
     "captured output": (
         program(CAPTURED, "print(1)\nprint(2)", "1 / 0", top="import contextlib, io"),
-        "run_in_scope(text)",
+        'run_in_scope(text, {}, {}, mode="exec", fixed_globals=True, ',
     ),
     "separate locals": (
         program(
             "out = {}\nexec(text, {'a': 2, 'up': up}, out)\nreturn out['b']", "b = up(a)", top=TOOLS
         ),
-        """ChainMap(out, {'a': 2, 'up': up}), functions={"up": up}, variables=["b"])""",
+        'out, mode="exec", functions={"up": up}, variables=["b"])',
     ),
     "function added later": (
         program("ns = {}\nns['f'] = up\nexec(text, ns)\nreturn ns.get('b')", "b = f(1)", top=TOOLS),
         'functions={"f": up}',
     ),
-    "functions under computed names": (
-        program(
-            "ns = {f.__name__: f for f in [up]}\nexec(text, ns)\nreturn ns['b']",
-            "b = up(1)",
-            top=TOOLS,
-        ),
-        "if callable(one)}",
-    ),
     "the module's names": (
         program(
             "out = {}\nexec(text, globals(), out)\nreturn out", "b = up(A)", top=f"A = 1\n{TOOLS}"
         ),
-        'functions={"up": up})',
+        '{"up": up, "A": A}',
     ),
     "kept between calls": (
         program(EITHER, "a = 2", " a + 1", "b", top="SCOPE = {}"),
-        "run_in_scope(text, SCOPE)",
+        'run_in_scope(text, SCOPE, mode="eval")',
     ),
 }
 
@@ -399,16 +347,13 @@ def test_the_teams_evaluator_is_called_where_it_is_advised(workspace):
 
 OBSTACLES = {
     "exec(text, {'robot': robot})": "`robot` is a live object",
-    "exec(text, {'db': sqlite3.connect('a')})": "`db` is a live object",
-    "exec(text, {'open': open, 'read': open})": "offered `read`",
-    "out = []\nexec(text, {'out': out})\nreturn out": "`out` is read afterwards",
+    "exec(text, {'db': sqlite3.connect('a')})": "offered `db`",
+    "exec(text, {'read': open})": "offered `read`",
     "exec(text, {other: other, 'open': open})": "offered `open`",
+    "exec(text, {f.__name__: f for f in [use]})": "under computed names",
     "def holds(rule, item: Robot):\n    assert eval(rule)": "`item` is a live object",
     "exec(text, globals())": "shares a module's",
     "exec(text)\nreturn locals()['a']": "shares a module's or a function's",
-    "ns = {}\nexec(text, ns)\nf = ns['main']\nreturn f()": "`main` is used as an object",
-    "return exec(text, {})": "always None",
-    "exec(compile(text, '', 'single'), {})": "console's input",
     "assert eval(text, {'robot': robot})": "`robot` is a live object",
     "assert eval(text, {'get': getattr})": "offered `get`",
     "assert eval(text, dict(globals(), a=1))": "offers a whole module",
@@ -417,26 +362,51 @@ OBSTACLES = {
     "code = compile(text, '', 'eval') if other else other\nassert eval(code, {})": "code object",
     "return eval('lambda x: ' + text)": "the result is called",
     "return eval(text, {'date': other})[0]": "may use `date`",
-    "name = other.read() or 'robot'\nreturn eval(name)": "may be a value",
+    "name = other.read() or 'robot'\nreturn eval(name)": "any global or builtin",
     "run = eval\nreturn run(text)[0]": "through another name",
-    "return eval(re.sub('null', 'None', text))": "the call turns the JSON into Python",
-    "text = text.replace('null', 'None')\nreturn eval(text)": "an earlier line turns",
-    "return eval(text.replace('null', 'math.nan'))": "the call turns",
     "return eval(*text)[0]": "with a star",
     "return eval(text, other)[0]": "names in `other`",
     "return eval(text, other)": "`--remedy` says",
-    "exec(text, other)\nexec(text[1:], other)": "two calls",
+    "name = text\nreturn eval(name)(1)": "any global or builtin",
+    "return eval(f'{text}(other)')": "any global or builtin",
+    "return eval(f'{text}Error')()": "may be a builtin's",
+    "return eval(f're.{text}(other)')": "anything in `re`",
+    "library = re\nreturn eval(f'library.{text}(other)')": "anything in `library`",
+    "return eval(f'other.{text}()')": "anything in `other`",
+    "action = text\neval('re.' + action)": "anything in `re`",
+    "action = text\nreturn eval(action, {'re': re})": "anything in `re`",
+    "action = text\nreturn eval(action, other)": "does not show all that the namespace holds",
+    "action = text\nreturn eval(action, {'go': use, **other})": "does not show all",
+    "if text in ('eval', 'abs'):\n    return eval(text)(other)": "may choose `eval`",
+    "exec(f're.{text} = 1')": "set anything in `re`",
+    "exec(f'import {text}')": "importing a module runs it",
+    "return eval(f\"other['{text}']\")": "quotes and escapes",
+    "try:\n    return eval(text)[0]\nexcept Exception:\n    return 0": "would hide",
+    "try:\n    return eval(text)[0]\nexcept NameError:\n    return text": "would hide",
+    "try:\n    exec(text, {})\nexcept Exception as e:\n    return type(e)": "would hide",
+    "try:\n    exec(text, {})\nexcept Exception:\n    raise KeyError from None": "would hide",
+    "with suppress(ValueError):\n    return eval(text)[0]": "would hide",
+    "def run():\n    exec(text, {})\ntry:\n    run()\nexcept:\n    pass": "would hide",
+    "try:\n    exec(text, {})\nexcept SystemExit:\n    pass": "SystemExit",
+    "exec(text, globals())\nreturn eval(other)[0]": "shares a module's",
+    "pd.set_option('a', 1)\nexec(text, {'df': df})": "`set_option`",
+    "pd.DataFrame.__repr__ = other\nexec(text, {'df': df})": "stays on the host",
+    "exec(compile(text, '', 'exec', 8192), {})": "compiled with flags",
+    "subprocess.run(['python', '-c', text], cwd=other)": "`cwd`",
+    "subprocess.run(['python', '-c', text], env=other)": "`env`",
+    "subprocess.run(['python', '-c', text])\nreturn open('out').read()": "none come back",
+    "subprocess.run(['python', '-c', f'import mine; {text}'])": "imports `mine`",
     "df.query(text, inplace=True)": "`inplace`",
     "sympy.parse_expr(text, transformations='all')": "`transformations`",
     "return jinja2.Template(text)": "rendered somewhere else",
-    "subprocess.run(['python', '-c', text])": "subprocess.run",
 }
 
 
 @pytest.mark.parametrize(("body", "reason"), OBSTACLES.items())
 def test_what_is_in_the_way_is_named(body, reason):
     lines = body.replace("\n", "\n    ")
-    top = f"import jinja2, re, sqlite3, subprocess, sympy\n{TABLE}{ROBOT}"
+    libraries = [name for name in ("jinja2", "sqlite3", "subprocess", "sympy") if name in body]
+    top = f"import {', '.join(['re', *libraries])}\n{TABLE}{ROBOT}"
     source = f"{top}def use(text, other):\n    {lines}\n"
     finding = analysed({"a.py": source.encode()})[0]
     assert not finding.remedy.replaceable

@@ -61,7 +61,9 @@ def test_standard_input_is_fixed_onto_standard_output(workspace):
     arguments = ("check", "--format", "concise", "--stdin-filename", "a.py", "-")
     piped = (LOOKUP + EXEC).replace("\n", "\r\n").encode()
     done = workspace.run("execlint", *arguments, "--fix", stdin=piped)
-    assert done.stdout == piped.replace(b"eval('math.' + name)", b"getattr(math, name.strip())")
+    assert done.stdout == piped.replace(
+        b"eval('math.' + name)", b'getattr(math, name.lstrip(" ").rstrip())'
+    )
     assert (done.status, "XEC102" in done.err, workspace.read("a.py")) == (1, True, EXEC.encode())
     assert workspace.run("execlint", *arguments, "--fix", stdin=b"a = 1")[:2] == (0, b"a = 1")
     assert "+++ b/a.py" in workspace.run("execlint", *arguments, "--diff", stdin=piped).out

@@ -17,7 +17,7 @@ from execlint.engine.editing.replacement_plan import plan_replacements
 PAIR = "def first(text):\n    return eval(text)[0]\n"
 SHOW = "print(first(str([7])))\n"
 MAIN = f"if __name__ == '__main__':\n    {SHOW}"
-LIVE = "def run(code, df):\n    exec(code, {'df': df})\n"
+LIVE = "def run(code, robot: Robot):\n    exec(code, {'robot': robot})\n"
 GUARD = "def screen(text):\n    if '__' in text or 'import' in text:\n        raise ValueError\n"
 GUARDED = "from guard import screen\ndef run(text):\n    screen(text)\n    return eval(text)[0]\n"
 
@@ -113,7 +113,7 @@ def test_all_files_change_or_none(workspace):
 @pytest.mark.parametrize(
     ("name", "text", "reason"),
     [
-        ("b.py", LIVE, "`df` is a live object"),
+        ("b.py", LIVE, "`robot` is a live object"),
         ("b.py", "def load_plugin(code):\n    exec(code)\n", "execlint remedy trusted"),
         ("b.ipynb", notebook(PAIR), "notebooks are not rewritten"),
     ],

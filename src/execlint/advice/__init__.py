@@ -11,6 +11,7 @@ from execlint.advice.clues import Clues
 from execlint.advice.drafts import Draft, Obstacle
 from execlint.advice.purposes import Certainty, Purpose, purpose_of
 from execlint.advice.replacements import rewrite_with_evaluator, rewrite_with_remedy
+from execlint.advice.sharing import Sharing
 from execlint.advice.stdlib_rewrites import rewrite_with_builtins
 from execlint.advice.wording import advice_for, own_evaluator, way_with
 from execlint.catalog.remedies import remedies
@@ -21,10 +22,15 @@ from execlint.flow.questions import Flow
 
 
 def advise(
-    flow: Flow, exposure: Exposure, guards: list[Guard], evaluator: str, remedy: str = ""
+    flow: Flow,
+    exposure: Exposure,
+    guards: list[Guard],
+    sharing: Sharing,
+    evaluator: str,
+    remedy: str = "",
 ) -> Remedy:
     """With `remedy`, the user has said what the sink is for."""
-    clues = Clues(flow, exposure, guards)
+    clues = Clues(flow, exposure, guards, sharing.partners(exposure))
     purpose = purpose_of(clues)
     if remedy and (remedy != purpose.remedy or not purpose.certainty):
         purpose = Purpose(remedy)
@@ -40,7 +46,9 @@ def advise(
         if evaluator:
             replacement = rewrite_with_evaluator(Draft(clues), evaluator)
         else:
-            replacement = rewrite_with_remedy(Draft(clues, purpose.remedy), purpose)
+            replacement = rewrite_with_remedy(
+                Draft(clues, purpose.remedy, is_chosen=bool(remedy)), purpose
+            )
     except Obstacle as error:
         obstacle = str(error)
     advice = advice_for(clues, purpose, evaluator, fix, replacement)

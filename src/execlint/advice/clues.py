@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -11,6 +12,7 @@ import libcst as cst
 
 from execlint.advice import vocabulary
 from execlint.advice.examples import MAX_EXAMPLE
+from execlint.advice.handlers import Handler, handlers_round
 from execlint.advice.namespaces import Namespace, is_builtin
 from execlint.advice.result_uses import Result, result_of
 from execlint.advice.screens import Screen, screens_of
@@ -21,7 +23,9 @@ from execlint.checks.guards import Guard
 from execlint.finding import Origin
 from execlint.flow.questions import Flow
 from execlint.syntax import nodes
-from execlint.syntax.tree import Function, find
+from execlint.syntax.tree import find
+
+_IMPORTED = re.compile(r"^[ \t]*(?:import|from) +(\w+)", re.MULTILINE)
 
 
 class Words(NamedTuple):
@@ -46,7 +50,12 @@ class Words(NamedTuple):
 
 
 class Clues:
-    def __init__(self, flow: Flow, exposure: Exposure, guards: list[Guard]) -> None:
+    def __init__(
+        self, flow: Flow, exposure: Exposure, guards: list[Guard], partners: Sequence[Exposure] = ()
+    ) -> None:
+        self.project_flow, self.exposure = flow, exposure
+        self.partners = partners
+        """The other calls that share its namespace."""
         self.flow, self.tree = flow.in_file, flow.tree
         """A guess at intent is not worth a search of other files, beyond the trace that is made."""
         self.sink, self.trace = exposure.sink, exposure.trace
@@ -92,23 +101,14 @@ class Clues:
         )
 
     @cached_property
-    def handlers(self) -> list[set[str]]:
-        """The names in each `except` and `suppress` round the sink, nearest first."""
-        return [{name.value for name in find(one, cst.Name)} for one in self._handled()]
-
-    def _handled(self) -> Iterator[cst.CSTNode]:
-        for child, parent in self.tree.climb(self.sink.node):
-            if isinstance(parent, Function):
-                return
-            if isinstance(parent, cst.Try | cst.TryStar) and child is parent.body:
-                yield from (one.type or cst.Name("BaseException") for one in parent.handlers)
-            elif isinstance(parent, cst.With) and child is parent.body:
-                items = (one.item for one in parent.items)
-                yield from (item for item in items if nodes.called_name(item) == "suppress")
+    def handlers(self) -> list[Handler]:
+        """Each `except` and `suppress` round the sink in its function, nearest first."""
+        levels = handlers_round(self.flow, self.sink.node)
+        return [handler for clauses in levels for handler in clauses]
 
     @cached_property
     def caught(self) -> set[str]:
-        return {name for names in self.handlers for name in names if name[:1].isupper()}
+        return {name for handler in self.handlers for name in handler.names if name[:1].isupper()}
 
     @cached_property
     def scopes(self) -> list[cst.CSTNode]:
@@ -117,6 +117,22 @@ class Clues:
         while not isinstance(found[-1], cst.Module):
             found.append(self.flow.scopes.scope(found[-1]))
         return found
+
+    @cached_property
+    def host_application(self) -> str:
+        """The program that the module is an add-in of, such as Blender, or nothing."""
+        for package in _IMPORTED.findall(self.module.code) if self.is_builtin else ():
+            if package in vocabulary.HOST_APPLICATIONS:
+                return vocabulary.HOST_APPLICATIONS[package]
+        return ""
+
+    def code_of(self, node: cst.CSTNode) -> str:
+        """Return an expression's source, with the brackets that it needs as an argument."""
+        is_loose = isinstance(node, cst.Tuple | cst.NamedExpr | cst.GeneratorExp | cst.Yield)
+        return f"({self.tree.text(node)})" if is_loose else self.tree.text(node)
+
+    def line_of(self, node: cst.CSTNode) -> int:
+        return self.tree.module(node).source.position(self.tree.start(node)).line
 
     def home(self, name: str) -> cst.CSTNode | None:
         """The nearest of those scopes that binds a name."""

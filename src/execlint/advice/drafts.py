@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import builtins
 from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import count
@@ -10,6 +9,7 @@ from itertools import count
 import libcst as cst
 
 from execlint.advice.clues import Clues
+from execlint.advice.handlers import Handler, hiding_handler
 from execlint.advice.import_places import import_ends, top_of
 from execlint.catalog.remedies import remedies
 from execlint.finding import Edit, Fix, Replacement
@@ -18,28 +18,41 @@ from execlint.syntax import nodes
 from execlint.syntax.mask import comments
 from execlint.syntax.reaching import Binding
 
+MAX_LINE = 100
+
 
 class Obstacle(Exception):
     """The rewrite would lose something, or change what valid input gives. The text says what."""
 
 
 class Draft:
-    def __init__(self, clues: Clues, remedy: str = "") -> None:
-        """With `remedy`, the rewrite may call that one's module."""
-        self.clues, self.remedy_id = clues, remedy
+    def __init__(self, clues: Clues, remedy: str = "", *, is_chosen: bool = False) -> None:
+        """With `remedy`, the rewrite may call that one's module. `is_chosen`: the user named it."""
+        self.clues, self.remedy_id, self.is_chosen = clues, remedy, is_chosen
         self._flow, self._tree, self._module = clues.flow, clues.tree, clues.module
         self._edits: list[Edit] = []
         self._imports: list[str] = []
+        self._arguments: dict[str, list[str]] = {}
+        """Those of each call into the remedy's module, by its code."""
         self.code = ""
         """What stands in the sink's place."""
         self.narrows = ""
+        self.packages: set[str] = set()
+        """The third-party modules that an isolated program is handed."""
 
     def as_fix(self) -> Fix:
         return Fix(tuple(dict.fromkeys(self._edits)), self.narrows)
 
     def as_replacement(self) -> Replacement:
-        edits, line = self.as_fix().edits, self._import_line() if self._imports else 1
-        return Replacement(edits, self.narrows, tuple(dict.fromkeys(self._imports)), line)
+        partners = {self.clues.line_of(partner.sink.node) for partner in self.clues.partners}
+        return Replacement(
+            self.as_fix().edits,
+            self.narrows,
+            tuple(dict.fromkeys(self._imports)),
+            self._import_line() if self._imports else 1,
+            tuple(sorted(partners)),
+            tuple(sorted(self.packages)),
+        )
 
     def replace(self, node: cst.CSTNode, code: str, narrows: str) -> Draft:
         old = self._tree.text(node)
@@ -47,9 +60,12 @@ class Draft:
         if lost and not (self._imports and code.endswith(")")):
             raise Obstacle("a comment inside the call would be lost")
         self.code, self.narrows = code, narrows
+        line = self._module.source.line_at(self._tree.start(node))
+        indent = line[: len(line) - len(line.lstrip())]
         if lost:
-            line = self._module.source.line_at(self._tree.start(node))
-            code = f"{code[:-1]}  {'  '.join(lost)}\n{line[: len(line) - len(line.lstrip())]})"
+            code = f"{code[:-1]}  {'  '.join(lost)}\n{indent})"
+        elif not self._tree.enclosing(node, cst.FormattedString, cst.TemplatedString, cst.Arg):
+            code = self._wrapped(code, indent, len(line) - len(old.partition("\n")[0]))
         # Before Python 3.12, a field cannot hold its string's quotes; the old ones do fit.
         if string := self._tree.enclosing(node, cst.FormattedString, cst.TemplatedString):
             if string.quote[0] == '"' and "'" not in code and '"' not in old:
@@ -63,6 +79,15 @@ class Draft:
             self._import_line()  # Raises if the import has no place.
         return self
 
+    def _wrapped(self, code: str, indent: str, rest_of_line: int) -> str:
+        """Return a call of the remedy with an argument on each line, if one line is too long."""
+        arguments = self._arguments.get(code)
+        if not arguments or rest_of_line + len(code) <= MAX_LINE or "\n" in code:
+            return code
+        inner = indent + ("\t" if "\t" in indent else "    ")
+        lines = [f"{inner}{argument},\n" for argument in arguments]
+        return f"{code.partition('(')[0]}(\n{''.join(lines)}{indent})"
+
     def insert_after(self, statement: cst.CSTNode, line: str) -> None:
         whole, text = self._tree.parent(statement), self._module.source.text
         if not isinstance(whole, cst.SimpleStatementLine) or len(whole.body) > 1:
@@ -74,12 +99,27 @@ class Draft:
     def raises(self, error: str, instead_of: str) -> None:
         """Code that handles the old error, as by keeping the raw text, must get the new one."""
 
-        def handler_of(name: str) -> set[str] | None:
-            kinds = {kind.__name__ for kind in getattr(builtins, name).__mro__}
-            return next((names for names in self.clues.handlers if names & kinds), None)
+        def handler_of(name: str) -> Handler | None:
+            return next((handler for handler in self.clues.handlers if handler.takes(name)), None)
 
         if handler_of(instead_of) not in (None, handler_of(error)):
             raise Obstacle(f"a handler takes {instead_of}, and the rewrite would raise {error}")
+
+    def refuses_with(self, *errors: str) -> None:
+        """The rewrite raises these for a text that worked, so no handler may drop them."""
+        for error in errors:
+            if handler := hiding_handler(self._flow, self.clues.sink.node, error):
+                line = self.clues.line_of(handler.node)
+                raise Obstacle(
+                    f"the handler at line {line} would hide the remedy's refusals; "
+                    "have it log or raise the error"
+                )
+
+    def include(self, partner: Draft) -> None:
+        """Take in the rewrite of a call that shares the namespace. Do it before `replace`."""
+        self._edits += partner._edits
+        self._imports += partner._imports
+        self.packages |= partner.packages
 
     def call(self, function: str, *arguments: str) -> str:
         """A call into the remedy's module, without the arguments that are empty."""
@@ -94,7 +134,10 @@ class Draft:
             if not bindings and not is_read and not self._is_starred(name):
                 self._imports.append(function if name == function else f"{function} as {name}")
                 break
-        return f"{name}({', '.join(filter(None, arguments))})"
+        given = [argument for argument in arguments if argument]
+        code = f"{name}({', '.join(given)})"
+        self._arguments[code] = given
+        return code
 
     def builtin(self, name: str) -> str:
         is_shadowed = self._visible(name) or self._is_starred(name)
@@ -123,7 +166,9 @@ class Draft:
     def _import_line(self) -> int:
         """Below the imports that come before the sink, some of which may need `sys.path` set."""
         ends = self._flow.remembered(import_ends, self._module)
-        above = bisect_right(ends, self._module.source.line_starts[self._edits[-1].line - 1])
+        calls = [self.clues.sink, *(partner.sink for partner in self.clues.partners)]
+        first = min(self.clues.line_of(call.node) for call in calls)
+        above = bisect_right(ends, self._module.source.line_starts[first - 1])
         return self._module.source.position(ends[above - 1] if above else self._top()[0]).line
 
     def _top(self) -> tuple[int, str]:

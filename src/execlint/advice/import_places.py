@@ -11,14 +11,14 @@ from execlint.syntax.outline import pieces
 _DOCSTRING = re.compile(r"""[\s(]*(?:[rRuU]?"\?*'[\s\\]*)+[\s)]*(?:;|\Z)""")
 _FUTURE = re.compile(r"from[\s\\]+__future__\b")
 _IMPORT = re.compile(r"(?:import|from)\b")
-_TOP_IMPORT = re.compile(r"^(?:import|from)\b(?:[^\n(\\]|\\\n|\([^)]*\))*\n", re.MULTILINE)
+TOP_IMPORT = re.compile(r"^(?:import|from)\b(?:[^\n(\\]|\\\n|\([^)]*\))*\n", re.MULTILINE)
 _DEFINITION = re.compile(r"@|(?:async|def|class)\b")
 _STAYS_ON_TOP = re.compile(r"#!|coding[:=]")
 
 
 def import_ends(_: Flow, module: Module) -> list[int]:
     """The offset after each top-level import."""
-    return [one.end() for one in _TOP_IMPORT.finditer(module.code)]
+    return [one.end() for one in TOP_IMPORT.finditer(module.code)]
 
 
 def top_of(_: Flow, module: Module) -> tuple[int, str] | None:

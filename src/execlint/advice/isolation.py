@@ -2,173 +2,205 @@
 
 from __future__ import annotations
 
+from pathlib import PurePosixPath
+
 import libcst as cst
 
+from execlint.advice import vocabulary
+from execlint.advice.child_pythons import rewrite_child
 from execlint.advice.clues import Clues
 from execlint.advice.drafts import Draft, Obstacle
-from execlint.advice.namespaces import Entry, Kind, is_empty, is_unlistable, kind_of
+from execlint.advice.module_names import imported_packages
 from execlint.advice.narrows import NARROWS
-from execlint.advice.offered_names import mapping, variables
-from execlint.advice.operands import bracketed, source_text
-from execlint.advice.result_uses import AS_OBJECT, result_of
+from execlint.advice.operands import STARRED, builtin_name, quoted_list, source_text
+from execlint.advice.sandbox_names import sandbox_names
+from execlint.advice.texts import is_compile
+from execlint.finding import Origin
 from execlint.syntax import nodes
 from execlint.syntax.tree import find
 
+MAX_PARTNERS = 12
+_MODES = ("exec", "eval", "single")
+_REFUSALS = ("Exception", "ImportError", "OSError")
+"""A sandbox's own error, and those of a program that misses a package, a file or the network."""
 
-def rewrite_isolated(draft: Draft, call: cst.Call) -> Draft:
+
+def rewrite_isolated(draft: Draft) -> Draft:
     clues = draft.clues
-    text = _program(draft, call.args[0].value)
-    if clues.is_exec and not clues.is_discarded:
-        raise Obstacle("the call's value is used; it was always None, and would no longer be")
-    if clues.result.uses & AS_OBJECT:
-        raise Obstacle("the result is used as an object, and only plain data comes back")
-    if _is_half_of_a_run(clues):
-        raise Obstacle("the program runs in two calls, and only data would last between them")
-    scope, entries = _scope(draft)
-    functions, read = _functions(clues, scope, entries), _read_afterwards(clues)
-    wanted = "" if read is None or not scope else f"variables=[{', '.join(map(_quoted, read))}]"
-    code = draft.call("run_in_scope", text, scope, functions, wanted)
-    return draft.replace(call, code, NARROWS["isolated"])
+    if not draft.is_chosen and _serves_a_sandbox(clues):
+        raise Obstacle(
+            "this looks like the server inside a sandbox; if it is not, give `--remedy container`"
+        )
+    if clues.sink.model.takes == "command":
+        return rewrite_child(draft)
+    if clues.sink.name == "PythonREPL.run":
+        return _python_repl(draft)
+    if not clues.is_builtin:
+        raise Obstacle(f"no call of the remedy gives what {clues.sink.name} gives")
+    if len(clues.partners) > MAX_PARTNERS:
+        raise Obstacle(f"{len(clues.partners)} other calls share its namespace; give them a helper")
+    call, code, narrows = _run_in_scope(draft)
+    for partner in clues.partners:
+        others = [clues.exposure, *(other for other in clues.partners if other is not partner)]
+        moved = Draft(Clues(clues.project_flow, partner, [], others), draft.remedy_id)
+        try:
+            draft.include(moved.replace(*_run_in_scope(moved)))
+        except Obstacle as obstacle:
+            line = clues.line_of(partner.sink.node)
+            raise Obstacle(f"it shares its namespace with line {line}, where {obstacle}") from None
+    return draft.replace(call, code, narrows)
 
 
-def _program(draft: Draft, node: cst.BaseExpression) -> str:
-    clues, text = draft.clues, source_text(draft, node)
-    falls_back = clues.beside("exec") or "SyntaxError" in clues.caught
-    if clues.is_exec or clues.text.compiles or not falls_back:
-        return text
-    # The remedy runs statements too, and the code relies on `eval` to refuse them.
-    parse, unparse = (draft.imported("ast", one) for one in ("parse", "unparse"))
-    return f'{unparse}({parse}({bracketed(node, text)}.lstrip(), "<string>", "eval"))'
+def _serves_a_sandbox(clues: Clues) -> bool:
+    """Return whether the sink is a web route's own work, in a folder for a sandbox."""
+    function = clues.tree.enclosing(clues.sink.node, cst.FunctionDef)
+    is_route = clues.origin is Origin.HTTP and function and function.decorators
+    folders = vocabulary.words(" ".join(PurePosixPath(clues.module.path).parent.parts))
+    return bool(is_route and "sandbox" in folders)
 
 
-def _functions(clues: Clues, scope: str, entries: list[Entry]) -> str:
-    """The argument that lists the host's functions. Raises if an entry cannot cross."""
-    listed = {}
-    # The sandbox has builtins of its own.
-    is_computed = not all(one.key or _is_from_builtins(one.value) for one in entries)
-    for entry in entries:
-        kind, names = kind_of(clues.flow, entry.value), clues.flow.names(entry.value)
-        label = entry.key or clues.tree.text(entry.value)
-        if kind is Kind.LIVE:
-            raise Obstacle(f"`{label}` is a live object, which cannot cross")
-        if _is_filled_in_place(clues, entry.value):
-            raise Obstacle(f"`{label}` is read afterwards, and the program would change a copy")
-        if kind is Kind.FUNCTION and (is_computed or names != [f"builtins.{entry.key}"]):
-            if is_unlistable(clues.flow, entry.value):
-                raise Obstacle(f"the program is offered `{label}`, which would run on the host")
-            listed[entry.key] = f"{_quoted(entry.key)}: {_at_sink(clues, entry)}"
-    if is_computed:
-        return f"functions={{name: one for name, one in {scope}.items() if callable(one)}}"
-    return f"functions={{{', '.join(listed.values())}}}" if listed else ""
+def _run_in_scope(draft: Draft) -> tuple[cst.Call, str, str]:
+    """Return the sink's call, the code that takes its place, and what that narrows."""
+    clues, call = draft.clues, draft.clues.sink.call
+    name = builtin_name(clues).value
+    if call is None:
+        raise Obstacle(f"{name} is handed on here, and called somewhere else")
+    if nodes.keyword(call, "closure"):
+        raise Obstacle("the remedy has nothing like the argument `closure`")
+    _check_host(clues)
+    mode = _mode(clues, name)
+    text = source_text(draft, call.args[0].value, takes_trees=True)
+    names = sandbox_names(draft)
+    draft.packages |= imported_packages(clues)
+    if draft.packages and draft.remedy_id in ("monty", "wasm"):
+        raise Obstacle(f"the program needs {min(draft.packages)}, which only a container can have")
+    wanted = _read_afterwards(clues)
+    variables = "" if wanted is None else f"variables={quoted_list(wanted)}"
+    draft.refuses_with(*_REFUSALS)
+    if clues.namespace.sees_globals or clues.namespace.sees_locals:
+        draft.refuses_with("NameError")  # For a variable that the call does not list.
+    arguments = [text, *names.scopes, f'mode="{mode}"', *names.keywords, variables]
+    narrows = NARROWS["isolated"]
+    if names.stranded:
+        narrows += f"; it raises if it uses `{'` or `'.join(names.stranded)}`, which a caller adds"
+    return call, draft.call("run_in_scope", *arguments), narrows
 
 
-def _is_from_builtins(value: cst.BaseExpression) -> bool:
-    return any("builtins" in name.value for name in find(value, cst.Name))
+def _mode(clues: Clues, name: str) -> str:
+    """Return how the text is compiled, which `compile` may have settled before the sink."""
+    assert clues.sink.call
+    made = [end.node for end in clues.flow.ends(clues.sink.call.args[0].value)]
+    modes = set()
+    for node in made:
+        if not isinstance(node, cst.Call) or not is_compile(clues.flow, node):
+            modes.add(name)
+        elif len(node.args) > 3:
+            raise Obstacle("the text is compiled with flags, which the remedy does not take")
+        else:
+            modes.add(nodes.string_value(nodes.argument(node, 2, "mode")) or "")
+    mode = modes.pop() if len(modes) == 1 else ""
+    if mode not in _MODES or (mode == "eval" and clues.is_exec and not clues.is_discarded):
+        raise Obstacle("the mode in which the text is compiled is not the same each time")
+    return mode
 
 
-def _is_filled_in_place(clues: Clues, value: cst.BaseExpression) -> bool:
-    """Whether it is a container that starts empty, and that the function looks at later."""
-    made, sink = clues.flow.values(value), clues.sink.node
-    if not isinstance(value, cst.Name) or not made or nodes.is_constant(made[0]):
+def _check_host(clues: Clues) -> None:
+    """Raise if the sink's function treats the program as a part of its own process."""
+    tree, sink = clues.tree, clues.sink.node
+    if "SystemExit" in clues.caught:
+        raise Obstacle("a handler takes the program's SystemExit, which a sandbox never raises")
+    if "async def" in clues.text.shape or "await " in clues.text.shape:
+        raise Obstacle("the program is a coroutine, which cannot be awaited across a sandbox")
+    for node in tree.inside(tree.frame(sink), cst.AssignTarget, cst.Call):
+        is_before = tree.start(node) < tree.start(sink)
+        if isinstance(node, cst.AssignTarget) and is_before and _is_patch(clues, node.target):
+            raise Obstacle(f"the function sets `{tree.text(node.target)}`, which stays on the host")
+        if is_before and nodes.called_name(node) in vocabulary.PROCESS_SETTERS:
+            raise Obstacle(f"the function calls `{nodes.called_name(node)}`, for the host alone")
+        if isinstance(node, cst.Call) and not is_before and _tests_library_class(clues, node):
+            raise Obstacle(f"`{tree.text(node)}` cannot be asked of an object in a sandbox")
+
+
+def _is_patch(clues: Clues, target: cst.BaseExpression) -> bool:
+    """Return whether it is an attribute of an imported module, other than an output stream."""
+    if not isinstance(target, cst.Attribute) or target.attr.value in ("stdout", "stderr"):
         return False
-    later = (one for one in clues.beside(value.value) if clues.flow.scopes.is_read(one))
-    return all(map(is_empty, made)) and any(clues.flow.control.in_order(sink, one) for one in later)
+    bindings = clues.flow.scopes.seen_by(nodes.root_name(target))
+    return any(isinstance(binding.owner, cst.ImportAlias) for binding in bindings)
 
 
-def _is_half_of_a_run(clues: Clues) -> bool:
-    """As where `exec` runs all but the last line, and `eval` then gets that one's value."""
-    tree, control, sink = clues.tree, clues.flow.control, clues.sink.node
-    scope = nodes.dotted(next(iter(clues.namespace.given), None))
-    for other in filter(None, map(tree.call_of, clues.beside("exec", "eval"))):
-        first, second = sorted([sink, other], key=tree.start)
-        is_shared = scope and nodes.dotted(nodes.argument(other, 1)) == scope
-        if is_shared and nodes.called_name(first) == "exec" and control.in_order(first, second):
-            return True
+def _tests_library_class(clues: Clues, call: cst.Call) -> bool:
+    classes = nodes.argument(call, 1) if nodes.called_name(call) == "isinstance" else None
+    for name in find(classes, cst.Name) if classes else ():
+        for dotted in clues.flow.names(clues.tree.reference(name)):
+            if "." in dotted and dotted.partition(".")[0] not in vocabulary.CROSSING_PACKAGES:
+                return True
     return False
 
 
-def _quoted(key: str) -> str:
-    return f'"{key}"' if key.isidentifier() else repr(key)
-
-
-def _scope(draft: Draft) -> tuple[str, list[Entry]]:
-    """The mapping that the program reads and writes, and what is seen to be in it."""
-    clues, tree = draft.clues, draft.clues.tree
-    namespace, sink = clues.namespace, clues.sink.node
-    wide = [one for one in namespace.given if namespace.is_module_wide(one)]
-    own = [one for one in namespace.given if nodes.called_name(one) in ("locals", "vars")]
-    is_implicit = not namespace.given or namespace.given[-1] in own
-    at_top = not isinstance(clues.scopes[0], cst.FunctionDef | cst.Lambda | cst.BaseComp)
-    is_followed = bool(clues.module.code[tree.end(sink) :].strip())
-    is_shared = (at_top and is_followed) or clues.beside("locals", "vars")
-    writes_module = bool(wide) and namespace.given[-1] is wide[-1]
-    if (clues.is_exec and is_implicit and is_shared) or writes_module:
-        raise Obstacle("the program shares a module's or a function's variables; give it a dict")
-    given = [one for one in namespace.offering if one not in wide and one not in own]
-    entries = [one for one in namespace.entries if one.holder in given]
-    names = list(variables(clues, unread_only=True)) if is_implicit or wide else []
-    if not is_implicit:
-        names = [one for one in names if clues.home(one.value) is clues.module.root]
-        names = [one for one in names if all(one.value != entry.key for entry in entries)]
-    entries += (Entry(one.value, one, one) for one in names)
-    outer = mapping(clues, [one.value for one in names], given[:-1])
-    if not given or isinstance(given[-1], cst.Dict):
-        return mapping(clues, [one.value for one in names], given), entries
-    inner = bracketed(given[-1], tree.text(given[-1]))
-    chain = outer and f"{draft.imported('collections', 'ChainMap')}({inner}, {outer})"
-    return chain or inner, entries
-
-
-def _at_sink(clues: Clues, entry: Entry) -> str:
-    """A function as the namespace spells it, if that means the same at the sink."""
-    tree, value = clues.tree, entry.value
-    if entry.holder is value or tree.contains(clues.sink.node, value):
-        return tree.text(value)
-    is_global = clues.home(nodes.dotted(value).partition(".")[0]) is clues.module.root
-    is_beside = tree.frame(value) is tree.frame(clues.sink.node)
-    is_only = len({one.value for one in clues.namespace.entries if one.key == entry.key}) == 1
-    is_same = is_beside or (is_global and tree.frame(value) is clues.module.root)
-    if nodes.dotted(value) and is_only and is_same:
-        return tree.text(value)
-    return f'{tree.text(entry.holder)}["{entry.key}"]'
-
-
 def _read_afterwards(clues: Clues) -> list[str] | None:
-    """The variables that the host reads from the program's namespace; None if it may be any."""
+    """Return the variables that the host reads from the namespace; None if it may be any."""
+    if clues.partners:
+        return None
+    keys: list[str] = []
+    for scope in clues.namespace.given:
+        if isinstance(scope, cst.Name):
+            read = _keys_read(clues, scope)
+            if read is None:
+                return None
+            keys += read
+        elif not isinstance(scope, cst.Dict):
+            return None
+    return keys
+
+
+def _keys_read(clues: Clues, scope: cst.Name) -> list[str] | None:
+    """Return the keys used of a dict that only the sink's function has, and that lasts one call."""
     tree, scopes, sink = clues.tree, clues.flow.scopes, clues.sink.node
-    scope = clues.namespace.given[-1] if clues.namespace.given else None
-    if scope is None or not nodes.dotted(scope):
-        return []
-    spelt, keys = nodes.dotted(scope), []
-    bindings = scopes.seen_by(scope)
-    is_private = bool(bindings) and all(
-        isinstance(scopes.assigned(one), cst.Dict | cst.Call)
-        and tree.frame(one.target) is tree.frame(sink)
-        and isinstance(tree.frame(sink), cst.FunctionDef)
-        for one in bindings
-    )
-    is_private &= not tree.enclosing(sink, cst.For, cst.While)
-    for name in tree.names(nodes.last_name(scope), tree.frame(sink)):
-        use = tree.reference(name)
-        if nodes.dotted(use) != spelt or tree.start(use) < tree.end(sink):
+    frame, bindings = tree.frame(sink), scopes.seen_by(scope)
+    is_repeated = tree.enclosing(sink, cst.For, cst.While) or scopes.scope(sink) is not frame
+    if not isinstance(frame, cst.FunctionDef) or len(bindings) != 1 or is_repeated:
+        return None
+    is_own = scopes.home(bindings[0]) is frame and not bindings[0].unpacked
+    if not is_own or not isinstance(scopes.assigned(bindings[0]), cst.Dict):
+        return None
+    keys = []
+    for use in tree.names(scope.value, frame):
+        if use is bindings[0].target or tree.contains(sink, use):
             continue
-        read, key = _keyed(clues, use)
-        is_private &= key is not None
-        if read and key is not None:
+        key = _key_used(clues, use)
+        if key is None:
+            return None
+        if not isinstance(tree.parent(tree.parent(use)), cst.AssignTarget):
             keys.append(key)
-            if result_of(clues.flow, read).uses & AS_OBJECT:
-                raise Obstacle(f"`{key}` is used as an object, and only plain data comes back")
-    return list(dict.fromkeys(keys)) if is_private else None
+    return keys
 
 
-def _keyed(clues: Clues, use: cst.BaseExpression) -> tuple[cst.CSTNode | None, str | None]:
-    """For `scope["x"]`, `scope.get("x")` and `"x" in scope`: the whole expression, and the key."""
+def _key_used(clues: Clues, use: cst.Name) -> str | None:
+    """Return the key of `scope["x"]`, `scope.get("x")` or `"x" in scope`."""
     parent = clues.tree.parent(use)
     if isinstance(parent, cst.Subscript) and parent.value is use:
-        return parent, nodes.string_value(nodes.index(parent))
+        return nodes.string_value(nodes.index(parent))
     if nodes.last_name(parent) in ("get", "pop") and (call := clues.tree.call_of(parent)):
-        return call, nodes.string_value(nodes.argument(call, 0))
+        return nodes.string_value(nodes.argument(call, 0))
     test = clues.tree.parent(parent)
     if isinstance(parent, cst.ComparisonTarget) and isinstance(test, cst.Comparison):
-        return test, nodes.string_value(test.left)
-    return None, None
+        return nodes.string_value(test.left)
+    return None
+
+
+def _python_repl(draft: Draft) -> Draft:
+    """Swap the class of LangChain's `PythonREPL`, so that every call of that object moves."""
+    clues, call = draft.clues, draft.clues.sink.call
+    repl = nodes.receiver(call) if call else None
+    ends = [end.node for end in clues.project_flow.ends(repl)] if repl else []
+    made = [node for node in ends if not nodes.is_constant(node, "None")]
+    if len(made) != 1 or not isinstance(made[0], cst.Call):
+        raise Obstacle("the REPL is not made in one place that can be seen")
+    if clues.tree.module(made[0]) is not clues.module:
+        path = clues.tree.module(made[0]).path
+        raise Obstacle(f"the REPL is made in {path}; use the remedy's `PythonREPL` there")
+    if made[0].args:
+        raise Obstacle(STARRED if made[0].args[0].star else "the REPL is given a namespace")
+    draft.refuses_with("Exception")
+    return draft.replace(made[0], draft.call("PythonREPL"), NARROWS["isolated"])

@@ -1,4 +1,4 @@
-"""Rewrites the calls of libraries that run text: pandas, SymPy, NumExpr and Jinja."""
+"""Rewrites the calls of libraries that run text: pandas, SymPy and Jinja."""
 
 from __future__ import annotations
 
@@ -10,16 +10,21 @@ from execlint.advice import vocabulary as known
 from execlint.advice.drafts import Draft, Obstacle
 from execlint.advice.namespaces import Kind, kind_of
 from execlint.advice.narrows import NARROWS
-from execlint.advice.offered_names import mapping, variables
-from execlint.advice.operands import LIKE_EVAL, STARRED, fillings
-from execlint.advice.result_uses import Use
-from execlint.flow.templates import HOLE
+from execlint.advice.offered_names import mapping
+from execlint.advice.operands import LIKE_EVAL, REFUSALS, STARRED
+from execlint.advice.variables import likely_variables
 from execlint.syntax import nodes
-
-_ONE_TEST = re.compile(rf"""`?({HOLE}|[^\W\d]\w*)`? *([=!<>]=|[<>]) *(["']){HOLE}\3""")
 
 
 def rewrite_library(draft: Draft, remedy: str) -> Draft:
+    _rewrite(draft, remedy)
+    draft.refuses_with(*REFUSALS)
+    if remedy == "symbolic":
+        draft.refuses_with("SympifyError")
+    return draft
+
+
+def _rewrite(draft: Draft, remedy: str) -> Draft:
     clues, call = draft.clues, draft.clues.sink.call
     text = clues.text.given
     if call and text and not text.path and clues.tree.call_given(text.node) is call:
@@ -35,7 +40,7 @@ def rewrite_library(draft: Draft, remedy: str) -> Draft:
         if remedy == "symbolic" and clues.library == "sympy":
             return _formula(draft, call, text.node)
         if remedy == "arithmetic" and clues.sink.name == "numexpr.evaluate":
-            return _numbers(draft, call, text.node)
+            raise Obstacle("NumExpr gives arrays and NumPy's numbers, and the remedy Python's own")
         if remedy == "template" and clues.library in ("jinja2", "flask", "quart"):
             return _template(draft, call, text.node)
     raise Obstacle(f"no call of the remedy gives what {clues.sink.name} gives")
@@ -63,21 +68,13 @@ def _query(draft: Draft, call: cst.Call, text: cst.BaseExpression, whole: cst.CS
     if table is None:
         raise Obstacle("the table is not named at the call")
     spelt = tree.text(table) if "\n" not in tree.text(table) else f"({tree.text(table)})"
-    test = _ONE_TEST.fullmatch(clues.text.shape)
-    if test and nodes.dotted(table) and (filling := fillings(clues, text)):
-        column = tree.text(filling[0]) if test[1] == HOLE else f'"{test[1]}"'
-        value = tree.text(filling[-1])
-        value = f"({value})" if isinstance(filling[-1], cst.IfExp | cst.BooleanOperation) else value
-        return draft.replace(
-            whole, f"{spelt}[{spelt}[{column}] {test[2]} {value}]", NARROWS["column"]
-        )
     given = [options["local_dict"]] if "local_dict" in options else []
     used = re.findall(r"@(\w+)", " ".join([clues.text.shape, *clues.text.samples]))
-    idle = (one.value for one in variables(clues, unread_only=True))
+    idle = likely_variables(clues, unread_only=True)
     names = [one for one in dict.fromkeys([*used, *idle]) if clues.home(one) and one != spelt]
     names = [one for one in names if one in used or clues.home(one) is clues.scopes[0]]
     offered = mapping(clues, [] if given else names, given)
-    code = draft.call("filter_rows", spelt, tree.text(text), offered, LIKE_EVAL)
+    code = draft.call("filter_rows", spelt, clues.code_of(text), offered, LIKE_EVAL)
     return draft.replace(whole, code, NARROWS["dataframe"])
 
 
@@ -85,7 +82,7 @@ def _formula(draft: Draft, call: cst.Call, text: cst.BaseExpression) -> Draft:
     clues, tree = draft.clues, draft.clues.tree
     if clues.sink.model.only_strings and clues.callee not in known.FORMULA_PARSERS:
         return draft.replace(
-            text, draft.call("parse_formula", tree.text(text)), NARROWS["symbolic"]
+            text, draft.call("parse_formula", clues.code_of(text)), NARROWS["symbolic"]
         )
     if clues.callee not in known.FORMULA_PARSERS:
         raise Obstacle(f"{clues.sink.name} reads a syntax that the remedy does not")
@@ -99,24 +96,8 @@ def _formula(draft: Draft, call: cst.Call, text: cst.BaseExpression) -> Draft:
     names = tree.text(options.pop(table)) if table in options else ""
     keywords = [f"{name}={tree.text(value)}" for name, value in options.items()]
     keywords += ["convert_xor=False"] * is_python
-    code = draft.call("parse_formula", tree.text(text), names, *keywords)
+    code = draft.call("parse_formula", clues.code_of(text), names, *keywords)
     return draft.replace(call, code, NARROWS["symbolic"])
-
-
-def _numbers(draft: Draft, call: cst.Call, text: cst.BaseExpression) -> Draft:
-    clues, tree = draft.clues, draft.clues.tree
-    options = _options(draft, call, text, "local_dict", "global_dict")
-    method = tree.parent(call)
-    whole = tree.call_of(method) if nodes.last_name(method) == "item" else None
-    given = [options[name] for name in ("global_dict", "local_dict") if name in options]
-    values = [one.value for node in given for one in clues.namespace.entries_in(node)]
-    names = [] if "local_dict" in options else list(variables(clues, unread_only=True))
-    has_arrays = any(kind_of(clues.flow, one) is Kind.LIVE for one in (*values, *names))
-    if has_arrays or (not whole and clues.result.uses & (Use.OBJECT | Use.UNPACKED | Use.TABLE)):
-        raise Obstacle("the formula works on arrays, and the remedy takes single numbers")
-    offered = mapping(clues, [one.value for one in names], given)
-    code = draft.call("calculate", tree.text(text), offered, LIKE_EVAL)
-    return draft.replace(whole or call, code, NARROWS["numexpr"])
 
 
 def _template(draft: Draft, call: cst.Call, text: cst.BaseExpression) -> Draft:
@@ -131,11 +112,13 @@ def _template(draft: Draft, call: cst.Call, text: cst.BaseExpression) -> Draft:
         raise Obstacle("a handler takes Jinja's errors, and the remedy raises ValueError")
     items = []
     for arg in (one for one in whole.args if one.value is not text):
-        key, spelt = nodes.last_name(arg.keyword), tree.text(arg.value)
+        key, spelt = nodes.last_name(arg.keyword), clues.code_of(arg.value)
         if key and (kind := kind_of(clues.flow, arg.value)) is not Kind.DATA:
             raise Obstacle(f"`{key}` is {kind.value}, and a template gets only plain data")
         items.append(f'"{key}": {spelt}' if key else f"**{spelt}")
     is_whole = len(items) == 1 and items[0].startswith("**")
     names = items[0][2:] if is_whole else f"{{{', '.join(items)}}}" * bool(items)
-    code = draft.call("render", tree.text(text), names, "html=True" * is_html)
+    code = draft.call(
+        "render", clues.code_of(text), names, "html=True" if is_html else "", "like_jinja=True"
+    )
     return draft.replace(whole, code, NARROWS["template"])

@@ -12,7 +12,7 @@ import libcst as cst
 from execlint.advice import vocabulary
 from execlint.checks.sinks import Sink
 from execlint.flow.questions import Flow
-from execlint.flow.selectors import ANY, Path
+from execlint.flow.selectors import ANY, Item, Path
 from execlint.flow.values import (
     External,
     Instance,
@@ -39,20 +39,34 @@ class Entry(NamedTuple):
     key: str
     """Empty if it is computed."""
     value: cst.BaseExpression
+    """As it is written where it is put in."""
     holder: cst.BaseExpression
     """The argument of the sink that it is in."""
+    made: cst.BaseExpression
+    """Where the value comes from, if that is seen; else the value again."""
+
+    def kind(self, flow: Flow) -> Kind:
+        kinds = {kind_of(flow, self.value), kind_of(flow, self.made)}
+        return next(kind for kind in reversed(Kind) if kind in kinds)
 
 
 class Namespace:
     def __init__(self, flow: Flow, sink: Sink) -> None:
-        self._flow = flow
-        site = sink.site if is_builtin(sink) else None
-        arguments = site.argument(1, "globals") + site.argument(2, "locals") if site else []
-        spelt = {flow.tree.compact(node): node for node, _ in arguments}
-        self.given = [node for text, node in spelt.items() if text != "None"]
+        self._flow, self._sink = flow, sink
+        self.given = namespace_arguments(flow, sink)
         """The arguments for the globals and locals."""
         self.offering = [node for node in self.given if not self._is_bare(node)]
         """Those that may hold a name other than `__builtins__`."""
+        scopes = [nodes.called_name(node) for node in self.given if is_own_scope(node)]
+        self.sees_globals = not self.given or "globals" in scopes
+        self.sees_locals = not self.given or "locals" in scopes or "vars" in scopes
+
+    def sees(self, scope: cst.CSTNode | None) -> bool:
+        """Return whether the text is given the variables of one of the scopes round the sink."""
+        is_own = scope is self._flow.scopes.scope(self._sink.node)
+        if isinstance(scope, cst.Module):
+            return self.sees_globals or (is_own and self.sees_locals)
+        return self.sees_locals
 
     def _is_bare(self, node: cst.BaseExpression) -> bool:
         items = written_items(node)
@@ -66,11 +80,61 @@ class Namespace:
         found = (one for node in self.offering for one in self.entries_in(node))
         return [one for one in dict.fromkeys(found) if one.key != BUILTINS]
 
+    @cached_property
+    def builtins(self) -> list[cst.CSTNode]:
+        """The values that the globals are seen to have for `__builtins__`."""
+        return self._flow.values(self.given[0], (Item(BUILTINS),)) if self.given else []
+
+    @property
+    def cuts_builtins(self) -> bool:
+        """Whether `__builtins__` is empty or a dict of chosen ones, and not the real ones."""
+        chosen = [
+            isinstance(one, cst.Dict | cst.DictComp) or is_empty(one) for one in self.builtins
+        ]
+        return bool(chosen) and all(chosen)
+
+    @cached_property
+    def builtin_entries(self) -> list[Entry]:
+        """The entries that are seen of a `__builtins__` that is not the real one."""
+        if not any(isinstance(one, cst.Dict | cst.DictComp | cst.Call) for one in self.builtins):
+            return []
+        found = dict.fromkeys(self.entries_in(self.given[0], (Item(BUILTINS),)))
+        return [entry for entry in found if entry not in self.entries]
+
     def entries_in(self, node: cst.BaseExpression, path: Path = ()) -> Iterator[Entry]:
         for end in self._flow.ends(node, (*path, ANY)):
-            whole = [one.node for one in end.trail() if not one.path]
+            whole = [step.node for step in end.trail() if not step.path]
             if whole and isinstance(whole[-1], cst.BaseExpression):
-                yield Entry(self._key(whole[-1]), whole[-1], node)
+                value = whole[-1]
+                made = value
+                if not end.path and isinstance(end.node, cst.BaseExpression):
+                    made = end.node
+                yield Entry(self._key(value), value, node, made)
+
+    @cached_property
+    def is_closed(self) -> bool:
+        """Whether the source shows every entry."""
+        if not self.entries or any(map(self.is_module_wide, self.offering)):
+            return False
+        ends = [end for node in self.offering for end in self._flow.ends(node, (ANY,))]
+        for end in ends:
+            is_entry = any(not step.path for step in end.trail())
+            if not is_entry and not is_empty(end.node):
+                return False
+        return True
+
+    def is_always_there(self, entry: Entry) -> bool:
+        """Return whether an entry is in its mapping whenever the sink runs."""
+        flow, sink = self._flow, self._sink.node
+        parent = flow.tree.parent(entry.value)
+        if isinstance(parent, cst.DictElement | cst.Arg):
+            ends = flow.ends(entry.holder)
+            if [end.node for end in ends] == [flow.tree.parent(parent)]:
+                return True
+        statement = flow.tree.statement(entry.value)
+        is_beside = flow.tree.frame(statement) is flow.tree.frame(sink)
+        is_stored = isinstance(parent, cst.Assign)
+        return is_stored and is_beside and flow.control.dominates(statement, sink)
 
     def _key(self, value: cst.BaseExpression) -> str:
         """Under which the value is put in; empty if that is computed."""
@@ -116,15 +180,29 @@ class Namespace:
     @cached_property
     def table(self) -> cst.BaseExpression | None:
         """A DataFrame among its values."""
-        for key, value, _ in self.entries:
-            if vocabulary.TABLE.search(key) or is_table(self._flow, value):
-                return value
+        for entry in self.entries:
+            if vocabulary.TABLE.search(entry.key) or is_table(self._flow, entry.value):
+                return entry.value
         return None
 
 
 def is_builtin(sink: Sink) -> bool:
     """Whether it is `eval` or `exec`, and no library's function."""
     return sink.model.kind in ("expression", "statements")
+
+
+def namespace_arguments(flow: Flow, sink: Sink) -> list[cst.BaseExpression]:
+    """Return the arguments for the globals and the locals, without a repeat or `None`."""
+    if not sink.site or not is_builtin(sink):
+        return []
+    arguments = sink.site.argument(1, "globals") + sink.site.argument(2, "locals")
+    spelt = {flow.tree.compact(node): node for node, _ in reversed(arguments)}
+    return [node for node, _ in arguments if node in spelt.values() and not nodes.is_constant(node)]
+
+
+def is_own_scope(node: cst.BaseExpression) -> bool:
+    """Return whether it is `globals()`, `locals()` or `vars()`."""
+    return nodes.called_name(node) in vocabulary.WHOLE_SCOPES and not getattr(node, "args", ())
 
 
 def written_items(node: cst.CSTNode) -> list[tuple[str, cst.BaseExpression]] | None:

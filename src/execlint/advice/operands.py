@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 
 import libcst as cst
 
@@ -17,6 +18,8 @@ from execlint.syntax.tree import find
 
 LIKE_EVAL = "like_eval=True"
 """With this a remedy raises what `eval` did, so every handler up the stack still fits."""
+REFUSALS = ("SyntaxError", "ValueError", "NameError")
+"""The handlers that catch a narrow remedy's refusal."""
 
 STARRED = "the call's arguments are unpacked with a star"
 BUILT_EARLIER = "the text is built in an earlier statement; write it in the call"
@@ -46,44 +49,69 @@ def builtin_name(clues: Clues) -> cst.Name:
     raise Obstacle(f"{clues.sink.name} is called through another name, which may hold other things")
 
 
-def source_text(draft: Draft, node: cst.BaseExpression) -> str:
-    """An expression for the text that `node` is, or was compiled from."""
+def source_text(draft: Draft, node: cst.BaseExpression, *, takes_trees: bool = False) -> str:
+    """Return an expression for the text that `node` is, or was compiled from.
+
+    With `takes_trees` it may be a syntax tree too, and the caller sees to the mode.
+    """
     clues, tree = draft.clues, draft.clues.tree
-    if isinstance(node, cst.Call) and nodes.called_name(node) in vocabulary.COMPILERS:
-        return source_text(draft, _compiled(node))
-    made = [one.node for one in clues.flow.ends(node)]
-    compiles = [one for one in made if is_compile(clues.flow, one)]
-    if not compiles:
-        if nodes.called_name(tree.call_given(node)) == "compile" and clues.text.calls("parse"):
-            return f"{draft.imported('ast', 'unparse')}({tree.text(node)})"
-        if clues.sink.call is tree.call_given(node) and clues.text.compiles:
-            raise Obstacle("the text is compiled elsewhere, and only the code object comes here")
-        return tree.text(node)
-    call, statement = compiles[0], tree.statement(compiles[0])
-    assert isinstance(call, cst.Call)
-    target = nodes.first_target(statement)
-    target = statement.target if isinstance(statement, cst.AnnAssign) else target
-    is_kept = target and nodes.dotted(node) and nodes.dotted(target) == nodes.dotted(node)
-    place = f"line {tree.module(call).source.position(tree.start(call)).line}"
-    if len({*made}) > 1 or not is_kept or tree.module(call) is not clues.module:
-        raise Obstacle(f"the text is compiled at {place}, and only the code object comes here")
-    source = _compiled(call)
-    text = source_text(draft, source)
-    if tree.frame(call) is tree.frame(node) and not _changes_between(clues, source, node):
+    is_parsed = nodes.called_name(node) == "parse" and "ast.parse()" in clues.flow.names(node)
+    if isinstance(node, cst.Call) and (is_parsed or is_compile(clues.flow, node)):
+        return source_text(draft, _compiled(node, takes_trees), takes_trees=takes_trees)
+    made = [end.node for end in clues.flow.ends(node)]
+    compiles = [one for one in made if isinstance(one, cst.Call) and is_compile(clues.flow, one)]
+    if compiles:
+        return _kept_source(draft, node, compiles, len({*made}) == 1, takes_trees)
+    if clues.text.calls(*vocabulary.OTHER_COMPILERS):
+        raise Obstacle("the text is compiled by a library, and only the code object comes here")
+    is_tree = nodes.called_name(tree.call_given(node)) == "compile" and clues.text.calls("parse")
+    if is_tree and not takes_trees:
+        return f"{draft.imported('ast', 'unparse')}({tree.text(node)})"
+    if clues.sink.call is tree.call_given(node) and clues.text.compiles:
+        raise Obstacle("the text is compiled elsewhere, and only the code object comes here")
+    return clues.code_of(node)
+
+
+def _kept_source(
+    draft: Draft,
+    node: cst.BaseExpression,
+    compiles: list[cst.Call],
+    is_only_value: bool,
+    takes_trees: bool,
+) -> str:
+    """Return the same for a variable that an earlier `compile` has set."""
+    clues, tree, call = draft.clues, draft.clues.tree, compiles[0]
+    statement, variable = tree.statement(call), nodes.dotted(node)
+    target = (
+        statement.target if isinstance(statement, cst.AnnAssign) else nodes.first_target(statement)
+    )
+    compiled = f"the text is compiled at line {clues.line_of(call)}"
+    is_kept = variable and nodes.dotted(target) == variable and tree.module(call) is clues.module
+    is_beside = tree.frame(call) is tree.frame(node)
+    is_local = isinstance(node, cst.Name) and is_beside and tree.parent(call) is statement
+    is_local = is_local and not any(map(clues.flow.scopes.is_read, clues.beside(variable)))
+    if len(compiles) > 1 or not is_kept or not (is_only_value or is_local):
+        raise Obstacle(f"{compiled}, and only the code object comes here")
+    source = _compiled(call, takes_trees)
+    text = source_text(draft, source, takes_trees=takes_trees)
+    if is_only_value and is_beside and not _changes_between(clues, source, node):
         return text
-    in_reach = isinstance(node, cst.Attribute) or tree.frame(call) is tree.frame(node)
-    is_repeatable = not any(find(source, cst.Call)) and nodes.dotted(source) != nodes.dotted(node)
+    is_repeatable = not any(find(source, cst.Call)) and nodes.dotted(source) != variable
+    in_reach = is_beside or isinstance(node, cst.Attribute)
     if not in_reach or not is_repeatable or clues.module.mentions("__slots__"):
-        raise Obstacle(f"the text is compiled at {place}; keep the text beside the code object")
-    draft.insert_after(statement, f"{nodes.dotted(node)}_source = {text}")
-    return f"{nodes.dotted(node)}_source"
+        raise Obstacle(f"{compiled}; keep the text beside the code object")
+    if is_only_value:
+        draft.insert_after(statement, f"{variable}_source = {text}")
+        return f"{variable}_source"
+    draft.insert_after(statement, f"{variable} = {text}  # Checked above; the remedy compiles it.")
+    return variable
 
 
-def _compiled(call: cst.Call) -> cst.BaseExpression:
+def _compiled(call: cst.Call, takes_any_mode: bool) -> cst.BaseExpression:
     if (source := nodes.argument(call, 0, "source")) is None:
         raise Obstacle("the arguments of compile are unpacked with a star")
-    if nodes.string_value(nodes.argument(call, 2, "mode")) == "single":
-        raise Obstacle("the text is compiled as a console's input, which prints each value")
+    if not takes_any_mode and nodes.string_value(nodes.argument(call, 2, "mode")) != "eval":
+        raise Obstacle("the text is compiled as a program, and this remedy takes one expression")
     return source
 
 
@@ -124,8 +152,8 @@ def fillings(clues: Clues, text: cst.BaseExpression) -> list[cst.BaseExpression]
     return found
 
 
-def filled(clues: Clues, pattern: str, filling: list[cst.BaseExpression], as_text: str = "") -> str:
-    """An expression for `pattern` with its holes filled. `as_text` is how `str` is spelt."""
+def filled(clues: Clues, pattern: str, filling: list[cst.BaseExpression]) -> str:
+    """Return an expression for `pattern` with its holes filled."""
     spelt = [clues.tree.text(one) for one in filling]
     used = re.search("[\"']", clues.tree.text(clues.sink.node))
     quote = used[0] if used else '"'
@@ -138,10 +166,18 @@ def filled(clues: Clues, pattern: str, filling: list[cst.BaseExpression], as_tex
     if isinstance(operator, cst.Modulo) and not is_text:  # It may be a tuple.
         return f"{quote}{pattern.replace(HOLE, '%s')}{quote} % {bracketed(filling[0], spelt[0])}"
     if pattern == HOLE:
-        return f"{as_text}({spelt[0]})" if as_text and not is_text else spelt[0]
+        return spelt[0]
     if all(map(_FITS_A_FIELD.fullmatch, spelt)):
         return f"f{quote}{pattern.replace(HOLE, '{{{}}}').format(*spelt)}{quote}"
     return f"{quote}{pattern.replace(HOLE, '{}')}{quote}.format({', '.join(spelt)})"
+
+
+def quoted_list(names: Iterable[str]) -> str:
+    return f"[{', '.join(map(quoted, dict.fromkeys(names)))}]"
+
+
+def quoted(key: str) -> str:
+    return f'"{key}"' if key.isidentifier() else repr(key)
 
 
 def bracketed(node: cst.BaseExpression, text: str) -> str:

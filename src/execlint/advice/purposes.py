@@ -25,6 +25,7 @@ from execlint.advice.shapes import access_in, is_bracketed, remedy_of_shape, spl
 from execlint.finding import Origin, Severity
 from execlint.flow.templates import HOLE
 from execlint.syntax import nodes
+from execlint.syntax.tree import find
 
 
 class Certainty(IntEnum):
@@ -56,13 +57,19 @@ def purpose_of(clues: Clues) -> Purpose:
         return Purpose("rule")
     if remedy:
         purpose = Purpose(remedy)
+    elif clues.partners:
+        purpose = _PROGRAM
     elif clues.is_exec:
         purpose = _of_statements(clues)
     else:
         purpose = _widened(clues, _of_expression(clues)) if clues.is_builtin else _PROGRAM
     is_debugger = not purpose.certainty and clues.words.place & known.DEBUGGING
     is_program = purpose == _PROGRAM or is_debugger
-    return Purpose("trusted") if is_program and _runs_in_process(clues) else purpose
+    if is_program and (clues.host_application or _runs_in_process(clues)):
+        return Purpose("trusted")
+    if purpose.remedy == "trusted" and clues.origin in _FROM_AGENT and not clues.host_application:
+        return _PROGRAM
+    return purpose
 
 
 def _evident(remedy: str, condition: object = True, is_flag: bool = False) -> Purpose:
@@ -169,15 +176,24 @@ def _of_shape(clues: Clues, shape: str) -> Purpose | None:
             calls = [isinstance(one, ast.Call) for one in clues.text.examples]
             is_order = clues.origin in _FROM_AGENT or said.text & (known.CALL | known.ORDER)
             is_whole_call = any(calls) if calls else is_order and not said.text & known.NAME
-            if is_whole_call or clues.is_discarded:
+            if is_whole_call or clues.is_discarded or _is_tested_for_a_call(clues):
                 return Purpose("call")
     is_evident = remedy == "lookup" or is_bracketed(shape)
     return _evident(remedy, is_evident, shape.startswith("bool")) if remedy else None
 
 
+def _is_tested_for_a_call(clues: Clues) -> bool:
+    """Return whether the sink runs only if some text holds a piece such as `say(`."""
+    tests = [test for test, holds in clues.flow.control.conditions(clues.sink.node) if holds]
+    strings = [string for test in tests for string in find(test, cst.SimpleString)]
+    return any(string.raw_value.endswith("(") for string in strings)
+
+
 def _by_json(clues: Clues) -> Purpose | None:
     keys = {one.key for one in clues.namespace.entries}
     is_seen = clues.text.is_json and {*clues.text.free_names} <= known.JSON_CONSTANTS
+    if _is_made_python(clues):
+        return None
     if is_seen or (_spells_json(keys) and keys <= known.JSON_CONSTANTS):
         return _evident("json", not clues.words.text & (known.CONDITION | known.EXPRESSION))
     return None
@@ -276,6 +292,8 @@ def _by_truth(clues: Clues) -> Purpose | None:
         is_spelt = examples and all(type(getattr(one, "value", None)) is bool for one in examples)
         if is_spelt or Screen.FLAG in clues.screens:
             return _evident("cast", is_flag=True)
+        if clues.result.uses & (Use.NUMBER | Use.COMPUTED):
+            return None
         is_named = said.value & known.FLAG and (is_tested or not clues.result.uses)
         if is_named or said.function & known.CASTING_TO_FLAG:
             return _evident("cast", clues.origin in _SETTINGS and is_tested, is_flag=True)
@@ -294,12 +312,19 @@ def _by_screens(clues: Clues) -> Purpose | None:
         said = clues.words.text | clues.words.function
         return Purpose("rule" if said & known.CONDITION else "arithmetic")
     if Screen.JSON in screens:
-        return Purpose("json")
+        return Purpose("literal" if _is_made_python(clues) else "json")
     if Screen.LITERAL in screens:
         return _data(clues)
     if Screen.NUMBER in screens:
         return _evident("cast")
     return _evident("lookup") if Screen.NAME in screens else None
+
+
+def _is_made_python(clues: Clues) -> bool:
+    """Return whether the text's way turns JSON's constants into Python's."""
+    calls = clues.text.calls("replace", "sub")
+    written = [nodes.string_value(arg.value) or "" for call in calls for arg in call.args[:2]]
+    return any(word in text for text in written for word in known.JSON_TO_PYTHON.values())
 
 
 def _by_examples(clues: Clues) -> Purpose | None:
@@ -404,7 +429,7 @@ def _is_record(clues: Clues) -> bool:
 
 def _data(clues: Clues, is_evident: object = True) -> Purpose:
     """What `eval` reads today is a literal. Only a name says that it is meant to be JSON."""
-    if "json" in clues.words.value | clues.words.function:
+    if "json" in clues.words.value | clues.words.function and not _is_made_python(clues):
         return Purpose("json")
     return _evident("literal", is_evident)
 
@@ -416,7 +441,7 @@ def _widened(clues: Clues, purpose: Purpose) -> Purpose:
     if is_parsed and _spells_json({*filter(clues.home, known.JSON_CONSTANTS)}):
         purpose = _evident("json", purpose.certainty is Certainty.EVIDENT)
     is_sorted_out = clues.screens & (Screen.NUMBER | Screen.FLAG | Screen.LITERAL)
-    if purpose.remedy not in TAKES or clues.text.shape or is_sorted_out:
+    if purpose.remedy not in TAKES or clues.text.shape or is_sorted_out or _is_made_python(clues):
         return purpose
     is_data = purpose.remedy in ("cast", "json", "literal")
     wider = ("literal", "arithmetic", "rule") if is_data else ("arithmetic", "rule")

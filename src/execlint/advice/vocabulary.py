@@ -86,7 +86,6 @@ DATE_FIELDS = _names("year month day hour minute second days seconds weekday")
 COMPILERS = ("compile", "parse")
 PARSERS = ("literal_eval", "loads")
 FILE_READERS = ("read", "read_text", "read_bytes", "get_source", "get_data")
-TRIMMERS = ("strip", "group")
 JSON_TO_PYTHON = {"true": "True", "false": "False", "null": "None"}
 JSON_CONSTANTS = frozenset(JSON_TO_PYTHON)
 REPLACED_IN_ARITHMETIC = _names("^ ** * /")
@@ -113,6 +112,77 @@ LIVE = re.compile(
 """Objects of libraries that are not plain data, beside those that a capital letter gives away."""
 UNLISTABLE = _names("eval exec compile open getattr setattr __import__ globals locals vars")
 """Functions through which a text would get back what its remedy takes away."""
+
+MATHS_MODULES = _names("math cmath")
+"""The modules in which any name may be looked up."""
+GIVES_MODULE = re.compile(r"__import__|import_module|globals|vars|sys\.modules")
+EVALUATOR_BUILTINS = _names(
+    "abs all any bool dict divmod float int isinstance len list max min pow range round set sorted"
+    " str sum tuple"
+)
+VALUE_PACKAGES = _names(
+    "decimal fractions datetime collections uuid array numpy pandas sympy torch"
+)
+"""Those whose values have a repr that is a call, such as `Decimal('9.90')`."""
+TRACEBACK_READERS = _names(
+    "format_exc print_exc exception exc_info format_exception print_exception capture_exception"
+    " showtraceback showsyntaxerror"
+)
+
+# What a program in a sandbox has, and lacks.
+PROGRAM_PACKAGES = _names(
+    "math statistics random re json datetime collections itertools decimal fractions numpy pandas"
+    " matplotlib seaborn plotly scipy sklearn sympy"
+)
+"""Those whose imports a program without a namespace is taken to use."""
+CROSSING_PACKAGES = _names(
+    "builtins collections datetime decimal fractions uuid numbers numpy pandas matplotlib ast"
+)
+"""Those whose classes the host can test a program's values against."""
+HOST_PACKAGES = _names(
+    "subprocess shutil socket sqlite3 requests httpx aiohttp streamlit tkinter playwright selenium"
+)
+"""Those that are offered to reach the host's files, screen or network."""
+TABLE_TYPES = _names("DataFrame Series ndarray")
+GUARDED_BUILTINS = _names("__import__ getattr setattr delattr hasattr type vars dir isinstance")
+"""Those that are wrapped only to guard the host. A sandbox's own take their place."""
+PROCESS_SETTERS = _names("set_option settrace setprofile chdir seed")
+FILE_USERS = _names(
+    "open read_text read_bytes read_csv imread glob rglob iterdir listdir scandir walk move"
+    " copyfile"
+)
+PLAIN_VARIABLES = _names("PATH HOME TMPDIR PYTHONUNBUFFERED PYTHONDONTWRITEBYTECODE")
+OTHER_COMPILERS = (
+    "compile_restricted",
+    "compile_restricted_exec",
+    "compile_restricted_eval",
+    "compile_command",
+)
+HOST_APPLICATIONS = {
+    "adsk": "Fusion",
+    "binaryninja": "Binary Ninja",
+    "bpy": "Blender",
+    "c4d": "Cinema 4D",
+    "FreeCAD": "FreeCAD",
+    "FreeCADGui": "FreeCAD",
+    "ghidra": "Ghidra",
+    "gimpfu": "GIMP",
+    "hou": "Houdini",
+    "idaapi": "IDA",
+    "krita": "Krita",
+    "maya": "Maya",
+    "nuke": "Nuke",
+    "pcbnew": "KiCad",
+    "pymxs": "3ds Max",
+    "pyrevit": "Revit",
+    "qgis": "QGIS",
+    "Rhino": "Rhino",
+    "rhinoscriptsyntax": "Rhino",
+    "sublime": "Sublime Text",
+    "unreal": "Unreal Editor",
+    "vim": "Vim",
+}
+"""Programs that embed Python, by the package that exists only inside them."""
 
 # Library sinks: packages, and then the last parts of functions' names.
 CONSOLES = _names("code pdb timeit cProfile profile runpy IPython")

@@ -21,6 +21,12 @@ def advice_for(
             "" if purpose.remedy == "trusted" else f" Otherwise {remedies()[purpose.remedy].title}."
         )
         return f"nothing, while {kept}.{way}"
+    if purpose.remedy == "trusted" and clues.host_application:
+        return (
+            f"keep it, since the code drives {clues.host_application} and no sandbox reaches that. "
+            "Offer fixed tools in place of code, or have a person approve each program, and run "
+            f"{clues.host_application} in a virtual machine that holds no secrets."
+        )
     codes = dict.fromkeys(f"`{_short(one.code)}`" for one in (fix, replacement) if one)
     calls = " or the stricter ".join(codes)
     way = own_evaluator(evaluator) if evaluator else way_with(purpose.remedy, calls)

@@ -17,6 +17,8 @@ from execlint.version import VERSION
 
 OLDEST_PYTHON = (3, 9)
 
+ISOLATING = ("container", "gvisor", "microvm", "wasm", "monty")
+"""The remedies that run a whole program."""
 _FOLDER = RULES / "remedies"
 _PART_FILES = {
     "run_python": ["script"],

@@ -10,6 +10,7 @@ from execlint.cli.streams import emit, is_terminal, say, utf8
 from execlint.engine.discovery.roots import relative
 from execlint.engine.editing.fix_plan import FixPlan
 from execlint.engine.editing.patching import diff_of
+from execlint.engine.interruptions import uninterrupted
 from execlint.errors import UsageError
 from execlint.finding import Finding
 from execlint.report.escaping import printable
@@ -20,17 +21,18 @@ def apply(plan: FixPlan, root: str, contents: dict[str, bytes]) -> bool:
     """Returns whether anything changed. Standard input goes to standard output, fixed or not."""
     piped: Mapping[str, str] = {relative(Path(root), name): name for name in contents}
     changed = False
-    for path, change in plan.changes.items():
-        try:
-            if path in piped:
-                contents[piped[path]] = change.after
+    with uninterrupted():
+        for path, change in plan.changes.items():
+            try:
+                if path in piped:
+                    contents[piped[path]] = change.after
+                else:
+                    change.write()
+            except UsageError as error:
+                _say_skipped((finding, str(error)) for finding in change.applied)
             else:
-                change.write()
-        except UsageError as error:
-            _say_skipped((finding, str(error)) for finding in change.applied)
-        else:
-            changed = True
-            _say_narrowed("fixed", change.applied)
+                changed = True
+                _say_narrowed("fixed", change.applied)
     _say_skipped(plan.skipped)
     for data in contents.values():
         emit(data)

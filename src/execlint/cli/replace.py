@@ -1,63 +1,84 @@
-"""`execlint replace`: picks the sinks, carries out the plan, and says what is left to do."""
+"""`execlint replace`: picks the sinks, and carries out the plan."""
 
 from __future__ import annotations
 
 import os
 import re
-import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 from execlint import api
-from execlint.catalog.remedies import remedies
-from execlint.catalog.rules import rule
+from execlint.catalog.remedies import ISOLATING
 from execlint.cli import streams
 from execlint.cli.fixing import for_terminal
 from execlint.cli.progress import progress_bar
+from execlint.cli.replace_outcome import outcome_lines
 from execlint.engine.discovery.roots import is_within, relative
-from execlint.engine.editing.replacement_plan import (
-    ReplacementPlan,
-    plan_replacements,
-    replacement_of,
-)
+from execlint.engine.editing.project_needs import uses_tables
+from execlint.engine.editing.replacement_plan import plan_replacements
+from execlint.engine.editing.verification import Verifier, verified_plan
+from execlint.engine.interruptions import uninterrupted
 from execlint.errors import UsageError
 from execlint.finding import Finding, Result, Severity
 from execlint.report.escaping import printable
 from execlint.report.grouping import is_guard, with_accepted
-from execlint.report.phrases import counted, problem_line
+from execlint.report.phrases import problem_line
 
 _PLACE = re.compile(r"(.+?):(\d{1,9})(?::\d+)?:?")
 
 
-def run_replace(places: Sequence[str], diff: bool, **flags: Any) -> int:
+def run_replace(places: Sequence[str], diff: bool, verify: str | None, **flags: Any) -> int:
+    if verify is not None and not verify.strip():
+        raise UsageError("--verify needs a command, such as 'pytest -q'")
     targets = [_target(place) for place in places]
+    paths = list(dict.fromkeys(path for path, _ in targets))
 
     def check(paths: Sequence[str], **more: Any) -> Result:
         with progress_bar() as progress:
             return api.check(paths, min_severity="note", progress=progress, **flags | more)
 
-    result = check(list(dict.fromkeys(path for path, _ in targets)))
+    result = check(paths)
     for problem in result.problems:
         streams.say(problem_line(problem))
     if result.problems:
         raise UsageError("nothing was replaced, since not every file could be analysed")
     named = [(relative(Path(result.root), path), line) for path, line in targets]
     sinks = dict.fromkeys(one for path, line in named for one in _sinks(result, path, line))
-    plan = plan_replacements(result.root, sinks, named=[path for path, _ in named])
+    may_isolate = verify or any(sink.remedy and sink.remedy.id in ISOLATING for sink in sinks)
+    make_plan = partial(
+        plan_replacements,
+        result.root,
+        named=[path for path, _ in named],
+        tables=bool(may_isolate) and uses_tables(Path(result.root)),
+    )
+    plan, verdicts = make_plan(sinks), None
+
+    @cache
+    def with_remedy(remedy: str) -> list[Finding]:
+        return list(filter(_is_sink, with_accepted(check(paths, remedy=remedy))))
+
+    if verify and plan.replaced:
+        verifier = Verifier(
+            verify, make_plan, None if flags["remedy"] else with_remedy, streams.say
+        )
+        verdicts = verifier.verify(plan.replaced)
+        plan = verified_plan(plan, make_plan(verdicts.kept), verdicts)
 
     # Only a guard's own finding lists all of its sinks, and it may stand in another file.
     guarding = {one.path for sink in plan.replaced for one in sink.related if one.role == "guard"}
     if not all(any(is_within(one, path) for path, _ in named) for one in guarding):
         result = check([os.path.join(result.root, one) for one in guarding], root=result.root)
-    lines = [*_outcome(plan, diff), *_guards(plan, with_accepted(result))]
+    lines = list(outcome_lines(plan, verdicts, with_accepted(result), is_trial=diff))
     if diff:
         streams.emit(for_terminal(plan.diff()))
         for line in lines:
             streams.say(line)
     else:
-        plan.write()
-        streams.show("".join(f"{printable(line)}\n" for line in lines))
+        with uninterrupted():
+            plan.write()
+            streams.show("".join(f"{printable(line)}\n" for line in lines))
     return int(bool(plan.left))
 
 
@@ -88,48 +109,3 @@ def _sinks(result: Result, path: str, line: int | None) -> list[Finding]:
     others = ", ".join(map(str, sorted({one.line for one in sinks})))
     hint = f"; in that file, lines that do are {others}" if others else ""
     raise UsageError(f"{path or '.'}:{line} runs no text as code{hint}")
-
-
-def _outcome(plan: ReplacementPlan, is_trial: bool) -> Iterator[str]:
-    if not plan.replaced and not plan.left:
-        yield "Nothing to replace."
-    for finding in plan.replaced:
-        way = f" with the {finding.remedy.id} remedy" if finding.remedy else ""
-        yield f"{finding.path}:{finding.line}: {'would be ' * is_trial}replaced{way}"
-        yield f"  {replacement_of(finding).narrows}"
-    for finding, reason in plan.left:
-        yield f"{finding.path}:{finding.line}: left as it is: {reason}"
-        if finding.remedy:
-            yield f"  see `execlint remedy {finding.remedy.id}`"
-    for path, change in plan.changes.items():
-        if change.before is None:
-            yield f"{'would write' if is_trial else 'wrote'} {path}"
-    if plan.requires:
-        yield f"add to your dependencies: pip install {shlex.join(plan.requires)}"
-    for remedy in (remedies()[id] for id in plan.used):
-        if remedy.call.startswith("run_"):
-            yield f"the {remedy.id} remedy {remedy.cost}"
-
-
-def _guards(plan: ReplacementPlan, findings: Sequence[Finding]) -> Iterator[str]:
-    edits = [(one.path, edit) for one in plan.replaced for edit in replacement_of(one).edits]
-    replaced = {(one.path, one.line) for one in plan.replaced}
-    replaced -= {(one.path, one.line) for one, _ in plan.left}
-    for guard in findings:
-        sinks = {(one.path, one.line) for one in guard.related if one.role == "sink"}
-        is_gone = any(
-            path == guard.path
-            and (edit.line, edit.column) <= (guard.line, guard.column)
-            and (guard.end_line, guard.end_column) <= (edit.end_line, edit.end_column)
-            for path, edit in edits
-        )
-        if rule(guard.code).role != "guard" or is_gone or not sinks & replaced:
-            continue
-        place = f"{guard.path}:{guard.line}"
-        if rest := sorted(sinks - replaced):
-            others = ", ".join(f"{path}:{line}" for path, line in rest)
-            yield f"{place}: keep this guard, which has {counted(len(rest), 'more sink')}: {others}"
-        elif guard.remedy and guard.remedy.id in ("lookup", "call"):
-            yield f"{place}: this guard can go, unless it limits which names are chosen"
-        else:
-            yield f"{place}: this guard now protects nothing, and can go"

@@ -125,6 +125,11 @@ def check(**flags: Any) -> int:
 @click.argument("places", nargs=-1, required=True, metavar="PATH[:LINE]...", callback=_globbed)
 @click.option("--remedy", metavar="ID", help="Use this remedy, not the advised one.")
 @click.option("--diff", is_flag=True, help="Print the change as a patch, and change nothing.")
+@click.option(
+    "--verify",
+    metavar="COMMAND",
+    help="Run this shell command, and keep only the replacements under which it still passes.",
+)
 @_root
 @_config
 @_isolated

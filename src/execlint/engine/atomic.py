@@ -8,18 +8,27 @@ from contextlib import suppress
 from pathlib import Path
 
 from execlint.engine.discovery.roots import StrPath
+from execlint.engine.interruptions import uninterrupted
 from execlint.errors import UsageError
 
 
 def write_whole(path: StrPath, data: bytes) -> None:
-    """Keeps an existing file's mode and owner, and writes through a link."""
+    """Keeps an existing file's mode and owner, and writes through a link of either kind."""
     try:
         if os.path.exists(path) and not os.path.isfile(path):
             Path(path).write_bytes(data)  # A device or a pipe must not be replaced.
-        else:
-            _replace(Path(os.path.realpath(path)), data)
+            return
+        with uninterrupted():
+            if is_hard_linked(path):
+                Path(path).write_bytes(data)  # A new file would split it from its other names.
+            else:
+                _replace(Path(os.path.realpath(path)), data)
     except OSError as error:
         raise UsageError(f"cannot write {os.fspath(path)}: {error.strerror}") from error
+
+
+def is_hard_linked(path: StrPath) -> bool:
+    return os.path.isfile(path) and os.stat(path).st_nlink > 1
 
 
 def _replace(target: Path, data: bytes) -> None:

@@ -62,6 +62,8 @@ def _replacement(_: Snapshot, shown: Shown, abilities: _Abilities) -> Iterator[_
     if not plan.replaced or set(plan.changes[place.path].edits) == set(finding.remedy.edits):
         return
     modules = {path: one.after for path, one in plan.changes.items() if one.before is None}
+    if plan.changes.keys() - {place.path, *modules}:
+        return  # A copy of the module has to be renewed, which the command does.
     can_create = types.ResourceOperationKind.Create in (abilities.resource_operations or ())
     if modules and not (can_create and place.is_on_disk):
         return

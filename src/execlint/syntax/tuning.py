@@ -49,6 +49,8 @@ def _replaced(module: object, name: str, value: object) -> Iterator[None]:
 
 def load_light_libcst() -> None:
     """Import libcst with plainer classes, which halves the cost of loading and of making them."""
+    if "libcst" in sys.modules:
+        return  # Forked with the usual classes, which refuse what the quick parser makes.
     try:
         with _replaced(abc, "ABC", _Plain), _replaced(dataclasses, "dataclass", _light_dataclass):
             import_module("libcst")

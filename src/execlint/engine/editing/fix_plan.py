@@ -8,7 +8,7 @@ from pathlib import Path
 
 from execlint.engine.discovery.reader import Files
 from execlint.engine.discovery.roots import by_relative_path, relative
-from execlint.engine.editing.patching import Change, compatible, links_out
+from execlint.engine.editing.patching import Change, compatible, open_change
 from execlint.engine.ordering import place_order
 from execlint.finding import Edit, Finding, Result
 from execlint.source.text import SourceError
@@ -57,7 +57,7 @@ class FixPlan:
         return waiting
 
     def _patch(self, path: str, findings: list[Finding]) -> bool:
-        change = self.changes.get(path) or self._open(path)
+        change = self.changes.get(path) or open_change(self._files, path, self._named)
         change.lines(findings)
         applied, overlapping = compatible(findings, _edits)
         change.apply(edit for finding in applied for edit in _edits(finding))
@@ -66,12 +66,6 @@ class FixPlan:
             self.changes[path] = change
         self.skipped += [(finding, "its fix overlaps another") for finding in overlapping]
         return bool(applied and overlapping)
-
-    def _open(self, path: str) -> Change:
-        if links_out(self._root, path) and path not in self._named:
-            raise SourceError("the file links out of the project; name it to have it fixed")
-        data = self._files.read(path)
-        return Change(self._root / path, data, data)
 
 
 def _edits(finding: Finding) -> tuple[Edit, ...]:

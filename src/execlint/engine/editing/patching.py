@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import os
 from bisect import bisect_left, insort
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
 
-from execlint.engine.atomic import write_whole
+from execlint.engine.atomic import is_hard_linked, write_whole
+from execlint.engine.discovery.reader import Files
 from execlint.engine.discovery.roots import is_outside, relative
 from execlint.engine.editing.diffs import unified_diff
+from execlint.engine.interruptions import uninterrupted
 from execlint.errors import UsageError
 from execlint.finding import Edit, Finding
 from execlint.source.decoding import LINE_END, encoding_of
@@ -70,6 +73,15 @@ class Change:
             write_whole(self.file, self.before)
 
 
+def write_all(changes: Iterable[Change]) -> None:
+    """Write all of the files or none. New ones come first, so that no import is ever broken."""
+    with uninterrupted(), ExitStack() as written:
+        for change in sorted(changes, key=lambda change: change.before is not None):
+            change.write()
+            written.callback(change.undo)
+        written.pop_all()
+
+
 def in_order(edits: Iterable[Edit]) -> list[Edit]:
     return sorted(set(edits), key=_order)
 
@@ -77,6 +89,18 @@ def in_order(edits: Iterable[Edit]) -> list[Edit]:
 def links_out(root: Path, path: str) -> bool:
     file = root / path
     return file.is_symlink() and is_outside(relative(root, os.path.realpath(file)))
+
+
+def open_change(files: Files, path: str, named: Collection[str]) -> Change:
+    """Return a change with no edits yet. Raises `SourceError` for a file that must not change."""
+    root = Path(files.root)
+    file = root / path
+    if links_out(root, path) and path not in named:
+        raise SourceError("the file links out of the project; name it to have it changed")
+    if path not in files.overlay and is_hard_linked(file):
+        raise SourceError("the file has another hard link, which would change too; copy it first")
+    data = files.read(path)
+    return Change(file, data, data)
 
 
 def diff_of(root: Path, changes: Mapping[str, Change]) -> bytes:

@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
+import os
 import re
 import sys
 from collections.abc import Sequence
-from itertools import takewhile
+from contextlib import suppress
+from itertools import chain, islice, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
+from execlint.source.text import SourceError
+
+_LOADS_BY_PATH = (b"spec_from_file_location", b"SourceFileLoader", b"run_path", b"load_source")
+_MOST_NEIGHBOURS = 1_000
 _IMPORT = re.compile(r"(?:from|import) +([\w.]+)")
 _MAIN = re.compile(r"if +__name__ *== *.__main__")
 
@@ -28,8 +34,14 @@ class Home(NamedTuple):
 
 
 def home_for(root: Path, file: Path, lines: Sequence[str], import_line: int) -> Home:
-    """The top of the file's package, reached as the file reaches its modules; or beside it."""
+    """The top of the file's package, reached as the file reaches its modules; or beside it.
+
+    Raises `SourceError` if no place is sure to do.
+    """
     folder = file.parent
+    if (target := Path(os.path.realpath(file))).parent != Path(os.path.realpath(folder)):
+        # Python looks beside the target when the link is run, and beside the link on an import.
+        raise SourceError(f"the file is a link, and the module has to go with {target}; name that")
     inside = [one for one in file.parents if one.is_relative_to(root)] or [folder]
     imported = [found[1] for line in lines[: import_line - 1] if (found := _IMPORT.match(line))]
     for name in imported:
@@ -41,11 +53,40 @@ def home_for(root: Path, file: Path, lines: Sequence[str], import_line: int) -> 
     is_script = any(map(_MAIN.match, lines)) or file.name == "__main__.py" or lines[0][:2] == "#!"
     own = (name for name in imported if name.partition(".")[0] not in sys.stdlib_module_names)
     is_script |= any(_is_module(folder, name, file) for name in own)
+    is_plain = not is_relative and not is_script and folder != root
+    if is_plain and (loader := _loader_of(root, file)):
+        return _home_of_plugin(root, file, loader)
     if is_relative or (packages and not is_script and packages != [root]):
         # A stray `__init__.py` in the root does not make the root a package.
         packages = [one for one in packages if one != root] or [folder]
         return Home(packages[-1], "." * len(packages))
     return Home(folder, "" if not packages and (is_script or folder == root) else None)
+
+
+def _loader_of(root: Path, file: Path) -> Path | None:
+    """Return a file nearby that runs others by their paths, and names this one's folder."""
+    above, word = file.parent.parent, os.fsencode(file.parent.name).lower()
+    nearby = chain(above.glob("*.py"), above.glob("*/*.py")) if above.is_relative_to(root) else ()
+    for other in sorted(islice(nearby, _MOST_NEIGHBOURS)):
+        with suppress(OSError):
+            text = other.read_bytes() if other != file and other.is_file() else b""
+            if any(call in text for call in _LOADS_BY_PATH) and word in text.lower():
+                return other
+    return None
+
+
+def _home_of_plugin(root: Path, plugin: Path, loader: Path) -> Home:
+    """A file that is loaded by its path has no package, and its folder is not on `sys.path`."""
+    for file in (plugin, loader):
+        folders = (one for one in file.parents if one.is_relative_to(root) and one != root)
+        if packages := list(takewhile(lambda one: (one / "__init__.py").is_file(), folders)):
+            return Home(packages[-1], f"{packages[-1].name}.")
+    if loader.parent == plugin.parent.parent:
+        return Home(loader.parent, "")
+    name = loader.relative_to(root).as_posix()
+    raise SourceError(
+        f"{name} may load it by its path, and it could then import no module beside it"
+    )
 
 
 def _is_module(folder: Path, name: str, besides: Path) -> bool:

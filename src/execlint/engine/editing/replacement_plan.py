@@ -3,24 +3,27 @@
 from __future__ import annotations
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 from execlint.catalog.remedies import remedies, remedy_module
+from execlint.catalog.remedy_copies import read_copy, renewed
 from execlint.engine.discovery.reader import Files
 from execlint.engine.discovery.roots import relative
-from execlint.engine.editing.patching import Change, compatible, diff_of, links_out
+from execlint.engine.editing.patching import Change, compatible, diff_of, open_change, write_all
 from execlint.engine.editing.remedy_home import home_for
 from execlint.engine.ordering import place_order
 from execlint.finding import Edit, Finding, Replacement
 from execlint.source.text import SourceError
 
-_SIGNATURE = re.compile(rb"^def [a-z]\w*\([^)]*\)", re.MULTILINE)
+
+class Needed(NamedTuple):
+    id: str
+    names: frozenset[str]
 
 
 @dataclass
@@ -30,24 +33,25 @@ class ReplacementPlan:
     replaced: list[Finding] = field(default_factory=list)
     left: list[tuple[Finding, str]] = field(default_factory=list)
     """Each with what is in its way."""
-    used: list[str] = field(default_factory=list)
-    """The remedies whose modules the rewritten calls import."""
+    modules: dict[str, Needed] = field(default_factory=dict)
+    """What the calls need of each module, by its path."""
+
+    @property
+    def used(self) -> list[str]:
+        """The remedies whose modules the rewritten calls import."""
+        return list(dict.fromkeys(needed.id for needed in self.modules.values()))
 
     @property
     def requires(self) -> list[str]:
         return sorted({one for id in self.used for one in remedies()[id].requires})
 
     def diff(self, new_files: bool = True) -> bytes:
-        shown = {path: one for path, one in self.changes.items() if new_files or one.before}
-        return diff_of(self.root, shown)
+        """Without `new_files`, the remedies' modules are left out."""
+        paths = [path for path in self.changes if new_files or path not in self.modules]
+        return diff_of(self.root, {path: self.changes[path] for path in paths})
 
     def write(self) -> None:
-        """All the files or none. Modules come first, so that no moment has a broken import."""
-        with ExitStack() as written:
-            for change in sorted(self.changes.values(), key=lambda one: one.before is not None):
-                change.write()
-                written.callback(change.undo)
-            written.pop_all()
+        write_all(self.changes.values())
 
 
 def plan_replacements(
@@ -55,8 +59,12 @@ def plan_replacements(
     findings: Iterable[Finding],
     contents: Mapping[str, bytes] | None = None,
     named: Collection[str] = (),
+    tables: bool = True,
 ) -> ReplacementPlan:
-    """`contents` stand in for files. A link that leaves the root is followed if it is `named`."""
+    """`contents` stand in for files. A link that leaves the root is followed if it is `named`.
+
+    Without `tables`, a sandbox's module carries arrays and frames only if a call is seen to.
+    """
     plan, files = ReplacementPlan(Path(root)), Files(root, contents or {})
     by_path = defaultdict(list)
     for finding in sorted(findings, key=place_order):
@@ -67,10 +75,7 @@ def plan_replacements(
             plan.left.append((finding, obstacle or "it is no call that a remedy can stand in for"))
     for path, sinks in by_path.items():
         try:
-            if links_out(plan.root, path) and path not in named:
-                raise SourceError("the file links out of the project; name it to have it changed")
-            data = files.read(path)
-            _plan_file(plan, path, Change(plan.root / path, data, data), sinks)
+            _plan_file(plan, path, open_change(files, path, named), sinks, tables)
         except SourceError as error:
             plan.left += [(one, error.reason) for one in sinks]
     plan.left.sort(key=lambda one: place_order(one[0]))
@@ -83,26 +88,34 @@ def replacement_of(finding: Finding) -> Replacement:
     return finding.remedy.replacement
 
 
-def _plan_file(plan: ReplacementPlan, path: str, change: Change, sinks: list[Finding]) -> None:
+def _plan_file(
+    plan: ReplacementPlan, path: str, change: Change, sinks: list[Finding], tables: bool
+) -> None:
     lines = change.lines(sinks)
     change.applied, overlapping = compatible(sinks, lambda one: replacement_of(one).edits)
-    edits = [edit for one in change.applied for edit in replacement_of(one).edits]
-    importing = [one for one in change.applied if replacement_of(one).imports]
-    names: dict[str, set[str]] = defaultdict(set)
-    for one in importing:
-        names[one.remedy.id if one.remedy else ""].update(replacement_of(one).imports)
-    modules: dict[str, Change] = {}
+    edits = [edit for finding in change.applied for edit in replacement_of(finding).edits]
+    importing = [finding for finding in change.applied if replacement_of(finding).imports]
+    imports: dict[str, set[str]] = defaultdict(set)
+    for finding in importing:
+        imports[finding.remedy.id if finding.remedy else ""].update(replacement_of(finding).imports)
+    modules: dict[str, Needed] = {}
     if importing:
-        line = min(replacement_of(one).import_line for one in importing)
+        line = min(replacement_of(finding).import_line for finding in importing)
         home, statements = home_for(plan.root, change.file, lines, line), ""
-        for id in sorted(names):
-            module = _module(plan, home.folder, id, modules)
-            statements += home.statement(module, ", ".join(sorted(names[id])))
-        is_spaced = any((one.line, one.end_column) == (line, 1) for one in edits)
+        has_tables = tables or any(replacement_of(finding).packages for finding in importing)
+        for id in sorted(imports):
+            names = {name.split()[0] for name in imports[id]} | (
+                {"tables"} if has_tables else set()
+            )
+            file = _module_file(home.folder, Needed(id, frozenset(names)))
+            modules[relative(plan.root, file)] = Needed(id, frozenset(names))
+            statements += home.statement(file.stem, ", ".join(sorted(imports[id])))
+        is_spaced = any((edit.line, edit.end_column) == (line, 1) for edit in edits)
         edits.append(Edit(line, 1, line, 1, statements + ("" if is_spaced else _gap(lines, line))))
     change.apply(edits)
-    plan.changes |= {**modules, path: change}
-    plan.used += (id for id in names if id not in plan.used)
+    for module, needed in modules.items():
+        _add_module(plan, module, needed)
+    plan.changes[path] = change
     plan.replaced += change.applied
     plan.left += [
         (one, "it is inside another call that is replaced; run this again") for one in overlapping
@@ -116,25 +129,36 @@ def _gap(lines: Sequence[str], line: int) -> str:
     return "\n\n" if following.startswith(("def ", "async ", "class ", "@")) else "\n"
 
 
-def _module(plan: ReplacementPlan, folder: Path, id: str, new: dict[str, Change]) -> str:
-    """The name of the remedy's module in a folder, which goes into `new` unless it is there."""
-    data, stem = remedy_module(id).encode(), remedies()[id].module
+def _module_file(folder: Path, needed: Needed) -> Path:
+    """Return the remedy's module in a folder: a copy that can be made to do, or a free name."""
+    stem = remedies()[needed.id].module
     for number in count(1):
-        name = stem if number == 1 else f"{stem}_{number}"
-        file = folder / f"{name}.py"
-        path = relative(plan.root, file)
-        if path in plan.changes or _is_copy(file, data):
+        file = folder / (f"{stem}.py" if number == 1 else f"{stem}_{number}.py")
+        is_free = not os.path.lexists(file) and not os.path.lexists(file.with_suffix(""))
+        if is_free or _can_serve(file, needed):
             break
-        if not os.path.lexists(file) and not os.path.lexists(folder / name):
-            new[path] = Change(file, None, data)
-            break
-    return name
+    return file
 
 
-def _is_copy(file: Path, module: bytes) -> bool:
-    """Its limits and tables are the user's to change, so only its title and functions count."""
-    with suppress(OSError):
-        found = b"".join(file.read_bytes().split()) if file.is_file() else b""
-        marks = [module.partition(b"\n")[0], *_SIGNATURE.findall(module)]
-        return all(b"".join(mark.split()) in found for mark in marks)
-    return False
+def _can_serve(file: Path, needed: Needed) -> bool:
+    """Return whether it is a copy that has what is needed, or can get it with no edit lost."""
+    try:
+        copy = read_copy(file.read_bytes().decode()) if file.is_file() else None
+    except (OSError, UnicodeError):
+        return False
+    if copy is None or copy.id != needed.id:
+        return False
+    return copy.offers(needed.names) or not copy.is_edited
+
+
+def _add_module(plan: ReplacementPlan, path: str, needed: Needed) -> None:
+    """Note what one more file needs of a module, and write as much of it as they all need."""
+    names = needed.names | plan.modules.get(path, needed).names
+    plan.modules[path], file = Needed(needed.id, names), plan.root / path
+    if not os.path.lexists(file):
+        plan.changes[path] = Change(file, None, remedy_module(needed.id, names).encode())
+        return
+    data = file.read_bytes()
+    copy = read_copy(data.decode())
+    if copy and not copy.offers(names):
+        plan.changes[path] = Change(file, data, renewed(data.decode(), names).encode())

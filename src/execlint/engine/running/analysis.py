@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from execlint.advice import advise, suggest
+from execlint.advice.sharing import Sharing
 from execlint.checks.checked_file import CheckedFile
 from execlint.checks.exposure import Exposure
 from execlint.checks.gate import Watched
@@ -25,11 +26,12 @@ def analyse(
     """The findings that start from a file. They may stand in others."""
 
     def advice(exposure: Exposure, guards: list[Guard]) -> Remedy:
-        return advise(flow, exposure, guards, options.evaluator, options.remedy)
+        return advise(flow, exposure, guards, sharing, options.evaluator, options.remedy)
 
     file = CheckedFile(
         flow, module, watched, partial(suggest, options.evaluator), advice, options.learnt
     )
+    sharing = Sharing(flow, file.exposures)
     for rule in registered_rules():
         if watched.triggers & rule.triggers:
             yield from rule.run(file)

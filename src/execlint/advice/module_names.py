@@ -1,0 +1,79 @@
+"""What a module's imports say about the names that a text without a namespace uses."""
+
+from __future__ import annotations
+
+import ast
+import re
+import sys
+from collections.abc import Collection
+
+from execlint.advice import vocabulary
+from execlint.advice.clues import Clues
+from execlint.advice.drafts import Obstacle
+from execlint.advice.import_places import TOP_IMPORT
+from execlint.finding import Origin
+from execlint.flow.questions import Flow
+from execlint.syntax import nodes
+from execlint.syntax.module import Module
+
+_STORES_REPR = re.compile(
+    r"^(?!\s*(?:raise|assert|def)\b|.*\b(?:log\w*|warn\w*)[.(]).*"
+    r"(?:\brepr\(|!r\}|%r\b|\bpformat\(|\.write\w*\(\s*str\()",
+    re.MULTILINE,
+)
+_IMPORT = re.compile(r"(?:^|;)[ \t]*(?:import|from) +(\w+)", re.MULTILINE)
+_OWN_REPR = re.compile(r"\b(?:dataclass|namedtuple|NamedTuple)\b|\bdef __repr__\b")
+
+
+def imported_names(_: Flow, module: Module) -> dict[str, str]:
+    """Return the top-level package behind each name that a top-level import binds."""
+    packages = {}
+    for found in TOP_IMPORT.finditer(module.code):
+        try:
+            statement = ast.parse(found[0]).body[0]
+        except (SyntaxError, ValueError):
+            continue
+        for alias in statement.names if isinstance(statement, ast.Import | ast.ImportFrom) else ():
+            source = alias.name if isinstance(statement, ast.Import) else ""
+            if isinstance(statement, ast.ImportFrom) and not statement.level:
+                source = statement.module or ""
+            packages[alias.asname or alias.name.partition(".")[0]] = source.partition(".")[0]
+    packages.pop("*", None)
+    return packages
+
+
+def imports_from(clues: Clues, packages: Collection[str]) -> list[str]:
+    """Return the names in the sink's reach that the module imports from any of `packages`."""
+    imported = clues.flow.remembered(imported_names, clues.module)
+    names = [name for name, package in imported.items() if package in packages]
+    return [name for name in names if clues.home(name) is clues.module.root]
+
+
+def imported_packages(clues: Clues) -> set[str]:
+    """Return the third-party modules that the text's fixed parts and examples import."""
+    fixed = [part for part in clues.text.parts if isinstance(part, str)]
+    found = {name for text in (*fixed, *clues.text.samples) for name in _IMPORT.findall(text)}
+    return found - sys.stdlib_module_names
+
+
+def check_star_imports(clues: Clues, allowed: Collection[str] = ()) -> None:
+    for statement in clues.module.star_imports():
+        source = nodes.dotted(statement.module)
+        if source not in allowed:
+            raise Obstacle(f"the text may use any name from `from {source} import *`")
+
+
+def check_value_classes(clues: Clues) -> None:
+    """Raise if the module keeps names in reach for texts such as `Decimal('9.90')`."""
+    names = imports_from(clues, vocabulary.VALUE_PACKAGES)
+    for name in names:
+        if len(clues.module.offsets(name)) == 1:
+            raise Obstacle(f"only the text can be using `{name}`, which the remedy does not have")
+    if clues.origin not in (Origin.FILE, Origin.DATABASE, Origin.NETWORK, Origin.UNKNOWN):
+        return
+    if not names and not _OWN_REPR.search(clues.module.code):
+        return
+    if stored := _STORES_REPR.search(clues.module.source.text):
+        line = clues.module.source.position(stored.end()).line
+        call = f"a call of `{names[0]}`" if names else "a call of one of its classes"
+        raise Obstacle(f"the text may be the repr made at line {line}, which can hold {call}")
