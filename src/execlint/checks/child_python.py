@@ -4,47 +4,43 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import pairwise
 from posixpath import basename
 
-import libcst as cst
-
+from execlint import ir
 from execlint.catalog.programs import ENGINE, JAIL, PROGRAMS, PYTHON
 from execlint.checks.sinks import Sink
-from execlint.flow.calls import CallSite, Given
-from execlint.flow.commands import (
-    FROM_FILE,
-    FROM_TEXT,
-    RUNS_NEXT,
-    Command,
-    Word,
-    commands,
-    launched,
-)
+from execlint.flow.calls import Given, Site
+from execlint.flow.commands import commands
 from execlint.flow.questions import Flow
+from execlint.flow.shell_lines import FROM_FILE, FROM_TEXT, RUNS_NEXT, Command, Word, launched
 from execlint.flow.templates import HOLE
 from execlint.flow.written_files import written_to, written_under
-from execlint.syntax import nodes
+from execlint.ir import Instruction
 
-Scripts = Callable[[Word], list[cst.BaseExpression]]
-"""What the program has written to the file that a word names."""
+Scripts = Callable[[Word], list[Instruction]]
+"""Returns what the program has written to the file that a word names."""
 
 
 def program_texts(flow: Flow, sink: Sink) -> list[Given]:
+    """Return the values that a call which starts a process has Python run."""
     site = sink.site
     if site is None:
         return []
-
-    def is_program(word: Word) -> bool:
-        return is_sandbox(word.text) or is_python(flow, word)
-
     found: list[Given] = []
-    for command in commands(flow, site, sink.model.argument, *sink.model.keywords):
-        started = launched(command, is_program)
+    for command in sink_commands(flow, sink):
+        started = launched(command, lambda word: is_sandbox(word.text) or is_python(flow, word))
         if started and not is_sandbox(started[0].text):
-            scripts = _on_host(flow, site)
-            found += program(flow, site, started[1:], RUNS_NEXT.pattern, scripts)
+            found += program(flow, site, started[1:], partial(_host_script, flow, site))
     return list(dict.fromkeys(found))
+
+
+def sink_commands(flow: Flow, sink: Sink) -> list[Command]:
+    """Return the commands that a sink starts, if it starts any."""
+    if sink.site is None or sink.model.takes != "command":
+        return []
+    return commands(flow, sink.site, sink.model.argument, *sink.model.keywords)
 
 
 def is_sandbox(program_name: str) -> bool:
@@ -54,42 +50,40 @@ def is_sandbox(program_name: str) -> bool:
 def is_python(flow: Flow, word: Word) -> bool:
     if word.text != HOLE or word.is_many:
         return bool(PYTHON.fullmatch(word.text))
-    passed = [one.node for end in flow.ends(*word.holes[0], callers=False) for one in end.trail()]
-    passed += [one.default for one in passed if isinstance(one, cst.Param) and one.default]
-    return any(_names_python(flow, one) for one in dict.fromkeys(passed))
+    passed = [step.value for end in flow.ends(*word.holes[0], False) for step in end.trail()]
+    passed += [one.default for one in passed if isinstance(one, ir.Parameter) and one.default]
+    return any(_names_python(flow, value) for value in dict.fromkeys(passed))
 
 
-def _names_python(flow: Flow, node: cst.CSTNode) -> bool:
-    """Itself or in what it ends in, as `which("python3")` and `venv / "python"` do."""
-    if PROGRAMS.fits("named-python", nodes.last_name(node) or nodes.called_name(node)):
+def _names_python(flow: Flow, value: Instruction) -> bool:
+    """Return whether it does so itself or by its end, as `which("python3")` does."""
+    if PROGRAMS.fits("named-python", value.name or ir.called_name(value)):
         return True
-    if isinstance(node, cst.Call | cst.BinaryOperation):
-        last = nodes.positional(node)[-1:] if isinstance(node, cst.Call) else [node.right]
-        return any(_names_python(flow, one) for one in last)
-    is_this = flow.is_one_of(node, "sys.executable")
-    return is_this or bool(PYTHON.fullmatch(nodes.string_value(node) or ""))
+    if isinstance(value, ir.Call | ir.Operator):
+        parts = value.positional if isinstance(value, ir.Call) else value.inputs
+        return bool(parts) and _names_python(flow, parts[-1])
+    return flow.is_one_of(value, "sys.executable") or bool(
+        PYTHON.fullmatch(ir.text_of(value) or "")
+    )
 
 
-def _on_host(flow: Flow, site: CallSite) -> Scripts:
-    flow = flow.in_file
+def file_name(word: Word) -> str:
+    """Return the last part of a path, or nothing if that is not a literal."""
+    return "" if HOLE in basename(word.text) else basename(word.text)
 
-    def written(word: Word) -> list[cst.BaseExpression]:
-        found = [text for one in word.whole for text in written_to(flow, one.node)]
-        name = "" if HOLE in basename(word.text) else basename(word.text)
-        folder = word.holes[0].node if word.holes else site.keyword("cwd")
-        return written_under(flow, folder, name) if name and folder and not found else found
 
-    return written
+def _host_script(flow: Flow, site: Site, word: Word) -> list[Instruction]:
+    found = [text for path in word.whole for text in written_to(flow, path.value)]
+    folder = word.holes[0].value if word.holes else site.keyword("cwd")
+    if not found and folder and file_name(word):
+        return written_under(flow, folder, file_name(word))
+    return found
 
 
 def program(
-    flow: Flow,
-    site: CallSite,
-    arguments: Command,
-    runs_next: str,
-    scripts: Scripts,
+    flow: Flow, site: Site, arguments: Command, scripts: Scripts, runs_next: str = RUNS_NEXT.pattern
 ) -> list[Given]:
-    """The text that an interpreter runs, given the words after its name."""
+    """Return the text that an interpreter runs, given the words after its name."""
     words = iter(arguments)
     for word in words:
         if re.fullmatch(runs_next, word.text):
@@ -105,24 +99,23 @@ def program(
     else:
         if any(word.is_many for word in arguments):
             return []
-    return [*_redirected(flow, site, arguments), *_standard_input(flow, site)]
+    return list(_standard_input(flow, site, arguments))
 
 
-def _redirected(flow: Flow, site: CallSite, arguments: Command) -> Iterator[Given]:
+def _standard_input(flow: Flow, site: Site, arguments: Command) -> Iterator[Given]:
+    """Yield what is redirected to a process, given as its `input` or `stdin`, or sent to it."""
     for operator, word in pairwise(arguments):
         if operator.text == FROM_TEXT:
             yield from word.holes
         elif operator.text == FROM_FILE:
-            yield from map(Given, _on_host(flow, site)(word))
-
-
-def _standard_input(flow: Flow, site: CallSite) -> list[Given]:
-    """What is given as `input`, written to the file given as `stdin`, or sent to the process."""
-    stream, text = site.keyword("stdin"), site.keyword("input")
-    found = [Given(text)] if text else []
+            yield from map(Given, _host_script(flow, site, word))
+    if text := site.keyword("input"):
+        yield Given(text)
+    stream = site.keyword("stdin")
     if stream and not PROGRAMS.lists("no-file", flow.names(stream)):
-        found += map(Given, written_to(flow, stream))
-    pipes = flow.members_used(site.node, "stdin")
-    feeds = flow.method_calls(site.node, "communicate")
-    feeds += [one for pipe in pipes for one in flow.method_calls(pipe, "write")]
-    return found + [given for one in feeds for given in one.argument(0, "input")]
+        yield from map(Given, written_to(flow, stream))
+    feeds = flow.method_calls(site.call, "communicate")
+    for pipe in flow.members_used(site.call, "stdin"):
+        feeds += flow.method_calls(pipe, "write")
+    for feed in feeds:
+        yield from feed.argument(0, "input")
