@@ -41,6 +41,10 @@ class Limits:
     """Forms of one text or command."""
     nesting: int = 6
     """Templates in templates that are written out."""
+    fallback_calls: int = 4
+    """Nested calls between a choice of sandbox or host, and either of those."""
+    fallback_places: int = 40
+    """Calls above a sink, or functions below a call, that are looked at for such a choice."""
 
 
 LIMITS = Limits()

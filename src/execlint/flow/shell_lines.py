@@ -1,4 +1,4 @@
-"""Commands as words, and how a shell would split a line into them. It asks the flow engine nothing."""
+"""Commands as words, and how a shell would split a line into them."""
 
 from __future__ import annotations
 

@@ -94,6 +94,10 @@ class Block:
         """Return whether control can go on from here to a block. To itself, that is a loop."""
         return self.body is other.body and bool(self.body.reachable[self.index] >> other.index & 1)
 
+    def leads_to(self, other: Block) -> bool:
+        """Return whether it is a block, or comes to it without starting a loop's next round."""
+        return self.body is other.body and bool(self.body.ahead[self.index] >> other.index & 1)
+
 
 class Body:
     """A control-flow graph in SSA form: a function, or a part of a module or class."""
@@ -153,6 +157,15 @@ class Body:
     @cached_property
     def reachable(self) -> list[int]:
         return reachable_sets([_numbers([*one.successors, one.handler]) for one in self.blocks])
+
+    @cached_property
+    def ahead(self) -> list[int]:
+        found = [1 << block.index for block in self.blocks]
+        for block in reversed(self.blocks):
+            for successor in block.successors:
+                if successor.index > block.index:
+                    found[block.index] |= found[successor.index]
+        return found
 
 
 def _numbers(blocks: Iterable[Block | None]) -> list[int]:

@@ -3,66 +3,61 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import islice, pairwise
+from itertools import pairwise
 
-import libcst as cst
-
+from execlint import ir
 from execlint.catalog.knowledge import Knowledge
 from execlint.checks import places
 from execlint.checks.exposure import Exposure
 from execlint.checks.isolation.isolation_finding import isolation_finding
 from execlint.finding import Finding, Origin
 from execlint.flow.questions import Flow
-from execlint.flow.ref import Mode, Ref
-from execlint.flow.search import search
+from execlint.flow.steps import Step, search
 
 _WASM = Knowledge("isolation/sandboxes", "wasm")
-_MAX_CALLS = 100
 
 
 def is_in_sandbox(flow: Flow, exposure: Exposure) -> bool:
-    """Whether the sink is reached only from tasks that no plain Python calls."""
-    chains = _chains(flow, exposure)
-    return bool(chains) and all(
-        Mode.CUT not in one.mode and _task_round(flow, one.node) for one in chains
-    )
+    """Return whether a sink is reached only from tasks that no plain Python calls."""
+    calls = _outermost_calls(flow, exposure)
+    return bool(calls) and all(not call.is_lost and _is_in_task(flow, call) for call in calls)
 
 
 def never_entered(flow: Flow, exposure: Exposure) -> Iterator[Finding]:
-    outside = (one for one in _chains(flow, exposure) if not _task_round(flow, one.node))
-    pairs = (pair for one in outside for pair in pairwise(step.node for step in one.trail()))
-    for call, inner in islice((one for one in pairs if _task_round(flow, one[1])), 1):
-        if exposure.trace.origin is not Origin.OWN:
+    """Yield a finding if plain Python calls a task that leads to a sink."""
+    if exposure.trace.origin is Origin.OWN:
+        return
+    on_host = (call for call in _outermost_calls(flow, exposure) if not _is_in_task(flow, call))
+    for call, inner in (pair for outermost in on_host for pair in pairwise(outermost.trail())):
+        if _is_in_task(flow, inner):
             yield isolation_finding(
-                flow.tree,
-                exposure.sink.node,
+                exposure.sink.value,
                 "XEC303",
-                f"the Capsule task {_task_round(flow, inner)} is called from plain Python, "
+                f"the Capsule task {inner.value.scope.name} is called from plain Python, "
                 f"so {exposure.sink.name} runs on the host",
                 "start the task with capsule.run(file=..., args=...)",
                 exposure.trace,
-                [places.related(flow.tree, "step", call, "called outside the sandbox here")],
+                [places.related("step", call.value, "called outside the sandbox here")],
             )
+            return
 
 
-def _chains(flow: Flow, exposure: Exposure) -> list[Ref]:
-    """The outermost call of each chain of calls to a sink."""
-    tree, sink = flow.tree, exposure.sink.node
-    modules = {tree.module(sink), *(tree.module(step.node) for step in exposure.trace.steps)}
+def _outermost_calls(flow: Flow, exposure: Exposure) -> list[Step]:
+    """Return the start of each chain of calls to a sink, if Capsule may be in use."""
 
-    def edges(ref: Ref) -> list[Ref] | None:
-        function = tree.frame(ref.node)
-        sites = flow.callers(function) if isinstance(function, cst.FunctionDef) else []
-        return [ref.to(one.node) for one in sites] or None
+    def callers(step: Step) -> list[Step] | None:
+        function = step.value.scope
+        sites = flow.callers(function) if isinstance(function, ir.Function) else []
+        return [step.to(site.call) for site in sites] or None
 
-    is_used = any(module.spells("capsule") for module in modules)
-    return search([Ref(sink)], edges, _MAX_CALLS).ends if is_used else []
+    sink = exposure.sink.value
+    files = {sink.scope.file, *(step.value.scope.file for step in exposure.trace.steps)}
+    if not any(file.spells("capsule") for file in files):
+        return []
+    return search([Step(sink)], callers).ends
 
 
-def _task_round(flow: Flow, node: cst.CSTNode) -> str:
-    """The name of the function that a node stands in, if that is a task."""
-    function = flow.tree.frame(node)
-    if not isinstance(function, cst.FunctionDef):
-        return ""
-    names = (name for one in function.decorators for name in flow.names(one.decorator))
-    return function.name.value if _WASM.lists("task", names) else ""
+def _is_in_task(flow: Flow, step: Step) -> bool:
+    function = step.value.scope
+    calls = function.decorations if isinstance(function, ir.Function) else ()
+    return any(_WASM.lists("task", flow.names(call.callee)) for call in calls)

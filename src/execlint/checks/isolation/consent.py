@@ -2,46 +2,44 @@
 
 from __future__ import annotations
 
-import libcst as cst
-
+from execlint import ir
 from execlint.catalog.knowledge import Knowledge
+from execlint.checks.isolation.forks import compared, expression
 from execlint.flow.questions import Flow
-from execlint.syntax import nodes
-from execlint.syntax.conditions import equality, membership
-from execlint.syntax.tree import find
+from execlint.ir import Instruction
 
 _CONSENT = Knowledge("isolation/sandboxes", "consent")
 
 
-def is_opt_in(flow: Flow, test: cst.BaseExpression, holds: bool, is_near: bool) -> bool:
-    """Whether a test comes out this way only after somebody has switched something on.
+def is_opt_in(flow: Flow, passed: ir.Assume, is_near: bool) -> bool:
+    """Return whether a test comes out this way only after somebody has switched something on.
 
-    Next to the fallback any switch that is off by default counts; elsewhere its name must say so.
+    In the function that falls back, a flag whose default cannot be seen is taken to be off.
     """
-    flag = test
-    if compared := equality(test) or membership(test):
-        flag, holds = compared[0], holds == compared[2]
-        holds ^= nodes.is_constant(compared[1], "False", "None")
+    flag, other, is_on = compared(passed.test, passed.outcome)
+    is_word = other is not None
+    if isinstance(other, ir.Constant) and not isinstance(other.value, str):
+        is_word = not isinstance(other.value, bool)
+        is_on = is_on == bool(other.value)
     ends = flow.ends(flag)
-    passed = [step.node for end in ends for step in end.trail()]
-    named = (*find(test, cst.Name, cst.SimpleString), *passed)
-    words = " ".join(nodes.dotted(one) or nodes.string_value(one) or "" for one in named)
-    is_named = _CONSENT.fits("allows" if holds else "forbids", words)
-    if not is_near and not is_named:
-        return False
-    if defaults := [end.node for end in ends if _is_default(flow, end.node)]:
-        return holds not in map(nodes.truth, defaults)
-    reads = (
-        one
-        for node in (test, *passed)
-        if isinstance(node, cst.BaseExpression)
-        for one in find(node, cst.Name, cst.Attribute)
-    )
-    return is_named or (holds and any(_CONSENT.lists("settings", flow.names(one)) for one in reads))
+    if defaults := {_default(flow, end.value) for end in ends} - {None}:
+        return is_on not in defaults
+    parts = [part for end in ends for step in end.trail() for part in expression(step.value)]
+    if any(_CONSENT.lists("settings", flow.names(part)) for part in parts):
+        return is_on and not _is_yes_by_default(parts)
+    is_flag = all(end.path or isinstance(end.value, ir.Parameter | ir.Constant) for end in ends)
+    return is_near and is_on and is_flag and not is_word
 
 
-def _is_default(flow: Flow, node: cst.CSTNode) -> bool:
-    """A truth value that no caller chooses."""
-    call = flow.tree.call_given(node)
-    is_chosen = call and not _CONSENT.fits("takes-default", nodes.called_name(call))
-    return nodes.is_constant(node, "True", "False") and not is_chosen
+def _default(flow: Flow, value: Instruction) -> bool | None:
+    """Return the truth of a `True` or `False`, unless it is one that a caller chooses."""
+    if not isinstance(value, ir.Constant) or not isinstance(value.value, bool):
+        return None
+    call = ir.call_given(value)
+    return None if call and flow.callees(call.callee) else value.value
+
+
+def _is_yes_by_default(parts: list[Instruction]) -> bool:
+    """Return whether a variable that is not set reads as a yes, as in `getenv("X", "1") == "1"`."""
+    defaults = (part.argument(1, "default") for part in parts if isinstance(part, ir.Call))
+    return any(_CONSENT.fits("yes", ir.text_of(default) or "") for default in defaults)

@@ -11,11 +11,10 @@ from execlint.catalog.programs import ENGINE, PROGRAMS
 from execlint.checks.child_python import is_python
 from execlint.checks.isolation.host_access import is_each_variable
 from execlint.checks.isolation.walls import Options
-from execlint.flow.commands import Command, Word, launched
 from execlint.flow.questions import Flow
+from execlint.flow.shell_lines import Command, Word, launched
 from execlint.flow.strings import filled
 from execlint.flow.templates import HOLE
-from execlint.syntax import nodes
 
 _NO_WORD = Word("")
 _KEPT_AS = {"environment": "env_host", "api_socket": "volumes", "mounts": "volumes"}
@@ -35,7 +34,7 @@ class EngineCommand:
 
 
 def engine_words(flow: Flow, command: Command) -> Command:
-    """The words from `run` or the like on, if they are given to a container engine."""
+    """Return the words from `run` or the like on, if they are given to a container engine."""
     verb = next((n for n, word in enumerate(command) if n and _COMMAND.fits("verb", word.text)), 0)
     before, after = command[:verb], command[verb:]
     if not verb or any(_COMMAND.fits("other-object", word.text) for word in before):
@@ -49,19 +48,19 @@ def engine_words(flow: Flow, command: Command) -> Command:
 
 
 def is_engine(flow: Flow, word: Word) -> bool:
-    if word.text == HOLE and PROGRAMS.fits("named-engine", nodes.last_name(word.holes[0].node)):
+    if word.text == HOLE and PROGRAMS.fits("named-engine", word.holes[0].value.name):
         return True
     return any(map(ENGINE.fullmatch, filled(flow, word.template)))
 
 
 def engine_command(flow: Flow, command: Command) -> EngineCommand | None:
-    words = engine_words(flow.in_file, command)
+    words = engine_words(flow, command)
     if not words:
         return None
     found, rest = EngineCommand(words[0].text), words[1:]
     while rest:
         word = rest.pop(0)
-        flags = [word] if word.text != HOLE else [*map(Word, _as_flags(flow.in_file, word))]
+        flags = [word] if word.text != HOLE else [*map(Word, _as_flags(flow, word))]
         if flags and flags[0].text.startswith("-"):
             for flag in flags:
                 _read_option(flow, found, flag, rest)
@@ -77,7 +76,7 @@ def engine_command(flow: Flow, command: Command) -> EngineCommand | None:
 
 
 def _as_flags(flow: Flow, word: Word) -> list[str]:
-    """The whole options that a variable can hold, as in `"--network=none" if offline else ""`."""
+    """Return the whole options that a variable holds, as in `"--rm" if once else ""`."""
     texts = [] if word.is_many else filled(flow, word.template)
     return [
         text.replace(HOLE, "*")
@@ -87,7 +86,7 @@ def _as_flags(flow: Flow, word: Word) -> list[str]:
 
 
 def _precedes_target(flow: Flow, found: EngineCommand, rest: Command) -> bool:
-    """Whether an unknown word must be options, because the image is still to come."""
+    """Return whether an unknown word must be options, because the image is still to come."""
     if not rest or found.entrypoint or found.verb == "cp":
         return False
     following = rest[0]
@@ -97,7 +96,7 @@ def _precedes_target(flow: Flow, found: EngineCommand, rest: Command) -> bool:
 
 
 def _read_option(flow: Flow, found: EngineCommand, word: Word, rest: Command) -> None:
-    """Takes the option's value from `rest`, where it stands there."""
+    """Record an option, and take its value from `rest`, where it stands there."""
     flag, equals, _ = word.text.partition("=")
     if _COMMAND.fits("switch", flag):
         value = word.cut(len(flag) + 1) if equals else Word("true")
@@ -114,14 +113,16 @@ def _read_option(flow: Flow, found: EngineCommand, word: Word, rest: Command) ->
     elif flag == "--entrypoint":
         found.entrypoint = [value]
     elif name := _COMMAND["options"].get(flag):
-        found.options.mounted += value.holes if name in ("volumes", "mounts") else ()
+        if name in ("volumes", "mounts"):
+            found.options.mounted += value.holes
         found.options.add(_KEPT_AS.get(name, name), _values(flow, name, value))
 
 
 def _values(flow: Flow, name: str, value: Word) -> Iterator[str]:
     if name == "environment":
-        is_all = value.text.startswith(HOLE) and is_each_variable(flow, value.holes[0])
-        yield from ["true"] * (is_all or value.text == "*")
+        is_each = value.text.startswith(HOLE) and is_each_variable(flow, value.holes[0])
+        if is_each or value.text == "*":
+            yield "true"
     elif name == "api_socket":
         yield "docker.sock"
     elif name == "mounts":

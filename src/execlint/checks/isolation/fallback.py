@@ -1,211 +1,244 @@
-"""XEC302: text runs on the host when the sandbox is unavailable."""
+"""XEC302: text runs on the host when the sandbox is unavailable.
+
+That takes a fork with the sink on one way and a sandbox on the other, which is decided by whether
+the sandbox works. It may stand in the sink's function, or in one that brings the sink its text.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cache
-from itertools import islice
 
-import libcst as cst
-
+from execlint import ir
 from execlint.checks import places
 from execlint.checks.checked_file import CheckedFile
+from execlint.checks.child_python import sink_commands
 from execlint.checks.exposure import Exposure
 from execlint.checks.isolation.consent import is_opt_in
+from execlint.checks.isolation.forks import (
+    Fork,
+    comes_to,
+    compared,
+    conditions,
+    expression,
+    forks,
+    opposite,
+)
 from execlint.checks.isolation.isolation_finding import isolation_finding
-from execlint.checks.isolation.sandbox_use import SANDBOXES, Sandboxes
+from execlint.checks.isolation.sandbox_use import (
+    SANDBOXES,
+    enters_sandbox,
+    functions_run,
+    is_confined,
+    is_probe,
+    may_use_sandbox,
+    touches_sandbox,
+)
 from execlint.finding import Finding, Origin
-from execlint.flow.commands import commands
+from execlint.flow.limits import LIMITS
 from execlint.flow.questions import Flow
-from execlint.syntax import nodes
-from execlint.syntax.conditions import equality
-from execlint.syntax.forks import Fork, Forks
-from execlint.syntax.tree import find
+from execlint.flow.steps import Step, search
+from execlint.ir import Instruction
 
-_MAX_PLACES = 40
-_MAX_CALLS_DEEP = 4
 _NEAR_CALLS = 2
 """Further from the sink, only the calls that bring it its text are followed."""
-_FEW_CALLS = 8
-_MAX_CALLS = 40
-_MAX_FORKS = 30
 
 
 def host_fallbacks(file: CheckedFile) -> Iterator[Finding]:
     for exposure in file.exposures():
-        yield from _host_fallback(file.flow, exposure)
+        if exposure.trace.origin is Origin.OWN:
+            continue
+        if fork := _Search(file.flow, exposure).fallback():
+            when = "is unavailable" if fork.test else "fails"
+            yield isolation_finding(
+                exposure.sink.value,
+                "XEC302",
+                f"when the sandbox {when}, the code is run on the host by {exposure.sink.name}",
+                "fail closed: raise an error that says what to install, in place of the fallback",
+                exposure.trace,
+                [places.related("step", _shown(fork), f"falls back if the sandbox {when}")],
+            )
 
 
-def _host_fallback(flow: Flow, exposure: Exposure) -> Iterator[Finding]:
-    if exposure.trace.origin is Origin.OWN:
-        return
-    found = _Search(flow, exposure).run()
-    if found:
-        tree = flow.tree
-        when = "is unavailable" if isinstance(found.cause, cst.BaseExpression) else "fails"
-        yield isolation_finding(
-            tree,
-            exposure.sink.node,
-            "XEC302",
-            f"when the sandbox {when}, the code is run on the host by {exposure.sink.name}",
-            "fail closed: raise an error that says what to install, in place of the fallback",
-            exposure.trace,
-            [places.related(tree, "step", found.node, f"falls back if the sandbox {when}")],
-        )
+def _shown(fork: Fork) -> Instruction:
+    """Return the test, or the first `except` clause."""
+    return fork.test or next(iter(fork.taken.users), fork.taken)
 
 
 class _Search:
     """Goes from a sink up through the calls that bring it its text."""
 
     def __init__(self, flow: Flow, exposure: Exposure) -> None:
-        self.flow, self.tree, self.exposure = flow, flow.tree, exposure
-        self.sandboxes = Sandboxes(flow)
-        self._forks = Forks(self.tree, self._suppresses, cache(self._is_wrapped))
-        self._conditions = cache(lambda place: list(flow.control.conditions(place)))
+        self.flow, self.exposure = flow, exposure
 
-    def run(self) -> Fork | None:
-        sink = self.exposure.sink
-        work: list[list[cst.CSTNode]] = [[sink.node]]
-        if sink.model.takes == "command":
-            work += [[sink.node, one.node] for one in self.exposure.texts]
-        seen: set[cst.CSTNode] = set()
-        for count, chain in enumerate(work):
-            if count > _MAX_PLACES:
-                break
-            for fork in islice(self._forks.before(chain[-1]), _MAX_FORKS):
-                if self._is_fallback(fork, chain[-1]) and not self._is_chosen(fork, chain):
+    def fallback(self) -> Fork | None:
+        sink = Step(self.exposure.sink.value)
+        starts = [sink]
+        if self.exposure.sink.model.takes == "command":
+            starts += [sink.to(text.value) for text in self.exposure.texts]
+        for step in search(starts, self._choices, LIMITS.fallback_places).steps:
+            for fork, entry in self._fallbacks_to(step.value):
+                if not self._is_asked_for(step, entry):
                     return fork
-            function = self.tree.frame(chain[-1])
-            if function not in seen and len(chain) <= _MAX_CALLS_DEEP:
-                seen.add(function)
-                work += [[*chain, one] for one in self._choices_of(function, len(chain))]
         return None
 
-    def _choices_of(self, function: cst.CSTNode, depth: int) -> Iterator[cst.CSTNode]:
-        """Where a function is called or picked, and where its class is."""
-        if not isinstance(function, cst.FunctionDef):
+    def _choices(self, step: Step) -> Iterator[Step]:
+        """Yield where the function round a step is called or picked, and where its class is."""
+        flow, function, depth = self.flow, step.value.scope, len(list(step.trail()))
+        if not isinstance(function, ir.Function) or depth > LIMITS.fallback_calls:
             return
-        word = function.name.value
         is_near = depth <= _NEAR_CALLS
         usage = self.exposure.trace.usages.get(function)
         if usage is None:
-            if not (is_near and self.sandboxes.may_be_in(function)):
+            if not (is_near and may_use_sandbox(flow, function)):
                 return
-            usage = self.flow.usage(function)
-        for site in (one for one in usage.calls if not one.doubt):
-            route = usage.routes.get(site.node)
-            yield site.node
-            if route and nodes.called_name(site.node) != word:
-                yield from (one.node for one in route.trail() if nodes.last_name(one.node) == word)
-        owner = self.tree.class_of(function)
-        if owner and is_near and self._is_used_near_sandbox(owner):
-            yield from (site.node for site in self.flow.callers(owner))
+            usage = flow.usage(function)
+        for site in (site for site in usage.calls if not site.doubt):
+            yield step.to(site.call)
+            route = usage.routes.get(site.call)
+            if route and ir.called_name(site.call) != function.name:
+                yield from (
+                    step.to(one.value) for one in route.trail() if one.value.name == function.name
+                )
+        if is_near and (owner := function.owner):
+            users = (owner, *flow.project.importers(owner.path, owner.name))
+            if any(may_use_sandbox(flow, user) for user in users):
+                yield from (step.to(site.call) for site in flow.callers(owner))
 
-    def _is_used_near_sandbox(self, owner: cst.ClassDef) -> bool:
-        home = self.tree.module(owner)
-        takers = self.flow.project.importers(home.path, owner.name.value)
-        return any(self.sandboxes.may_be_in(module.root) for module in (home, *takers))
+    def _fallbacks_to(self, place: Instruction) -> Iterator[tuple[Fork, Instruction]]:
+        """Yield each fork that falls back to a place, with where its other way enters a sandbox."""
+        flow = self.flow
+        if len(place.body.blocks) == 1:
+            return
+        for entry in _entries_beside(flow, place):
+            for fork in reversed(forks(flow, place.body)):
+                if self._separates(fork, place, entry) and _turns_on_sandbox(flow, fork):
+                    yield fork, entry
+        if may_use_sandbox(flow, place.scope):
+            yield from _after_failed_runs(flow, place)
 
-    def _suppresses(self, block: cst.With) -> bool:
-        called = (one.item.func for one in block.items if isinstance(one.item, cst.Call))
-        return any(self.flow.is_one_of(one, "contextlib.suppress") for one in called)
-
-    def _is_wrapped(self) -> bool:
-        """Whether the sink's own command is a confined one in some of its forms."""
-        site, model = self.exposure.sink.site, self.exposure.sink.model
-        if not site or model.takes != "command" or not self.sandboxes.may_be_in(site.node):
+    def _separates(self, fork: Fork, place: Instruction, entry: Instruction) -> bool:
+        """Return whether a fork comes to a place, and its other way to a sandbox instead."""
+        taken = fork.taken.block
+        if not comes_to(taken, place.block) or not comes_to(fork.other, entry.block):
             return False
-        forms = commands(self.flow, site, model.argument, *model.keywords)
-        return any(map(self.sandboxes.confines, forms))
-
-    def _is_fallback(self, fork: Fork, place: cst.CSTNode) -> bool:
-        sandboxes = self.sandboxes
-        is_test = isinstance(fork.cause, cst.BaseExpression)
-        if is_test and self._is_selection(fork.cause):
-            return False
-        if is_test and sandboxes.may_be_in(place) and self._follows_failed_run(fork, place):
+        if fork.test and not comes_to(fork.other, place.block):
             return True
-        if not self._leads_to_sandbox(fork.other_way, place):
+        if comes_to(taken, entry.block):
             return False
-        return sandboxes.is_probe(fork.cause) if is_test else sandboxes.is_touched(fork.cause)
+        if fork.taken.dominates(place) or self._is_sometimes_confined():
+            return True
+        exits = (block for block in place.body.blocks if _ends_well(self.flow, block))
+        return any(comes_to(entry.block, block) and not comes_to(taken, block) for block in exits)
 
-    def _is_selection(self, test: cst.CSTNode) -> bool:
-        """Whether it only looks at what a caller has asked for, as `args.mode == "fast"` does."""
-        compared = equality(test)
-        subject = compared[0] if compared and not nodes.is_constant(compared[1]) else test
-        while isinstance(subject, cst.Attribute) and not _is_status(subject):
-            subject = subject.value
-        is_field = subject is not test
-        if (
-            not isinstance(subject, cst.Name)
-            or not is_field
-            or self.flow.classes.self_class(subject)
-        ):
-            return False
-        bindings = self.flow.scopes.reaching(subject).bindings
-        return bool(bindings) and all(isinstance(one.owner, cst.Param) for one in bindings)
+    def _is_sometimes_confined(self) -> bool:
+        """Return whether the sink's own command is a confined one in some of its forms."""
+        forms = sink_commands(self.flow, self.exposure.sink)
+        return any(is_confined(self.flow, command) for command in forms)
 
-    def _leads_to_sandbox(self, way: list[cst.CSTNode], place: cst.CSTNode) -> bool:
-        """Of a long way, only the calls that are given the place's variables are looked into."""
-        sandboxes = self.sandboxes
-        calls = list(islice((call for part in way for call in find(part, cst.Call)), _MAX_CALLS))
-        if sandboxes.may_be_in(place):
-            is_entered = (
-                sandboxes.is_entered if len(calls) <= _FEW_CALLS else sandboxes.is_written_in
-            )
-            if any(map(is_entered, way)):
-                return True
-        return any(sandboxes.is_entered(call) for call in calls if _share(call, place))
-
-    def _follows_failed_run(self, fork: Fork, place: cst.CSTNode) -> bool:
-        """Whether the place is reached where the sandbox gave no result, or a failing status."""
-        tests = [one for one in self._conditions(place) if self.tree.contains(fork.cause, one[0])]
-        failed = filter(None, (_failed(test, holds) for test, holds in tests))
-        made = (end.node for one in failed for end in self.flow.ends(one, callers=False))
-        return any(self.sandboxes.is_entered(one) for one in made if isinstance(one, cst.Call))
-
-    def _is_chosen(self, fork: Fork, chain: list[cst.CSTNode]) -> bool:
-        """Whether somebody must ask for the host before the fallback gets there."""
-        return any(
-            self._is_asked(fork, test, holds)
-            for place in chain
-            for test, holds in self._conditions(place)
-        )
-
-    def _is_asked(self, fork: Fork, test: cst.BaseExpression, holds: bool) -> bool:
-        if isinstance(test, cst.UnaryOperation):
-            return self._is_asked(fork, test.expression, not holds)
-        if isinstance(test, cst.BooleanOperation):
-            # As after `if not available and not allowed: raise`.
-            is_fork = self.tree.contains(fork.cause, test)
-            sides = (test.left, test.right)
-            return not is_fork and any(self._is_asked(fork, side, holds) for side in sides)
-        is_same_function = self.tree.frame(test) is self.tree.frame(fork.node)
-        is_near = is_same_function and self.tree.start(test) >= self.tree.start(fork.node)
-        return is_opt_in(self.flow, test, holds, is_near) and not self.sandboxes.is_probe(test)
+    def _is_asked_for(self, step: Step, entry: Instruction) -> bool:
+        """Return whether the way from a fork to the sink needs a switch, and the other does not."""
+        text = {one.value for one in self.exposure.trace.steps}
+        for place in (one.value for one in step.trail()):
+            for passed in _needed_for(self.flow, place):
+                is_near = place is step.value and ir.source_of(passed.test) not in text
+                if (
+                    not passed.dominates(entry)
+                    and is_opt_in(self.flow, passed, is_near)
+                    and not is_probe(self.flow, passed.test)
+                ):
+                    return True
+        return False
 
 
-def _failed(test: cst.BaseExpression, holds: bool) -> cst.BaseExpression | None:
-    """The result that this outcome of a test shows to be absent, or a failure."""
-    compared = equality(test)
-    if compared is None:
-        return test if _is_status(test) and holds else None
-    result, value, is_equal = compared
-    if nodes.is_constant(value, "None"):
-        return result if holds == is_equal else None
-    is_status = _is_status(result) and isinstance(value, cst.Integer)
-    return result if is_status and (holds == is_equal) != (nodes.key_value(value) == 0) else None
+def _entries_beside(flow: Flow, place: Instruction) -> Iterator[Instruction]:
+    """Yield what enters a sandbox in a place's body, but not always before it, nor after it.
+
+    In a file that names no sandbox, only the calls that share a variable with it are looked into.
+    """
+    if may_use_sandbox(flow, place.scope):
+        candidates = flow.remembered(_entries, place.body)
+    else:
+        parts = (part for part in expression(place) if isinstance(part, ir.Load))
+        shared = dict.fromkeys(part.variable for part in parts if part.owner is place.scope)
+        candidates = [
+            call for name in shared for call in flow.remembered(_given, (place.body, name))
+        ]
+    for entry in dict.fromkeys(candidates):
+        is_beside = not entry.dominates(place) and not comes_to(place.block, entry.block)
+        if is_beside and enters_sandbox(flow, entry):
+            yield entry
 
 
-def _is_status(node: cst.CSTNode) -> bool:
-    return SANDBOXES.fits("status", nodes.last_name(node))
+def _entries(flow: Flow, body: ir.Body) -> list[Instruction]:
+    return [value for value in body.instructions if enters_sandbox(flow, value)]
 
 
-def _share(call: cst.Call, place: cst.CSTNode) -> bool:
-    """Whether a call is given a variable that the place is given too."""
+def _given(flow: Flow, variable: tuple[ir.Body, str]) -> list[Instruction]:
+    """Return the calls of the project's functions that have a variable as an argument."""
+    body, name = variable
+    loads = (load for load in body.named(name) if not flow.classes.self_class(load))
+    calls = filter(None, map(ir.call_given, loads))
+    return [call for call in calls if functions_run(flow, call)]
 
-    def given(node: cst.CSTNode) -> set[str]:
-        values = [arg.value for arg in node.args] if isinstance(node, cst.Call) else [node]
-        return {name.value for value in values for name in find(value, cst.Name)}
 
-    return bool(given(call) & given(place) - {"self", "None", "True", "False"})
+def _ends_well(flow: Flow, block: ir.Block) -> bool:
+    """Return whether a block returns, or ends the process."""
+    last = block.instructions[-1] if block.instructions else None
+    returns = isinstance(last, ir.Exit) and last.kind == "return"
+    return returns or (block.is_reachable and not flow.liveness.is_left(block))
+
+
+def _turns_on_sandbox(flow: Flow, fork: Fork) -> bool:
+    if fork.test is None:
+        return touches_sandbox(flow, fork.tried)
+    return not _is_selection(flow, fork.test) and is_probe(flow, fork.test)
+
+
+def _is_selection(flow: Flow, test: Instruction) -> bool:
+    """Return whether a test only reads what a caller asks for, as `args.mode == "fast"` does."""
+    subject, other, _ = compared(test, True)
+    if isinstance(other, ir.Constant) and not ir.text_of(other):
+        return False
+    while isinstance(subject, ir.GetAttribute):
+        subject = subject.holder
+    is_parameter = isinstance(ir.source_of(subject), ir.Parameter)
+    return is_parameter and subject is not test and not flow.classes.self_class(subject)
+
+
+def _after_failed_runs(flow: Flow, place: Instruction) -> Iterator[tuple[Fork, Instruction]]:
+    """Yield the tests before a place which show that a sandbox gave no result, or failed."""
+    if not flow.remembered(_entries, place.body):
+        return
+    for passed in conditions(place):
+        result, other = _failed_result(passed), opposite(passed)
+        if result and other:
+            for end in flow.ends(result, callers=False):
+                calls = (step.value for step in end.trail() if isinstance(step.value, ir.Call))
+                entries = (call for call in calls if enters_sandbox(flow, call))
+                yield from ((Fork(passed, other), entry) for entry in entries)
+
+
+def _failed_result(passed: ir.Assume) -> Instruction | None:
+    """Return the result that the outcome of a test shows to be absent, or a failing status."""
+    result, other, agrees = compared(passed.test, passed.outcome)
+    if ir.is_none(other):
+        return result if agrees else None
+    if not isinstance(result, ir.GetAttribute) or not SANDBOXES.fits("status", result.name):
+        return None
+    is_zero = isinstance(other, ir.Constant) and other.value == 0
+    return result if agrees != is_zero else None
+
+
+def _needed_for(flow: Flow, place: Instruction) -> Iterator[ir.Assume]:
+    """Yield the outcomes without which a place is not reached when the sandbox is missing.
+
+    After `if not available and not allowed: raise`, one of them is that `allowed` is true.
+    """
+    for fork in forks(flow, place.body):
+        passed = fork.taken
+        if not isinstance(passed, ir.Assume) or not fork.test:
+            continue
+        if comes_to(passed.block, place.block) and not comes_to(fork.other, place.block):
+            earlier = (one.test for one in conditions(passed) if not one.dominates(place))
+            if passed.dominates(place) or any(is_probe(flow, test) for test in earlier):
+                yield passed

@@ -4,19 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-import libcst as cst
-
 from execlint.catalog.rules import rule
 from execlint.checks import places
 from execlint.checks.route import outside_sources, route, route_keys
 from execlint.finding import Finding, Origin, Related, Remedy, Severity
 from execlint.flow.traces import Trace
-from execlint.syntax.tree import Tree
+from execlint.ir import Placed
 
 
 def isolation_finding(
-    tree: Tree,
-    node: cst.CSTNode,
+    placed: Placed,
     code: str,
     message: str,
     advice: str,
@@ -24,16 +21,15 @@ def isolation_finding(
     steps: Iterable[Related] = (),
     severity: Severity = Severity.HIGH,
 ) -> Finding:
-    """`steps` follow the route of the text."""
+    """Return a finding whose related places are the route of the text, and then `steps`."""
     remedy = rule(code).remedies[0]
-    way = route(tree, traced.leaves[0], node) if traced.leaves else []
+    way = route(traced.leaves[0], placed) if traced.leaves else []
     added = {(one.path, one.cell, one.line): one for one in steps}
     kept = [
         one for one in way if one.role == "source" or (one.path, one.cell, one.line) not in added
     ]
     return places.finding(
-        tree,
-        node,
+        placed,
         code,
         severity,
         Origin.UNKNOWN if traced.origin is Origin.OWN else traced.origin,
@@ -41,6 +37,6 @@ def isolation_finding(
         remedy=Remedy(remedy, advice),
         related=(*kept, *added.values()),
         certainty=traced.certainty,
-        routes=route_keys(tree, traced),
-        sources=outside_sources(tree, traced),
+        routes=route_keys(traced),
+        sources=outside_sources(traced),
     )

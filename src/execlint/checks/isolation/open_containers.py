@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
-import libcst as cst
-
+from execlint import ir
 from execlint.checks import places
 from execlint.checks.checked_file import CheckedFile
+from execlint.checks.child_python import sink_commands
 from execlint.checks.isolation import walls
 from execlint.checks.isolation.engine_command import EngineCommand, engine_command
 from execlint.checks.isolation.guest_code import Inside
@@ -19,11 +19,11 @@ from execlint.checks.isolation.walls import Gap, Options
 from execlint.checks.sentences import listed
 from execlint.checks.sinks import Sink
 from execlint.finding import Finding, Origin, Severity
-from execlint.flow.calls import CallSite, Given
-from execlint.flow.commands import Command, Word, commands, commands_in
+from execlint.flow.calls import Given, Site
+from execlint.flow.commands import commands_in
 from execlint.flow.origins import trace
 from execlint.flow.questions import Flow
-from execlint.syntax import nodes
+from execlint.flow.shell_lines import Command, Word
 
 _CODE = "XEC301"
 _Style = Literal["command", "sdk", "session"]
@@ -34,10 +34,10 @@ class _Container:
     """One form that a call's container can take."""
 
     options: Options
-    runs: dict[CallSite, list[Given]] = field(default_factory=dict)
+    runs: dict[Site, list[Given]] = field(default_factory=dict)
     """The text that each call hands to it."""
 
-    def is_handed(self, site: CallSite, texts: list[Given], later: Options | None = None) -> None:
+    def hand_over(self, site: Site, texts: list[Given], later: Options | None = None) -> None:
         """`later` are the options of an `exec`, whose user takes the place of the container's."""
         if texts:
             self.runs.setdefault(site, []).extend(texts)
@@ -62,9 +62,7 @@ def open_containers(file: CheckedFile) -> Iterator[Finding]:
             yield from _judged(flow, sink.site, forms, "session" if is_session else "sdk")
 
 
-def _judged(
-    flow: Flow, site: CallSite, forms: list[_Container], style: _Style
-) -> Iterator[Finding]:
+def _judged(flow: Flow, site: Site, forms: list[_Container], style: _Style) -> Iterator[Finding]:
     if not (forms := [one for one in forms if one.runs]):
         return
     removed = list(dict.fromkeys(gap for one in forms for gap in walls.removed(one.options)))
@@ -76,17 +74,15 @@ def _judged(
     traced = trace(flow, texts)
     if traced.origin is Origin.OWN:
         return
-    tree = flow.tree
-    elsewhere = [run.node for one in forms for run in one.runs if run.node is not site.node]
+    elsewhere = [run.call for one in forms for run in one.runs if run.call is not site.call]
     unsaid = [one for one in missing if all(one.option != other.option for other in removed)]
     yield isolation_finding(
-        tree,
-        site.node,
+        site.call,
         _CODE,
         f"code is run in a container that {listed([one.what for one in removed + unsaid])}",
         _advice(removed, missing, style),
         traced,
-        [places.related(tree, "step", run, "handed to the container here") for run in elsewhere],
+        [places.related("step", run, "handed to the container here") for run in elsewhere],
         Severity.HIGH if removed else Severity.MEDIUM,
     )
 
@@ -97,19 +93,20 @@ def _advice(removed: list[Gap], missing: list[Gap], style: _Style) -> str:
         for gaps in (removed, missing)
     )
     added = (" " if style == "command" else ", ").join(adding)
-    added += " to runtime_configs" * bool(added and style == "session")
-    return "; ".join([f"drop {listed(dropped)}"] * bool(dropped) + [f"add {added}"] * bool(added))
+    advice = [f"drop {listed(dropped)}"] if dropped else []
+    if added:
+        advice.append(f"add {added} to runtime_configs" if style == "session" else f"add {added}")
+    return "; ".join(advice)
 
 
-def _engine_commands(flow: Flow, sink: Sink) -> Iterator[tuple[CallSite, EngineCommand]]:
-    if sink.site and sink.model.takes == "command":
-        for command in commands(flow, sink.site, sink.model.argument, *sink.model.keywords):
-            if found := engine_command(flow, command):
-                yield sink.site, found
+def _engine_commands(flow: Flow, sink: Sink) -> Iterator[tuple[Site, EngineCommand]]:
+    for command in sink_commands(flow, sink):
+        if sink.site and (found := engine_command(flow, command)):
+            yield sink.site, found
 
 
 def _from_command(
-    flow: Flow, site: CallSite, started: EngineCommand, others: list[tuple[CallSite, EngineCommand]]
+    flow: Flow, site: Site, started: EngineCommand, others: list[tuple[Site, EngineCommand]]
 ) -> _Container:
     """`others` may run something in the container later, or copy a file into it."""
     found = _Container(started.options)
@@ -121,34 +118,34 @@ def _from_command(
     ]
     copied = [hole for _, one in later if one.verb == "cp" for hole in one.target.holes]
     inside = Inside(flow, started.options.mounted + copied)
-    found.is_handed(site, inside.texts(site, started.entrypoint + started.inside, started.target))
+    found.hand_over(site, inside.texts(site, started.entrypoint + started.inside, started.target))
     for other, one in later:
         if one.verb == "exec":
-            found.is_handed(other, inside.texts(other, one.inside), one.options)
+            found.hand_over(other, inside.texts(other, one.inside), one.options)
     return found
 
 
-def _is_for(flow: Flow, command: EngineCommand, name: Word | None, started: CallSite) -> bool:
-    """Whether a command names a container, or gives the id that its start printed."""
+def _is_for(flow: Flow, command: EngineCommand, name: Word | None, started: Site) -> bool:
+    """Return whether a command names a container, or gives the id that its start printed."""
     if command.verb not in ("exec", "cp"):
         return False
     word = command.inside[0] if command.verb == "cp" and command.inside else command.target
     if not word.holes:
         return name is not None and word.text.partition(":")[0] == name.text
-    if name and name.holes and _is_same(flow, word.holes[0].node, name.holes[0].node):
+    if name and name.holes and _is_same(flow, word.holes[0].value, name.holes[0].value):
         return True
-    return any(one.node is started.node for one in trace(flow, word.holes[:1]).steps)
+    return any(step.value is started.call for step in trace(flow, word.holes[:1]).steps)
 
 
-def _is_same(flow: Flow, one: cst.CSTNode, other: cst.CSTNode) -> bool:
-    def marks(node: cst.CSTNode) -> set[object]:
-        made = (end.node for end in flow.ends(node) if not nodes.is_constant(end.node))
-        return {nodes.string_value(end) or end for end in made}
+def _is_same(flow: Flow, name: ir.Instruction, other: ir.Instruction) -> bool:
+    def makings(value: ir.Instruction) -> set[object]:
+        made = (end.value for end in flow.ends(value) if not ir.is_none(end.value))
+        return {ir.text_of(making) or making for making in made}
 
-    return bool(marks(one) & marks(other))
+    return bool(makings(name) & makings(other))
 
 
-def _from_sdk(flow: Flow, site: CallSite, name: str) -> list[_Container]:
+def _from_sdk(flow: Flow, site: Site, name: str) -> list[_Container]:
     found = _Container(call_options(flow, site))
     if SDK.lists("runs-in-existing", [name]):
         found.options.is_complete = False
@@ -158,41 +155,43 @@ def _from_sdk(flow: Flow, site: CallSite, name: str) -> list[_Container]:
     inside = Inside(flow, found.options.mounted, tuple(one for data in copies for one in data))
     for entrypoint in _argument(flow, site, None, "entrypoint") or [[]]:
         for command in _argument(flow, site, 1, "command") or [[]]:
-            found.is_handed(site, inside.texts(site, entrypoint + command))
+            found.hand_over(site, inside.texts(site, entrypoint + command))
     for run in _method_calls(flow, site, "exec_run"):
         _executed(found, inside, run)
     return [found]
 
 
-def _executed(container: _Container, inside: Inside, run: CallSite) -> None:
+def _executed(container: _Container, inside: Inside, run: Site) -> None:
     options = call_options(inside.flow, run)
     for command in _argument(inside.flow, run, 0, "cmd", "command"):
-        container.is_handed(run, inside.texts(run, command), options)
+        container.hand_over(run, inside.texts(run, command), options)
 
 
-def _argument(flow: Flow, site: CallSite, position: int | None, *names: str) -> list[Command]:
+def _argument(flow: Flow, site: Site, position: int | None, *names: str) -> list[Command]:
     givens = [one for one in site.argument(position, *names) if flow.ends(*one)]
     forms = [command for given in givens for command in commands_in(flow, given)]
     is_optional = position is None and not site.keyword(*names)
     return [one for one in forms if not (is_optional and one and one[0].is_many)]
 
 
-def _from_session(flow: Flow, site: CallSite, name: str) -> list[_Container]:
+def _from_session(flow: Flow, site: Site, name: str) -> list[_Container]:
     if not (options := session_options(flow, site, name)):
         return []
     found = _Container(options)
     for run in _method_calls(flow, site, "run"):
-        found.is_handed(run, run.argument(0, "code"))
+        found.hand_over(run, run.argument(0, "code"))
     for run in _method_calls(flow, site, "execute_command"):
         _executed(found, Inside(flow, []), run)
     return [found]
 
 
-def _method_calls(flow: Flow, made: CallSite, method: str) -> list[CallSite]:
-    """On the container that a call makes, as it is returned or as it is fetched again by name."""
-    tree, name, containers = flow.tree, made.keyword("name"), [made.node]
-    for lookup in tree.calls_spelt("get", tree.module(made.node).root) if name else ():
-        is_fetch = lookup.args and SDK.lists("fetches-by-name", flow.names(lookup.func))
-        if name and is_fetch and _is_same(flow, lookup.args[0].value, name):
-            containers.append(lookup)
+def _method_calls(flow: Flow, made: Site, method: str) -> list[Site]:
+    """Return those on the container that a call makes, also where that is fetched by its name."""
+    containers = [made.call]
+    if name := made.keyword("name"):
+        for lookup in ir.calls_named(made.call.scope.module, "get"):
+            wanted = lookup.argument(0)
+            is_fetch = SDK.lists("fetches-by-name", flow.names(lookup.callee))
+            if wanted and is_fetch and _is_same(flow, wanted, name):
+                containers.append(lookup)
     return [site for one in containers for site in flow.method_calls(one, method)]

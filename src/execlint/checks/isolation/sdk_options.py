@@ -4,17 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-import libcst as cst
-
+from execlint import ir
 from execlint.catalog.knowledge import Knowledge
 from execlint.checks.isolation.host_access import is_each_variable
 from execlint.checks.isolation.walls import Options
-from execlint.flow.calls import CallSite, Given, direct
+from execlint.flow.calls import Given, Site, direct
+from execlint.flow.paths import EACH, Item
 from execlint.flow.questions import Flow
-from execlint.flow.selectors import EACH, Item
 from execlint.flow.strings import texts
 from execlint.flow.templates import HOLE, holes, template
-from execlint.syntax import nodes
 
 SDK = Knowledge("isolation/containers", "sdk")
 SESSION = Knowledge("isolation/containers", "session")
@@ -22,29 +20,32 @@ SESSION = Knowledge("isolation/containers", "session")
 _Lookup = Callable[[str], list[Given]]
 
 
-def call_options(flow: Flow, site: CallSite) -> Options:
-    """Those of `run`, `create` or `exec_run`, or of the low-level client and its `host_config`."""
+def call_options(flow: Flow, site: Site) -> Options:
+    """Return the options of `run`, `create` or `exec_run`, with those of a `host_config`."""
     sites, config = [site], site.keyword("host_config")
-    made = [end.node for end in flow.ends(config)] if config else []
-    sites += [direct(one) for one in made if isinstance(one, cst.Call)]
+    made = [end.value for end in flow.ends(config)] if config else []
+    sites += [direct(one) for one in made if isinstance(one, ir.Call)]
     found = _options(flow, lambda key: [one for at in sites for one in at.argument(None, key)])
     found.is_complete = all(
-        SDK.lists("host-config", flow.names(getattr(one, "func", None))) for one in made
+        isinstance(one, ir.Call) and SDK.lists("host-config", flow.names(one.callee))
+        for one in made
     )
     return found
 
 
-def session_options(flow: Flow, site: CallSite, name: str) -> Options | None:
-    """None where llm-sandbox starts no Docker or podman container of its own."""
+def session_options(flow: Flow, site: Site, name: str) -> Options | None:
+    """Return None where llm-sandbox starts no Docker or podman container of its own."""
     ends = (end for one in site.argument(0, "backend") if not one.path for end in flow.ends(*one))
-    passed = [one.node for end in ends for one in end.trail()]
-    backends = [nodes.string_value(one) or nodes.last_name(one) for one in passed]
+    passed = [step.value for end in ends for step in end.trail()]
+    # A backend is a string, or a member of the library's enumeration.
+    backends = [ir.text_of(value) or " ".join(flow.names(value)) for value in passed]
     is_other = backends and not any(SESSION.fits("container-backend", one) for one in backends)
     if is_other or site.keyword(*SESSION["borrowing"]):
         return None
     configs = site.argument(None, "runtime_configs")
     found = _options(flow, lambda key: [one.part(Item(key)) for one in configs])
-    found.add("mem_limit", [HOLE] * SESSION.lists("limits-memory", [name]))
+    if SESSION.lists("limits-memory", [name]):
+        found.add("mem_limit", [HOLE])
     return found
 
 
@@ -65,16 +66,16 @@ def _options(flow: Flow, lookup: _Lookup) -> Options:
 
 
 def _folders(flow: Flow, source: Given) -> Iterator[Given]:
-    """The expression that stands in the list of mounts, or the start of its `source:target`."""
+    """Yield the value that stands in the list of mounts, or the start of its `source:target`."""
     for end in flow.ends(*source):
-        for node in [step.node for step in end.trail() if not step.path][-1:]:
-            if isinstance(node, cst.BaseExpression):
-                yield from holes(template(flow, node) or [])[:1] or [Given(node)]
+        if wholes := [step.value for step in end.trail() if not step.path]:
+            first_holes = holes(template(flow, wholes[-1]) or [])[:1]
+            yield first_holes[0].given if first_holes else Given(wholes[-1])
 
 
 def _sources(flow: Flow, mounts: Given) -> Iterator[Given]:
     for mount in flow.values(*mounts):
-        if isinstance(mount, cst.Call):
+        if isinstance(mount, ir.Call):
             yield from direct(mount).argument(1, "source")
-        elif isinstance(mount, cst.Dict):
+        elif isinstance(mount, ir.Build):
             yield from (Given(mount, (Item(key),)) for key in ("source", "Source"))

@@ -63,7 +63,7 @@ def removed(options: Options) -> list[Gap]:
 
 
 def missing(options: Options) -> list[Gap]:
-    """A wall that is put up on some path, or by options that cannot be seen, is not missing."""
+    """Return the walls that are put up on no path. Options that cannot be seen may put up any."""
     return [
         Gap._make([*map(wall.get, _WORDING), next(iter(wall["weak"]))])
         for wall in (_WALLS["missing"] if options.is_complete else ())
