@@ -13,13 +13,12 @@ from execlint.catalog.models import Models, SinkModel
 from execlint.catalog.rules import DEPENDENCY_RULE
 from execlint.finding import Dependency
 
-Constant = str | bool
-Step = tuple[str, str | int | None]
-"""One step of an access path: its kind and its key."""
+StoredPath = tuple[tuple[str, str | int | None], ...]
+"""An access path, as the kind and the key of each selector."""
 
 
-class Place(NamedTuple):
-    """Where a caller puts an argument."""
+class Argument(NamedTuple):
+    """How a caller gives a value: at a position, or by a keyword."""
 
     position: int | None
     keyword: str
@@ -28,8 +27,8 @@ class Place(NamedTuple):
 class Condition(NamedTuple):
     """Another argument, which decides whether the text is run."""
 
-    place: Place
-    values: tuple[Constant, ...]
+    argument: Argument
+    values: tuple[str | bool, ...]
     """The texts that it is compared with. Without any, its truth is tested."""
     holds: bool
     by_default: bool
@@ -39,15 +38,15 @@ class Condition(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Inlet:
+class EntryPoint:
     """A parameter or attribute whose text ends in a sink."""
 
-    place: Place
+    argument: Argument
     dependency: Dependency
-    path: tuple[Step, ...] = ()
+    path: StoredPath = ()
     """The part of the argument that is run."""
-    spread: Literal["", "*", "**"] = ""
-    """Any argument from this position on, or any keyword but the `declared` ones."""
+    star: str = ""
+    """`*` for any argument from this position on, `**` for any keyword but the `declared` ones."""
     declared: tuple[str, ...] = ()
     conditions: tuple[Condition, ...] = ()
     runs: Literal["expression", "program", "template"] = "program"
@@ -63,14 +62,14 @@ class Inlet:
         return json.dumps(asdict(self), separators=(",", ":"))
 
     @classmethod
-    def loads(cls, text: str) -> Inlet:
+    def loads(cls, text: str) -> EntryPoint:
         stored = json.loads(text)
         conditions = (
-            Condition(Place(*place), tuple(values), *rest)
-            for place, values, *rest in stored["conditions"]
+            Condition(Argument(*argument), tuple(values), *rest)
+            for argument, values, *rest in stored["conditions"]
         )
         restored = {
-            "place": Place(*stored["place"]),
+            "argument": Argument(*stored["argument"]),
             "dependency": Dependency.from_dict(stored["dependency"]),
             "path": tuple(map(tuple, stored["path"])),
             "declared": tuple(stored["declared"]),
@@ -79,12 +78,12 @@ class Inlet:
         return cls(**stored | restored)
 
 
-class Entry(NamedTuple):
-    """An inlet, with the dotted names that a caller can reach it by."""
+class NamedEntryPoint(NamedTuple):
+    """An entry point, with the dotted names that a caller can reach it by."""
 
     names: list[str]
-    inlet: str
-    """As `Inlet.dumps` writes it. Few are ever needed, so they stay text until then."""
+    stored: str
+    """As `EntryPoint.dumps` writes it. Few are ever needed, so they stay text until then."""
     is_attribute: bool = False
 
 
@@ -96,25 +95,25 @@ class LearntSink(SinkModel):
     """The text is assigned to it, and not passed."""
 
     @cached_property
-    def inlets(self) -> list[Inlet]:
-        return [*map(Inlet.loads, self.stored)]
+    def entry_points(self) -> list[EntryPoint]:
+        return [*map(EntryPoint.loads, self.stored)]
 
 
 def takes_text(model: SinkModel) -> bool:
-    """Whether a package's caller could give this sink its code, and have it run on this host."""
+    """Return whether a caller could give a sink its code, and have that run on this host."""
     return model.kind != "sandbox" and model.takes in ("text", "path", "command")
 
 
-def learnt_models(entries: Iterable[Entry], anywhere: bool = False) -> Models:
-    """Each name gets one model. With `anywhere`, a file need not import a method's package."""
+def learnt_models(entries: Iterable[NamedEntryPoint], anywhere: bool = False) -> Models:
+    """Return one model for each name. With `anywhere`, a method's package need not be imported."""
     by_name: dict[tuple[str, bool], set[str]] = defaultdict(set)
-    for names, inlet, is_attribute in entries:
+    for names, stored, is_attribute in entries:
         for name in names:
-            by_name[name, is_attribute].add(inlet)
+            by_name[name, is_attribute].add(stored)
     alike = defaultdict(list)
-    for (name, is_attribute), inlets in sorted(by_name.items()):
+    for (name, is_attribute), entry_points in sorted(by_name.items()):
         is_method = "()." in name and not is_attribute
-        alike[tuple(sorted(inlets)), is_attribute, anywhere and is_method].append(name)
+        alike[tuple(sorted(entry_points)), is_attribute, anywhere and is_method].append(name)
     return Models(
         tuple(
             LearntSink(tuple(names), anywhere=is_free, stored=stored, is_attribute=is_attribute)

@@ -46,5 +46,21 @@ class Limits:
     fallback_places: int = 40
     """Calls above a sink, or functions below a call, that are looked at for such a choice."""
 
+    # Inside an installed package, where work is counted in questions to the store.
+    questions_per_file: int = 180_000
+    """To find a file's sinks."""
+    questions_per_sink: int = 60_000
+    questions_per_step: int = 20_000
+    questions_on_the_side: int = 5000
+    """To find the conditions on one entry point, or the objects that hold one class."""
+    argument_depth: int = 4
+    """Nested keys, attributes and calls of an argument."""
+    argument_parts: int = 10
+    """Parts of one argument that are kept as entry points."""
+    exported_names: int = 300
+    """Top-level names that are tried as other names of one definition."""
+    class_methods: int = 8
+    """Those of one class that are taken to make its instances."""
+
 
 LIMITS = Limits()

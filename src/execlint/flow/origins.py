@@ -52,7 +52,7 @@ def _trace(flow: Flow, question: tuple[tuple[Given, ...], Runs, What]) -> Trace:
 
 
 def pruned_trace(flow: Flow, texts: Iterable[Given], runs: Runs, what: What, prune: Prune) -> Trace:
-    """Return the ranking along only those edges that `prune` leaves. It proves nothing."""
+    """Return the ranking along only those edges that `prune` leaves, which also bounds it."""
     return _Search(flow, flow.likely, runs, prune).run(texts, what)
 
 
@@ -139,7 +139,7 @@ class _Search:
         first = self._firsts.setdefault(key, step)
         if first is not step and not first.marks & ~step.marks:
             return [first]
-        if not self.budget.spend(step):
+        if not self.prune and not self.budget.spend(step):
             return self.text.end(step.being(LIMIT), Origin.UNKNOWN)
         return [one for one in self.text.after(step) if self.graph.follows(one)]
 

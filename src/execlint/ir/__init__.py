@@ -37,6 +37,7 @@ from execlint.ir.mentions import (
     calls_named,
     literals,
     mentions,
+    names_built_on,
     star_imports,
     stores_out_of_turn,
 )
@@ -108,6 +109,7 @@ __all__ = [
     "literals",
     "lower_module",
     "mentions",
+    "names_built_on",
     "source_of",
     "spot",
     "star_imports",

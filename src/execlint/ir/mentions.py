@@ -8,6 +8,7 @@ from typing import cast
 from execlint.ir.bodies import Body, Instruction, Scope
 from execlint.ir.instructions import Call, Constant, Format, Import, Store
 from execlint.ir.scopes import Function, Namespace
+from execlint.syntax import skimming
 from execlint.syntax.module import Prefilter
 
 
@@ -80,6 +81,11 @@ def stores_out_of_turn(scope: Scope, variable: str) -> list[Store]:
     stores = (one for body in bodies for one in body.named(variable) if isinstance(one, Store))
     owned = (store for store in stores if store.owner is scope and store.variable == variable)
     return [store for store in owned if store.scope is not scope or store.block.is_deferred]
+
+
+def names_built_on(module: Scope, name: str) -> list[str]:
+    """Return what may be a module's aliases, subclasses, instances and factories of a name."""
+    return skimming.names_built_on(module.file, name)
 
 
 def star_imports(module: Namespace) -> list[Import]:

@@ -5,101 +5,89 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from posixpath import dirname
 
-import libcst as cst
-
-from execlint.flow.calls import CallSite
+from execlint import ir
+from execlint.flow.calls import Site
+from execlint.flow.limits import LIMITS
+from execlint.flow.objects import ProjectModule, Type, is_vague
+from execlint.flow.paths import Field
 from execlint.flow.questions import Flow
-from execlint.flow.selectors import Field, Result
-from execlint.flow.values import Instance, ProjectClass, ProjectFunction, ProjectModule, Value
-from execlint.syntax.module import Module
-from execlint.syntax.skimming import names_built_on, top_names
-from execlint.syntax.words import Imports
 
-MAX_NAMES_TRIED = 300
-Export = tuple[str, Value]
+Export = tuple[str, Type]
+"""A dotted name, and what it refers to."""
 
 
 def exports_from(
-    flow: Flow,
-    home: Module,
-    word: str,
-    is_wanted: Callable[[Value], bool],
-    with_factories: bool,
+    flow: Flow, home: ir.Scope, word: str, is_wanted: Callable[[Type], bool], with_factories: bool
 ) -> list[Export]:
-    """A top-level name, and the re-exports, subclasses, instances and factories built on it."""
+    """Return a top-level name, and the re-exports, subclasses, instances and factories of it."""
     found: list[Export] = []
-    work, called = [(home, word)], (Result(CallSite(home.root, is_open=True)),)
-    seen = set(work)
+    work = [(home, word)]
     for module, name in work:
-        values = values_of(flow, module, name)
-        functions = [one for one in values if type(one) is ProjectFunction and with_factories]
-        results = flow.parts(functions, called)
-        wanted = [(name, one) for one in values if is_wanted(one)]
-        wanted += [(f"{name}()", one) for one in results if is_wanted(one)]
+        offered = _offered(flow, module, name, with_factories)
+        wanted = [(spelling, value) for spelling, value in offered if is_wanted(value)]
         if not wanted and (module, name) != work[0]:
             continue
         if not name.startswith("_"):
-            holders = (module.path, *_lazy_exporters(flow, module, name))
-            found += [(f"{_dotted(path)}.{end}", one) for path in holders for end, one in wanted]
+            for path in (module.path, *_lazy_exporters(flow, module, name)):
+                found += [(f"{_dotted(path)}.{spelling}", value) for spelling, value in wanted]
         for user in (module, *users_of(flow, module, name)):
-            built = {*names_built_on(user, name)} - {name}
-            if is_front(flow, user):
+            built = set(ir.names_built_on(user, name)) - {name}
+            if is_facade(flow, user):
                 built.add(name)
-            fresh = [(user, one) for one in sorted(built) if (user, one) not in seen]
-            seen.update(fresh)
-            if len(work) < MAX_NAMES_TRIED:
-                work += fresh
+            if len(work) < LIMITS.exported_names:
+                work += [(user, other) for other in sorted(built) if (user, other) not in work]
     return list(dict.fromkeys(found))
 
 
-def is_front(flow: Flow, module: Module) -> bool:
-    """Any module can be imported from, but only these are meant to hand on what they import."""
-    return flow.remembered(_is_front, module)
+def _offered(flow: Flow, module: ir.Scope, name: str, with_factories: bool) -> Iterator[Export]:
+    for value in values_of(flow, module, name):
+        yield name, value
+        if with_factories and isinstance(value, ir.Function):
+            for result in flow.typing.result(value, Site(value.define, is_open=True), ()):
+                yield f"{name}()", result
 
 
-def _is_front(flow: Flow, module: Module) -> bool:
-    if module.path.endswith("__init__.py") or module.offsets("__all__"):
+def is_facade(flow: Flow, module: ir.Scope) -> bool:
+    """Return whether a module is meant to hand on what it imports, as an `__init__.py` is."""
+    return flow.remembered(_is_facade, module)
+
+
+def _is_facade(flow: Flow, module: ir.Scope) -> bool:
+    assert isinstance(module, ir.Namespace)
+    if module.path.endswith("__init__.py") or module.script_mentions("__all__"):
         return True
-    is_starred = any(one.takes(_stem(module)) for one in flow.remembered(_star_importers, None))
-    return is_starred or not _defines_any(flow, module)
+    if all(name.startswith("_") for name in module.defined_names) or module.declared("__all__"):
+        return True
+    stem = _stem(module)
+    imports = flow.project.index.files.values()
+    return any(imported.takes("*") and imported.takes(stem) for imported in imports)
 
 
-def _defines_any(flow: Flow, module: Module) -> bool:
-    """Whether it has a public function or class of its own."""
-    public = (word for word in top_names(module) if not word.startswith("_"))
-    bindings = (one for word in public for one in flow.scopes.bindings(module.root, word))
-    return any(isinstance(one.owner, cst.FunctionDef | cst.ClassDef) for one in bindings)
+def values_of(flow: Flow, module: ir.Scope, name: str) -> list[Type]:
+    return list(flow.typing.parts([ProjectModule(module.path)], (Field(name),)))
 
 
-def _star_importers(flow: Flow, _: None) -> list[Imports]:
-    return [one for one in flow.project.index.files.values() if one.takes("*")]
-
-
-def values_of(flow: Flow, module: Module, name: str) -> list[Value]:
-    return list(flow.parts([ProjectModule(module.path)], (Field(name),)))
-
-
-def users_of(flow: Flow, module: Module, name: str) -> Iterator[Module]:
-    """Those that name it, and those that may take it with a `*`."""
+def users_of(flow: Flow, module: ir.Scope, name: str) -> Iterator[ir.Scope]:
+    """Yield the modules that import a name, or may take it with a `*`."""
     project, stem = flow.project, _stem(module)
     for path in project.index.importers(module.path, name):
-        taken = project.index.files[path]
-        may_take = taken.takes(name) or (taken.takes("*") and taken.takes(stem))
-        if may_take and (user := project.try_open(path)):
+        imported = project.index.files[path]
+        may_take = imported.takes(name) or (imported.takes("*") and imported.takes(stem))
+        if may_take and (user := project.scope_at(path)):
             yield user
 
 
-def _lazy_exporters(flow: Flow, module: Module, name: str) -> Iterator[str]:
-    """The packages above that hand out names on demand, and list this one or its module."""
+def _lazy_exporters(flow: Flow, module: ir.Scope, name: str) -> Iterator[str]:
+    """Yield the packages above that hand out names on demand, and list this one or its module."""
     folder = module.path
     while folder := dirname(folder):
         path = f"{folder}/__init__.py"
-        package = flow.project.try_open(path) if path in flow.project.index.files else None
-        signs = (name, _stem(module), "attach_stub")
-        if package and package.mentions("__getattr__") and any(map(package.mentions, signs)):
-            values = values_of(flow, package, name)
-            defined = ProjectFunction | ProjectClass | ProjectModule | Instance
-            if not any(isinstance(one, defined) for one in values):
+        package = flow.project.scope_at(path) if path in flow.project.index.files else None
+        if package is None or not package.file.mentions("__getattr__"):
+            continue
+        if any(map(package.file.mentions, (name, _stem(module), "attach_stub"))):
+            meant, bound = values_of(flow, module, name), values_of(flow, package, name)
+            if all(is_vague(value) or value in meant for value in bound):
                 yield path
 
 
@@ -107,5 +95,5 @@ def _dotted(path: str) -> str:
     return path.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
 
 
-def _stem(module: Module) -> str:
+def _stem(module: ir.Scope) -> str:
     return _dotted(module.path).rpartition(".")[2]

@@ -2,111 +2,134 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-import libcst as cst
-
-from execlint.catalog.learnt import Inlet
+from execlint import ir
+from execlint.catalog.learnt import EntryPoint
 from execlint.catalog.remedies import remedies
 from execlint.catalog.rules import DEPENDENCY_RULE
+from execlint.checks import places
 from execlint.checks.checked_file import CheckedFile
-from execlint.checks.dependencies.handovers import Handover, handovers
+from execlint.checks.dependencies.package_calls import PackageCall, package_calls
 from execlint.checks.exposure import Exposure
 from execlint.checks.messages import subject_of
 from execlint.checks.sink_findings import findings_on
 from execlint.finding import Finding, Origin, Remedy, Severity
+from execlint.flow.objects import Instance, Method
 from execlint.flow.origins import trace
+from execlint.flow.paths import Field
 from execlint.flow.questions import Flow
-from execlint.flow.ref import Mode
-from execlint.flow.selectors import Field
-from execlint.flow.traces import Leaf, Trace
-from execlint.flow.values import Instance, ProjectClass, ProjectFunction
-from execlint.syntax import nodes
+from execlint.flow.steps import Mark, Step
+from execlint.flow.traces import Trace
+
+_PLACE = ("line", "column", "end_line", "end_column", "snippet", "fingerprint")
 
 
 def dependency_findings(file: CheckedFile) -> Iterator[Finding]:
-    by_call: dict[cst.CSTNode, list[tuple[Handover, Trace]]] = {}
-    for one in handovers(file):
-        if not file.is_trusted(one.sink.node) and (traced := _traced(file.flow, one)):
-            by_call.setdefault(one.sink.node, []).append((one, traced))
-    for found in by_call.values():
-        yield from _findings(file, *min(found, key=lambda pair: _worst_first(*pair)))
+    """Yield one finding for each call: that of its worst argument."""
+    by_place: dict[ir.Spot, list[tuple[PackageCall, Trace]]] = defaultdict(list)
+    for call in package_calls(file):
+        if not file.is_trusted(call.sink.value) and (traced := _traced(file.flow, call)):
+            by_place[ir.spot(call.sink.value)].append((call, traced))
+    for arguments in by_place.values():
+        yield from _findings(file, *min(arguments, key=_worst_first))
 
 
-def _worst_first(handover: Handover, traced: Trace) -> tuple[object, ...]:
-    inlet = handover.inlet
-    ceiling = Severity.MEDIUM if inlet.is_closed else Severity.CRITICAL
+def _worst_first(argument: tuple[PackageCall, Trace]) -> tuple[int, bool, bool, int]:
+    (_, entry, _), traced = argument
+    ceiling = Severity.MEDIUM if entry.is_closed else Severity.CRITICAL
     rank = min(traced.origin.severity.rank, ceiling.rank)
-    return -rank, inlet.is_likely, not inlet.is_whole, len(inlet.dependency.route)
+    return -rank, entry.is_likely, not entry.is_whole, len(entry.dependency.route)
 
 
-def _traced(flow: Flow, handover: Handover) -> Trace | None:
-    """Nothing where the argument is not seen to hold text that would be run."""
-    inlet = handover.inlet
-    texts = [one for one in handover.texts if one.path or not _is_object(flow, one.node)]
+def _traced(flow: Flow, call: PackageCall) -> Trace | None:
+    """Return where an argument comes from, or None if it is not seen to hold text that is run."""
+    entry = call.entry
+    texts = [text for text in call.texts if text.path or not _is_object(flow, text.value)]
     if not texts:
         return None
-    traced = trace(flow, texts, inlet.runs, "path" if inlet.is_path else "text")
-    is_plain = inlet.is_whole and not inlet.is_likely
-    if is_plain and (traced.origin is Origin.OWN or not all(one.path for one in texts)):
+    traced = trace(flow, texts, entry.runs, "path" if entry.is_path else "text")
+    is_plain = entry.is_whole and not entry.is_likely
+    if is_plain and (traced.origin is Origin.OWN or any(not text.path for text in texts)):
         return traced
-    leaves = [one for one in traced.outside if _is_the_part_run(flow, inlet, one)]
+    leaves = [leaf for leaf in traced.outside if _is_the_part_run(entry, leaf.step)]
     return replace(traced, leaves=leaves) if leaves else None
 
 
-def _is_object(flow: Flow, argument: cst.CSTNode) -> bool:
-    values = flow.types(argument)
-    is_defined = all(isinstance(one, ProjectFunction | ProjectClass | Instance) for one in values)
-    is_number = isinstance(argument, cst.BaseNumber) or nodes.is_constant(argument)
-    return is_number or (bool(values) and is_defined)
+def _is_object(flow: Flow, argument: ir.Instruction) -> bool:
+    if isinstance(argument, ir.Constant):
+        return ir.text_of(argument) is None
+    kinds = flow.types(argument)
+    return bool(kinds) and all(
+        isinstance(kind, ir.Definition | Method | Instance) for kind in kinds
+    )
 
 
-def _is_the_part_run(flow: Flow, inlet: Inlet, leaf: Leaf) -> bool:
-    """Text that went into a library's object is not taken to be the part of it that is run."""
-    if inlet.is_path:
-        return Mode.LOCATOR in leaf.step.mode and Mode.OPAQUE not in leaf.step.mode
-    for ref in leaf.step.trail():
-        before = ref.previous
-        if before and before.path and Mode.OPAQUE & ref.mode & ~before.mode:
-            keyword = nodes.last_name(getattr(flow.tree.parent(ref.node), "keyword", None))
-            return not inlet.path or before.path[0] is Field(keyword)
-    return not any(kind == "Field" for kind, _ in inlet.path) or Mode.OPAQUE not in leaf.step.mode
+def _is_the_part_run(entry: EntryPoint, source: Step) -> bool:
+    """Return False for text that went into a library's object, unless as the field that is run."""
+    is_opaque = bool(source.marks & Mark.OPAQUE)
+    if entry.is_path:
+        return bool(source.marks & Mark.LOCATOR) and not is_opaque
+    for step in source.trail():
+        reader = step.previous
+        if reader and reader.path and step.marks & ~reader.marks & Mark.OPAQUE:
+            return not entry.path or _is_given_as(step.value, reader)
+    return not is_opaque or all(kind != "Field" for kind, _ in entry.path)
 
 
-def _findings(file: CheckedFile, handover: Handover, traced: Trace) -> Iterator[Finding]:
-    inlet, exposure = handover.inlet, Exposure(handover.sink, handover.texts, traced)
-    advised = replace(file, advise=lambda *_: _remedy(inlet, traced.origin))
+def _is_given_as(argument: ir.Instruction, reader: Step) -> bool:
+    """Return whether an argument's keyword is the field that a step reads."""
+    call, field = ir.call_given(argument), reader.path[0]
+    return call is not None and isinstance(field, Field) and call.keyword(field.name) is argument
+
+
+def _findings(file: CheckedFile, call: PackageCall, traced: Trace) -> Iterator[Finding]:
+    entry, exposure = call.entry, Exposure(call.sink, call.texts, traced)
+    advised = replace(file, advise=lambda *_: _remedy(entry, traced.origin))
     for found in findings_on(advised, exposure):
         if found.code != DEPENDENCY_RULE:
             yield found
             continue
-        subject = subject_of(file.flow.tree, exposure, found.origin)
-        _, mark, remark = found.message.partition("; ")
-        found = replace(found, message=_message(subject, handover) + mark + remark)
-        if inlet.is_closed and found.severity.rank > Severity.MEDIUM.rank:
-            message = f"{found.message}; the package admits only arithmetic"
-            found = replace(found, severity=Severity.MEDIUM, message=message)
-        certainty = "likely" if inlet.is_likely else found.certainty
-        yield replace(found, dependency=inlet.dependency, certainty=certainty)
+        _, semicolon, remark = found.message.partition("; ")
+        message = _message(subject_of(exposure, found.origin), call) + semicolon + remark
+        severity = found.severity
+        if entry.is_closed and severity.rank > Severity.MEDIUM.rank:
+            message += "; the package admits only arithmetic"
+            severity = Severity.MEDIUM
+        if isinstance(call.sink.value, ir.SetAttribute):
+            found = _moved(found, ir.spot(call.sink.value).statement)
+        yield replace(
+            found,
+            message=message,
+            severity=severity,
+            dependency=entry.dependency,
+            certainty="likely" if entry.is_likely else found.certainty,
+        )
 
 
-def _message(subject: str, handover: Handover) -> str:
-    inlet, sink = handover.inlet, handover.sink
-    package = f"{inlet.dependency.name} {inlet.dependency.version}".strip()
-    place = f"{sink.name}({inlet.place.keyword}=)" if inlet.place.keyword else sink.name
-    if inlet.is_path:
-        return f"{subject} names a file that {package} runs, through {place}"
-    how = "compiled as a template" if inlet.runs == "template" else "run"
-    return f"{subject} is {how} by {package}, through {place}"
+def _moved(found: Finding, spot: ir.Spot) -> Finding:
+    there = places.finding(spot, found.code, found.severity, found.origin, message="", remedy=None)
+    return replace(found, **{name: getattr(there, name) for name in _PLACE})
 
 
-def _remedy(inlet: Inlet, origin: Origin) -> Remedy:
+def _message(subject: str, call: PackageCall) -> str:
+    entry, name = call.entry, call.sink.name
+    package = f"{entry.dependency.name} {entry.dependency.version}".strip()
+    through = f"{name}({entry.argument.keyword}=)" if entry.argument.keyword else name
+    if entry.is_path:
+        return f"{subject} names a file that {package} runs, through {through}"
+    how = "compiled as a template" if entry.runs == "template" else "run"
+    return f"{subject} is {how} by {package}, through {through}"
+
+
+def _remedy(entry: EntryPoint, origin: Origin) -> Remedy:
     obstacle = "the sink is in an installed package"
     if origin is Origin.OWN:
         return Remedy("lookup", "nothing, while the text stays your own.", obstacle=obstacle)
     advice = (
-        f"a newer release of {inlet.dependency.name}, if that no longer runs this text; else pass "
+        f"a newer release of {entry.dependency.name}, if that no longer runs this text; else pass "
         f"only values from a list of your own, or {remedies()['container'].title}."
     )
     return Remedy("container", advice, obstacle=obstacle)

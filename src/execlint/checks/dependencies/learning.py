@@ -1,21 +1,21 @@
-"""Traces a package's sinks backwards, and keeps the best route from each inlet."""
+"""Traces a package's sinks backwards, and keeps the best route from each entry point."""
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
-import libcst as cst
-
-from execlint.catalog.learnt import Entry, Inlet, Place, takes_text
+from execlint import ir
+from execlint.catalog.learnt import Argument, EntryPoint, NamedEntryPoint, StoredPath, takes_text
 from execlint.checks import places
 from execlint.checks.checked_file import CheckedFile
-from execlint.checks.dependencies.allowance import QUESTIONS_PER_SINK, QUESTIONS_PER_STEP, meter_of
-from execlint.checks.dependencies.deciding_arguments import conditions_on
-from execlint.checks.dependencies.handovers import handovers, is_modelled
-from execlint.checks.dependencies.inlets import Inlets
+from execlint.checks.dependencies.budget import meter_of
+from execlint.checks.dependencies.conditions import conditions_on
+from execlint.checks.dependencies.entry_points import EntryPoints, is_settable
+from execlint.checks.dependencies.package_calls import is_modelled, package_calls
 from execlint.checks.dependencies.pruning import Pruning
 from execlint.checks.exposure import Exposure, runs_of, texts_of
 from execlint.checks.guards import Guards, guards_of
@@ -23,137 +23,139 @@ from execlint.checks.route import route
 from execlint.checks.sinks import Sink
 from execlint.finding import Dependency, Origin, Related
 from execlint.flow.calls import Given
+from execlint.flow.limits import LIMITS
 from execlint.flow.origins import What, pruned_trace
 from execlint.flow.questions import Flow
-from execlint.flow.ref import Mode, Ref
-from execlint.flow.traces import Leaf, Trace
+from execlint.flow.steps import Mark, Step
+from execlint.flow.traces import Leaf
 from execlint.source.text import SourceError
 
 T = TypeVar("T")
-MAX_PARTS_OF_AN_ARGUMENT = 10
 _ALGEBRA = ("arithmetic", "symbolic")
-_MAX_SNIPPET = 160
-_MAX_STEPS_KEPT = 12
+_LONGEST_SNIPPET = 160
+_STEPS_AT_EACH_END = 6
 
 
 class Learnt(NamedTuple):
-    entries: list[Entry]
+    entries: list[NamedEntryPoint]
     sink: Related | None
     """Where the package itself runs text that is no constant."""
 
 
 def learnt_from(file: CheckedFile, name: str, version: str) -> Iterator[Learnt]:
-    """From its modelled sinks, or where others were learnt, from its calls of those."""
+    """Yield what each sink teaches. Once other packages are learnt, the sinks are their calls."""
     flow = file.flow
-    for sink, inlet, texts in _within_bounds(file, handovers):
-        yield Learnt(_SinkInPackage(flow, sink, texts, inlet).learnt().entries, None)
-    for sink in () if file.learnt.sinks else _within_bounds(file, CheckedFile.sinks):
-        model = sink.model
-        texts = []
-        with meter_of(flow).allowance(QUESTIONS_PER_STEP):
-            texts = texts_of(flow, sink) if takes_text(model) else []
+    if file.learnt.sinks:
+        for sink, entry, texts in _within_budget(file, package_calls):
+            yield Learnt(_SinkInPackage(flow, sink, texts, entry).learnt().entries, None)
+        return
+    for sink in _within_budget(file, CheckedFile.sinks):
+        model, texts = sink.model, []
+        if takes_text(model):
+            with meter_of(flow).budget(LIMITS.questions_per_step):
+                texts = texts_of(flow, sink)
         if texts:
-            at = places.related(flow.tree, "sink", sink.node, "")
-            inlet = Inlet(
-                Place(None, ""),
+            at = places.related("sink", sink.value, "")
+            entry = EntryPoint(
+                Argument(None, ""),
                 Dependency(name, version, at.path, at.line),
                 runs=runs_of(model),
                 is_path=model.takes == "path",
-                is_whole=not model.only_strings and model.takes == "text",
+                is_whole=model.takes == "text" and not model.only_strings,
             )
-            yield _SinkInPackage(flow, sink, texts, inlet).learnt()
+            yield _SinkInPackage(flow, sink, texts, entry).learnt()
 
 
-def _within_bounds(file: CheckedFile, ask: Callable[[CheckedFile], Iterable[T]]) -> list[T]:
-    """A sink that is handed on to other files is given up where that search grows too long."""
-    for flow in (file.flow, file.flow.in_file, file.flow.near):
-        with meter_of(flow).allowance(QUESTIONS_PER_SINK):
-            return list(ask(replace(file, flow=flow)))
+def _within_budget(file: CheckedFile, find: Callable[[CheckedFile], Iterable[T]]) -> list[T]:
+    with meter_of(file.flow).budget(LIMITS.questions_per_file):
+        return list(find(file))
     raise SourceError("the search for its sinks grew too long")
 
 
 class _SinkInPackage:
-    def __init__(self, flow: Flow, sink: Sink, texts: list[Given], inlet: Inlet) -> None:
-        """`inlet` says what the sink does with its own argument."""
-        self.flow, self.tree, self.sink, self.store = flow, flow.tree, sink, meter_of(flow)
-        self._overruns_before = self.store.overruns
+    """One sink's trace. `base` says what the sink does with its own argument."""
+
+    def __init__(self, flow: Flow, sink: Sink, texts: list[Given], base: EntryPoint) -> None:
+        self.flow, self.sink, self._meter = flow, sink, meter_of(flow)
+        self._overruns_before = self._meter.overruns
         # Algebra mostly hands such a sink objects, which come from all over the package.
-        is_algebra = sink.model.only_strings or sink.model.remedy in _ALGEBRA
-        self._allowance = QUESTIONS_PER_SINK // (5 if is_algebra else 1)
-        self.pruning = Pruning(flow, self._allowance)
-        self._inlets = Inlets(self.pruning, inlet, takes_objects=is_algebra)
-        what: What = "path" if inlet.is_path else "text"
-        self.traced = pruned_trace(flow, texts, inlet.runs, what, self.pruning)
-        # A guard closes a sink only if it stands between it and each of these.
-        ends = (one for one in self.traced.steps if isinstance(one.node, cst.Param | cst.ClassDef))
-        leaves = [
-            *self.traced.leaves,
-            *(Leaf(Origin.UNKNOWN, one) for one in ends if not one.stack),
-        ]
-        self.exposure = Exposure(sink, texts, replace(self.traced, leaves=leaves))
+        takes_objects = sink.model.only_strings or sink.model.remedy in _ALGEBRA
+        self._budget = LIMITS.questions_per_step if takes_objects else LIMITS.questions_per_sink
+        self._pruning = Pruning(flow, self._budget)
+        self._entry_points = EntryPoints(flow, self._pruning.receivers, base, takes_objects)
+        what: What = "path" if base.is_path else "text"
+        self._traced = traced = pruned_trace(flow, texts, base.runs, what, self._pruning)
+        # The search is breadth first, so of two routes that are alike the shorter comes first.
+        self._ends = sorted(filter(is_settable, traced.steps), key=lambda s: s.marks & Mark.OPAQUE)
+        # A guard closes the sink only if it stands between it and each of these.
+        leaves = [*traced.leaves, *(Leaf(Origin.UNKNOWN, end) for end in self._ends)]
+        self._exposure = Exposure(sink, texts, replace(traced, leaves=leaves))
 
     def learnt(self) -> Learnt:
-        best: dict[object, dict[object, Entry]] = {}
-        last_question = self.store.asked + self._allowance
-        # The search is breadth first, so of routes that are alike the shortest is kept.
-        for end in sorted(self.traced.steps, key=lambda one: Mode.OPAQUE in one.mode):
-            with self.store.allowance(last_question - self.store.asked):
-                self._add(end, best)
-        is_variable = self.pruning.is_open or _has_variable_text(self.traced)
-        is_cut = self.store.overruns > self._overruns_before
-        label = self.sink.name + "; not every route to it was followed" * is_cut
-        here = _short(places.related(self.tree, "sink", self.sink.node, label))
-        return Learnt(
-            [one for parts in best.values() for one in parts.values()],
-            here if is_variable else None,
-        )
+        entries = self._entries()
+        is_constant = all(leaf.origin is Origin.OWN for leaf in self._traced.leaves)
+        if is_constant and not self._pruning.is_open:
+            return Learnt(entries, None)
+        label = self.sink.name
+        if self._meter.overruns > self._overruns_before:
+            label += "; not every route to it was followed"
+        return Learnt(entries, _shortened(places.related("sink", self.sink.value, label)))
 
-    def _add(self, end: Ref, best: dict[object, dict[object, Entry]]) -> None:
-        for every_name, inlet, is_attribute in self._inlets.at(end):
-            names = [one for one in every_name if not is_modelled(self.flow, [one])]
-            parts = best.setdefault((*names, inlet.place, inlet.is_path, is_attribute), {})
-            if names and inlet.path not in parts and len(parts) < MAX_PARTS_OF_AN_ARGUMENT:
-                parts[inlet.path] = Entry(names, self._routed(inlet, end).dumps(), is_attribute)
+    def _entries(self) -> list[NamedEntryPoint]:
+        found = []
+        parts: dict[object, set[StoredPath]] = defaultdict(set)
+        last_question = self._meter.spent + self._budget
+        for end in self._ends:
+            with self._meter.budget(last_question - self._meter.spent):
+                for all_names, entry, is_attribute in self._entry_points.at(end):
+                    names = [name for name in all_names if not is_modelled(self.flow, [name])]
+                    known = parts[*names, entry.argument, entry.is_path, is_attribute]
+                    if names and entry.path not in known and len(known) < LIMITS.argument_parts:
+                        stored = self._completed(entry, end).dumps()
+                        found.append(NamedEntryPoint(names, stored, is_attribute))
+                        known.add(entry.path)
+        return found
 
     @cached_property
     def _guards(self) -> Guards:
-        with self.store.allowance(QUESTIONS_PER_STEP):
-            return guards_of(self.flow.in_file, self.exposure)
+        with self._meter.budget(LIMITS.questions_per_step):
+            return guards_of(self.flow, self._exposure)
         return Guards([])
 
-    def _routed(self, inlet: Inlet, end: Ref) -> Inlet:
-        """With the way from the inlet to the sink, and the guards that stand on it."""
-        tree, sink, beyond = self.tree, self.sink, inlet.dependency.route
-        if isinstance(end.node, cst.Param):
-            start, label = end, f"received as `{end.node.name.value}`"
-        else:
-            start, label = end.previous or end, "read here"
-        steps = route(tree, Leaf(Origin.UNKNOWN, start, label), sink.node)
-        del steps[_MAX_STEPS_KEPT // 2 : -_MAX_STEPS_KEPT // 2]
-        frames = {tree.frame(one.node) for one in end.trail()}
-        guards = [
-            places.related(tree, "guard", one.node, f"{one.code} {one.message}")
-            for one in self._guards.each
-            if tree.frame(one.call or one.node) in frames or one.node in frames
-        ]
+    def _completed(self, entry: EntryPoint, end: Step) -> EntryPoint:
+        """Return an entry point with its route, and the conditions and guards on that."""
+        with self._meter.budget(LIMITS.questions_on_the_side):
+            cls = self._pruning.receivers.class_at(end)
+            entry = replace(entry, conditions=conditions_on(self.flow, end, self._exposure, cls))
+        sink, beyond = self.sink, entry.dependency.route
         if beyond:
-            last = places.related(tree, "step", sink.node, f"passed to {sink.name}")
+            last = places.related("step", sink.value, f"passed to {sink.name}")
         else:
-            last = places.related(tree, "sink", sink.node, f"run by {sink.name}")
-        way = (*map(_short, (*steps, *guards, last)), *beyond)
-        with self.store.allowance(QUESTIONS_PER_STEP // 4):
-            conditions = conditions_on(self.flow, end, self.exposure, self.pruning.class_at(end))
-            inlet = replace(inlet, conditions=conditions)
+            last = places.related("sink", sink.value, f"run by {sink.name}")
+        here = map(_shortened, (*self._steps_from(end), *self._guards_after(end), last))
         return replace(
-            inlet,
-            dependency=replace(inlet.dependency, route=way),
-            is_closed=inlet.is_closed or self._guards.is_closed,
+            entry,
+            dependency=replace(entry.dependency, route=(*here, *beyond)),
+            is_closed=entry.is_closed or self._guards.is_closed,
         )
 
+    def _steps_from(self, end: Step) -> list[Related]:
+        if isinstance(end.value, ir.Parameter):
+            start = Leaf(Origin.UNKNOWN, end, f"received as `{end.value.name}`")
+        else:
+            start = Leaf(Origin.UNKNOWN, end.previous or end, "read here")
+        steps = route(start, self.sink.value)
+        del steps[_STEPS_AT_EACH_END:-_STEPS_AT_EACH_END]
+        return steps
 
-def _has_variable_text(traced: Trace) -> bool:
-    return any(one.origin is not Origin.OWN for one in traced.leaves)
+    def _guards_after(self, end: Step) -> Iterator[Related]:
+        """Yield the guards that are applied in the functions on one route."""
+        passed = {(step.value.path, step.value.scope.qualified_name) for step in end.trail()}
+        for guard in self._guards.each:
+            applied = ir.spot(guard.call or guard.place)
+            if (applied.path, applied.qualified_name) in passed:
+                yield places.related("guard", guard.place, f"{guard.code} {guard.message}")
 
 
-def _short(place: Related) -> Related:
-    return replace(place, snippet=place.snippet[:_MAX_SNIPPET])
+def _shortened(place: Related) -> Related:
+    return replace(place, snippet=place.snippet[:_LONGEST_SNIPPET])

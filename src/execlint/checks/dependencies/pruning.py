@@ -1,155 +1,115 @@
-"""Which steps count inside a package, where a route must hold for callers that were not read."""
+"""Which steps a search inside a package follows. It takes no guess, since nobody reviews those."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-import libcst as cst
-
+from execlint import ir
 from execlint.catalog.moves import spelling
-from execlint.checks.dependencies.allowance import QUESTIONS_PER_STEP, meter_of
-from execlint.checks.dependencies.handovers import is_modelled
+from execlint.checks.dependencies.budget import meter_of
+from execlint.checks.dependencies.package_calls import is_modelled
+from execlint.checks.dependencies.receivers import Receivers
+from execlint.flow.calls import Result, has_call
+from execlint.flow.limits import LIMITS
+from execlint.flow.objects import Method, Type
+from execlint.flow.paths import INSTANCE, Field, Item, Path, Selector, Slot
 from execlint.flow.questions import Flow
-from execlint.flow.ref import Mode, Ref
-from execlint.flow.selectors import EACH, REPLACED, Field, Item, Result, Selector, Slot
-from execlint.flow.values import Instance, ProjectClass, ProjectFunction
-from execlint.syntax import nodes
+from execlint.flow.steps import LIMIT, NEEDS_CALLERS, UNSEEN, Mark, Step
 
-_NO_TEXT = Mode.DOUBT | Mode.QUOTED | Mode.FIXED | Mode.CUT
-_REWORKED = Mode.FRAGMENT | Mode.EDITED
-MAX_PATH = 4
-MAX_UNNAMED_PARTS = 2
-"""Items of items of items are what a loop that rebuilds a collection comes to."""
-MAX_POSITION = 6
-MAX_STEPS = 1000
+_REWORKED = Mark.FRAGMENT | Mark.EDITED
 
 
 class Pruning:
-    """Also notes which class an object must have, for a route through `self` to be taken."""
-
     def __init__(self, flow: Flow, questions: int) -> None:
-        self._store = meter_of(flow)
-        self._last_question = self._store.asked + questions
-        self._per_step = min(QUESTIONS_PER_STEP, questions // 2)
-        self.flow, self.tree, self.classes = flow, flow.tree, flow.classes
-        self._needed: dict[Ref, cst.ClassDef | None] = {}
-        self._firsts: dict[object, Ref] = {}
+        self.flow, self.receivers = flow, Receivers(flow)
         self.is_open = False
         """Whether a step was left out that could lead to text which is no constant."""
+        self._meter = meter_of(flow)
+        self._last_question = self._meter.spent + questions
+        self._per_step = min(LIMITS.questions_per_step, questions // 2)
+        self._firsts: dict[object, Step] = {}
 
-    def __call__(self, ref: Ref, edges: Callable[[Ref], Iterable[Ref]]) -> list[Ref]:
-        if self._store.asked > self._last_question or len(self._firsts) > MAX_STEPS:
-            self._store.overruns += 1
-        elif not self.is_in_modelled_call(ref):
-            # Where the whole package is too much to search, the step's own file is not.
-            for search in (edges, self.flow.in_file.sources):
-                with self._store.allowance(self._per_step):
-                    found = search(ref) or ()
-                    return [self._first_like(one) for one in found if self._keeps(ref, one)]
+    def __call__(self, step: Step, edges: Callable[[Step], Iterable[Step]]) -> list[Step]:
+        """Return those of the steps before one that are worth following."""
+        if self._meter.spent > self._last_question or len(self._firsts) > LIMITS.ranking_steps:
+            self._meter.overruns += 1
+        else:
+            with self._meter.budget(self._per_step):
+                if not is_modelled_parameter(self.flow, step):
+                    kept = [before for before in edges(step) if self._keeps(step, before)]
+                    return [self._first_like(before) for before in kept]
         self.is_open = True
         return []
 
-    def _first_like(self, ref: Ref) -> Ref:
-        """How the text was edited on the way makes no other inlet, so one such step is enough."""
-        mode = ref.mode | _REWORKED if ref.mode & _REWORKED else ref.mode
-        return self._firsts.setdefault((ref.node, ref.path, mode, ref.stack), ref)
+    def _first_like(self, step: Step) -> Step:
+        """How the text was edited makes no other entry point, so one such step is enough."""
+        marks = step.marks | _REWORKED if step.marks & _REWORKED else step.marks
+        return self._firsts.setdefault((step.value, step.path, step.frame, step.state, marks), step)
 
-    def _keeps(self, ref: Ref, following: Ref) -> bool:
-        if following.mode & _NO_TEXT or following.path[:1] == (REPLACED,):
+    def _keeps(self, step: Step, before: Step) -> bool:
+        if before.marks & (Mark.DOUBT | Mark.INERT):
             return False
-        is_kept = self._counts(ref, following) and self._suits_class(ref, following)
+        is_kept = self._is_sure(step, before) and self.receivers.allows(step, before)
         self.is_open |= not is_kept
         return is_kept
 
-    def _counts(self, ref: Ref, following: Ref) -> bool:
-        node, mode = following.node, following.mode
-        if Mode.LOST in mode and isinstance(node, cst.Param | cst.ClassDef):
+    def _is_sure(self, step: Step, before: Step) -> bool:
+        if before.state is LIMIT or before.marks & (Mark.GUESS | Mark.ESCAPED):
             return False
-        if any(map(_is_made_up, following.path)) or self._is_folder_left_behind(ref, following):
+        if before.state is UNSEEN and isinstance(before.value, ir.Parameter | ir.Define):
             return False
-        unnamed = sum(map(_is_unnamed, following.path))
-        if Mode.GUESS in mode or len(following.path) > MAX_PATH or unnamed > MAX_UNNAMED_PARTS:
+        if _is_runaway(before.path) or self._is_dropped_folder(step, before):
             return False
-        if Mode.OPAQUE & mode & ~ref.mode and not self._takes_text_out(ref):
+        if not before.marks & Mark.OPAQUE:
+            return True
+        if not step.marks & Mark.OPAQUE and not _takes_text_out(step):
             return False
-        is_indirect = Mode.OPAQUE in mode or Mode.IDENTIFIER in mode
-        is_part = bool(following.path) and Result not in map(type, following.path[:2])
-        return not (is_indirect and (Mode.LOCATOR in mode or is_part))
+        is_part = bool(before.path) and not has_call(before.path[:3])
+        return not is_part and not before.marks & Mark.LOCATOR
 
-    def _is_folder_left_behind(self, ref: Ref, following: Ref) -> bool:
-        """Of `basename(join(folder, name))`, only the name is left."""
-        if not isinstance(ref.node, cst.Call) or not self._calls(ref.node, "joins-paths"):
+    def _is_dropped_folder(self, step: Step, before: Step) -> bool:
+        """Return whether it is the `folder` of `basename(join(folder, name))`."""
+        call = step.value
+        if not isinstance(call, ir.Call) or before.value not in call.positional[:-1]:
             return False
-        is_folder = following.node in nodes.positional(ref.node)[:-1]
-        later = (one for one in ref.trail() if one.path[:1] != (Item(0),))
-        return is_folder and any(self._calls(one.node, "takes-file-name") for one in later)
+        later = (other.value for other in step.trail() if other.path[:1] != (Item(0),))
+        is_joined = self._calls(call, "joins-paths")
+        return is_joined and any(self._calls(value, "takes-file-name") for value in later)
 
-    def _calls(self, node: cst.CSTNode, kind: str) -> bool:
-        names = self.flow.names(node.func) if isinstance(node, cst.Call) else []
+    def _calls(self, value: ir.Instruction, kind: str) -> bool:
+        names = self.flow.names(value.callee) if isinstance(value, ir.Call) else []
         return any(map(spelling(kind).match, names))
 
-    def _takes_text_out(self, ref: Ref) -> bool:
-        """Whether an unread call is given some text and returns some, or what it parsed from it."""
-        is_call = len(ref.path) == 1 and isinstance(ref.path[0], Result)
-        calls = [ref.node, *(one.site.node for one in ref.path[:2] if isinstance(one, Result))]
-        is_parser = any(spelling("parser").match(nodes.called_name(one)) for one in calls)
-        return not ref.path or is_call or is_parser
 
-    def is_in_modelled_call(self, ref: Ref) -> bool:
-        function = self.tree.function_of(ref.node) if isinstance(ref.node, cst.Param) else None
-        if not isinstance(function, cst.FunctionDef) or ref.frame_of(function):
-            return False
-        owner = self.tree.class_of(function)
-        is_constructor = owner and function.name.value in ("__init__", "__new__")
-        method = ProjectFunction(function, bound=owner is not None)
-        value = ProjectClass(owner) if owner and is_constructor else method
-        return is_modelled(self.flow, self.flow.names_of(value))
+def is_modelled_parameter(flow: Flow, step: Step) -> bool:
+    """Return whether a step asks for the callers of a function that has a written model."""
+    function = step.value.scope
+    if step.state is not NEEDS_CALLERS or not isinstance(function, ir.Function):
+        return False
+    called: Type = function
+    if function.owner:
+        called = function.owner if function.name in ("__init__", "__new__") else Method(function)
+    return is_modelled(flow, flow.typing.names_of(called))
 
-    def class_at(self, ref: Ref) -> cst.ClassDef | None:
-        """For a step in a method or a class, the least that the object must be an instance of."""
-        needed = self._needed.get(ref)
-        is_class = isinstance(ref.node, cst.ClassDef)
-        owner = ref.node if is_class else self.tree.class_of(self.tree.frame(ref.node))
-        if not isinstance(owner, cst.ClassDef):
-            return None
-        return needed if needed and owner in self.classes.lineage(needed) else owner
 
-    def _suits_class(self, ref: Ref, following: Ref) -> bool:
-        needed = self._needed.get(ref)
-        parameter = ref.node if isinstance(ref.node, cst.Param) and not ref.stack else None
-        if parameter or isinstance(ref.node, cst.ClassDef):
-            needed = self.class_at(ref)
-        is_passed = parameter and following.node is not parameter
-        call = self.tree.call_given(following.node) if is_passed else None
-        if call and parameter and not self.classes.receiver_class(parameter):
-            if needed and not self._could_be(call, needed):
-                return False
-            needed = needed if self._is_on_self(call) else None
-        self._needed.setdefault(following, needed)
+def _takes_text_out(step: Step) -> bool:
+    """Return whether an unread call gives back text, or what it parsed from some."""
+    if not step.path or (len(step.path) == 1 and has_call(step.path)):
         return True
-
-    def _is_on_self(self, call: cst.Call) -> bool:
-        holder = nodes.receiver(call) or call.func
-        is_base = nodes.called_name(call) == "__init__" or nodes.called_name(holder) == "super"
-        return is_base or self.classes.self_class(holder) is not None
-
-    def _could_be(self, call: cst.Call, needed: cst.ClassDef) -> bool:
-        """An object that is only known to be of a base class is not taken for this subclass."""
-        if self._is_on_self(call):
-            owner, lineage = self.tree.enclosing(call, cst.ClassDef), self.classes.lineage
-            return owner is None or owner in lineage(needed) or needed in lineage(owner)
-        holders = (call.func, nodes.receiver(call) or call.func)
-        values = [one for holder in holders for one in self.flow.lesser.all_types(holder)]
-        kinds = [one.node for one in values if isinstance(one, Instance | ProjectClass)]
-        return not kinds or any(needed in self.classes.lineage(one) for one in kinds)
+    sites = [selector.site for selector in step.path[:2] if isinstance(selector, Result)]
+    calls = [step.value, *(site.call for site in sites)]
+    return any(spelling("parser").match(ir.called_name(call)) for call in calls)
 
 
-def _is_unnamed(part: Selector) -> bool:
-    return part is EACH or (isinstance(part, Item | Slot) and not isinstance(part.key, str))
+def _is_runaway(path: Path) -> bool:
+    """Return whether a path is what a loop or a recursion makes by rebuilding a collection."""
+    parts = [selector for selector in path if selector is not INSTANCE]
+    if len(parts) > LIMITS.argument_depth or Field("*") in parts:
+        return True
+    if any(isinstance(part.key, int) and part.key > LIMITS.nesting for part in parts):
+        return True
+    return sum(map(_is_unnamed, parts)) > LIMITS.argument_depth // 2
 
 
-def _is_made_up(part: Selector) -> bool:
-    """An attribute of any name, or a position that a wrapper which calls itself keeps shifting."""
-    if isinstance(part, Field):
-        return part is Field("*")
-    return isinstance(part, Item) and isinstance(part.key, int) and part.key > MAX_POSITION
+def _is_unnamed(selector: Selector) -> bool:
+    return isinstance(selector, Item | Slot) and not isinstance(selector.key, str)

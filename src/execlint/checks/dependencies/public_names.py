@@ -3,140 +3,132 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cache
-from itertools import islice
 
-import libcst as cst
-
-from execlint.checks.dependencies.allowance import meter_of
+from execlint import ir
+from execlint.checks.dependencies.budget import meter_of
 from execlint.checks.dependencies.exports import Export, exports_from, users_of
+from execlint.flow.limits import LIMITS
+from execlint.flow.objects import Instance, Type, function_of
 from execlint.flow.questions import Flow
-from execlint.flow.values import Instance, ProjectClass, ProjectFunction, Value
-from execlint.syntax import nodes
-from execlint.syntax.tree import Function, Tree
-
-MAX_MAKERS = 8
-QUESTIONS_FOR_HOLDERS = 4000
+from execlint.ir import Class, Function
 
 
-def names_of_function(flow: Flow, about: tuple[Function, cst.ClassDef | None]) -> list[str]:
-    """For a method, on the classes that are at least `needed` and have not replaced it."""
-    function, needed = about
-    word = nodes.last_name(getattr(function, "name", None))
-    is_on_class = {"classmethod", "staticmethod"} & {*nodes.decorator_names(function)}
+def names_of_function(flow: Flow, about: tuple[Function, Class | None]) -> list[str]:
+    """Return its names. A method has them on a class, and on the subclasses that keep it."""
+    function, cls = about
+    outermost = [scope for scope in function.outwards() if isinstance(scope, ir.Definition)][-1]
     found = []
-    method = cache(lambda kind: flow.classes.method(kind, word))
-    for name, value in flow.remembered(_exports, needed or _outermost(flow, function)):
-        if isinstance(value, ProjectFunction):
-            found += [name] * (value.node is function)
-        elif needed and word and isinstance(value, ProjectClass | Instance):
-            if method(value.node) is not function:
-                continue
-            is_class = isinstance(value, ProjectClass)
-            if word in ("__init__", "__new__"):
-                found += [name] * is_class
-            elif word == "__call__":
-                found += [one for one in _instances(flow, name, value) if "*" not in one]
-            elif _is_public(word):
-                holders = [*_instances(flow, name, value), *[name] * bool(is_class and is_on_class)]
-                found += [f"{one}.{word}" for one in holders]
-    if needed and _is_public(word) and method(needed) is function:
-        found += [f"{one}.{word}" for one in flow.remembered(_held_as, needed)]
+    for name, value in flow.remembered(_exports, cls or outermost):
+        owner = class_of(value)
+        if function_of(value) is function:
+            found.append(name)
+        elif cls and owner and flow.classes.method(owner, function.name) is function:
+            found += _names_of_method(flow, function, name, value)
+    if cls and _is_public(function.name) and flow.classes.method(cls, function.name) is function:
+        found += [f"{holder}.{function.name}" for holder in flow.remembered(_held_as, cls)]
     return sorted(set(found))
 
 
-def names_of_class(flow: Flow, definition: cst.ClassDef) -> Iterator[tuple[str, cst.ClassDef]]:
-    """Those of its subclasses too."""
-    exports = flow.remembered(_exports, definition)
-    return ((name, one.node) for name, one in exports if isinstance(one, ProjectClass))
+def _names_of_method(flow: Flow, method: Function, name: str, value: Type) -> list[str]:
+    """Return the names that a method has on a class or an instance that is exported as `name`."""
+    on_class = [name] if isinstance(value, Class) else []
+    if method.name in ("__init__", "__new__"):
+        return on_class
+    if method.name == "__call__":
+        return [instance for instance in _instances(flow, name, value) if "*" not in instance]
+    if not _is_public(method.name):
+        return []
+    holders = _instances(flow, name, value)
+    if method.is_static or method.takes_class:
+        holders += on_class
+    return [f"{holder}.{method.name}" for holder in holders]
 
 
-def names_of_attribute(flow: Flow, definition: cst.ClassDef, word: str) -> list[str]:
-    exports = flow.remembered(_exports, definition)
-    holders = (one for name, value in exports for one in _instances(flow, name, value))
-    return sorted({f"{one}.{word}" for one in holders})
+def names_of_class(flow: Flow, cls: Class) -> list[tuple[str, Class]]:
+    """Return the names of a class and of its subclasses, each with its class."""
+    exports = flow.remembered(_exports, cls)
+    return [(name, value) for name, value in exports if isinstance(value, Class)]
 
 
-def _held_as(flow: Flow, definition: cst.ClassDef) -> list[str]:
-    """As an attribute or a result of another object: `Client().jobs`, `Client().session()`."""
-    home, word, found = flow.tree.module(definition), definition.name.value, []
-    with meter_of(flow).allowance(QUESTIONS_FOR_HOLDERS):
-        for module in (home, *users_of(flow, home, word)):
-            for reference in map(flow.tree.reference, module.names(word)):
-                call = flow.tree.call_of(reference)
-                owner = flow.tree.class_of(flow.tree.frame(reference))
-                if not call or not owner or not _is_public(member := _member_given(flow, call)):
-                    continue
-                if ProjectClass(definition) in flow.types(reference):
-                    found += names_of_attribute(flow, owner, member)
+def names_of_attribute(flow: Flow, cls: Class, attribute: str) -> list[str]:
+    exports = flow.remembered(_exports, cls)
+    holders = (holder for name, value in exports for holder in _instances(flow, name, value))
+    return sorted({f"{holder}.{attribute}" for holder in holders})
+
+
+def class_of(value: Type) -> Class | None:
+    """Return the class that a value is, or is an instance of."""
+    if isinstance(value, Instance):
+        return value.of
+    return value if isinstance(value, Class) else None
+
+
+def _is_public(name: str) -> bool:
+    return bool(name) and not name.startswith("_")
+
+
+def _held_as(flow: Flow, cls: Class) -> list[str]:
+    """Return other objects' members that are instances: `Client().jobs`, `Client().open()`."""
+    found = []
+    with meter_of(flow).budget(LIMITS.questions_on_the_side):
+        for module in (cls.module, *users_of(flow, cls.module, cls.name)):
+            for call in ir.calls_named(module, cls.name):
+                method = call.scope
+                if isinstance(method, Function) and method.owner and cls in flow.types(call.callee):
+                    for member in filter(_is_public, _members_given(flow, method, call)):
+                        found += names_of_attribute(flow, method.owner, member)
     return found
 
 
-def _is_public(word: str) -> bool:
-    return bool(word) and not word.startswith("_")
+def _members_given(flow: Flow, method: Function, value: ir.Instruction) -> Iterator[str]:
+    """Yield the attributes of `self` that get a value, and the method if that returns it."""
+    for copy in ir.copies_of(value):
+        for user in copy.users:
+            if isinstance(user, ir.Exit) and user.kind == "return":
+                yield method.name if method.is_property else f"{method.name}()"
+            elif isinstance(user, ir.SetAttribute) and flow.classes.self_class(user.holder):
+                yield user.name
 
 
-def _member_given(flow: Flow, value: cst.CSTNode) -> str:
-    """The attribute of `self` that a value is assigned to, or the method that returns it."""
-    parent, method = flow.tree.parent(value), flow.tree.frame(value)
-    if isinstance(parent, cst.Return) and isinstance(method, cst.FunctionDef):
-        return method.name.value + "()" * (not nodes.is_property(method))
-    target = next(iter(nodes.targets(parent, value)), None)
-    is_own = isinstance(target, cst.Attribute) and flow.classes.self_class(target.value)
-    return nodes.last_name(target) if is_own else ""
+def _instances(flow: Flow, name: str, value: Type) -> list[str]:
+    """Return the names of the instances that an exported name gives."""
+    if not isinstance(value, Class):
+        return [name] if isinstance(value, Instance) else []
+    calls = ["()"]
+    for cls in flow.classes.lineage(value):
+        calls += flow.remembered(_calls_giving_instances, cls)
+    return [name + call for call in dict.fromkeys(calls)]
 
 
-def _instances(flow: Flow, name: str, value: Value) -> list[str]:
-    if not isinstance(value, ProjectClass):
-        return [name] * isinstance(value, Instance)
-    ways = (way for one in flow.classes.lineage(value.node) for way in flow.remembered(_ways, one))
-    return [name + way for way in dict.fromkeys(("()", *ways))]
+def _calls_giving_instances(flow: Flow, cls: Class) -> list[str]:
+    """Return the spellings of calls such as `Cls.load()` and `Cls().verbose()`."""
+    bodies = ir.bodies_mentioning(cls, "classmethod")
+    methods = [child for body in bodies for child in body.children if isinstance(child, Function)]
+    names = [method.name for method in methods if method.owner is cls and method.takes_class]
+    found = [f".{name}()" for name in names if _is_public(name)][: LIMITS.class_methods]
+    bodies = ir.bodies_mentioning(cls, "self", _is_returned)
+    exits = (last for body in bodies for last in body.instructions if isinstance(last, ir.Exit))
+    if any(flow.classes.self_class(last.value) is cls for last in exits):
+        found.append("().*()")
+    return found
 
 
-def _ways(flow: Flow, definition: cst.ClassDef) -> list[str]:
-    """The calls that may give an instance, as `Cls.load()` and `Cls().verbose()` do."""
-    makers = islice(filter(_is_public, _class_methods(flow.tree, definition)), MAX_MAKERS)
-    return [*(f".{one}()" for one in makers), *["().*()"] * _is_fluent(flow, definition)]
+def _is_returned(code: str, start: int, end: int) -> bool:
+    return code.endswith("return ", 0, start) and not code.startswith((".", "[", "(", ","), end)
 
 
-def _class_methods(tree: Tree, definition: cst.ClassDef) -> Iterator[str]:
-    span = tree.start(definition), tree.end(definition)
-    for name in tree.module(definition).names("classmethod", *span):
-        method = tree.parent(tree.parent(name))
-        if isinstance(method, cst.FunctionDef) and tree.class_of(method) is definition:
-            yield method.name.value
+def _exports(flow: Flow, definition: ir.Definition) -> list[Export]:
+    def is_built_on_it(value: Type) -> bool:
+        function = function_of(value)
+        cls = function.owner if function else class_of(value)
+        if isinstance(definition, Class):
+            return cls is not None and definition in flow.classes.lineage(cls)
+        scope = function or cls
+        return scope is not None and definition in scope.outwards()
 
-
-def _is_fluent(flow: Flow, definition: cst.ClassDef) -> bool:
-    """Whether one of its methods returns `self`."""
-    tree, module = flow.tree, flow.tree.module(definition)
-
-    def is_worth_parsing(code: str, start: int, end: int) -> bool:
-        is_result = code.endswith("return ", 0, start)
-        return is_result and not code.startswith((".", "[", "(", ","), end)
-
-    names = module.names("self", tree.start(definition), tree.end(definition), is_worth_parsing)
-    returned = (one for one in names if isinstance(tree.parent(one), cst.Return))
-    return any(flow.classes.self_class(one) is definition for one in returned)
-
-
-def _outermost(flow: Flow, node: cst.CSTNode) -> cst.CSTNode:
-    around = [node, *(parent for _, parent in flow.tree.climb(node))]
-    definitions = [one for one in around if isinstance(one, cst.FunctionDef | cst.ClassDef)]
-    return definitions[-1] if definitions else flow.tree.statement(node)
-
-
-def _exports(flow: Flow, definition: cst.CSTNode) -> list[Export]:
-    def is_built_on_it(value: Value) -> bool:
-        if not isinstance(value, ProjectFunction | ProjectClass | Instance):
-            return False
-        owner = flow.tree.class_of(value.node) if type(value) is ProjectFunction else value.node
-        if isinstance(definition, cst.ClassDef):
-            lineage = flow.classes.lineage(owner) if isinstance(owner, cst.ClassDef) else []
-            return definition in lineage
-        return value.node is definition or flow.tree.contains(definition, value.node)
-
-    targets = [one.target for one in getattr(definition, "targets", ())]
-    word = nodes.last_name(getattr(definition, "name", targets[0] if targets else None))
-    home = flow.tree.module(definition)
-    return exports_from(flow, home, word, is_built_on_it, with_factories=True) if word else []
+    # A lambda goes by the variable that it is assigned to.
+    stores = (user for user in definition.define.users if isinstance(user, ir.Store))
+    name = definition.name or next((store.name for store in stores), "")
+    if not name:
+        return []
+    return exports_from(flow, definition.module, name, is_built_on_it, with_factories=True)

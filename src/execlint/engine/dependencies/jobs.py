@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cache
 from hashlib import sha256
 from typing import NamedTuple
 
-from execlint.catalog.learnt import Entry, takes_text
-from execlint.catalog.models import shipped_models
-from execlint.catalog.rules import Trigger
-from execlint.checks.gate import Gate
 from execlint.engine.cache.facts import lent_members
 from execlint.engine.dependencies.imported_packages import imported_by
 from execlint.engine.dependencies.installed import Installed
+from execlint.engine.dependencies.lessons import Lesson, Task, package_gate
 from execlint.engine.dependencies.package_store import PackageStore
 from execlint.engine.running.survey import survey
 from execlint.engine.running.worker import load_analyser
@@ -28,28 +24,6 @@ class Survey(NamedTuple):
     candidates: list[str]
     imported: list[str]
     unread: list[str]
-
-
-class Task(NamedTuple):
-    package: Installed
-    files: dict[str, list[str]]
-    paths: list[str]
-    entries: list[Entry]
-    """What was learnt of other packages. Without any, the sinks are the modelled ones."""
-
-
-class Lesson(NamedTuple):
-    entries: list[Entry]
-    sinks: list[tuple[str, int, str, str]]
-    """Those that run more than constants: path, line, what is called, and the line's text."""
-    unread: list[str]
-    """Each file that could not be analysed, with the reason."""
-
-
-@cache
-def package_gate() -> Gate:
-    """With the shipped models alone, since what is learnt is kept for all projects."""
-    return Gate([Trigger(sinks=True)], filter(takes_text, shipped_models("sinks").sinks), ())
 
 
 def surveying(store: PackageStore) -> Callable[[tuple[Installed, list[str]]], Survey]:

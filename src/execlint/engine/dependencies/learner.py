@@ -8,13 +8,14 @@ from execlint.catalog.learnt import learnt_models
 from execlint.catalog.models import Models
 from execlint.catalog.rules import Trigger
 from execlint.checks.checked_file import CheckedFile
-from execlint.checks.dependencies.allowance import QUESTIONS_PER_STEP, MeteredStore
+from execlint.checks.dependencies.budget import MeteredStore
 from execlint.checks.dependencies.inherited import Inheritance
 from execlint.checks.dependencies.learning import learnt_from
 from execlint.checks.gate import Gate
-from execlint.engine.dependencies.jobs import Lesson, Task, package_gate
+from execlint.engine.dependencies.lessons import Lesson, Task, package_gate
 from execlint.finding import Remedy
-from execlint.flow.questions import Flow, Reach
+from execlint.flow.limits import LIMITS
+from execlint.flow.questions import Flow
 from execlint.project.files import Project
 from execlint.project.index import Index
 from execlint.source.text import SourceError
@@ -25,7 +26,7 @@ _NODES_WORTH_COLLECTING = 20_000
 
 
 def lesson_of(task: Task) -> Lesson:
-    """Never raises. Call it on a deep stack."""
+    """Return what some files of a package teach. It never raises, and needs a deep stack."""
     learner = _Learner(task)
     for path in task.paths:
         learner.read(path)
@@ -49,18 +50,18 @@ class _Learner:
     def _new_flow(self) -> Flow:
         project = Project(self._index, self.task.package.load)
         project.store = self._store = MeteredStore(project)
-        return Flow(project, Models(), Reach.PROJECT)
+        return Flow(project, Models())
 
     def forget(self) -> None:
-        is_large = len(self._flow.tree) > _NODES_WORTH_COLLECTING
+        is_large = len(self._flow.project.tree) > _NODES_WORTH_COLLECTING
         self._flow = self._new_flow()
         if is_large:
             gc.collect()
 
     def read(self, path: str) -> None:
-        if len(self._flow.tree) > MAX_NODES_KEPT:
+        if len(self._flow.project.tree) > MAX_NODES_KEPT:
             self.forget()
-        failures, unread = self._flow.tree.failures, self.lesson.unread
+        failures, unread = self._flow.project.failures, self.lesson.unread
         try:
             self._learn(path)
         except SourceError as error:
@@ -74,14 +75,14 @@ class _Learner:
         module = flow.project.open(path)
         imports = self._index.files[path]
         # Another file of the package may lend any name that this one imports.
-        watched = self._gate.watched(module.searchable, imports, set(imports.names.split()))
+        watched = self._gate.watched(module.file.searchable, imports, set(imports.names.split()))
         file = CheckedFile(flow, module, watched, _no_advice, _no_advice, self._learnt)
         for entries, sink in learnt_from(file, package.name, package.version):
             self.lesson.entries.extend(entries)
             if sink:
                 self.lesson.sinks.append((sink.path, sink.line, sink.label, sink.snippet))
-        with self._store.allowance(QUESTIONS_PER_STEP):
-            self.lesson.entries.extend(self._inheritance.entries(flow, module))
+        with self._store.budget(LIMITS.questions_per_step):
+            self.lesson.entries.extend(self._inheritance.entry_points(flow, module))
 
 
 def _no_advice(*_: object) -> Remedy:

@@ -9,7 +9,7 @@ from itertools import starmap
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from execlint.catalog.learnt import Entry, learnt_models
+from execlint.catalog.learnt import NamedEntryPoint, learnt_models
 from execlint.catalog.models import Models
 from execlint.config import Settings
 from execlint.engine.dependencies.environment import Environment
@@ -45,7 +45,7 @@ class _Summary(NamedTuple):
     """Of all the packages that some imports lead to, as it is kept in the store."""
 
     stamps: list[tuple[str, str]]
-    entries: list[Entry]
+    entries: list[NamedEntryPoint]
     read: list[tuple[str, str, list[tuple[str, int, str, str]]]]
     """Each package's name and version, with the sinks of its `Lesson`."""
     unread: list[tuple[Any, ...]]
@@ -84,7 +84,7 @@ def package_sinks(
     own = {part.removesuffix(".py") for path in files for part in path.split("/")}
     missing = sorted(imported - provided - own - {Path(tree.root).name})
     packages = Packages(str(environment.folder), _read(summary), _unread(summary, missing))
-    models = learnt_models((Entry(*one) for one in summary.entries), anywhere=True)
+    models = learnt_models((NamedEntryPoint(*one) for one in summary.entries), anywhere=True)
     return PackageSinks(models, packages)
 
 
@@ -153,4 +153,4 @@ def _gaps(reading: Reading) -> Iterator[tuple[str, str]]:
     }
     for why, files in causes.items():
         if files:
-            yield why, files[0] + f", and {len(files) - 1:,} more" * (len(files) > 1)
+            yield why, f"{files[0]}, and {len(files) - 1:,} more" if files[1:] else files[0]

@@ -7,9 +7,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
-from execlint.catalog.learnt import Entry
+from execlint.catalog.learnt import NamedEntryPoint
 from execlint.engine.dependencies.installed import Contents, Installed
-from execlint.engine.dependencies.jobs import Lesson, Survey, Task, learning, surveying
+from execlint.engine.dependencies.jobs import Survey, learning, surveying
+from execlint.engine.dependencies.lessons import Lesson, Task
 from execlint.engine.dependencies.package_store import PackageStore
 from execlint.engine.running.configured_scan import Progress
 from execlint.engine.running.workers import Lost, Pool
@@ -64,15 +65,17 @@ class Reader:
                 yield Reading(package, contents[package], survey)
 
     def _learn(
-        self, work: Iterable[tuple[Reading, list[str], list[Entry]]]
-    ) -> list[tuple[Installed, list[Entry]]]:
+        self, work: Iterable[tuple[Reading, list[str], list[NamedEntryPoint]]]
+    ) -> list[tuple[Installed, list[NamedEntryPoint]]]:
         """Returns each package's new entries."""
         keyed = [(_key(one, entries), one, paths, entries) for one, paths, entries in work if paths]
         lessons: dict[Installed, Lesson] = {}
         tasks: list[Task] = []
         for key, reading, paths, entries in sorted(keyed, key=lambda one: -len(one[2])):
             if known := self._store.get(*key):
-                lessons[reading.package] = Lesson([Entry(*one) for one in known[0]], *known[1:])
+                lessons[reading.package] = Lesson(
+                    [NamedEntryPoint(*one) for one in known[0]], *known[1:]
+                )
                 continue
             # Searches take longer in a large package, and a task has a time limit.
             is_large = len(reading.survey.files) > _LARGE_PACKAGE
@@ -111,13 +114,13 @@ class Reader:
             self._progress(self._done, self._total)
 
 
-def _key(reading: Reading, entries: list[Entry]) -> tuple[object, ...]:
+def _key(reading: Reading, entries: list[NamedEntryPoint]) -> tuple[object, ...]:
     return "lesson", reading.package.name, reading.package.version, reading.survey.digest, entries
 
 
 def _calls_into(
-    reading: Reading, fresh: list[tuple[Installed, list[Entry]]]
-) -> tuple[Reading, list[str], list[Entry]]:
+    reading: Reading, fresh: list[tuple[Installed, list[NamedEntryPoint]]]
+) -> tuple[Reading, list[str], list[NamedEntryPoint]]:
     """The files that import a package with new entries, and those entries."""
     own, imported = reading.package, set(reading.survey.imported)
     used = [(one, some) for one, some in fresh if some and one != own and one.top_names & imported]
