@@ -175,8 +175,8 @@ class Writer(PlainWriter):
     depth = 3
 
     def opening(self):
-        self.has_global = self.form == "function" and self.maybe(0.2)
-        return ["global c", *super().opening()] if self.has_global else super().opening()
+        has_global = self.form != "module" and self.maybe(0.2)
+        return ["global c", *super().opening()] if has_global else super().opening()
 
     def compound_values(self):
         return [*super().compound_values(), self.generator, self.chain, self.mixed, self.function]
@@ -219,11 +219,10 @@ class Writer(PlainWriter):
     def alias(self):
         return f" as {self.variable()}" if self.maybe() else ""
 
-    def handlers(self, keyword, place, most=2):
+    def handlers(self, keyword, place):
         lines = []
-        for _ in range(self.random.randint(1, most)):
-            alias = self.alias() if self.form == "function" and not self.has_global else ""
-            lines += self.suite(f"{keyword} {self.call('kind')}{alias}", place)
+        for _ in range(self.random.randint(1, 2)):
+            lines += self.suite(f"{keyword} {self.call('kind')}{self.alias()}", place)
         return lines
 
     def try_except(self, place):
@@ -237,7 +236,7 @@ class Writer(PlainWriter):
             # CPython 3.11 can lose an exception from an `except*` within another.
             return self.try_except(place)
         no_jumps = place.inner(can_break=False, can_return=False, handles_group=True)
-        lines = self.suite("try", place.inner()) + self.handlers("except*", no_jumps, most=1)
+        lines = self.suite("try", place.inner()) + self.handlers("except*", no_jumps)
         return lines + self.try_ending(place)
 
     def try_ending(self, place):
@@ -249,4 +248,4 @@ class Writer(PlainWriter):
 
     def with_block(self, place):
         items = [self.atom() + self.alias() for _ in range(self.random.randint(1, 2))]
-        return self.suite(f"with {', '.join(items)}", place.inner(can_break=False))
+        return self.suite(f"with {', '.join(items)}", place.inner())

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import libcst as cst
@@ -260,17 +261,20 @@ class StatementLowering(ExpressionLowering):
     def _try(self, node: cst.Try | cst.TryStar) -> None:
         if node.finalbody is None:
             self._try_except(node)
-            return
+        else:
+            self._finally(partial(self._try_except, node), partial(self._clause, node.finalbody))
+
+    def _finally(self, protected: Callable[[], None], last: Callable[[], object]) -> None:
         clause, raised = Finally(self.new_block()), self.new_block()
         self.finallys.append(clause)
         with self.handled_by(raised):
-            self._try_except(node)
+            protected()
         self.finallys.pop()
         goes_on = self.block.is_reachable
         self.link(clause.entry)
         self.enter(raised)
         self.continue_in(clause.entry)
-        self._clause(node.finalbody)
+        last()
         for target, finallys_round_target in clause.jumps:
             self.jump(target, finallys_round_target)
         # An exception, or a `return`, is still on its way out.
@@ -305,6 +309,9 @@ class StatementLowering(ExpressionLowering):
                 self._handle(handler, caught, unmatched)
             self.link(after)
             self.enter(unmatched)
+        if isinstance(node, cst.TryStar):
+            # An earlier clause may have taken all of the group.
+            self.link(after)
         self.throw()
         self.enter(after)
 
@@ -319,10 +326,15 @@ class StatementLowering(ExpressionLowering):
             self.require(self.operator("isinstance", handler, caught, kinds), unmatched)
         if handler.name:
             self.assign(handler.name.name, caught, handler.type)
-        self._suite(handler.body)
         if handler.name and isinstance(self.scope, Namespace):
-            # A later read then finds the variable of the scope round it.
-            self.assign(handler.name.name, self.emit(Constant(UNBOUND), handler))
+            # However the clause ends, a later read finds the variable of the scope round it.
+            name = handler.name.name
+            self._finally(
+                partial(self._suite, handler.body),
+                lambda: self.assign(name, self.emit(Constant(UNBOUND), handler)),
+            )
+        else:
+            self._suite(handler.body)
 
 
 _LOWERINGS: dict[type, Callable[[StatementLowering, Any], None]] = {
