@@ -35,6 +35,11 @@ class MoveModel(Model):
     arguments: str = ""
     returns: Port | None = None
 
+    @property
+    def has_receiver(self) -> bool:
+        ports = [self.calls, *(port for flow in self.flows for port in flow)]
+        return any(port and "self" in port.places for port in ports)
+
 
 def _port(text: str) -> Port:
     return Port(tuple(text.strip().partition("[")[0].split("|")), tuple(_PART.findall(text)))

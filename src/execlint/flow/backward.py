@@ -176,7 +176,8 @@ class Backward:
         """Return the edges of a part of an object that is made here, and may be filled later."""
         if not step.path:
             return None
-        if is_method_call(step.path):
+        is_plain = isinstance(step.value, ir.Build)
+        if is_method_call(step.path) or (is_plain and isinstance(step.path[0], Field)):
             return [*self.follow(step, known), step.being(UNSEEN)]
         value = step.value
         found = self.follow(step, known)

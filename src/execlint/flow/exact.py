@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from execlint import ir
+from execlint.flow.forward import escape
 from execlint.flow.graph import Graph
 from execlint.flow.limits import LIMITS
 from execlint.flow.objects import ProjectModule
@@ -70,6 +71,9 @@ class ExactGraph(Graph):
     def into_variable(self, step: Step, store: ir.Store | ir.Parameter) -> Iterator[Step]:
         owner = store.owner if isinstance(store, ir.Store) else store.scope
         path = (Item(store.name), *step.path)
+        for call in () if defined(store) else ir.calls_named(owner, "exec"):
+            if self._mentions(call, rf"\b{re.escape(store.name)}\b"):
+                yield escape(step, call).marked(Mark.ESCAPED)
         if owner.parent is None:
             yield from (
                 step.within(None, value, path) for value in self.places.module_values(owner)
@@ -117,13 +121,23 @@ class ExactGraph(Graph):
             is_shared = call.scope.parent is None
         else:
             is_shared = ProjectModule(call.path) in self.types.of(namespace)
-        if not is_shared or not _may_run_between(call, reader):
-            return False
-        assignment = re.compile(rf"\b{re.escape(name)}\b|import\s*\*")
-        texts = self.origins(Step(call.arguments[0].value), through=_parts_of_text)
-        written = [text for end in texts for text in _runs_of_text(end.value)]
-        # Where it fills a hole, that `exec` has a finding of its own.
-        return not written or any(map(assignment.search, written))
+        word = rf"\b{re.escape(name)}\b"
+        if not is_shared:
+            return self._mentions(call, rf"\bglobal\b[\w, ]*{word}")
+        is_meant = not self._written_text(call) or self._mentions(call, rf"{word}|import\s*\*")
+        return is_meant and _may_run_between(call, reader)
+
+    def _mentions(self, call: ir.Call, pattern: str) -> bool:
+        return any(re.search(pattern, text) for text in self._written_text(call))
+
+    def _written_text(self, call: ir.Call) -> list[str]:
+        """Return the literals in the code that an `exec` runs. Its holes have their own finding."""
+        return self._query(self._find_written_text, (call,), [])
+
+    def _find_written_text(self, call: ir.Call) -> list[str]:
+        starts = (Step(text) for text in call.positional[:1])
+        ends = (end for start in starts for end in self.origins(start, through=_parts_of_text))
+        return [text for end in ends for text in _runs_of_text(end.value)]
 
 
 def _may_run_between(call: ir.Call, reader: Instruction | None) -> bool:

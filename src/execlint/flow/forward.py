@@ -32,6 +32,7 @@ from execlint.flow.places import Places
 from execlint.flow.steps import LIMIT, UNSEEN, Step
 from execlint.ir import Class, Function, Instruction
 from execlint.syntax import prefilters
+from execlint.syntax.module import Prefilter
 
 _CONTAINER_METHODS = frozenset({*dir(list), *dir(dict), *dir(set)}) - {"clear", "__doc__"}
 
@@ -47,6 +48,9 @@ class Callee(NamedTuple):
 
 class Links(Protocol):
     """The edges that take a search. Ranking and proving each have their own way to find them."""
+
+    elsewhere: Prefilter | None
+    """Narrows the reads in other files that are followed."""
 
     def callees(self, callee: Instruction, frame: Frame | None) -> tuple[list[Callee], bool]:
         """Return what a call of a value runs, and whether it can run nothing else."""
@@ -88,7 +92,9 @@ class Forward:
         is_import = isinstance(store, ir.Store) and isinstance(store.value, ir.Import)
         is_module = is_import and ProjectModule in map(type, self.types.of(store))
         # `module.name` is found from the side of that name, so only other uses matter.
-        readers = self.places.readers(store, prefilters.is_bare if is_module else None)
+        readers = self.places.readers(
+            store, prefilters.is_bare if is_module else None, self.links.elsewhere
+        )
         frame = frame_of(owner, step.frame)
         yield from (step.within(frame, reader) for reader in readers.places)
         if not readers.is_complete:

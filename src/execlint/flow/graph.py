@@ -32,15 +32,20 @@ from execlint.flow.usage import CallGraph, Usage
 from execlint.flow.writes import Writes
 from execlint.ir import Class, Function, Instruction
 from execlint.source.kinds import is_test
+from execlint.syntax.module import Prefilter
 
 
 class Graph:
+    elsewhere: Prefilter | None = None
+
     def __init__(self, backward: Backward, models: Models) -> None:
         self.backward, self.places, self.liveness = backward, backward.places, backward.liveness
         self.types, self.classes = backward.types, backward.classes
         self.forward = Forward(self.places, self)
         self.calls = CallGraph(self.places, self.onward)
         self.writes = Writes(self.calls, self.liveness, models)
+        self.nearby = self
+        """The graph in which the aliases of an object are looked for."""
         self._query = self.types.project.store.query
 
     # What the two kinds of graph do differently.
@@ -118,7 +123,7 @@ class Graph:
         elif isinstance(value, ir.Store):
             yield from self.global_writes(step, value)
         else:
-            aliases = self.onward((Step(value, frame=step.frame),))
+            aliases = self.nearby.onward((Step(value, frame=step.frame),))
             is_list = spelling("makes-list").match(ir.called_name(value))
             is_open = not is_list and not self.is_allocation(value)
             yield from self.writes.through(
@@ -200,14 +205,14 @@ class Graph:
         return self.calls.usage(defined, closure)
 
     def call_sites(self, function: Function, frame: Frame | None) -> tuple[list[Site], bool]:
-        usage = self.usage(function, frame)
+        usage = (self.nearby if function.owner else self).usage(function, frame)
         return usage.calls, not usage.escapes
 
     def into_object(self, step: Step, holder: Instruction, path: Path) -> Iterator[Step]:
         for end in self.holders(Step(holder, frame=step.frame)):
             cls, outer = self._instance_at(end)
             if cls and isinstance((inner := (*outer, *path))[0].key, str) and not has_call(inner):
-                if self._intercepts(cls, inner):
+                if end.is_lost or self._intercepts(cls, inner):
                     yield escape(step, holder)
                 yield from self.into_attribute(step, cls, (Field(inner[0].key), *inner[1:]))
             elif cls or has_call(end.path) or end.state is LIMIT:
@@ -258,7 +263,7 @@ class Graph:
         if not is_closed:
             found += [one for kind in known if not is_unknown(kind) for one in self.run_by(kind)]
             found += self.overrides(callee, found)
-        return list(dict.fromkeys(found)), is_closed
+        return list(dict.fromkeys(found)), is_closed and bool(found)
 
     def overrides(self, callee: Instruction, found: list[Callee]) -> list[Callee]:
         """Return the methods that subclasses put in the place of some."""

@@ -5,15 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from execlint import ir
+from execlint.catalog.models import Models
+from execlint.flow.backward import Backward
 from execlint.flow.calls import Frame, Result, is_method_call
 from execlint.flow.forward import Callee
 from execlint.flow.graph import Graph
 from execlint.flow.limits import LIMITS
 from execlint.flow.objects import Instance, ProjectModule, is_unknown
-from execlint.flow.paths import INSTANCE, Field, Item, Path, is_named, name_pattern
-from execlint.flow.steps import Found, Mark, Step
+from execlint.flow.paths import Field, Item, Path, is_named, name_pattern
+from execlint.flow.steps import Mark, Step
 from execlint.flow.variables import defined
 from execlint.ir import Class, Function, Instruction
+from execlint.syntax import prefilters
 from execlint.syntax.module import Prefilter
 
 _SETTERS = ("setattr", "__setattr__", "__dict__", "vars")
@@ -21,6 +24,18 @@ _SETTERS = ("setattr", "__setattr__", "__dict__", "vars")
 
 
 class LikelyGraph(Graph):
+    def __init__(self, backward: Backward, models: Models, is_nearby: bool = False) -> None:
+        """To follow each container through the whole project would mean reading most of it.
+
+        So its aliases are looked for *nearby*: in its own file, in the functions that it is passed
+        to, and wherever else it is seen to be filled.
+        """
+        super().__init__(backward, models)
+        if is_nearby:
+            self.elsewhere = prefilters.is_changed
+        else:
+            self.nearby = LikelyGraph(backward, models, is_nearby=True)
+
     def follows(self, step: Step) -> bool:
         return not step.marks & Mark.DOUBT
 
@@ -59,33 +74,39 @@ class LikelyGraph(Graph):
             return
         found = list(super().into_object(step, holder, path))
         yield from found
-        if isinstance(path[0], Field) and all(map(is_unknown, holders)):
+        if isinstance(path[0], Field) and all(map(is_unknown, holders)) and not self.elsewhere:
             for read in self.places.anywhere(holder.scope, name, ir.GetAttribute):
                 yield step.within(None, read, path[1:], Mark.GUESS)
 
     def into_attribute(self, step: Step, cls: Class, path: Path) -> Iterator[Step]:
-        name, reads = str(path[0].key), self.places.reads(cls, str(path[0].key))
+        name, function = str(path[0].key), defined(step.value)
+        reads = self.places.reads(cls, name, self.elsewhere)
         found = dict(reads.places)
-        for call in self.places.reflections(cls, "getattr"):
+        for call in self.places.reflections(cls, "getattr", name):
             if isinstance(call, ir.Call) and is_named(name_pattern(call.argument(1)), name):
                 found.setdefault(call, 0)
-        function = defined(step.value)
-        is_method = isinstance(function, Function)
         # Where the name leaves a doubt, the instances that the project makes may settle it.
-        if not reads.is_complete or (not is_method and any(found.values())):
-            for alias in self.instances(cls).steps:
-                for user in alias.value.users if alias.is_whole else ():
-                    if isinstance(user, ir.GetAttribute) and user.name == name:
-                        found[user] = found.get(user, Mark.GUESS) & alias.marks
+        is_in_doubt = not reads.is_complete or (not function and any(found.values()))
+        if is_in_doubt and self.nearby is not self and not path[1:]:
+            for read, marks in self._on_instances(cls, name):
+                found[read] = found.get(read, Mark.GUESS) & marks
         for read, marks in found.items():
             if isinstance(function, Function) and function.binds(self._is_on_class(read)):
                 marks |= Mark.BOUND
             yield step.within(None, read, path[1:], marks)
 
-    def instances(self, cls: Class) -> Found:
-        """Return where the instances of a class get to, from the calls that make them."""
-        kinds = (cls, *self.places.subclasses(cls))
-        return self.onward(tuple(Step(kind.define, (INSTANCE,)) for kind in kinds))
+    def _on_instances(self, cls: Class, name: str) -> Iterator[tuple[Instruction, int]]:
+        """Yield each `.name` on an instance that is followed from its making, or on its field."""
+        fields = set()
+        for site in self.places.constructions(cls):
+            for alias in self.nearby.onward((Step(site),)).steps:
+                for user in alias.value.users if alias.is_whole else ():
+                    if isinstance(user, ir.GetAttribute) and user.name == name:
+                        yield user, alias.marks & Mark.GUESS
+                    elif isinstance(user, ir.SetAttribute) and user.value is alias.value:
+                        fields.add(user.name)
+        for field in sorted(fields):
+            yield from ((read, Mark.GUESS) for read in self.places.chained(cls, field, name))
 
     def _is_on_class(self, read: Instruction) -> bool:
         holder = read.holder if isinstance(read, ir.GetAttribute) else read.operands[1]
@@ -94,7 +115,8 @@ class LikelyGraph(Graph):
 
     def into_variable(self, step: Step, store: ir.Store | ir.Parameter) -> Iterator[Step]:
         """A function may be fetched from its module by a computed name."""
-        if isinstance(store, ir.Store) and store.owner.parent is None and defined(store):
+        is_global = isinstance(store, ir.Store) and store.owner.parent is None
+        if is_global and isinstance(store, ir.Store) and defined(store) and not self.elsewhere:
             for read in self._query(self._lookups, (store.owner,), []):
                 pattern = (
                     name_pattern(read.argument(1)) if ir.called_name(read) == "getattr" else ""
@@ -132,7 +154,7 @@ class LikelyGraph(Graph):
         for store, marks in self.places.stores(cls, name).places.items():
             yield step.within(None, store, step.path[1:], marks)
         for word in _SETTERS:
-            for access in self.places.reflections(cls, word):
+            for access in self.places.reflections(cls, word, name):
                 yield from self._set_by_name(step, access, name)
 
     def _set_by_name(self, step: Step, access: Instruction, name: str) -> Iterator[Step]:
@@ -145,7 +167,7 @@ class LikelyGraph(Graph):
                 yield step.within(None, value, step.path[1:])
         else:
             inner = step.within(None, access, (Item(name), *step.path[1:]))
-            yield from self.writes.through(inner, self.onward((Step(access),)))
+            yield from self.writes.through(inner, self.nearby.onward((Step(access),)))
 
     def global_writes(self, step: Step, store: ir.Store) -> Iterator[Step]:
         if defined(store) or Result in map(type, step.path[:1]):
@@ -154,7 +176,7 @@ class LikelyGraph(Graph):
             yield step.within(None, write, None, marks)
         for call in ir.calls_named(store.owner, "globals"):
             inner = step.within(None, call, (Item(store.name), *step.path))
-            yield from self.writes.through(inner, self.onward((Step(call),)))
+            yield from self.writes.through(inner, self.nearby.onward((Step(call),)))
 
 
 def _names_first(word: str) -> Prefilter:

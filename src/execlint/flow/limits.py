@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 @dataclass
 class Limits:
-    ranking_steps: int = 2500
+    ranking_steps: int = 1500
     """Values that one sink's search for a source looks at."""
-    ranking_callers: int = 24
+    ranking_callers: int = 16
     """Functions whose callers that search looks up."""
     further_steps: int = 300
     """Values that it looks at once a remote source is found, for more of them."""
@@ -19,7 +19,7 @@ class Limits:
     side_steps: int = 600
     """Values that a question on the way looks at, such as where a function is called."""
     side_callers: int = 6
-    functions: int = 16
+    functions: int = 10
     """Functions that such a question follows a value forwards through."""
     alias_steps: int = 4000
     """Values that a proof looks at to find all that is done to one object."""
@@ -30,6 +30,8 @@ class Limits:
     """A name that more modules mention is looked for only where its class is known."""
     rare_definitions: int = 2
     """A method that more unrelated classes define is not guessed by its name."""
+    constructions: int = 8
+    """Calls of one class whose instances are followed, to find who calls a method."""
     subclasses: int = 60
     path: int = 10
     """Nested keys, attributes and calls of a value."""

@@ -15,6 +15,7 @@ from execlint.flow.variables import defined, merged
 from execlint.ir import Class, Instruction
 from execlint.syntax import prefilters
 from execlint.syntax.module import Prefilter
+from execlint.syntax.skimming import reflects
 
 _BY_NAME_AT_RUN_TIME = ("sys.modules", "importlib.import_module", "builtins.__import__")
 
@@ -36,23 +37,37 @@ class Places:
 
     # Variables.
 
-    def readers(self, store: ir.Store | ir.Parameter, wanted: Prefilter | None = None) -> Found:
-        """Return the reads that see a store, in any module, besides those that use it in SSA."""
+    def readers(
+        self,
+        store: ir.Store | ir.Parameter,
+        wanted: Prefilter | None = None,
+        elsewhere: Prefilter | None = None,
+    ) -> Found:
+        """Return the reads that see a store, besides those that use it in SSA.
+
+        `wanted` narrows the places that are looked at, and `elsewhere` those in other modules.
+        """
         owner = store.owner if isinstance(store, ir.Store) else store.scope
         if isinstance(owner, ir.Function) and not owner.body.has_deferred_code:
             return Found({}, True)
-        return self._query(self._readers, (store, owner, wanted), _UNFINISHED)
+        return self._query(self._readers, (store, owner, wanted, elsewhere), _UNFINISHED)
 
-    def _readers(self, store: Instruction, owner: ir.Scope, wanted: Prefilter | None) -> Found:
+    def _readers(
+        self,
+        store: Instruction,
+        owner: ir.Scope,
+        wanted: Prefilter | None,
+        elsewhere: Prefilter | None,
+    ) -> Found:
         loads = self._query(self._late_loads, (owner, store.name, wanted), [])
         if isinstance(owner, ir.Namespace) and store.body.is_declaration:
             named = owner.script.named(store.name) if owner.script_mentions(store.name) else ()
-            loads = [*loads, *(one for one in named if isinstance(one, ir.Load))]
-        own = [load for load in loads if store in self._seen_by(load)]
-        is_global = isinstance(store, ir.Store) and owner.parent is None
-        others = self._imported(store, wanted) if is_global and isinstance(store, ir.Store) else ()
-        found = _bounded((read, 0) for read in others)
-        return Found(dict.fromkeys(own, 0) | found.places, found.is_complete)
+            loads = [*loads, *(load for load in named if isinstance(load, ir.Load))]
+        own = dict.fromkeys((load for load in loads if store in self._seen_by(load)), 0)
+        if not isinstance(store, ir.Store) or owner.parent is not None:
+            return Found(own, True)
+        others = _bounded((read, 0) for read in self._imported(store, elsewhere or wanted))
+        return Found(own | others.places, others.is_complete)
 
     def _late_loads(self, owner: ir.Scope, name: str, wanted: Prefilter | None) -> list[ir.Load]:
         named = ir.mentions(owner, name, wanted or prefilters.may_be_read)
@@ -158,6 +173,20 @@ class Places:
         heirs = (user.defined for user in users if isinstance(user.defined, Class))
         return [heir for heir in dict.fromkeys(heirs) if base in self.classes.lineage(heir)[1:]]
 
+    def constructions(self, cls: Class) -> list[ir.Call]:
+        """Return the first few calls that name a class, in its own module and then in others."""
+        return self._query(self._constructions, (cls,), [])
+
+    def _constructions(self, cls: Class) -> list[ir.Call]:
+        found = []
+        for module in (cls.module, *self.project.importers(cls.path, cls.name)):
+            for callee in ir.mentions(module, cls.name, prefilters.is_called):
+                if (call := ir.call_of(callee)) and cls in self.types.of(callee):
+                    found.append(call)
+            if len(found) >= LIMITS.constructions:
+                break
+        return found[: LIMITS.constructions]
+
     def family(self, cls: Class) -> list[Class]:
         """Return the classes that an instance of this one, or of a subclass, also belongs to."""
         kinds = (cls, *self.subclasses(cls))
@@ -185,23 +214,27 @@ class Places:
 
     # Attributes.
 
-    def reads(self, cls: Class, name: str) -> Found:
+    def reads(self, cls: Class, name: str, elsewhere: Prefilter | None = None) -> Found:
         """Return each `x.name` where `x` may be the class or an instance of it."""
-        return self._query(self._accesses, (cls, name, ir.GetAttribute), _UNFINISHED)
+        return self._query(self._accesses, (cls, name, ir.GetAttribute, elsewhere), _UNFINISHED)
 
     def stores(self, cls: Class, name: str) -> Found:
         """Return each `x.name = ...` of that kind, other than those on a method's own `self`."""
-        return self._query(self._accesses, (cls, name, ir.SetAttribute), _UNFINISHED)
+        return self._query(self._accesses, (cls, name, ir.SetAttribute, None), _UNFINISHED)
 
-    def _accesses(self, cls: Class, name: str, kind: type[Instruction]) -> Found:
+    def _accesses(
+        self, cls: Class, name: str, kind: type[Instruction], elsewhere: Prefilter | None
+    ) -> Found:
         is_store = kind is ir.SetAttribute
-        prefilter = prefilters.is_foreign_store if is_store else prefilters.is_attribute
+        usual = prefilters.is_foreign_store if is_store else prefilters.is_attribute
+        homes = {one.module for one in self.classes.lineage(cls)}
         modules, is_everywhere = self._modules_for(cls, name)
         has_open = False
 
         def judged() -> Iterator[tuple[Instruction, int | None]]:
             nonlocal has_open
             for module in modules:
+                prefilter = elsewhere if elsewhere and module not in homes else usual
                 for access in ir.mentions(module, name, prefilter):
                     holder = access.operands[0] if isinstance(access, kind) else None
                     if holder and not (is_store and self.classes.self_class(holder)):
@@ -211,6 +244,15 @@ class Places:
 
         found = _bounded(judged())
         return Found(found.places, found.is_complete and is_everywhere and not has_open)
+
+    def chained(self, near: ir.Scope, field: str, name: str) -> list[ir.GetAttribute]:
+        """Return each `x.field.name` in a package, where the class of `x.field` is not known."""
+        found = []
+        for module in self.project.with_member(near.path, field, LIMITS.users):
+            for holder in ir.mentions(module, field, prefilters.followed_by(name)):
+                if isinstance(holder, ir.GetAttribute) and self.is_open(self.types.of(holder)):
+                    found += [one for one in holder.users if isinstance(one, ir.GetAttribute)]
+        return [read for read in found if read.name == name]
 
     def _modules_for(self, cls: Class, name: str) -> tuple[list[ir.Scope], bool]:
         """Return where to look for an attribute, and whether that is all of the package."""
@@ -272,27 +314,26 @@ class Places:
                     pairs.append((call.positional[0], call.positional[2]))
         return [stored for holder, stored in pairs if self.is_open(self.types.of(holder))]
 
-    def reflections(self, cls: Class, word: str) -> list[Instruction]:
-        """Return the uses of `getattr`, `setattr`, `vars` or `__dict__` on a class's objects."""
-        return self._query(self._reflections, (cls, word), [])
+    def reflections(self, cls: Class, word: str, name: str) -> list[Instruction]:
+        """Return each `getattr`, `setattr`, `vars` or `__dict__` that may reach an attribute."""
+        computed = self._query(self._reflections, (cls, word, ""), [])
+        return computed + self._reflections(cls, word, name) if "attr" in word else computed
 
-    def _reflections(self, cls: Class, word: str) -> list[Instruction]:
-        scopes: list[ir.Scope] = [*self.classes.lineage(cls)]
+    def _reflections(self, cls: Class, word: str, literal: str) -> list[Instruction]:
+        """Return those that spell out the name `literal`, or else those that work a name out."""
         top = cls.qualified_name.partition(".")[0]
-        scopes += [cls.module, *self.project.importers(cls.path, top)[: LIMITS.users]]
+        lineage = self.classes.lineage(cls)
+        users = dict.fromkeys([cls.module, *self.project.importers(cls.path, top)[: LIMITS.users]])
         found = []
-        for scope in dict.fromkeys(scopes):
-            is_foreign = isinstance(scope, ir.ModuleScope)
-            for named in ir.mentions(
-                scope, word, prefilters.is_not_on_self if is_foreign else None
-            ):
+        for scope in (*lineage, *users):
+            if literal and not scope.file.mentions(literal):
+                continue
+            prefilter = reflects(scope.file, literal, "" if scope in lineage else top)
+            for named in ir.mentions(scope, word, prefilter):
                 access = named if word == "__dict__" else ir.call_of(named)
                 holder = _reflected_holder(access)
-                if (
-                    access
-                    and holder
-                    and any(self.may_be(cls, "", one) for one in self.types.of(holder))
-                ):
+                holders = self.types.of(holder) if holder else ()
+                if access and any(self.may_be(cls, "", one) for one in holders):
                     found.append(access)
         return list(dict.fromkeys(found))
 

@@ -182,7 +182,7 @@ class Flow:
 
     def successors(self, step: Step) -> list[Step]:
         """Return the steps that one flows into. A lost one stands at a use that is not followed."""
-        return [one for one in self.likely.forward(step) or () if not one.marks & Mark.DOUBT]
+        return [one for one in self.likely.nearby.forward(step) or () if not one.marks & Mark.DOUBT]
 
     def onward(
         self,
@@ -191,11 +191,16 @@ class Flow:
         frame: Frame | None = None,
         through: Edges | None = None,
     ) -> Found:
-        """Return every place that a value gets to. `through` adds edges, as for tidied text."""
-        start = Step(value, path, frame)
+        """Return the places nearby that a value gets to. `through` adds edges, as for tidied text.
+
+        A value that a module makes is followed through the whole project.
+        """
+        start, graph = Step(value, path, frame), self.likely
+        if value.scope.parent is not None:
+            graph = self.likely.nearby
         if through is None:
-            return self.likely.onward((start,))
-        return search([start], self.likely.successors(through))
+            return graph.onward((start,))
+        return search([start], graph.successors(through))
 
     def aliases(self, value: Instruction) -> list[Instruction]:
         """Return the instructions whose value is surely this one, wherever it gets to."""

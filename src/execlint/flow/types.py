@@ -419,7 +419,12 @@ class Types:
         unbound = [name for name in names if _UNBOUND_METHOD.match(name)]
         model = move_model(unbound or names)
         is_misread = model and unbound and not model.names[0].startswith("builtins.")
-        return LibraryCall(call, model, call.receiver) if model and not is_misread else None
+        if model is None or is_misread:
+            return None
+        # As in `add = lines.append`, the method may have been fetched earlier.
+        method = ir.source_of(call.callee)
+        receiver = method.holder if isinstance(method, ir.GetAttribute) else None
+        return LibraryCall(call, model, receiver) if receiver or not model.has_receiver else None
 
 
 def _clearest(found: Iterable[Type]) -> tuple[Type, ...]:

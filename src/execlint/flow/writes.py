@@ -56,20 +56,18 @@ class Writes:
     def _only_reads(self, end: Step) -> bool:
         """Return whether an escape is into a library's call that is known to change nothing."""
         call = end.value
-        if not isinstance(call, ir.Call):
+        if not isinstance(call, ir.Call) or end.marks & Mark.ESCAPED:
             return False
         names = self.types.names(call.callee)
         for model in (one for name in names for one in self.models.matching(name)):
             if isinstance(model, SinkModel):
-                # `exec` fills the namespace that it is given, and leaves alone what is in that.
+                # What `exec` does to a whole scope's variables is judged by its text.
                 is_namespace = end.previous and end.previous.value in call.positional[1:]
                 is_globals = end.previous and ir.called_name(end.previous.value) in (
                     "globals",
                     "locals",
                 )
-                return (
-                    model.kind != "statements" or bool(end.path or is_globals) or not is_namespace
-                )
+                return model.kind != "statements" or bool(is_globals) or not is_namespace
             if isinstance(model, PassModel) and call.called_name not in ("getattr", "type"):
                 return not end.path or model.effect == "closes" or call.called_name in _GIVE_TEXT
         return False

@@ -214,8 +214,8 @@ class Module:
         """Return where a word stands in a span of its code, and passes a prefilter."""
         if not self.mentions(word):
             return []
-        size, is_filtered = len(word), prefilter and not self._whole
-        if prefilter and is_filtered and "code" not in vars(self):
+        size = len(word)
+        if prefilter and "code" not in vars(self):
             # To try the plain text first can save masking it.
             text, written = self.searchable, self.written_offsets(word)
             if not any(
@@ -224,7 +224,7 @@ class Module:
                 return []
         offsets = self.all_offsets(word)
         inside = offsets[bisect_left(offsets, start) : bisect_left(offsets, end)]
-        if prefilter and is_filtered:
+        if prefilter:
             return [at for at in inside if prefilter(self.code, at, at + size)]
         return inside
 

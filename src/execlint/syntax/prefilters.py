@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from keyword import iskeyword
 
 from execlint.syntax.words import neighbours
@@ -23,6 +24,10 @@ _BEFORE_PARAMETER_TYPE = re.compile(r"""[ \t]*+(?:async )?def \w++\([^(){}#"']*:
 _BEFORE_RESULT_TYPE = re.compile(r"\) -> [\w .\[\]|,]*+\Z")
 _AFTER_TYPE = re.compile(r" *+[],|=:)]")
 _AS = re.compile(r"[\s\\]+(?:as\b|#)")
+_CHANGE = re.compile(
+    r"(?:\[[^\[\]\n]*+\]|\.\w++)*?(?:\[[^\[\]\n]*+\] *+=(?!=)| *+[+|]=|\.\w++ *+=(?!=)"
+    r"|\.(?:append|extend|insert|add|update|setdefault|put|push|write)\w*+\()"
+)
 _KEYWORD = re.compile(r"=(?!=)")
 _BINDS = re.compile(r"\b(?:del|as)\b")
 _THEN_COMMENT = re.compile(r"\w+[ \t)]*#")
@@ -53,13 +58,22 @@ def is_bare(code: str, start: int, end: int) -> bool:
     return neighbours(code, start, end)[1] != "." or "__" in code[end : end + 4]
 
 
+def is_changed(code: str, _: int, end: int) -> bool:
+    """Return whether an object is seen to be filled where it is named, as in `rows.append(`."""
+    return bool(_CHANGE.match(code, end))
+
+
+def is_called(code: str, start: int, end: int) -> bool:
+    return neighbours(code, start, end)[1] == "("
+
+
 def is_renamed(code: str, _: int, end: int) -> bool:
     return bool(_AS.match(code, end))
 
 
-def is_not_on_self(code: str, start: int, end: int) -> bool:
-    """Return False for `getattr(self, ...)`, `self.__dict__` and the like."""
-    return not code.startswith(("(self,", "(self)"), end) and not code.endswith(" self.", 0, start)
+def followed_by(name: str) -> Callable[[str, int, int], bool]:
+    """Return a test for a word that has `.name` after it."""
+    return lambda code, _, end: code.startswith(f".{name}", end)
 
 
 def is_definition(code: str, start: int, _: int) -> bool:

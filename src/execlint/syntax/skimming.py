@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import libcst as cst
 
 from execlint.syntax.blocks import piece_at
-from execlint.syntax.module import Module
+from execlint.syntax.module import Module, Prefilter
 from execlint.syntax.prefilters import may_be_base
 from execlint.syntax.words import as_python_reads, word_offsets
 
@@ -42,18 +42,25 @@ def renamed_imports(module: Module, word: str) -> Iterator[cst.Name]:
                 yield from module.names(renamed[1], *renamed.span(1))
 
 
-def reflections(module: Module, word: str, literal: str, with_self: bool) -> list[cst.Name]:
-    """Each `getattr` or the like that may spell out the name `literal`, or else compute one."""
+def reflects(module: Module, literal: str, class_name: str) -> Prefilter:
+    """Return a test for a `getattr` or the like that spells out `literal`, or else computes a name.
+
+    With a `class_name`, the definition round it must mention that, and it must not be on `self`.
+    """
 
     def may_fit(code: str, start: int, end: int) -> bool:
+        if code is not module.code:
+            return True
+        spelt = _LITERAL_NAME.match(code, end)
+        if (module.source.text[slice(*spelt.span(1))] if spelt else "") != literal:
+            return False
+        if not class_name:
+            return True
         is_on_self = code.startswith(("(self,", "(self)"), end) or code.endswith("self.", 0, start)
-        if spelt := _LITERAL_NAME.match(code, end):
-            is_named = module.source.text[slice(*spelt.span(1))] == literal
-        else:
-            is_named = module.source.text.find(literal, end, end + _LONGEST_CALL) >= 0
-        return is_named and (with_self or not is_on_self)
+        piece = module.member_at(start)
+        return not is_on_self and (not piece.keyword or class_name in code[piece.start : piece.end])
 
-    return list(module.names(word, prefilter=may_fit))
+    return may_fit
 
 
 def names_built_on(module: Module, word: str) -> list[str]:

@@ -17,7 +17,7 @@ from execlint.source.text import Source, SourceError
 from execlint.syntax.validity import check_syntax
 from execlint.syntax.words import imports
 
-MAX_NODES_KEPT = 180_000
+MAX_NODES_KEPT = 400_000
 """Parsed statements are shared between files, up to a bound that keeps memory flat."""
 MAX_MODULES_KEPT = 3000
 MAX_NODES_REPLACED = 15_000
