@@ -52,7 +52,7 @@ def advise(
     except Obstacle as error:
         obstacle = str(error)
     advice = advice_for(clues, purpose, evaluator, fix, replacement)
-    if clues.module.source.written:
+    if clues.file.source.written:
         return Remedy(purpose.remedy, advice, obstacle="notebooks are not rewritten")
     return Remedy(
         purpose.remedy,

@@ -5,8 +5,7 @@ from __future__ import annotations
 import ast
 import re
 
-import libcst as cst
-
+from execlint import ir
 from execlint.advice.choices import (
     PUT_IN_A_DICT,
     Holder,
@@ -25,12 +24,18 @@ from execlint.advice.drafts import Draft, Obstacle
 from execlint.advice.module_names import check_star_imports
 from execlint.advice.namespaces import Kind, is_unlistable
 from execlint.advice.offered_names import mapping
-from execlint.advice.operands import fillings
+from execlint.advice.operands import fillings, text_argument
 from execlint.advice.shapes import Access, access_in
+from execlint.advice.surroundings import (
+    code_in,
+    parts_of,
+)
 from execlint.advice.variables import named_variables
+from execlint.advice.written import (
+    code_of,
+    contains,
+)
 from execlint.flow.templates import HOLE
-from execlint.syntax import nodes
-from execlint.syntax.tree import find
 
 
 def rewrite_call(draft: Draft, text: str) -> str:
@@ -55,7 +60,7 @@ def rewrite_call(draft: Draft, text: str) -> str:
 def _chosen(clues: Clues, access: Access) -> list[str]:
     """Return the names that the source allows in the one hole of the called name."""
     call = clues.sink.call
-    filling = fillings(clues, call.args[0].value) if call and access.rest else None
+    filling = fillings(clues, text_argument(call)) if call and access.rest else None
     if not filling or access.name.count(HOLE) != 1:
         return []
     return [access.name.replace(HOLE, choice) for choice in shown_choices(clues, filling[0])]
@@ -69,12 +74,12 @@ def _members(clues: Clues, access: Access) -> list[str]:
     holder = holder_named(clues, access.holder)
     if holder.kind is not Holds.OWN_OBJECT:
         raise Obstacle(f"the text may call anything in `{access.holder}`; {PUT_IN_A_DICT}")
-    methods = methods_of(clues, holder, access.name)
+    methods = methods_of(clues.flow, holder, access.name)
     if not access.name.startswith(f"_{HOLE}"):
         return methods
     # Most private methods are helpers. Those that the text may call are named by its tests.
-    strings = find(clues.tree.frame(clues.sink.node), cst.SimpleString)
-    mentioned = {word for string in strings for word in re.findall(r"(\w+)\(", string.raw_value)}
+    strings = filter(None, map(ir.text_of, code_in(clues.frame)))
+    mentioned = {word for string in strings for word in re.findall(r"(\w+)\(", string)}
     return [method for method in methods if method[1:] in mentioned]
 
 
@@ -96,26 +101,26 @@ def _functions(clues: Clues, access: Access | None) -> list[str]:
 
 def _offered(clues: Clues) -> tuple[str, str]:
     """Return the table of what the namespace lets the text call, and that of its other names."""
-    namespace, tree = clues.namespace, clues.tree
+    namespace = clues.namespace
     check_closed(clues)
     entries = namespace.entries
     if all(entry.kind(clues.flow) is Kind.FUNCTION for entry in entries):
         return mapping(clues, [], namespace.offering), ""
     callees, values = {}, {}
     for entry in entries:
-        kind, spelt = entry.kind(clues.flow), clues.code_of(entry.value)
-        if not tree.contains(clues.sink.node, entry.value):
-            if not nodes.dotted(entry.holder) or not namespace.is_always_there(entry):
+        kind, spelt = entry.kind(clues.flow), code_of(entry.value)
+        if not contains(clues.sink.value, entry.value):
+            if not ir.dotted(entry.holder) or not namespace.is_always_there(entry):
                 raise Obstacle(f"the namespace holds more than functions; {PUT_IN_A_DICT}")
-            spelt = f'{nodes.dotted(entry.holder)}["{entry.key}"]'
-        elif any(find(entry.value, cst.Call)) and kind is Kind.LIVE:
+            spelt = f'{ir.dotted(entry.holder)}["{entry.key}"]'
+        elif any(map(ir.called_name, parts_of(entry.value))) and kind is Kind.LIVE:
             raise Obstacle(f"`{entry.key}` is made in the call; give it a name first")
         if kind is Kind.FUNCTION:
             callees[entry.key] = spelt
         elif kind is Kind.DATA:
             values[entry.key] = spelt
         else:
-            for method in _methods(clues, entry.key, holder_of(clues, [entry.value])):
+            for method in _methods(clues, entry.key, holder_of(clues.flow, [entry.value])):
                 callees[f"{entry.key}.{method}"] = f"{spelt}.{method}"
     return table(callees), table(values) if values else ""
 
@@ -123,7 +128,7 @@ def _offered(clues: Clues) -> tuple[str, str]:
 def _methods(clues: Clues, key: str, holder: Holder) -> list[str]:
     if holder.kind is not Holds.OWN_OBJECT:
         raise Obstacle(f"the text may call anything in `{key}`; {PUT_IN_A_DICT}")
-    return methods_of(clues, holder, HOLE)
+    return methods_of(clues.flow, holder, HOLE)
 
 
 def check_closed(clues: Clues) -> None:
@@ -132,5 +137,4 @@ def check_closed(clues: Clues) -> None:
         raise Obstacle(f"the source does not show all that the namespace holds; {PUT_IN_A_DICT}")
     for entry in clues.namespace.entries:
         if is_unlistable(clues.flow, entry.value):
-            label = entry.key or clues.tree.text(entry.value)
-            raise Obstacle(f"the text is offered `{label}`, through which it could still run code")
+            raise Obstacle(f"the text is offered `{entry.label}`, which could still run code")

@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
-import libcst as cst
-
+from execlint import ir
 from execlint.advice import vocabulary
 from execlint.advice.clues import Clues
 from execlint.advice.drafts import Draft, Obstacle
 from execlint.advice.module_names import imported_packages
+from execlint.advice.namespaces import written_items
 from execlint.advice.narrows import NARROWS
 from execlint.advice.operands import STARRED
+from execlint.advice.surroundings import (
+    calls_in,
+    is_keyword,
+)
+from execlint.advice.written import (
+    code_of,
+)
 from execlint.catalog.programs import PYTHON
-from execlint.syntax import nodes
-from execlint.syntax.tree import find
+from execlint.ir import Instruction
 
 _STAND_INS = {
     "subprocess.run": "run_child",
@@ -28,50 +34,44 @@ _FLAGS = {"-I", "-u", "-B", "-E", "-s", "-S", "-O"}
 
 
 def rewrite_child(draft: Draft) -> Draft:
-    clues, tree, call = draft.clues, draft.clues.tree, draft.clues.sink.call
+    clues, call = draft.clues, draft.clues.sink.call
     if call is None or clues.sink.name not in _STAND_INS:
         raise Obstacle(f"the remedy stands in for subprocess.run, and not for {clues.sink.name}")
-    if any(argument.star for argument in call.args):
+    if any(argument.star for argument in call.arguments):
         raise Obstacle(STARRED)
-    _check_command(clues, nodes.argument(call, 0, "args"))
+    _check_command(clues, call.argument(0, "args"))
     _check_files(clues)
     draft.refuses_with("Exception")
     draft.packages |= imported_packages(clues)
-    kept = [argument for argument in call.args if _is_kept(clues, call, argument)]
-    arguments = [_spelt(clues, argument) for argument in kept]
+    kept = [argument for argument in call.arguments if _is_kept(clues, call, argument)]
+    arguments = [f"{name}={code_of(value)}" if name else code_of(value) for value, name, _ in kept]
     if clues.sink.name == "subprocess.check_call":
         arguments.append("check=True")
     code = draft.call(_STAND_INS[clues.sink.name], *arguments)
-    if len(kept) == len(arguments) == len(call.args):
+    if len(kept) == len(arguments) == len(call.arguments):
         # With the same arguments, their layout and comments stay.
-        code = code.partition("(")[0] + tree.text(call)[tree.end(call.func) - tree.start(call) :]
+        code = code.partition("(")[0] + code_of(call).removeprefix(code_of(call.callee))
     if clues.sink.name.endswith("call") and not clues.is_discarded:
         code += ".returncode"
     return draft.replace(call, code, NARROWS["child"])
 
 
-def _spelt(clues: Clues, argument: cst.Arg) -> str:
-    value = clues.code_of(argument.value)
-    return f"{argument.keyword.value}={value}" if argument.keyword else value
-
-
-def _check_command(clues: Clues, command: cst.BaseExpression | None) -> None:
+def _check_command(clues: Clues, command: Instruction | None) -> None:
     """Raise unless it is always Python, some plain flags, and then `-c` or a script."""
-    ends = [end.node for end in clues.flow.ends(command)] if command else []
-    lists = [node for node in ends if isinstance(node, cst.List | cst.Tuple) and node.elements]
-    uses = clues.beside(command.value) if isinstance(command, cst.Name) else []
-    is_changed = any(isinstance(clues.tree.parent(use), cst.Attribute) for use in uses)
+    ends = [end.value for end in clues.flow.ends(command)] if command else []
+    lists = [made for made in ends if isinstance(made, ir.Build) and made.entries]
+    uses = clues.beside(command.name) if isinstance(command, ir.Load) else []
+    is_changed = any(isinstance(user, ir.GetAttribute) for use in uses for user in use.users)
     if not lists or len(lists) < len(ends) or is_changed:
         raise Obstacle("the command is put together in steps; write it as one list")
     for words in lists:
-        program, *rest = words.elements
-        spelt = nodes.string_value(program.value)
-        is_other = spelt is not None and not PYTHON.fullmatch(spelt)
-        if is_other or isinstance(program, cst.StarredElement):
+        program, *rest = words.entries
+        spelt = ir.text_of(program.value)
+        if program.is_spread or (spelt is not None and not PYTHON.fullmatch(spelt)):
             raise Obstacle("the command does not always start with Python itself")
-        first = next((word for word in rest if nodes.string_value(word.value) not in _FLAGS), None)
-        flag = (nodes.string_value(first.value) or "") if first else "-"
-        if isinstance(first, cst.StarredElement) or (flag.startswith("-") and flag != "-c"):
+        first = next((word for word in rest if ir.text_of(word.value) not in _FLAGS), None)
+        flag = (ir.text_of(first.value) or "") if first and not first.is_spread else "-"
+        if flag.startswith("-") and flag != "-c":
             raise Obstacle("the remedy runs only `-c` or a script, with plain flags")
 
 
@@ -79,47 +79,45 @@ def _check_files(clues: Clues) -> None:
     """Raise if the child needs the host's modules, or the host reads what the child wrote."""
     if unknown := imported_packages(clues) - vocabulary.PROGRAM_PACKAGES:
         raise Obstacle(f"the child imports `{min(unknown)}`, which a sandbox may not have")
-    tree, sink = clues.tree, clues.sink.node
-    for call in tree.inside(tree.frame(sink), cst.Call):
-        name = nodes.called_name(call)
-        if name in vocabulary.FILE_USERS and tree.start(call) >= tree.end(sink):
-            raise Obstacle(f"`{name}` may read files that the child wrote, and none come back")
+    sink = clues.sink.value
+    for call in calls_in(clues.scope):
+        if call.called_name in vocabulary.FILE_USERS and call.index > sink.index:
+            raise Obstacle(f"`{call.called_name}` may read the child's files, and none come back")
 
 
-def _is_kept(clues: Clues, call: cst.Call, argument: cst.Arg) -> bool:
+def _is_kept(clues: Clues, call: ir.Call, argument: ir.Argument) -> bool:
     """Return False for an argument that only confines the child, as a sandbox does anyway."""
-    keyword, value = nodes.last_name(argument.keyword), argument.value
-    if keyword == "stdin" and nodes.last_name(value) not in ("DEVNULL", "None"):
+    value, keyword, _ = argument
+    if keyword == "stdin" and value.name != "DEVNULL" and not ir.is_none(value):
         raise Obstacle("the child reads a stream; give it `input`")
-    if keyword in _KEYWORDS or (argument is call.args[0] and not keyword):
+    if keyword in _KEYWORDS or (argument is call.arguments[0] and not keyword):
         return True
-    if keyword == "shell" and nodes.is_constant(value, "False"):
+    if keyword == "shell" and is_keyword(value, False):
         return False
-    if keyword == "env" and _is_scrubbed(clues, value):
+    if keyword == "env" and _is_scrubbed(value):
         return False
     if keyword == "cwd" and _is_scratch_folder(clues, value):
         return False
-    raise Obstacle(
-        f"the remedy has nothing like the argument `{keyword or clues.tree.text(value)}`"
-    )
+    raise Obstacle(f"the remedy has nothing like the argument `{keyword or code_of(value)}`")
 
 
-def _is_scrubbed(clues: Clues, environment: cst.BaseExpression) -> bool:
-    """Return whether it is written out in the call, and holds only what any process has."""
-    if not isinstance(environment, cst.Dict):
+def _is_scrubbed(environment: Instruction) -> bool:
+    """Return whether it is used only here, and holds only what any process has."""
+    made = ir.source_of(environment)
+    items = written_items(made)
+    reads = [copy for copy in ir.copies_of(made) if isinstance(copy, ir.Load)]
+    if items is None or len(reads) > 1:
         return False
-    keys = {nodes.string_value(getattr(item, "key", None)) for item in environment.elements}
-    return keys <= vocabulary.PLAIN_VARIABLES
+    return all(key in vocabulary.PLAIN_VARIABLES for key, _ in items)
 
 
-def _is_scratch_folder(clues: Clues, folder: cst.BaseExpression) -> bool:
+def _is_scratch_folder(clues: Clues, folder: Instruction) -> bool:
     """Return whether it is a temporary folder that is used for the script alone."""
-    if nodes.called_name(folder) == "gettempdir":
+    made = ir.source_of(folder)
+    if ir.called_name(made) == "gettempdir":
         return True
-    bindings = clues.flow.scopes.seen_by(folder)
-    made = [clues.flow.scopes.assigned(binding) for binding in bindings]
-    if not made or any(nodes.called_name(node) != "TemporaryDirectory" for node in made):
+    is_entered = isinstance(made, ir.Operator) and made.symbol == "enter"
+    if not is_entered or ir.called_name(made.operands[0]) != "TemporaryDirectory":
         return False
-    uses = clues.beside(nodes.dotted(folder))
-    is_repeated = any(find(clues.tree.frame(clues.sink.node), cst.For, cst.While))
-    return sum(map(clues.flow.scopes.is_read, uses)) <= 1 and not is_repeated
+    others = [use for use in clues.beside(folder.name) if isinstance(use, ir.Load)]
+    return len(others) <= 1 and not any(use.block.reaches(use.block) for use in others)

@@ -9,16 +9,23 @@ from enum import Enum, auto
 from keyword import iskeyword
 from typing import NamedTuple
 
-import libcst as cst
-
+from execlint import ir
 from execlint.advice import vocabulary
 from execlint.advice.clues import Clues
 from execlint.advice.drafts import Obstacle
-from execlint.advice.variables import check_visible, is_set
+from execlint.advice.reach import is_set
+from execlint.advice.surroundings import (
+    all_types,
+    conditions,
+)
+from execlint.advice.variables import check_visible
+from execlint.advice.written import (
+    code_of,
+)
+from execlint.flow.objects import Alias, External, Instance, ProjectModule, Type
+from execlint.flow.questions import Flow
 from execlint.flow.templates import HOLE
-from execlint.flow.values import Alias, External, Instance, ProjectClass, ProjectModule, Value
-from execlint.syntax import nodes
-from execlint.syntax.conditions import membership
+from execlint.ir import Instruction
 from execlint.syntax.words import word_set
 
 MAX_CHOICES = 40
@@ -37,50 +44,42 @@ class Holds(Enum):
 
 class Holder(NamedTuple):
     kind: Holds
-    classes: list[cst.ClassDef]
+    classes: list[ir.Class]
     """For one of the project's own objects."""
 
 
 def holder_named(clues: Clues, dotted: str) -> Holder:
     """Return what a dotted name in the text's fixed parts stands for at the sink."""
-    root = dotted.partition(".")[0]
+    root, *attributes = dotted.split(".")
     check_visible(clues, root)
-    scopes, home = clues.flow.scopes, clues.home(root)
-    if home is None:
+    variable = clues.variable(root)
+    if variable is None or any(name.startswith("__") for name in attributes):
         return Holder(Holds.LIBRARY, [])
-    places: list[cst.CSTNode] = [binding.target for binding in scopes.bindings(home, root)]
-    if root == dotted:
-        return holder_of(clues, places)
-    if holder_of(clues, places).kind is Holds.LIBRARY or "__" in dotted:
-        return Holder(Holds.LIBRARY, [])
-    within = clues.tree.class_of(home) or home
-    spelt = map(clues.tree.reference, clues.tree.names(dotted.rpartition(".")[2], within))
-    return holder_of(clues, [node for node in spelt if nodes.dotted(node) == dotted])
+    holder = holder_of(clues.flow, variable.definitions)
+    if not attributes or holder.kind is Holds.LIBRARY:
+        return holder
+    within = (
+        variable.scope.parent if isinstance(variable.scope.parent, ir.Class) else variable.scope
+    )
+    named = [one for one in ir.mentions(within, attributes[-1]) if ir.spot(one).text == dotted]
+    values = [one.value if isinstance(one, ir.SetAttribute) else one for one in named]
+    return holder_of(clues.flow, values)
 
 
-def holder_of(clues: Clues, places: Iterable[cst.CSTNode]) -> Holder:
-    values = [value for place in places for value in _types(clues, place)]
-    kinds = {_kind(value) for value in values if not isinstance(value, Alias)}
+def holder_of(flow: Flow, values: Iterable[Instruction]) -> Holder:
+    types = [found for value in values for found in all_types(flow, value)]
+    kinds = {_kind(found) for found in types if not isinstance(found, Alias)}
     if Holds.LIBRARY in kinds:
         return Holder(Holds.LIBRARY, [])
-    classes = [value.node for value in values if isinstance(value, Instance | ProjectClass)]
+    classes = [found.of for found in types if isinstance(found, Instance)]
+    classes += [found for found in types if isinstance(found, ir.Class)]
     if classes and kinds <= {Holds.OWN_OBJECT, Holds.UNKNOWN}:
         return Holder(Holds.OWN_OBJECT, list(dict.fromkeys(classes)))
     return Holder(kinds.pop() if len(kinds) == 1 else Holds.UNKNOWN, [])
 
 
-def _types(clues: Clues, place: cst.CSTNode) -> Iterable[Value]:
-    scopes = clues.flow.scopes
-    binding = scopes.binding(place) if isinstance(place, cst.BaseExpression) else None
-    if binding and isinstance(binding.owner, cst.Param):
-        place = binding.owner
-    elif binding and not binding.unpacked:
-        place = scopes.assigned(binding) or place
-    return clues.project_flow.all_types(place)
-
-
-def _kind(value: Value) -> Holds:
-    if isinstance(value, Instance | ProjectClass):
+def _kind(value: Type) -> Holds:
+    if isinstance(value, Instance | ir.Class):
         return Holds.OWN_OBJECT
     if isinstance(value, ProjectModule):
         return Holds.OWN_MODULE
@@ -92,46 +91,42 @@ def _kind(value: Value) -> Holds:
     return Holds.UNKNOWN if is_made else Holds.LIBRARY
 
 
-def shown_choices(clues: Clues, node: cst.BaseExpression) -> list[str]:
+def shown_choices(clues: Clues, part: Instruction) -> list[str]:
     """Return the texts that a test, an option's `choices` or all of its callers allow."""
-    tree, flow = clues.tree, clues.flow
-    tables = [nodes.keyword(clues.text.option, "choices")] if clues.text.option else []
-    for test, holds in flow.control.conditions(clues.sink.node):
-        found = membership(test)
-        if found and found[2] == holds and tree.compact(found[0]) == tree.compact(node):
-            tables.append(found[1])
+    tables = [clues.text.option.keyword("choices")] if clues.text.option else []
+    for assumed in conditions(clues.sink.value):
+        test, symbol = assumed.test, "in" if assumed.outcome else "not in"
+        is_member = isinstance(test, ir.Operator) and test.symbol == symbol
+        if is_member and code_of(test.operands[0]) == code_of(part):
+            tables.append(test.operands[1])
     for table in filter(None, tables):
-        texts = [nodes.string_value(item) for item in flow.items(table)]
+        texts = [ir.text_of(item) for item in clues.flow.items(table)]
         if texts and None not in texts:
             return [text for text in texts if text]
     # One constant is only an example, as a default is.
-    constants = clues.text.choices(node)
+    constants = clues.text.choices(part)
     return constants if len(set(constants)) > 1 else []
 
 
-def methods_of(clues: Clues, holder: Holder, pattern: str) -> list[str]:
+def methods_of(flow: Flow, holder: Holder, pattern: str) -> list[str]:
     """Return the methods that the holder's classes define and that fit a name with holes."""
-    classes, fits = clues.project_flow.classes, name_test(pattern)
+    fits = name_test(pattern)
 
-    def defined(definition: cst.ClassDef) -> list[str]:
-        methods = [one for base in classes.lineage(definition) for one in clues.tree.methods(base)]
-        names = [method.name.value for method in methods if not _is_accessor(method)]
+    def defined(owner: ir.Class) -> list[str]:
+        members = [one for base in flow.classes.lineage(owner) for one in base.definitions()]
+        names = [member.name for member in members if not _is_accessor(member)]
         return [name for name in dict.fromkeys(names) if fits.fullmatch(name)]
 
     own = defined(holder.classes[0])
-    heirs = [heir for definition in holder.classes for heir in classes.subclasses(definition)]
+    heirs = [heir for owner in holder.classes for heir in flow.places.subclasses(owner)]
     for other in (*holder.classes[1:], *heirs):
         if set(defined(other)) != set(own):
-            raise Obstacle(
-                f"`{other.name.value}` has other methods to choose from; {PUT_IN_A_DICT}"
-            )
+            raise Obstacle(f"`{other.name}` has other methods to choose from; {PUT_IN_A_DICT}")
     return own
 
 
-def _is_accessor(method: cst.FunctionDef) -> bool:
-    return nodes.is_property(method) or bool(
-        {"setter", "deleter"} & {*nodes.decorator_names(method)}
-    )
+def _is_accessor(member: ir.Definition) -> bool:
+    return any(name.endswith(("property", "setter", "deleter")) for name in member.decorator_names)
 
 
 def name_test(pattern: str) -> re.Pattern[str]:
@@ -145,19 +140,18 @@ def variables_like(clues: Clues, pattern: str) -> list[str]:
     fits = name_test(pattern)
     if any(map(fits.fullmatch, dir(builtins))):
         raise Obstacle(f"the name may be a builtin's; {PUT_IN_A_DICT}")
-    words = sorted(filter(fits.fullmatch, word_set(clues.module.code)))
-    own = clues.tree.qualified_name(clues.sink.node).split(".")
-    return [word for word in words if word not in own and clues.home(word)]
+    words = sorted(filter(fits.fullmatch, word_set(clues.file.code)))
+    own = clues.scope.qualified_name.split(".")
+    return [word for word in words if word not in own and clues.variable(word)]
 
 
 def check_defined(clues: Clues, name: str) -> None:
     """A table reads all of its variables at once, so each must be set whichever is chosen."""
     check_visible(clues, name)
-    home = clues.home(name)
-    if home is None:
-        if not hasattr(builtins, name):
-            raise Obstacle(f"`{name}` is one of the choices, and is not seen to be defined")
-    elif not any(is_set(clues, binding) for binding in clues.flow.scopes.bindings(home, name)):
+    variable = clues.variable(name)
+    if variable is None and not hasattr(builtins, name):
+        raise Obstacle(f"`{name}` is one of the choices, and is not seen to be defined")
+    if variable and not is_set(clues.flow, variable, clues.sink.value):
         raise Obstacle(f"`{name}` is one of the choices, and may not be set at the call")
 
 

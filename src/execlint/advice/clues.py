@@ -3,29 +3,31 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 import libcst as cst
 
+from execlint import ir
 from execlint.advice import vocabulary
-from execlint.advice.examples import MAX_EXAMPLE
 from execlint.advice.handlers import Handler, handlers_round
 from execlint.advice.namespaces import Namespace, is_builtin
+from execlint.advice.reach import Variable, variable_at
 from execlint.advice.result_uses import Result, result_of
 from execlint.advice.screens import Screen, screens_of
+from execlint.advice.surroundings import frame_of, strings_in
 from execlint.advice.texts import Text
 from execlint.advice.vocabulary import words
+from execlint.advice.written import contains, parent_of
 from execlint.checks.exposure import Exposure
 from execlint.checks.guards import Guard
-from execlint.finding import Origin
 from execlint.flow.questions import Flow
-from execlint.syntax import nodes
-from execlint.syntax.tree import find
+from execlint.ir import Instruction
 
 _IMPORTED = re.compile(r"^[ \t]*(?:import|from) +(\w+)", re.MULTILINE)
+_SUMMARY = re.compile(r"""(?:\s|#.*)*+[rRuU]?["']+\s*(.{0,300})""")
 
 
 class Words(NamedTuple):
@@ -53,57 +55,67 @@ class Clues:
     def __init__(
         self, flow: Flow, exposure: Exposure, guards: list[Guard], partners: Sequence[Exposure] = ()
     ) -> None:
-        self.project_flow, self.exposure = flow, exposure
+        self.flow, self.exposure, self._guards = flow, exposure, guards
         self.partners = partners
         """The other calls that share its namespace."""
-        self.flow, self.tree = flow.in_file, flow.tree
-        """A guess at intent is not worth a search of other files, beyond the trace that is made."""
-        self.sink, self.trace = exposure.sink, exposure.trace
-        self.module = self.tree.module(self.sink.node)
-        self._guards = guards
-        self.origin = exposure.trace.origin
-        self.text = Text(self.flow, exposure)
-        self.namespace = Namespace(self.flow if self.origin is Origin.OWN else flow, self.sink)
+        self.sink, self.trace, self.origin = exposure.sink, exposure.trace, exposure.trace.origin
+        self.scope = self.sink.value.scope
+        self.frame = frame_of(self.sink.value)
+        """The `def` that the sink stands in, or else its module."""
+        self.file = self.scope.file
+        self.text = Text(flow, exposure)
+        self.namespace = Namespace(flow, self.sink)
         self.is_exec = self.sink.model.kind == "statements"
         self.is_builtin = is_builtin(self.sink)
-        self.library = self.sink.model.names[0].partition(".")[0] * ("." in self.sink.name)
+        is_dotted = "." in self.sink.name
+        self.library = self.sink.model.names[0].partition(".")[0] if is_dotted else ""
         self.callee = self.sink.name.rpartition(".")[2]
+        self._variables: dict[str, Variable | None] = {}
 
     @property
     def is_discarded(self) -> bool:
         """Whether the sink is a statement by itself."""
-        return isinstance(self.tree.parent(self.sink.node), cst.Expr)
+        return isinstance(parent_of(self.sink.value), cst.Expr)
+
+    @property
+    def is_statement(self) -> bool:
+        """Whether any statement can take its place: it is one, and stands in no brackets."""
+        return self.is_discarded and not getattr(self.sink.value.node, "lpar", ())
+
+    @property
+    def is_repeated(self) -> bool:
+        """Whether the sink stands in a loop."""
+        return self.sink.value.block.reaches(self.sink.value.block)
 
     @cached_property
     def result(self) -> Result:
-        return result_of(self.flow, self.sink.node)
+        return result_of(self.flow, self.sink.value)
 
     @cached_property
     def screens(self) -> Screen:
-        return screens_of(self.flow, self.text, self._guards)
+        return screens_of(self.text, self._guards)
 
     @cached_property
     def words(self) -> Words:
-        tree, text = self.tree, self.text
-        function = tree.enclosing(self.sink.node, cst.FunctionDef)
-        owner = tree.enclosing(self.sink.node, cst.ClassDef)
-        file = words(PurePosixPath(self.module.path).stem)
-        class_name = words(owner.name.value if owner else "")
-        labels = [_label(node) for node in text.nearby if not text.is_code_object(node)]
+        text = self.text
+        classes = (scope for scope in self.scope.outwards() if isinstance(scope, ir.Class))
+        class_name = words(next((owner.name for owner in classes), ""))
+        file = words(PurePosixPath(self.file.path).stem)
+        labels = [_label(value) for value in text.nearby if not text.is_code_object(value)]
         if text.option:
-            labels += _strings(arg.value for arg in text.option.args)
+            labels += strings_in(text.option)
         return Words(
             words(" ".join(labels)),
-            words(" ".join(nodes.string_value(one) or _label(one) for one in self.result.holders)),
-            words(function.name.value if function else ""),
-            class_name | words(_summary(function)) | (file & vocabulary.CALCULATOR),
+            words(" ".join(self.result.holders)),
+            words(self.frame.name),
+            class_name | words(_summary(self.frame)) | (file & vocabulary.CALCULATOR),
             class_name | file,
         )
 
     @cached_property
     def handlers(self) -> list[Handler]:
         """Each `except` and `suppress` round the sink in its function, nearest first."""
-        levels = handlers_round(self.flow, self.sink.node)
+        levels = handlers_round(self.flow, self.sink.value)
         return [handler for clauses in levels for handler in clauses]
 
     @cached_property
@@ -111,60 +123,35 @@ class Clues:
         return {name for handler in self.handlers for name in handler.names if name[:1].isupper()}
 
     @cached_property
-    def scopes(self) -> list[cst.CSTNode]:
-        """The sink's scope and those round it, innermost first."""
-        found = [self.flow.scopes.scope(self.sink.node)]
-        while not isinstance(found[-1], cst.Module):
-            found.append(self.flow.scopes.scope(found[-1]))
-        return found
-
-    @cached_property
     def host_application(self) -> str:
         """The program that the module is an add-in of, such as Blender, or nothing."""
-        for package in _IMPORTED.findall(self.module.code) if self.is_builtin else ():
+        for package in _IMPORTED.findall(self.file.code) if self.is_builtin else ():
             if package in vocabulary.HOST_APPLICATIONS:
                 return vocabulary.HOST_APPLICATIONS[package]
         return ""
 
-    def code_of(self, node: cst.CSTNode) -> str:
-        """Return an expression's source, with the brackets that it needs as an argument."""
-        is_loose = isinstance(node, cst.Tuple | cst.NamedExpr | cst.GeneratorExp | cst.Yield)
-        return f"({self.tree.text(node)})" if is_loose else self.tree.text(node)
+    def variable(self, name: str) -> Variable | None:
+        """Return the variable that a name would mean in the sink's place."""
+        if name not in self._variables:
+            self._variables[name] = variable_at(self.sink.value, name)
+        return self._variables[name]
 
-    def line_of(self, node: cst.CSTNode) -> int:
-        return self.tree.module(node).source.position(self.tree.start(node)).line
-
-    def home(self, name: str) -> cst.CSTNode | None:
-        """The nearest of those scopes that binds a name."""
-        scopes = self.scopes if name.isidentifier() else ()
-        return next((one for one in scopes if self.flow.scopes.bindings(one, name)), None)
-
-    def beside(self, *names: str) -> list[cst.Name]:
-        """Where the sink's function mentions any of these, outside the sink itself."""
-        frame, node = self.tree.frame(self.sink.node), self.sink.node
-        return [
-            name
-            for word in names
-            for name in self.tree.names(word, frame)
-            if self.tree.frame(name) is frame
-            and not self.tree.contains(node, name)
-            and self.tree.parent(name) is not frame
-        ]
+    def beside(self, *names: str) -> list[Instruction]:
+        """Return where the sink's function names any of these, outside the sink itself."""
+        named = (mention for name in names for mention in self.sink.value.body.named(name))
+        return [mention for mention in named if not contains(self.sink.value, mention)]
 
 
-def _label(node: cst.CSTNode) -> str:
-    if isinstance(node, cst.Subscript):
-        return nodes.string_value(nodes.index(node)) or ""
-    if isinstance(node, cst.Call) and nodes.called_name(node).endswith(("input", "get", "getenv")):
-        return " ".join(_strings(nodes.positional(node)[:2]))
-    return nodes.last_name(node)
+def _label(value: Instruction) -> str:
+    if isinstance(value, ir.GetItem):
+        return ir.text_of(value.key) or ""
+    if isinstance(value, ir.Call) and value.called_name.endswith(("input", "get", "getenv")):
+        return " ".join(text for argument in value.positional[:2] for text in strings_in(argument))
+    return value.name
 
 
-def _strings(values: Iterable[cst.CSTNode]) -> list[str]:
-    return [one.raw_value for value in values for one in find(value, cst.SimpleString)]
-
-
-def _summary(function: cst.FunctionDef | None) -> str:
-    first = nodes.first_statement(function.body) if function else None
-    docstring = nodes.string_value(first.value) if isinstance(first, cst.Expr) else None
-    return (docstring or "").strip().partition("\n")[0][:MAX_EXAMPLE]
+def _summary(function: ir.Scope) -> str:
+    """Return the first line of a function's docstring."""
+    text = function.file.source.text
+    found = _SUMMARY.match(text, function.code_start) if function.parent else None
+    return found[1] if found else ""

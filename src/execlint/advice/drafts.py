@@ -2,21 +2,28 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
-from collections.abc import Iterator
-from itertools import count
+from itertools import chain, count
 
 import libcst as cst
 
+from execlint import ir
 from execlint.advice.clues import Clues
 from execlint.advice.handlers import Handler, hiding_handler
 from execlint.advice.import_places import import_ends, top_of
+from execlint.advice.reach import is_set
+from execlint.advice.written import (
+    enclosing,
+    line_of,
+    parent_of,
+    start_of,
+)
 from execlint.catalog.remedies import remedies
 from execlint.finding import Edit, Fix, Replacement
-from execlint.flow.values import Alias, External
-from execlint.syntax import nodes
+from execlint.flow.objects import Alias, External
+from execlint.ir import Instruction
 from execlint.syntax.mask import comments
-from execlint.syntax.reaching import Binding
 
 MAX_LINE = 100
 
@@ -29,7 +36,7 @@ class Draft:
     def __init__(self, clues: Clues, remedy: str = "", *, is_chosen: bool = False) -> None:
         """With `remedy`, the rewrite may call that one's module. `is_chosen`: the user named it."""
         self.clues, self.remedy_id, self.is_chosen = clues, remedy, is_chosen
-        self._flow, self._tree, self._module = clues.flow, clues.tree, clues.module
+        self._flow, self._file = clues.flow, clues.file
         self._edits: list[Edit] = []
         self._imports: list[str] = []
         self._arguments: dict[str, list[str]] = {}
@@ -44,7 +51,7 @@ class Draft:
         return Fix(tuple(dict.fromkeys(self._edits)), self.narrows)
 
     def as_replacement(self) -> Replacement:
-        partners = {self.clues.line_of(partner.sink.node) for partner in self.clues.partners}
+        partners = {line_of(partner.sink.value) for partner in self.clues.partners}
         return Replacement(
             self.as_fix().edits,
             self.narrows,
@@ -54,27 +61,23 @@ class Draft:
             tuple(sorted(self.packages)),
         )
 
-    def replace(self, node: cst.CSTNode, code: str, narrows: str) -> Draft:
-        old = self._tree.text(node)
-        lost = [one for _, one in comments(old) if one not in code]
+    def replace(self, value: Instruction, code: str, narrows: str) -> Draft:
+        """Put `code` in the place of a value's expression."""
+        spot = ir.spot(value)
+        old, (start, end) = spot.text, spot.span
+        lost = [comment for _, comment in comments(old) if comment not in code]
         if lost and not (self._imports and code.endswith(")")):
             raise Obstacle("a comment inside the call would be lost")
         self.code, self.narrows = code, narrows
-        line = self._module.source.line_at(self._tree.start(node))
+        line = self._file.source.line_at(start)
         indent = line[: len(line) - len(line.lstrip())]
-        if lost:
+        if string := enclosing(spot, cst.FormattedString, cst.TemplatedString):
+            self.code = code = _in_field(spot, string.quote[0], code)
+        elif lost:
             code = f"{code[:-1]}  {'  '.join(lost)}\n{indent})"
-        elif not self._tree.enclosing(node, cst.FormattedString, cst.TemplatedString, cst.Arg):
+        elif not enclosing(spot, cst.Arg):
             code = self._wrapped(code, indent, len(line) - len(old.partition("\n")[0]))
-        # Before Python 3.12, a field cannot hold its string's quotes; the old ones do fit.
-        if string := self._tree.enclosing(node, cst.FormattedString, cst.TemplatedString):
-            if string.quote[0] == '"' and "'" not in code and '"' not in old:
-                self.code = code = code.replace('"', "'")
-            field = self._tree.enclosing(node, cst.FormattedStringExpression)
-            is_new = (mark in code and mark not in old for mark in (string.quote[0], "\\"))
-            if any(is_new) or (field and field.equal):
-                raise Obstacle("the call stands in an f-string; move it to a line of its own")
-        self._edit(self._tree.start(node), self._tree.end(node), code)
+        self._edit(start, end, code)
         if self._imports:
             self._import_line()  # Raises if the import has no place.
         return self
@@ -88,11 +91,13 @@ class Draft:
         lines = [f"{inner}{argument},\n" for argument in arguments]
         return f"{code.partition('(')[0]}(\n{''.join(lines)}{indent})"
 
-    def insert_after(self, statement: cst.CSTNode, line: str) -> None:
-        whole, text = self._tree.parent(statement), self._module.source.text
+    def insert_after(self, value: Instruction, line: str) -> None:
+        """Add a line of code after the statement of a value."""
+        statement, text = ir.spot(value).statement, self._file.source.text
+        whole = parent_of(statement)
         if not isinstance(whole, cst.SimpleStatementLine) or len(whole.body) > 1:
             raise Obstacle("the text is compiled on a line that holds other statements")
-        start, end = self._tree.start(statement), text.find("\n", self._tree.end(statement))
+        start, end = statement.span[0], text.find("\n", statement.span[1])
         end = len(text) if end < 0 else end
         self._edit(end, end, "\n" + text[text.rfind("\n", 0, start) + 1 : start] + line)
 
@@ -108,8 +113,8 @@ class Draft:
     def refuses_with(self, *errors: str) -> None:
         """The rewrite raises these for a text that worked, so no handler may drop them."""
         for error in errors:
-            if handler := hiding_handler(self._flow, self.clues.sink.node, error):
-                line = self.clues.line_of(handler.node)
+            if handler := hiding_handler(self._flow, self.clues.sink.value, error):
+                line = line_of(handler.spot)
                 raise Obstacle(
                     f"the handler at line {line} would hide the remedy's refusals; "
                     "have it log or raise the error"
@@ -125,13 +130,14 @@ class Draft:
         """A call into the remedy's module, without the arguments that are empty."""
         module = remedies()[self.remedy_id].module
         for name in (function, *(f"safe_{function}{'_' * more}" for more in range(9))):
-            bindings = self._visible(name)
-            statements = [self._tree.parent(one.owner) for one in bindings]
-            sources = [nodes.last_name(getattr(one, "module", None)) for one in statements]
-            if bindings and all(one.startswith(module) for one in sources):
+            variable = self.clues.variable(name)
+            if variable and all(
+                _imports(store, module, function) for store in variable.definitions
+            ):
                 break
-            is_read = any(map(self._flow.scopes.is_read, self._module.names(name)))
-            if not bindings and not is_read and not self._is_starred(name):
+            named = ir.mentions(self.clues.scope.module, name)
+            is_read = any(isinstance(mention, ir.Load) for mention in named)
+            if not variable and not is_read and not self._starred(name):
                 self._imports.append(function if name == function else f"{function} as {name}")
                 break
         given = [argument for argument in arguments if argument]
@@ -140,23 +146,22 @@ class Draft:
         return code
 
     def builtin(self, name: str) -> str:
-        is_shadowed = self._visible(name) or self._is_starred(name)
+        is_shadowed = self.clues.variable(name) or self._starred(name)
         return self.imported("builtins", name) if is_shadowed else name
 
     def imported(self, module: str, member: str, *, is_standard: bool = True) -> str:
-        """How to spell a member of a module at the sink, adding an import if need be."""
-        found = self._flow.imports.module_named(self._module, module)
-        if is_standard and any(isinstance(one, Alias) for one in found):
+        """Return how to spell a member of a module at the sink, adding an import if need be."""
+        found = self._flow.variables.module_named(self._file.path, module)
+        if is_standard and any(isinstance(kind, Alias) for kind in found):
             raise Obstacle(f"the project has a module of its own called {module}")
-        for word, wanted, suffix in (
-            (member, f"{module}.{member}", ""),
-            (module, module, f".{member}"),
-        ):
-            for name in self._imported_names(word):
-                if self._is_ready(name, wanted):
-                    return name + suffix
+        for name in self._imported_names(member):
+            if self._is_ready(name, f"{module}.{member}"):
+                return name
+        for name in self._imported_names(module):
+            if self._is_ready(name, module):
+                return f"{name}.{member}"
         stem = module.rpartition(".")[2]
-        aliases = (stem + ("", "_", f"_{number}")[min(number, 2)] for number in count())
+        aliases = chain([stem, f"{stem}_"], (f"{stem}_{number}" for number in count(2)))
         name = next(alias for alias in aliases if self._is_free(alias, module))
         offset, gap = self._top()
         statement = f"import {module}" if name == module else f"import {module} as {name}"
@@ -165,65 +170,69 @@ class Draft:
 
     def _import_line(self) -> int:
         """Below the imports that come before the sink, some of which may need `sys.path` set."""
-        ends = self._flow.remembered(import_ends, self._module)
+        ends = self._flow.remembered(import_ends, self._file)
         calls = [self.clues.sink, *(partner.sink for partner in self.clues.partners)]
-        first = min(self.clues.line_of(call.node) for call in calls)
-        above = bisect_right(ends, self._module.source.line_starts[first - 1])
-        return self._module.source.position(ends[above - 1] if above else self._top()[0]).line
+        first = min(line_of(call.value) for call in calls)
+        above = bisect_right(ends, self._file.source.line_starts[first - 1])
+        return self._file.source.position(ends[above - 1] if above else self._top()[0]).line
 
     def _top(self) -> tuple[int, str]:
-        if top := self._flow.remembered(top_of, self._module):
+        if top := self._flow.remembered(top_of, self._file):
             return top
         raise Obstacle("other code shares a line with the docstring or a __future__ import")
 
-    def _visible(self, word: str) -> list[Binding]:
-        bindings = self._flow.scopes.bindings
-        return [one for scope in self.clues.scopes for one in bindings(scope, word)]
+    def _imported_names(self, word: str) -> list[str]:
+        """Return the names that an import of a module or member with this name may bind."""
+        renamed = re.findall(rf"\b{re.escape(word)}\s+as\s+(\w+)", self._file.code)
+        return [word, *renamed]
 
-    def _imported_names(self, word: str) -> Iterator[str]:
-        for name in self._module.names(word):
-            if alias := self._tree.enclosing(name, cst.ImportAlias):
-                yield nodes.last_name(alias.asname.name) if alias.asname else word
-
-    def _is_import_of(self, binding: Binding, wanted: str) -> bool:
-        if not isinstance(binding.owner, cst.ImportAlias):
+    def _is_import_of(self, definition: Instruction, wanted: str) -> bool:
+        if not isinstance(definition, ir.Store) or not isinstance(definition.value, ir.Import):
             return False
-        bound = [*self._flow.types(binding.target)]
-        return bound == [External(wanted)] or Alias(wanted) in bound
+        bound = self._flow.types(definition)
+        return bound == (External(wanted),) or Alias(wanted) in bound
 
     def _is_ready(self, name: str, wanted: str) -> bool:
-        """Whether an import that has surely run before the sink gives `name` that meaning."""
-        bindings, tree, sink = self._visible(name), self._tree, self.clues.sink.node
-        if not bindings or not all(self._is_import_of(one, wanted) for one in bindings):
+        """Return whether an import that surely runs before the sink gives `name` that meaning."""
+        variable, sink = self.clues.variable(name), self.clues.sink.value
+        if not variable or isinstance(variable.scope, ir.Class):
             return False
-        nearest = self.clues.home(name)
-        lines = (
-            tree.parent(tree.parent(one.owner))
-            for one in bindings
-            if self._flow.scopes.scope(one.owner) is nearest
-        )
-        return not isinstance(nearest, cst.ClassDef) and any(
-            isinstance(line, cst.SimpleStatementLine)
-            and tree.end(line) <= tree.start(sink)
-            and tree.contains(tree.parent(line), sink)
-            for line in lines
-        )
+        is_import = all(self._is_import_of(store, wanted) for store in variable.definitions)
+        is_above = start_of(variable.definitions[0]) < start_of(sink)
+        return is_import and is_above and is_set(self._flow, variable, sink)
 
     def _is_free(self, name: str, module: str) -> bool:
-        """Whether a new import at the top would bind `name` at the sink, and disturb nothing."""
-        scope_of = self._flow.scopes.scope
-        return not self._is_starred(name, module) and all(
-            self._is_import_of(one, module) and scope_of(one.owner) is self._module.root
-            for one in self._visible(name)
-        )
+        """Return whether a new import at the top would bind `name` here, and disturb nothing."""
+        variable = self.clues.variable(name)
+        if variable and not variable.is_global:
+            return False
+        stores = [*(variable.definitions if variable else ()), *self._starred(name)]
+        return all(self._is_import_of(store, module) for store in stores)
 
-    def _is_starred(self, name: str, unless: str = "") -> bool:
-        """Whether `import *` brings in the name from one of the project's modules."""
-        return any(
-            not self._is_import_of(binding, unless)
-            for binding in self._flow.imports.star_bindings(self._module, name, ())
-        )
+    def _starred(self, name: str) -> list[ir.Store]:
+        """Return the stores to a name that `import *` brings in from the project's modules."""
+        variables = self._flow.variables
+        return variables.exported(variables.starred(self.clues.scope.module), name)
 
     def _edit(self, start: int, end: int, text: str) -> None:
-        first, last = self._module.source.position(start), self._module.source.position(end)
+        first, last = self._file.source.position(start), self._file.source.position(end)
         self._edits.append(Edit(first.line, first.column, last.line, last.column, text))
+
+
+def _imports(definition: Instruction, module: str, function: str) -> bool:
+    """Return whether it binds a function from a copy of a remedy's module."""
+    value = definition.value if isinstance(definition, ir.Store) else None
+    if not isinstance(value, ir.Import) or value.name != function:
+        return False
+    return value.module.rpartition(".")[2].startswith(module)
+
+
+def _in_field(spot: ir.Spot, quote: str, code: str) -> str:
+    """Return `code` as it can stand in an f-string, whose quotes it may not hold before 3.12."""
+    if quote == '"' and "'" not in code and '"' not in spot.text:
+        code = code.replace('"', "'")
+    field = enclosing(spot, cst.FormattedStringExpression)
+    has_new_mark = any(mark in code and mark not in spot.text for mark in (quote, "\\"))
+    if has_new_mark or any(comments(spot.text)) or (field and field.equal):
+        raise Obstacle("the call stands in an f-string; move it to a line of its own")
+    return code

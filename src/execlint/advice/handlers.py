@@ -3,22 +3,33 @@
 from __future__ import annotations
 
 import builtins
+import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import libcst as cst
 
+from execlint import ir
 from execlint.advice import vocabulary
+from execlint.advice.surroundings import (
+    frame_of,
+    parts_of,
+)
+from execlint.advice.written import (
+    nodes_round,
+)
 from execlint.flow.questions import Flow
+from execlint.ir import Instruction
 from execlint.syntax import nodes
-from execlint.syntax.tree import Function, find
 
+_SUPPRESS = ("suppress", "contextlib.suppress")
 MAX_CALLS = 30
 """How many of the calls that lead to a sink are looked at, nearest first."""
 
 
 class Handler(NamedTuple):
-    node: cst.ExceptHandler | cst.ExceptStarHandler | cst.Call
+    spot: ir.Spot
     """The clause, or a call of `suppress`."""
     names: set[str]
     """The names in the expression that says what it takes."""
@@ -29,74 +40,78 @@ class Handler(NamedTuple):
         return error in self.names or any(base.__name__ in self.names for base in bases)
 
 
-def handlers_round(flow: Flow, node: cst.CSTNode) -> Iterator[list[Handler]]:
-    """Yield the clauses of each `try` and `suppress` round a node, within its function."""
-    for child, parent in flow.tree.climb(node):
+def handlers_round(flow: Flow, value: Instruction) -> Iterator[list[Handler]]:
+    """Yield the clauses of each `try` and `suppress` round a value, within its function."""
+
+    def handler(node: cst.CSTNode, classes: cst.BaseExpression | None) -> Handler:
+        return Handler(ir.Spot(value.scope.file, node), _caught(flow, value.scope.module, classes))
+
+    for child, parent in pairwise(nodes_round(value)):
         if isinstance(parent, cst.FunctionDef):
             return
         if isinstance(parent, cst.Try | cst.TryStar) and child is parent.body:
-            yield [Handler(clause, _caught(flow, clause.type)) for clause in parent.handlers]
+            yield [handler(clause, clause.type) for clause in parent.handlers]
         elif isinstance(parent, cst.With) and child is parent.body:
             for item in parent.items:
-                if isinstance(item.item, cst.Call) and nodes.called_name(item.item) == "suppress":
-                    yield [Handler(item.item, _caught(flow, item.item))]
+                if isinstance(item.item, cst.Call) and nodes.dotted(item.item.func) in _SUPPRESS:
+                    yield [handler(item.item, item.item)]
 
 
-def _caught(flow: Flow, classes: cst.BaseExpression | None) -> set[str]:
+def _caught(flow: Flow, module: ir.Scope, classes: cst.BaseExpression | None) -> set[str]:
     if classes is None:
         return {"BaseException"}
-    names = list(find(classes, cst.Name))
+    value = ir.bodies_at(module, module.file.span(classes)[0])[-1].by_node[classes]
+    parts = list(parts_of(value))
     # A variable may hold a tuple of classes.
-    variables = [name for name in names if not hasattr(builtins, name.value)]
-    held = [item for name in variables if flow.scopes.is_read(name) for item in flow.items(name)]
-    return {nodes.last_name(node) for node in (*names, *held)}
+    variables = [p for p in parts if isinstance(p, ir.Load) and not hasattr(builtins, p.name)]
+    held = [item for variable in variables for item in flow.items(variable)]
+    return {part.name for part in (*parts, *held)}
 
 
-def hiding_handler(flow: Flow, sink: cst.CSTNode, error: str) -> Handler | None:
-    """Return a handler that would drop `error` unreported, round the sink or round its callers."""
+def hiding_handler(flow: Flow, sink: Instruction, error: str) -> Handler | None:
+    """Return a handler that would drop `error` unreported, round the sink or its callers."""
     calls = [sink]
     for call in calls:
         handler = _final_handler(flow, call, error)
-        if handler and not _reports(flow, handler):
+        if handler and not _reports(handler):
             return handler
-        function = flow.tree.frame(call)
-        if not handler and isinstance(function, Function) and len(calls) < MAX_CALLS:
-            calls += [site.node for site in flow.callers(function) if site.node not in calls]
+        function = frame_of(call)
+        if handler or not isinstance(function, ir.Function) or len(calls) >= MAX_CALLS:
+            continue
+        # To look for callers is slow, and a file with one mention of the name has none.
+        if function.name == "__init__" or len(function.file.all_offsets(function.name)) > 1:
+            sites = flow.callers(function)
+            calls += [s.call for s in sites if s.call.path == sink.path and s.call not in calls]
     return None
 
 
-def _final_handler(flow: Flow, call: cst.CSTNode, error: str) -> Handler | None:
+def _final_handler(flow: Flow, call: Instruction, error: str) -> Handler | None:
     """Return the handler in the call's function that ends the error's way, if there is one."""
     for clauses in handlers_round(flow, call):
         handler = next((clause for clause in clauses if clause.takes(error)), None)
         if handler is None:
             continue
-        last = nodes.last_statement(getattr(handler.node, "body", None))
+        last = nodes.last_statement(getattr(handler.spot.node, "body", None))
         if not isinstance(last, cst.Raise) or not _keeps_cause(last):
             return handler
-        if last.exc is not None:
-            raised = nodes.called_name(last.exc) or nodes.last_name(last.exc)
-            error = raised if raised.endswith(("Error", "Exception")) else error
+        raised = nodes.dotted(last.exc.func if isinstance(last.exc, cst.Call) else last.exc)
+        error = raised if raised.endswith(("Error", "Exception")) else error
     return None
 
 
 def _keeps_cause(statement: cst.Raise) -> bool:
-    return not (statement.cause and nodes.is_constant(statement.cause.item, "None"))
+    return not (statement.cause and nodes.dotted(statement.cause.item) == "None")
 
 
-def _reports(flow: Flow, handler: Handler) -> bool:
+def _reports(handler: Handler) -> bool:
     """Return whether it passes on the error's message or traceback."""
-    if isinstance(handler.node, cst.Call):
+    file, clause = handler.spot
+    if not isinstance(clause, cst.ExceptHandler | cst.ExceptStarHandler):
         return False
-    bound = nodes.last_name(handler.node.name.name) if handler.node.name else ""
-    for name in find(handler.node.body, cst.Name):
-        if name.value in vocabulary.TRACEBACK_READERS:
+    code = file.code[slice(*file.span(clause.body))]
+    if clause.name:
+        error = re.escape(nodes.dotted(clause.name.name))
+        code = re.sub(rf"\b(?:type|isinstance)\(\s*{error}\b|\b{error}\.__class__", "", code)
+        if re.search(rf"(?<![\w.]){error}\b", code):
             return True
-        if name.value == bound and not _reads_only_class(flow, name):
-            return True
-    return False
-
-
-def _reads_only_class(flow: Flow, error: cst.Name) -> bool:
-    is_tested = nodes.called_name(flow.tree.call_given(error)) in ("type", "isinstance")
-    return is_tested or nodes.last_name(flow.tree.parent(error)) == "__class__"
+    return not vocabulary.TRACEBACK_READERS.isdisjoint(re.findall(r"\w+", code))

@@ -4,20 +4,32 @@ from __future__ import annotations
 
 from pathlib import PurePosixPath
 
-import libcst as cst
-
+from execlint import ir
 from execlint.advice import vocabulary
 from execlint.advice.child_pythons import rewrite_child
 from execlint.advice.clues import Clues
 from execlint.advice.drafts import Draft, Obstacle
 from execlint.advice.module_names import imported_packages
+from execlint.advice.namespaces import is_dict
 from execlint.advice.narrows import NARROWS
-from execlint.advice.operands import STARRED, builtin_name, quoted_list, source_text
+from execlint.advice.operands import (
+    quoted_list,
+    source_text,
+    text_argument,
+    written_builtin,
+)
 from execlint.advice.sandbox_names import sandbox_names
+from execlint.advice.surroundings import (
+    code_in,
+    parts_of,
+)
 from execlint.advice.texts import is_compile
+from execlint.advice.written import (
+    code_of,
+    line_of,
+)
 from execlint.finding import Origin
-from execlint.syntax import nodes
-from execlint.syntax.tree import find
+from execlint.ir import Instruction
 
 MAX_PARTNERS = 12
 _MODES = ("exec", "eval", "single")
@@ -42,34 +54,34 @@ def rewrite_isolated(draft: Draft) -> Draft:
     call, code, narrows = _run_in_scope(draft)
     for partner in clues.partners:
         others = [clues.exposure, *(other for other in clues.partners if other is not partner)]
-        moved = Draft(Clues(clues.project_flow, partner, [], others), draft.remedy_id)
+        moved = Draft(Clues(clues.flow, partner, [], others), draft.remedy_id)
         try:
             draft.include(moved.replace(*_run_in_scope(moved)))
         except Obstacle as obstacle:
-            line = clues.line_of(partner.sink.node)
+            line = line_of(partner.sink.value)
             raise Obstacle(f"it shares its namespace with line {line}, where {obstacle}") from None
     return draft.replace(call, code, narrows)
 
 
 def _serves_a_sandbox(clues: Clues) -> bool:
     """Return whether the sink is a web route's own work, in a folder for a sandbox."""
-    function = clues.tree.enclosing(clues.sink.node, cst.FunctionDef)
-    is_route = clues.origin is Origin.HTTP and function and function.decorators
-    folders = vocabulary.words(" ".join(PurePosixPath(clues.module.path).parent.parts))
+    is_decorated = isinstance(clues.frame, ir.Function) and clues.frame.decorations
+    is_route = clues.origin is Origin.HTTP and is_decorated
+    folders = vocabulary.words(" ".join(PurePosixPath(clues.file.path).parent.parts))
     return bool(is_route and "sandbox" in folders)
 
 
-def _run_in_scope(draft: Draft) -> tuple[cst.Call, str, str]:
+def _run_in_scope(draft: Draft) -> tuple[ir.Call, str, str]:
     """Return the sink's call, the code that takes its place, and what that narrows."""
     clues, call = draft.clues, draft.clues.sink.call
-    name = builtin_name(clues).value
+    name = written_builtin(clues).name
     if call is None:
         raise Obstacle(f"{name} is handed on here, and called somewhere else")
-    if nodes.keyword(call, "closure"):
+    if call.keyword("closure"):
         raise Obstacle("the remedy has nothing like the argument `closure`")
     _check_host(clues)
     mode = _mode(clues, name)
-    text = source_text(draft, call.args[0].value, takes_trees=True)
+    text = source_text(draft, text_argument(call), takes_trees=True)
     names = sandbox_names(draft)
     draft.packages |= imported_packages(clues)
     if draft.packages and draft.remedy_id in ("monty", "wasm"):
@@ -89,15 +101,14 @@ def _run_in_scope(draft: Draft) -> tuple[cst.Call, str, str]:
 def _mode(clues: Clues, name: str) -> str:
     """Return how the text is compiled, which `compile` may have settled before the sink."""
     assert clues.sink.call
-    made = [end.node for end in clues.flow.ends(clues.sink.call.args[0].value)]
     modes = set()
-    for node in made:
-        if not isinstance(node, cst.Call) or not is_compile(clues.flow, node):
+    for end in clues.flow.ends(text_argument(clues.sink.call)):
+        if not isinstance(end.value, ir.Call) or not is_compile(clues.flow, end.value):
             modes.add(name)
-        elif len(node.args) > 3:
+        elif len(end.value.arguments) > 3:
             raise Obstacle("the text is compiled with flags, which the remedy does not take")
         else:
-            modes.add(nodes.string_value(nodes.argument(node, 2, "mode")) or "")
+            modes.add(ir.text_of(end.value.argument(2, "mode")) or "")
     mode = modes.pop() if len(modes) == 1 else ""
     if mode not in _MODES or (mode == "eval" and clues.is_exec and not clues.is_discarded):
         raise Obstacle("the mode in which the text is compiled is not the same each time")
@@ -106,36 +117,32 @@ def _mode(clues: Clues, name: str) -> str:
 
 def _check_host(clues: Clues) -> None:
     """Raise if the sink's function treats the program as a part of its own process."""
-    tree, sink = clues.tree, clues.sink.node
     if "SystemExit" in clues.caught:
         raise Obstacle("a handler takes the program's SystemExit, which a sandbox never raises")
     if "async def" in clues.text.shape or "await " in clues.text.shape:
         raise Obstacle("the program is a coroutine, which cannot be awaited across a sandbox")
-    for node in tree.inside(tree.frame(sink), cst.AssignTarget, cst.Call):
-        is_before = tree.start(node) < tree.start(sink)
-        if isinstance(node, cst.AssignTarget) and is_before and _is_patch(clues, node.target):
-            raise Obstacle(f"the function sets `{tree.text(node.target)}`, which stays on the host")
-        if is_before and nodes.called_name(node) in vocabulary.PROCESS_SETTERS:
-            raise Obstacle(f"the function calls `{nodes.called_name(node)}`, for the host alone")
-        if isinstance(node, cst.Call) and not is_before and _tests_library_class(clues, node):
-            raise Obstacle(f"`{tree.text(node)}` cannot be asked of an object in a sandbox")
+    for instruction in code_in(clues.scope):
+        is_before, called = instruction.index < clues.sink.value.index, ir.called_name(instruction)
+        if is_before and _is_patch(clues, instruction):
+            raise Obstacle(f"the function sets `{code_of(instruction)}`, which stays on the host")
+        if is_before and called in vocabulary.PROCESS_SETTERS:
+            raise Obstacle(f"the function calls `{called}`, for the host alone")
+        if not is_before and called == "isinstance" and _names_library_class(clues, instruction):
+            raise Obstacle(f"`{code_of(instruction)}` cannot be asked of an object in a sandbox")
 
 
-def _is_patch(clues: Clues, target: cst.BaseExpression) -> bool:
-    """Return whether it is an attribute of an imported module, other than an output stream."""
-    if not isinstance(target, cst.Attribute) or target.attr.value in ("stdout", "stderr"):
+def _is_patch(clues: Clues, store: Instruction) -> bool:
+    """Return whether it sets an attribute of an imported module, other than an output stream."""
+    if not isinstance(store, ir.SetAttribute) or store.name in ("stdout", "stderr"):
         return False
-    bindings = clues.flow.scopes.seen_by(nodes.root_name(target))
-    return any(isinstance(binding.owner, cst.ImportAlias) for binding in bindings)
+    root = clues.variable(ir.dotted(store.holder).partition(".")[0])
+    return root is not None and isinstance(root.value, ir.Import)
 
 
-def _tests_library_class(clues: Clues, call: cst.Call) -> bool:
-    classes = nodes.argument(call, 1) if nodes.called_name(call) == "isinstance" else None
-    for name in find(classes, cst.Name) if classes else ():
-        for dotted in clues.flow.names(clues.tree.reference(name)):
-            if "." in dotted and dotted.partition(".")[0] not in vocabulary.CROSSING_PACKAGES:
-                return True
-    return False
+def _names_library_class(clues: Clues, test: Instruction) -> bool:
+    names = (name for part in parts_of(test.operands[-1]) for name in clues.flow.names(part))
+    packages = {name.partition(".")[0] for name in names if "." in name}
+    return not packages <= vocabulary.CROSSING_PACKAGES
 
 
 def _read_afterwards(clues: Clues) -> list[str] | None:
@@ -144,63 +151,55 @@ def _read_afterwards(clues: Clues) -> list[str] | None:
         return None
     keys: list[str] = []
     for scope in clues.namespace.given:
-        if isinstance(scope, cst.Name):
-            read = _keys_read(clues, scope)
-            if read is None:
-                return None
-            keys += read
-        elif not isinstance(scope, cst.Dict):
+        read = [] if is_dict(scope) else _keys_read(clues, scope)
+        if read is None:
             return None
+        keys += read
     return keys
 
 
-def _keys_read(clues: Clues, scope: cst.Name) -> list[str] | None:
+def _keys_read(clues: Clues, scope: Instruction) -> list[str] | None:
     """Return the keys used of a dict that only the sink's function has, and that lasts one call."""
-    tree, scopes, sink = clues.tree, clues.flow.scopes, clues.sink.node
-    frame, bindings = tree.frame(sink), scopes.seen_by(scope)
-    is_repeated = tree.enclosing(sink, cst.For, cst.While) or scopes.scope(sink) is not frame
-    if not isinstance(frame, cst.FunctionDef) or len(bindings) != 1 or is_repeated:
+    made, function = ir.source_of(scope), clues.scope
+    if not isinstance(function, ir.Function) or not is_dict(made) or clues.is_repeated:
         return None
-    is_own = scopes.home(bindings[0]) is frame and not bindings[0].unpacked
-    if not is_own or not isinstance(scopes.assigned(bindings[0]), cst.Dict):
+    copies = ir.copies_of(made)
+    if any(mention.scope is not function for mention in ir.mentions(function, scope.name)):
         return None
     keys = []
-    for use in tree.names(scope.value, frame):
-        if use is bindings[0].target or tree.contains(sink, use):
-            continue
-        key = _key_used(clues, use)
-        if key is None:
+    for user in (user for copy in copies for user in copy.users):
+        if isinstance(user, ir.Store) and user.owner is not function:
             return None
-        if not isinstance(tree.parent(tree.parent(use)), cst.AssignTarget):
-            keys.append(key)
+        is_filled = isinstance(user, ir.SetItem) and user.holder in copies
+        if user in copies or user is clues.sink.value or is_filled:
+            continue
+        if (key := _key_read(user)) is None:
+            return None
+        keys.append(key)
     return keys
 
 
-def _key_used(clues: Clues, use: cst.Name) -> str | None:
+def _key_read(user: Instruction) -> str | None:
     """Return the key of `scope["x"]`, `scope.get("x")` or `"x" in scope`."""
-    parent = clues.tree.parent(use)
-    if isinstance(parent, cst.Subscript) and parent.value is use:
-        return nodes.string_value(nodes.index(parent))
-    if nodes.last_name(parent) in ("get", "pop") and (call := clues.tree.call_of(parent)):
-        return nodes.string_value(nodes.argument(call, 0))
-    test = clues.tree.parent(parent)
-    if isinstance(parent, cst.ComparisonTarget) and isinstance(test, cst.Comparison):
-        return nodes.string_value(test.left)
+    match user:
+        case ir.GetItem(key=key) | ir.Operator(symbol="in" | "not in", inputs=(key, _)):
+            return ir.text_of(key)
+        case ir.GetAttribute(name="get" | "pop") if call := ir.call_of(user):
+            return ir.text_of(call.argument(0))
     return None
 
 
 def _python_repl(draft: Draft) -> Draft:
     """Swap the class of LangChain's `PythonREPL`, so that every call of that object moves."""
     clues, call = draft.clues, draft.clues.sink.call
-    repl = nodes.receiver(call) if call else None
-    ends = [end.node for end in clues.project_flow.ends(repl)] if repl else []
-    made = [node for node in ends if not nodes.is_constant(node, "None")]
-    if len(made) != 1 or not isinstance(made[0], cst.Call):
+    repl = call.receiver if call else None
+    ends = dict.fromkeys(end.value for end in clues.flow.ends(repl)) if repl else {}
+    made = [value for value in ends if not ir.is_none(value)]
+    if len(made) != 1 or not isinstance(made[0], ir.Call):
         raise Obstacle("the REPL is not made in one place that can be seen")
-    if clues.tree.module(made[0]) is not clues.module:
-        path = clues.tree.module(made[0]).path
-        raise Obstacle(f"the REPL is made in {path}; use the remedy's `PythonREPL` there")
-    if made[0].args:
-        raise Obstacle(STARRED if made[0].args[0].star else "the REPL is given a namespace")
+    if made[0].path != clues.file.path:
+        raise Obstacle(f"the REPL is made in {made[0].path}; use the remedy's `PythonREPL` there")
+    if made[0].arguments:
+        raise Obstacle("the REPL is given a namespace, which may hold what cannot cross")
     draft.refuses_with("Exception")
     return draft.replace(made[0], draft.call("PythonREPL"), NARROWS["isolated"])

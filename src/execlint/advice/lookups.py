@@ -6,8 +6,6 @@ import ast
 import builtins
 import re
 
-import libcst as cst
-
 from execlint.advice.calls import check_closed
 from execlint.advice.choices import (
     PUT_IN_A_DICT,
@@ -27,12 +25,20 @@ from execlint.advice.examples import parse_expression
 from execlint.advice.module_names import check_star_imports
 from execlint.advice.narrows import NARROWS
 from execlint.advice.offered_names import mapping
-from execlint.advice.operands import BUILT_EARLIER, LIKE_EVAL, NO_VALUE, filled, fillings
+from execlint.advice.operands import (
+    BUILT_EARLIER,
+    LIKE_EVAL,
+    NO_VALUE,
+    filled,
+    fillings,
+    text_argument,
+)
 from execlint.advice.result_uses import Use
 from execlint.advice.screens import Screen
 from execlint.advice.shapes import Access, access_in
 from execlint.advice.variables import check_visible
 from execlint.flow.templates import HOLE
+from execlint.ir import Instruction
 
 _PLAIN_CODE = re.compile(r"""[\w .,()\[\]=*'"-]*""")
 _PREFIX = re.compile(r"_?[^\W_]")
@@ -42,10 +48,10 @@ _MORE_THAN_A_NAME = f"the text is more than a name; {PUT_IN_A_DICT}"
 def rewrite_lookup(draft: Draft) -> Draft:
     """Rewrite with the remedy's `look_up` if the draft may use it, and else with `getattr`."""
     clues, call = draft.clues, draft.clues.sink.call
-    if call is None or (len(call.args) > 1 and not draft.remedy_id):
+    if call is None or (len(call.arguments) > 1 and not draft.remedy_id):
         raise Obstacle("the sink is not called here, with its text alone")
-    access, filling = _access(clues, call.args[0].value)
-    is_misplaced = (not clues.is_discarded or call.lpar) if clues.is_exec else access.assigned
+    access, filling = _access(clues, text_argument(call))
+    is_misplaced = not clues.is_statement if clues.is_exec else access.assigned
     if is_misplaced:
         raise Obstacle(NO_VALUE)
     if clues.namespace.given and (access.holder or access.rest[2:]):
@@ -71,7 +77,7 @@ def rewrite_lookup(draft: Draft) -> Draft:
     return draft.replace(call, code + access.rest, NARROWS["lookup"])
 
 
-def _access(clues: Clues, text: cst.BaseExpression) -> tuple[Access, list[cst.BaseExpression]]:
+def _access(clues: Clues, text: Instruction) -> tuple[Access, list[Instruction]]:
     """Return what the text reaches, and the expressions that fill the holes of its name."""
     filling = fillings(clues, text)
     if filling is None:
@@ -109,7 +115,7 @@ def _with_getattr(draft: Draft, access: Access, name: str) -> str:
     if not access.holder or not _is_bounded(clues, access, holder_named(clues, access.holder)):
         raise Obstacle("getattr would reach more than a closed set of functions")
     # `__getattr__` would answer for "a.b" too, with something other than eval gave.
-    if clues.module.mentions("__getattr"):
+    if clues.file.mentions("__getattr"):
         raise Obstacle("the object may have attributes of any name")
     draft.refuses_with("AttributeError")
     draft.raises("AttributeError", instead_of="SyntaxError")
@@ -138,7 +144,7 @@ def _attributes(draft: Draft, access: Access, choices: list[str]) -> str:
         draft.refuses_with("AttributeError")
         return access.holder
     if not choices and holder.kind is Holds.OWN_OBJECT and _is_called(clues, access):
-        choices = methods_of(clues, holder, access.name)
+        choices = methods_of(clues.flow, holder, access.name)
     if not choices:
         raise Obstacle(f"the text may choose anything in `{access.holder}`; {PUT_IN_A_DICT}")
     draft.raises("NameError", instead_of="AttributeError")
@@ -155,7 +161,7 @@ def _variables(clues: Clues, access: Access, choices: list[str]) -> str:
     check_star_imports(clues)
     # A choice that nothing defines is a NameError, as it was.
     choices = [
-        name for name in choices if clues.home(name) or hasattr(builtins, name) or "." in name
+        name for name in choices if clues.variable(name) or hasattr(builtins, name) or "." in name
     ]
     if not choices and access.name.strip(f"{HOLE}_"):
         choices = variables_like(clues, access.name)

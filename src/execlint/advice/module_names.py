@@ -7,13 +7,14 @@ import re
 import sys
 from collections.abc import Collection
 
+from execlint import ir
 from execlint.advice import vocabulary
 from execlint.advice.clues import Clues
 from execlint.advice.drafts import Obstacle
 from execlint.advice.import_places import TOP_IMPORT
+from execlint.advice.reach import Variable
 from execlint.finding import Origin
 from execlint.flow.questions import Flow
-from execlint.syntax import nodes
 from execlint.syntax.module import Module
 
 _STORES_REPR = re.compile(
@@ -42,11 +43,11 @@ def imported_names(_: Flow, module: Module) -> dict[str, str]:
     return packages
 
 
-def imports_from(clues: Clues, packages: Collection[str]) -> list[str]:
-    """Return the names in the sink's reach that the module imports from any of `packages`."""
-    imported = clues.flow.remembered(imported_names, clues.module)
-    names = [name for name, package in imported.items() if package in packages]
-    return [name for name in names if clues.home(name) is clues.module.root]
+def imports_from(clues: Clues, packages: Collection[str]) -> list[Variable]:
+    """Return the variables in the sink's reach that the module imports from any of `packages`."""
+    imported = clues.flow.remembered(imported_names, clues.file)
+    found = (clues.variable(name) for name, package in imported.items() if package in packages)
+    return [variable for variable in found if variable and variable.is_global]
 
 
 def imported_packages(clues: Clues) -> set[str]:
@@ -56,24 +57,30 @@ def imported_packages(clues: Clues) -> set[str]:
     return found - sys.stdlib_module_names
 
 
+def star_imports(clues: Clues) -> list[str]:
+    """Return the modules of the file's `from ... import *` statements."""
+    module = clues.scope.module
+    assert isinstance(module, ir.Namespace)
+    return [statement.module for statement in ir.star_imports(module)]
+
+
 def check_star_imports(clues: Clues, allowed: Collection[str] = ()) -> None:
-    for statement in clues.module.star_imports():
-        source = nodes.dotted(statement.module)
+    for source in star_imports(clues):
         if source not in allowed:
             raise Obstacle(f"the text may use any name from `from {source} import *`")
 
 
 def check_value_classes(clues: Clues) -> None:
     """Raise if the module keeps names in reach for texts such as `Decimal('9.90')`."""
-    names = imports_from(clues, vocabulary.VALUE_PACKAGES)
+    names = [variable.name for variable in imports_from(clues, vocabulary.VALUE_PACKAGES)]
     for name in names:
-        if len(clues.module.offsets(name)) == 1:
+        if len(clues.file.all_offsets(name)) == 1:
             raise Obstacle(f"only the text can be using `{name}`, which the remedy does not have")
     if clues.origin not in (Origin.FILE, Origin.DATABASE, Origin.NETWORK, Origin.UNKNOWN):
         return
-    if not names and not _OWN_REPR.search(clues.module.code):
+    if not names and not _OWN_REPR.search(clues.file.code):
         return
-    if stored := _STORES_REPR.search(clues.module.source.text):
-        line = clues.module.source.position(stored.end()).line
+    if stored := _STORES_REPR.search(clues.file.source.text):
+        line = clues.file.source.position(stored.end()).line
         call = f"a call of `{names[0]}`" if names else "a call of one of its classes"
         raise Obstacle(f"the text may be the repr made at line {line}, which can hold {call}")

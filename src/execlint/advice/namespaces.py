@@ -5,24 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator
 from enum import Enum
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
-import libcst as cst
-
+from execlint import ir
 from execlint.advice import vocabulary
+from execlint.advice.reach import Variable
+from execlint.advice.surroundings import is_keyword, parts_of
 from execlint.checks.sinks import Sink
+from execlint.flow.objects import External, Instance, ProjectModule, Type, function_of
+from execlint.flow.paths import ANY, Item, Path
 from execlint.flow.questions import Flow
-from execlint.flow.selectors import ANY, Item, Path
-from execlint.flow.values import (
-    External,
-    Instance,
-    ProjectClass,
-    ProjectFunction,
-    ProjectModule,
-    Value,
-)
-from execlint.syntax import nodes
-from execlint.syntax.tree import find
+from execlint.ir import Instruction
 
 BUILTINS = "__builtins__"
 
@@ -38,12 +31,20 @@ class Kind(Enum):
 class Entry(NamedTuple):
     key: str
     """Empty if it is computed."""
-    value: cst.BaseExpression
+    value: Instruction
     """As it is written where it is put in."""
-    holder: cst.BaseExpression
-    """The argument of the sink that it is in."""
-    made: cst.BaseExpression
+    holder: Instruction | None
+    """The argument of the sink that it is in. None for a variable that the text sees by itself."""
+    made: Instruction
     """Where the value comes from, if that is seen; else the value again."""
+
+    @classmethod
+    def of(cls, variable: Variable) -> Entry:
+        return cls(variable.name, variable.definitions[-1], None, variable.value)
+
+    @property
+    def label(self) -> str:
+        return self.key or ir.spot(self.value).text
 
     def kind(self, flow: Flow) -> Kind:
         kinds = {kind_of(flow, self.value), kind_of(flow, self.made)}
@@ -53,219 +54,217 @@ class Entry(NamedTuple):
 class Namespace:
     def __init__(self, flow: Flow, sink: Sink) -> None:
         self._flow, self._sink = flow, sink
-        self.given = namespace_arguments(flow, sink)
+        self.given = namespace_arguments(sink)
         """The arguments for the globals and locals."""
-        self.offering = [node for node in self.given if not self._is_bare(node)]
+        self.offering = [value for value in self.given if not _is_bare(value)]
         """Those that may hold a name other than `__builtins__`."""
-        scopes = [nodes.called_name(node) for node in self.given if is_own_scope(node)]
+        scopes = [ir.called_name(value) for value in self.given if is_own_scope(value)]
         self.sees_globals = not self.given or "globals" in scopes
         self.sees_locals = not self.given or "locals" in scopes or "vars" in scopes
 
-    def sees(self, scope: cst.CSTNode | None) -> bool:
-        """Return whether the text is given the variables of one of the scopes round the sink."""
-        is_own = scope is self._flow.scopes.scope(self._sink.node)
-        if isinstance(scope, cst.Module):
-            return self.sees_globals or (is_own and self.sees_locals)
-        return self.sees_locals
-
-    def _is_bare(self, node: cst.BaseExpression) -> bool:
-        items = written_items(node)
-        return items is not None and all(
-            key == BUILTINS and is_empty(value) for key, value in items
+    def sees(self, variable: Variable) -> bool:
+        """Return whether the text is given a variable that is in the sink's reach."""
+        if variable.is_global and self.sees_globals:
+            return True
+        return self.sees_locals and (
+            not variable.is_global or variable.scope is self._sink.value.scope
         )
 
     @cached_property
     def entries(self) -> list[Entry]:
         """Those that are seen, less `__builtins__`."""
-        found = (one for node in self.offering for one in self.entries_in(node))
-        return [one for one in dict.fromkeys(found) if one.key != BUILTINS]
+        found = (entry for value in self.offering for entry in self._entries_in(value))
+        return [entry for entry in dict.fromkeys(found) if entry.key != BUILTINS]
 
     @cached_property
-    def builtins(self) -> list[cst.CSTNode]:
+    def builtins(self) -> list[Instruction]:
         """The values that the globals are seen to have for `__builtins__`."""
         return self._flow.values(self.given[0], (Item(BUILTINS),)) if self.given else []
 
     @property
     def cuts_builtins(self) -> bool:
         """Whether `__builtins__` is empty or a dict of chosen ones, and not the real ones."""
-        chosen = [
-            isinstance(one, cst.Dict | cst.DictComp) or is_empty(one) for one in self.builtins
-        ]
-        return bool(chosen) and all(chosen)
+        return bool(self.builtins) and all(
+            is_dict(made) or is_empty(made) for made in self.builtins
+        )
 
     @cached_property
     def builtin_entries(self) -> list[Entry]:
         """The entries that are seen of a `__builtins__` that is not the real one."""
-        if not any(isinstance(one, cst.Dict | cst.DictComp | cst.Call) for one in self.builtins):
+        if not any(is_dict(made) or isinstance(made, ir.Call) for made in self.builtins):
             return []
-        found = dict.fromkeys(self.entries_in(self.given[0], (Item(BUILTINS),)))
+        found = dict.fromkeys(self._entries_in(self.given[0], (Item(BUILTINS),)))
         return [entry for entry in found if entry not in self.entries]
 
-    def entries_in(self, node: cst.BaseExpression, path: Path = ()) -> Iterator[Entry]:
-        for end in self._flow.ends(node, (*path, ANY)):
-            whole = [step.node for step in end.trail() if not step.path]
-            if whole and isinstance(whole[-1], cst.BaseExpression):
-                value = whole[-1]
-                made = value
-                if not end.path and isinstance(end.node, cst.BaseExpression):
-                    made = end.node
-                yield Entry(self._key(value), value, node, made)
+    def _entries_in(self, holder: Instruction, path: Path = ()) -> Iterator[Entry]:
+        for part in self._flow.parts(holder, (*path, ANY)):
+            value = part.value.value if isinstance(part.value, ir.SetItem) else part.value
+            if part.is_whole and not ir.is_unbound(value):
+                for made in self._flow.values(value) or [value]:
+                    yield Entry(_key(value), value, holder, made)
 
     @cached_property
     def is_closed(self) -> bool:
         """Whether the source shows every entry."""
         if not self.entries or any(map(self.is_module_wide, self.offering)):
             return False
-        ends = [end for node in self.offering for end in self._flow.ends(node, (ANY,))]
-        for end in ends:
-            is_entry = any(not step.path for step in end.trail())
-            if not is_entry and not is_empty(end.node):
-                return False
-        return True
+        parts = [part for value in self.offering for part in self._flow.parts(value, (ANY,))]
+        unseen = {part.value for part in parts if not part.is_whole} - {self._sink.value}
+        return all(map(is_empty, unseen))
 
     def is_always_there(self, entry: Entry) -> bool:
         """Return whether an entry is in its mapping whenever the sink runs."""
-        flow, sink = self._flow, self._sink.node
-        parent = flow.tree.parent(entry.value)
-        if isinstance(parent, cst.DictElement | cst.Arg):
-            ends = flow.ends(entry.holder)
-            if [end.node for end in ends] == [flow.tree.parent(parent)]:
+        made = [end.value for end in self._flow.ends(entry.holder)] if entry.holder else []
+        for user in entry.value.users:
+            if made == [user] or (
+                isinstance(user, ir.SetItem) and user.dominates(self._sink.value)
+            ):
                 return True
-        statement = flow.tree.statement(entry.value)
-        is_beside = flow.tree.frame(statement) is flow.tree.frame(sink)
-        is_stored = isinstance(parent, cst.Assign)
-        return is_stored and is_beside and flow.control.dominates(statement, sink)
-
-    def _key(self, value: cst.BaseExpression) -> str:
-        """Under which the value is put in; empty if that is computed."""
-        match self._flow.tree.parent(value):
-            case cst.DictElement(key=key):
-                return nodes.string_value(key) or ""
-            case cst.Assign(targets=[cst.AssignTarget(target=cst.Subscript() as target)]):
-                return nodes.string_value(nodes.index(target)) or ""
-            case cst.Arg(keyword=cst.Name(value=keyword)):
-                return keyword
-        call = self._flow.tree.call_given(value)
-        return (call and nodes.string_value(nodes.argument(call, 0))) or ""
+        return False
 
     @cached_property
     def names(self) -> set[str]:
         """The keys that are seen, and the variables that their values come from."""
-        made = (one for node in self.offering for one in self._made(node))
-        used = {name.value for one in made for name in find(one, cst.Name)}
-        return used | {one.key for one in self.entries}
+        used = {entry.key for entry in self.entries}
+        for value in self.offering:
+            for made in (value, *self._flow.values(value, callers=False)):
+                used |= {part.name for part in parts_of(made)}
+        return used - {""}
 
-    def _made(self, node: cst.BaseExpression) -> list[cst.CSTNode]:
-        return [node, *self._flow.values(node, callers=False)]
-
-    def is_module_wide(self, node: cst.BaseExpression, own_too: bool = True) -> bool:
-        """Whether it holds all the names of a module or a frame, and so whatever those import."""
-        steps = (one for end in self._flow.ends(node, callers=False) for one in end.trail())
-        parts = (part for step in steps for part in find(step.node, cst.Call, cst.Attribute))
+    def is_module_wide(self, value: Instruction, own_too: bool = True) -> bool:
+        """Return whether it holds all the names of a module or a frame, and so their imports."""
+        steps = (step for end in self._flow.ends(value, callers=False) for step in end.trail())
+        parts = (part for step in steps for part in parts_of(step.value))
         return any(
-            own_too if nodes.called_name(one) == "globals" else self._is_anothers(one)
-            for one in parts
+            own_too if ir.called_name(part) == "globals" else self._is_anothers(part)
+            for part in parts
         )
 
-    def _is_anothers(self, node: cst.CSTNode) -> bool:
-        if isinstance(node, cst.Attribute) and node.attr.value == "__dict__":
-            owner = node.value
-        elif isinstance(node, cst.Call) and nodes.called_name(node) == "vars" and node.args:
-            owner = node.args[0].value
+    def _is_anothers(self, value: Instruction) -> bool:
+        if isinstance(value, ir.GetAttribute) and value.name == "__dict__":
+            owner = value.holder
+        elif isinstance(value, ir.Call) and value.called_name == "vars" and value.arguments:
+            owner = value.arguments[0].value
         else:
-            return nodes.last_name(node) in vocabulary.FRAME_SCOPES
-        spelt = [self._flow.tree.text(owner), *self._flow.names(owner)]
+            return isinstance(value, ir.GetAttribute) and value.name in vocabulary.FRAME_SCOPES
+        spelt = [ir.spot(owner).text, *self._flow.names(owner)]
         return bool(vocabulary.words(" ".join(spelt)) & vocabulary.MODULE)
 
     @cached_property
-    def table(self) -> cst.BaseExpression | None:
-        """A DataFrame among its values."""
-        for entry in self.entries:
-            if vocabulary.TABLE.search(entry.key) or is_table(self._flow, entry.value):
-                return entry.value
-        return None
+    def has_table(self) -> bool:
+        """Whether a DataFrame is among its values."""
+        return not any(map(self.is_module_wide, self.offering)) and any(
+            vocabulary.TABLE.search(entry.key) or is_table(self._flow, entry.value)
+            for entry in self.entries
+        )
+
+
+def _key(value: Instruction) -> str:
+    """Return the key under which a value is put into a mapping; nothing if that is computed."""
+    for user in value.users:
+        match user:
+            case ir.Build(entries=entries):
+                return (
+                    next((ir.text_of(one.key) for one in entries if one.value is value), "") or ""
+                )
+            case ir.SetItem(key=key):
+                return ir.text_of(key) or ""
+            case ir.Call(arguments=arguments) if user.callee is not value:
+                keyword = next(given.keyword for given in arguments if given.value is value)
+                return keyword or ir.text_of(user.argument(0)) or ""
+    return ""
+
+
+def _is_bare(value: Instruction) -> bool:
+    items = written_items(value)
+    return items is not None and all(key == BUILTINS and is_empty(item) for key, item in items)
 
 
 def is_builtin(sink: Sink) -> bool:
-    """Whether it is `eval` or `exec`, and no library's function."""
+    """Return whether it is `eval` or `exec`, and no library's function."""
     return sink.model.kind in ("expression", "statements")
 
 
-def namespace_arguments(flow: Flow, sink: Sink) -> list[cst.BaseExpression]:
+def namespace_arguments(sink: Sink) -> list[Instruction]:
     """Return the arguments for the globals and the locals, without a repeat or `None`."""
     if not sink.site or not is_builtin(sink):
         return []
-    arguments = sink.site.argument(1, "globals") + sink.site.argument(2, "locals")
-    spelt = {flow.tree.compact(node): node for node, _ in reversed(arguments)}
-    return [node for node, _ in arguments if node in spelt.values() and not nodes.is_constant(node)]
+    found: dict[object, Instruction] = {}
+    for value, _ in sink.site.argument(1, "globals") + sink.site.argument(2, "locals"):
+        if not is_keyword(value):
+            found.setdefault(ir.dotted(value) or value, value)
+    return list(found.values())
 
 
-def is_own_scope(node: cst.BaseExpression) -> bool:
+def is_own_scope(value: Instruction) -> bool:
     """Return whether it is `globals()`, `locals()` or `vars()`."""
-    return nodes.called_name(node) in vocabulary.WHOLE_SCOPES and not getattr(node, "args", ())
+    is_bare_call = isinstance(value, ir.Call) and not value.arguments
+    return is_bare_call and ir.called_name(value) in vocabulary.WHOLE_SCOPES
 
 
-def written_items(node: cst.CSTNode) -> list[tuple[str, cst.BaseExpression]] | None:
-    """Those of `{...}` or `dict(...)`. The key is empty where it is computed or unpacked."""
-    if isinstance(node, cst.Call) and nodes.dotted(node.func) == "dict":
-        return [(nodes.last_name(arg.keyword), arg.value) for arg in node.args]
-    if not isinstance(node, cst.Dict):
+def is_dict(value: Instruction | None) -> TypeGuard[ir.Build]:
+    return isinstance(value, ir.Build) and value.kind == "dict"
+
+
+def written_items(value: Instruction) -> list[tuple[str, Instruction]] | None:
+    """Return those of `{...}` or `dict(...)`. The key is empty where it is computed or unpacked."""
+    if isinstance(value, ir.Call) and ir.dotted(value.callee) == "dict":
+        return [(argument.keyword, argument.value) for argument in value.arguments]
+    if not is_dict(value) or value.is_comprehension:
         return None
-    return [
-        (nodes.string_value(getattr(one, "key", None)) or "", one.value) for one in node.elements
-    ]
+    return [(ir.text_of(entry.key) or "", entry.value) for entry in value.entries]
 
 
-def is_empty(node: cst.CSTNode) -> bool:
-    is_display = isinstance(node, nodes.Display) and not node.elements
-    return is_display or written_items(node) == [] or nodes.is_constant(node, "None")
+def is_empty(value: Instruction) -> bool:
+    is_display = isinstance(value, ir.Build) and not value.entries
+    return is_display or written_items(value) == [] or ir.is_none(value)
 
 
-def is_table(flow: Flow, node: cst.BaseExpression) -> bool:
-    """Whether it is a pandas object, by what made it or by the customary name."""
-    names = flow.names(node)
-    is_pandas = any(name.startswith("pandas.") and "()" in name for name in names)
-    return is_pandas or bool(vocabulary.TABLE.search(nodes.last_name(node)))
+def is_table(flow: Flow, value: Instruction) -> bool:
+    """Return whether it is a pandas object, by what made it or by the customary name."""
+    is_pandas = any(name.startswith("pandas.") and "()" in name for name in flow.names(value))
+    return is_pandas or bool(vocabulary.TABLE.search(value.name))
 
 
-def is_unlistable(flow: Flow, node: cst.BaseExpression) -> bool:
-    return any(one.removeprefix("builtins.") in vocabulary.UNLISTABLE for one in flow.names(node))
+def is_unlistable(flow: Flow, value: Instruction) -> bool:
+    names = flow.names(value)
+    return any(name.removeprefix("builtins.") in vocabulary.UNLISTABLE for name in names)
 
 
-def kind_of(flow: Flow, node: cst.BaseExpression) -> Kind:
-    if isinstance(node, cst.Lambda):
-        return Kind.FUNCTION
-    kinds = {_kind(flow, node, one) for one in flow.types(node)}
-    if isinstance(node, cst.Name):
-        owners = (one.owner for one in flow.scopes.reaching(node).bindings)
-        kinds |= {_declared_kind(one) for one in owners if isinstance(one, cst.Param)}
-    if is_table(flow, node):
+def declared_types(value: Instruction) -> set[str]:
+    """Return the last names in the annotation of the parameter that a value is a copy of."""
+    source = ir.source_of(value)
+    hints = [source.hint] if isinstance(source, ir.Parameter) and source.hint else []
+    for hint in hints:
+        hints += hint.arguments
+    return {hint.last_name for hint in hints} - {""}
+
+
+def kind_of(flow: Flow, value: Instruction) -> Kind:
+    if is_table(flow, value):
         return Kind.LIVE
-    return next((one for one in reversed(Kind) if one in kinds), Kind.DATA)
+    kinds = {_kind(value, found) for found in flow.types(value)}
+    declared = {name.lower() for name in declared_types(value)}
+    if "callable" in declared and not declared & vocabulary.TAKE_CONTAINER:
+        kinds.add(Kind.FUNCTION)
+    elif not declared <= vocabulary.PLAIN_TYPES:
+        kinds.add(Kind.LIVE)
+    return next((kind for kind in reversed(Kind) if kind in kinds), Kind.DATA)
 
 
-def _kind(flow: Flow, node: cst.BaseExpression, value: Value) -> Kind:
-    if isinstance(value, ProjectFunction):
-        return Kind.DATA if nodes.is_property(value.node) else Kind.FUNCTION
-    if isinstance(value, ProjectClass | Instance | ProjectModule):
+def _kind(value: Instruction, found: Type) -> Kind:
+    if function := function_of(found):
+        return Kind.DATA if function.is_property else Kind.FUNCTION
+    if isinstance(found, ir.Class | Instance | ProjectModule):
         return Kind.LIVE
-    if not isinstance(value, External) or value.is_unknown:
+    if not isinstance(found, External) or found.is_unknown:
         return Kind.DATA
-    last = value.name.rpartition(".")[2].removesuffix("()")
+    last = found.name.rpartition(".")[2].removesuffix("()")
     is_class = last[:1].isupper() and not last.isupper()
     is_plain = not is_class or last.lower() in vocabulary.PLAIN_TYPES
-    if not is_plain or vocabulary.LIVE.match(value.name):
+    if not is_plain or vocabulary.LIVE.match(found.name):
         return Kind.LIVE
-    if "(" in value.name or "[" in value.name or last.isupper() or last in vocabulary.CONSTANTS:
+    if "(" in found.name or "[" in found.name or last.isupper() or last in vocabulary.CONSTANTS:
         return Kind.DATA
-    bindings = flow.scopes.seen_by(node)
-    is_imported = any(isinstance(flow.tree.parent(one.owner), cst.Import) for one in bindings)
-    return Kind.MODULE if is_imported or "." not in value.name else Kind.FUNCTION
-
-
-def _declared_kind(parameter: cst.Param) -> Kind:
-    declared = find(parameter.annotation, cst.Name) if parameter.annotation else ()
-    types = {name.value.lower() for name in declared}
-    if "callable" in types and not types & vocabulary.TAKE_CONTAINER:
-        return Kind.FUNCTION
-    return Kind.DATA if types <= vocabulary.PLAIN_TYPES else Kind.LIVE
+    is_module = isinstance(value, ir.Import) and not value.name
+    return Kind.MODULE if is_module or "." not in found.name else Kind.FUNCTION

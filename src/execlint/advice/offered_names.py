@@ -6,29 +6,34 @@ import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
-import libcst as cst
-
+from execlint import ir
 from execlint.advice import vocabulary
 from execlint.advice.clues import Clues
 from execlint.advice.drafts import Draft, Obstacle
-from execlint.advice.module_names import check_star_imports, check_value_classes, imports_from
+from execlint.advice.module_names import (
+    check_star_imports,
+    check_value_classes,
+    imports_from,
+    star_imports,
+)
 from execlint.advice.namespaces import (
     BUILTINS,
     Entry,
     Kind,
+    is_dict,
     is_empty,
     is_own_scope,
     is_unlistable,
     written_items,
 )
-from execlint.advice.operands import bracketed, quoted_list
-from execlint.advice.variables import (
-    bound_name,
-    is_unread_parameter,
-    likely_variables,
-    named_variables,
+from execlint.advice.operands import quoted_list
+from execlint.advice.reach import Variable
+from execlint.advice.variables import likely_variables, named_variables, usable
+from execlint.advice.written import (
+    code_of,
+    operand_of,
 )
-from execlint.syntax import nodes
+from execlint.ir import Instruction
 
 
 class Offer(NamedTuple):
@@ -43,14 +48,14 @@ def offered_names(draft: Draft) -> Offer:
     """Return the text's namespace as one mapping. Raises if it holds what no evaluator takes."""
     clues = draft.clues
     namespace = clues.namespace
-    given = [node for node in namespace.offering if not is_own_scope(node)]
-    for node in given:
-        if namespace.is_module_wide(node):
-            raise Obstacle(f"`{clues.tree.text(node)}` offers a whole module; list what is needed")
+    given = [value for value in namespace.offering if not is_own_scope(value)]
+    for value in given:
+        if namespace.is_module_wide(value):
+            raise Obstacle(f"`{code_of(value)}` offers a whole module; list what is needed")
     entries = [entry for entry in namespace.entries if entry.holder in given]
     entries += namespace.builtin_entries
     variables = _variables(clues, has_mapping=bool(given))
-    entries += [Entry(word, name, name, name) for word, name in variables.items()]
+    entries += map(Entry.of, variables.values())
     functions = [entry.key for entry in entries if _is_function(clues, entry)]
 
     items = [*_chosen_builtins(clues), *_all_of_maths(draft), *variables]
@@ -64,9 +69,9 @@ def offered_names(draft: Draft) -> Offer:
 
 def _is_function(clues: Clues, entry: Entry) -> bool:
     """Raises for an entry that is neither data nor a function that can be listed."""
-    label = entry.key or clues.tree.text(entry.value)
+    label = entry.label
     if is_unlistable(clues.flow, entry.value):
-        raise Obstacle(f"the text is offered `{label}`, through which it could still run code")
+        raise Obstacle(f"the text is offered `{label}`, which could still run code")
     kind, names = entry.kind(clues.flow), clues.flow.names(entry.value)
     if kind in (Kind.MODULE, Kind.LIVE) and names != ["math"]:
         raise Obstacle(f"`{label}` is {kind.value}, and the remedy takes only data and functions")
@@ -76,37 +81,33 @@ def _is_function(clues: Clues, entry: Entry) -> bool:
     return kind is Kind.FUNCTION
 
 
-def _variables(clues: Clues, has_mapping: bool) -> dict[str, cst.Name]:
+def _variables(clues: Clues, has_mapping: bool) -> dict[str, Variable]:
     """Return the variables that the text sees because it is given no mapping, or the scope's."""
     namespace = clues.namespace
-    found: dict[str, cst.Name] = {}
+    if not namespace.sees_globals and not namespace.sees_locals:
+        return {}
+    found: list[Variable] = []
     if namespace.sees_globals:
         check_star_imports(clues, allowed=["math"])
         check_value_classes(clues)
-        for word in imports_from(clues, ["math"]):
-            found[word] = bound_name(clues, clues.module.root, word)
-    if namespace.sees_locals and not has_mapping:
-        for word, name in likely_variables(clues).items():
-            is_meant = not clues.text.examples and is_unread_parameter(clues, name)
-            if is_meant or Entry(word, name, name, name).kind(clues.flow) is Kind.DATA:
-                found[word] = name
-    visible = named_variables(clues) if namespace.sees_globals or namespace.sees_locals else {}
+        found += imports_from(clues, ["math"])
+    for variable in () if has_mapping else likely_variables(clues).values():
+        is_meant = not clues.text.examples and variable.is_parameter and not variable.is_read
+        if is_meant or Entry.of(variable).kind(clues.flow) is Kind.DATA:
+            found.append(variable)
+    found += named_variables(clues).values()
     # Without its own `round`, the text would get the builtin and another result.
     shadowed = vocabulary.EVALUATOR_BUILTINS
-    if clues.module.has_star_imports:
+    if star_imports(clues):
         shadowed |= {word for word in dir(math) if not word.startswith("_")}
-    for word in sorted(shadowed):
-        home = clues.home(word) if clues.module.mentions(word) else None
-        if home and namespace.sees(home):
-            visible[word] = bound_name(clues, home, word)
-    return found | {
-        word: name for word, name in visible.items() if namespace.sees(clues.home(word))
+    found += filter(None, map(clues.variable, sorted(shadowed)))
+    return {
+        variable.name: usable(clues, variable) for variable in found if namespace.sees(variable)
     }
 
 
 def _all_of_maths(draft: Draft) -> list[str]:
-    clues = draft.clues
-    if clues.namespace.sees_globals and any(clues.module.star_imports()):
+    if draft.clues.namespace.sees_globals and star_imports(draft.clues):
         return [f"**{draft.imported('math', '__dict__')}"]
     return []
 
@@ -116,43 +117,34 @@ def _chosen_builtins(clues: Clues) -> list[str]:
     namespace = clues.namespace
     if not namespace.cuts_builtins or all(map(is_empty, namespace.builtins)):
         return []
-    globals_ = namespace.given[0]
-    for key, value in written_items(globals_) or ():
+    for key, value in written_items(namespace.given[0]) or ():
         if key == BUILTINS:
             return _items(clues, value)
-    if not nodes.dotted(globals_):
+    if not (holder := ir.dotted(namespace.given[0])):
         raise Obstacle("the chosen builtins have no name at the call; give them one")
-    return [f'**({nodes.dotted(globals_)}["{BUILTINS}"] or {{}})']
+    return [f'**({holder}["{BUILTINS}"] or {{}})']
 
 
-def mapping(clues: Clues, names: Iterable[str], given: Iterable[cst.BaseExpression]) -> str:
+def mapping(clues: Clues, names: Iterable[str], given: Iterable[Instruction]) -> str:
     """Return one mapping of some variables or items and some namespaces, of which the later win."""
     items = [f'"{name}": {name}' if name.isidentifier() else name for name in names]
-    kept = [node for node in given if _items(clues, node)]
-    if not items and len(kept) == 1 and not _spells_builtins(clues, kept[0]):
-        return clues.tree.text(kept[0])
-    for node in kept:
-        items += _items(clues, node)
+    kept = [value for value in given if _items(clues, value)]
+    if not items and len(kept) == 1 and BUILTINS not in code_of(kept[0]):
+        return code_of(kept[0])
+    for value in kept:
+        items += _items(clues, value)
     return f"{{{', '.join(items)}}}" if items else ""
 
 
-def _spells_builtins(clues: Clues, node: cst.BaseExpression) -> bool:
-    return bool(clues.tree.literals(BUILTINS, node) or clues.tree.names(BUILTINS, node))
-
-
-def _items(clues: Clues, node: cst.BaseExpression) -> list[str]:
+def _items(clues: Clues, value: Instruction) -> list[str]:
     """Return a namespace as the items of a display, without `__builtins__`."""
-    tree = clues.tree
-    if isinstance(node, cst.Dict):
-        items = []
-        for element in node.elements:
-            if not isinstance(element, cst.DictElement):
-                items.append(f"**{bracketed(element.value, tree.text(element.value))}")
-            elif nodes.string_value(element.key) != BUILTINS:
-                items.append(f"{clues.code_of(element.key)}: {clues.code_of(element.value)}")
-        return items
-    if written_items(node) == []:
+    if is_dict(value) and not value.is_comprehension:
+        return [
+            f"{code_of(key)}: {code_of(item)}" if key else f"**{operand_of(item)}"
+            for item, key, _ in value.entries
+            if ir.text_of(key) != BUILTINS
+        ]
+    if written_items(value) == []:
         return []
-    text = bracketed(node, tree.text(node))
-    may_be_none = any(map(nodes.is_constant, clues.flow.values(node)))
-    return [f"**({text} or {{}})" if may_be_none else f"**{text}"]
+    may_be_none = any(map(ir.is_none, clues.flow.values(value)))
+    return [f"**({operand_of(value)} or {{}})" if may_be_none else f"**{operand_of(value)}"]

@@ -7,13 +7,15 @@ from collections.abc import Iterable
 
 import libcst as cst
 
+from execlint import ir
 from execlint.advice import vocabulary
 from execlint.advice.clues import Clues
 from execlint.advice.drafts import Draft, Obstacle
-from execlint.advice.texts import is_compile
-from execlint.flow.selectors import Item
+from execlint.advice.surroundings import code_in, parts_of
+from execlint.advice.texts import is_bytes, is_compile
+from execlint.advice.written import code_of, line_of, operand_of
 from execlint.flow.templates import HOLE, holes, template
-from execlint.syntax import nodes
+from execlint.ir import Instruction
 from execlint.syntax.tree import find
 
 LIKE_EVAL = "like_eval=True"
@@ -28,148 +30,148 @@ NO_VALUE = "the text is a statement, and the call stands where a value is needed
 _PLAIN_PERCENT = re.compile(r"[^%]*(?:%s[^%]*)*")
 _PLAIN_BRACES = re.compile(r"[^{}]*(?:\{\w*\}[^{}]*)*")
 _FITS_A_FIELD = re.compile(r"[\w .,()\[\]+-]+")
-_FILLINGS = cst.Name | cst.Attribute | cst.Subscript | cst.Call | cst.IfExp | cst.BooleanOperation
+_FILLINGS = ir.Load | ir.GetAttribute | ir.GetItem | ir.Call | ir.Phi | ir.Operator
 
 
-def builtin_name(clues: Clues) -> cst.Name:
-    """The `eval` or `exec` itself. An alias or a parameter may stand for something else too."""
-    node, call = clues.sink.node, clues.sink.call
-    if call and any(arg.star for arg in call.args):
+def written_builtin(clues: Clues) -> Instruction:
+    """Return the `eval` or `exec` itself. An alias or a parameter may be something else too."""
+    callee, call = clues.sink.value, clues.sink.call
+    if call and any(argument.star for argument in call.arguments):
         raise Obstacle(STARRED)
-    callee = call.func if call else node
-    is_mapped = not call and nodes.called_name(node) in ("map", "apply")
-    if is_mapped and isinstance(node, cst.Call):
-        is_alone = len(node.args) == 1 + (nodes.called_name(node) == "map")
-        callee = node.args[0].value if is_alone else node
-    name = callee.attr if isinstance(callee, cst.Attribute) else callee
-    if isinstance(name, cst.Name) and name.value in ("eval", "exec"):
-        is_rebound = name is callee and clues.flow.scopes.reaching(name).bindings
-        if not is_rebound and f"builtins.{name.value}" in clues.flow.names(callee):
-            return name
+    if call:
+        callee = call.callee
+    elif isinstance(callee, ir.Call):
+        shape = (callee.called_name, len(callee.arguments))
+        callee = callee.arguments[0].value if shape in (("map", 2), ("apply", 1)) else callee
+    is_rebound = isinstance(callee, ir.Load) and clues.variable(callee.name)
+    is_builtin = callee.name in ("eval", "exec") and clues.flow.builtin_name(callee) == callee.name
+    if is_builtin and not is_rebound:
+        return callee
     raise Obstacle(f"{clues.sink.name} is called through another name, which may hold other things")
 
 
-def source_text(draft: Draft, node: cst.BaseExpression, *, takes_trees: bool = False) -> str:
-    """Return an expression for the text that `node` is, or was compiled from.
+def text_argument(call: ir.Call) -> Instruction:
+    return call.arguments[0].value
+
+
+def source_text(draft: Draft, value: Instruction, *, takes_trees: bool = False) -> str:
+    """Return an expression for the text that a value is, or was compiled from.
 
     With `takes_trees` it may be a syntax tree too, and the caller sees to the mode.
     """
-    clues, tree = draft.clues, draft.clues.tree
-    is_parsed = nodes.called_name(node) == "parse" and "ast.parse()" in clues.flow.names(node)
-    if isinstance(node, cst.Call) and (is_parsed or is_compile(clues.flow, node)):
-        return source_text(draft, _compiled(node, takes_trees), takes_trees=takes_trees)
-    made = [end.node for end in clues.flow.ends(node)]
-    compiles = [one for one in made if isinstance(one, cst.Call) and is_compile(clues.flow, one)]
-    if compiles:
-        return _kept_source(draft, node, compiles, len({*made}) == 1, takes_trees)
+    clues = draft.clues
+    is_parsed = isinstance(value, ir.Call) and clues.flow.is_one_of(value.callee, "ast.parse")
+    if isinstance(value, ir.Call) and (is_parsed or is_compile(clues.flow, value)):
+        return source_text(draft, _compiled(value, takes_trees), takes_trees=takes_trees)
+    made = {end.value for end in clues.flow.ends(value)}
+    calls = sorted((call for call in made if isinstance(call, ir.Call)), key=line_of)
+    if compiles := [call for call in calls if is_compile(clues.flow, call)]:
+        return _kept_source(draft, value, compiles, len(made) == 1, takes_trees)
     if clues.text.calls(*vocabulary.OTHER_COMPILERS):
         raise Obstacle("the text is compiled by a library, and only the code object comes here")
-    is_tree = nodes.called_name(tree.call_given(node)) == "compile" and clues.text.calls("parse")
-    if is_tree and not takes_trees:
-        return f"{draft.imported('ast', 'unparse')}({tree.text(node)})"
-    if clues.sink.call is tree.call_given(node) and clues.text.compiles:
+    taker = ir.call_given(value)
+    if ir.called_name(taker) == "compile" and clues.text.calls("parse") and not takes_trees:
+        return f"{draft.imported('ast', 'unparse')}({code_of(value)})"
+    if taker is clues.sink.call and clues.text.compiles:
         raise Obstacle("the text is compiled elsewhere, and only the code object comes here")
-    return clues.code_of(node)
+    return code_of(value)
 
 
 def _kept_source(
-    draft: Draft,
-    node: cst.BaseExpression,
-    compiles: list[cst.Call],
-    is_only_value: bool,
-    takes_trees: bool,
+    draft: Draft, value: Instruction, compiles: list[ir.Call], is_only: bool, takes_trees: bool
 ) -> str:
-    """Return the same for a variable that an earlier `compile` has set."""
-    clues, tree, call = draft.clues, draft.clues.tree, compiles[0]
-    statement, variable = tree.statement(call), nodes.dotted(node)
-    target = (
-        statement.target if isinstance(statement, cst.AnnAssign) else nodes.first_target(statement)
-    )
-    compiled = f"the text is compiled at line {clues.line_of(call)}"
-    is_kept = variable and nodes.dotted(target) == variable and tree.module(call) is clues.module
-    is_beside = tree.frame(call) is tree.frame(node)
-    is_local = isinstance(node, cst.Name) and is_beside and tree.parent(call) is statement
-    is_local = is_local and not any(map(clues.flow.scopes.is_read, clues.beside(variable)))
-    if len(compiles) > 1 or not is_kept or not (is_only_value or is_local):
+    """Return the same for a variable that an earlier `compile` has set, perhaps not always."""
+    clues, call, variable = draft.clues, compiles[0], ir.dotted(value)
+    compiled = f"the text is compiled at line {line_of(call)}"
+    stores = [user for user in call.users if isinstance(user, ir.Store | ir.SetAttribute)]
+    is_kept = call.path == value.path and any(ir.spot(one).text == variable for one in stores)
+    is_beside = call.body is value.body
+    is_local = isinstance(value, ir.Load) and is_beside
+    is_local = is_local and not any(isinstance(use, ir.Load) for use in clues.beside(value.name))
+    if len(compiles) > 1 or not is_kept or not (is_only or is_local):
         raise Obstacle(f"{compiled}, and only the code object comes here")
     source = _compiled(call, takes_trees)
     text = source_text(draft, source, takes_trees=takes_trees)
-    if is_only_value and is_beside and not _changes_between(clues, source, node):
+    if is_only and is_beside and not _changes_between(source, value):
         return text
-    is_repeatable = not any(find(source, cst.Call)) and nodes.dotted(source) != variable
-    in_reach = is_beside or isinstance(node, cst.Attribute)
-    if not in_reach or not is_repeatable or clues.module.mentions("__slots__"):
+    has_call = any(isinstance(part, ir.Call) for part in parts_of(source))
+    in_reach = is_beside or isinstance(value, ir.GetAttribute)
+    is_repeatable = not has_call and ir.dotted(source) != variable
+    if not in_reach or not is_repeatable or clues.file.mentions("__slots__"):
         raise Obstacle(f"{compiled}; keep the text beside the code object")
-    if is_only_value:
-        draft.insert_after(statement, f"{variable}_source = {text}")
+    if is_only:
+        draft.insert_after(call, f"{variable}_source = {text}")
         return f"{variable}_source"
-    draft.insert_after(statement, f"{variable} = {text}  # Checked above; the remedy compiles it.")
+    draft.insert_after(call, f"{variable} = {text}  # Checked above; the remedy compiles it.")
     return variable
 
 
-def _compiled(call: cst.Call, takes_any_mode: bool) -> cst.BaseExpression:
-    if (source := nodes.argument(call, 0, "source")) is None:
+def _compiled(call: ir.Call, takes_any_mode: bool) -> Instruction:
+    source = call.argument(0, "source")
+    if source is None or any(argument.star for argument in call.arguments):
         raise Obstacle("the arguments of compile are unpacked with a star")
-    if not takes_any_mode and nodes.string_value(nodes.argument(call, 2, "mode")) != "eval":
+    if not takes_any_mode and ir.text_of(call.argument(2, "mode")) != "eval":
         raise Obstacle("the text is compiled as a program, and this remedy takes one expression")
     return source
 
 
-def _changes_between(clues: Clues, source: cst.BaseExpression, use: cst.CSTNode) -> bool:
-    """Whether working `source` out again at `use` could give something else."""
-    tree, scopes, statement = clues.tree, clues.flow.scopes, clues.tree.statement(source)
-    if any(nodes.called_name(one) not in ("strip", "parse") for one in find(source, cst.Call)):
+def _changes_between(source: Instruction, use: Instruction) -> bool:
+    """Return whether working `source` out again at `use` could give something else."""
+    parts = list(parts_of(source))
+    if any(isinstance(p, ir.Call) and p.called_name not in ("strip", "parse") for p in parts):
         return True
-    names = [one for one in find(source, cst.Name) if scopes.is_read(one)]
-    bindings = (one for name in names for one in scopes.bindings(scopes.scope(name), name.value))
-    precedes = clues.flow.control.precedes
-    later = (one.target for one in bindings if tree.start(one.target) >= tree.start(statement))
-    return any(precedes(one, use) for one in later)
+    names = {part.name for part in parts} - {""}
+    stores = (one for one in code_in(use.scope) if isinstance(one, ir.Store | ir.SetAttribute))
+    later = (store for store in stores if store.name in names and store.index > source.index)
+    return any(store.may_precede(use) for store in later)
 
 
-def fillings(clues: Clues, text: cst.BaseExpression) -> list[cst.BaseExpression] | None:
-    """What fills the holes of a text that is built in place; None if it is not."""
+def fillings(clues: Clues, text: Instruction) -> list[Instruction] | None:
+    """Return what fills the holes of a text that is built in place; None if it is not."""
     parts = template(clues.flow, text)
     if parts is None:
         return None
-    if isinstance(text, cst.Call):
-        is_plain = bool(_PLAIN_BRACES.fullmatch(nodes.string_value(nodes.receiver(text)) or "{"))
-    elif isinstance(text, cst.BinaryOperation) and isinstance(text.operator, cst.Modulo):
-        is_plain = bool(_PLAIN_PERCENT.fullmatch(nodes.string_value(text.left) or "%"))
+    if isinstance(text, ir.Call):
+        is_plain = bool(_PLAIN_BRACES.fullmatch(ir.text_of(text.receiver) or "{"))
+    elif isinstance(text, ir.Operator) and text.symbol == "%":
+        is_plain = bool(_PLAIN_PERCENT.fullmatch(ir.text_of(text.inputs[0]) or "%"))
     else:
-        fields = find(text, cst.FormattedStringExpression)
-        is_plain = not any(one.conversion or one.format_spec or one.equal for one in fields)
-        is_plain &= not any("b" in one.prefix for one in find(text, cst.SimpleString))
-    found: list[cst.BaseExpression] = []
-    for node, path in holes(parts):
-        if path and isinstance(node, cst.Tuple) and isinstance(path[0], Item):
-            found += nodes.items(node, path[0].key)[:1]
+        fields = find(text.node, cst.FormattedStringExpression)
+        is_plain = not any(field.conversion or field.format_spec or field.equal for field in fields)
+        is_plain = is_plain and not any(map(is_bytes, parts_of(text)))
+    found = []
+    for value, path, _ in holes(parts):
+        position = path[0].key if path else None
+        if isinstance(value, ir.Build) and isinstance(position, int):
+            entries = value.entries[position : position + 1]
+            found += [entry.value for entry in entries if not entry.is_spread]
         elif not path:
-            found.append(node)
-    is_spelt = all(isinstance(one, _FILLINGS | cst.BinaryOperation) for one in found)
+            found.append(value)
+    is_spelt = all(isinstance(value, _FILLINGS) for value in found)
     if not is_plain or not is_spelt or len(found) != len(holes(parts)):
         raise Obstacle("the text's parts are formatted or converted as they are put in")
     return found
 
 
-def filled(clues: Clues, pattern: str, filling: list[cst.BaseExpression]) -> str:
+def filled(clues: Clues, pattern: str, filling: list[Instruction]) -> str:
     """Return an expression for `pattern` with its holes filled."""
-    spelt = [clues.tree.text(one) for one in filling]
-    used = re.search("[\"']", clues.tree.text(clues.sink.node))
+    spelt = [code_of(value) for value in filling]
+    used = re.search("[\"']", ir.spot(clues.sink.value).text)
     quote = used[0] if used else '"'
-    operator = getattr(clues.tree.parent(filling[0]), "operator", None)
-    made = [one.node for one in clues.flow.ends(filling[0])]
-    is_text = isinstance(operator, cst.Add) or all(
-        isinstance(one, nodes.Text) or "builtins.str()" in clues.flow.names(one)
-        for one in made or filling
-    )
-    if isinstance(operator, cst.Modulo) and not is_text:  # It may be a tuple.
-        return f"{quote}{pattern.replace(HOLE, '%s')}{quote} % {bracketed(filling[0], spelt[0])}"
+    if any(getattr(user, "symbol", "") == "%" for user in filling[0].users):
+        made = [end.value for end in clues.flow.ends(filling[0])] or filling
+        if not all(_is_string(clues, value) for value in made):  # It may be a tuple.
+            return f"{quote}{pattern.replace(HOLE, '%s')}{quote} % {operand_of(filling[0])}"
     if pattern == HOLE:
         return spelt[0]
     if all(map(_FITS_A_FIELD.fullmatch, spelt)):
         return f"f{quote}{pattern.replace(HOLE, '{{{}}}').format(*spelt)}{quote}"
     return f"{quote}{pattern.replace(HOLE, '{}')}{quote}.format({', '.join(spelt)})"
+
+
+def _is_string(clues: Clues, value: Instruction) -> bool:
+    is_written = ir.text_of(value) is not None or isinstance(value, ir.Format)
+    return is_written or "builtins.str()" in clues.flow.names(value)
 
 
 def quoted_list(names: Iterable[str]) -> str:
@@ -178,8 +180,3 @@ def quoted_list(names: Iterable[str]) -> str:
 
 def quoted(key: str) -> str:
     return f'"{key}"' if key.isidentifier() else repr(key)
-
-
-def bracketed(node: cst.BaseExpression, text: str) -> str:
-    is_atom = isinstance(node, cst.Name | cst.Attribute | cst.Subscript | cst.Call | cst.Dict)
-    return text if is_atom else f"({text})"

@@ -6,8 +6,7 @@ import ast
 from enum import IntEnum
 from typing import NamedTuple
 
-import libcst as cst
-
+from execlint import ir
 from execlint.advice import vocabulary as known
 from execlint.advice.clues import Clues
 from execlint.advice.examples import (
@@ -18,14 +17,23 @@ from execlint.advice.examples import (
     is_number,
     parse_expression,
 )
-from execlint.advice.namespaces import Kind, kind_of
+from execlint.advice.handlers import handlers_round
+from execlint.advice.namespaces import Kind, is_dict, kind_of
 from execlint.advice.result_uses import Use
 from execlint.advice.screens import Screen
 from execlint.advice.shapes import access_in, is_bracketed, remedy_of_shape, split_assignment
+from execlint.advice.surroundings import (
+    code_in,
+    conditions,
+    frame_of,
+    is_keyword,
+    strings_in,
+)
+from execlint.advice.written import (
+    contains,
+)
 from execlint.finding import Origin, Severity
-from execlint.flow.templates import HOLE
-from execlint.syntax import nodes
-from execlint.syntax.tree import find
+from execlint.flow.templates import HOLE, template
 
 
 class Certainty(IntEnum):
@@ -93,7 +101,7 @@ def _runs_in_process(clues: Clues) -> bool:
     is_named = (said.text | said.function | said.place) & known.IN_PROCESS
     if clues.origin.severity is Severity.CRITICAL:
         return bool(fills_module and (is_file or is_named))
-    is_typed = clues.origin is Origin.STDIN and clues.tree.enclosing(clues.sink.node, cst.While)
+    is_typed = clues.origin is Origin.STDIN and clues.is_repeated
     is_command = "command" in said.text and clues.origin in (Origin.CLI, Origin.UNKNOWN)
     return bool(is_console or fills_module or is_file or is_named or is_typed or is_command)
 
@@ -113,25 +121,30 @@ def _of_statements(clues: Clues) -> Purpose:
 
 def _only_checks_syntax(clues: Clues) -> bool:
     """Nothing of the run is kept but whether it raised."""
-    said, tree, sink = clues.words, clues.tree, clues.sink.node
+    said = clues.words
     if clues.text.shape or said.function & known.TESTING:
         return False
-    function = tree.enclosing(sink, cst.FunctionDef)
-    is_last = function and nodes.last_statement(function.body) is tree.statement(sink)
+    rest = clues.file.code[ir.spot(clues.sink.value).span[1] : clues.frame.end]
+    is_last = clues.frame.name and not rest.strip()
     if is_last and said.function & (known.VALIDATING | known.SYNTAX):
         return True
     if not clues.caught:
         return False
     if said.function & known.SYNTAX:
         return True
-    keeps_names = not all(isinstance(one, cst.Dict) for one in clues.namespace.given)
+    keeps_names = not all(map(is_dict, clues.namespace.given))
     if keeps_names or clues.beside("redirect_stdout", "stdout", "locals", "globals"):
         return False
     return bool(
         said.function & known.VALIDATING
         or said.around & known.SYNTAX
-        or (clues.caught == {"SyntaxError"} and clues.beside("True") and clues.beside("False"))
+        or (clues.caught == {"SyntaxError"} and _answers_yes_or_no(clues))
     )
+
+
+def _answers_yes_or_no(clues: Clues) -> bool:
+    code = code_in(clues.scope)
+    return all(any(is_keyword(value, answer) for value in code) for answer in (True, False))
 
 
 def _of_expression(clues: Clues) -> Purpose:
@@ -184,9 +197,8 @@ def _of_shape(clues: Clues, shape: str) -> Purpose | None:
 
 def _is_tested_for_a_call(clues: Clues) -> bool:
     """Return whether the sink runs only if some text holds a piece such as `say(`."""
-    tests = [test for test, holds in clues.flow.control.conditions(clues.sink.node) if holds]
-    strings = [string for test in tests for string in find(test, cst.SimpleString)]
-    return any(string.raw_value.endswith("(") for string in strings)
+    tests = [assumed.test for assumed in conditions(clues.sink.value) if assumed.outcome]
+    return any(string.endswith("(") for test in tests for string in strings_in(test))
 
 
 def _by_json(clues: Clues) -> Purpose | None:
@@ -213,61 +225,57 @@ def _by_type_test(clues: Clues) -> Purpose | None:
 
 
 def _is_fallback(clues: Clues) -> bool:
-    """Whether it gets what a data parser has refused."""
-    handler = clues.tree.enclosing(clues.sink.node, cst.ExceptHandler)
-    return handler is not None and any(
-        clues.tree.contains(clues.tree.parent(handler), one) for one in clues.beside(*known.PARSERS)
+    """Return whether it gets what a data parser has refused."""
+    parsers = clues.beside(*known.PARSERS)
+    handlers = (
+        one for parser in parsers for level in handlers_round(clues.flow, parser) for one in level
     )
+    return any(contains(handler.spot, clues.sink.value) for handler in handlers)
 
 
 def _fills_fields(clues: Clues) -> Purpose | None:
     """It gives the replacement for each match of a pattern."""
-    callback = clues.tree.enclosing(clues.sink.node, cst.Lambda)
-    is_replacement = callback and nodes.called_name(clues.tree.call_given(callback)) == "sub"
+    callback = clues.scope.define if isinstance(clues.scope, ir.Function) else None
+    is_replacement = callback and ir.called_name(ir.call_given(callback)) == "sub"
     return Purpose("template") if is_replacement else None
 
 
 def _runs_programs(clues: Clues) -> Purpose | None:
     """`eval` of compiled statements, or the half of a code runner that gets the last value."""
-    nearby = (one for one in clues.text.compiles if clues.tree.module(one) is clues.module)
-    modes = {nodes.string_value(nodes.argument(one, 2, "mode")) for one in nearby}
-    in_function = isinstance(clues.tree.frame(clues.sink.node), cst.FunctionDef)
-    falls_back = (in_function or "SyntaxError" in clues.caught) and any(
-        call
-        and not isinstance(nodes.argument(call, 0), cst.FormattedString | cst.BinaryOperation)
-        and nodes.called_name(nodes.argument(call, 0)) != "format"
-        for call in map(clues.tree.call_of, clues.beside("exec"))
-    )
-    in_frame = any(nodes.last_name(one) in known.FRAME_SCOPES for one in clues.namespace.given)
+    nearby = (call for call in clues.text.compiles if call.path == clues.file.path)
+    modes = {ir.text_of(call.argument(2, "mode")) for call in nearby}
+    texts = [call.argument(0) for call in map(ir.call_of, clues.beside("exec")) if call]
+    runs_whole_text = any(text and template(clues.flow, text) is None for text in texts)
+    falls_back = runs_whole_text and (clues.frame.name or "SyntaxError" in clues.caught)
+    in_frame = any(value.name in known.FRAME_SCOPES for value in clues.namespace.given)
     return _PROGRAM if modes & {"exec", "single"} or falls_back or in_frame else None
 
 
 def _by_calls(clues: Clues) -> Purpose | None:
     """One call at a time, of the program's own functions or of an object's methods."""
     said, uses, examples = clues.words, clues.result.uses, clues.text.examples
-    frame = clues.tree.frame(clues.sink.node)
-    here = (one for one in clues.result.places if clues.tree.frame(one) is frame)
+    here = (place for place in clues.result.places if frame_of(place) is clues.frame)
     # A model's layer is callable too, so only a call on the spot says that the text is a name.
     is_component = said.text & known.COMPONENT and not said.text & known.NAME
-    if is_component and not examples and not any(map(clues.tree.call_of, here)):
+    if is_component and not examples and not any(map(ir.call_of, here)):
         return None if uses & ~(Use.CALLED | Use.OBJECT) else Purpose("call")
     if uses & (Use.NUMBER | Use.COMPUTED | Use.CALLED) or said.everywhere & known.CALCULATOR:
         return None
     if examples:
         roots = {*clues.text.free_names} - known.MATHS
-        is_offered = any(clues.home(one) or one in clues.namespace.names for one in roots)
+        is_offered = any(clues.variable(one) or one in clues.namespace.names for one in roots)
         return Purpose("call") if is_offered and all(map(is_call, examples)) else None
     kinds = {kind_of(clues.flow, one.value) for one in clues.namespace.entries}
     if said.text & known.CALL or (kinds and clues.is_discarded):
         return Purpose("call")
     is_tools = kinds == {Kind.FUNCTION} and not clues.namespace.names & known.MATHS
-    is_own = all(clues.home(one.key) for one in clues.namespace.entries)
+    is_own = all(clues.variable(one.key) for one in clues.namespace.entries)
     return Purpose("call") if is_tools and is_own and not said.text & known.EXPRESSION else None
 
 
 def _by_namespace(clues: Clues) -> Purpose | None:
     namespace, uses = clues.namespace, clues.result.uses
-    if namespace.table or Use.TABLE in uses:
+    if namespace.has_table or Use.TABLE in uses:
         return Purpose("dataframe")
     if Use.SYMBOLIC in uses or namespace.names & known.SYMBOLS:
         return Purpose("symbolic")
@@ -323,7 +331,7 @@ def _by_screens(clues: Clues) -> Purpose | None:
 def _is_made_python(clues: Clues) -> bool:
     """Return whether the text's way turns JSON's constants into Python's."""
     calls = clues.text.calls("replace", "sub")
-    written = [nodes.string_value(arg.value) or "" for call in calls for arg in call.args[:2]]
+    written = [ir.text_of(value) or "" for call in calls for value in call.positional[:2]]
     return any(word in text for text in written for word in known.JSON_TO_PYTHON.values())
 
 
@@ -352,9 +360,8 @@ def _by_name_of_text(clues: Clues) -> Purpose | None:
     if said & known.ARITHMETIC or said >= {"frame", "rate"}:
         return Purpose("arithmetic")
     if said & known.CONDITION:
-        frame = clues.tree.frame(clues.sink.node)
-        parameters = nodes.parameters(frame) if isinstance(frame, cst.FunctionDef) else []
-        has_table = any(known.TABLE.search(one.name.value) for one in parameters)
+        parameters = clues.frame.parameters if isinstance(clues.frame, ir.Function) else []
+        has_table = any(known.TABLE.search(parameter.name) for parameter in parameters)
         return Purpose("dataframe" if has_table else "rule")
     return Purpose("template") if said & known.TEMPLATE else None
 
@@ -413,7 +420,7 @@ def _by_origin(clues: Clues) -> Purpose | None:
         return _data(clues, clues.words.result & known.DATA and _is_record(clues))
     if clues.namespace.offering:
         return None
-    separators = {nodes.string_value(nodes.argument(one, 0)) for one in clues.text.calls("split")}
+    separators = {ir.text_of(call.argument(0)) for call in clues.text.calls("split")}
     if separators & {",", "\t"}:
         return _data(clues)
     is_stored = clues.origin in (*_STORED, Origin.ENVIRONMENT)
@@ -438,7 +445,7 @@ def _widened(clues: Clues, purpose: Purpose) -> Purpose:
     """The narrowest remedy, from this one up, that takes every text which the code shows."""
     examples, is_implicit = clues.text.examples, not clues.namespace.given
     is_parsed = purpose.remedy == "literal" and is_implicit
-    if is_parsed and _spells_json({*filter(clues.home, known.JSON_CONSTANTS)}):
+    if is_parsed and _spells_json({*filter(clues.variable, known.JSON_CONSTANTS)}):
         purpose = _evident("json", purpose.certainty is Certainty.EVIDENT)
     is_sorted_out = clues.screens & (Screen.NUMBER | Screen.FLAG | Screen.LITERAL)
     if purpose.remedy not in TAKES or clues.text.shape or is_sorted_out or _is_made_python(clues):

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import libcst as cst
-
+from execlint import ir
 from execlint.advice import vocabulary as known
 from execlint.advice.calls import rewrite_call
 from execlint.advice.clues import Clues
@@ -19,19 +18,24 @@ from execlint.advice.operands import (
     LIKE_EVAL,
     NO_VALUE,
     REFUSALS,
-    builtin_name,
     filled,
     fillings,
     quoted_list,
     source_text,
+    text_argument,
+    written_builtin,
 )
 from execlint.advice.purposes import Purpose
 from execlint.advice.result_uses import Use
 from execlint.advice.screens import Screen
 from execlint.advice.shapes import split_assignment
+from execlint.advice.written import (
+    code_of,
+    line_of,
+)
 from execlint.catalog.remedies import ISOLATING
 from execlint.flow.templates import HOLE
-from execlint.syntax import nodes
+from execlint.ir import Instruction
 
 _PARSERS = {
     "literal": "parse_literal",
@@ -57,7 +61,7 @@ def rewrite_with_remedy(draft: Draft, purpose: Purpose) -> Draft:
         raise Obstacle(_NO_STAND_IN[remedy])
     if not clues.is_builtin:
         return rewrite_library(draft, remedy)
-    builtin, call = builtin_name(clues), clues.sink.call
+    builtin, call = written_builtin(clues), clues.sink.call
     _check_alone(clues)
     is_shown = clues.text.examples or clues.words.text & known.EXPRESSION
     if not purpose.certainty and not is_shown and (call is None or remedy != "literal"):
@@ -78,19 +82,19 @@ def rewrite_with_evaluator(draft: Draft, evaluator: str) -> Draft:
     clues, (module, _, function) = draft.clues, evaluator.rpartition(".")
     if clues.is_exec or not clues.is_builtin or not module or not (call := clues.sink.call):
         raise Obstacle(f"only a direct call of eval is rewritten to {evaluator}")
-    builtin_name(clues)
+    written_builtin(clues)
     _check_alone(clues)
     if offered_names(draft).names:
         raise Obstacle(f"the text uses names, and how {evaluator} takes them is not known")
     draft.refuses_with(*REFUSALS)
     code = f"{draft.imported(module, function, is_standard=False)}"
-    code += f"({source_text(draft, call.args[0].value)})"
+    code += f"({source_text(draft, text_argument(call))})"
     return draft.replace(call, code, f"only what {evaluator} takes is accepted")
 
 
 def _check_alone(clues: Clues) -> None:
     if clues.partners:
-        line = clues.line_of(clues.partners[0].sink.node)
+        line = line_of(clues.partners[0].sink.value)
         raise Obstacle(f"it shares its namespace with line {line}, and only a sandbox keeps one")
 
 
@@ -100,27 +104,26 @@ def _narrows(clues: Clues, kind: str) -> str:
     return NARROWS[kind]
 
 
-def _handed_on(draft: Draft, builtin: cst.Name, kind: str) -> None:
+def _handed_on(draft: Draft, builtin: Instruction, kind: str) -> None:
     """Rewrite the `eval` of `map(eval, texts)` and the like."""
     clues = draft.clues
     if kind not in (*_PARSERS, "arithmetic", "rule") or clues.is_exec:
-        raise Obstacle(f"{builtin.value} is handed on here, and called somewhere else")
-    whole = clues.tree.reference(builtin)
+        raise Obstacle(f"{builtin.name} is handed on here, and called somewhere else")
     if clues.text.option and kind == "literal":
         # All that argparse reports of a refusal is the function's name.
         _check_data(clues, kind)
-        draft.replace(whole, draft.call("parse_literal").removesuffix("()"), NARROWS[kind])
+        draft.replace(builtin, draft.call("parse_literal").removesuffix("()"), NARROWS[kind])
         return
-    parameter = "text_" if clues.home("text") else "text"
+    parameter = "text_" if clues.variable("text") else "text"
     code = f"lambda {parameter}: {_value(draft, kind, parameter)}"
-    is_argument = isinstance(clues.tree.parent(whole), cst.Arg)
-    draft.replace(whole, code if is_argument else f"({code})", NARROWS[kind])
+    is_argument = ir.call_given(builtin) is not None
+    draft.replace(builtin, code if is_argument else f"({code})", NARROWS[kind])
 
 
-def _assignment(draft: Draft, call: cst.Call) -> tuple[str, str]:
+def _assignment(draft: Draft, call: ir.Call) -> tuple[str, str]:
     """`exec(f"x = {text}", scope)` sets `scope["x"]` to the value of `text`. Return both sides."""
-    clues, text = draft.clues, call.args[0].value
-    if clues.is_exec and (not clues.is_discarded or call.lpar):
+    clues, text = draft.clues, text_argument(call)
+    if clues.is_exec and not clues.is_statement:
         raise Obstacle(NO_VALUE)
     target, value = split_assignment(clues.text.shape)
     if not clues.is_exec or (draft.remedy_id == "call" and not value):
@@ -128,9 +131,9 @@ def _assignment(draft: Draft, call: cst.Call) -> tuple[str, str]:
     filling, scope = fillings(clues, text), clues.namespace.given[-1:]
     if not filling or value != HOLE or not target.isidentifier():
         raise Obstacle("the text is a program, and this remedy takes one expression")
-    if scope and nodes.dotted(scope[0]):
-        target = f'{nodes.dotted(scope[0])}["{target}"]'
-    elif scope or not isinstance(clues.scopes[0], cst.Module):
+    if scope and ir.dotted(scope[0]):
+        target = f'{ir.dotted(scope[0])}["{target}"]'
+    elif scope or clues.scope.parent:
         raise Obstacle(f"the text sets `{target}` in a namespace that has no name here")
     return f"{target} = ", filled(clues, HOLE, filling)
 
@@ -158,10 +161,9 @@ def _check_data(clues: Clues, kind: str) -> None:
             raise Obstacle("other code is put round the text, so the whole is no literal")
     for entry in namespace.entries:
         if kind != "json" or entry.key not in known.JSON_CONSTANTS:
-            label = entry.key or clues.tree.text(entry.value)
-            raise Obstacle(f"the text may use `{label}`, and data has no names")
+            raise Obstacle(f"the text may use `{entry.label}`, and data has no names")
     if kind != "json" and namespace.offering and not clues.text.examples:
-        offered = clues.tree.text(namespace.offering[0])
+        offered = code_of(namespace.offering[0])
         raise Obstacle(f"the text may use the names in `{offered}`, and data has no names")
     if clues.result.uses & (Use.CALLED | Use.OBJECT):
         raise Obstacle("the result is used as an object, which no literal gives")
@@ -172,28 +174,18 @@ def _check_data(clues: Clues, kind: str) -> None:
 
 def _json_words(clues: Clues) -> str:
     """Return the argument that says which of `true`, `false` and `null` the text could use."""
-    values: dict[str, list[cst.CSTNode]] = {}
+    values: dict[str, list[Instruction]] = {}
     for entry in clues.namespace.entries:
         values.setdefault(entry.key, []).append(entry.made)
-    for word in known.JSON_CONSTANTS:
-        if (home := clues.home(word)) and clues.namespace.sees(home):
-            values[word] = [_bound_value(clues, home, word)]
+    for variable in filter(None, map(clues.variable, known.JSON_CONSTANTS)):
+        if clues.namespace.sees(variable):
+            values[variable.name] = [end.value for end in clues.flow.ends(variable.definitions[-1])]
     for word, made in values.items():
-        if not all(nodes.is_constant(value, known.JSON_TO_PYTHON[word]) for value in made):
+        if any(code_of(value) != known.JSON_TO_PYTHON[word] for value in made):
             raise Obstacle(f"`{word}` does not mean here what it means in JSON")
     if len(values) == len(known.JSON_CONSTANTS):
         return ""
     return f"words={quoted_list(sorted(values)) if values else False}"
-
-
-def _bound_value(clues: Clues, home: cst.CSTNode, word: str) -> cst.CSTNode:
-    """Return what a variable is given, as by `true, false = True, False`, or else its name."""
-    binding = clues.flow.scopes.bindings(home, word)[-1]
-    value: cst.CSTNode | None = clues.flow.scopes.assigned(binding)
-    for position in binding.unpacked:
-        picked = nodes.items(value, position) if isinstance(value, nodes.Display) else []
-        value = picked[0] if len(picked) == 1 else None
-    return value or binding.target
 
 
 def _check_evaluable(clues: Clues) -> None:

@@ -3,22 +3,20 @@
 from __future__ import annotations
 
 from enum import Flag, auto
-from functools import reduce
-from operator import or_
 from typing import NamedTuple
 
 import libcst as cst
 
+from execlint import ir
 from execlint.advice import vocabulary
 from execlint.advice.namespaces import is_table
+from execlint.advice.surroundings import frame_of, is_keyword
 from execlint.flow.questions import Flow
-from execlint.flow.ref import Ref
-from execlint.flow.search import search
-from execlint.syntax import nodes
-from execlint.syntax.conditions import membership
-from execlint.syntax.tree import Tree, find
+from execlint.flow.steps import Step, search
+from execlint.ir import Instruction
 
-MAX_PLACES = 40
+MAX_PLACES = 60
+_ARITHMETIC = frozenset(["+", "-", "*", "/", "//", "%", "**", "@", "&", "|", "^", "<<", ">>"])
 
 
 class Use(Flag):
@@ -57,109 +55,106 @@ _BY_TAKER = {
 
 class Result(NamedTuple):
     uses: Use
-    holders: list[cst.CSTNode]
-    """The targets and keywords that it is given to in its own function."""
-    places: list[cst.CSTNode]
-    """The expressions that stand for it."""
+    holders: list[str]
+    """The variables, attributes, keys and keywords that it is given to in its own function."""
+    places: list[Instruction]
+    """The values that stand for it in its file."""
 
 
-def result_of(flow: Flow, value: cst.CSTNode) -> Result:
-    def edges(ref: Ref) -> list[Ref]:
-        return [one for one in flow.uses(ref) or () if not one.path and not one.mode]
+def result_of(flow: Flow, value: Instruction) -> Result:
+    def edges(step: Step) -> list[Step]:
+        whole = (after for after in flow.successors(step) if after.is_whole and not after.marks)
+        return [after for after in whole if after.value.path == value.path]
 
-    if not isinstance(value, cst.Call | cst.Subscript) or nodes.called_name(value) == "map":
+    if not isinstance(value, ir.Call) or value.called_name == "map":
         return Result(Use.NONE, [], [])
-    tree, reached = flow.tree, search([Ref(value)], edges, budget=MAX_PLACES).steps
-    places = [one.node for one in reached]
-    nearby = (one for one in places if tree.frame(one) is tree.frame(value))
-    uses = reduce(or_, (_use(flow, one) for one in places))
-    return Result(uses, [holder for one in nearby for holder in _holders(tree, one)], places)
+    places = [step.value for step in search([Step(value)], edges, MAX_PLACES).steps]
+    uses, holders = Use.NONE, []
+    for place in places:
+        for user in place.users:
+            uses |= _use(flow, place, user)
+            if frame_of(place) is frame_of(value):
+                holders.append(holder_name(place, user))
+    return Result(uses, holders, places)
 
 
-def _holders(tree: Tree, place: cst.CSTNode) -> list[cst.CSTNode]:
-    parent = tree.parent(place)
-    if isinstance(parent, cst.Assign):
-        return [one.target for one in parent.targets]
-    if isinstance(parent, cst.AnnAssign | cst.NamedExpr):
-        return [parent.target]
-    if isinstance(parent, cst.DictElement) and parent.value is place:
-        return [parent.key]
-    return [parent.keyword] if isinstance(parent, cst.Arg) and parent.keyword else []
+def holder_name(value: Instruction, user: Instruction) -> str:
+    """Return the variable, attribute, key or keyword under which `user` keeps a value."""
+    match user:
+        case ir.Store() | ir.SetAttribute() if user.value is value:
+            return user.name
+        case ir.Build(entries=entries):
+            keys = [ir.text_of(entry.key) for entry in entries if entry.value is value]
+            return (keys[0] or "") if keys else ""
+        case ir.Call(arguments=arguments):
+            return next((given.keyword for given in arguments if given.value is value), "")
+    return ""
 
 
-def _use(flow: Flow, place: cst.CSTNode) -> Use:
-    tree = flow.tree
-    parent = tree.parent(place)
-    if tree.call_of(place):
-        return Use.CALLED
-    if isinstance(parent, cst.Arg):
-        return Use.UNPACKED if parent.star else _as_argument(flow, place)
-    if isinstance(parent, cst.Attribute):
-        return _by_attribute(parent.attr.value)
-    if isinstance(parent, cst.Index):
-        return _as_index(flow, parent)
-    if isinstance(parent, cst.AnnAssign):
-        return _by_type(parent.annotation.annotation)
-    if isinstance(parent, cst.Return):
-        returns = getattr(tree.frame(place), "returns", None)
-        return _by_type(returns.annotation) if returns else Use.NONE
-    if _is_tested(tree, place):
+def _use(flow: Flow, place: Instruction, user: Instruction) -> Use:
+    match user:
+        case ir.Call():
+            return Use.CALLED if user.callee is place else _as_argument(flow, place, user)
+        case ir.GetAttribute(name=name) | ir.SetAttribute(name=name) if user.holder is place:
+            return _by_attribute(name)
+        case ir.GetItem(holder=holder) | ir.SetItem(holder=holder) if holder is place:
+            return Use.UNPACKED
+        case ir.GetItem(holder=holder) if is_table(flow, holder) or holder.name == "loc":
+            return Use.TABLE
+        case ir.Store() | ir.SetAttribute():
+            return _by_type(user.hint)
+        case ir.Exit(kind="return") if isinstance(user.scope, ir.Function):
+            return Use.TESTED if _is_predicate(user.scope.define) else _by_type(user.scope.returns)
+        case ir.Build() if any(entry.is_spread and entry.value is place for entry in user.entries):
+            return Use.UNPACKED
+        case ir.Build(is_comprehension=True) if _is_predicate(user):
+            return Use.TESTED
+        case ir.Assume() if not any(map(_is_default, place.users)):
+            return Use.TESTED
+        case ir.Iterate():
+            return Use.UNPACKED
+        case ir.Operator():
+            return _as_operand(place, user)
+    return Use.NONE
+
+
+def _is_predicate(value: Instruction) -> bool:
+    return ir.called_name(ir.call_given(value)) in ("filter", "all", "any")
+
+
+def _is_default(value: Instruction) -> bool:
+    """Return whether it is the value of `a or b`, which tests `a` only to replace it."""
+    return isinstance(value, ir.Phi) and isinstance(getattr(value.node, "operator", None), cst.Or)
+
+
+def _as_operand(place: Instruction, operator: ir.Operator) -> Use:
+    if operator.symbol == "not" or is_keyword(operator.inputs[-1], True, False):
         return Use.TESTED
-    if _is_unpacked(tree, place):
+    if operator.symbol in ("in", "not in") and operator.inputs[-1] is place:
         return Use.UNPACKED
-    return Use.COMPUTED if isinstance(parent, cst.BinaryOperation) else Use.NONE
+    is_computed = operator.symbol in _ARITHMETIC and len(operator.inputs) == 2
+    return Use.COMPUTED if is_computed and not operator.is_in_place else Use.NONE
 
 
-def _is_tested(tree: Tree, place: cst.CSTNode) -> bool:
-    parent = tree.parent(place)
-    if isinstance(parent, cst.UnaryOperation):
-        return isinstance(parent.operator, cst.Not)
-    if isinstance(parent, cst.BooleanOperation):
-        return isinstance(parent.operator, cst.And) and place is parent.left
-    if isinstance(parent, cst.Comparison):
-        return nodes.is_constant(parent.comparisons[0].comparator, "True", "False")
-    if isinstance(parent, cst.Lambda | cst.GeneratorExp | cst.ListComp):
-        return nodes.called_name(tree.call_given(parent)) in ("filter", "all", "any")
-    return getattr(parent, "test", None) is place
-
-
-def _is_unpacked(tree: Tree, place: cst.CSTNode) -> bool:
-    parent = tree.parent(place)
-    if isinstance(parent, cst.ComparisonTarget):
-        return membership(tree.parent(parent)) is not None
-    return (
-        isinstance(parent, cst.Subscript | cst.StarredElement | cst.StarredDictElement)
-        or getattr(parent, "iter", None) is place
-        or any(isinstance(one, nodes.Display) for one in _holders(tree, place))
-    )
-
-
-def _as_argument(flow: Flow, place: cst.CSTNode) -> Use:
-    call = flow.tree.call_given(place)
-    if call is None:
-        return Use.NONE
-    if any(name.startswith("sympy.") for name in flow.names(call.func)):
+def _as_argument(flow: Flow, place: Instruction, call: ir.Call) -> Use:
+    if any(argument.star for argument in call.arguments if argument.value is place):
+        return Use.UNPACKED
+    if any(name.startswith("sympy.") for name in flow.names(call.callee)):
         return Use.SYMBOLIC
-    if call.args[0].value is not place or (name := nodes.called_name(call)) in ("type", "filter"):
+    if call.arguments[0].value is not place or call.called_name in ("type", "filter"):
         return Use.NONE
-    if name != "isinstance" or (classes := nodes.argument(call, 1)) is None:
-        return _BY_TAKER.get(name, Use.NONE)
-    kinds = _by_type(classes)
-    if kinds is Use.UNPACKED:
-        return kinds | Use.CHECKED
+    if call.called_name != "isinstance" or (classes := call.argument(1)) is None:
+        return _BY_TAKER.get(call.called_name, Use.NONE)
+    is_several = isinstance(classes, ir.Build | ir.Operator)
+    names = [kind.name for kind in (classes.operands if is_several else [classes])]
+    use = _by_type(ir.Hint("Union", tuple(map(ir.Hint, names))))
+    if use is Use.UNPACKED:
+        return use | Use.CHECKED
     # A test for a number asks what a formula gave; it does not say that the text is one.
-    if kinds:
-        return Use.COMPUTED if kinds is Use.NUMBER else kinds
-    names = {flow.tree.reference(one) for one in find(classes, cst.Name)}
-    is_plain = all(nodes.last_name(one).lower() in vocabulary.PLAIN_TYPES for one in names)
+    if use:
+        return Use.COMPUTED if use is Use.NUMBER else use
+    is_plain = all(name.lower() in vocabulary.PLAIN_TYPES for name in names if name)
     return Use.NONE if is_plain else Use.OBJECT
-
-
-def _as_index(flow: Flow, index: cst.Index) -> Use:
-    subscript = flow.tree.enclosing(index, cst.Subscript)
-    assert subscript is not None
-    is_mask = is_table(flow, subscript.value) or nodes.last_name(subscript.value) == "loc"
-    return Use.TABLE if is_mask else Use.NONE
 
 
 def _by_attribute(name: str) -> Use:
@@ -170,17 +165,11 @@ def _by_attribute(name: str) -> Use:
     return Use.NONE if name in vocabulary.PLAIN_METHODS else Use.OBJECT
 
 
-def _by_type(annotation: cst.BaseExpression | None) -> Use:
-    """What all the alternatives of a type agree on, `None` aside."""
-    if isinstance(annotation, cst.Subscript):
-        is_optional = nodes.last_name(annotation.value) == "Optional"
-        return _by_type(nodes.index(annotation) if is_optional else annotation.value)
-    if isinstance(annotation, cst.BinaryOperation):
-        sides = [annotation.left, annotation.right]
-    elif isinstance(annotation, cst.Tuple):
-        sides = [one.value for one in annotation.elements]
-    else:
-        name = nodes.last_name(annotation).lower()
-        return Use.NONE if name == "any" else _BY_TAKER.get(name, Use.NONE)  # `Any` is not `any()`.
-    kinds = {_by_type(side) for side in sides if not nodes.is_constant(side, "None")}
-    return kinds.pop() if len(kinds) == 1 else Use.NONE
+def _by_type(hint: ir.Hint | None) -> Use:
+    """Return what all the alternatives of a type agree on, `None` aside."""
+    if hint is None or hint.last_name == "Any":
+        return Use.NONE
+    if hint.last_name not in ("Union", "Optional"):
+        return _BY_TAKER.get(hint.last_name.lower(), Use.NONE)
+    uses = {_by_type(side) for side in hint.arguments if side.name != "None"}
+    return uses.pop() if len(uses) == 1 else Use.NONE

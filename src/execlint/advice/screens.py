@@ -5,14 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from enum import Flag, auto
 
-import libcst as cst
-
+from execlint import ir
 from execlint.advice import vocabulary
+from execlint.advice.surroundings import (
+    conditions,
+    parts_of,
+    strings_in,
+)
 from execlint.advice.texts import Text
 from execlint.checks.guards import Guard
-from execlint.flow.questions import Flow
-from execlint.syntax import nodes
-from execlint.syntax.tree import find
+from execlint.ir import Instruction
 
 
 class Screen(Flag):
@@ -37,20 +39,21 @@ _BY_REPLACED = {
 }
 
 
-def screens_of(flow: Flow, text: Text, guards: Sequence[Guard]) -> Screen:
+def screens_of(text: Text, guards: Sequence[Guard]) -> Screen:
     found = Screen.NONE
     for guard in guards:
         found |= _by_guard(guard)
     for call in text.calls("replace", "sub", "removeprefix"):
-        for arg in call.args[:2]:
-            found |= _BY_REPLACED.get((nodes.string_value(arg.value) or "").strip(), Screen.NONE)
+        for argument in call.positional[:2]:
+            found |= _BY_REPLACED.get((ir.text_of(argument) or "").strip(), Screen.NONE)
     if text.given is None:
         return found
-    spellings = {*map(nodes.dotted, text.nearby), flow.tree.compact(text.given.node)}
-    for test, holds in flow.control.conditions(text.given.node):
-        mentioned = find(test, cst.Name, cst.Attribute, cst.Subscript) if holds else ()
-        if any(flow.tree.compact(one) in spellings for one in mentioned):
-            found |= _by_test(test)
+    spellings = {*map(ir.dotted, text.nearby), ir.spot(text.given.value).text}
+    for assumed in conditions(text.given.value):
+        is_member = getattr(assumed.test, "symbol", "") == "not in" and not assumed.outcome
+        tested = {ir.spot(part).text for part in parts_of(assumed.test)}
+        if (assumed.outcome or is_member) and tested & spellings:
+            found |= _by_test(assumed.test)
     return found
 
 
@@ -69,11 +72,11 @@ def _by_guard(guard: Guard) -> Screen:
     return found | (Screen.LITERAL if is_literal else Screen.NONE)
 
 
-def _by_test(test: cst.CSTNode) -> Screen:
-    found, methods = Screen.NONE, set(map(nodes.called_name, find(test, cst.Call)))
+def _by_test(test: Instruction) -> Screen:
+    found, methods = Screen.NONE, set(map(ir.called_name, parts_of(test)))
     for method in methods:
         found |= _BY_METHOD.get(method, Screen.NONE)
-    strings = {nodes.string_value(one) for one in find(test, cst.SimpleString)}
+    strings = set(strings_in(test))
     if "startswith" in methods and strings & {"[", "{"}:
         found |= Screen.LITERAL
     return found | (Screen.FLAG if strings >= {"True", "False"} else Screen.NONE)

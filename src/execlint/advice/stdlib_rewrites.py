@@ -9,18 +9,21 @@ from execlint.advice.examples import is_literal
 from execlint.advice.lookups import rewrite_lookup
 from execlint.advice.module_names import check_star_imports, check_value_classes
 from execlint.advice.narrows import NARROWS
-from execlint.advice.operands import builtin_name
+from execlint.advice.operands import text_argument, written_builtin
 from execlint.advice.purposes import Purpose
 from execlint.advice.result_uses import AS_OBJECT
 from execlint.advice.screens import Screen
 from execlint.advice.shapes import is_bracketed
+from execlint.advice.written import (
+    code_of,
+)
 
 _BEYOND_LITERALS = Screen.ARITHMETIC | Screen.COMPARISON | Screen.TREE
 
 
 def rewrite_with_builtins(draft: Draft, purpose: Purpose) -> Draft:
     clues = draft.clues
-    builtin = builtin_name(clues)
+    builtin = written_builtin(clues)
     if clues.partners:
         raise Obstacle("the call shares its namespace with another")
     if purpose.remedy == "lookup":
@@ -36,10 +39,10 @@ def rewrite_with_builtins(draft: Draft, purpose: Purpose) -> Draft:
     draft.refuses_with("ValueError")
     draft.raises("ValueError", instead_of="NameError")
     parser, call = draft.imported("ast", "literal_eval"), clues.sink.call
-    code = f"{parser}({clues.tree.text(call.args[0].value)})" if call else parser
-    if call and len(call.args) > 1:
+    code = f"{parser}({code_of(text_argument(call))})" if call else parser
+    if call and len(call.arguments) > 1:
         return draft.replace(call, code, NARROWS["literal"])
-    draft.replace(clues.tree.reference(builtin), parser, NARROWS["literal"]).code = code
+    draft.replace(builtin, parser, NARROWS["literal"]).code = code
     return draft
 
 

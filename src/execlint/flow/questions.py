@@ -137,6 +137,19 @@ class Flow:
         most = LIMITS.side_callers if callers else 0
         return self.likely.origins(Step(value, path), most, sees_writes=True)
 
+    def parts(self, value: Instruction, path: Path) -> list[Step]:
+        """Return where a part of a value is put into it, and where the search lost sight of it."""
+
+        def stop_at_part(step: Step) -> list[Step] | None:
+            if step.path:
+                return None
+            found.append(step)
+            return []
+
+        found: list[Step] = []
+        ends = self.likely.origins(Step(value, path), LIMITS.side_callers, True, stop_at_part)
+        return found + ends
+
     def constant(self, value: Instruction, path: Path = ()) -> Instruction | None:
         """Return the one instruction that a variable or attribute stands for. No call is entered."""
         return self.store.query(self._constant, (value, path), None)

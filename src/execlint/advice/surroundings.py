@@ -1,0 +1,67 @@
+"""Small questions about the instructions round a value."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import takewhile
+
+from execlint import ir
+from execlint.advice.written import contains
+from execlint.flow.objects import Type
+from execlint.flow.questions import Flow
+from execlint.ir import Instruction
+
+
+def frame_of(value: Instruction) -> ir.Scope:
+    """Return the `def` that a value is worked out in, or else its module."""
+    functions = (scope for scope in value.scope.outwards() if isinstance(scope, ir.Function))
+    return next((function for function in functions if function.name), value.scope.module)
+
+
+def code_in(scope: ir.Scope) -> list[Instruction]:
+    """Return the instructions of a function, or of a module outside its definitions."""
+    assert isinstance(scope, ir.Function | ir.Namespace)
+    return (scope.body if isinstance(scope, ir.Function) else scope.script).instructions
+
+
+def calls_in(scope: ir.Scope) -> list[ir.Call]:
+    return [instruction for instruction in code_in(scope) if isinstance(instruction, ir.Call)]
+
+
+def parts_of(value: Instruction) -> Iterator[Instruction]:
+    """Yield an expression and all that is written in it."""
+    work, seen = [value], {value}
+    for part in work:
+        yield part
+        inner: Iterable[Instruction] = part.operands
+        if isinstance(part, ir.Load) or (isinstance(part, ir.Phi) and part.variable):
+            inner = ()
+        elif isinstance(part, ir.Build) and part.is_comprehension:
+            earlier = reversed(part.body.instructions[: part.index])
+            inner = takewhile(partial(contains, part), earlier)
+        new = [operand for operand in inner if operand not in seen]
+        work += new
+        seen.update(new)
+
+
+def strings_in(value: Instruction) -> list[str]:
+    return [text for text in map(ir.text_of, parts_of(value)) if text is not None]
+
+
+def conditions(value: Instruction) -> list[ir.Assume]:
+    """Return the outcomes of tests that control has passed whenever it comes to a value."""
+    firsts = (block.instructions[0] for block in value.body.blocks if block.instructions)
+    return [first for first in firsts if isinstance(first, ir.Assume) and first.dominates(value)]
+
+
+def is_keyword(value: Instruction | None, *constants: bool | None) -> bool:
+    """Return whether it is one of these as a literal, by default `None`, `True` or `False`."""
+    wanted = constants or (None, True, False)
+    return isinstance(value, ir.Constant) and any(value.value is one for one in wanted)
+
+
+def all_types(flow: Flow, value: Instruction) -> list[Type]:
+    """Return what a value may refer to, with what callers pass and what is stored later."""
+    made = (kind for end in flow.ends(value) for kind in flow.types(end.value, end.path))
+    return list(dict.fromkeys([*flow.types(value), *made]))

@@ -1,0 +1,68 @@
+"""How a value is written: its source text, and the syntax round it that a rewrite has to fit."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TypeVar
+
+import libcst as cst
+
+from execlint import ir
+from execlint.ir import Instruction
+
+N = TypeVar("N", bound=cst.CSTNode)
+
+
+def spot_of(value: Instruction) -> ir.Spot:
+    """Return the whole expression of a value. That of `x := y` is more than its target."""
+    spot = ir.spot(value)
+    if isinstance(value, ir.Store) and isinstance(parent := parent_of(spot), cst.NamedExpr):
+        return ir.Spot(spot.file, parent)
+    return spot
+
+
+def code_of(value: Instruction) -> str:
+    """Return a value's source, with the brackets that it needs as an argument."""
+    spot = spot_of(value)
+    is_loose = isinstance(spot.node, cst.Tuple | cst.NamedExpr | cst.GeneratorExp | cst.Yield)
+    return f"({spot.text})" if is_loose else spot.text
+
+
+def operand_of(value: Instruction) -> str:
+    """Return a value's source, with the brackets that it needs in front of a dot."""
+    spot = spot_of(value)
+    is_atom = isinstance(spot.node, cst.Name | cst.Attribute | cst.Subscript | cst.Call | cst.Dict)
+    return spot.text if is_atom else f"({spot.text})"
+
+
+def start_of(placed: ir.Placed) -> int:
+    return ir.spot(placed).span[0]
+
+
+def line_of(placed: ir.Placed) -> int:
+    spot = ir.spot(placed)
+    return spot.file.source.position(spot.span[0]).line
+
+
+def contains(outer: ir.Placed, inner: ir.Placed) -> bool:
+    first, second = ir.spot(outer), ir.spot(inner)
+    (start, end), (inner_start, inner_end) = first.span, second.span
+    return first.file is second.file and start <= inner_start and inner_end <= end
+
+
+def nodes_round(placed: ir.Placed) -> Iterator[cst.CSTNode]:
+    """Yield its own node, and then each one round it."""
+    spot = ir.spot(placed)
+    return spot.file.outwards_from(spot.node)
+
+
+def parent_of(placed: ir.Placed) -> cst.CSTNode | None:
+    nodes = nodes_round(placed)
+    next(nodes)
+    return next(nodes, None)
+
+
+def enclosing(placed: ir.Placed, *kinds: type[N]) -> N | None:
+    nodes = nodes_round(placed)
+    next(nodes)
+    return next((node for node in nodes if isinstance(node, kinds)), None)
