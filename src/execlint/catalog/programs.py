@@ -13,7 +13,7 @@ _STARTING_VERBS = ("run", "create", "exec", "container", "cp")
 
 
 def may_run_code(program: str, following: str) -> bool:
-    """Whether a command that starts with these words could hand code to Python or a container.
+    """Return whether a command that starts with these words is one that often runs code.
 
     `following` is empty where it is not known.
     """
@@ -25,3 +25,9 @@ def may_run_code(program: str, following: str) -> bool:
         return not is_verb or following in _STARTING_VERBS
     is_word = re.fullmatch(r"[\w./-]+", program) and not program.startswith("-")
     return not is_word or name in LAUNCHERS or bool(SHELL.fullmatch(program))
+
+
+def may_wrap(program: str) -> bool:
+    """Return whether a program may start the rest of its command line, unconfined on this host."""
+    is_other = ENGINE.fullmatch(program) or JAIL.fullmatch(program) or PYTHON.fullmatch(program)
+    return not is_other and not PROGRAMS.fits("no-wrapper", program)

@@ -9,12 +9,16 @@ from itertools import pairwise
 from posixpath import basename
 
 from execlint import ir
-from execlint.catalog.programs import ENGINE, JAIL, PROGRAMS, PYTHON
+from execlint.catalog.programs import LAUNCHERS, PROGRAMS, PYTHON, may_wrap
+from execlint.checks.runners import Feed, feeds, field_of
 from execlint.checks.sinks import Sink
+from execlint.finding import Origin
 from execlint.flow.calls import Given, Site
 from execlint.flow.commands import commands
+from execlint.flow.paths import Item
 from execlint.flow.questions import Flow
-from execlint.flow.shell_lines import FROM_FILE, FROM_TEXT, RUNS_NEXT, Command, Word, launched
+from execlint.flow.shell_lines import FROM_FILE, FROM_TEXT, RUNS_NEXT, Command, Word
+from execlint.flow.strings import filled
 from execlint.flow.templates import HOLE
 from execlint.flow.written_files import written_to, written_under
 from execlint.ir import Instruction
@@ -30,8 +34,7 @@ def program_texts(flow: Flow, sink: Sink) -> list[Given]:
         return []
     found: list[Given] = []
     for command in sink_commands(flow, sink):
-        started = launched(command, lambda word: is_sandbox(word.text) or is_python(flow, word))
-        if started and not is_sandbox(started[0].text):
+        if started := _python_on_host(flow, command):
             found += program(flow, site, started[1:], partial(_host_script, flow, site))
     return list(dict.fromkeys(found))
 
@@ -43,8 +46,25 @@ def sink_commands(flow: Flow, sink: Sink) -> list[Command]:
     return commands(flow, sink.site, sink.model.argument, *sink.model.keywords)
 
 
-def is_sandbox(program_name: str) -> bool:
-    return bool(ENGINE.fullmatch(program_name) or JAIL.fullmatch(program_name))
+def _python_on_host(flow: Flow, command: Command) -> Command:
+    """Return the command from Python on, unless what stands before that confines it, or may."""
+    for position, word in enumerate(command):
+        is_value = position > 0 and PROGRAMS.fits("names-python", command[position - 1].text)
+        if word.text.startswith("-") or is_value:
+            continue
+        if is_python(flow, word):
+            return command[position:]
+        # A program that cannot be seen could be a jail. Its options could not.
+        names = [HOLE] if word.is_many else filled(flow, word.template)
+        if not all(map(may_wrap, names)) or (HOLE in names and _is_program(command, position)):
+            break
+    return []
+
+
+def _is_program(command: Command, position: int) -> bool:
+    """Return whether a word stands where a program does: first, or straight after a launcher."""
+    previous = basename(command[position - 1].text) if position else ""
+    return position == 0 or (previous in LAUNCHERS and previous not in ("timeout", "env"))
 
 
 def is_python(flow: Flow, word: Word) -> bool:
@@ -87,7 +107,8 @@ def program(
     words = iter(arguments)
     for word in words:
         if re.fullmatch(runs_next, word.text):
-            return list(next(words, Word("")).whole)
+            texts = list(next(words, Word("")).whole)
+            return texts + _run_in_turn(flow, site, texts, [word, *words], scripts)
         if PROGRAMS.fits("takes-value", word.text):
             next(words, None)
         elif word.text in ("-", "/dev/stdin", FROM_FILE, FROM_TEXT):
@@ -95,11 +116,36 @@ def program(
         elif PROGRAMS.fits("runs-no-text", word.text):
             return []
         elif not word.text.startswith("-") and not word.is_many:
-            return [Given(text) for text in scripts(word)]
+            texts = [Given(text) for text in scripts(word)]
+            return texts + _run_in_turn(flow, site, texts, [word, *words], scripts)
     else:
         if any(word.is_many for word in arguments):
             return []
     return list(_standard_input(flow, site, arguments))
+
+
+def _run_in_turn(
+    flow: Flow, site: Site, programs: list[Given], argv: Command, scripts: Scripts
+) -> list[Given]:
+    """Return what a program is sent and runs, as `exec(sys.stdin.read())` does."""
+    found: list[Given] = []
+    for feed in (feed for text in programs for feed in feeds(flow, text)):
+        for sent in _sent(flow, site, feed, argv, scripts):
+            found += field_of(flow, sent, feed.field)
+    return found
+
+
+def _sent(flow: Flow, site: Site, feed: Feed, argv: Command, scripts: Scripts) -> list[Given]:
+    if feed.origin is Origin.STDIN:
+        return list(_standard_input(flow, site, argv))
+    if feed.origin is Origin.ENVIRONMENT and isinstance(feed.key, str):
+        return [variables.part(Item(feed.key)) for variables in site.argument(None, "env")]
+    if feed.origin is not Origin.CLI:
+        return []
+    words = argv[feed.key : feed.key + 1] if isinstance(feed.key, int) else argv[1:]
+    if feed.names_file:
+        return [Given(text) for word in words for text in scripts(word)]
+    return [given for word in words for given in word.whole]
 
 
 def _standard_input(flow: Flow, site: Site, arguments: Command) -> Iterator[Given]:

@@ -17,15 +17,19 @@ FILES = Knowledge("flow/files")
 
 def same_file_as(flow: Flow, value: Instruction) -> Instruction | None:
     """Return the path or file that a call such as `abspath(x)` or `open(x)` stands for too."""
-    if isinstance(value, ir.Operator) and value.symbol == "enter":
-        return None
     if not isinstance(value, ir.Call) or not spelling("same-file").match(value.called_name):
         return None
     if (value.called_name == "Path" and len(value.arguments) > 1) or flow.functions(value.callee):
         return None
     first = value.argument(0, "file")
-    is_mode = value.receiver is not None and len(ir.text_of(first) or "long") < 3
+    is_mode = value.receiver is not None and FILES.fits("mode", ir.text_of(first) or "")
     return value.receiver if first is None or is_mode else first
+
+
+def uses_of(path: Instruction) -> list[Instruction]:
+    """Return the users of a path or a file, with the calls of its methods."""
+    methods = (user for user in path.users if isinstance(user, ir.GetAttribute))
+    return [*path.users, *filter(None, map(ir.call_of, methods))]
 
 
 def path_parts(flow: Flow, value: Instruction) -> list[Instruction | str]:
@@ -49,18 +53,22 @@ def makings(flow: Flow, location: Step, by_folder: bool) -> list[Step]:
         inner: Instruction | str | None = same_file_as(flow, step.value)
         if not inner and by_folder and (parts := path_parts(flow, step.value)):
             inner = parts[0]
-        if by_folder and isinstance(step.value, ir.Call) and step.path == (EACH,):
-            if FILES.lists("list-folder", flow.names(step.value.callee)):
-                listed = step.value.receiver if step.value.called_name != "listdir" else None
-                is_module = listed and FILES.lists("path-modules", flow.names(listed))
-                folder = step.value.argument(0) if is_module or not listed else listed
-                return [step.to(folder, ())] if folder else None
+        if by_folder and step.path == (EACH,) and (folder := _listed_folder(flow, step.value)):
+            return [step.to(folder, ())]
         if isinstance(inner, Instruction) and step.path in ((), (Field("name"),)):
             return [step.to(inner, ())]
         return None
 
     start = Step(location.value, frame=location.frame)
     return flow.likely.origins(start, LIMITS.side_callers, sees_writes=True, through=unwrapped)
+
+
+def _listed_folder(flow: Flow, call: Instruction) -> Instruction | None:
+    """Return the folder whose files a call such as `os.listdir(x)` or `x.iterdir()` gives."""
+    if not isinstance(call, ir.Call) or not FILES.lists("list-folder", flow.names(call.callee)):
+        return None
+    is_method = call.receiver and not FILES.lists("path-modules", flow.names(call.receiver))
+    return call.receiver if is_method else call.argument(0)
 
 
 def file_names(flow: Flow, location: Step) -> list[str]:

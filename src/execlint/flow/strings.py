@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterator
 from itertools import islice, product
+from textwrap import dedent
 
 from execlint import ir
 from execlint.catalog.knowledge import Knowledge
@@ -89,10 +90,14 @@ def _made_at(flow: Flow, end: Step, depth: int) -> list[str]:
     if isinstance(value, ir.Call) and _CALLS.lists("variable", flow.names(value.callee)):
         default = value.argument(1, "default")
         return [HOLE, *(texts(flow, Given(default), depth) if default else ())]
+    if isinstance(value, ir.Call) and _CALLS.lists("dedents", flow.names(value.callee)):
+        return [
+            dedent(text) for part in value.positional for text in texts(flow, Given(part), depth)
+        ]
     if edited := _edited(value):
         raw, edit = edited
         return [*map(edit, filled(flow, [Hole(raw)], depth))]
-    return filled(flow, template(flow, value) or _path(flow, value), depth)
+    return filled(flow, template(flow, value) or _joined(flow, value) or _path(flow, value), depth)
 
 
 def _is_home(flow: Flow, value: Instruction) -> bool:
@@ -107,6 +112,19 @@ def _is_home(flow: Flow, value: Instruction) -> bool:
     else:
         return False
     return is_variable and flow.key(key) in _CALLS["home-variables"]
+
+
+def _joined(flow: Flow, call: Instruction) -> Template:
+    """Return the parts of `"sep".join([...])`."""
+    if not isinstance(call, ir.Call) or call.called_name != "join" or not call.positional:
+        return []
+    separator, items = ir.text_of(call.receiver), call.positional[0]
+    if separator is None or not isinstance(items, ir.Build) or items.is_comprehension:
+        return []
+    parts: Template = []
+    for entry in items.entries:
+        parts += [separator, Hole(entry.value)]
+    return parts[1:]
 
 
 def _path(flow: Flow, value: Instruction) -> Template:

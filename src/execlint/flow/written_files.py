@@ -9,7 +9,7 @@ from posixpath import basename
 from execlint import ir
 from execlint.catalog.moves import spelling
 from execlint.flow.entries import sources_via
-from execlint.flow.file_paths import FILES, makings, path_parts, same_file_as
+from execlint.flow.file_paths import FILES, makings, path_parts, same_file_as, uses_of
 from execlint.flow.limits import LIMITS
 from execlint.flow.paths import EACH
 from execlint.flow.questions import Flow
@@ -24,7 +24,7 @@ def written_to(flow: Flow, location: Instruction) -> list[Instruction]:
 
 
 def written_under(flow: Flow, folder: Instruction, name: str) -> list[Instruction]:
-    """Return the same for the files in a folder, but those that are seen not to be called `name`."""
+    """Return the same for the files in a folder, but those that are seen to have another name."""
     return [step.value for step in contents(flow, Step(folder), name or "*")]
 
 
@@ -46,7 +46,7 @@ def written_module(flow: Flow, name: Instruction) -> list[Instruction]:
         return any(made_of & _ingredients(flow, one) for one in whole)
 
     def as_last_part(step: Step) -> Iterator[Step]:
-        for user in step.value.users if not step.path else ():
+        for user in uses_of(step.value) if not step.path else ():
             parts = path_parts(flow, user) or _text_parts(flow, user)
             if same_file_as(flow, user) is step.value or parts[-1:] == [step.value]:
                 yield step.to(user)
@@ -83,11 +83,13 @@ def _contents(flow: Flow, question: tuple[Step, str]) -> list[Step]:
     location, under = question
 
     def same_file(step: Step) -> Iterator[Step]:
-        for user in step.value.users if not step.path else ():
+        for user in uses_of(step.value) if not step.path else ():
             if same_file_as(flow, user) is step.value or user.name == "name":
                 yield step.to(user)
-            elif under and (parts := path_parts(flow, user))[:1] == [step.value]:
-                if under == "*" or _file_name(parts[-1]) in ("", under):
+            elif under:
+                parts = path_parts(flow, user)
+                is_below = parts[:1] == [step.value]
+                if is_below and (under == "*" or _file_name(parts[-1]) in ("", under)):
                     yield step.to(user)
 
     found: dict[Step, None] = {}

@@ -182,3 +182,8 @@ class Project:
 def _by_interest(paths: Iterable[str]) -> list[str]:
     """Production code first, so that a bound cuts off examples."""
     return sorted(paths, key=lambda path: (_CONTEXTS.index(context_of(path)), path))
+
+
+def project_of_text(path: str, text: str) -> Project:
+    """Return a project of one module that is on no disk, such as a program in a string."""
+    return Project(Index({path: imports(text)}), lambda _: Source(path, text))

@@ -6,7 +6,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from execlint.catalog.programs import PYTHON, may_run_code
+from execlint.catalog.programs import PYTHON, may_run_code, may_wrap
 from execlint.syntax.words import Imports, word_offsets
 
 _NOT_A_MODULE = r"""(?!["']?,?\s*["']?-m\b)"""
@@ -38,6 +38,8 @@ _HANDOVERS = (
 
 Each starts with a literal, since `re` is many times slower on a choice of them.
 """
+_READS_INPUT = re.compile(r"stdin|input|argv|env|open\(")
+"""A literal program with none of these gets no text that it could run."""
 _IMPORTS_BY_NAME = ("import_module", "__import__", "modules")
 _HEAD = (
     r"""\s*\[\s*(?:sys\.executable|(["'])(?P<program>[^"'\\]+)\1)\s*(?=[,\]])"""
@@ -57,14 +59,21 @@ _MAX_COPIES = 2
 
 @lru_cache(maxsize=1)
 def _hands_over_code(text: str) -> bool:
-    """Whether a file names a program that runs code, and has some way to give it any."""
+    """Return whether a file names a program that runs code, and has some way to give it any."""
     if re.search(_RUNS_NEXT, text):
         return True
     if any(word in text for word in _ENGINE_WORDS) and _has_engine_verb(text):
         return True
-    return any(
-        word in text and re.search(way, text) for word, way in _PYTHON_PROGRAMS.items()
-    ) and any(re.search(handover, text) for handover in _HANDOVERS)
+    return _names_python(text) and any(re.search(handover, text) for handover in _HANDOVERS)
+
+
+@lru_cache(maxsize=1)
+def _names_python(text: str) -> bool:
+    return any(word in text and re.search(way, text) for word, way in _PYTHON_PROGRAMS.items())
+
+
+def _may_start_code(text: str, program: str, following: str) -> bool:
+    return may_run_code(program, following) or (may_wrap(program) and _names_python(text))
 
 
 def _has_engine_verb(text: str) -> bool:
@@ -77,9 +86,11 @@ def _has_engine_verb(text: str) -> bool:
 
 
 def starts_other_program(text: str, offset: int) -> bool:
-    """Whether the call that opens at an offset spells out a program that is given no code."""
+    """Return whether the call at an offset spells out a program that is given no code."""
     head = re.compile(r"\(" + _HEAD).match(text, offset)
-    return head is not None and not may_run_code(head["program"] or "python", head["next"] or "")
+    return head is not None and not _may_start_code(
+        text, head["program"] or "python", head["next"] or ""
+    )
 
 
 class CommandUse(NamedTuple):
@@ -89,7 +100,7 @@ class CommandUse(NamedTuple):
     imports: Imports
 
     def could_run_code(self, library: str, start: int, end: int) -> bool:
-        """For the word in a span."""
+        """Return whether the call of the word in a span could."""
         text, code = self.text, self.code
         holder = rf"(?:{library}|subprocess)[\s\\)]*\.[\s\\]*\Z"
         if not re.search(holder, code[max(start - 200, 0) : start]) and not _is_renamed(
@@ -108,7 +119,7 @@ class CommandUse(NamedTuple):
         )
 
     def _is_foreign(self, offset: int, depth: int = 0) -> bool:
-        """Whether the command at an offset, or its program, could be made in another file."""
+        """Return whether the command at an offset, or its program, could be another file's."""
         first = _FIRST_NAME.match(self.code, offset)
         if first is None or first["root"] in _STANDARD:
             return False
@@ -131,12 +142,12 @@ def _could_start(text: str, code: str, offset: int) -> bool:
     if PYTHON.fullmatch(program) and following == "-c":
         # A literal is blanked whole, so what follows it shows whether anything is added to it.
         literal = re.compile(r"\"\?*'\s*[,\]]").match(code, head.end() - 1)
-        return not (head["fixed"] and literal)
-    return may_run_code(program, following)
+        return not (head["fixed"] and literal and not _READS_INPUT.search(text, *literal.span()))
+    return _may_start_code(text, program, following)
 
 
 def _assignments(code: str, name: str, use: int) -> list[int]:
-    """Where a variable's values start, if it is local and is only ever assigned or added to."""
+    """Return where a variable's values start, if it is local and is only assigned or added to."""
     heads = []
     for offset in word_offsets(code, name, *_function_round(code, use)):
         starts_line = not code[code.rfind("\n", 0, offset) + 1 : offset].strip()
@@ -149,7 +160,7 @@ def _assignments(code: str, name: str, use: int) -> list[int]:
 
 
 def _function_round(code: str, offset: int) -> tuple[int, int]:
-    """A span that covers the last `def` before an offset, or an empty one if that has ended."""
+    """Return the span of the last `def` before an offset, or an empty one if that has ended."""
     start = code.rfind("def ", 0, offset)
     if start < 0:
         return 0, 0
@@ -163,7 +174,7 @@ def _function_round(code: str, offset: int) -> tuple[int, int]:
 
 @lru_cache(maxsize=4)
 def _is_renamed(text: str, code: str, library: str) -> bool:
-    """Whether a library could go by another name: it is used other than by import or attribute."""
+    """Return whether a library could go by another name: it is used as a value."""
     for offset in word_offsets(code, library):
         line = code[max(offset - 200, 0) : offset].rpartition("\n")[2].lstrip()
         following = code[offset + len(library) : offset + len(library) + 4]

@@ -28,7 +28,14 @@ def is_opt_in(flow: Flow, passed: ir.Assume, is_near: bool) -> bool:
     if any(_CONSENT.lists("settings", flow.names(part)) for part in parts):
         return is_on and not _is_yes_by_default(parts)
     is_flag = all(end.path or isinstance(end.value, ir.Parameter | ir.Constant) for end in ends)
-    return is_near and is_on and is_flag and not is_word
+    return is_near and is_on and is_flag and not is_word and _is_only_tested(flag)
+
+
+def _is_only_tested(flag: Instruction) -> bool:
+    """Return False for data that is tested before it is used, as in `if folder: run(folder)`."""
+    reads = (one for one in flag.body.named(flag.name) if type(one) is type(flag))
+    users = (user for read in reads for user in read.users)
+    return all(isinstance(user, ir.Assume | ir.Operator | ir.Phi) for user in users)
 
 
 def _default(flow: Flow, value: Instruction) -> bool | None:

@@ -110,7 +110,7 @@ class _Search:
         if len(place.body.blocks) == 1:
             return
         for entry in _entries_beside(flow, place):
-            for fork in reversed(forks(flow, place.body)):
+            for fork in _nearest_first(forks(flow, place.body), place):
                 if self._separates(fork, place, entry) and _turns_on_sandbox(flow, fork):
                     yield fork, entry
         if may_use_sandbox(flow, place.scope):
@@ -148,6 +148,12 @@ class _Search:
                 ):
                     return True
         return False
+
+
+def _nearest_first(found: list[Fork], place: Instruction) -> list[Fork]:
+    """Return the forks that a place stands under, from the inside out, and then the others."""
+    above = [fork for fork in reversed(found) if fork.taken.dominates(place)]
+    return above + [fork for fork in found if not fork.taken.dominates(place)]
 
 
 def _entries_beside(flow: Flow, place: Instruction) -> Iterator[Instruction]:

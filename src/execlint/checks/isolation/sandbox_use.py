@@ -7,8 +7,7 @@ from itertools import islice
 
 from execlint import ir
 from execlint.catalog.knowledge import Knowledge
-from execlint.catalog.programs import JAIL
-from execlint.checks.child_python import is_sandbox
+from execlint.catalog.programs import ENGINE, JAIL, PROGRAMS
 from execlint.checks.isolation.engine_command import engine_words, is_engine
 from execlint.checks.isolation.forks import conditions, expression, forks
 from execlint.flow.calls import Given, direct
@@ -103,15 +102,23 @@ def _enters(flow: Flow, value: Instruction) -> bool:
 
 def is_confined(flow: Flow, command: Command) -> bool:
     """Return whether a command starts a jail or a container."""
-    jailed = launched(command, lambda word: any(map(JAIL.fullmatch, filled(flow, word.template))))
+    jailed = launched(command, lambda word: any(map(_is_jail, filled(flow, word.template))))
     return bool(jailed or engine_words(flow, command))
+
+
+def _is_jail(program: str) -> bool:
+    return bool(JAIL.fullmatch(program)) or PROGRAMS.fits("profiled-jail", program)
+
+
+def _is_sandbox(program: str) -> bool:
+    return bool(ENGINE.fullmatch(program)) or _is_jail(program)
 
 
 def _commands(flow: Flow, value: Instruction) -> list[Command]:
     """Return the commands that a call starts, or that a list looks like."""
     if isinstance(value, ir.Build) and value.kind in ("list", "tuple"):
         words = (ir.text_of(entry.value) or "" for entry in value.entries)
-        if any(word == "run" or word.startswith("-") or is_sandbox(word) for word in words):
+        if any(word == "run" or word.startswith("-") or _is_sandbox(word) for word in words):
             return commands_in(flow, Given(value))
     elif isinstance(value, ir.Call):
         model = flow.model(flow.models.sinks, value.callee)
@@ -129,7 +136,7 @@ def _touches(flow: Flow, value: Instruction) -> bool:
         called = flow.names(value.callee)
         if SANDBOXES.lists("lookups", called) and value.arguments:
             wanted = texts(flow, Given(value.arguments[0].value))
-            return any(map(is_sandbox, wanted)) or _is_library(wanted)
+            return any(map(_is_sandbox, wanted)) or _is_library(wanted)
         if _is_library(called):
             return True
     return _enters(flow, value) or any(
