@@ -24,6 +24,7 @@ from execlint.flow.commands import commands_in
 from execlint.flow.origins import trace
 from execlint.flow.questions import Flow
 from execlint.flow.shell_lines import Command, Word
+from execlint.flow.steps import Step
 
 _CODE = "XEC301"
 _Style = Literal["command", "sdk", "session"]
@@ -194,4 +195,10 @@ def _method_calls(flow: Flow, made: Site, method: str) -> list[Site]:
             is_fetch = SDK.lists("fetches-by-name", flow.names(lookup.callee))
             if wanted and is_fetch and _is_same(flow, wanted, name):
                 containers.append(lookup)
-    return [site for one in containers for site in flow.method_calls(one, method)]
+    # Few calls make a container, so it can be followed through the whole project.
+    steps = flow.likely.onward(tuple(map(Step, containers))).steps
+    users = (
+        user for step in steps if step.is_whole and not step.marks for user in step.value.users
+    )
+    methods = [user for user in users if isinstance(user, ir.GetAttribute) and user.name == method]
+    return [site for site in flow.calls_of(*methods).calls if not site.doubt]
