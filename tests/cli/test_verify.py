@@ -168,3 +168,12 @@ def test_a_signal_ends_the_command_and_restores_every_file(workspace, name):
     assert workspace.contents() == before
     with pytest.raises(ProcessLookupError):
         os.kill(int(workspace.read("../pid")), 0)
+
+
+def test_a_call_of_unclear_purpose_is_replaced_only_if_the_command_reaches_it(workspace):
+    unclear = "def use(text, names):\n    return eval(text, names)\n"
+    workspace.write({"a.py": unclear, "b.py": unclear})
+    done = verify(workspace, "import a\nassert a.use('x + 1', {'x': 1}) == 2")
+    assert "a.py:2: replaced with the rule remedy, verified" in done.out
+    assert "b.py:2: left as it is: the code does not show" in done.out
+    assert workspace.read("b.py") == unclear.encode()

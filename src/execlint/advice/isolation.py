@@ -87,6 +87,8 @@ def _run_in_scope(draft: Draft) -> tuple[ir.Call, str, str]:
     if draft.packages and draft.remedy_id in ("monty", "wasm"):
         raise Obstacle(f"the program needs {min(draft.packages)}, which only a container can have")
     wanted = _read_afterwards(clues)
+    if wanted != [] and (charts := draft.packages & vocabulary.CHART_PACKAGES):
+        raise Obstacle(f"the figures of {min(charts)} cannot leave a sandbox; return their JSON")
     variables = "" if wanted is None else f"variables={quoted_list(wanted)}"
     draft.refuses_with(*_REFUSALS)
     if clues.namespace.sees_globals or clues.namespace.sees_locals:

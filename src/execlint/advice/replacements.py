@@ -63,9 +63,6 @@ def rewrite_with_remedy(draft: Draft, purpose: Purpose) -> Draft:
         return rewrite_library(draft, remedy)
     builtin, call = written_builtin(clues), clues.sink.call
     _check_alone(clues)
-    is_shown = clues.text.examples or clues.words.text & known.EXPRESSION
-    if not purpose.certainty and not is_shown and (call is None or remedy != "literal"):
-        raise Obstacle("the code does not show what the text is for; `--remedy` says it")
     kind = "flag" if purpose.is_flag else remedy
     if call is None:
         _handed_on(draft, builtin, kind)
@@ -75,6 +72,9 @@ def rewrite_with_remedy(draft: Draft, purpose: Purpose) -> Draft:
         target, text = _assignment(draft, call)
         draft.replace(call, target + _value(draft, kind, text), _narrows(clues, kind))
     draft.refuses_with(*REFUSALS)
+    is_shown = clues.text.examples or clues.words.text & known.EXPRESSION
+    if not purpose.certainty and not is_shown and (call is None or remedy != "literal"):
+        raise Obstacle("the code does not show what the text is for; `--remedy` says it")
     return draft
 
 

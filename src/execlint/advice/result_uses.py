@@ -58,13 +58,12 @@ class Result(NamedTuple):
     holders: list[str]
     """The variables, attributes, keys and keywords that it is given to in its own function."""
     places: list[Instruction]
-    """The values that stand for it in its file."""
+    """The values that stand for it."""
 
 
 def result_of(flow: Flow, value: Instruction) -> Result:
     def edges(step: Step) -> list[Step]:
-        whole = (after for after in flow.successors(step) if after.is_whole and not after.marks)
-        return [after for after in whole if after.value.path == value.path]
+        return [after for after in flow.successors(step) if after.is_whole and not after.marks]
 
     if not isinstance(value, ir.Call) or value.called_name == "map":
         return Result(Use.NONE, [], [])

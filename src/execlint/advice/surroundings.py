@@ -8,7 +8,7 @@ from itertools import takewhile
 
 from execlint import ir
 from execlint.advice.written import contains
-from execlint.flow.objects import Type
+from execlint.flow.objects import Type, is_unknown
 from execlint.flow.questions import Flow
 from execlint.ir import Instruction
 
@@ -63,5 +63,8 @@ def is_keyword(value: Instruction | None, *constants: bool | None) -> bool:
 
 def all_types(flow: Flow, value: Instruction) -> list[Type]:
     """Return what a value may refer to, with what callers pass and what is stored later."""
+    seen = flow.types(value)
+    if seen and not any(map(is_unknown, seen)):
+        return list(seen)
     made = (kind for end in flow.ends(value) for kind in flow.types(end.value, end.path))
-    return list(dict.fromkeys([*flow.types(value), *made]))
+    return list(dict.fromkeys([*seen, *made]))

@@ -143,6 +143,8 @@ HOST_PACKAGES = _names(
     "subprocess shutil socket sqlite3 requests httpx aiohttp streamlit tkinter playwright selenium"
 )
 """Those that are offered to reach the host's files, screen or network."""
+CHART_PACKAGES = _names("plotly altair bokeh")
+"""Those whose figures are offered in order to be read back, and do not cross."""
 TABLE_TYPES = _names("DataFrame Series ndarray")
 GUARDED_BUILTINS = _names("__import__ getattr setattr delattr hasattr type vars dir isinstance")
 """Those that are wrapped only to guard the host. A sandbox's own take their place."""

@@ -18,7 +18,7 @@ from execlint.cli.replace_outcome import outcome_lines
 from execlint.engine.discovery.roots import is_within, relative
 from execlint.engine.editing.project_needs import uses_tables
 from execlint.engine.editing.replacement_plan import plan_replacements
-from execlint.engine.editing.verification import Verifier, verified_plan
+from execlint.engine.editing.verification import Verifier
 from execlint.engine.interruptions import uninterrupted
 from execlint.errors import UsageError
 from execlint.finding import Finding, Result, Severity
@@ -59,12 +59,9 @@ def run_replace(places: Sequence[str], diff: bool, verify: str | None, **flags: 
     def with_remedy(remedy: str) -> list[Finding]:
         return list(filter(_is_sink, with_accepted(check(paths, remedy=remedy))))
 
-    if verify and plan.replaced:
-        verifier = Verifier(
-            verify, make_plan, None if flags["remedy"] else with_remedy, streams.say
-        )
-        verdicts = verifier.verify(plan.replaced)
-        plan = verified_plan(plan, make_plan(verdicts.kept), verdicts)
+    if verify:
+        wider = None if flags["remedy"] else with_remedy
+        plan, verdicts = Verifier(verify, make_plan, wider, streams.say).verify(plan)
 
     # Only a guard's own finding lists all of its sinks, and it may stand in another file.
     guarding = {one.path for sink in plan.replaced for one in sink.related if one.role == "guard"}

@@ -74,8 +74,44 @@ class Verifier:
         self._command, self._plan, self._with_remedy, self._say = command, plan, with_remedy, say
         self._verdicts = Verdicts()
 
-    def verify(self, findings: Sequence[Finding]) -> Verdicts:
-        """Raises `UsageError` if the command fails on the code as it is."""
+    def verify(self, proposed: ReplacementPlan) -> tuple[ReplacementPlan, Verdicts | None]:
+        """Return the plan of the calls that pass, which leaves all the others.
+
+        Raises `UsageError` if the command fails on the code as it is.
+        """
+        guesses = self._guesses([finding for finding, _ in proposed.left])
+        if not proposed.replaced and not guesses:
+            return proposed, None
+        self._find_passing([*proposed.replaced, *guesses])
+        verdicts, guessed = self._verdicts, set(map(place_of, guesses))
+        plan = self._plan(
+            call
+            for call in verdicts.kept
+            if call in verdicts.reached or place_of(call) not in guessed
+        )
+        kept = set(map(place_of, plan.replaced))
+        for finding, reason in [*proposed.left, *((call, "") for call in proposed.replaced)]:
+            if failed := verdicts.failures.get(place_of(finding)):
+                reason = f"the command fails with {' and with '.join(failed)}"
+            if place_of(finding) not in kept:
+                plan.left.append((finding, reason))
+        plan.left.sort(key=lambda left: place_of(left[0]))
+        return plan, verdicts
+
+    def _guesses(self, left: Iterable[Finding]) -> list[Finding]:
+        """Return the calls that are left only for an unclear purpose, which tests can settle."""
+        narrow = [call for call in left if _remedy(call) in WIDER]
+        guesses = [self._with(_remedy(call), (call,)) for call in narrow]
+        return [call for calls in guesses for call in calls]
+
+    def _with(self, remedy: str, group: Group) -> list[Finding]:
+        """Return the calls as they are replaced with a remedy, or none if that cannot be done."""
+        places = set(map(place_of, group))
+        findings = self._with_remedy(remedy) if self._with_remedy else ()
+        calls = [call for call in findings if place_of(call) in places]
+        return [] if self._plan(calls).left else calls
+
+    def _find_passing(self, findings: Sequence[Finding]) -> None:
         first = self._run([], "on the code as it is")
         if first.status:
             for line in first.tail:
@@ -86,11 +122,10 @@ class Verifier:
         verdicts = self._verdicts
         if self._passes_with_probes(findings):
             verdicts.kept = list(findings)
-            return verdicts
+            return
         self._keep_passing(_groups(findings), is_suspect=True)
         if verdicts.kept:
             verdicts.is_reach_known = self._passes_with_probes(verdicts.kept)
-        return verdicts
 
     def _keep_passing(self, groups: Sequence[Group], is_suspect: bool = False) -> None:
         """Add to the kept calls those of `groups` that pass, halving them on each failure."""
@@ -112,11 +147,8 @@ class Verifier:
     def _candidates(self, group: Group) -> Iterator[Sequence[Finding]]:
         """Yield the calls with their own remedy, and then with each wider one that fits them."""
         yield group
-        places = set(map(place_of, group))
-        for remedy in WIDER.get(_remedy(group[0]), ()) if self._with_remedy else ():
-            assert self._with_remedy
-            calls = [call for call in self._with_remedy(remedy) if place_of(call) in places]
-            if calls and not self._plan(calls).left:
+        for remedy in WIDER.get(_remedy(group[0]), ()):
+            if calls := self._with(remedy, group):
                 yield calls
 
     def _try(self, calls: Sequence[Finding]) -> Run:
@@ -149,20 +181,6 @@ class Verifier:
             run = _run_command(self._command, signals)
         self._say(f"  failed with status {run.status}" if run.status else "  passed")
         return run
-
-
-def verified_plan(
-    proposed: ReplacementPlan, passing: ReplacementPlan, verdicts: Verdicts
-) -> ReplacementPlan:
-    """Return the plan of the calls that passed, with all the others among those that it leaves."""
-    kept = set(map(place_of, passing.replaced))
-    passing.left += proposed.left
-    for finding in proposed.replaced:
-        if place_of(finding) not in kept:
-            remedies = " and with ".join(verdicts.failures[place_of(finding)])
-            passing.left.append((finding, f"the command fails with {remedies}"))
-    passing.left.sort(key=lambda left: place_of(left[0]))
-    return passing
 
 
 def _remedy(finding: Finding) -> str:
