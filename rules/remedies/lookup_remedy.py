@@ -50,6 +50,8 @@ def look_up(
     """
     if like_eval:
         node = _parse(name, MAX_LENGTH)
+        if not isinstance(name, str):
+            raise Refused("a name must be text, not bytes")
         name = name.strip(" \t") if inline else name.lstrip(" \t").rstrip()
         if not isinstance(node, (ast.Name, ast.Attribute)) or ast.unparse(node) != name:
             raise Refused(f"not a name: {name[:40]!r}")
