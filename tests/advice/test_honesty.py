@@ -199,7 +199,7 @@ HANDLERS = [
 
 def source_of(kind, surroundings, handler):
     body = kind.body if handler == "{}" else handler.format(indent(kind.body, "    "))
-    top = ["import types", *surroundings, "def up(n):\n    return [n]", dedent(kind.top)]
+    top = ["import types", *surroundings, "def up(n):\n    return [n]\nup(0)", dedent(kind.top)]
     return "\n".join([*top, "def use(text):", indent(body, "    "), ""])
 
 

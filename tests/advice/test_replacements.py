@@ -396,6 +396,12 @@ OBSTACLES = {
     "subprocess.run(['python', '-c', text], env=other)": "`env`",
     "subprocess.run(['python', '-c', text])\nreturn open('out').read()": "none come back",
     "subprocess.run(['python', '-c', f'import mine; {text}'])": "imports `mine`",
+    "try:\n    return eval(text)[0]\nfinally:\n    return 0": "would hide",
+    "assert eval(text, vars(re))": "offers a whole module",
+    "assert eval(text, {name: getattr(re, name) for name in dir(re)})": "offers a whole module",
+    "ns = {}\nexec(text, ns)\nreturn issubclass(ns['A'], other)": "cannot be asked",
+    "return isinstance(other, eval(text))": "any global or builtin",
+    "import plotly\nns = {'p': plotly}\nexec(text, ns)\nreturn ns['fig']": "figures of plotly",
     "df.query(text, inplace=True)": "`inplace`",
     "sympy.parse_expr(text, transformations='all')": "`transformations`",
     "return jinja2.Template(text)": "rendered somewhere else",
@@ -411,3 +417,54 @@ def test_what_is_in_the_way_is_named(body, reason):
     finding = analysed({"a.py": source.encode()})[0]
     assert not finding.remedy.replaceable
     assert reason in finding.remedy.obstacle
+
+
+WHOLE_FILES = {
+    "a function that nothing else calls": (
+        "def search(word):\n    return [word]\ndef run(code):\n    exec(code)\n",
+        "only the text can be calling `search`",
+    ),
+    "a decorator that drops errors": (
+        "def quiet(function):\n    def call(*given):\n        try:\n"
+        "            return function(*given)\n        except Exception:\n            return None\n"
+        "    return call\n@quiet\ndef first(text):\n    return eval(text)[0]\n",
+        "handler at line 5 would hide",
+    ),
+    "a tuple of errors": (
+        "BAD = (ValueError, KeyError)\ndef first(text):\n    try:\n        return eval(text)[0]\n"
+        "    except BAD:\n        return 0\n",
+        "would hide",
+    ),
+    "a stored repr of a record": (
+        "from collections import namedtuple\nPoint = namedtuple('Point', 'x y')\n"
+        "def save(file):\n    file.write(repr(Point(1, 2)))\n"
+        "def load(file):\n    return eval(file.read())[0]\n",
+        "the repr made at line 4",
+    ),
+    "a subclass with more methods": (
+        f"{ROBOT}class Drone(Robot):\n    def fly(self): ...\n"
+        "def run(action):\n    eval('robot.' + action)\n",
+        "`Drone` has other methods",
+    ),
+}
+
+
+@pytest.mark.parametrize(("source", "reason"), WHOLE_FILES.values(), ids=WHOLE_FILES)
+def test_the_rest_of_the_file_can_be_in_the_way(source, reason):
+    [finding] = analysed({"a.py": source.encode()})
+    assert (finding.remedy.fixable, finding.remedy.replaceable) == (False, False)
+    assert reason in finding.remedy.obstacle
+
+
+@pytest.mark.parametrize(
+    ("body", "offered"),
+    [
+        ("token = other()\n    other(token)\n    assert eval(text)", {"other", "RATE"}),
+        ("assert eval(text, {}, {})", set()),
+        ("items = []\n    exec(text)\n    return items, other()", {"items", "other", "RATE"}),
+    ],
+)
+def test_a_text_is_offered_what_it_is_there_to_use_and_no_secret(body, offered):
+    source = f"RATE = 2\nKEY = 'secret'\ndef use(text, other):\n    {body}\n"
+    [finding] = analysed({"a.py": source.encode()})
+    assert set(re.findall(r'"(\w+)": ', finding.remedy.replacement.edits[-1].text)) == offered

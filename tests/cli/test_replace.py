@@ -189,3 +189,41 @@ def test_the_walk_in_the_docs_goes_as_it_is_shown(workspace):
             python(*arguments) if program == "python" else workspace.cli(*arguments).out
         )
     assert all(line in workspace.read("shop.py").decode() for line in after.splitlines())
+
+
+LOADER = """
+import importlib.util, pathlib
+for path in pathlib.Path("skills").glob("[a-z]*.py"):
+    spec = importlib.util.spec_from_file_location(path.stem, path)
+    skill = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(skill)
+    print(skill.first(str([7])))
+"""
+
+
+@pytest.mark.parametrize("others", [{}, {"skills/__init__.py": ""}], ids=["folder", "package"])
+def test_a_plugin_that_is_loaded_by_path_can_import_its_module(workspace, others):
+    workspace.commit({"main.py": LOADER, "skills/pair.py": PAIR, **others})
+    assert workspace.cli("replace", "skills/pair.py:2").status == 0
+    assert python("main.py") == "7\n"
+
+
+def test_a_package_keeps_its_module_though_its_setup_loads_files_by_path(workspace):
+    workspace.commit({"setup.py": LOADER, "skills/pair.py": PAIR, "skills/__init__.py": ""})
+    assert "wrote skills/literal_remedy.py" in workspace.cli("replace", "skills/pair.py").out
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "is_told"),
+    [
+        ("pyproject.toml", '[project]\nrequires-python = ">=3.8,<4"', True),
+        ("pyproject.toml", '[project]\nrequires-python = ">=3.10"', False),
+        ("pyproject.toml", '[tool.poetry.dependencies]\npython = "^3.7"', True),
+        ("setup.cfg", "[options]\npython_requires = >= 3.6", True),
+        ("setup.py", "setup(python_requires='>=3.9')", False),
+        ("setup.py", "setup(python_requires='>=3')", True),
+    ],
+)
+def test_a_project_for_older_pythons_is_told(workspace, name, text, is_told):
+    workspace.write({"a.py": PAIR, name: text})
+    assert ("needs Python 3.9 or later" in workspace.cli("replace", "a.py").out) == is_told

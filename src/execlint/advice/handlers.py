@@ -30,7 +30,7 @@ MAX_CALLS = 30
 
 class Handler(NamedTuple):
     spot: ir.Spot
-    """The clause, or a call of `suppress`."""
+    """The clause, a call of `suppress`, or the jump that ends a `finally`."""
     names: set[str]
     """The names in the expression that says what it takes."""
 
@@ -51,6 +51,9 @@ def handlers_round(flow: Flow, value: Instruction) -> Iterator[list[Handler]]:
             return
         if isinstance(parent, cst.Try | cst.TryStar) and child is parent.body:
             yield [handler(clause, clause.type) for clause in parent.handlers]
+            last = nodes.last_statement(parent.finalbody.body) if parent.finalbody else None
+            if isinstance(last, cst.Return | cst.Break | cst.Continue):
+                yield [handler(last, None)]
         elif isinstance(parent, cst.With) and child is parent.body:
             for item in parent.items:
                 if isinstance(item.item, cst.Call) and nodes.dotted(item.item.func) in _SUPPRESS:
@@ -79,7 +82,8 @@ def hiding_handler(flow: Flow, sink: Instruction, error: str) -> Handler | None:
         if handler or not isinstance(function, ir.Function) or len(calls) >= MAX_CALLS:
             continue
         # To look for callers is slow, and a file with one mention of the name has none.
-        if function.name == "__init__" or len(function.file.all_offsets(function.name)) > 1:
+        is_named_again = len(function.file.all_offsets(function.name)) > 1
+        if is_named_again or function.decorations or function.name == "__init__":
             sites = flow.callers(function)
             calls += [s.call for s in sites if s.call.path == sink.path and s.call not in calls]
     return None

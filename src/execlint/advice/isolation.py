@@ -129,7 +129,8 @@ def _check_host(clues: Clues) -> None:
             raise Obstacle(f"the function sets `{code_of(instruction)}`, which stays on the host")
         if is_before and called in vocabulary.PROCESS_SETTERS:
             raise Obstacle(f"the function calls `{called}`, for the host alone")
-        if not is_before and called == "isinstance" and _names_library_class(clues, instruction):
+        is_tested = called == "isinstance" and _names_library_class(clues, instruction)
+        if not is_before and (is_tested or called in vocabulary.INSPECTORS):
             raise Obstacle(f"`{code_of(instruction)}` cannot be asked of an object in a sandbox")
 
 

@@ -10,15 +10,19 @@ from collections.abc import Collection
 from execlint import ir
 from execlint.advice import vocabulary
 from execlint.advice.clues import Clues
-from execlint.advice.drafts import Obstacle
+from execlint.advice.drafts import Draft, Obstacle
 from execlint.advice.import_places import TOP_IMPORT
 from execlint.advice.reach import Variable
+from execlint.advice.screens import Screen
 from execlint.finding import Origin
 from execlint.flow.questions import Flow
+from execlint.flow.variables import defined
+from execlint.ir import Instruction
 from execlint.syntax.module import Module
+from execlint.syntax.words import word_set
 
 _STORES_REPR = re.compile(
-    r"^(?!\s*(?:raise|assert|def)\b|.*\b(?:log\w*|warn\w*)[.(]).*"
+    r"^(?!\s*(?:raise|assert)\b|.*\b(?:log\w*|warn\w*)[.(]).*"
     r"(?:\brepr\(|!r\}|%r\b|\bpformat\(|\.write\w*\(\s*str\()",
     re.MULTILINE,
 )
@@ -84,3 +88,40 @@ def check_value_classes(clues: Clues) -> None:
         line = clues.file.source.position(stored.end()).line
         call = f"a call of `{names[0]}`" if names else "a call of one of its classes"
         raise Obstacle(f"the text may be the repr made at line {line}, which can hold {call}")
+
+
+def idle_values(clues: Clues) -> list[Variable]:
+    """Return the module's numbers and containers that only the text can be using."""
+    found = filter(
+        None, map(clues.variable, clues.flow.remembered(_idle_names, clues.scope.module))
+    )
+    return [variable for variable in found if variable.is_global and is_plain_value(variable.value)]
+
+
+def is_plain_value(value: Instruction) -> bool:
+    """Return whether it is written as a number or a container, and so is no key or password."""
+    is_number = isinstance(value, ir.Constant) and isinstance(value.value, int | float)
+    return is_number or isinstance(value, ir.Build)
+
+
+def check_idle_functions(draft: Draft) -> None:
+    """Raise if the module has a function that only a text nobody has seen can be calling."""
+    clues = draft.clues
+    if draft.is_chosen or clues.text.samples or Screen.ARITHMETIC in clues.screens:
+        return
+    for name in clues.flow.remembered(_idle_names, clues.scope.module):
+        variable = clues.variable(name)
+        function = defined(variable.definitions[-1]) if variable else None
+        if not isinstance(function, ir.Function) or function.decorations or name.startswith("test"):
+            continue
+        words = word_set(function.file.code[function.start : function.end])
+        is_way_in = words & {"eval", "exec", *clues.scope.qualified_name.split(".")}
+        if not is_way_in and not clues.flow.project.importers(function.path, name):
+            raise Obstacle(f"only the text can be calling `{name}`; offer it in a dict")
+
+
+def _idle_names(_: Flow, module: ir.Scope) -> list[str]:
+    """Return the names that a module binds and does not mention again."""
+    assert isinstance(module, ir.Namespace)
+    names = (name for name in module.names() if not name.startswith("__"))
+    return [name for name in names if len(module.file.all_offsets(name)) == 1]

@@ -143,11 +143,16 @@ class Namespace:
     def _is_anothers(self, value: Instruction) -> bool:
         if isinstance(value, ir.GetAttribute) and value.name == "__dict__":
             owner = value.holder
-        elif isinstance(value, ir.Call) and value.called_name == "vars" and value.arguments:
+        elif (
+            isinstance(value, ir.Call) and value.called_name in ("vars", "dir") and value.arguments
+        ):
             owner = value.arguments[0].value
         else:
             return isinstance(value, ir.GetAttribute) and value.name in vocabulary.FRAME_SCOPES
-        spelt = [ir.spot(owner).text, *self._flow.names(owner)]
+        names = self._flow.names(owner)
+        if names and kind_of(self._flow, owner) is Kind.MODULE:
+            return not {*names} <= {"builtins", *vocabulary.MATHS_MODULES}
+        spelt = [ir.spot(owner).text, *names]
         return bool(vocabulary.words(" ".join(spelt)) & vocabulary.MODULE)
 
     @cached_property

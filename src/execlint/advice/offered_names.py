@@ -11,8 +11,10 @@ from execlint.advice import vocabulary
 from execlint.advice.clues import Clues
 from execlint.advice.drafts import Draft, Obstacle
 from execlint.advice.module_names import (
+    check_idle_functions,
     check_star_imports,
     check_value_classes,
+    idle_values,
     imports_from,
     star_imports,
 )
@@ -54,6 +56,8 @@ def offered_names(draft: Draft) -> Offer:
             raise Obstacle(f"`{code_of(value)}` offers a whole module; list what is needed")
     entries = [entry for entry in namespace.entries if entry.holder in given]
     entries += namespace.builtin_entries
+    if namespace.sees_globals:
+        check_idle_functions(draft)
     variables = _variables(clues, has_mapping=bool(given))
     entries += map(Entry.of, variables.values())
     functions = [entry.key for entry in entries if _is_function(clues, entry)]
@@ -90,7 +94,7 @@ def _variables(clues: Clues, has_mapping: bool) -> dict[str, Variable]:
     if namespace.sees_globals:
         check_star_imports(clues, allowed=["math"])
         check_value_classes(clues)
-        found += imports_from(clues, ["math"])
+        found += imports_from(clues, ["math"]) + idle_values(clues)
     for variable in () if has_mapping else likely_variables(clues).values():
         is_meant = not clues.text.examples and variable.is_parameter and not variable.is_read
         if is_meant or Entry.of(variable).kind(clues.flow) is Kind.DATA:

@@ -18,7 +18,7 @@ from execlint.advice.examples import (
     parse_expression,
 )
 from execlint.advice.handlers import handlers_round
-from execlint.advice.namespaces import Kind, is_dict, kind_of
+from execlint.advice.namespaces import Kind, declared_types, is_dict, kind_of
 from execlint.advice.result_uses import Use
 from execlint.advice.screens import Screen
 from execlint.advice.shapes import access_in, is_bracketed, remedy_of_shape, split_assignment
@@ -300,10 +300,12 @@ def _by_truth(clues: Clues) -> Purpose | None:
         is_spelt = examples and all(type(getattr(one, "value", None)) is bool for one in examples)
         if is_spelt or Screen.FLAG in clues.screens:
             return _evident("cast", is_flag=True)
-        if clues.result.uses & (Use.NUMBER | Use.COMPUTED):
+        if clues.result.uses & (Use.NUMBER | Use.COMPUTED) or any(map(is_number, examples)):
             return None
-        is_named = said.value & known.FLAG and (is_tested or not clues.result.uses)
-        if is_named or said.function & known.CASTING_TO_FLAG:
+        is_named = said.value & known.FLAG
+        if is_named and not clues.result.uses:
+            return Purpose("literal")  # It may be a level as well as a switch.
+        if (is_named and is_tested) or said.function & known.CASTING_TO_FLAG:
             return _evident("cast", clues.origin in _SETTINGS and is_tested, is_flag=True)
         if is_tested and clues.origin is Origin.ENVIRONMENT:
             return Purpose("cast", is_flag=True)
@@ -404,7 +406,7 @@ def _by_name_of_function(clues: Clues) -> Purpose | None:
         return _some_expression(clues)
     if (said.text | said.function) & known.PROGRAM or said.function >= {"run", "python"}:
         return _PROGRAM
-    if said.text & known.NAME:
+    if said.text & (known.NAME | known.BUILTIN):
         return Purpose("lookup")
     if clues.beside(*known.PARSERS):
         return _data(clues, is_evident=False)
@@ -441,12 +443,21 @@ def _data(clues: Clues, is_evident: object = True) -> Purpose:
     return _evident("literal", is_evident)
 
 
+def _offers_decimals(clues: Clues) -> bool:
+    for entry in clues.namespace.entries:
+        if "Decimal" in declared_types(entry.value) or ir.called_name(entry.made) == "Decimal":
+            return True
+    return False
+
+
 def _widened(clues: Clues, purpose: Purpose) -> Purpose:
     """The narrowest remedy, from this one up, that takes every text which the code shows."""
     examples, is_implicit = clues.text.examples, not clues.namespace.given
     is_parsed = purpose.remedy == "literal" and is_implicit
     if is_parsed and _spells_json({*filter(clues.variable, known.JSON_CONSTANTS)}):
         purpose = _evident("json", purpose.certainty is Certainty.EVIDENT)
+    if purpose.remedy == "arithmetic" and _offers_decimals(clues):
+        purpose = Purpose("rule", purpose.certainty)
     is_sorted_out = clues.screens & (Screen.NUMBER | Screen.FLAG | Screen.LITERAL)
     if purpose.remedy not in TAKES or clues.text.shape or is_sorted_out or _is_made_python(clues):
         return purpose

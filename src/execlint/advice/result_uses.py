@@ -140,6 +140,8 @@ def _as_argument(flow: Flow, place: Instruction, call: ir.Call) -> Use:
         return Use.UNPACKED
     if any(name.startswith("sympy.") for name in flow.names(call.callee)):
         return Use.SYMBOLIC
+    if call.called_name in ("isinstance", "issubclass") and call.argument(1) is place:
+        return Use.OBJECT
     if call.arguments[0].value is not place or call.called_name in ("type", "filter"):
         return Use.NONE
     if call.called_name != "isinstance" or (classes := call.argument(1)) is None:

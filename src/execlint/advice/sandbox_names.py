@@ -9,15 +9,22 @@ from execlint import ir
 from execlint.advice import vocabulary
 from execlint.advice.clues import Clues
 from execlint.advice.drafts import Draft, Obstacle
-from execlint.advice.module_names import check_star_imports, imported_names, imports_from
+from execlint.advice.module_names import (
+    check_idle_functions,
+    check_star_imports,
+    idle_values,
+    imported_names,
+    imports_from,
+)
 from execlint.advice.namespaces import Entry, Kind, declared_types, is_dict, is_own_scope, is_table
 from execlint.advice.offered_names import mapping
 from execlint.advice.operands import quoted, quoted_list
-from execlint.advice.reach import Variable
+from execlint.advice.reach import Variable, is_set
 from execlint.advice.surroundings import (
+    code_in,
     frame_of,
 )
-from execlint.advice.variables import likely_variables, named_variables, usable
+from execlint.advice.variables import named_variables, own_variables, usable
 from execlint.advice.written import (
     code_of,
     contains,
@@ -42,6 +49,8 @@ def sandbox_names(draft: Draft) -> SandboxNames:
     _check_private(clues, mappings)
     entries = [entry for entry in namespace.entries if entry.holder in mappings]
     scopes, keywords = _written_scopes(clues), []
+    if namespace.sees_globals:
+        check_idle_functions(draft)
     if namespace.sees_globals or namespace.sees_locals:
         outer, inner = _variables(clues)
         entries += map(Entry.of, (outer | inner).values())
@@ -123,17 +132,38 @@ def _variables(clues: Clues) -> tuple[dict[str, Variable], dict[str, Variable]]:
     found: list[Variable] = []
     if clues.namespace.sees_globals:
         check_star_imports(clues)
-        found += imports_from(clues, vocabulary.PROGRAM_PACKAGES)
-    for variable in likely_variables(clues).values():
+        found += imports_from(clues, vocabulary.PROGRAM_PACKAGES) + idle_values(clues)
+    is_asked_for = clues.namespace.sees_locals and bool(clues.namespace.given)
+    for variable in own_variables(clues):
         entry = Entry.of(variable)
-        is_meant = variable.is_parameter or entry.kind(clues.flow) is Kind.DATA
+        is_data = entry.kind(clues.flow) is Kind.DATA
         is_unread = not variable.is_global and not variable.is_read
-        if (is_unread and is_meant) or is_table(clues.flow, entry.value):
+        is_meant = (is_unread and variable.is_parameter) or is_table(clues.flow, entry.value)
+        if is_meant or (is_data and (is_unread or is_asked_for)):
             found.append(variable)
+    found += _read_later(clues)
     found += named_variables(clues).values()
     seen = [usable(clues, variable) for variable in found if clues.namespace.sees(variable)]
     outer = {variable.name: variable for variable in seen if variable.is_global}
     return outer, {variable.name: variable for variable in seen if not variable.is_global}
+
+
+def _read_later(clues: Clues) -> list[Variable]:
+    """Return the containers that are read after the program, which may have filled them."""
+    later = code_in(clues.scope)[clues.sink.value.index :]
+    variables = filter(
+        None, (clues.variable(one.name) for one in later if isinstance(one, ir.Load))
+    )
+    carriers = {value.name for value in clues.text.nearby} | {
+        *map(ir.dotted, clues.namespace.given)
+    }
+    return [
+        variable
+        for variable in variables
+        if variable.name not in carriers and is_set(clues.flow, variable, clues.sink.value)
+        if isinstance(variable.value, ir.Build) or variable.is_parameter
+        if Entry.of(variable).kind(clues.flow) is Kind.DATA
+    ]
 
 
 def _runs_on_host(draft: Draft, entry: Entry) -> bool:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from execlint import ir
-from execlint.advice import vocabulary
 from execlint.advice.clues import Clues
 from execlint.advice.drafts import Obstacle
 from execlint.advice.reach import Variable, is_set
@@ -41,16 +40,21 @@ def likely_variables(clues: Clues, *, unread_only: bool = False) -> dict[str, Va
     A variable that nothing else reads is there for the text. So, without `unread_only`, are
     parameters, loop variables, numbers and names like `x`. Others may be secrets, and stay out.
     """
+    found = {}
+    for variable in own_variables(clues):
+        is_unread = not variable.is_global and not variable.is_read
+        if is_unread or (not unread_only and _is_operand(variable)):
+            found[variable.name] = variable
+    return found
+
+
+def own_variables(clues: Clues) -> list[Variable]:
+    """Return the variables of the sink's own scope that are set, and do not hold the text."""
     carriers = {value.name for value in clues.text.nearby if isinstance(value, ir.Load)}
     defined = (one for one in code_in(clues.scope) if isinstance(one, ir.Parameter | ir.Store))
-    found = {}
-    for name in dict.fromkeys(definition.name for definition in defined):
-        variable = None if name in carriers or name.startswith("_") else clues.variable(name)
-        if variable and variable.scope is clues.scope and _is_plain(clues, variable):
-            is_unread = not variable.is_global and not variable.is_read
-            if is_unread or (not unread_only and _is_operand(variable)):
-                found[name] = variable
-    return found
+    names = dict.fromkeys(definition.name for definition in defined)
+    found = (clues.variable(name) for name in names if name not in carriers and name[0] != "_")
+    return [one for one in found if one and one.scope is clues.scope and _is_plain(clues, one)]
 
 
 def _is_plain(clues: Clues, variable: Variable) -> bool:
@@ -68,7 +72,5 @@ def _is_operand(variable: Variable) -> bool:
     if variable.is_parameter or len(variable.name) <= _SYMBOL_LENGTH:
         return True
     is_number = isinstance(value, ir.Constant) and isinstance(value.value, int | float)
-    if vocabulary.TABLE.search(variable.name):
-        return True
     is_converted = ir.called_name(value) in ("int", "float", "len")
     return is_number or is_converted or isinstance(value, ir.Iterate)

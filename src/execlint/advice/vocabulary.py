@@ -148,6 +148,7 @@ CHART_PACKAGES = _names("plotly altair bokeh")
 TABLE_TYPES = _names("DataFrame Series ndarray")
 GUARDED_BUILTINS = _names("__import__ getattr setattr delattr hasattr type vars dir isinstance")
 """Those that are wrapped only to guard the host. A sandbox's own take their place."""
+INSPECTORS = _names("issubclass signature getfullargspec getsource getmembers get_type_hints")
 PROCESS_SETTERS = _names("set_option settrace setprofile chdir seed")
 FILE_USERS = _names(
     "open read_text read_bytes read_csv imread glob rglob iterdir listdir scandir walk move"

@@ -14,6 +14,8 @@ from typing import NamedTuple
 from execlint.source.text import SourceError
 
 _LOADS_BY_PATH = (b"spec_from_file_location", b"SourceFileLoader", b"run_path", b"load_source")
+_LISTS_A_FOLDER = re.compile(rb"\b(?:r?glob|listdir|iterdir|scandir|walk)\(")
+_NO_LOADERS = ("setup.py", "conftest.py", "conf.py", "noxfile.py")
 _MOST_NEIGHBOURS = 1_000
 _IMPORT = re.compile(r"(?:from|import) +([\w.]+)")
 _MAIN = re.compile(r"if +__name__ *== *.__main__")
@@ -68,8 +70,10 @@ def _loader_of(root: Path, file: Path) -> Path | None:
     above, word = file.parent.parent, os.fsencode(file.parent.name).lower()
     nearby = chain(above.glob("*.py"), above.glob("*/*.py")) if above.is_relative_to(root) else ()
     for other in sorted(islice(nearby, _MOST_NEIGHBOURS)):
+        if other == file or other.name in _NO_LOADERS or not other.is_file():
+            continue
         with suppress(OSError):
-            text = other.read_bytes() if other != file and other.is_file() else b""
+            text = other.read_bytes()
             if any(call in text for call in _LOADS_BY_PATH) and word in text.lower():
                 return other
     return None
@@ -77,16 +81,24 @@ def _loader_of(root: Path, file: Path) -> Path | None:
 
 def _home_of_plugin(root: Path, plugin: Path, loader: Path) -> Home:
     """A file that is loaded by its path has no package, and its folder is not on `sys.path`."""
-    for file in (plugin, loader):
-        folders = (one for one in file.parents if one.is_relative_to(root) and one != root)
-        if packages := list(takewhile(lambda one: (one / "__init__.py").is_file(), folders)):
-            return Home(packages[-1], f"{packages[-1].name}.")
+    tops = [top for file in (plugin, loader) if (top := _top_package(root, file))]
+    # A loader that lists the folder would take the module for one more plugin.
+    if _LISTS_A_FOLDER.search(loader.read_bytes()):
+        tops = [top for top in tops if top != plugin.parent]
+    if tops:
+        return Home(tops[0], f"{tops[0].name}.")
     if loader.parent == plugin.parent.parent:
         return Home(loader.parent, "")
     name = loader.relative_to(root).as_posix()
     raise SourceError(
         f"{name} may load it by its path, and it could then import no module beside it"
     )
+
+
+def _top_package(root: Path, file: Path) -> Path | None:
+    folders = (folder for folder in file.parents if folder.is_relative_to(root) and folder != root)
+    packages = list(takewhile(lambda folder: (folder / "__init__.py").is_file(), folders))
+    return packages[-1] if packages else None
 
 
 def _is_module(folder: Path, name: str, besides: Path) -> bool:

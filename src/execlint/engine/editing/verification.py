@@ -165,7 +165,7 @@ class Verifier:
         """Run the command with each call made to leave a mark, and note those that were reached."""
         with tempfile.TemporaryDirectory(prefix="execlint-") as folder:
             marks = {call: Path(folder, str(number)) for number, call in enumerate(calls)}
-            count = f"all {len(calls)} calls" if len(calls) > 1 else "the call"
+            count = f"{len(calls)} calls" if len(calls) > 1 else "the call"
             run = self._run(with_probe(marks), f"with {count} replaced, to see what it reaches")
             self._verdicts.reached = {call for call, mark in marks.items() if mark.exists()}
         return not run.status
