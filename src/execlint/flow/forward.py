@@ -82,7 +82,7 @@ class Forward:
         if step.is_lost:
             return None
         value = step.value
-        found = [following for user in value.users for following in self._used(step, user)]
+        found = [following for user in value.users for following in self.used(step, user)]
         if isinstance(value, ir.Store | ir.Parameter):
             found += self._variable(step, value)
         return found
@@ -107,7 +107,8 @@ class Forward:
             yield from self.links.into_attribute(step, owner, (Field(store.name), *step.path))
         yield from self.links.into_variable(step, store)
 
-    def _used(self, step: Step, user: Instruction) -> Iterator[Step]:
+    def used(self, step: Step, user: Instruction) -> Iterator[Step]:
+        """Yield the steps that one use of a value leads to."""
         value = step.value
         if isinstance(user, ir.Load):
             yield step.to(user)

@@ -52,6 +52,16 @@ class Spot(NamedTuple):
         return Spot(self.file, self.file.statement_of(self.node))
 
     @property
+    def parent(self) -> Spot:
+        """What it stands in: the entry of a dictionary, an argument or an assignment, say."""
+        round_it = (one for one in self.file.outwards_from(self.node) if one is not self.node)
+        return Spot(self.file, next(round_it, self.node))
+
+    def contains(self, other: Spot) -> bool:
+        (start, end), (first, last) = self.span, other.span
+        return self.file is other.file and start <= first and last <= end
+
+    @property
     def qualified_name(self) -> str:
         """The dotted names of the definitions round it, itself included."""
         definitions = (cst.FunctionDef, cst.ClassDef)
