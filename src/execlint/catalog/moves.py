@@ -34,6 +34,8 @@ class MoveModel(Model):
     calls: Port | None = None
     arguments: str = ""
     returns: Port | None = None
+    sent_by: tuple[str, ...] = ()
+    """The methods of its receiver that run the function, which it only registers."""
 
     @property
     def has_receiver(self) -> bool:
@@ -52,6 +54,7 @@ def _model(entry: dict[str, Any]) -> MoveModel:
     }
     names = tuple(name for pattern in entry["names"] for name in expand(pattern))
     given: dict[str, Any] = {**entry, **ports, "names": names, "flows": flows}
+    given["sent_by"] = tuple(given.pop("sent-by", ()))
     return MoveModel(**given)
 
 

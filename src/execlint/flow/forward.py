@@ -85,6 +85,9 @@ class Forward:
         found = [following for user in value.users for following in self.used(step, user)]
         if isinstance(value, ir.Store | ir.Parameter):
             found += self._variable(step, value)
+        elif ir.called_name(value) == "Pipe" and isinstance(value, ir.Call) and not step.path:
+            library = self.types.library_call(value)
+            found += self._moved(step, library.moves, value) if library else ()
         return found
 
     def _variable(self, step: Step, store: ir.Store | ir.Parameter) -> Iterator[Step]:

@@ -14,6 +14,7 @@ from execlint.flow.backward import Backward, arguments
 from execlint.flow.calls import Frame, Result, Site, frame_round, has_call
 from execlint.flow.forward import Callee, Forward, escape
 from execlint.flow.liveness import CONTROL
+from execlint.flow.members import stays_local
 from execlint.flow.objects import External, Instance, Method, Type, is_unknown
 from execlint.flow.paths import INSTANCE, Field, Path, as_stored
 from execlint.flow.steps import (
@@ -42,7 +43,7 @@ class Graph:
         self.backward, self.places, self.liveness = backward, backward.places, backward.liveness
         self.types, self.classes = backward.types, backward.classes
         self.forward = Forward(self.places, self)
-        self.calls = CallGraph(self.places, self.onward)
+        self.calls = CallGraph(self.places, self.onward, self.holders)
         self.writes = Writes(self.calls, self.liveness, models)
         self.nearby = self
         """The graph in which the aliases of an object are looked for."""
@@ -99,14 +100,31 @@ class Graph:
         assert isinstance(value, ir.Parameter) and isinstance(function, Function)
         usage = self.usage(function, step.frame)
         sites = [site for site in usage.calls if not self.liveness.is_dead(site.call)]
+        instance = self._local_instance(step, function)
+        if instance:
+            sites = [site for site in sites if not _is_on_other_instance(site, instance)]
         # The callers of a public function are never all known, however far the search goes.
-        if is_public(function) and not (value.hint and value.hint.last_name == "CodeType"):
+        is_compiled = value.hint is not None and value.hint.last_name == "CodeType"
+        if is_public(function) and not is_compiled and not instance:
             yield step.being(UNSEEN)
         elif not usage.is_complete:
             yield step.being(LIMIT)
         elif usage.escapes or all(site.doubt for site in usage.calls):
             yield step.being(UNSEEN)
         yield from arguments(step, value, sites)
+
+    def _local_instance(self, step: Step, method: Function) -> Instruction | None:
+        """Return the call that makes a method's object, if no outside code can get at that."""
+        if not step.marks & Mark.LOCAL or not method.owner or not method.binds(on_class=False):
+            return None
+        for earlier in step.trail():
+            cls = earlier.value.defined if isinstance(earlier.value, ir.Define) else None
+            if isinstance(cls, Class):
+                which = earlier.path[0] if earlier.path else None
+                is_meant = isinstance(which, Result) and method.owner in self.classes.lineage(cls)
+                made = which.site.call if is_meant and isinstance(which, Result) else None
+                return made if made and stays_local(made) and not method.takes_class else None
+        return None
 
     def _given_to_records(self, step: Step, cls: Class) -> Iterator[Step]:
         name, fields = str(step.path[0].key), self.classes.fields(cls)
@@ -209,6 +227,8 @@ class Graph:
         return usage.calls, not usage.escapes
 
     def into_object(self, step: Step, holder: Instruction, path: Path) -> Iterator[Step]:
+        if CONTROL.lists("only-keep", self.types.names(holder)):
+            return
         for end in self.holders(Step(holder, frame=step.frame)):
             cls, outer = self._instance_at(end)
             if cls and isinstance((inner := (*outer, *path))[0].key, str) and not has_call(inner):
@@ -306,6 +326,17 @@ class Graph:
         """Return whether a decorator may give the arguments to other parameters."""
         decorators = [call.callee for one in callees for call in one.runs.decorations]
         return not all(CONTROL.lists("transparent", self.types.names(one)) for one in decorators)
+
+
+def _is_on_other_instance(site: Site, instance: Instruction) -> bool:
+    receiver = site.call.receiver if isinstance(site.call, ir.Call) and site.is_direct else None
+    made = ir.source_of(receiver) if receiver else None
+    return (
+        isinstance(made, ir.Call)
+        and made is not instance
+        and stays_local(made)
+        and made.called_name == ir.called_name(instance)
+    )
 
 
 def is_public(function: Function) -> bool:

@@ -8,6 +8,7 @@ from execlint import ir
 from execlint.catalog.models import Models
 from execlint.flow.backward import Backward
 from execlint.flow.calls import Frame, Result, is_method_call
+from execlint.flow.fetched import fetched_by_name
 from execlint.flow.forward import Callee
 from execlint.flow.graph import Graph
 from execlint.flow.limits import LIMITS
@@ -17,7 +18,6 @@ from execlint.flow.steps import Mark, Step
 from execlint.flow.variables import defined
 from execlint.ir import Class, Function, Instruction
 from execlint.syntax import prefilters
-from execlint.syntax.module import Prefilter
 
 _SETTERS = ("setattr", "__setattr__", "__dict__", "vars")
 """The ways to set an attribute by a computed name."""
@@ -86,7 +86,7 @@ class LikelyGraph(Graph):
             if isinstance(call, ir.Call) and is_named(name_pattern(call.argument(1)), name):
                 found.setdefault(call, 0)
         # Where the name leaves a doubt, the instances that the project makes may settle it.
-        is_in_doubt = not reads.is_complete or (not function and any(found.values()))
+        is_in_doubt = not reads.is_complete or not found or (not function and any(found.values()))
         if is_in_doubt and self.nearby is not self and not path[1:]:
             for read, marks in self._on_instances(cls, name):
                 found[read] = found.get(read, Mark.GUESS) & marks
@@ -98,10 +98,13 @@ class LikelyGraph(Graph):
     def _on_instances(self, cls: Class, name: str) -> Iterator[tuple[Instruction, int]]:
         """Yield each `.name` on an instance that is followed from its making, or on its field."""
         fields = set()
-        for site in self.places.constructions(cls):
-            for alias in self.nearby.onward((Step(site),)).steps:
+        named = [Step(call) for call in self.places.constructions(cls)]
+        # A class that no call names is made through a registry, or by a factory that it is given to.
+        indirect = [] if named else self.usage(cls).calls[: LIMITS.constructions]
+        for made in named or [Step(site.call, (), site.frame, site.doubt) for site in indirect]:
+            for alias in self.nearby.onward((made,)).steps:
                 for user in alias.value.users if alias.is_whole else ():
-                    if isinstance(user, ir.GetAttribute) and user.name == name:
+                    if _may_read(user, alias.value, name):
                         yield user, alias.marks & Mark.GUESS
                     elif isinstance(user, ir.SetAttribute) and user.value is alias.value:
                         fields.add(user.name)
@@ -114,35 +117,9 @@ class LikelyGraph(Graph):
         return Class in kinds and Instance not in kinds
 
     def into_variable(self, step: Step, store: ir.Store | ir.Parameter) -> Iterator[Step]:
-        """A function may be fetched from its module by a computed name."""
-        is_global = isinstance(store, ir.Store) and store.owner.parent is None
-        if is_global and isinstance(store, ir.Store) and defined(store) and not self.elsewhere:
-            for read in self._query(self._lookups, (store.owner,), []):
-                pattern = (
-                    name_pattern(read.argument(1)) if ir.called_name(read) == "getattr" else ""
-                )
-                if pattern and is_named(pattern, store.name):
-                    yield step.within(None, read)
-                elif not pattern:
-                    yield step.within(None, read, (Item(store.name), *step.path))
-
-    def _lookups(self, module: ir.Scope) -> list[ir.Call]:
-        """Return each `getattr(module, ...)`, and each `globals()` that is looked into."""
-        found = []
-        for call in ir.calls_named(module, "globals"):
-            if any(isinstance(user, ir.GetItem) or user.name == "get" for user in call.users):
-                found.append(call)
-        word = self.places.project.dotted_names(module.path)[0].rpartition(".")[2]
-        for user in (module, *self.places.project.importers(module.path, word)):
-            for body in ir.bodies_mentioning(user, "getattr", _names_first(word)):
-                calls = filter(None, map(ir.call_of, body.named("getattr")))
-                found += [
-                    one
-                    for one in calls
-                    if one.arguments
-                    and ProjectModule(module.path) in self.types.of(one.arguments[0].value)
-                ]
-        return found
+        definition = defined(store)
+        if definition and definition.parent.parent is None and self.nearby is not self:
+            yield from fetched_by_name(self, step, definition)
 
     def attribute_writes(self, step: Step, cls: Class) -> Iterator[Step]:
         # A method is seldom replaced, so only a proof looks for that.
@@ -155,7 +132,14 @@ class LikelyGraph(Graph):
             yield step.within(None, store, step.path[1:], marks)
         for word in _SETTERS:
             for access in self.places.reflections(cls, word, name):
-                yield from self._set_by_name(step, access, name)
+                if not self._is_overwritten(cls, name, access):
+                    yield from self._set_by_name(step, access, name)
+
+    def _is_overwritten(self, cls: Class, name: str, write: Instruction) -> bool:
+        """Return whether the same method goes on to assign the attribute, on every path."""
+        last = write.body.blocks[-1]
+        stores = (one for one in self.classes.self_stores(cls, name) if one.body is write.body)
+        return any(write.dominates(store) and store.block.dominates(last) for store in stores)
 
     def _set_by_name(self, step: Step, access: Instruction, name: str) -> Iterator[Step]:
         """Yield what a `setattr`, or a change to the dictionary of attributes, stores."""
@@ -179,6 +163,7 @@ class LikelyGraph(Graph):
             yield from self.writes.through(inner, self.nearby.onward((Step(call),)))
 
 
-def _names_first(word: str) -> Prefilter:
-    """Return a test for a call whose first argument may be a module of this name."""
-    return lambda code, _, end: any(name in code[end : end + 80] for name in (word, "module"))
+def _may_read(user: Instruction, holder: Instruction, name: str) -> bool:
+    if isinstance(user, ir.Call) and user.called_name == "getattr":
+        return user.argument(0) is holder and is_named(name_pattern(user.argument(1)), name)
+    return isinstance(user, ir.GetAttribute) and user.name == name

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 class Limits:
     ranking_steps: int = 1500
     """Values that one sink's search for a source looks at."""
-    ranking_callers: int = 16
+    ranking_callers: int = 32
     """Functions whose callers that search looks up."""
     further_steps: int = 300
     """Values that it looks at once a remote source is found, for more of them."""

@@ -42,6 +42,8 @@ class Members:
     def _of_instance(self, step: Step, cls: Class, which: Selector, path: Path) -> list[Step]:
         """Return the edges of a part of one instance, or of any of the class or a subclass."""
         kinds = [cls, *self.places.subclasses(cls)] if which is INSTANCE else [cls]
+        if isinstance(which, Result) and stays_local(which.site.call):
+            step = step.marked(Mark.LOCAL)
         found: list[Step] = []
         for kind in kinds:
             if isinstance(path[0], Field):
@@ -205,3 +207,16 @@ class Members:
 
 def _awaiting_writes(step: Step, cls: Class, path: Path) -> Step:
     return step.within(None, cls.define, path).being(NEEDS_WRITES)
+
+
+def stays_local(made: ir.Instruction) -> bool:
+    """Return whether an object is only kept in a function's variables, and has its methods called."""
+    if not isinstance(made.scope, Function) or made.body.children:
+        return False
+    users = (user for copy in ir.copies_of(made) for user in copy.users)
+    return all(
+        ir.call_of(user)
+        if isinstance(user, ir.GetAttribute)
+        else isinstance(user, ir.Load) or (isinstance(user, ir.Store) and user.owner is made.scope)
+        for user in users
+    )

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from execlint import ir
 from execlint.flow.entries import sources_via
-from execlint.flow.objects import External
+from execlint.flow.objects import Alias, External
 from execlint.flow.overwrites import Location, identity, may_change
-from execlint.flow.paths import EACH, Path
+from execlint.flow.paths import EACH, INSTANCE, Field, Path
 from execlint.flow.questions import Flow
 from execlint.flow.steps import Mark, Step
 from execlint.ir import Block, Instruction
@@ -25,6 +25,8 @@ class Narrowing(NamedTuple):
     path: Path = ()
     is_identifier: bool = False
     """It only says that the value is a name."""
+    is_instance: bool = False
+    """It says that the value is an instance of the class `choice`."""
 
 
 def narrowed(
@@ -35,13 +37,18 @@ def narrowed(
     None if some path gets there with no test.
     """
     tests = flow.remembered(_narrowings, block.body)
-    subject = identity(value) if tests and not step.path else None
+    subject = identity(value) if tests else None
     if subject not in tests:
         return None
-    usable = {start: one for start, one in tests[subject].items() if _is_usable(flow, one)}
+    usable = {start: one for start, one in tests[subject].items() if _is_usable(flow, one, step)}
     passed = _tests_passed(flow, subject, usable, block, before) if usable else None
     if not passed:
         return None
+    if step.path:
+        classes = [
+            cls for one in passed for cls in flow.types(one.choice) if isinstance(cls, ir.Class)
+        ]
+        return [step.within(None, cls.define, (INSTANCE, *step.path)) for cls in classes]
     if any(one.is_identifier for one in passed):
         return None if step.marks & Mark.INERT else [step.to(value, (), Mark.INERT)]
     return [step.to(one.choice, one.path) for one in passed if one.choice]
@@ -81,6 +88,8 @@ def _said_by(test: Instruction, outcome: bool) -> Iterator[Narrowing]:
         and outcome
     ):
         yield Narrowing(made.receiver, made, is_identifier=True)
+    if outcome and ir.called_name(made) == "isinstance" and len(made.operands) == 3:
+        yield Narrowing(made.operands[1], made.operands[2], is_instance=True)
     if not isinstance(made, ir.Operator) or len(made.inputs) != 2:
         return
     left, right = made.inputs
@@ -92,14 +101,18 @@ def _said_by(test: Instruction, outcome: bool) -> Iterator[Narrowing]:
                 yield Narrowing(subject, other)
 
 
-def _is_usable(flow: Flow, narrowing: Narrowing) -> bool:
+def _is_usable(flow: Flow, narrowing: Narrowing, step: Step) -> bool:
     """Return whether its choices are a table of the program's, and no text to pick letters from."""
+    if narrowing.is_instance or step.path:
+        return narrowing.is_instance and _tells_field(flow, narrowing, step)
     if narrowing.choice is None or not narrowing.path:
         return True
     tables = flow.ends(narrowing.choice, callers=False)
     items = flow.ends(narrowing.choice, narrowing.path, callers=False)
     texts = [(ir.text_of(item.value), item.path) for item in items]
-    is_looped = isinstance(ir.source_of(narrowing.subject), ir.Iterate | ir.GetItem)
+    picked = ir.source_of(narrowing.subject)
+    is_indexed = isinstance(picked, ir.GetItem) and not isinstance(ir.key_of(picked.key), str)
+    is_looped = is_indexed or isinstance(picked, ir.Iterate)
     # Any text can be put together again from the characters that a sieve lets through.
     if is_looped and any(text and (path or len(text) == 1) for text, path in texts):
         return False
@@ -108,6 +121,15 @@ def _is_usable(flow: Flow, narrowing: Narrowing) -> bool:
         item.is_whole and isinstance(item.value, ir.Constant) for item in items
     )
     return bool(is_display or is_literal) or is_library_table(flow, narrowing.choice)
+
+
+def _tells_field(flow: Flow, narrowing: Narrowing, step: Step) -> bool:
+    """Return whether a class of the project's says best where the wanted attribute comes from."""
+    kinds = [kind for kind in flow.types(narrowing.choice) if not isinstance(kind, Alias)]
+    classes = [
+        kind for kind in kinds if isinstance(kind, ir.Class) and not flow.classes.is_record(kind)
+    ]
+    return bool(classes) and len(classes) == len(kinds) and Field in map(type, step.path[:1])
 
 
 def is_library_table(flow: Flow, table: Instruction) -> bool:

@@ -29,7 +29,7 @@ Prune = Callable[[Step, Callable[[Step], Iterable[Step]]], list[Step]]
 """Is given a step and the way to find its edges, and returns those to follow."""
 
 _WORST_FIRST = list(Origin)
-_WEAK = Mark.GUESS | Mark.OPAQUE
+_WEAK = Mark.GUESS | Mark.SECOND_GUESS | Mark.OPAQUE
 _FORK = 6
 """The steps that a choice between two ways counts for, so that a long chain is not starved."""
 

@@ -63,7 +63,7 @@ class Places:
         if isinstance(owner, ir.Namespace) and store.body.is_declaration:
             named = owner.script.named(store.name) if owner.script_mentions(store.name) else ()
             loads = [*loads, *(load for load in named if isinstance(load, ir.Load))]
-        own = dict.fromkeys((load for load in loads if store in self._seen_by(load)), 0)
+        own: dict[Instruction, int] = dict.fromkeys((load for load in loads if store in self._seen_by(load)), 0)
         if not isinstance(store, ir.Store) or owner.parent is not None:
             return Found(own, True)
         others = _bounded((read, 0) for read in self._imported(store, elsewhere or wanted))
@@ -186,6 +186,18 @@ class Places:
             if len(found) >= LIMITS.constructions:
                 break
         return found[: LIMITS.constructions]
+
+    def listings(self, cls: Class) -> list[ir.Call]:
+        """Return each call of `__subclasses__` that may list a class."""
+        bases = self.classes.lineage(cls)[1:]
+        most = LIMITS.rare_modules
+        modules = self.project.with_member(cls.path, "__subclasses__", most) if bases else []
+        calls = (call for module in modules for call in ir.calls_named(module, "__subclasses__"))
+        return [
+            call
+            for call in calls
+            if call.receiver and any(one in bases for one in self.types.of(call.receiver))
+        ]
 
     def family(self, cls: Class) -> list[Class]:
         """Return the classes that an instance of this one, or of a subclass, also belongs to."""

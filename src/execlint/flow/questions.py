@@ -208,9 +208,8 @@ class Flow:
 
         A value that a module makes is followed through the whole project.
         """
-        start, graph = Step(value, path, frame), self.likely
-        if value.scope.parent is not None:
-            graph = self.likely.nearby
+        start = Step(value, path, frame)
+        graph = self.likely if value.scope.parent is None else self.likely.nearby
         if through is None:
             return graph.onward((start,))
         return search([start], graph.successors(through))

@@ -42,6 +42,9 @@ class Mark:
     """A call that is not modelled."""
     ESCAPED: Final = 1024
     """The step stands where an object is handed to code that may change it."""
+    SECOND_GUESS: Final = 2048
+    LOCAL: Final = 4096
+    """An instance that never leaves the function which makes it."""
     UNSURE: Final = GUESS | DOUBT
 
 
@@ -142,9 +145,9 @@ class Step:
 
 
 def _joined(marks: int, more: int) -> int:
-    """A second guess on one route is only a doubt."""
+    """A third guess on one route is only a doubt."""
     if marks & more & Mark.GUESS:
-        return marks | more | Mark.DOUBT
+        more |= Mark.DOUBT if marks & Mark.SECOND_GUESS else Mark.SECOND_GUESS
     return marks | more
 
 

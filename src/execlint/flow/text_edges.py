@@ -17,6 +17,7 @@ from execlint.flow.graph import Graph
 from execlint.flow.narrowing import is_library_table, narrowed
 from execlint.flow.objects import ProjectModule, function_of, is_vague
 from execlint.flow.paths import ALL, EACH, Field, Item
+from execlint.flow.protocols import protocol_field
 from execlint.flow.pytest_inputs import given_by_pytest
 from execlint.flow.questions import Flow
 from execlint.flow.steps import FLOWING, LIMIT, NEEDS_CALLERS, NEEDS_WRITES, UNSEEN, Mark, Step
@@ -78,6 +79,8 @@ class TextEdges:
             return self._from_source(step, model)
         if isinstance(value, ir.Call) and conversions.is_converted_to_number(self.flow, value):
             return self.end(step, Origin.OWN)
+        if label := protocol_field(value):
+            self.end(step.marked(Mark.GUESS & ~step.marks), Origin.TOOL_ARGUMENT, label)
         following = self.graph.predecessors(step)
         if following is None:
             return self._made(step)
@@ -93,6 +96,8 @@ class TextEdges:
         return found
 
     def _chosen(self, step: Step, choices: list[Step]) -> list[Step]:
+        if step.path:
+            return choices
         self.end(step, Origin.OWN)
         return [one for one in choices if not (one.path and is_library_table(self.flow, one.value))]
 

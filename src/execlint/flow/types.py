@@ -419,12 +419,16 @@ class Types:
         unbound = [name for name in names if _UNBOUND_METHOD.match(name)]
         model = move_model(unbound or names)
         is_misread = model and unbound and not model.names[0].startswith("builtins.")
-        if model is None or is_misread:
+        if model is None or is_misread or (model.sent_by and not self._is_given_function(call)):
             return None
         # As in `add = lines.append`, the method may have been fetched earlier.
         method = ir.source_of(call.callee)
         receiver = method.holder if isinstance(method, ir.GetAttribute) else None
         return LibraryCall(call, model, receiver) if receiver or not model.has_receiver else None
+
+    def _is_given_function(self, call: ir.Call) -> bool:
+        """A signal's `connect` is; that of a socket or a database is not."""
+        return any(map(function_of, self.of(call.arguments[0].value))) if call.arguments else False
 
 
 def _clearest(found: Iterable[Type]) -> tuple[Type, ...]:

@@ -9,6 +9,7 @@ from execlint import ir
 from execlint.flow.calls import Frame, Given, Site, direct
 from execlint.flow.limits import LIMITS
 from execlint.flow.objects import Method, function_of
+from execlint.flow.paths import EACH
 from execlint.flow.places import Places
 from execlint.flow.steps import LIMIT, UNSEEN, Found, Mark, Step
 from execlint.ir import Class, Function, Instruction
@@ -37,13 +38,14 @@ class Usage:
 
 
 class CallGraph:
-    def __init__(self, places: Places, onward: Callable[[tuple[Step, ...]], Found]) -> None:
-        self.places, self.types, self.classes, self._onward = (
-            places,
-            places.types,
-            places.classes,
-            onward,
-        )
+    def __init__(
+        self,
+        places: Places,
+        onward: Callable[[tuple[Step, ...]], Found],
+        holders: Callable[[Step], list[Step]],
+    ) -> None:
+        self.places, self.types, self.classes = places, places.types, places.classes
+        self._onward, self._holders = onward, holders
         self._query = places.project.store.query
 
     def usage(self, defined: Function | Class, closure: Frame | None = None) -> Usage:
@@ -98,7 +100,9 @@ class CallGraph:
         values: list[Instruction] = [kind.define for kind in kinds]
         for one in dict.fromkeys(base for kind in kinds for base in self.classes.lineage(kind)):
             values += self.own_class_values(one)
-        found = self.calls_of(Step(value, marks=Mark.BOUND) for value in values)
+        starts = [Step(value, marks=Mark.BOUND) for value in values]
+        starts += [Step(call, (EACH,), marks=Mark.BOUND) for call in self.places.listings(cls)]
+        found = self.calls_of(starts)
         if len(heirs) > LIMITS.subclasses or any(one.keywords for one in self.classes.lineage(cls)):
             return found + Usage(escapes=[Step(cls.define, state=UNSEEN)])
         return found
@@ -154,6 +158,11 @@ class CallGraph:
         if isinstance(user, ir.Define):
             found.calls += self._calls_through_heir(step.value, user.defined)
             return
+        library = self.types.library_call(user) if isinstance(user, ir.Call) else None
+        if library and library.model.sent_by and library.receiver:
+            found.calls += self._signalled(step, library.receiver, library.model.sent_by)
+            found.escapes.append(step.to(user).being(UNSEEN))
+            return
         site, is_partial = self._call_at(step, user)
         if site is None:
             return
@@ -167,6 +176,15 @@ class CallGraph:
         found.calls += sites
         for one in sites:
             found.routes.setdefault(one.call, step)
+
+    def _signalled(self, slot: Step, signal: Instruction, senders: tuple[str, ...]) -> list[Site]:
+        """Return the calls that send a signal to which a function is connected."""
+        made = [end for end in self._holders(Step(signal)) if end.is_whole]
+        aliases = self._onward(tuple(Step(end.value) for end in made)).steps
+        users = (user for alias in aliases if alias.is_whole for user in alias.value.users)
+        calls = filter(None, (ir.call_of(user) for user in users if user.name in senders))
+        is_bound = bool(slot.marks & Mark.BOUND)
+        return [direct(call)._replace(is_direct=False, is_bound=is_bound) for call in calls]
 
     def _calls_through_heir(self, base: Instruction, heir: Function | Class) -> list[Site]:
         """A library's class is called where a subclass of it is."""

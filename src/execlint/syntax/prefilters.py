@@ -28,6 +28,7 @@ _CHANGE = re.compile(
     r"(?:\[[^\[\]\n]*+\]|\.\w++)*?(?:\[[^\[\]\n]*+\] *+=(?!=)| *+[+|]=|\.\w++ *+=(?!=)"
     r"|\.(?:append|extend|insert|add|update|setdefault|put|push|write)\w*+\()"
 )
+_ONE_STRING = re.compile(r"""\(\s*"\?*'\s*[,)]""")
 _KEYWORD = re.compile(r"=(?!=)")
 _BINDS = re.compile(r"\b(?:del|as)\b")
 _THEN_COMMENT = re.compile(r"\w+[ \t)]*#")
@@ -65,6 +66,16 @@ def is_changed(code: str, _: int, end: int) -> bool:
 
 def is_called(code: str, start: int, end: int) -> bool:
     return neighbours(code, start, end)[1] == "("
+
+
+def first_given(*starts: str) -> Callable[[str, int, int], bool]:
+    """Return a test for a call whose first argument holds one of some texts."""
+    return lambda code, _, end: any(one in code[end : end + 80].partition(",")[0] for one in starts)
+
+
+def is_given_no_literal(code: str, _: int, end: int) -> bool:
+    """Return whether it is called, and not with just one string."""
+    return code.startswith("(", end) and not _ONE_STRING.match(code, end)
 
 
 def is_renamed(code: str, _: int, end: int) -> bool:
