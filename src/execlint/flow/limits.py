@@ -24,6 +24,16 @@ class Limits:
     alias_steps: int = 4000
     """Values that a proof looks at to find all that is done to one object."""
     alias_functions: int = 100
+    guard_route: int = 120
+    """Values on a sink's route, from the sink outwards, at which a check may start."""
+    guard_calls: int = 4
+    """Calls between that route and a check."""
+    guard_subjects: int = 5000
+    """Values that are made from one sink's text."""
+    guard_steps: int = 30_000
+    """Values and blocks that are looked at to judge the checks of one sink."""
+    guard_depth: int = 40
+    """Values between a test and the branch that heeds it."""
     users: int = 60
     """Functions that mention one name and are examined."""
     rare_modules: int = 12

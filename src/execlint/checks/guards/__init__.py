@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-import libcst as cst
-
+from execlint import ir
+from execlint.ir import Instruction
 from execlint.checks.exposure import Exposure
 from execlint.checks.guards import escape_routes
 from execlint.checks.guards.bytecode_checks import bytecode_guards
@@ -42,14 +42,14 @@ class Guards(NamedTuple):
 
 def guards_of(flow: Flow, exposure: Exposure) -> Guards:
     route = route_of(flow, exposure)
-    contexts = Contexts(flow, [exposure.sink.node, *route.values()])
+    contexts = Contexts(flow, [exposure.sink.value, *route.values()])
     reads = reads_before_the_run(contexts, route)
     starts = (
-        Subject(node, path, context=context, is_whole=not path) for node, path, context in reads
+        Subject(read, path, context=context, is_whole=not path) for read, path, context in reads
     )
     subjects = subjects_from(contexts, starts)
-    outcomes = Outcomes(contexts, {one.node for one in exposure.trace.steps})
-    totality = Totality(outcomes, exposure, {one.node for one in subjects})
+    outcomes = Outcomes(contexts, {one.value for one in exposure.trace.steps})
+    totality = Totality(outcomes, exposure, {one.value for one in subjects})
     tests = [
         *tree_guards(totality, subjects),
         *text_guards(totality, subjects),
@@ -63,13 +63,13 @@ def guards_of(flow: Flow, exposure: Exposure) -> Guards:
     found: dict[object, Guard] = {}
     patches = patch_guards(flow, route, exposure)
     for guard in (*tests, *libraries, *namespaces, *patches, *embedded):
-        found.setdefault((guard.code, guard.node), guard)
+        found.setdefault((guard.code, ir.spot(guard.place)), guard)
     if not found:
         return Guards([])
     applied = (one for one in tests if is_closed or _is_in_force(totality, one))
     blocked = escape_routes.union(one.blocks for one in (*libraries, *embedded, *applied))
     # The text runs in one namespace or another, so only what all of them withhold is withheld.
-    withheld = [one.blocks for one in namespaces if not isinstance(one.node, cst.FunctionDef)]
+    withheld = [one.blocks for one in namespaces if not isinstance(one.place, ir.Function)]
     blocked |= frozenset.intersection(*withheld) if withheld else frozenset()
     return Guards(list(found.values()), is_closed, *escape_routes.left_open(blocked, is_closed))
 
@@ -87,8 +87,10 @@ def _is_in_force(totality: Totality, guard: Guard) -> bool:
 def _library_guards(exposure: Exposure) -> Iterator[Guard]:
     """XEC209: a library's in-process sandbox as the only boundary."""
     sink = exposure.sink
-    entered = [(sink.node, sink.name.partition(".")[0])] * (sink.model.kind == "restricted")
-    for node, library in (*entered, *exposure.trace.sandboxes):
-        why = f"; it {sink.model.why}" if node is sink.node and sink.model.why else ""
+    entered: list[tuple[Instruction, str]] = [*exposure.trace.sandboxes]
+    if sink.model.kind == "restricted":
+        entered.insert(0, (sink.value, sink.name.partition(".")[0]))
+    for call, library in entered:
+        why = f"; it {sink.model.why}" if call is sink.value and sink.model.why else ""
         message = f"{library} is the only boundary, and the code still runs in this process{why}"
-        yield Guard("XEC209", node, message, escape_routes.BLOCKED_BY_LIBRARIES)
+        yield Guard("XEC209", call, message, escape_routes.BLOCKED_BY_LIBRARIES)

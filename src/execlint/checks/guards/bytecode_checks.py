@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from execlint.checks.guards.comparisons import comparison_of
+from execlint import ir
+from execlint.checks.guards.comparisons import comparisons_of
 from execlint.checks.guards.escape_routes import IMPORT_STATEMENT
 from execlint.checks.guards.guard import Check, Guard, reported_at
 from execlint.checks.guards.name_checks import blocked_names, name_checks
@@ -15,22 +16,22 @@ _SCREENED = {Part.COMPILED_NAME: "the names in the compiled code", Part.OPCODE: 
 
 
 def bytecode_guards(outcomes: Outcomes, subjects: list[Subject]) -> Iterator[Guard]:
-    tree, compiled = outcomes.tree, [one for one in subjects if one.part in _SCREENED]
+    compiled = [one for one in subjects if one.part in _SCREENED]
     judged = set()
     for subject in compiled:
-        compared, function = comparison_of(tree, subject.node), tree.frame(subject.node)
-        test = compared.test if compared else subject.node
+        compared, function = comparisons_of(subject.value), subject.value.scope
+        test = compared[0].test if compared else subject.value
         outcome = outcomes.of(test, subject.context)
         # A helper that only lists the opcodes leaves the checking to its caller.
         if not outcome or function in judged or not (compared or outcome.refuses_when is not None):
             continue
         judged.add(function)
-        first = next(one for one in compiled if tree.frame(one.node) is function)
-        place = first.node if outcomes.of(first.node, first.context) else test
-        node, name, call = reported_at(tree, place, subject.context)
+        first = next(one for one in compiled if one.value.scope is function)
+        place = first.value if outcomes.of(first.value, first.context) else test
+        definition, name, call = reported_at(place, subject.context)
         blocks, gap = IMPORT_STATEMENT, "but not those of the functions nested in it"
-        if tree.names("co_consts", function):
+        if ir.mentions(function, "co_consts"):
             blocks |= blocked_names(name_checks(outcomes, compiled))
             gap = "which says nothing of what the admitted ones can reach"
         message = f"{name} screens {_SCREENED[subject.part]}, {gap}"
-        yield Guard("XEC206", node, message, blocks, [Check(test, subject, outcome)], call)
+        yield Guard("XEC206", definition, message, blocks, [Check(test, subject, outcome)], call)

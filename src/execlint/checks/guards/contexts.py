@@ -5,147 +5,163 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-import libcst as cst
-
+from execlint import ir
 from execlint.catalog.guard_lists import guard_list
+from execlint.checks.guards.shapes import class_round, is_eval
+from execlint.flow.limits import LIMITS
+from execlint.flow.paths import EACH, Path
 from execlint.flow.questions import Flow
-from execlint.flow.ref import Mode, Ref
-from execlint.flow.selectors import Path, Slot
-from execlint.flow.values import ProjectFunction
-from execlint.syntax import nodes
-
-MAX_DEPTH = 4
-"""Calls between the text's route and a check."""
+from execlint.flow.steps import Mark, Step
+from execlint.ir import Instruction
 
 
 class Context(NamedTuple):
-    read: cst.CSTNode
+    read: Instruction
     """Where the text was picked up, in a function on its route."""
-    run: cst.CSTNode | None
-    """Where it leaves that function: the sink, a call, or a statement that returns or stores it.
+    run: Instruction | None
+    """Where it leaves that function: the sink, a call, a return or a store.
 
     None in a constructor, a validator or another method of the object that holds the text.
     """
-    calls: tuple[cst.Call, ...] = ()
+    calls: tuple[ir.Call, ...] = ()
     """Those between that function and this place."""
     in_helper: bool = False
     """That function is itself a helper, whose job may be only to check."""
 
-    @property
-    def run_in_sight(self) -> cst.CSTNode | None:
-        """The run, if it stands in the same function as the place that has this context."""
-        return None if self.calls else self.run
+    def run_after(self, place: Instruction) -> Instruction | None:
+        """Return the run, if it is still to come in the same function as a place."""
+        return self.run if self.run and not self.calls and place.may_precede(self.run) else None
 
-    def entering(self, call: cst.Call) -> Context:
-        return Context(self.read, self.run, (*self.calls, call), self.in_helper)
+    def entering(self, call: ir.Call) -> Context:
+        return self._replace(calls=(*self.calls, call))
 
     def leaving(self) -> Context:
-        return Context(self.read, self.run, self.calls[:-1], self.in_helper)
+        return self._replace(calls=self.calls[:-1])
 
-    def is_in_time(self, flow: Flow, node: cst.CSTNode) -> bool:
-        """Whether the text cannot have run yet. What is stored or returned runs later still."""
-        if self.calls or not isinstance(self.run, cst.BaseExpression):
+    def is_in_time(self, place: Instruction) -> bool:
+        """Return whether the text may not have run yet. What is stored or returned runs later."""
+        if self.calls or not isinstance(self.run, ir.Call) or place.body is not self.run.body:
             return True
-        return flow.control.in_order(node, self.run)
+        return place.index < self.run.index
 
 
 class Move(NamedTuple):
-    node: cst.CSTNode
+    value: Instruction
     path: Path
     context: Context
 
 
-def is_idle(flow: Flow, read: cst.CSTNode) -> bool:
-    """Whether no check can start at it: it is a target, or `eval` or `exec` is given it."""
-    call = flow.tree.call_given(read)
-    is_run = call and nodes.called_name(call) in ("eval", "exec") and flow.builtin_name(call.func)
-    return bool(is_run) or isinstance(flow.tree.parent(read), cst.AssignTarget)
+def is_idle(read: Instruction) -> bool:
+    """Return whether no check can start at a value, since it is only run."""
+    return bool(read.users) and all(map(is_eval, read.users))
 
 
 class Contexts:
-    def __init__(self, flow: Flow, runs: Iterable[cst.CSTNode] = ()) -> None:
+    def __init__(self, flow: Flow, runs: Iterable[Instruction] = ()) -> None:
         """`runs`: every place at which the text leaves a function on its way to the sink."""
-        self.flow, self.tree, self.runs = flow, flow.tree, list(dict.fromkeys(runs))
+        self.flow, self.runs = flow, list(dict.fromkeys(runs))
 
-    def moves(self, start: Move, to_any_method: bool = False) -> Iterator[Move]:
-        """Where a value goes next, if that is before the run."""
-        node, path, context = start
-        parent, call = self.tree.parent(node), self.tree.call_given(node)
-        if isinstance(parent, (cst.Return, cst.Yield)):
-            held = (Slot(None), *path) if isinstance(parent, cst.Yield) else path
-            yield from (Move(one, held, context.leaving()) for one in context.calls[-1:])
-        elif not isinstance(parent, cst.Lambda) and not (call and call in self.runs):
-            # Only the callee of a call is worth a look in other files.
-            flow = self.flow if call and self.is_own(call) else self.flow.in_file
-            yield from self.placed(flow.uses(Ref(node, path)) or (), start, to_any_method)
+    def moves(self, start: Move, user: Instruction, to_any_method: bool = False) -> list[Move]:
+        """Return where one use takes a value, if that is before the run."""
+        value, path, context = start
+        if isinstance(user, ir.Exit):
+            held = (EACH, *path) if user.kind == "yield" else path
+            calls = context.calls[-1:] if user.kind not in ("raise", "assert") else ()
+            return [Move(call, held, context.leaving()) for call in calls]
+        if isinstance(user, ir.Call) and (user in self.runs or not self._is_followed(user)):
+            return []
+        steps = self.flow.likely.forward.used(Step(value, path), user)
+        return list(self.placed(steps, start, user, to_any_method))
 
-    def is_own(self, call: cst.Call) -> bool:
-        """Whether it runs a function of the project."""
-        if self.flow.functions(call.func):
+    def late_reads(self, start: Move) -> list[Move]:
+        """Return the reads of a variable by inner functions and generator expressions."""
+        store = start.value
+        if not isinstance(store, ir.Store | ir.Parameter):
+            return []
+        if store.scope.parent and not store.body.has_deferred_code:
+            return []
+        steps = (Step(read, start.path) for read in self.flow.places.readers(store).places)
+        return list(self.placed(steps, start))
+
+    def _is_followed(self, call: ir.Call) -> bool:
+        """To look for the callee of just any call would take a search each time."""
+        flow, name, holder = self.flow, call.called_name, call.receiver
+        if flow.functions(call.callee) or flow.library_call(call):
             return True
-        name, holder = nodes.called_name(call), nodes.receiver(call)
-        is_known = (
-            name in guard_list("report") or hasattr(str, name) or self.flow.library_call(call)
-        )
+        if holder is None:
+            return not flow.builtin_name(call.callee)
+        if name in guard_list("report") or hasattr(str, name):
+            return False
         # An object that is handed to a constructor has its class only from the callers.
-        is_given = isinstance(holder, cst.Attribute) and self.flow.classes.self_class(holder.value)
-        callees = self.flow.callees(call.func) if is_given and not is_known else ()
-        return any(isinstance(one, ProjectFunction) for one in callees)
+        return isinstance(holder, ir.GetAttribute) and bool(flow.classes.self_class(holder.holder))
 
     def placed(
-        self, refs: Iterable[Ref], start: Move, to_any_method: bool = False
+        self,
+        steps: Iterable[Step],
+        start: Move,
+        user: Instruction | None = None,
+        to_any_method: bool = False,
     ) -> Iterator[Move]:
-        call = self.tree.call_given(start.node)
-        for ref in (one for one in refs if not one.mode & (Mode.LOST | Mode.DOUBT)):
-            if is_idle(self.flow, ref.node):
+        """Yield the steps that follow a value, each with how it relates to the run."""
+        for step in steps:
+            value = step.value
+            if step.is_lost or step.marks & Mark.DOUBT or is_idle(value):
                 continue
-            if not isinstance(ref.node, cst.Param) or not call:
-                found = self.at(ref.node, start.node, start.context, to_any_method)
-            elif isinstance(function := self.tree.function_of(ref.node), cst.Lambda):
-                found = [start.context]
+            if isinstance(value, ir.Parameter) and isinstance(user, ir.Call) and step.frame:
+                found = self.entering(value.scope, user, start.context)
             else:
-                found = self.entering(function, call, start.context)
-            yield from (Move(ref.node, ref.path, context) for context in found)
+                found = self.at(value, start.value, start.context, to_any_method)
+            yield from (Move(value, step.path, context) for context in found)
 
-    def entering(self, function: cst.CSTNode, call: cst.Call, context: Context) -> list[Context]:
-        """Nothing in a recursion. What a function on the route does is seen from the route."""
-        is_open = any(self.tree.frame(one) is function for one in (*context.calls, call))
-        is_runner = bool(self.runs) and function is self.tree.frame(self.runs[0])
-        is_too_deep = len(context.calls) >= MAX_DEPTH
+    def entering(self, function: ir.Scope, call: ir.Call, context: Context) -> list[Context]:
+        """Return none for a recursion. What the sink's function does is seen from the route."""
+        is_open = any(one.scope is function for one in (*context.calls, call))
+        is_runner = bool(self.runs) and function is self.runs[0].scope
+        is_too_deep = len(context.calls) >= LIMITS.guard_calls
         return [] if is_open or is_runner or is_too_deep else [context.entering(call)]
 
     def at(
-        self, read: cst.CSTNode, here: cst.CSTNode, context: Context, to_any_method: bool = False
+        self, read: Instruction, here: Instruction, context: Context, to_any_method: bool = False
     ) -> list[Context]:
-        """For a read, perhaps in another function, of a variable or field that is known `here`."""
-        tree, function = self.tree, self.tree.frame(read)
-        levels = [(tree.frame(here), context)]
-        for depth, outer in reversed(list(enumerate(context.calls))):
-            levels.append((tree.frame(outer), context._replace(calls=context.calls[:depth])))
-        if isinstance(read, cst.Attribute):
-            levels += [(tree.frame(run), Context(read, run)) for run in self.runs]
-            levels += [(one, context._replace(run=None, calls=())) for one in self._builders(read)]
-        if near := [where for frame, where in levels if frame is function][:1]:
-            return near
-        if not isinstance(function, cst.FunctionDef):
+        """Return those of a read, perhaps in another function, of what is known `here`."""
+        function = read.scope
+        if function is here.scope:
+            return [context]
+        levels = {here.scope: context}
+        for depth, call in reversed(list(enumerate(context.calls))):
+            levels.setdefault(call.scope, context._replace(calls=context.calls[:depth]))
+        if isinstance(read, ir.GetAttribute):
+            for run in self.runs:
+                levels.setdefault(run.scope, Context(read, run))
+            for constructor in self._constructors(function):
+                levels.setdefault(constructor, context._replace(run=None, calls=()))
+        if function in levels:
+            return [levels[function]]
+        if not isinstance(function, ir.Function):
             return []
         called = [
             inner
-            for frame, where in dict(reversed(levels)).items()
-            for call in tree.calls_spelt(function.name.value, frame)
-            if where.is_in_time(self.flow, call)
-            for inner in self.entering(function, call, where)
+            for scope, outer in levels.items()
+            for call in _calls_of(function, scope)
+            if outer.is_in_time(call)
+            for inner in self.entering(function, call, outer)
         ]
-        owner = tree.class_of(function)
-        if called or owner is None:
+        if called or function.owner is None:
             return called
-        if {*nodes.decorator_names(function)} & {*guard_list("model-validators")}:
+        if {*function.decorator_names} & {*guard_list("model-validators")}:
             return [Context(context.read, None, in_helper=True)]
         if context.calls:
-            return [context] * (owner is tree.class_of(tree.frame(here)))
-        return [context._replace(run=None)] * to_any_method
+            return [context] if function.owner is class_round(here.scope) else []
+        return [context._replace(run=None)] if to_any_method else []
 
-    def _builders(self, field: cst.Attribute) -> list[cst.CSTNode]:
-        owner, names = self.tree.class_of(self.tree.frame(field)), guard_list("constructors")
-        bindings = (self.flow.scopes.bindings(owner, name) for name in names if owner)
-        return [one.owner for found in bindings for one in found]
+    def _constructors(self, method: ir.Scope) -> list[ir.Function]:
+        owner, names = class_round(method), guard_list("constructors")
+        return [one for name in names if owner and (one := self.flow.classes.method(owner, name))]
+
+
+def _calls_of(function: ir.Function, scope: ir.Scope) -> list[ir.Call]:
+    """Return the calls in a scope's own code that name a function, or are given a lambda."""
+    if function.name:
+        return [call for call in ir.calls_named(scope, function.name) if call.scope is scope]
+    call = ir.call_given(function.define)
+    return [call] if call and call.scope is scope else []

@@ -1,302 +1,248 @@
-"""What running some statements does to the text: raising, returning, skipping or noting."""
+"""What one block does to the text: it runs it, raises, returns a verdict, or notes a problem."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from enum import IntEnum
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from typing import NamedTuple, Protocol
 
-import libcst as cst
-
+from execlint import ir
 from execlint.catalog.guard_lists import guard_list
-from execlint.checks.guards.contexts import Context
-from execlint.checks.guards.subjects import VISITS
+from execlint.checks.guards import shapes
+from execlint.checks.guards.contexts import Context, Contexts
+from execlint.checks.guards.shapes import VISITS, Loop, is_operator, literal_truth
+from execlint.checks.guards.verdicts import Effect, Outcome
 from execlint.checks.guards.word_lists import INERT, removes
-from execlint.flow.exceptions import may_catch
+from execlint.flow.exceptions import catchers, raised_by
+from execlint.flow.questions import Flow
 from execlint.flow.templates import HOLE, shape, template
-from execlint.syntax import nodes
-from execlint.syntax.conditions import literal_truth
-from execlint.syntax.control import jumps_in
-from execlint.syntax.tree import Function, Tree, find
+from execlint.ir import Block, Instruction
 
-if TYPE_CHECKING:
-    from execlint.checks.guards.outcomes import Outcomes
-
-SUITES = (cst.IndentedBlock, cst.SimpleStatementSuite)
-_ADDING = (cst.Expr, cst.AugAssign)
+_COMPARISONS = ("in", "not in", "==", "!=", "is", "is not")
 
 
-class Effect(IntEnum):
-    """Weakest first."""
+class Judge(Protocol):
+    """The questions that an effect leads back to."""
 
-    NONE = 0
-    REWRITES = 1
-    CONDITIONAL = 2
-    """It is refused if further tests agree."""
-    SKIPPABLE = 3
-    """The verdict is no, but need not be heeded."""
-    DROPS = 4
-    """This line, character or statement does not go on."""
-    DIVERTS = 5
-    """The text is handed to something else in place of the run."""
-    REFUSES = 6
+    def of(self, test: Instruction, context: Context) -> Outcome | None: ...
 
-    @property
-    def weakened(self) -> Effect:
-        return min(self, Effect.CONDITIONAL)
+    def returned(self, context: Context) -> Outcome | None: ...
+
+    def filled(self, held: Instruction, by: Instruction, context: Context) -> Outcome | None: ...
+
+    def effect_from(self, block: Block, context: Context) -> Effect: ...
+
+
+class Event(NamedTuple):
+    effect: Effect
+    is_final: bool = False
+    """Nothing that follows can change what becomes of the text."""
 
 
 class Effects:
-    def __init__(self, outcomes: Outcomes) -> None:
-        self.outcomes, self.on_route = outcomes, outcomes.on_route
-        self.flow, self.tree, self.control = outcomes.flow, outcomes.tree, outcomes.control
+    def __init__(self, judge: Judge, contexts: Contexts, on_route: set[Instruction]) -> None:
+        self.judge, self.contexts, self.on_route = judge, contexts, on_route
+        self.flow = contexts.flow
+        self._sieves: dict[Loop, bool] = {}
 
-    def rebinds(self, block: cst.CSTNode, context: Context) -> bool:
-        assignments = (one for one in nodes.statements(block) if isinstance(one, cst.Assign))
-        names = (nodes.dotted(one.targets[0].target) for one in assignments)
-        return not context.calls and nodes.dotted(context.read) in filter(None, names)
+    def of(self, block: Block, context: Context, run: Instruction | None, notes: bool) -> Event:
+        """Return what a block does. Only with `notes` do flags, lists and helpers count."""
+        found = Effect.NONE
+        for instruction in block.instructions:
+            if run and self._runs(instruction, run):
+                return Event(found, is_final=True)
+            if isinstance(instruction, ir.Exit) and not instruction.kind.startswith("yield"):
+                if self.flow.is_dead(instruction):
+                    break
+                return Event(found.then(self._exit(instruction, context, run)), is_final=True)
+            if self.keeps(instruction) and self._is_sorting(block):
+                return Event(found, is_final=True)
+            if notes and found < Effect.DROPS:
+                found = found.then(self._noted(instruction, context))
+        if block.instructions and not self.flow.liveness.is_left(block):
+            return Event(self.raised(block.instructions[0], context), is_final=True)
+        return Event(found, is_final=found >= Effect.DROPS)
 
-    def holds_the_run(self, node: cst.CSTNode | None, context: Context) -> bool:
-        run = context.run_in_sight
-        return bool(run and node and self.tree.contains(node, run))
+    def _runs(self, instruction: Instruction, run: Instruction) -> bool:
+        """Return whether it is the run, or takes the text another way to the same end."""
+        if instruction is run:
+            return True
+        if not isinstance(instruction, ir.Call):
+            return False
+        if run.may_precede(instruction) and not instruction.may_precede(run):
+            return False
+        if instruction.called_name == "import_module":
+            return instruction.may_precede(instruction)
+        return shapes.is_eval(instruction) or instruction in self.contexts.runs
 
-    def holds_any_run(self, block: cst.CSTNode) -> bool:
-        return any(self.tree.contains(block, one) for one in self.outcomes.contexts.runs)
+    def _is_sorting(self, block: Block) -> bool:
+        return bool(shapes.loops_round(self.flow, block)) or is_transformer(self.flow, block.body)
 
-    def goes_on(self, block: cst.CSTNode | None) -> bool:
-        """Whether it runs the text or hands it on, in whatever way."""
-        return block is not None and (self.holds_any_run(block) or calls_eval(self.tree, block))
+    def keeps(self, instruction: Instruction) -> bool:
+        """Return whether it adds a piece of the text to what goes on."""
+        piece = None
+        if ir.called_name(instruction) in guard_list("collect") and instruction.operands[1:]:
+            piece = instruction.operands[1]
+        elif isinstance(instruction, ir.Exit) and instruction.kind == "yield":
+            piece = instruction.value
+        elif isinstance(instruction, ir.Operator) and instruction.is_in_place:
+            piece = instruction.inputs[1]
+        if piece is None or piece not in self.on_route:
+            return False
+        written = shape(template(self.flow, piece) or []) or HOLE
+        return HOLE in written and not written.startswith(INERT)
 
-    def keeps(self, block: cst.CSTNode | None) -> bool:
-        """Whether it adds a piece of the text to what goes on."""
-        for statement in nodes.statements(block):
-            value = getattr(statement, "value", None)
-            if isinstance(value, cst.Call) and nodes.called_name(value) in guard_list("collect"):
-                value = nodes.argument(value, 0)
-            elif isinstance(value, cst.Yield):
-                value = value.value
-            elif not isinstance(statement, cst.AugAssign):
-                continue
-            if isinstance(value, cst.BaseExpression) and value in self.on_route:
-                first, *rest = nodes.string_parts(value) or [""]
-                if not isinstance(first, str) or (rest and not first.startswith(INERT)):
-                    return True
-        return False
+    def at_end_of_round(self, loop: Loop, last: Block, context: Context) -> Effect:
+        """Return what it does to go on to a loop's next item from a block."""
+        if (built := loop.comprehension) is None:
+            return Effect.DROPS if self._is_sieve(loop) else Effect.NONE
+        if self.is_kept(built):
+            skipped = shapes.assumption(last)
+            is_skipped = skipped and not is_operator(skipped.test, "has next")
+            return Effect.DROPS if is_skipped else Effect.NONE
+        found = None if shapes.assumption(last) else self.judge.of(built, context)
+        return found.effect_of(True) if found else Effect.NONE
 
-    def of(self, block: cst.CSTNode | None, context: Context) -> Effect:
-        """Of a block, a statement, or one side of a conditional expression."""
-        if isinstance(block, cst.BaseExpression):
-            if block in self.on_route and removes(nodes.string_value(block)):
+    def is_kept(self, pieces: Instruction) -> bool:
+        """Return whether a collection goes on to the run, or becomes the body of a tree."""
+        stores = (user for user in pieces.users if isinstance(user, ir.SetAttribute | ir.SetItem))
+        return pieces in self.on_route or any("body" in (s.name, s.holder.name) for s in stores)
+
+    def _is_sieve(self, loop: Loop) -> bool:
+        if loop not in self._sieves:
+            blocks = filter(loop.holds, loop.header.body.blocks)
+            keeping = (one for one in blocks if any(map(self.keeps, one.instructions)))
+            innermost = (shapes.loops_round(self.flow, one)[-1] for one in keeping)
+            self._sieves[loop] = loop in innermost
+        return self._sieves[loop]
+
+    def _exit(self, exit: ir.Exit, context: Context, run: Instruction | None) -> Effect:
+        value = exit.value
+        if exit.kind != "return":
+            return self.raised(exit, context)
+        if is_transformer(self.flow, exit.body):
+            if value is None or ir.is_none(value) or ir.called_name(value) == "Pass":
                 return Effect.DROPS
-            return self._given(block, context) if literal_truth(block) is not None else Effect.NONE
-        return self.sequence(nodes.statements(block), context)
-
-    def sequence(self, statements: Iterable[cst.CSTNode], context: Context) -> Effect:
-        found, can_be_left = Effect.NONE, False
-        for statement in statements:
-            if self.holds_the_run(statement, context):
-                break
-            effect = self._statement(statement, context)
-            found = max(found, effect.weakened if can_be_left else effect)
-            if found >= Effect.DROPS or nodes.leaves(statement):
-                break
-            can_be_left = can_be_left or any(self.accepting_jumps(statement, context))
-        return found
-
-    def accepting_jumps(self, statement: cst.CSTNode, context: Context) -> Iterator[cst.CSTNode]:
-        """The `return`, `break` and `continue` statements in it that let the text through."""
-        for jump in jumps_in(statement):
-            block = self.tree.enclosing(jump, *SUITES)
-            if self.of(block if block is not statement else jump, context) < Effect.DROPS:
-                yield jump
-
-    def _statement(self, statement: cst.CSTNode, context: Context) -> Effect:
-        if not self.outcomes.can_go_on():
-            return Effect.NONE
-        if nodes.aborts(statement):
-            return self.raised(statement, context)
-        if isinstance(statement, cst.Assert):
-            is_false = literal_truth(statement.test) is False
-            effect = self.raised(statement, context)
-            return effect if is_false else effect.weakened
-        if isinstance(statement, cst.Return):
-            return self._return(statement, context)
-        if isinstance(statement, cst.Continue | cst.Break):
-            return self._skips(statement, context)
-        if isinstance(statement, cst.Expr):
-            return self._expression(statement.value, context)
-        if isinstance(statement, cst.Assign | cst.AnnAssign | cst.AugAssign) and statement.value:
-            return self._assignment(statement, statement.value, context)
-        if isinstance(statement, cst.If):
-            sides = [self.of(one, context) for one in (statement.body, statement.orelse)]
-            return max(min(sides), max(sides).weakened)
-        # What follows a failure, such as a missing package, is not the test's own verdict.
-        if isinstance(statement, cst.With | cst.Try):
-            return self.of(statement.body, context)
-        if isinstance(statement, cst.For | cst.While):
-            return self.of(statement.body, context).weakened
-        cases = statement.cases if isinstance(statement, cst.Match) else ()
-        return max((self.of(one.body, context).weakened for one in cases), default=Effect.NONE)
-
-    def _return(self, statement: cst.Return, context: Context) -> Effect:
-        value = statement.value
-        if self.is_in_transformer(statement):
-            is_gone = nodes.is_constant(value, "None") or nodes.called_name(value) == "Pass"
-            if value is None or is_gone:
-                # A node that is put back elsewhere is only moved.
-                is_moved = self.keeps(self.tree.enclosing(statement, *SUITES))
-                return Effect.NONE if is_moved else Effect.DROPS
-            return Effect.REWRITES if any(map(_is_new_node, find(value, cst.Call))) else Effect.NONE
-        if value is None and (context.calls or context.run is None):
-            choice = self.tree.enclosing(statement, cst.If)
-            if choice and self._sets_a_flag(self.control.following(choice), context):
-                return Effect.SKIPPABLE
+            is_new = any(ir.called_name(one)[:1].isupper() for one in shapes.parts_of(value))
+            return Effect.REWRITES if is_new else Effect.NONE
         if context.calls:
             if value is not None:
                 return Effect.NONE if self._is_new_name(value) else self._given(value, context)
-            found = self.outcomes.returned(context)
+            found = self.judge.returned(context)
             return found.effect_of(False) if found else Effect.NONE
-        if context.run is None:
+        if run is None:
             # No caller is known, but `False` can only be a verdict.
-            return Effect.SKIPPABLE if nodes.is_constant(value, "False") else Effect.NONE
-        is_shortcut = nodes.called_name(value) in guard_list("shortcuts")
-        is_answer = is_shortcut or type(value) is cst.Subscript
+            return Effect.SKIPPABLE if shapes.is_false(value) else Effect.NONE
+        if value is None:
+            return Effect.REFUSES
+        is_shortcut = ir.called_name(value) in guard_list("shortcuts")
         hands_on = value in self.on_route and literal_truth(value) is None
-        if is_answer or hands_on or self.goes_on(statement):
+        if is_shortcut or isinstance(value, ir.GetItem) or hands_on:
             return Effect.NONE
         return Effect.DIVERTS if _is_handed_over(value, context) else Effect.REFUSES
 
-    def _is_new_name(self, value: cst.CSTNode) -> bool:
-        """As `f"_{owner}{name}"` is, and so neither a verdict nor a message."""
-        return set(shape(template(self.flow.near, value) or [])) == {HOLE, "_"}
+    def _is_new_name(self, value: Instruction) -> bool:
+        """Return whether it is like `f"_{owner}{name}"`, which is no verdict and no message."""
+        return set(shape(template(self.flow, value) or [])) == {HOLE, "_"}
 
-    def is_in_transformer(self, node: cst.CSTNode) -> bool:
-        """Whether it stands in a `visit_Kind` method whose result takes the node's place."""
-        method = self.tree.frame(node)
-        is_visit = isinstance(method, cst.FunctionDef) and method.name.value.startswith("visit_")
-        owner = self.tree.class_of(method) if is_visit else None
-        bases = self.flow.classes.outside_bases(owner) if owner else []
-        return any(base.name.endswith("Transformer") for base in bases)
-
-    def _given(self, value: cst.CSTNode, context: Context) -> Effect:
-        """Of producing a verdict: `False`, a message, `False, why` or `Result(ok=False)`."""
-        fields = value.args if isinstance(value, cst.Call) else getattr(value, "elements", ())
-        parts = (value, *(field.value for field in fields))
-        tested = [
-            (found, literal_truth(one))
-            for one in parts
-            if (found := self.outcomes.of(one, context))
-        ]
-        plain = [one for one in tested if None not in (one[0].refuses_when, one[1])]
-        if plain or not tested:
-            return max((one.effect_of(truth) for one, truth in plain), default=Effect.NONE)
-        # What the caller makes of a result is not plain, but `False` or a message is a no.
-        is_no = (nodes.is_constant(one, "False") or isinstance(one, nodes.Text) for one in parts)
-        is_result = isinstance(self.tree.parent(value), cst.Return)
-        return Effect.SKIPPABLE if is_result and any(is_no) else Effect.CONDITIONAL
-
-    def _assignment(self, statement: cst.CSTNode, value: cst.CSTNode, context: Context) -> Effect:
-        if nodes.string_value(value) is not None and self.rebinds(statement, context):
-            return Effect.DROPS if value in self.on_route else Effect.NONE
-        is_flag = literal_truth(value) is not None and not isinstance(value, cst.Set | cst.Dict)
-        is_test = isinstance(value, cst.BooleanOperation | cst.Comparison)
-        is_note = is_flag or is_test or isinstance(statement, cst.AugAssign)
-        return self._given(value, context) if is_note else Effect.NONE
-
-    def _expression(self, value: cst.BaseExpression, context: Context) -> Effect:
-        value = value.expression if isinstance(value, cst.Await) else value
-        if isinstance(value, cst.Yield):
-            found = self.outcomes.returned(context)
-            return found.effect_of(True) if found else Effect.NONE
-        if not isinstance(value, cst.Call):
-            return Effect.NONE
-        name, holder = nodes.called_name(value), nodes.receiver(value)
-        if nodes.dotted(value.func).endswith(".body.remove"):
-            return Effect.DROPS
-        if holder and name in guard_list("collect") and not self.flow.functions(value.func):
-            found = self.outcomes.filled(holder, value, context)
-            is_filled = None if name in ("extend", "update") else True  # Those may add nothing.
-            return found.effect_of(is_filled) if found else Effect.NONE
-        is_near = holder is None or self.flow.classes.self_class(holder)
-        callees = self.flow.functions(value.func) if is_near and name not in VISITS else []
-        effects = [
-            self.of(callee.node.body, inside)
-            for callee in callees
-            for inside in self.outcomes.contexts.entering(callee.node, value, context)
-        ]
-        return max(min(effects), max(effects).weakened) if effects else Effect.NONE
-
-    def _skips(self, jump: cst.CSTNode, context: Context) -> Effect:
-        loop = self.tree.enclosing(jump, cst.For, cst.While)
-        if loop is None:
-            return Effect.NONE
-        is_break = isinstance(jump, cst.Break)
-        if self.holds_the_run(loop if is_break else loop.body, context):
-            return Effect.REFUSES
-        if is_break and nodes.leaves(getattr(loop, "orelse", None)):
-            return self.sequence(self.control.following(loop), context)
-        passed = [one for one, _ in self.tree.climb(jump) if self.tree.contains(loop.body, one)]
-        skipped = (later for one in passed for later in self.control.following(one))
-        keeps = any(self.keeps(one) for later in skipped for one in find(later, *_ADDING))
-        block = self.tree.enclosing(jump, *SUITES)
-        return Effect.DROPS if keeps and not self.keeps(block) else Effect.NONE
-
-    def raised(self, raising: cst.CSTNode, context: Context) -> Effect:
-        """It is what the handler that catches the exception does, if one stands before the run."""
-        place = raising
+    def raised(self, raising: Instruction, context: Context) -> Effect:
+        """Return what the handler that catches an exception does, if there is one."""
+        raised, place = raised_by(self.flow, raising), raising
         while True:
-            for child, parent in self.tree.climb(place):
-                if isinstance(parent, Function):
-                    break
-                if not isinstance(parent, cst.Try | cst.With) or child is not parent.body:
-                    continue
-                rest = getattr(parent, "orelse", None)
-                if self.holds_the_run(child, context) or self.holds_the_run(rest, context):
-                    return Effect.REFUSES
-                if isinstance(parent, cst.With):
-                    if suppresses(parent):
-                        return Effect.NONE
-                    continue
-                for handler in parent.handlers:
-                    if may_catch(self.flow, handler, raising):
-                        return self._handled(parent, handler, context)
+            if catcher := next(catchers(self.flow, place.block.handler, raised), None):
+                return self.judge.effect_from(catcher, context)
             if not context.calls:
                 return Effect.REFUSES
             place, context = context.calls[-1], context.leaving()
 
-    def _handled(self, block: cst.Try, handler: cst.ExceptHandler, context: Context) -> Effect:
-        effect = self.of(handler.body, context)
-        if effect or nodes.leaves(handler.body):
-            return effect
-        if nodes.leaves(block.body) or nodes.leaves(block.orelse):
-            return self.sequence(self.control.following(block), context)
-        rest = [*nodes.statements(block.body), *nodes.statements(block.orelse)]
-        is_noticed = self._sets_a_flag(rest, context) or any(map(self.keeps, rest))
-        return Effect.SKIPPABLE if is_noticed else Effect.NONE
+    def _given(self, value: Instruction, context: Context) -> Effect:
+        """Return the effect of a verdict: `False`, a message, `False, why` or `Result(False)`."""
+        parts = [value]
+        if isinstance(value, ir.Call):
+            parts += [argument.value for argument in value.arguments]
+        elif isinstance(value, ir.Build) and not value.is_comprehension:
+            parts += [entry.value for entry in value.entries]
+        tested = [(found, one) for one in parts if (found := self.judge.of(one, context))]
+        plain = [
+            found.effect_of(literal_truth(one))
+            for found, one in tested
+            if found.refuses_when is not None and literal_truth(one) is not None
+        ]
+        if plain or not tested:
+            return max(plain, default=Effect.NONE)
+        # What the caller makes of a result is not plain, but `False` or a message is a no.
+        is_no = any(shapes.is_false(one) or _is_message(one) for one in parts)
+        is_result = any(isinstance(user, ir.Exit) for user in value.users)
+        return Effect.SKIPPABLE if is_result and is_no else Effect.CONDITIONAL
 
-    def _sets_a_flag(self, skipped: Iterable[cst.CSTNode], context: Context) -> bool:
-        """Whether they give the go-ahead, as `self.is_ready = True` does."""
-        flags = (one.value for one in skipped if isinstance(one, cst.Assign))
-        found = ((one, self.outcomes.of(one, context)) for one in flags if nodes.is_constant(one))
-        return any(now and now.refuses_when is (not literal_truth(one)) for one, now in found)
+    def _noted(self, instruction: Instruction, context: Context) -> Effect:
+        if isinstance(instruction, ir.Store | ir.SetAttribute | ir.SetItem):
+            return self._assigned(instruction, context)
+        if isinstance(instruction, ir.Exit):
+            found = self.judge.returned(context)
+            return found.effect_of(True) if found else Effect.NONE
+        users = instruction.users
+        if isinstance(instruction, ir.Call):
+            is_unused = all(is_operator(user, "await") and not user.users for user in users)
+            return self._called(instruction, context) if is_unused else Effect.NONE
+        is_chosen = users and isinstance(users[0], ir.Phi) and not users[0].variable
+        if not is_chosen or literal_truth(instruction) is None:
+            return Effect.NONE
+        if instruction in self.on_route and removes(ir.text_of(instruction)):
+            return Effect.DROPS
+        return self._given(instruction, context)
+
+    def _assigned(self, store: ir.Store | ir.SetAttribute | ir.SetItem, context: Context) -> Effect:
+        value = store.value
+        if ir.text_of(value) is not None and store.name == context.read.name and not context.calls:
+            return Effect.DROPS if value in self.on_route else Effect.NONE
+        if isinstance(value, ir.Operator) and value.is_in_place:
+            return self._given(value.inputs[1], context)
+        if isinstance(value, ir.Constant) and value.value is True:
+            found = self.judge.of(value, context)
+            if found and found.refuses_when is False:
+                return Effect.APPROVES
+        is_table = isinstance(value, ir.Build) and value.kind in ("set", "dict")
+        is_flag = literal_truth(value) is not None and not is_table
+        is_test = isinstance(value, ir.Phi) or is_operator(value, *_COMPARISONS)
+        return self._given(value, context) if is_flag or is_test else Effect.NONE
+
+    def _called(self, call: ir.Call, context: Context) -> Effect:
+        flow, name, holder = self.flow, call.called_name, call.receiver
+        if holder and holder.name == "body" and name == "remove":
+            return Effect.DROPS
+        if holder and name in guard_list("collect") and not flow.functions(call.callee):
+            found = self.judge.filled(holder, call, context)
+            may_add_nothing = name in ("extend", "update")
+            return found.effect_of(None if may_add_nothing else True) if found else Effect.NONE
+        if name in VISITS or (holder and not flow.classes.self_class(holder)):
+            return Effect.NONE
+        return either(
+            self.judge.effect_from(function.body.blocks[0], inside)
+            for function in shapes.functions_run(flow, call.callee)
+            for inside in self.contexts.entering(function, call, context)
+        )
 
 
-def calls_eval(tree: Tree, within: cst.CSTNode) -> bool:
-    """Or `exec`, on whatever text."""
-    return any(tree.call_of(name) for word in ("eval", "exec") for name in tree.names(word, within))
+def either(effects: Iterator[Effect]) -> Effect:
+    """Return the effect of code that has one of several."""
+    found = [max(effect, Effect.NONE) for effect in effects] or [Effect.NONE]
+    return max(min(found), max(found).weakened)
 
 
-def suppresses(statement: cst.With) -> bool:
-    return any(nodes.called_name(one.item) == "suppress" for one in statement.items)
+def is_transformer(flow: Flow, body: ir.Body) -> bool:
+    """Return whether it is a `visit_Kind` method whose result takes the node's place."""
+    owner = shapes.class_round(body.scope) if body.scope.name.startswith("visit_") else None
+    bases = flow.classes.outside_bases(owner) if owner else []
+    return any(base.name.endswith("Transformer") for base in bases)
 
 
-def _is_new_node(call: cst.Call) -> bool:
-    return nodes.called_name(call)[:1].isupper()
+def _is_message(value: Instruction) -> bool:
+    return isinstance(value, ir.Format) or ir.text_of(value) is not None
 
 
-def _is_handed_over(result: cst.CSTNode | None, context: Context) -> bool:
+def _is_handed_over(result: Instruction, context: Context) -> bool:
     """As in `return run_shell(text)`. A call that also gets a message makes an error of it."""
-    result = result.expression if isinstance(result, cst.Await) else result
-    given = [one.value for one in result.args] if isinstance(result, cst.Call) else []
-    is_given = nodes.dotted(context.read) in filter(None, map(nodes.dotted, given))
-    return is_given and not any(literal_truth(one) is not None for one in given)
+    result = result.operands[0] if is_operator(result, "await") else result
+    given = [one.value for one in result.arguments] if isinstance(result, ir.Call) else []
+    is_given = ir.dotted(context.read) in filter(None, map(ir.dotted, given))
+    return is_given and all(literal_truth(one) is None for one in given)

@@ -6,17 +6,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from textwrap import dedent
 
-import libcst as cst
-
+from execlint import ir
 from execlint.checks.exposure import Exposure, expose
 from execlint.checks.gate import Watched
 from execlint.checks.guards.guard import Guard
 from execlint.checks.sinks import find_sinks
-from execlint.flow.calls import Given
 from execlint.flow.questions import Flow
-from execlint.flow.templates import shape, template
+from execlint.flow.templates import Hole, shape, template
 from execlint.source.text import Source
-from execlint.syntax import nodes
 
 _SINKS = ("eval", "exec")
 
@@ -25,27 +22,27 @@ def embedded_guards(
     flow: Flow, exposure: Exposure, guards_of: Callable[[Exposure], list[Guard]]
 ) -> Iterator[Guard]:
     """They are reported at the function that holds the template, where a comment can stand."""
-    tree = flow.tree
-    if not tree.module(exposure.sink.node).path:
+    if not exposure.sink.value.path:
         return
     for step in exposure.trace.steps:
-        parts = template(flow, step.node) or []
+        parts = template(flow, step.value) or []
         text = shape(parts)
         if "\n" not in text or not any(f"{word}(" in text for word in _SINKS):
             continue
         filled = (one if isinstance(one, str) else _filling(flow, one) for one in parts)
-        script = tree.add(Source("", dedent("".join(filled))))
-        place = tree.enclosing(step.node, cst.FunctionDef) or tree.statement(step.node)
+        script = ir.lower_module(flow.project.tree.add(Source("", dedent("".join(filled)))))
+        functions = (one for one in step.value.scope.outwards() if isinstance(one, ir.Function))
+        place = next((one for one in functions if one.name), None) or ir.spot(step.value).statement
         for sink in find_sinks(flow, script, Watched(bare=set(_SINKS))):
             inner = expose(flow, sink)
             for guard in guards_of(inner) if inner else ():
                 what = guard.message.replace("this check", "a check")
                 message = f"in the script that is built here, {what}"
-                yield replace(guard, node=place, message=message, checks=(), call=None)
+                yield replace(guard, place=place, message=message, checks=(), call=None)
 
 
-def _filling(flow: Flow, hole: Given) -> str:
+def _filling(flow: Flow, hole: Hole) -> str:
     """A list of names that is pasted in, or else an unknown variable."""
-    members = [] if hole.path else flow.items(hole.node)
-    words = [word for word in map(nodes.string_value, members) if word and word.isidentifier()]
+    members = [] if hole.path else flow.items(hole.value)
+    words = [word for word in map(ir.text_of, members) if word and word.isidentifier()]
     return repr(words) if len(words) > 3 else "_filled_in_"

@@ -5,19 +5,20 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import libcst as cst
-
+from execlint import ir
+from execlint.ir import Instruction
 from execlint.checks.guards.comparisons import Match
 from execlint.checks.guards.contexts import Context
-from execlint.checks.guards.effects import Effect, calls_eval
-from execlint.checks.guards.outcomes import Outcome
+from execlint.checks.guards.verdicts import Effect
+from execlint.checks.guards.shapes import calls_eval, class_round
+from execlint.checks.guards.verdicts import Outcome
 from execlint.checks.guards.subjects import Subject
-from execlint.syntax.tree import Tree
 
 
 @dataclass(frozen=True)
 class Check:
-    test: cst.CSTNode
+    test: Instruction
+    """For a `visit_Kind` method, which is a test by itself, its first parameter."""
     subject: Subject
     outcome: Outcome
     admits: frozenset[str] | None = None
@@ -25,6 +26,8 @@ class Check:
     denies: tuple[str, ...] = ()
     match: Match | None = None
     """How words are compared. None for characters and for kinds of node."""
+    admitting: frozenset[ir.Block] = frozenset()
+    """The sides of the tests by which something on the same list passes."""
     is_total: bool = False
     """It sees all of its text, and nothing that it refuses can go on from its function."""
 
@@ -46,33 +49,26 @@ class Check:
 @dataclass(frozen=True)
 class Guard:
     code: str
-    node: cst.CSTNode
+    place: ir.Placed
     """Where it is reported."""
     message: str
     blocks: frozenset[str] = frozenset()
     """The names in `escape_routes.toml` that it stops."""
     checks: Sequence[Check] = ()
-    call: cst.CSTNode | None = None
+    call: ir.Placed | None = None
     """Where it is applied to the text, if that is elsewhere."""
     admits_only_arithmetic: bool = False
 
 
-def reported_at(
-    tree: Tree, test: cst.CSTNode, context: Context
-) -> tuple[cst.CSTNode, str, cst.CSTNode | None]:
-    """Where a check is reported, what to call it, and the call that applies it.
+def reported_at(test: Instruction, context: Context) -> tuple[ir.Placed, str, ir.Call | None]:
+    """Return where a check is reported, what to call it, and the call that applies it.
 
     Baselines and suppressions depend on this place, so it must not change.
     """
-    function = function_of(tree, test)
+    function = test.scope
     is_inline = not context.calls and not context.in_helper
-    if is_inline or not isinstance(function, cst.FunctionDef) or calls_eval(tree, function):
-        return tree.statement(test), "this check", None
-    owner = tree.class_of(function) if "visit" in function.name.value else None
-    definition = owner or function
-    return definition, definition.name.value, context.calls[0] if context.calls else None
-
-
-def function_of(tree: Tree, test: cst.CSTNode) -> cst.CSTNode:
-    """A `visit_` method is a test by itself."""
-    return test if isinstance(test, cst.FunctionDef) else tree.frame(test)
+    is_named = isinstance(function, ir.Function) and function.name
+    if is_inline or not is_named or calls_eval(function):
+        return ir.spot(test).statement, "this check", None
+    definition = (class_round(function) if "visit" in function.name else None) or function
+    return definition, definition.name, context.calls[0] if context.calls else None

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
+from execlint import ir
 from execlint.checks import places
 from execlint.checks.guards.escape_routes import left_open
 from execlint.checks.guards.guard import Guard
 from execlint.finding import Finding, Origin, Related, Remedy, Severity
 from execlint.source.kinds import is_test
-from execlint.syntax.tree import Tree
 
 
 def guard_finding(
-    tree: Tree,
     guard: Guard,
     severity: Severity,
     origin: Origin,
@@ -19,13 +18,12 @@ def guard_finding(
     related: tuple[Related, ...],
 ) -> Finding:
     stands_alone = origin is Origin.UNKNOWN and not any(one.role == "sink" for one in related)
-    if stands_alone and is_test(tree.module(guard.node).path):
+    if stands_alone and is_test(ir.spot(guard.place).path):
         severity = Severity.MEDIUM
     leaves_open, still_open = left_open(guard.blocks, guard.admits_only_arithmetic)
     advice = f"{remedy.advice.rstrip('.')}. Keep this check until no code behind it runs text."
     return places.finding(
-        tree,
-        guard.node,
+        guard.place,
         guard.code,
         severity,
         origin,

@@ -6,48 +6,55 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-import libcst as cst
-
+from execlint import ir
+from execlint.ir import Instruction
 from execlint.checks.exposure import Exposure
 from execlint.checks.guards.guard import Check
 from execlint.checks.guards.name_checks import is_screening, parameter_checks
 from execlint.checks.guards.reduced_builtins import globals_of
 from execlint.checks.guards.stand_ins import functions_at
-from execlint.checks.guards.subjects import VISITS, Part
+from execlint.checks.guards.subjects import Part
+from execlint.checks.guards.shapes import VISITS, functions_run
+from execlint.flow.variables import defined
+from execlint.flow.templates import shape, template
 from execlint.checks.guards.word_lists import words_in
 from execlint.flow.questions import Flow
-from execlint.flow.selectors import Item
-from execlint.syntax import nodes
-from execlint.syntax.tree import find
+from execlint.flow.paths import Item
 
 _CALLED = re.compile(r"(\w+)\(")
 
 
-def inserted_checks(flow: Flow, exposure: Exposure, method: cst.FunctionDef) -> Iterator[Check]:
-    """The tests in the functions that a transformer's method writes calls of."""
-    module = flow.tree.module(method).root
-    part = Part.MODULE if "Import" in method.name.value else Part.ATTRIBUTE
+def inserted_checks(flow: Flow, exposure: Exposure, method: ir.Body) -> Iterator[Check]:
+    """Yield the tests in the functions that a transformer's method writes calls of."""
+    part = Part.MODULE if "Import" in method.scope.name else Part.ATTRIBUTE
     for word in _names_written(flow, method):
-        tables = ((node, (*path, Item(word))) for node, path in globals_of(exposure))
-        given = [one for table in tables for one in functions_at(flow, *table)]
-        defined = (one.owner for one in flow.scopes.bindings(module, word))
-        for function in given or [one for one in defined if type(one) is cst.FunctionDef]:
+        given = [
+            function
+            for table in globals_of(exposure)
+            for function in functions_at(flow, *table.part(Item(word)))
+        ]
+        global_ones = map(defined, flow.variables.visible(method.scope.module, word).found)
+        for function in given or [one for one in global_ones if isinstance(one, ir.Function)]:
             for check in filter(is_screening, parameter_checks(flow, function, part)):
-                context = check.context._replace(read=method)
+                context = check.context._replace(read=method.instructions[0])
                 yield replace(check, subject=replace(check.subject, context=context))
 
 
-def _names_written(flow: Flow, method: cst.FunctionDef) -> Iterator[str]:
-    """The `x` of each `ast.parse("x()")` or `ast.Name("x")` in it, or that a helper makes."""
-    for text in find(method, cst.SimpleString, cst.FormattedStringText):
-        yield from _CALLED.findall(text.value)  # type: ignore[attr-defined]
-    for call in find(method, cst.Call):
-        helpers = flow.functions(call.func) if nodes.called_name(call) not in VISITS else []
-        calls = [call, *(one for helper in helpers for one in find(helper.node, cst.Call))]
-        for made in (one for one in calls if flow.is_one_of(one.func, "ast.Name")):
-            name = nodes.argument(made, 0, "id")
-            for value in dict.fromkeys([name, *nodes.positional(call)]):
-                if isinstance(value, cst.Attribute) and value.attr.value == "__name__":
-                    yield nodes.last_name(value.value)
-                elif value is name or isinstance(value, nodes.Text):
-                    yield from filter(str.isidentifier, words_in(flow, value))
+def _names_written(flow: Flow, method: ir.Body) -> Iterator[str]:
+    """Yield the `x` of each `ast.parse("x()")` or `ast.Name("x")` in it, or in a helper."""
+    for value in method.instructions:
+        if isinstance(value, ir.Constant | ir.Format):
+            yield from _CALLED.findall(shape(template(flow, value) or []))
+        elif isinstance(value, ir.Call) and value.called_name not in VISITS:
+            helpers = functions_run(flow, value.callee)
+            calls = [value, *(one for helper in helpers for one in ir.calls_named(helper, "Name"))]
+            for made in (call for call in calls if flow.is_one_of(call.callee, "ast.Name")):
+                yield from _names_given(flow, made.argument(0, "id"), value)
+
+
+def _names_given(flow: Flow, name: Instruction | None, call: ir.Call) -> Iterator[str]:
+    for value in dict.fromkeys([name, *call.positional]):
+        if isinstance(value, ir.GetAttribute) and value.name == "__name__":
+            yield value.holder.name
+        elif value is name or isinstance(value, ir.Constant):
+            yield from filter(str.isidentifier, words_in(flow, value))

@@ -4,20 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
 
-import libcst as cst
-
+from execlint import ir
+from execlint.ir import Instruction
 from execlint.checks.guards import regexes
-from execlint.checks.guards.comparisons import Comparison, Match, comparison_of
+from execlint.checks.guards.comparisons import Comparison, Match, comparisons_of
 from execlint.checks.guards.contexts import Context, Contexts
-from execlint.checks.guards.effects import Effect
+from execlint.checks.guards.verdicts import Effect
 from execlint.checks.guards.escape_routes import ATTRIBUTES, BUILTINS, FORMATTERS
 from execlint.checks.guards.guard import Check
 from execlint.checks.guards.outcomes import Outcomes
 from execlint.checks.guards.subjects import NAMES, Part, Subject, subjects_from
 from execlint.checks.guards.word_lists import is_dangerous, words_in
 from execlint.flow.questions import Flow
-from execlint.syntax import nodes
-from execlint.syntax.tree import walk
 
 _REACHES = {
     Part.ATTRIBUTE: ATTRIBUTES,
@@ -29,10 +27,9 @@ _REACHES = {
 
 
 def name_checks(outcomes: Outcomes, subjects: Iterable[Subject]) -> Iterator[Check]:
-    for subject in (one for one in subjects if one.part in NAMES):
-        compared = comparison_of(outcomes.tree, subject.node)
-        outcome = outcomes.of(compared.test, subject.context) if compared else None
-        if not compared or not outcome:
+    names = (subject for subject in subjects if subject.part in NAMES)
+    for subject, compared in ((one, found) for one in names for found in comparisons_of(one.value)):
+        if not (outcome := outcomes.of(compared.test, subject.context)):
             continue
         words = _words(outcomes.flow, compared)
         if outcome.refuses_when in (None, compared.true_on_match):
@@ -42,8 +39,6 @@ def name_checks(outcomes: Outcomes, subjects: Iterable[Subject]) -> Iterator[Che
 
 
 def _words(flow: Flow, compared: Comparison) -> list[str]:
-    if isinstance(compared.listed, cst.MatchPattern):
-        return list(filter(None, map(nodes.string_value, walk(compared.listed))))
     words = words_in(flow, compared.listed)
     if compared.match is Match.PATTERN:
         return [needle for word in words for needle in regexes.needles(word)]
@@ -52,15 +47,15 @@ def _words(flow: Flow, compared: Comparison) -> list[str]:
 
 def parameter_checks(
     flow: Flow,
-    function: cst.FunctionDef,
+    function: ir.Function,
     part: Part,
-    run: cst.CSTNode | None = None,
+    run: Instruction | None = None,
     about: Collection[Part] = NAMES,
 ) -> list[Check]:
-    """What a function that is given a node or a name tests it for."""
-    context = Context(function, run, in_helper=True)
-    given = nodes.parameters(function)
-    starts = (Subject(one, context=context, part=part, root=function) for one in given)
+    """Return what a function that is given a node or a name tests it for."""
+    context = Context(function.define, run, in_helper=True)
+    given = function.parameters
+    starts = (Subject(one, context=context, part=part, root=function.define) for one in given)
     outcomes = Outcomes(Contexts(flow), set())
     subjects = (one for one in subjects_from(outcomes.contexts, starts) if one.part in about)
     return list(name_checks(outcomes, subjects))

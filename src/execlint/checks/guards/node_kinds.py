@@ -6,13 +6,13 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import libcst as cst
-
-from execlint.checks.guards.comparisons import set_sides
+from execlint import ir
+from execlint.ir import Instruction
+from execlint.checks.guards.comparisons import compared_sides
+from execlint.checks.guards.shapes import class_round, is_operator, sources
+from execlint.flow.exceptions import sides
 from execlint.checks.guards.word_lists import has_given_items, is_supplied, items_of, words_in
 from execlint.flow.questions import Flow
-from execlint.syntax import nodes
-from execlint.syntax.conditions import equality, membership
 
 UNSEEN = "?"
 """Stands for the members of a list that cannot be read."""
@@ -28,13 +28,28 @@ _MODULES = ("ast", "_ast", "libcst")
 
 
 class KindTest(NamedTuple):
-    node: cst.CSTNode
-    """The test, or a `visit_` method."""
+    test: Instruction
+    """For a `visit_Kind` method, its first parameter."""
     kinds: frozenset[str]
     true_on_match: bool = True
-    of_child: bool = False
-    """It looks at a field, such as `node.func`, and not at each node."""
-    subject: cst.CSTNode | None = None
+    subject: Instruction | None = None
+
+    @property
+    def is_method(self) -> bool:
+        return self.subject is None
+
+    @property
+    def matched(self) -> ir.Block | None:
+        """Where control goes for a node of one of the kinds, if it branches here."""
+        blocks = () if self.is_method else sides(self.test)
+        return blocks[0 if self.true_on_match else 1] if blocks else None
+
+    @property
+    def is_of_child(self) -> bool:
+        """Whether it looks at a field, such as `node.func`, and not at each node."""
+        fields = (ir.GetAttribute, ir.GetItem, ir.Opaque)
+        made = sources(self.subject) if self.subject else []
+        return bool(made) and all(isinstance(one, fields) and one.name != "body" for one in made)
 
 
 def child_fields(kind: str) -> set[str]:
@@ -43,93 +58,75 @@ def child_fields(kind: str) -> set[str]:
     return set(fields) - _NO_CODE
 
 
-def kind_tests(flow: Flow, function: cst.CSTNode) -> Iterator[KindTest]:
-    if isinstance(function, cst.FunctionDef) and (kinds := _visited(flow, function)):
-        yield KindTest(function, kinds)
-    for node in flow.tree.inside(
-        function, cst.MatchClass, cst.Comparison, cst.Call, cst.BinaryOperation
-    ):
-        if isinstance(node, cst.MatchClass):
-            inner = flow.tree.enclosing(node, cst.MatchClass) is not None
-            if kinds := _kinds(flow, node.cls) - {UNSEEN}:
-                yield KindTest(node, kinds, of_child=inner)
-        elif found := _tested(flow, node):
+def kind_tests(flow: Flow, body: ir.Body) -> Iterator[KindTest]:
+    if kinds := _visited(body.scope):
+        yield KindTest(body.instructions[0], kinds)
+    for test in body.instructions:
+        if found := _tested(test):
             subject, listed, true_on_match = found
             if kinds := _kinds(flow, listed):
-                yield KindTest(node, kinds, true_on_match, _is_child(flow, subject), subject)
+                yield KindTest(test, kinds, true_on_match, subject)
 
 
-def _visited(flow: Flow, method: cst.FunctionDef) -> frozenset[str]:
-    """Also by aliases such as `visit_ImportFrom = visit_Import`."""
-    names = [method.name.value]
-    owner = flow.tree.class_of(method)
-    for name in flow.tree.names(names[0], owner) if owner else ():
-        line = flow.tree.parent(name)
-        if isinstance(line, cst.Assign) and line.value is name:
-            names += [nodes.last_name(one.target) for one in line.targets]
-    visited = {one.removeprefix("visit_") for one in names if one.startswith("visit_")}
+def _visited(method: ir.Scope) -> frozenset[str]:
+    """Return the kinds that a method is for, also as in `visit_ImportFrom = visit_Import`."""
+    names, owner = [method.name], class_round(method)
+    if owner and owner.script_mentions(method.name):
+        names += [user.name for load in owner.script.named(method.name) for user in load.users]
+    visited = {name.removeprefix("visit_") for name in names if name.startswith("visit_")}
     return frozenset(visited & _KINDS)
 
 
-def _tested(flow: Flow, node: cst.CSTNode) -> tuple[cst.CSTNode, cst.BaseExpression, bool] | None:
-    """The node that a test is about, the kinds, and whether it is true for those."""
-    if isinstance(node, cst.Call) and nodes.called_name(node) in ("isinstance", "issubclass"):
-        given = nodes.positional(node)
+def _tested(test: Instruction) -> tuple[Instruction, Instruction, bool] | None:
+    """Return the node that a test is about, the kinds, and whether it is true for those."""
+    if isinstance(test, ir.Call) and test.called_name in ("isinstance", "issubclass"):
+        given = test.positional
         return (given[0], given[1], True) if len(given) == 2 else None
-    compared = set_sides(node) or membership(node) or equality(node)
-    if compared is None:
+    if is_operator(test, "isinstance") and not is_operator(test.operands[0], "catch"):
+        return test.operands[0], test.operands[1], True
+    if (compared := compared_sides(test)) is None:
         return None
     first, second, true_on_match = compared
     for left, right in ((first, second), (second, first)):
-        for spelling in (left, *flow.scopes.values_of(left)):
-            if subject := _whose_class(spelling):
-                return subject, right, true_on_match
+        if subject := next(filter(None, map(_whose_class, sources(left))), None):
+            return subject, right, true_on_match
     return None
 
 
-def _whose_class(node: cst.CSTNode | None) -> cst.CSTNode | None:
-    """The `x` of `type(x).__name__`, `x.__class__`, `map(type, x)` and sets of those."""
-    if isinstance(node, cst.BaseSimpleComp):
-        return _whose_class(node.elt)
-    if isinstance(node, cst.Attribute):
-        if node.attr.value == "__name__":
-            return _whose_class(node.value)
-        return node.value if node.attr.value == "__class__" else None
-    if not isinstance(node, cst.Call):
+def _whose_class(value: Instruction | None) -> Instruction | None:
+    """Return the `x` of `type(x).__name__`, `x.__class__`, `map(type, x)` and sets of those."""
+    if isinstance(value, ir.Build) and value.is_comprehension:
+        return _whose_class(value.entries[0].value)
+    if isinstance(value, ir.GetAttribute):
+        if value.name == "__name__":
+            return _whose_class(value.holder)
+        return value.holder if value.name == "__class__" else None
+    if not isinstance(value, ir.Call):
         return None
-    name, first = nodes.called_name(node), nodes.argument(node, 0)
-    if name == "map" and nodes.dotted(first) == "type":
-        return nodes.argument(node, 1)
+    name, first = value.called_name, value.argument(0)
+    if name == "map" and ir.dotted(first) == "type":
+        return value.argument(1)
     if name in ("lower", "set", "frozenset"):
-        return _whose_class(first or nodes.receiver(node))
+        return _whose_class(first or value.receiver)
     return first if name == "type" else None
 
 
-def _is_child(flow: Flow, subject: cst.CSTNode) -> bool:
-    scopes = flow.scopes
-    bindings = scopes.seen_by(subject)
-    if any(isinstance(one.owner, cst.Param | cst.For) for one in bindings):
-        return False
-    return all(
-        isinstance(one, cst.Attribute | cst.Subscript) and nodes.last_name(one) != "body"
-        for one in scopes.values_of(subject) or (subject,)
-    )
-
-
-def _kinds(flow: Flow, listed: cst.BaseExpression) -> frozenset[str]:
-    """Those that `ast.Call`, `"Call"` or `getattr(ast, name)` can be."""
-    names = words_in(flow, listed)
+def _kinds(flow: Flow, listed: Instruction) -> frozenset[str]:
+    """Return those that `ast.Call`, `"Call"` or `getattr(ast, name)` can be."""
+    if flow.builtin_name(listed):
+        return frozenset()
+    names = [*words_in(flow, listed)]
     members = [listed, *items_of(flow, listed)]
     for member in members:
-        if isinstance(member, cst.BinaryOperation):
-            members += [one for one in (member.left, member.right) if one not in members]
-        elif isinstance(member, cst.Call) and nodes.called_name(member) == "getattr":
-            names += words_in(flow, nodes.argument(member, 1))
+        if isinstance(member, ir.Operator):
+            members += [one for one in member.inputs if one not in members]
+        elif isinstance(member, ir.Call) and ir.called_name(member) == "getattr":
+            names += words_in(flow, member.argument(1))
         else:
             resolved = (name.rpartition(".") for name in flow.names(member))
             names += [kind for module, _, kind in resolved if module in _MODULES]
     kinds = {one if one in _KINDS else _BY_LOWER_CASE.get(one, "") for one in names} - {""}
     is_open = (
-        has_given_items(flow.in_file, listed) if kinds else not names and is_supplied(flow, listed)
+        has_given_items(flow, listed) if kinds else not names and is_supplied(flow, listed)
     )
-    return frozenset([*kinds, *[UNSEEN] * is_open])
+    return frozenset(kinds | {UNSEEN} if is_open else kinds)

@@ -7,14 +7,12 @@ from enum import Enum
 from functools import partial
 from typing import NamedTuple
 
-import libcst as cst
-
+from execlint import ir
+from execlint.ir import Instruction
 from execlint.checks.guards.node_kinds import kind_tests
-from execlint.flow.narrowing import narrowed
+from execlint.flow.narrowing import is_narrowed
 from execlint.flow.questions import Flow
-from execlint.flow.ref import Ref
-from execlint.syntax import nodes
-from execlint.syntax.module import Module
+from execlint.checks.guards.shapes import class_round, functions_run, sources
 
 _FIELDS = {
     "getattr": ("attr", "id"),
@@ -34,78 +32,81 @@ class Power(Enum):
 
 
 class Opening(NamedTuple):
-    call: cst.Call
+    call: ir.Call
     power: Power
-    function: cst.CSTNode
+    function: ir.Scope
     """The one that evaluates its operands."""
 
 
-def openings(flow: Flow, module: Module) -> Iterator[Opening]:
+def openings(flow: Flow, module: ir.Scope) -> Iterator[Opening]:
     for word, fields in _FIELDS.items():
-        for name in module.names(word, prefilter=partial(_mentions, module, fields)):
-            call = flow.tree.call_named(name)
+        for callee in ir.mentions(module, word, partial(_is_near_a_field, module, fields)):
+            call = ir.call_of(callee)
             if call and (found := _opening(flow, call, word)):
                 yield found
 
 
-def _mentions(module: Module, fields: tuple[str, ...], _: str, start: int, end: int) -> bool:
-    piece = module.member_at(start)
-    return any(module.offsets(one, piece.start, piece.end) for one in fields)
+def _is_near_a_field(module: ir.Scope, fields: tuple[str, ...], _: str, start: int, end: int) -> bool:
+    piece = module.file.member_at(start)
+    return any(module.file.offsets(field, piece.start, piece.end) for field in fields)
 
 
-def _opening(flow: Flow, call: cst.Call, word: str) -> Opening | None:
-    parent = flow.tree.parent(call)
-    match word, nodes.positional(call):
+def _opening(flow: Flow, call: ir.Call, word: str) -> Opening | None:
+    user = call.users[0] if call.users else None
+    match word, call.positional:
         case "getattr", [holder, name, *_]:
             if flow.is_one_of(holder, "builtins") and _is_field(flow, name, "id"):
                 return _dispatched(flow, call, Power.BUILTINS)
             return _of_attribute(flow, call, holder, name)
-        case "attrgetter", [name] if isinstance(parent, cst.Call) and parent.args:
-            return _of_attribute(flow, call, parent.args[0].value, name)
+        case "attrgetter", [name] if isinstance(user, ir.Call) and user.arguments:
+            return _of_attribute(flow, call, user.arguments[0].value, name)
         case "import_module" | "__import__", [name, *_] if _is_field(flow, name, *_FIELDS[word]):
             return _dispatched(flow, call, Power.MODULES)
-        case "globals", _ if isinstance(parent, cst.Subscript) and (key := nodes.index(parent)):
-            return _dispatched(flow, call, Power.GLOBALS) if _is_field(flow, key, "id") else None
+        case "globals", _ if isinstance(user, ir.GetItem) and _is_field(flow, user.key, "id"):
+            return _dispatched(flow, call, Power.GLOBALS)
     return None
 
 
-def _of_attribute(
-    flow: Flow, call: cst.Call, holder: cst.BaseExpression, name: cst.BaseExpression
-) -> Opening | None:
+def _of_attribute(flow: Flow, call: ir.Call, holder: Instruction, name: Instruction) -> Opening | None:
     """As in `getattr(evaluate(node.value), node.attr)`."""
     if not _is_field(flow, name, "attr"):
         return None
-    made = (holder, *flow.scopes.values_of(holder))
-    for choice in (one for value in made for one in nodes.alternatives(value) or [value]):
-        if not isinstance(choice, cst.Call):
-            continue
-        if any(_reads(flow, one, "value") for one in nodes.positional(choice)):
-            callees = flow.functions(choice.func)
-            function = callees[0].node if callees else flow.tree.frame(call)
+    for made in (one for source in sources(holder) for one in sources(source)):
+        if isinstance(made, ir.Call) and any(_reads(one, "value") for one in made.positional):
+            function = next(iter(functions_run(flow, made.callee)), call.scope)
             return Opening(call, Power.ATTRIBUTES, function)
     return None
 
 
-def _is_field(flow: Flow, node: cst.BaseExpression, *fields: str) -> bool:
-    """Whether it is a name taken from a syntax node, and not checked against a list."""
-    return _reads(flow, node, *fields) and narrowed(flow, Ref(node)) is None
+def _is_field(flow: Flow, name: Instruction, *fields: str) -> bool:
+    """Return whether it is a name taken from a syntax node, and not checked against a list."""
+    return _reads(name, *fields) and not is_narrowed(flow, name)
 
 
-def _reads(flow: Flow, node: cst.BaseExpression, *fields: str) -> bool:
-    spellings = (node, *flow.scopes.values_of(node))
-    written = [one for one in spellings if isinstance(one, cst.Attribute)]
-    # A pattern reads a field too: `case ast.Attribute(attr=name)`.
-    bindings = flow.scopes.seen_by(node)
-    captured = (getattr(flow.tree.parent(one.owner), "key", None) for one in bindings)
-    return any(nodes.last_name(one) in fields for one in (*written, *captured))
+def _reads(value: Instruction, *fields: str) -> bool:
+    return any(isinstance(one, ir.GetAttribute) and one.name in fields for one in sources(value))
 
 
-def _dispatched(flow: Flow, call: cst.Call, power: Power) -> Opening:
+def _dispatched(flow: Flow, call: ir.Call, power: Power) -> Opening:
     """It belongs to the user of its function that tells the most kinds of node apart."""
-    tree, handler = flow.tree, flow.tree.frame(call)
-    if not isinstance(handler, cst.FunctionDef) or tree.class_of(handler):
+    handler = call.scope
+    if not isinstance(handler, ir.Function) or not handler.name or class_round(handler):
         return Opening(call, power, handler)
-    users = map(tree.frame, flow.reads(handler.name))
-    functions = [one for one in users if isinstance(one, cst.FunctionDef)]
-    busiest = max(functions, key=lambda one: len(list(kind_tests(flow, one))), default=handler)
+    users = [user for user in users_of(handler) if isinstance(user, ir.Function)]
+    busiest = max(users, key=lambda one: len([*kind_tests(flow, one.body)]), default=handler)
     return Opening(call, power, busiest)
+
+
+def users_of(function: ir.Function) -> list[ir.Scope]:
+    """Return the scopes of its own file that name a function. A decorator's is what it wraps."""
+    found: list[ir.Scope] = []
+    for load in ir.mentions(function.parent, function.name):
+        if isinstance(load, ir.Load):
+            wrapped = (
+                child
+                for child in load.body.children
+                if isinstance(child, ir.Function)
+                and any(load in (one.callee, *one.callee.operands) for one in child.decorations)
+            )
+            found.append(next(wrapped, load.scope))
+    return found

@@ -4,140 +4,113 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-import libcst as cst
-
+from execlint import ir
+from execlint.ir import Instruction
 from execlint.catalog.guard_lists import guard_list
 from execlint.checks.exposure import Exposure
 from execlint.checks.guards.guard import Guard
+from execlint.flow.limits import LIMITS
 from execlint.flow.questions import Flow
-from execlint.flow.ref import Ref
-from execlint.flow.selectors import Field
-from execlint.flow.values import Instance, ProjectFunction
-from execlint.syntax import nodes
-from execlint.syntax.tree import find, walk
+from execlint.flow.steps import Step
+from execlint.flow.objects import Instance
+from execlint.checks.guards import shapes
 
-MAX_FRAMES = 3
-MAX_DEPTH = 2
-"""Calls between the run and a patch."""
 _MODULES, _TABLES = guard_list("patched-modules"), guard_list("patched-tables")
-_ACTS = (cst.Assign, cst.Del, cst.Call)
 _HOOK = "addaudithook"
 
 
-def patch_guards(flow: Flow, route: dict[Ref, cst.CSTNode], exposure: Exposure) -> Iterator[Guard]:
+def patch_guards(flow: Flow, route: dict[Step, Instruction], exposure: Exposure) -> Iterator[Guard]:
     if exposure.sink.model.takes == "command":
         return
-    tree = flow.tree
-    runs = [one for one in dict.fromkeys(route.values()) if isinstance(one, cst.BaseExpression)]
-    for run in runs[:MAX_FRAMES]:
-        own, calls = flow.remembered(_setting_up, tree.frame(run))
-        if patches := [one for one in own if one is not run and flow.control.in_order(one, run)]:
-            yield _guard(tree.statement(patches[0]), "this", patches, None)
-        for call in (one for one in calls if one is not run and flow.control.in_order(one, run)):
-            for function, patches in _patchers(flow, call, MAX_DEPTH):
-                yield _guard(function, tree.qualified_name(function), patches, call)
+    runs = [run for run in dict.fromkeys(route.values()) if isinstance(run, ir.Call)]
+    for run in runs[: LIMITS.guard_calls - 1]:
+        own, patchers = flow.remembered(_setting_up, run.body)
+        if patches := [one for one in own if one.index < run.index]:
+            yield _guard(ir.spot(patches[0]).statement, "this", patches, None)
+        for call, function, patches in patchers:
+            if call.index < run.index:
+                yield _guard(function, function.qualified_name, patches, call)
     # A hook cannot be removed, so one that the module sets up anywhere is in force.
-    for hook in tree.calls_spelt(_HOOK, tree.module(exposure.sink.node).root):
-        if _is_patch(flow, hook) and not _has_own_function(flow, hook):
-            yield _guard(tree.statement(hook), "this", [hook], None)
+    for hook in ir.calls_named(exposure.sink.value.scope.module, _HOOK):
+        has_own_function = isinstance(hook.scope, ir.Function) and hook.scope.name != "__init__"
+        if not has_own_function and _is_patch(flow, hook):
+            yield _guard(ir.spot(hook).statement, "this", [hook], None)
 
 
-def _setting_up(flow: Flow, frame: cst.CSTNode) -> tuple[list[cst.CSTNode], list[cst.Call]]:
-    """A function's patches, and its calls of the project's functions that could make more."""
-    acts = flow.tree.inside(frame, *_ACTS)
-    calls = [one for one in _for_effect(flow, acts) if not flow.builtin_name(one.func)]
-    return [one for one in acts if _is_patch(flow, one)], calls
+def _setting_up(
+    flow: Flow, body: ir.Body
+) -> tuple[list[Instruction], list[tuple[ir.Call, ir.Function, list[Instruction]]]]:
+    """Return a body's own patches, and its calls of functions that make more."""
+    patchers = []
+    for call, function in _helpers(flow, body):
+        inner = [one for made, one in _helpers(flow, function.body) if not made.arguments]
+        for helper in (function, *inner):
+            if patches := flow.remembered(_patches, helper.body):
+                patchers.append((call, helper, patches))
+    return flow.remembered(_patches, body), patchers
 
 
-def _has_own_function(flow: Flow, call: cst.Call) -> bool:
-    frame = flow.tree.frame(call)
-    return isinstance(frame, cst.FunctionDef) and frame.name.value != "__init__"
+def _patches(flow: Flow, body: ir.Body) -> list[Instruction]:
+    return [one for one in body.instructions if _is_patch(flow, one)]
 
 
-def _for_effect(flow: Flow, inside: Iterable[cst.CSTNode]) -> Iterator[cst.Call]:
-    """The calls that could set something up: not `log.info(x)` and the like."""
-    for call in (one for one in inside if isinstance(one, cst.Call)):
-        holder = nodes.receiver(call)
-        is_near = not call.args or not holder or flow.classes.self_class(holder)
-        if is_near and isinstance(flow.tree.parent(call), cst.Expr | cst.WithItem):
-            yield call
-
-
-def _patchers(
-    flow: Flow, call: cst.Call, depth: int
-) -> Iterator[tuple[cst.FunctionDef, list[cst.CSTNode]]]:
-    is_entered = isinstance(flow.tree.parent(call), cst.WithItem)
-    managers = [one for one in flow.types(call) if type(one) is Instance] if is_entered else []
-    entered = [value for one in managers for value in flow.parts([one], (Field("__enter__"),))]
-    for callee in (*flow.functions(call.func), *entered):
-        if not isinstance(callee, ProjectFunction) or not isinstance(callee.node, cst.FunctionDef):
+def _helpers(flow: Flow, body: ir.Body) -> Iterator[tuple[ir.Call, ir.Function]]:
+    """Yield the functions that are called to set something up: not `log.info(x)` and the like."""
+    for call in (one for one in body.instructions if isinstance(one, ir.Call)):
+        if not all(shapes.is_operator(user, "enter", "suppresses") for user in call.users):
             continue
-        inside = flow.tree.inside(callee.node, *_ACTS)
-        if patches := [one for one in inside if _is_patch(flow, one)]:
-            yield callee.node, patches
-        for inner in _for_effect(flow, inside) if depth > 1 else ():
-            if not inner.args:
-                yield from _patchers(flow, inner, depth - 1)
+        if call.arguments and call.receiver and not flow.classes.self_class(call.receiver):
+            continue
+        yield from ((call, one) for one in shapes.functions_run(flow, call.callee) if one.name)
+        for manager in flow.types(call) if call.users else ():
+            if isinstance(manager, Instance):
+                if method := flow.classes.method(manager.of, "__enter__"):
+                    yield call, method
 
 
-def _guard(
-    node: cst.CSTNode, name: str, patches: list[cst.CSTNode], call: cst.Call | None
-) -> Guard:
-    if all(nodes.called_name(one) == _HOOK for one in patches):
+def _guard(place: ir.Placed, name: str, patches: list[Instruction], call: ir.Call | None) -> Guard:
+    if all(ir.called_name(one) == _HOOK for one in patches):
         message = f"{name} sets an audit hook, which watches events and is documented as no sandbox"
     else:
         message = (
             f"{name} switches off parts of this interpreter, which code can load or reach again"
         )
-    return Guard("XEC208", node, message, call=call)
+    return Guard("XEC208", place, message, call=call)
 
 
-def _is_patch(flow: Flow, node: cst.CSTNode) -> bool:
-    is_one_of = flow.is_one_of
-    if isinstance(node, cst.Assign):
-        pairs = (pair for one in node.targets for pair in _paired(one.target, node.value))
-        return any(_is_runtime(flow, one) and _disables(flow, new) for one, new in pairs)
-    if isinstance(node, cst.Del):
-        is_module = is_one_of(getattr(node.target, "value", None), "sys.modules")
-        return _is_runtime(flow, node.target) and (not is_module or _names_module(flow, node))
-    if not isinstance(node, cst.Call):
+def _is_patch(flow: Flow, act: Instruction) -> bool:
+    if isinstance(act, ir.SetAttribute):
+        is_public = not act.name.startswith("_") or act.name == "__import__"
+        return is_public and flow.is_one_of(act.holder, *_MODULES) and _disables(flow, act.value)
+    if isinstance(act, ir.SetItem):
+        if ir.is_unbound(act.value):
+            return _removes(flow, act.holder, act.key)
+        return flow.is_one_of(act.holder, *_TABLES) and _disables(flow, act.value)
+    if not isinstance(act, ir.Call):
         return False
-    name, given = nodes.called_name(node), nodes.positional(node)
+    name, given = act.called_name, act.positional
     if name == _HOOK:
-        return any(map(_raises, flow.functions(nodes.argument(node, 0))))
-    if name in ("setattr", "delattr") and given and is_one_of(given[0], *_MODULES):
+        return _raises(flow, act.argument(0))
+    if name in ("setattr", "delattr") and given and flow.is_one_of(given[0], *_MODULES):
         return name == "delattr" or _disables(flow, given[-1])
-    if name in ("pop", "clear") and is_one_of(nodes.receiver(node), *_TABLES):
-        return not is_one_of(nodes.receiver(node), "sys.modules") or _names_module(flow, node)
-    return False
+    return name in ("pop", "clear") and _removes(flow, act.receiver, act.argument(0))
 
 
-def _paired(target: cst.CSTNode, value: cst.CSTNode) -> list[tuple[cst.CSTNode, cst.CSTNode]]:
-    if isinstance(target, cst.Tuple) and isinstance(value, cst.Tuple):
-        pairs = zip(target.elements, value.elements, strict=False)
-        return [(left.value, right.value) for left, right in pairs]
-    return [(target, value)]
+def _removes(flow: Flow, table: Instruction | None, key: Instruction | None) -> bool:
+    """To unload a module in order to reload it is not a patch; to unload `os` is."""
+    if flow.is_one_of(table, "sys.modules"):
+        return key is not None and any(one in _MODULES for one in flow.strings(key, callers=False))
+    return flow.is_one_of(table, *_TABLES)
 
 
-def _names_module(flow: Flow, node: cst.CSTNode) -> bool:
-    """Unloading a module to reload it is not a patch; unloading `os` is."""
-    keys = find(node, cst.Name, cst.SimpleString)
-    return any(text in _MODULES for key in keys for text in flow.strings(key, callers=False))
+def _disables(flow: Flow, value: Instruction) -> bool:
+    if isinstance(value, ir.Iterate) and value.position is not None:
+        unpacked = value.source.operands if isinstance(value.source, ir.Build) else ()
+        value = unpacked[value.position] if value.position < len(unpacked) else value
+    if isinstance(value, ir.Define):
+        return False
+    return ir.is_none(value) or ir.is_unbound(value) or _raises(flow, value)
 
 
-def _is_runtime(flow: Flow, target: cst.CSTNode) -> bool:
-    if isinstance(target, cst.Attribute):
-        is_public = not target.attr.value.startswith("_") or target.attr.value == "__import__"
-        return is_public and flow.is_one_of(target.value, *_MODULES)
-    return isinstance(target, cst.Subscript) and flow.is_one_of(target.value, *_TABLES)
-
-
-def _disables(flow: Flow, value: cst.CSTNode) -> bool:
-    if nodes.is_constant(value, "None"):
-        return True
-    is_reference = isinstance(value, cst.Name | cst.Attribute | cst.Call)
-    return is_reference and any(map(_raises, flow.functions(value)))
-
-
-def _raises(function: ProjectFunction) -> bool:
-    return any(map(nodes.aborts, walk(function.node)))
+def _raises(flow: Flow, value: Instruction | None) -> bool:
+    return any(shapes.raises(flow, function) for function in shapes.functions_run(flow, value))

@@ -2,163 +2,202 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from itertools import chain, islice, pairwise, takewhile
 
-import libcst as cst
-
+from execlint import ir
 from execlint.catalog.guard_lists import guard_list
 from execlint.checks.exposure import Exposure
 from execlint.checks.guards.contexts import Context, Contexts, Move, is_idle
+from execlint.checks.guards.shapes import is_operator, methods_of
+from execlint.flow.calls import Result
+from execlint.flow.limits import LIMITS
+from execlint.flow.objects import Instance
+from execlint.flow.overwrites import Location, identity
+from execlint.flow.paths import EACH, Field, Item
 from execlint.flow.questions import Flow
-from execlint.flow.ref import Mode, Ref
-from execlint.flow.selectors import EACH, Field, Item, Result
-from execlint.flow.values import Instance
-from execlint.syntax import nodes
-from execlint.syntax.reaching import Binding
-from execlint.syntax.tree import Tree, walk
+from execlint.flow.steps import Mark, Step
+from execlint.flow.variables import is_declared, merged
+from execlint.ir import Instruction
 
-MAX_STEPS, MAX_TEXTS, MAX_HOLDERS = 400, 60, 12
-"""Of the route, from the sink outwards."""
+_READS = (ir.Load, ir.GetAttribute, ir.GetItem, ir.Call)
 
 
-def route_of(flow: Flow, exposure: Exposure) -> dict[Ref, cst.CSTNode]:
-    """The values that are the text or hold it, each with where it leaves its function."""
-    indirect = Mode.LOCATOR | Mode.LOST | Mode.DOUBT
-    # To tidy a name that a code generator pastes in is not to guard the code.
-    indirect |= Mode.IDENTIFIER if exposure.trace.generates else Mode.PLAIN
-    steps = (one for one in exposure.trace.steps if not one.mode & indirect)
-    same = [one for one in islice(steps, MAX_STEPS) if _is_same_code(flow, one)]
-    texts = islice((one for one in same if is_text(flow.tree, one)), MAX_TEXTS)
-    holders = islice((one for one in same if _is_holder(flow, one)), MAX_HOLDERS)
-    return {step: exit_of(flow.tree, step, exposure.sink.node) for step in (*texts, *holders)}
+def route_of(flow: Flow, exposure: Exposure) -> dict[Step, Instruction]:
+    """Return the values that are the text or hold it, each with where it leaves its function."""
+    indirect = Mark.LOCATOR | Mark.DOUBT
+    if exposure.trace.generates:
+        # To tidy a name that a code generator pastes in is not to guard the code.
+        indirect |= Mark.INERT
+    steps = (
+        step
+        for step in exposure.trace.steps
+        if isinstance(step.value, _READS) and not step.is_lost and not step.marks & indirect
+        if (is_text(step) or _is_holder(flow, step)) and _is_same_code(flow, step)
+    )
+    return {step: exit_of(step, exposure.sink.value) for step in islice(steps, LIMITS.guard_route)}
 
 
-def is_text(tree: Tree, step: Ref) -> bool:
+def is_text(step: Step) -> bool:
     """It may be taken apart on the way, by a loop over its characters or lines."""
-    is_looped_over = getattr(tree.parent(step.node), "iter", None) is step.node
+    is_looped_over = any(is_operator(user, "has next") for user in step.value.users)
     return not step.path or (step.path == (EACH,) and is_looped_over)
 
 
-def _is_holder(flow: Flow, step: Ref) -> bool:
+def _is_holder(flow: Flow, step: Step) -> bool:
     """As the `job` of `check(job); run(job)`, where each of the two reads `job.code`."""
-    if len(step.path) != 1 or Mode.OPAQUE in step.mode or not isinstance(step.node, cst.Name):
+    if len(step.path) != 1 or step.marks & Mark.OPAQUE or not isinstance(step.value, ir.Load):
         return False
     part = step.path[0]
-    is_named = isinstance(part, Field) or (isinstance(part, Item) and part.key is not None)
-    return is_named and not flow.classes.self_class(step.node)
+    is_named = isinstance(part, Field | Item) and part.key is not None
+    return is_named and not flow.classes.self_class(step.value)
 
 
-def _is_same_code(flow: Flow, step: Ref) -> bool:
-    """Whether the calls that the trace could not see into only print a tree or tidy the text."""
-    hidden = takewhile(lambda pair: Mode.OPAQUE in pair[0].mode, pairwise(step.trail()))
-    calls = (_call_followed(one) for _, one in hidden)
-    return all(_keeps_the_code(flow, one) for one in calls if isinstance(one, cst.Call))
+def _is_same_code(flow: Flow, step: Step) -> bool:
+    """Return whether the calls that the trace could not see into only print or tidy the text."""
+    hidden = takewhile(lambda pair: pair[0].marks & Mark.OPAQUE, pairwise(step.trail()))
+    calls = (_call_followed(later) for _, later in hidden)
+    return all(_keeps_the_code(flow, call) for call in calls if isinstance(call, ir.Call))
 
 
-def _call_followed(step: Ref) -> cst.CSTNode:
+def _call_followed(step: Step) -> Instruction:
     """A step may stand at the function or object whose call is what matters."""
-    return next((one.site.node for one in step.path if isinstance(one, Result)), step.node)
+    return next((one.site.call for one in step.path if isinstance(one, Result)), step.value)
 
 
-def _keeps_the_code(flow: Flow, call: cst.Call) -> bool:
-    statement = flow.tree.parent(call)
-    target = nodes.first_target(statement)
-    is_rebinding = target and nodes.dotted(target) in map(nodes.dotted, nodes.positional(call))
+def _keeps_the_code(flow: Flow, call: ir.Call) -> bool:
+    assigned = {user.name for user in call.users if isinstance(user, ir.Store | ir.SetAttribute)}
     return bool(
-        is_rebinding
-        or nodes.called_name(call) in (*guard_list("keep-the-code"), "filter")
-        or flow.model(flow.models.passes, call.func)
-        or flow.functions(call.func)
+        assigned & {given.name for given in call.positional}
+        or call.called_name in (*guard_list("keep-the-code"), "filter")
+        or flow.model(flow.models.passes, call.callee)
+        or flow.functions(call.callee)
     )
 
 
-def exit_of(tree: Tree, step: Ref, sink: cst.CSTNode) -> cst.CSTNode:
-    trail, frame = list(step.trail()), tree.frame(step.node)
-    last = max(n for n, one in enumerate(trail) if tree.frame(one.node) is frame)
-    if last == len(trail) - 1:
+def exit_of(step: Step, sink: Instruction) -> Instruction:
+    """Return the call, return or store by which a value on the route leaves its function."""
+    trail = [one.value for one in step.trail()]
+    last = max(n for n, value in enumerate(trail) if value.scope is step.value.scope)
+    if last == len(trail) - 1 and sink.scope is step.value.scope:
         return sink
-    is_argument = isinstance(trail[last + 1].node, cst.Param)
-    call = tree.enclosing(trail[last].node, cst.Call) if is_argument else None
-    return call or tree.statement(trail[last].node)
+    value = trail[last]
+    is_argument = any(isinstance(one, ir.Parameter) for one in trail[last + 1 : last + 2])
+    while value.users and not isinstance(value, ir.Store):
+        value = value.users[-1]
+        if is_argument and isinstance(value, ir.Call):
+            break
+    return value
 
 
-def reads_before_the_run(contexts: Contexts, route: dict[Ref, cst.CSTNode]) -> Iterator[Move]:
+def reads_before_the_run(contexts: Contexts, route: dict[Step, Instruction]) -> Iterator[Move]:
     flow = contexts.flow
     for step, run in route.items():
-        node, path = step.node, () if is_text(flow.tree, step) else step.path
-        in_helper = step.stack is not None and not isinstance(run, cst.BaseExpression)
-        if isinstance(node, cst.Attribute):
-            yield from _by_its_object(contexts, node, Context(node, run, (), in_helper))
-        value = flow.scopes.reaching(node).bindings if isinstance(node, cst.Name) else node
-        by_key = flow.remembered(_reads_by_key, (value, flow.tree.frame(node)))
+        value, path = step.value, () if is_text(step) else step.path
+        in_helper = step.frame is not None and not isinstance(run, ir.Call)
+        if isinstance(value, ir.GetAttribute):
+            yield from _by_its_object(contexts, value, Context(value, run, (), in_helper))
+        by_key = flow.remembered(_reads_by_key, _representative(flow, value))
         key = path[0].key if path and isinstance(path[0], Item) else None
         groups = by_key.values() if key is None else (by_key.get(None, []), by_key.get(key, []))
-        for read in sorted(chain(*groups), key=flow.tree.start):
-            found = contexts.at(read, node, Context(read, run, (), in_helper))
+        for read in sorted(chain(*groups), key=lambda one: ir.spot(one).span):
+            found = contexts.at(read, value, Context(read, run, (), in_helper))
             yield from (Move(read, path, context) for context in found)
 
 
-def _reads_by_key(
-    flow: Flow, about: tuple[tuple[Binding, ...] | cst.CSTNode, cst.CSTNode]
-) -> dict[str | int | None, list[cst.CSTNode]]:
-    """Those at which a check can start. Remembered, since a variable may feed many sinks."""
-    value, frame = about
-    reads = _uses(flow, value, frame) if isinstance(value, tuple) else same_values(flow, value)
-    found: dict[str | int | None, list[cst.CSTNode]] = {}
-    for read in (one for one in reads if not is_idle(flow, one)):
-        part = flow.tree.parent(read)
-        key = flow.key(nodes.index(part)) if isinstance(part, cst.Subscript) else None
-        found.setdefault(key, []).append(read)
+def _representative(flow: Flow, value: Instruction) -> Instruction:
+    """Return one read for all that give the same value, since a variable may feed many sinks."""
+    return flow.remembered(_reads_in, value.body).get(_read_key(value), [value])[0]
+
+
+def _reads_by_key(flow: Flow, value: Instruction) -> dict[str | int | None, list[Instruction]]:
+    found: dict[str | int | None, list[Instruction]] = {}
+    for read in same_values(flow, value):
+        if not is_idle(read):
+            keys = (flow.key(user.key) for user in read.users if isinstance(user, ir.GetItem))
+            found.setdefault(next(keys, None), []).append(read)
     return found
 
 
-def _uses(flow: Flow, bindings: tuple[Binding, ...], frame: cst.CSTNode) -> list[cst.CSTNode]:
-    return [
-        read
-        for binding in bindings
-        if not isinstance(binding.owner, cst.ImportAlias | cst.FunctionDef | cst.ClassDef)
-        if flow.tree.frame(binding.target) is frame
-        or not isinstance(flow.scopes.scope(binding.target), cst.Module)
-        for read in flow.scopes.uses(binding)
-    ]
+def loads_of(definition: Instruction) -> list[ir.Load]:
+    """Return the reads in its own body that a store or a parameter may reach."""
+    merges, loads = [definition], []
+    for merge in merges:
+        for user in merge.users:
+            if isinstance(user, ir.Load):
+                loads.append(user)
+            elif isinstance(user, ir.Phi) and user.variable and user not in merges:
+                merges.append(user)
+    return loads
 
 
-def same_values(flow: Flow, node: cst.CSTNode) -> list[cst.CSTNode]:
-    """The reads that can give the same value as this one, which is among them."""
-    if isinstance(node, cst.Name):
-        return _uses(flow, flow.scopes.reaching(node).bindings, flow.tree.frame(node))
-    is_lookup = isinstance(node, cst.Attribute | cst.Subscript) or nodes.called_name(node) == "get"
-    if is_lookup and isinstance(node, cst.BaseExpression):
-        return [node, *flow.tree.spelt_like(node, flow.tree.frame(node))]
-    return [node] if isinstance(node, cst.Call) else []
+def same_values(flow: Flow, value: Instruction) -> list[Instruction]:
+    """Return the reads that can give the same value as one, which is among them."""
+    if not isinstance(value, ir.Load):
+        return flow.remembered(_reads_in, value.body).get(_read_key(value), [value])
+    found: list[Instruction] = [value]
+    for definition in flow.variables.definitions(value).found:
+        for store in merged(definition):
+            is_global = store.scope is not value.scope and store.scope.parent is None
+            if is_global or (isinstance(store, ir.Store) and is_declared(store)):
+                continue
+            if isinstance(store, ir.Store | ir.Parameter):
+                found += loads_of(store)
+                if store.body.has_deferred_code or store.scope.parent is None:
+                    found += flow.places.readers(store).places
+    return list(dict.fromkeys(found))
 
 
-def _by_its_object(contexts: Contexts, field: cst.Attribute, context: Context) -> Iterator[Move]:
-    """The reads of a field by the methods and validators of the object that holds it."""
-    flow, word = contexts.flow, field.attr.value
-    for owner in (one.node for one in flow.types(field.value) if type(one) is Instance):
-        reads, validators = flow.remembered(_users_of_field, (owner, word))
+def _read_key(value: Instruction) -> Hashable:
+    """Return something equal for two reads of one variable, attribute or item."""
+    if isinstance(value, ir.Load):
+        return value.definition, value.owner, value.variable
+    if isinstance(value, ir.Call) and value.called_name == "get" and value.receiver:
+        key = ir.key_of(value.argument(0))
+        return value if key is None else Location(identity(value.receiver), (key,))
+    return identity(value)
+
+
+def _reads_in(flow: Flow, body: ir.Body) -> dict[Hashable, list[Instruction]]:
+    found: dict[Hashable, list[Instruction]] = {}
+    for read in body.instructions:
+        if isinstance(read, _READS):
+            found.setdefault(_read_key(read), []).append(read)
+    return found
+
+
+def _by_its_object(contexts: Contexts, field: ir.GetAttribute, context: Context) -> Iterator[Move]:
+    """Yield the reads of a field by the methods and validators of the object that holds it."""
+    flow = contexts.flow
+    for owner in (one.of for one in flow.types(field.holder) if isinstance(one, Instance)):
+        reads, validators = flow.remembered(_users_of_field, (owner, field.name))
         for read in reads:
-            if flow.tree.frame(read) is not flow.tree.frame(field):
+            if read.scope is not field.scope:
                 yield from (Move(read, (), one) for one in contexts.at(read, field, context))
         for validator in validators:
             hook = Context(field, None, in_helper=True)
-            yield from (Move(one, (), hook) for one in nodes.parameters(validator)[1:])
+            yield from (Move(parameter, (), hook) for parameter in validator.parameters[1:])
 
 
 def _users_of_field(
-    flow: Flow, field: tuple[cst.ClassDef, str]
-) -> tuple[list[cst.Attribute], list[cst.FunctionDef]]:
-    reads = [one for one in flow.classes.on_self(*field) if not is_idle(flow, one)]
-    return reads, list(_field_validators(flow.tree, *field))
+    flow: Flow, field: tuple[ir.Class, str]
+) -> tuple[list[Instruction], list[ir.Function]]:
+    owner, name = field
+    reads: list[Instruction] = [
+        read
+        for read in ir.mentions(owner, name)
+        if isinstance(read, ir.GetAttribute) and flow.classes.self_class(read.holder)
+        if not is_idle(read)
+    ]
+    has_validators = any(map(owner.file.mentions, guard_list("field-validators")))
+    methods = methods_of(owner) if has_validators else []
+    return reads, [method for method in methods if _validates(method, name)]
 
 
-def _field_validators(tree: Tree, owner: cst.ClassDef, word: str) -> Iterator[cst.FunctionDef]:
-    """As in `@field_validator("code")` and `@code.validator`."""
-    for name in (one for kind in guard_list("field-validators") for one in tree.names(kind, owner)):
-        decorator = tree.enclosing(name, cst.Decorator)
-        if decorator and isinstance(method := tree.parent(decorator), cst.FunctionDef):
-            fields = (nodes.string_value(one) or nodes.dotted(one) for one in walk(decorator))
-            if word in fields:
-                yield method
+def _validates(method: ir.Function, field: str) -> bool:
+    """As with `@field_validator("code")` and `@code.validator`."""
+    for decoration, name in zip(method.decorations, method.decorator_names, strict=True):
+        named = (ir.text_of(one) or one.name for one in decoration.callee.operands)
+        if name in guard_list("field-validators") and field in named:
+            return True
+    return False

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import islice
 
-import libcst as cst
-
+from execlint import ir
+from execlint.ir import Instruction
 from execlint.catalog.guard_lists import guard_list
 from execlint.checks.exposure import Exposure
 from execlint.checks.guards.escape_routes import BUILTINS, IMPORT_STATEMENT
@@ -14,124 +15,134 @@ from execlint.checks.guards.reads import same_values
 from execlint.checks.guards.stand_ins import functions_at, is_switched_off, stand_in
 from execlint.checks.guards.word_lists import words_in
 from execlint.flow.questions import Flow
-from execlint.flow.ref import Mode, Ref
-from execlint.flow.selectors import EACH, Item, Path
-from execlint.syntax import nodes
-from execlint.syntax.tree import find, walk
+from execlint.flow.calls import Given
+from execlint.flow.steps import Step
+from execlint.checks.guards import shapes
+from execlint.checks.guards.comparisons import compared_sides
+from execlint.flow.paths import EACH, Item, Path
 
-Entry = tuple[cst.CSTNode, cst.CSTNode]
+Entry = tuple[ir.Spot, Instruction]
 """Where the key is written, and the value that it is given."""
 
 _KEY = "__builtins__"
 
 
 def namespace_guards(flow: Flow, exposure: Exposure) -> Iterator[Guard]:
-    for node, path in globals_of(exposure):
-        for entry, value in dict(_entries(flow, node, path)).items():
+    for namespace, path in globals_of(exposure):
+        for entry, value in dict(_entries(flow, namespace, path)).items():
             stand_ins = [
                 stand_in(flow, function, name)
                 for name in ("getattr", "__import__")
                 for function in functions_at(flow, value, (Item(name),))
-                if any(find(function, cst.Raise))
+                if shapes.raises(flow, function)
             ]
             if stand_ins or not _is_whole(flow, value):
                 yield _reduced(flow, entry, value, stand_ins)
                 yield from stand_ins
 
 
-def globals_of(exposure: Exposure) -> list[tuple[cst.BaseExpression, Path]]:
+def globals_of(exposure: Exposure) -> list[Given]:
     sink = exposure.sink
     is_builtin = sink.model.kind in ("expression", "statements")
     return [*sink.site.argument(1, "globals")] if sink.site and is_builtin else []
 
 
-def _entries(flow: Flow, namespace: cst.CSTNode, path: Path) -> Iterator[Entry]:
+def _entries(flow: Flow, namespace: Instruction, path: Path) -> Iterator[Entry]:
     """Of several entries with one value, the assignment stands for them all."""
-    tree = flow.tree
-    by_value: dict[frozenset[cst.CSTNode], Entry] = {}
-    for read in () if path else same_values(flow, namespace):
-        store = tree.statement(read)
-        target = nodes.first_target(store)
-        is_entry = target is tree.parent(read) and _holds_key(tree.parent(read))
-        if isinstance(store, cst.Assign) and is_entry and flow.control.precedes(store, namespace):
-            made = frozenset(flow.values(store.value) or [store])
-            by_value.setdefault(made, (store, store.value))
+    by_value: dict[frozenset[Instruction], Entry] = {}
+    values = [] if path else [one.value for one in _assignments(flow, namespace)]
     for end in _ends_of_entry(flow, namespace, (*path, Item(_KEY))):
-        values = (one for one in reversed([*end.trail()]) if not one.path)
-        if entry := next(filter(None, (_entry(flow, one) for one in values)), None):
-            by_value.setdefault(frozenset(flow.values(entry[1]) or entry[:1]), entry)
+        whole = (step.value for step in reversed([*end.trail()]) if not step.path)
+        values += islice((value for value in whole if _is_entry(flow, value)), 1)
+    for value in values:
+        by_value.setdefault(frozenset(flow.values(value) or [value]), (ir.spot(value).parent, value))
     yield from by_value.values()
 
 
-def _ends_of_entry(flow: Flow, namespace: cst.CSTNode, path: Path) -> list[Ref]:
-    """Callers in other files are looked for only if some file of the package spells the key."""
-    near = flow.in_file.ends(namespace, path)
-    is_open = any(Mode.LOST in end.mode for end in near)
-    is_spelt = is_open and flow.project.mentioning(flow.tree.module(namespace).path, _KEY, 1)
-    return flow.ends(namespace, path) if is_spelt else near
+def _assignments(flow: Flow, namespace: Instruction) -> Iterator[ir.SetItem]:
+    if not namespace.scope.file.mentions(_KEY):
+        return
+    for store in (user for read in same_values(flow, namespace) for user in read.users):
+        is_entry = isinstance(store, ir.SetItem) and flow.key(store.key) == _KEY
+        if isinstance(store, ir.SetItem) and is_entry and store.may_precede(namespace):
+            if not ir.is_unbound(store.value):
+                yield store
 
 
-def _holds_key(node: cst.CSTNode) -> bool:
-    return any(_KEY in (nodes.string_value(one), nodes.last_name(one)) for one in walk(node))
+def _ends_of_entry(flow: Flow, namespace: Instruction, path: Path) -> list[Step]:
+    """Nothing is looked for unless some file of the package spells the key."""
+    is_spelt = namespace.scope.file.mentions(_KEY) or flow.project.mentioning(namespace.path, _KEY, 1)
+    return flow.ends(namespace, path) if is_spelt else []
 
 
-def _entry(flow: Flow, step: Ref) -> Entry | None:
-    parent = flow.tree.parent(step.node)
-    if isinstance(parent, cst.Assign):
-        is_entry = _holds_key(parent.targets[0])
-    elif isinstance(parent, cst.DictElement):
-        is_entry = _KEY in flow.strings(parent.key)
-    else:
-        call = flow.tree.call_given(step.node)
-        is_entry = call is not None and _holds_key(call)
-    return (parent, step.node) if is_entry else None
+def _is_entry(flow: Flow, value: Instruction) -> bool:
+    """Return whether a value is written down as that of `__builtins__`."""
+    for user in value.users:
+        if isinstance(user, ir.Build):
+            keys = [entry.key for entry in user.entries if entry.value is value]
+        elif isinstance(user, ir.SetItem):
+            keys = [user.key]
+        elif isinstance(user, ir.Call) and user.callee is not value:
+            if user.keyword(_KEY) is value:
+                return True
+            keys = [*user.positional[:-1]]
+        else:
+            return isinstance(user, ir.Store | ir.SetAttribute) and user.name == _KEY
+        if any(flow.key(key) == _KEY for key in keys):
+            return True
+    return False
 
 
-def _is_whole(flow: Flow, value: cst.CSTNode) -> bool:
-    """Whether it is the real builtins, or a copy with nothing taken out."""
+def _is_whole(flow: Flow, value: Instruction) -> bool:
+    """Return whether it is the real builtins, or a copy with nothing taken out."""
     steps = _ways_of_keys(flow, value)
-    variables = (one for one in steps if isinstance(one, cst.Name))
-    if _filters(steps) or any(_taken_out(flow, one) is not None for one in variables):
+    if _filters(steps) or _keys_taken_out(flow, steps):
         return False
     return any(_is_real(flow, one) for one in steps)
 
 
-def _ways_of_keys(flow: Flow, table: cst.CSTNode) -> list[cst.CSTNode]:
-    """The places that a table's keys pass on their way into it."""
+def _ways_of_keys(flow: Flow, table: Instruction) -> list[Instruction]:
+    """Return the places that a table's keys pass on their way into it."""
     steps = (step for end in flow.ends(table, (EACH,)) for step in end.trail())
-    return list(dict.fromkeys(one.node for one in steps))
+    return list(dict.fromkeys(step.value for step in steps))
 
 
-def _filters(steps: list[cst.CSTNode]) -> list[cst.CompIf]:
-    return [one for node in steps if isinstance(node, cst.DictComp) for one in node.for_in.ifs]
+def _filters(steps: list[Instruction]) -> list[ir.Assume]:
+    tables = (one for one in steps if isinstance(one, ir.Build) and one.kind == "dict")
+    return [
+        condition
+        for table in tables
+        if table.is_comprehension
+        for condition in shapes.conditions_in(table)
+        if condition.block.successors[0].index > condition.block.index
+    ]
 
 
-def _is_real(flow: Flow, node: cst.CSTNode) -> bool:
-    is_listing = nodes.called_name(node) == "dir"
-    listed = nodes.argument(node, 0) if isinstance(node, cst.Call) and is_listing else node
-    return nodes.dotted(listed) == _KEY or flow.is_one_of(listed, *guard_list("real-builtins"))
+def _is_real(flow: Flow, value: Instruction) -> bool:
+    is_listing = isinstance(value, ir.Call) and value.called_name == "dir" and value.arguments
+    listed = value.operands[1] if is_listing else value
+    return ir.dotted(listed) == _KEY or flow.is_one_of(listed, *guard_list("real-builtins"))
 
 
-def _taken_out(flow: Flow, variable: cst.Name) -> list[str] | None:
-    """The keys that are deleted from a table or disabled in it. None if none is."""
-    tree, scopes, keys = flow.tree, flow.scopes, []
-    for binding in filter(scopes.assigned, scopes.reaching(variable).bindings):
-        for use in scopes.uses(binding):
-            parent, statement = tree.parent(use), tree.statement(use)
-            if isinstance(parent, cst.Subscript) and scopes.binding(parent):
-                value = getattr(statement, "value", None)
-                is_open = nodes.key_value(nodes.index(parent)) == "open"
-                if value is None or is_open or is_switched_off(flow, value):
-                    keys.append(nodes.index(parent))
-            elif nodes.last_name(parent) == "pop" and (call := tree.call_of(parent)):
-                keys.append(nodes.argument(call, 0))
-    return [word for key in keys for word in words_in(flow, key)] if keys else None
+def _keys_taken_out(flow: Flow, steps: list[Instruction]) -> list[Instruction]:
+    """Return the keys that are deleted from a table on its way, or disabled in it."""
+    keys = []
+    variables = (one for one in steps if isinstance(one, ir.Load))
+    reads = dict.fromkeys(read for one in variables for read in same_values(flow, one))
+    for user in (user for read in reads for user in read.users):
+        if isinstance(user, ir.SetItem) and user.holder in reads:
+            is_gone = ir.is_unbound(user.value) or is_switched_off(flow, user.value)
+            if is_gone or ir.key_of(user.key) == "open":
+                keys.append(user.key)
+        elif user.name == "pop" and (call := ir.call_of(user)):
+            keys += call.positional[:1]
+    return keys
 
 
-def _reduced(flow: Flow, entry: cst.CSTNode, value: cst.CSTNode, stand_ins: list[Guard]) -> Guard:
+def _reduced(flow: Flow, entry: ir.Spot, value: Instruction, stand_ins: list[Guard]) -> Guard:
     made, offered = flow.values(value), flow.strings(value, (EACH,))
     is_empty = not offered and all(
-        nodes.is_constant(one) or getattr(one, "elements", None) in ((), []) for one in made
+        isinstance(one, ir.Constant) or shapes.literal_truth(one) is False for one in made
     )
     withheld = _withheld(flow, value, offered).union(*(one.blocks for one in stand_ins))
     how = "emptied" if is_empty and made else "cut down to a list"
@@ -140,20 +151,19 @@ def _reduced(flow: Flow, entry: cst.CSTNode, value: cst.CSTNode, stand_ins: list
     return Guard("XEC204", entry, message, blocks)
 
 
-def _withheld(flow: Flow, table: cst.CSTNode, offered: list[str]) -> frozenset[str]:
+def _withheld(flow: Flow, table: Instruction, offered: list[str]) -> frozenset[str]:
     steps = _ways_of_keys(flow, table)
     is_one_of, known = flow.is_one_of, guard_list("reduced-builtins")
-    variables = (one for one in steps if isinstance(one, cst.Name))
-    removed = {word for one in variables for word in _taken_out(flow, one) or ()}
-    for target in (one for clause in _filters(steps) for one in find(clause, cst.ComparisonTarget)):
-        words = words_in(flow, target.comparator)
-        is_kept = isinstance(target.operator, cst.In)
-        removed.update(BUILTINS.difference(words) if is_kept and words else words)
+    removed = {word for key in _keys_taken_out(flow, steps) for word in words_in(flow, key)}
+    for condition in _filters(steps):
+        if compared := compared_sides(condition.test):
+            words, is_kept = words_in(flow, compared[1]), compared[2] == condition.outcome
+            removed.update(BUILTINS.difference(words) if is_kept and words else words)
     # A table that cannot be read may hold anything.
     is_read = all(
         not end.path
-        or nodes.is_constant(end.node)
-        or any(is_one_of(one.node, *known, "types.ModuleType()") for one in end.trail())
+        or isinstance(end.value, ir.Constant)
+        or any(is_one_of(one.value, *known, "types.ModuleType()") for one in end.trail())
         for end in flow.ends(table, (EACH,))
     )
     for name in BUILTINS.intersection(offered):

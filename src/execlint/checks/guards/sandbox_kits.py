@@ -4,58 +4,51 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-import libcst as cst
-
+from execlint import ir
+from execlint.ir import Instruction
 from execlint.catalog.guard_lists import guard_list
 from execlint.checks import places
 from execlint.checks.checked_file import CheckedFile
 from execlint.checks.guards.guard_findings import guard_finding
 from execlint.checks.guards.reduced_builtins import namespace_guards
 from execlint.checks.guards.stand_ins import stand_in
+from execlint.checks.guards.shapes import functions_run
 from execlint.finding import Finding, Origin, Severity
-from execlint.syntax import nodes
-from execlint.syntax.module import Module
-from execlint.syntax.tree import Tree
 
 _FILLS = ("dict", "update")
 
 
 def sandbox_kits(file: CheckedFile) -> Iterator[Finding]:
-    flow, tree = file.flow, file.flow.tree
+    flow = file.flow
     for key in (*guard_list("attribute-hooks"), *guard_list("import-hooks")):
-        for place, value in _stored_under(tree, file.module, key):
-            for function in (one.node for one in flow.functions(value)):
-                guard = stand_in(flow, function, key) if type(function) is cst.FunctionDef else None
+        for value in _stored_under(file.module, key):
+            for function in (one for one in functions_run(flow, value) if one.name):
+                guard = stand_in(flow, function, key)
                 # A sink of this file reports its own guards, at its own severity.
-                if guard and guard.checks and not _has_sink(file, function):
-                    stored = places.related(tree, "step", place, f"given to code as {key}")
+                if guard.checks and not _has_sink(file, function):
+                    entry = ir.spot(value).parent
+                    stored = places.related("step", entry, f"given to code as {key}")
                     remedy = file.suggest("container", "text")
-                    yield guard_finding(
-                        tree, guard, Severity.HIGH, Origin.UNKNOWN, remedy, (stored,)
-                    )
+                    yield guard_finding(guard, Severity.HIGH, Origin.UNKNOWN, remedy, (stored,))
 
 
-def _has_sink(file: CheckedFile, function: cst.CSTNode) -> bool:
+def _has_sink(file: CheckedFile, function: ir.Function) -> bool:
     guards = (one for sink in file.exposures() for one in namespace_guards(file.flow, sink))
-    return any(one.node is function for one in guards)
+    return any(guard.place is function for guard in guards)
 
 
-def _stored_under(
-    tree: Tree, module: Module, key: str
-) -> Iterator[tuple[cst.CSTNode, cst.BaseExpression]]:
-    """`table[key] = value`, `{key: value}` and `dict(key=value)`."""
-    for spelt in (*tree.literals(key, module.root), *tree.names(key, module.root)):
-        holder = tree.parent(spelt)
-        if isinstance(holder, cst.Arg):
-            if holder.keyword is spelt and nodes.called_name(tree.parent(holder)) in _FILLS:
-                yield holder, holder.value
-        elif nodes.string_value(spelt) != key:
-            continue
-        elif isinstance(holder, cst.DictElement) and holder.key is spelt:
-            yield holder, holder.value
-        elif isinstance(holder, cst.Index) and (item := tree.enclosing(holder, cst.Subscript)):
-            statement = tree.statement(item)
-            if isinstance(statement, cst.Assign) and isinstance(
-                tree.parent(item), cst.AssignTarget
-            ):
-                yield statement, statement.value
+def _stored_under(module: ir.Scope, key: str) -> Iterator[Instruction]:
+    """Yield the values of `table[key] = value`, `{key: value}` and `dict(key=value)`."""
+    for literal in ir.literals(module, key, is_whole=True):
+        for user in literal.users:
+            if isinstance(user, ir.SetItem) and user.key is literal:
+                yield user.value
+            elif isinstance(user, ir.Build):
+                yield from (entry.value for entry in user.entries if entry.key is literal)
+    for body in ir.bodies_mentioning(module, key, _is_keyword):
+        calls = (ir.call_of(callee) for name in _FILLS for callee in body.named(name))
+        yield from (value for call in calls if call and (value := call.keyword(key)))
+
+
+def _is_keyword(code: str, start: int, end: int) -> bool:
+    return code[end : end + 4].lstrip().startswith("=")

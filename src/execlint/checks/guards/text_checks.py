@@ -3,24 +3,25 @@
 from __future__ import annotations
 
 import string
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-import libcst as cst
-
+from execlint import ir
+from execlint.ir import Instruction
 from execlint.catalog.guard_lists import guard_list
 from execlint.checks.guards import regexes
-from execlint.checks.guards.comparisons import Comparison, Match, comparison_of, user_of
-from execlint.checks.guards.effects import Effect
+from execlint.checks.guards.comparisons import Comparison, Match, comparison, operations_on
+from execlint.checks.guards import shapes
+from execlint.checks.guards.shapes import is_operator
+from execlint.flow.exceptions import sides
+from execlint.flow.overwrites import identity
+from execlint.checks.guards.verdicts import Effect
 from execlint.checks.guards.escape_routes import union
 from execlint.checks.guards.guard import Check
-from execlint.checks.guards.outcomes import Outcome
+from execlint.checks.guards.verdicts import Outcome
 from execlint.checks.guards.subjects import Part, Subject
 from execlint.checks.guards.totality import Totality
 from execlint.checks.guards.word_lists import is_dangerous, lists_harmful_calls, removes, words_in
-from execlint.syntax import nodes
-from execlint.syntax.conditions import membership
-from execlint.syntax.tree import find, walk
 
 _DIGITS, _LETTERS = frozenset(string.digits), frozenset(string.ascii_letters)
 _MARKS = frozenset(string.punctuation + string.whitespace)
@@ -31,76 +32,82 @@ _CLASSES = {
     "isalnum": _LETTERS | _DIGITS,
     "isidentifier": _LETTERS | _DIGITS | {"_"},
 }
+_Set = tuple[frozenset[str], bool]
+"""Some characters, and whether a test is true for them."""
 CUT_OUT = Outcome(True, Effect.DROPS)
 """That of a rewrite, which takes what it finds out of the text."""
 
 
 def text_checks(totality: Totality, subjects: list[Subject]) -> list[Check]:
     reader = _TextChecks(totality)
-    found = [reader.of(one) for one in subjects if one.part in (Part.TEXT, Part.PIECE)]
+    texts = (one for one in subjects if one.part in (Part.TEXT, Part.PIECE))
+    found = [reader.of(one, user) for one in texts for user in operations_on(one.value)]
     return [one for one in found if one and not (one.denies and one.denies in reader.kept)]
 
 
 class _TextChecks:
     def __init__(self, totality: Totality) -> None:
         self.outcomes, self.seen = totality.outcomes, totality.seen
-        self.flow, self.tree = totality.flow, totality.tree
+        self.flow = totality.flow
         self.kept: set[tuple[str, ...]] = set()
         """The words of the lines that one filter picks out. To drop them in another is to sort."""
 
-    def of(self, subject: Subject) -> Check | None:
-        """The test or rewrite that an expression is the subject of."""
-        user = user_of(self.tree, subject.node)
-        if subject.part is Part.PIECE and (found := self._each_character(user)):
-            return self._characters(subject, *found)
-        if compared := comparison_of(self.tree, subject.node):
+    def of(self, subject: Subject, user: Instruction) -> Check | None:
+        """Return the test or rewrite that one use of a subject is."""
+        if subject.part is Part.PIECE and (tests := self._character_tests(subject, user)):
+            return self._each_character(subject, tests) if user is max(tests, key=_order) else None
+        if compared := comparison(subject.value, user):
             if not self._may_matter(subject, compared):
                 return None
             if compared.match is Match.PATTERN:
                 return self._pattern(subject, compared)
             if compared.match in (Match.INSIDE, Match.PREFIX):
-                # One word that a caller in another file gives is no denylist.
-                is_given = self._is_each_of_a_given_list(compared.listed)
-                flow = self.flow if is_given else self.flow.in_file
-                return self._search(subject, compared, words_in(flow, compared.listed))
-            is_set = subject.part is Part.PIECE or not membership(compared.test)
+                return self._search(subject, compared, self._searched_for(compared.listed))
+            is_set = subject.part is Part.PIECE or not is_operator(user, "in", "not in")
             is_list = compared.match is Match.MEMBER and is_set
             return self._listed(subject, compared) if is_list else None
-        return self._call(subject, user) if isinstance(user, cst.Call) else None
+        return self._call(subject, user) if isinstance(user, ir.Call) else None
+
+    def _searched_for(self, listed: Instruction) -> list[str]:
+        """One word that a caller in another file gives is no denylist."""
+        if isinstance(ir.source_of(listed), ir.Parameter):
+            if any(value.path != listed.path for value in self.flow.values(listed)):
+                return []
+        return words_in(self.flow, listed)
 
     def _may_matter(self, subject: Subject, compared: Comparison) -> bool:
         """Asks the cheap questions first."""
         if compared.match is Match.EQUAL or compared.listed in self.seen:
             return False
-        is_written = isinstance(compared.listed, cst.SimpleString | cst.Tuple)
+        is_written = isinstance(compared.listed, ir.Constant | ir.Build)
         if is_written and compared.match in (Match.INSIDE, Match.PREFIX):
-            words = words_in(self.flow.near, compared.listed)
+            words = words_in(self.flow, compared.listed)
             if words and not _are_dangerous(words):
                 return False
         is_rewrite = compared.test in self.outcomes.on_route
         return is_rewrite or self.outcomes.of(compared.test, subject.context) is not None
 
-    def _call(self, subject: Subject, call: cst.Call) -> Check | None:
-        name, first = nodes.called_name(call), nodes.argument(call, 0)
-        if name == "filter" and nodes.last_name(first) in _CLASSES:
-            return self._rewrite(subject, call, _CLASSES[nodes.last_name(first)])
-        if nodes.receiver(call) is not subject.node:
+    def _call(self, subject: Subject, call: ir.Call) -> Check | None:
+        name, first = ir.called_name(call), call.argument(0)
+        if name == "filter" and first and first.name in _CLASSES:
+            return self._rewrite(subject, call, _CLASSES[first.name])
+        if call.receiver is not subject.value:
             return None
         if name in _CLASSES and name != "isspace":
-            return self._characters(subject, call, _CLASSES[name] | _removed(subject.node), True)
+            return self._characters(subject, call, _CLASSES[name] | _removed(subject.value), True)
         is_kept = call in self.outcomes.on_route
         table = self.flow.constant(first) if name == "translate" and first and is_kept else None
-        if isinstance(table, cst.Call) and nodes.called_name(table) == "maketrans":
-            deleted = list("".join(words_in(self.flow, nodes.argument(table, 2))))
+        if isinstance(table, ir.Call) and ir.called_name(table) == "maketrans":
+            deleted = list("".join(words_in(self.flow, table.argument(2))))
             return self._rewrite(subject, call, None, deleted)
-        if name == "replace" and is_kept and removes(nodes.string_value(nodes.argument(call, 1))):
+        if name == "replace" and is_kept and removes(ir.text_of(call.argument(1))):
             return self._rewrite(subject, call, None, words_in(self.flow, first))
         return None
 
     def _rewrite(
         self,
         subject: Subject,
-        call: cst.CSTNode,
+        call: Instruction,
         admits: frozenset[str] | None,
         denies: Sequence[str] = (),
     ) -> Check | None:
@@ -110,40 +117,49 @@ class _TextChecks:
         match = None if admits else Match.INSIDE
         return Check(call, replace(subject, is_whole=True), CUT_OUT, admits, tuple(denies), match)
 
-    def _outcome(self, subject: Subject, test: cst.CSTNode, refusing: bool) -> Outcome | None:
+    def _outcome(self, subject: Subject, test: Instruction, refusing: bool) -> Outcome | None:
         found = self.outcomes.of(test, subject.context)
         return found if found and found.refuses_when in (None, refusing) else None
 
     def _characters(
-        self, subject: Subject, test: cst.CSTNode, admits: frozenset[str], true_admits: bool
+        self,
+        subject: Subject,
+        test: Instruction,
+        admits: frozenset[str],
+        true_admits: bool,
+        same_list: Collection[Instruction] = (),
     ) -> Check | None:
         found = self._outcome(subject, test, not true_admits)
         if found is None or (found.refuses_when is None and not subject.context.calls):
             return None
+        # `a or b or c`, as a value, is a choice between `c` and another choice.
+        others = (one for one in found.excuses if not {*shapes.sources(one)} <= {*same_list})
+        found = found._replace(excuses=tuple(others))
         # With other ways for the text to pass, it only tells one format from another.
         if any(map(self._is_another_format, found.excuses)):
             return None
         is_part = not subject.is_whole or (
-            found.effect is Effect.DROPS and isinstance(test, cst.Call)
+            found.effect is Effect.DROPS and isinstance(test, ir.Call) and len(same_list) < 2
         )
         if is_part and not admits <= regexes.ARITHMETIC:
             return None
         return Check(test, subject, found, admits)
 
-    def _is_another_format(self, excuse: cst.CSTNode) -> bool:
-        return any(one in self.seen for one in walk(excuse))
+    def _is_another_format(self, excuse: Instruction) -> bool:
+        return any(one in self.seen for one in shapes.parts_of(excuse))
 
     def _search(self, subject: Subject, compared: Comparison, words: list[str]) -> Check | None:
         if words and not _are_dangerous(words):
             return None
         keeps_matches = Outcome(not compared.true_on_match, Effect.DROPS)
-        if self.outcomes.of(compared.test, subject.context) == keeps_matches:
+        outcome = self.outcomes.of(compared.test, subject.context)
+        if outcome and outcome._replace(is_by_default=False) == keeps_matches:
             self.kept.add(tuple(words))
         found = self._outcome(subject, compared.test, compared.true_on_match)
         if not found or not (words or self._is_each_of_a_given_list(compared.listed)):
             return None
         # An object that makes up attributes must not make up Python's special ones.
-        if nodes.last_name(getattr(self.tree.frame(compared.test), "name", None)) == "__getattr__":
+        if compared.test.scope.name == "__getattr__":
             return None
         # To send text of one form another way is to choose a branch.
         is_one_form = compared.match is Match.PREFIX or sum(map(is_dangerous, words)) < 2
@@ -151,13 +167,12 @@ class _TextChecks:
             return None
         return Check(compared.test, subject, found, None, tuple(words), compared.match)
 
-    def _is_each_of_a_given_list(self, node: cst.CSTNode) -> bool:
-        if isinstance(node, cst.Call) and nodes.called_name(node) == "lower":
-            node = nodes.receiver(node) or node
-        bindings = self.flow.scopes.reaching(node).bindings if type(node) is cst.Name else ()
-        loops = [one.owner for one in bindings if isinstance(one.owner, cst.For | cst.CompFor)]
-        lists = (one.iter for one in loops if isinstance(one.iter, cst.Name | cst.Attribute))
-        return any(one not in self.seen for one in lists)
+    def _is_each_of_a_given_list(self, word: Instruction) -> bool:
+        if isinstance(word, ir.Call) and word.called_name == "lower":
+            word = word.receiver or word
+        items = (one for one in shapes.sources(word) if isinstance(one, ir.Iterate))
+        lists = (one.source.source if isinstance(one.source, ir.Iterate) else one.source for one in items)
+        return any(one.name and one not in self.seen for one in lists)
 
     def _listed(self, subject: Subject, compared: Comparison) -> Check | None:
         """A test of each character, or each word, against a list."""
@@ -171,8 +186,7 @@ class _TextChecks:
             return self._search(subject, marks, sorted(characters))
         found = self.outcomes.of(test, subject.context)
         if found and found.refuses_when is (not compared.true_on_match) and len(words) > 1:
-            frame = self.tree.frame(test)
-            is_each_name = any(self.tree.names(word, frame) for word in guard_list("pick-names"))
+            is_each_name = any(ir.mentions(test.scope, word) for word in guard_list("pick-names"))
             if is_each_name:
                 return Check(test, subject, found, frozenset(words), (), Match.MEMBER)
         # A table of functions may hold a dangerous word without being a list of them.
@@ -181,39 +195,48 @@ class _TextChecks:
         )
         return self._search(subject, compared, words) if is_denylist else None
 
-    def _each_character(self, test: cst.CSTNode) -> tuple[cst.CSTNode, frozenset[str], bool] | None:
-        """As in `one.isdigit() or one in "+-"`, which is read as a whole."""
-        widest = None
-        while found := self._character_set(test):
-            widest, test = (test, *found), self.tree.parent(test)
-        return widest if widest and widest[1] >= _DIGITS else None
+    def _character_tests(self, piece: Subject, test: Instruction) -> dict[Instruction, _Set]:
+        """Return the tests of a character in one condition, as `c.isdigit() or c in "+-"`."""
+        if not self._character_set(piece.value, test):
+            return {}
+        statement, found = ir.spot(test).statement, {}
+        for read in test.body.named(piece.value.name) or [piece.value]:
+            if identity(read) == identity(piece.value) and ir.spot(read).statement == statement:
+                sets = ((one, self._character_set(read, one)) for one in operations_on(read))
+                found |= {one: members for one, members in sets if members}
+        return found if union(members for members, _ in found.values()) >= _DIGITS else {}
 
-    def _character_set(self, test: cst.CSTNode) -> tuple[frozenset[str], bool] | None:
-        """A set, and whether the test is true for its members."""
-        if isinstance(test, cst.UnaryOperation) and isinstance(test.operator, cst.Not):
-            inner = self._character_set(test.expression)
-            return (inner[0], not inner[1]) if inner else None
-        if isinstance(test, cst.BooleanOperation):
-            left, right = self._character_set(test.left), self._character_set(test.right)
-            is_union = left and right and left[1] == right[1] == isinstance(test.operator, cst.Or)
-            return (left[0] | right[0], left[1]) if left and right and is_union else None
-        if (compared := membership(test)) and compared[0] in self.seen:
-            members = "".join(words_in(self.flow.near, compared[1]))
-            return (frozenset(members), compared[2]) if members else None
-        is_of_it = isinstance(test, cst.Call) and nodes.receiver(test) in self.seen
-        members_of = _CLASSES.get(nodes.called_name(test)) if is_of_it else None
-        return (members_of, True) if members_of else None
+    def _character_set(self, piece: Instruction, test: Instruction) -> _Set | None:
+        if is_operator(test, "in", "not in") and test.operands[0] is piece:
+            members = "".join(words_in(self.flow, test.operands[1]))
+            return (frozenset(members), is_operator(test, "in")) if members else None
+        is_of_it = isinstance(test, ir.Call) and test.receiver is piece
+        of_class = _CLASSES.get(ir.called_name(test)) if is_of_it else None
+        return (of_class, True) if of_class else None
+
+    def _each_character(self, piece: Subject, tests: dict[Instruction, _Set]) -> Check | None:
+        """The last test refuses what none of the others has admitted."""
+        last = max(tests, key=_order)
+        admits = union(members for members, _ in tests.values())
+        found = self._characters(piece, last, admits, tests[last][1], tests)
+        admitting = (
+            sides(test)[0 if true_admits else 1]
+            for test, (_, true_admits) in tests.items()
+            if sides(test)
+        )
+        return replace(found, admitting=frozenset(admitting)) if found else None
 
     def _pattern(self, subject: Subject, compared: Comparison) -> Check | None:
-        call = cst.ensure_type(compared.test, cst.Call)
+        call = compared.test
+        assert isinstance(call, ir.Call)
         texts = words_in(self.flow, compared.listed)
-        method, given = nodes.called_name(call), nodes.positional(call)
+        method, given = ir.called_name(call), call.positional
         words = [needle for text in texts for needle in regexes.needles(text)]
         left = regexes.characters_left(texts[0]) if len(texts) == 1 else None
         # Such a set keeps numbers, and not all that a name, an attribute or a call is spelt with.
         left = left if left and left >= _DIGITS and not left >= {*_LETTERS, *"_.()[]"} else None
         if method == "sub":
-            replacement = nodes.string_value(nodes.argument(call, int(compared.listed in given)))
+            replacement = ir.text_of(call.argument(int(compared.listed in given)))
             if left:
                 # Putting `_` in place of other characters makes a name, and screens no code.
                 is_filter = replacement is not None and set(replacement) <= regexes.ARITHMETIC
@@ -228,9 +251,7 @@ class _TextChecks:
             return self._rewrite(subject, call, matched) if is_tight else None
         if left and method in ("search", "findall"):
             return self._characters(subject, call, left, False)
-        is_multiline = any(
-            one.attr.value in ("M", "MULTILINE") for one in find(call, cst.Attribute)
-        )
+        is_multiline = any(one.name in ("M", "MULTILINE") for one in shapes.parts_of(call))
         is_whole = (
             len(texts) == 1 and regexes.spans_everything(texts[0], method) and not is_multiline
         )
@@ -241,14 +262,18 @@ class _TextChecks:
         return self._search(subject, compared, words) if words or not texts else None
 
 
+def _order(test: Instruction) -> int:
+    return test.index
+
+
 def _are_dangerous(words: list[str]) -> bool:
     return any(map(is_dangerous, words)) or lists_harmful_calls(words)
 
 
-def _removed(node: cst.CSTNode | None) -> set[str]:
+def _removed(node: Instruction | None) -> set[str]:
     """The `.` of `text.replace(".", "").isdigit()`."""
     found: set[str] = set()
-    while isinstance(node, cst.Call) and nodes.called_name(node) == "replace":
-        found |= set(nodes.string_value(nodes.argument(node, 0)) or "")
-        node = nodes.receiver(node)
+    while isinstance(node, ir.Call) and ir.called_name(node) == "replace":
+        found |= set(ir.text_of(node.argument(0)) or "")
+        node = node.receiver
     return found

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 
-import libcst as cst
-
+from execlint import ir
 from execlint.checks.guards import regexes
 from execlint.checks.guards.comparisons import Match
 from execlint.checks.guards.escape_routes import ATTRIBUTES, BUILTINS, EVERY_ROUTE
@@ -19,16 +18,16 @@ from execlint.checks.sentences import listed
 
 
 def text_guards(totality: Totality, subjects: list[Subject]) -> Iterator[Guard]:
-    by_function: dict[cst.CSTNode, list[Check]] = defaultdict(list)
+    by_function: dict[ir.Scope, list[Check]] = defaultdict(list)
     for check in text_checks(totality, subjects):
-        by_function[totality.tree.frame(check.test)].append(check)
+        by_function[check.test.scope].append(check)
     for checks in by_function.values():
         yield _guard(totality, checks)
 
 
 def _guard(totality: Totality, checks: list[Check]) -> Guard:
-    first = min(checks, key=lambda one: totality.tree.start(one.test))
-    node, name, call = reported_at(totality.tree, first.test, first.context)
+    first = min(checks, key=lambda one: ir.spot(one.test).span)
+    place, name, call = reported_at(first.test, first.context)
     sets = [one for one in checks if one.match is None and one.admits]
     tight = [totality.judged(one) for one in sets if (one.admits or set()) <= regexes.ARITHMETIC]
     if tight:
@@ -36,7 +35,7 @@ def _guard(totality: Totality, checks: list[Check]) -> Guard:
             f"{name} admits only digits and operators; huge numbers can still exhaust time and"
             " memory, and a few more characters would let code through"
         )
-        return Guard("XEC205", node, message, EVERY_ROUTE, tight, call, admits_only_arithmetic=True)
+        return Guard("XEC205", place, message, EVERY_ROUTE, tight, call, admits_only_arithmetic=True)
     denied = dict.fromkeys(word for one in checks for word in one.denies)
     if sets:
         message = f"{name} limits the characters of the code, but admits enough to spell names"
@@ -51,7 +50,7 @@ def _guard(totality: Totality, checks: list[Check]) -> Guard:
         what = listed(words, most=4) or "a list of words"
         message = f"{name} searches the text for {what}, and code can say the same in other words"
     blocks = frozenset(one for one in EVERY_ROUTE if any(_blocks(check, one) for check in checks))
-    return Guard("XEC205", node, message, blocks, checks, call)
+    return Guard("XEC205", place, message, blocks, checks, call)
 
 
 def _blocks(check: Check, name: str) -> bool:

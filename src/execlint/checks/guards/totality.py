@@ -5,189 +5,198 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
-import libcst as cst
-
+from execlint import ir
 from execlint.catalog.guard_lists import guard_list
 from execlint.checks.exposure import Exposure
+from execlint.checks.guards import shapes
 from execlint.checks.guards.contexts import Context
-from execlint.checks.guards.effects import Effect, suppresses
 from execlint.checks.guards.guard import Check
 from execlint.checks.guards.outcomes import Outcomes
 from execlint.checks.guards.reads import exit_of, is_text, same_values
+from execlint.checks.guards.verdicts import Effect
 from execlint.finding import Origin
-from execlint.flow.ref import Mode, Ref
-from execlint.syntax import nodes
-from execlint.syntax.conditions import atoms
-from execlint.syntax.control import always_runs
+from execlint.flow.exceptions import catchers, ordinary
+from execlint.flow.overwrites import identity
+from execlint.flow.steps import Mark, Step
+from execlint.ir import Block, Instruction
 
 
 class Totality:
-    def __init__(self, outcomes: Outcomes, exposure: Exposure, seen: set[cst.CSTNode]) -> None:
-        """`seen`: the expressions that are made from the text."""
+    def __init__(self, outcomes: Outcomes, exposure: Exposure, seen: set[Instruction]) -> None:
+        """`seen`: the values that are made from the text."""
         self.outcomes, self.exposure, self.seen = outcomes, exposure, seen
-        self.flow, self.tree = outcomes.flow, outcomes.tree
+        self.flow = outcomes.flow
 
-    def judged(self, check: Check, its_list: Collection[cst.CSTNode] = ()) -> Check:
-        """`its_list`: the other tests by which the same walk admits things."""
+    def judged(self, check: Check) -> Check:
+        """Return a check, with whether it is total."""
         is_total = check.subject.is_whole and check.outcome.effect >= Effect.DROPS
         place, context = check.test, check.context
         while is_total and check.outcome.effect > Effect.DROPS:
-            is_total = self._is_unavoidable(place, context, its_list)
+            is_total = self._is_unavoidable(place, context, check.admitting)
             if not context.calls:
                 break
             place, context = context.calls[-1], context.leaving()
         return replace(check, is_total=is_total)
 
     def is_applied(self, check: Check) -> bool:
-        """Less than total: the function on the route always makes the check and heeds it."""
-        context = check.context
-        if not context.calls:
-            return self._is_unavoidable(self._outermost_test(check.test), context, None)
-        outer = context._replace(calls=())
-        verdict = self.outcomes.of(context.calls[0], outer)
-        is_excused = verdict and verdict.excuses
-        return not is_excused and self._is_unavoidable(context.calls[0], outer, None)
+        """Return whether the function on the route always makes the check. It may not be total."""
+        context = check.context._replace(calls=())
+        place = check.context.calls[0] if check.context.calls else check.test
+        verdict = self.outcomes.of(place, context) if check.context.calls else None
+        if verdict and verdict.excuses:
+            return False
+        run, loops = context.run_after(place), self._loops_before_the_run(place, context)
+        checked = {loops[0].header if loops else place.block, *self._without_text(place.body)}
+        if run is None:
+            return not self._can_pass(place.body.blocks[0], checked, context, None)
+        reached = self._reached(place.body.blocks[0], checked)
+        return run.block not in reached
 
-    def _outermost_test(self, test: cst.CSTNode) -> cst.CSTNode:
-        """The loop over the text's nodes or lines that a test stands in, if any."""
-        loops = (one for _, one in self.tree.climb(test) if isinstance(one, cst.For))
-        return [test, *(one for one in loops if one.iter in self.seen)][-1]
+    def _loops_before_the_run(self, place: Instruction, context: Context) -> list[shapes.Loop]:
+        run, loops = context.run_after(place), shapes.loops_round(self.flow, place.block)
+        return [loop for loop in loops if not (run and loop.holds(run.block))]
+
+    def _without_text(self, body: ir.Body) -> set[Block]:
+        """Return the blocks that control comes to only if there is nothing to check."""
+        assumed = filter(None, map(shapes.assumption, body.blocks))
+        empty = (one for one in assumed if not one.outcome and isinstance(one.test, ir.Load))
+        return {one.block for one in empty if self._is_all_text(one.test)}
+
+    def _is_all_text(self, value: Instruction) -> bool:
+        made = ir.source_of(value)
+        is_match = ir.called_name(made) in ("match", "search", "fullmatch", "findall")
+        return value in self.seen and not is_match and not isinstance(made, ir.GetItem)
 
     def _is_unavoidable(
-        self, place: cst.CSTNode, context: Context, its_list: Collection[cst.CSTNode] | None
+        self, place: Instruction, context: Context, admitting: Collection[Block]
     ) -> bool:
-        tree, run = self.tree, context.run_in_sight
-        if run and not self.flow.control.in_order(place, run):
+        """Return whether all of the text comes to a place, unless it is refused or on the list."""
+        run = context.run_after(place)
+        if run is None and isinstance(context.run, ir.Call) and not context.calls:
             return False
-        for child, parent in tree.climb(place):
-            if isinstance(child, cst.FunctionDef) or (run and tree.contains(child, run)):
-                break
-            if isinstance(parent, cst.BaseSuite | cst.Module):
-                jumps = self._ways_round(child, parent, context, run)
-                if its_list is not None and not all(self._is_fair(j, its_list) for j in jumps):
-                    return False
-            elif not self._is_entered(child, parent, context, its_list):
+        checked = {place.block, *admitting, *self._without_text(place.body)}
+        for loop in self._loops_before_the_run(place, context):
+            if not shapes.is_operator(loop.test, "has next"):
+                continue
+            assert loop.test
+            first = next(user.block for user in loop.test.users if isinstance(user, ir.Assume))
+            if loop.test.operands[0] not in self.seen or loop.done is None:
                 return False
-        return True
+            # Each item must come to it, and no item may end the loop early.
+            reached = self._reached(first, {*checked, loop.header}, context, run)
+            skips = any(self._goes_round(block, loop, context, run) for block in reached)
+            if skips or self._can_pass(first, {loop.header}, context, run):
+                return False
+            checked.add(loop.done)
+        return not self._can_pass(place.body.blocks[0], checked, context, run)
 
-    def _ways_round(
-        self, child: cst.CSTNode, block: cst.CSTNode, context: Context, run: cst.CSTNode | None
-    ) -> Iterator[cst.CSTNode]:
-        """The jumps that pass it by, or that end its loop early, and still lead to the run."""
-        tree, loop = self.tree, self.tree.enclosing(child, cst.For, cst.While)
-        if run and (loop is None or tree.contains(loop.body, run)):
-            return
-        for statement in nodes.statements(block):
-            is_earlier = tree.end(statement) <= tree.start(child)
-            jumps = self.outcomes.effects.accepting_jumps(statement, context)
-            for jump in jumps if is_earlier or loop else ():
-                is_harmless = type(jump) is cst.Continue and not is_earlier
-                if not is_harmless and not (run and type(jump) is cst.Return):
-                    yield jump
-
-    def _is_fair(self, jump: cst.CSTNode, its_list: Collection[cst.CSTNode]) -> bool:
-        """Whether it is taken only for something on the list, or for no text at all."""
-        if not isinstance(jump, cst.Continue) and self.tree.enclosing(jump, cst.For):
-            return False
-        is_a_case = bool(its_list and self.tree.enclosing(jump, cst.MatchCase))
-        return is_a_case or any(
-            test in its_list if holds else type(test) is cst.Name and test in self.seen
-            for test, holds in self.flow.control.branches(jump)
-        )
-
-    def _is_entered(
-        self,
-        child: cst.CSTNode,
-        parent: cst.CSTNode,
-        context: Context,
-        its_list: Collection[cst.CSTNode] | None,
+    def _goes_round(
+        self, block: Block, loop: shapes.Loop, context: Context, run: Instruction | None
     ) -> bool:
-        """Whether control runs this part of a statement, or else refuses the text."""
+        """Return whether a block goes on to the next item, and has not refused this one."""
+        if loop.header not in block.successors:
+            return False
+        return self.outcomes.effects.of(block, context, run, True).effect < Effect.DROPS
 
-        def refuses(block: cst.CSTNode | None) -> bool:
-            return self.outcomes.effects.of(block, context) >= Effect.DROPS
+    def _can_pass(
+        self, start: Block, closed: Collection[Block], context: Context, run: Instruction | None
+    ) -> bool:
+        """Return whether the text can go on to the run by a path that avoids some blocks."""
+        for block in self._reached(start, closed, context, run):
+            if run:
+                if block is run.block:
+                    return True
+            elif not ordinary(self.flow, block) or _returns(block):
+                if self.outcomes.effects.of(block, context, None, True).effect < Effect.DROPS:
+                    return True
+        return False
 
-        if isinstance(parent, cst.If | cst.IfExp) and child is not parent.test:
-            is_listed = child is parent.orelse and parent.test in (its_list or ())
-            is_for_any_text = child is parent.body and type(parent.test) is cst.Name
-            other = parent.orelse if child is parent.body else parent.body
-            return is_listed or (is_for_any_text and parent.test in self.seen) or refuses(other)
-        if isinstance(parent, cst.For | cst.While) and child is parent.body:
-            over = parent.iter if isinstance(parent, cst.For) else parent.test
-            return its_list is None or over in self.seen
-        if isinstance(parent, cst.Try) and child in (parent.body, parent.orelse):
-            run = context.run_in_sight
-            inside = (parent.body, parent.orelse)
-            return any(one and run and self.tree.contains(one, run) for one in inside) or all(
-                # `eval` takes some text that `ast.parse` does not, such as an indented line.
-                refuses(one.body) or (its_list is None and nodes.dotted(one.type) == "SyntaxError")
-                for one in parent.handlers
-            )
-        if isinstance(parent, cst.With):
-            return not suppresses(parent)
-        # An operand that can be skipped has already made the outcome conditional.
-        is_within = isinstance(parent, cst.BaseExpression | cst.FunctionDef | cst.Match)
-        return is_within or always_runs(child, parent)
+    def _reached(
+        self,
+        start: Block,
+        closed: Collection[Block],
+        context: Context | None = None,
+        run: Instruction | None = None,
+    ) -> set[Block]:
+        """Return where control gets to. With a context, by exceptions too, and until a refusal."""
+        found: set[Block] = set()
+        work = [start]
+        while work:
+            block = work.pop()
+            if block in found:
+                continue
+            if context and block.handler:
+                work += catchers(self.flow, block.handler, set())
+            if block in closed:
+                continue
+            found.add(block)
+            if _returns(block) or not self.flow.liveness.is_left(block):
+                continue
+            event = self.outcomes.effects.of(block, context, run, True) if context else None
+            if event is None or event.effect < Effect.DROPS:
+                work += ordinary(self.flow, block)
+        return found
 
     def cover_every_path(self, checks: Iterable[Check]) -> bool:
-        """Whether no outside text reaches the sink without passing one of them."""
+        """Return whether no outside text reaches the sink without passing one of some checks."""
         passed = {step for check in checks for step in self._passed(check)}
-        leaves = self.exposure.trace.leaves_avoiding(passed)
         return bool(passed) and all(
-            leaf.origin is Origin.OWN or Mode.LOCATOR in leaf.step.mode for leaf in leaves
+            leaf.origin is Origin.OWN or leaf.step.marks & Mark.LOCATOR
+            for leaf in self.exposure.trace.leaves_avoiding(passed)
         )
 
-    def _passed(self, check: Check) -> Iterator[Ref]:
-        """The values on the route that are known to have passed it."""
-        context = check.context
-        is_sieve = check.outcome.effect is Effect.DROPS and not context.calls
-        read = check.subject.node if is_sieve else context.read
-        same = {read, *same_values(self.flow, read)}
-        own, decoders = (check.test, *self._sieves(check)), guard_list("decode")
+    def _passed(self, check: Check) -> Iterator[Step]:
+        """Yield the values on the route that are known to have passed a check."""
+        context, decoders = check.context, guard_list("decode")
+        is_filter = [ir.called_name(call) for call in context.calls] == ["filter"]
+        is_sieve = check.outcome.effect is Effect.DROPS and (is_filter or not context.calls)
+        read = check.subject.value if is_sieve else context.read
+        same = set(same_values(self.flow, read))
         for step in self.exposure.trace.steps:
-            if step.node in own:
-                is_passed = is_sieve
-            elif step.node not in same or not self._is_unchanged(step.node, read):
+            if is_sieve and step.value in (check.test, *context.calls):
+                is_passed = True
+            elif step.value not in same or not self._is_unchanged(step.value, read):
                 continue
             elif is_sieve:
-                needed = atoms(check.test, not check.outcome.refuses_when)  # type: ignore[arg-type]
-                is_passed = set(needed) <= set(self.flow.control.conditions(step.node))
+                is_passed = self._is_sifted(step.value, check)
             else:
                 is_passed = self._leaves_by_the_run(step, check)
-            later_calls = (nodes.called_name(one.node) for one in step.trail())
-            if is_passed and not any(name in decoders for name in later_calls):
+            if is_passed and not any(ir.called_name(one.value) in decoders for one in step.trail()):
                 yield step
 
-    def _leaves_by_the_run(self, step: Ref, check: Check) -> bool:
-        tree, sink, context = self.tree, self.exposure.sink.node, check.context
-        if context.run not in (None, exit_of(tree, step, sink)):
+    def _is_sifted(self, piece: Instruction, check: Check) -> bool:
+        """Return whether control comes to a read of a piece only if the check admits that."""
+        assumed = (user for user in check.test.users if isinstance(user, ir.Assume))
+        admitting = {one.block for one in assumed if one.outcome is not check.outcome.refuses_when}
+        return piece.block not in self._reached(piece.body.blocks[0], admitting | check.admitting)
+
+    def _leaves_by_the_run(self, step: Step, check: Check) -> bool:
+        sink, context = self.exposure.sink.value, check.context
+        if context.run not in (None, exit_of(step, sink)):
             return False
         if not check.is_total:
             return True
         # A list or an object can be added to after the check.
-        if not is_text(tree, step):
+        if not is_text(step):
             return False
         # What is taken from the text before the check may also leave by another way.
-        frame = tree.frame(step.node)
-        near = (one for one in self.exposure.trace.steps if tree.frame(one.node) is frame)
-        is_later = context.run is None or self.flow.control.in_order(context.read, step.node)
-        return is_later or all(exit_of(tree, one, sink) is context.run for one in near)
+        near = (one for one in self.exposure.trace.steps if one.value.scope is step.value.scope)
+        is_later = context.run is None or context.read.index <= step.value.index
+        return is_later or all(exit_of(one, sink) is context.run for one in near)
 
-    def _sieves(self, check: Check) -> list[cst.CSTNode]:
-        """The `filter` call that it is the test of."""
-        call = self.tree.enclosing(check.test, cst.Call)
-        return [call] if call and nodes.called_name(call) == "filter" else []
-
-    def _is_unchanged(self, value: cst.CSTNode, read: cst.CSTNode) -> bool:
-        """False where it can be assigned again, or added to, after the check."""
-        tree, scopes = self.tree, self.flow.scopes
+    def _is_unchanged(self, value: Instruction, read: Instruction) -> bool:
+        """Return False if it can be assigned again, or added to, after the check."""
+        location = identity(value)
         for other in same_values(self.flow, value):
-            parent = tree.parent(other)
-            is_item = isinstance(parent, cst.Subscript) and scopes.binding(parent)
-            is_filled = is_item or nodes.last_name(parent) in guard_list("collect")
-            is_changed = is_filled or isinstance(parent, cst.AssignTarget)
-            if is_changed and self.flow.control.in_order(read, other):
-                return False
-        if not isinstance(value, cst.Name) or not isinstance(read, cst.Name):
-            return True
-        return {*scopes.reaching(value).bindings} <= {*scopes.reaching(read).bindings}
+            for user in other.users if read.may_precede(other) else ():
+                is_stored = isinstance(user, ir.SetItem) and user.holder is other
+                if is_stored or (user.name in guard_list("collect") and ir.call_of(user)):
+                    return False
+        if isinstance(value, ir.Load):
+            return {*shapes.sources(value)} <= {*shapes.sources(read)} or location == identity(read)
+        stores = (one for one in value.body.instructions if isinstance(one, ir.SetAttribute | ir.SetItem))
+        return not any(identity(one) == location and read.may_precede(one) for one in stores)
+
+
+def _returns(block: Block) -> bool:
+    return any(isinstance(one, ir.Exit) and one.kind == "return" for one in block.instructions)

@@ -7,16 +7,14 @@ import string
 from collections.abc import Collection
 from functools import cache
 
-import libcst as cst
-
+from execlint import ir
+from execlint.ir import Instruction
 from execlint.catalog.guard_lists import guard_list
 from execlint.flow.questions import Flow
-from execlint.flow.ref import Mode
-from execlint.flow.selectors import EACH
+from execlint.flow.limits import LIMITS
+from execlint.flow.paths import EACH
 from execlint.flow.templates import HOLE, holes, shape, template
-from execlint.syntax import nodes
 
-MAX_NESTING = 4
 MIN_CALLS = 3
 INERT = ("#", "pass")
 """How a line starts that does nothing."""
@@ -28,57 +26,54 @@ _CONSTANTS = {
 }
 
 
-def words_in(flow: Flow, listed: cst.CSTNode | None, depth: int = 0) -> list[str]:
-    """The texts that an expression is, or is a collection of."""
-    if isinstance(listed, cst.SimpleString):
-        return list(filter(None, [nodes.string_value(listed)]))
-    return flow.remembered(_words, (listed, depth)) if listed and depth < MAX_NESTING else []
+def words_in(flow: Flow, listed: Instruction | None, depth: int = 0) -> list[str]:
+    """Return the texts that a value is, or is a collection of."""
+    if isinstance(listed, ir.Constant):
+        return list(filter(None, [ir.text_of(listed)]))
+    return flow.remembered(_words, (listed, depth)) or [] if listed and depth < LIMITS.nesting else []
 
 
-def _words(flow: Flow, question: tuple[cst.CSTNode, int]) -> list[str]:
+def _words(flow: Flow, question: tuple[Instruction, int]) -> list[str]:
     members, depth = items_of(flow, question[0]), question[1] + 1
-    return [text for member in members for text in _texts(flow.near, member, depth) if text]
+    return [text for member in members for text in _texts(flow, member, depth) if text]
 
 
-def items_of(flow: Flow, listed: cst.CSTNode) -> list[cst.CSTNode]:
-    """Callers in other files are looked for only where the list's own file does not fill it."""
+def items_of(flow: Flow, listed: Instruction) -> list[Instruction]:
     made = flow.constant(listed)
-    if made and (isinstance(made, nodes.Text) or nodes.called_name(made) == "compile"):
+    if made and (isinstance(made, ir.Constant | ir.Format) or ir.called_name(made) == "compile"):
         return [made]
-    if not flow.crosses_files:
-        return flow.items(listed)
-    return (flow if has_given_items(flow.in_file, listed) else flow.in_file).items(listed)
+    return flow.items(listed)
 
 
-def _texts(flow: Flow, member: cst.CSTNode, depth: int) -> list[str]:
-    if isinstance(member, cst.Call):
-        name, given = nodes.called_name(member), nodes.positional(member)
+def _texts(flow: Flow, member: Instruction, depth: int) -> list[str]:
+    if isinstance(member, ir.Call):
+        name, given = ir.called_name(member), member.positional
         if name == "split":
-            separator = nodes.string_value(nodes.argument(member, 0)) or None
-            texts = words_in(flow, nodes.receiver(member), depth)
+            separator = ir.text_of(member.argument(0)) or None
+            texts = words_in(flow, member.receiver, depth)
             return [word.strip() for text in texts for word in text.split(separator)]
         if name in guard_list("keep-words"):
-            return words_in(flow, given[0] if given else nodes.receiver(member), depth)
+            return words_in(flow, given[0] if given else member.receiver, depth)
         if name == "map" and given:
             return words_in(flow, given[-1], depth)
         if name == "join" and given:
             return ["|".join(words_in(flow, given[0], depth))]
     if (parts := template(flow, member)) is not None:
-        fillings = [text for one in holes(parts) for text in words_in(flow, one.node, depth)]
+        fillings = [text for one in holes(parts) for text in words_in(flow, one.value, depth)]
         return [shape(parts).replace(HOLE, text) for text in fillings or [""]]
     return [_CONSTANTS.get(name, "") for name in flow.names(member)]
 
 
-def is_supplied(flow: Flow, listed: cst.CSTNode) -> bool:
-    """Whether it is a list that some caller gives."""
-    return any(Mode.LOST in end.mode for end in flow.ends(listed, (EACH,), callers=False))
+def is_supplied(flow: Flow, listed: Instruction) -> bool:
+    """Return whether it is a list that some caller gives."""
+    return any(end.is_lost for end in flow.ends(listed, (EACH,), callers=False))
 
 
-def has_given_items(flow: Flow, listed: cst.CSTNode) -> bool:
-    """Whether callers that are not seen can add to it."""
-    lost = (end for end in flow.ends(listed, (EACH,)) if Mode.LOST in end.mode)
-    given = (end.node for end in lost if end.path == (EACH,) and isinstance(end.node, cst.Param))
-    return any(not flow.classes.receiver_class(one) for one in given)
+def has_given_items(flow: Flow, listed: Instruction) -> bool:
+    """Return whether callers that are not seen can add to it."""
+    lost = (end for end in flow.ends(listed, (EACH,)) if end.is_lost and end.path == (EACH,))
+    given = (end.value for end in lost if isinstance(end.value, ir.Parameter))
+    return any(not flow.classes.self_class(one) for one in given)
 
 
 @cache

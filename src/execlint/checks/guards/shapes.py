@@ -1,0 +1,124 @@
+"""Small questions about the shape of a test, a loop or a function in the IR."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import takewhile
+from typing import NamedTuple
+
+from execlint import ir
+from execlint.flow.questions import Flow
+from execlint.flow.variables import merged
+from execlint.ir import Block, Instruction
+
+VISITS = ("visit", "generic_visit")
+"""The protocol of `ast.NodeVisitor`, with its `visit_Kind` methods."""
+
+
+def is_operator(value: object, *symbols: str) -> bool:
+    return isinstance(value, ir.Operator) and value.symbol in symbols
+
+
+def is_eval(value: Instruction) -> bool:
+    """Return whether it is a call of `eval` or `exec`."""
+    return isinstance(value, ir.Call) and ir.dotted(value.callee) in ("eval", "exec")
+
+
+def calls_eval(scope: ir.Scope) -> bool:
+    return any(ir.calls_named(scope, word) for word in ("eval", "exec"))
+
+
+def literal_truth(value: Instruction | None) -> bool | None:
+    """Return what a test makes of a constant, an f-string or a display."""
+    if isinstance(value, ir.Constant):
+        return None if ir.is_unbound(value) else bool(value.value)
+    if isinstance(value, ir.Build) and not value.is_comprehension:
+        return bool(value.entries)
+    return True if isinstance(value, ir.Format) else None
+
+
+def is_false(value: Instruction | None) -> bool:
+    return isinstance(value, ir.Constant) and value.value is False
+
+
+def sources(value: Instruction) -> list[Instruction]:
+    """Return the instructions of its own body that a value may be a copy of."""
+    return [ir.source_of(one) for one in merged(ir.source_of(value))]
+
+
+def parts_of(value: Instruction) -> Iterator[Instruction]:
+    """Yield a value, and the instructions of all the expressions that are written inside it."""
+    whole, instructions = ir.spot(value), value.body.instructions
+    earlier = (instructions[index] for index in range(value.index, -1, -1))
+    return takewhile(lambda one: whole.contains(ir.spot(one)), earlier)
+
+
+def conditions_in(comprehension: Instruction) -> list[ir.Assume]:
+    """Return the outcomes of the tests that are made inside a comprehension."""
+    assumed = (one for one in parts_of(comprehension) if isinstance(one, ir.Assume))
+    return [one for one in assumed if not is_operator(one.test, "has next")]
+
+
+def assumption(block: Block) -> ir.Assume | None:
+    first = block.instructions[0] if block.instructions else None
+    return first if isinstance(first, ir.Assume) else None
+
+
+def functions_run(flow: Flow, callee: Instruction | None) -> list[ir.Function]:
+    return [one.runs for one in flow.functions(callee) if isinstance(one.runs, ir.Function)]
+
+
+def methods_of(cls: ir.Class) -> list[ir.Function]:
+    return [one for one in cls.definitions() if isinstance(one, ir.Function)]
+
+
+def class_round(scope: ir.Scope) -> ir.Class | None:
+    return scope.owner if isinstance(scope, ir.Function) else None
+
+
+def raises(flow: Flow, function: ir.Function) -> bool:
+    """Return whether a function may raise by itself, or end the process."""
+    return any(one.kind == "raise" or flow.is_dead(one) for one in function.exits)
+
+
+class Loop(NamedTuple):
+    header: Block
+    last: int
+    """The number of the last block that goes back to the header."""
+    test: Instruction | None
+    done: Block | None
+    """Where control goes when the test ends it. `while True` has no such block."""
+
+    def holds(self, block: Block) -> bool:
+        end = self.done.successors[0].index - 1 if self.done else self.last
+        return block.body is self.header.body and self.header.index <= block.index <= end
+
+    @property
+    def comprehension(self) -> ir.Build | None:
+        """What it builds, if it is the outermost loop of a comprehension."""
+        after = self.done.successors[0] if self.done else None
+        if after and not after.instructions and after.successors:
+            after = after.successors[-1]
+        first = after.instructions[0] if after and after.instructions else None
+        return first if isinstance(first, ir.Build) and first.is_comprehension else None
+
+
+def loops(flow: Flow, body: ir.Body) -> dict[Block, Loop]:
+    """Return the loops of a body by their headers, outer ones first."""
+    found = {}
+    for header in body.blocks:
+        last = max((one.index for one in header.predecessors), default=-1)
+        if last >= header.index:
+            later = map(assumption, body.blocks[header.index : last + 1])
+            first = next(filter(None, later), None)
+            users = first.test.users if first else ()
+            ways = [user.block for user in users if isinstance(user, ir.Assume)]
+            ways_out = [way for way in ways if way.successors and way.successors[0].index > last]
+            done = ways_out[-1] if ways_out and len(ways) > 1 else None
+            found[header] = Loop(header, last, first.test if first else None, done)
+    return found
+
+
+def loops_round(flow: Flow, block: Block) -> list[Loop]:
+    """Return the loops that a block stands in, the outermost first."""
+    return [loop for loop in flow.remembered(loops, block.body).values() if loop.holds(block)]
