@@ -7,7 +7,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from execlint import ir
-from execlint.ir import Instruction
 from execlint.checks.exposure import Exposure
 from execlint.checks.guards import escape_routes
 from execlint.checks.guards.bytecode_checks import bytecode_guards
@@ -24,6 +23,7 @@ from execlint.checks.guards.text_guards import text_guards
 from execlint.checks.guards.totality import Totality
 from execlint.checks.guards.tree_checks import tree_guards
 from execlint.flow.questions import Flow
+from execlint.ir import Instruction
 
 __all__ = ["Guard", "Guards", "guard_finding", "guards_of"]
 

@@ -21,6 +21,8 @@ class Way(NamedTuple):
     block: Block | None
     """None once it is settled what becomes of the text."""
     effect: Effect = Effect.NONE
+    is_past_loop: bool = False
+    """It has gone on to a loop's next item, so that what follows is no verdict on this one."""
 
 
 class Branches:
@@ -30,36 +32,45 @@ class Branches:
         self,
         effects: Effects,
         context: Context,
+        start: Block,
         run: Instruction | None,
         can_go_on: Callable[[], bool],
     ) -> None:
         self.effects, self.flow, self.context, self.run = effects, effects.flow, context, run
-        self._can_go_on = can_go_on
+        self.start, self._can_go_on = start, can_go_on
 
     def _next(self, way: Way, notes: bool) -> Iterator[Way]:
         """Yield the ways on from a block. A loop is left after one round, so none is a circle."""
         block = way.block
         assert block
-        event = self.effects.of(block, self.context, self.run, notes)
-        effect = way.effect.then(event.effect)
-        missed = effect.then(Effect.REFUSES) if self.run else effect
+        event = self.effects.of(block, self.context, self.run, notes and not way.is_past_loop)
+        effect = way.effect if way.is_past_loop else way.effect.then(event.effect)
+        missed = effect.then(Effect.REFUSES) if self.run and not way.is_past_loop else effect
         following = [] if event.is_final else ordinary(self.flow, block)
         if not following:
             yield Way(None, effect if event.is_final else missed)
         for successor in following:
             loop = self.flow.remembered(shapes.loops, block.body).get(successor)
             if loop is None or successor.index > block.index:
-                yield Way(successor, effect)
-            elif self.run and (loop.holds(self.run.block) or self._asks_again(loop)):
+                yield Way(successor, effect, way.is_past_loop)
+            elif self._misses_the_run(loop):
                 yield Way(None, missed)
+            elif way.is_past_loop:
+                yield Way(loop.done, effect, True)
             else:
                 after = effect.then(self.effects.at_end_of_round(loop, block, self.context))
-                yield Way(loop.done if after < Effect.DROPS else None, after)
+                is_judged = loop.header.index <= self.start.index
+                yield Way(loop.done if after < Effect.DROPS else None, after, is_judged)
 
-    def _asks_again(self, loop: shapes.Loop) -> bool:
-        """Return whether another round of a loop starts with another text."""
+    def _misses_the_run(self, loop: shapes.Loop) -> bool:
+        """Return whether to go round a loop is to give up this text."""
+        if self.run is None:
+            return False
+        if loop.holds(self.run.block) or loop.done is None:
+            return loop.holds(self.run.block) or not loop.header.reaches(self.run.block)
+        # It asks for another text.
         text = ir.source_of(self.context.read)
-        return isinstance(text, ir.Phi) and text.block is loop.header and loop.done is not None
+        return isinstance(text, ir.Phi) and text.block is loop.header
 
     def ends(
         self, start: Block, counts: Callable[[Block], bool], closed: Collection[Block] = ()
@@ -136,7 +147,7 @@ class Branches:
     ) -> Effect:
         if worst is Effect.NONE:
             return Effect.SKIPPABLE  # Only the other side gives the go-ahead.
-        least = worst
+        least: Effect = worst
         for effect in self.ends(start, counts) if worst > Effect.CONDITIONAL else ():
             if effect <= Effect.CONDITIONAL:
                 return Effect.CONDITIONAL

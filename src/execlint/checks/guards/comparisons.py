@@ -30,7 +30,12 @@ _METHODS = {"startswith": Match.PREFIX, **dict.fromkeys(("find", "count", "index
 _REGEX_USES = ("search", "match", "fullmatch", "findall", "finditer", "sub", "subn")
 _EQUALITIES = {"==": True, "is": True, "!=": False, "is not": False}
 _TRUE_ON_MATCH = {
-    **{"in": True, "not in": False, "&": True, "-": False, "<=": True, ">=": True},
+    "in": True,
+    "not in": False,
+    "&": True,
+    "-": False,
+    "<=": True,
+    ">=": True,
     **dict.fromkeys(("issubset", "issuperset", "intersection"), True),
     **dict.fromkeys(("difference", "isdisjoint"), False),
     **_EQUALITIES,

@@ -6,13 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from execlint import ir
-from execlint.ir import Instruction
 from execlint.checks.guards.comparisons import Match
 from execlint.checks.guards.contexts import Context
-from execlint.checks.guards.verdicts import Effect
 from execlint.checks.guards.shapes import calls_eval, class_round
-from execlint.checks.guards.verdicts import Outcome
 from execlint.checks.guards.subjects import Subject
+from execlint.checks.guards.verdicts import Effect, Outcome
+from execlint.ir import Instruction
 
 
 @dataclass(frozen=True)

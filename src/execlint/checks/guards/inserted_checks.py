@@ -7,19 +7,19 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from execlint import ir
-from execlint.ir import Instruction
 from execlint.checks.exposure import Exposure
 from execlint.checks.guards.guard import Check
 from execlint.checks.guards.name_checks import is_screening, parameter_checks
 from execlint.checks.guards.reduced_builtins import globals_of
+from execlint.checks.guards.shapes import VISITS, functions_run
 from execlint.checks.guards.stand_ins import functions_at
 from execlint.checks.guards.subjects import Part
-from execlint.checks.guards.shapes import VISITS, functions_run
-from execlint.flow.variables import defined
-from execlint.flow.templates import shape, template
 from execlint.checks.guards.word_lists import words_in
-from execlint.flow.questions import Flow
 from execlint.flow.paths import Item
+from execlint.flow.questions import Flow
+from execlint.flow.templates import shape, template
+from execlint.flow.variables import defined
+from execlint.ir import Instruction
 
 _CALLED = re.compile(r"(\w+)\(")
 

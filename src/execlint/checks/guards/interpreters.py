@@ -14,9 +14,9 @@ from execlint.checks.guards.guard_findings import guard_finding
 from execlint.checks.guards.name_checks import blocked_names, parameter_checks
 from execlint.checks.guards.node_kinds import kind_tests
 from execlint.checks.guards.openings import Power, openings
+from execlint.checks.guards.shapes import class_round, methods_of
 from execlint.checks.guards.subjects import Part
 from execlint.checks.guards.vetting import vetting_functions
-from execlint.checks.guards.shapes import class_round, methods_of
 from execlint.checks.route import route
 from execlint.checks.sentences import listed
 from execlint.finding import Finding, Origin, Severity

@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator
 
 from execlint import ir
-from execlint.ir import Instruction
 from execlint.checks.guards import regexes
 from execlint.checks.guards.comparisons import Comparison, Match, comparisons_of
 from execlint.checks.guards.contexts import Context, Contexts
-from execlint.checks.guards.verdicts import Effect
 from execlint.checks.guards.escape_routes import ATTRIBUTES, BUILTINS, FORMATTERS
 from execlint.checks.guards.guard import Check
 from execlint.checks.guards.outcomes import Outcomes
 from execlint.checks.guards.subjects import NAMES, Part, Subject, subjects_from
+from execlint.checks.guards.verdicts import Effect
 from execlint.checks.guards.word_lists import is_dangerous, words_in
 from execlint.flow.questions import Flow
+from execlint.ir import Instruction
 
 _REACHES = {
     Part.ATTRIBUTE: ATTRIBUTES,

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from execlint import ir
-from execlint.ir import Instruction
 from execlint.checks.guards.comparisons import compared_sides
 from execlint.checks.guards.shapes import class_round, is_operator, sources
-from execlint.flow.exceptions import sides
 from execlint.checks.guards.word_lists import has_given_items, is_supplied, items_of, words_in
+from execlint.flow.exceptions import sides
 from execlint.flow.questions import Flow
+from execlint.ir import Instruction
 
 UNSEEN = "?"
 """Stands for the members of a list that cannot be read."""
@@ -24,6 +24,7 @@ _CLASSES = {
 _KINDS = {*_CLASSES, "Num", "Str", "Bytes", "NameConstant", "Ellipsis"}
 _BY_LOWER_CASE = {kind.lower(): kind for kind in sorted(_KINDS, reverse=True)}
 _NO_CODE = {"op", "ops", "ctx", "kind", "type_ignores", "conversion", "format_spec"}
+_PLAIN_TYPES = ("str", "bytes", "int", "float", "bool", "list", "tuple", "set", "dict", "type")
 _MODULES = ("ast", "_ast", "libcst")
 
 
@@ -113,7 +114,7 @@ def _whose_class(value: Instruction | None) -> Instruction | None:
 
 def _kinds(flow: Flow, listed: Instruction) -> frozenset[str]:
     """Return those that `ast.Call`, `"Call"` or `getattr(ast, name)` can be."""
-    if flow.builtin_name(listed):
+    if isinstance(listed, ir.Load) and flow.builtin_name(listed) in _PLAIN_TYPES:
         return frozenset()
     names = [*words_in(flow, listed)]
     members = [listed, *items_of(flow, listed)]
@@ -126,7 +127,5 @@ def _kinds(flow: Flow, listed: Instruction) -> frozenset[str]:
             resolved = (name.rpartition(".") for name in flow.names(member))
             names += [kind for module, _, kind in resolved if module in _MODULES]
     kinds = {one if one in _KINDS else _BY_LOWER_CASE.get(one, "") for one in names} - {""}
-    is_open = (
-        has_given_items(flow, listed) if kinds else not names and is_supplied(flow, listed)
-    )
+    is_open = has_given_items(flow, listed) if kinds else not names and is_supplied(flow, listed)
     return frozenset(kinds | {UNSEEN} if is_open else kinds)

@@ -8,11 +8,13 @@ from functools import partial
 from typing import NamedTuple
 
 from execlint import ir
-from execlint.ir import Instruction
+from execlint.checks.guards.comparisons import compared_sides
+from execlint.checks.guards.word_lists import words_in
 from execlint.checks.guards.node_kinds import kind_tests
-from execlint.flow.narrowing import is_narrowed
+from execlint.checks.guards.shapes import assumption, class_round, functions_run, sources
+from execlint.flow.overwrites import identity
 from execlint.flow.questions import Flow
-from execlint.checks.guards.shapes import class_round, functions_run, sources
+from execlint.ir import Instruction
 
 _FIELDS = {
     "getattr": ("attr", "id"),
@@ -46,7 +48,9 @@ def openings(flow: Flow, module: ir.Scope) -> Iterator[Opening]:
                 yield found
 
 
-def _is_near_a_field(module: ir.Scope, fields: tuple[str, ...], _: str, start: int, end: int) -> bool:
+def _is_near_a_field(
+    module: ir.Scope, fields: tuple[str, ...], _: str, start: int, end: int
+) -> bool:
     piece = module.file.member_at(start)
     return any(module.file.offsets(field, piece.start, piece.end) for field in fields)
 
@@ -67,7 +71,9 @@ def _opening(flow: Flow, call: ir.Call, word: str) -> Opening | None:
     return None
 
 
-def _of_attribute(flow: Flow, call: ir.Call, holder: Instruction, name: Instruction) -> Opening | None:
+def _of_attribute(
+    flow: Flow, call: ir.Call, holder: Instruction, name: Instruction
+) -> Opening | None:
     """As in `getattr(evaluate(node.value), node.attr)`."""
     if not _is_field(flow, name, "attr"):
         return None
@@ -80,7 +86,17 @@ def _of_attribute(flow: Flow, call: ir.Call, holder: Instruction, name: Instruct
 
 def _is_field(flow: Flow, name: Instruction, *fields: str) -> bool:
     """Return whether it is a name taken from a syntax node, and not checked against a list."""
-    return _reads(name, *fields) and not is_narrowed(flow, name)
+    return _reads(name, *fields) and not _is_listed(flow, name)
+
+
+def _is_listed(flow: Flow, name: Instruction) -> bool:
+    """Unlike `narrowed`, this takes a syntax node to stay as it is while calls are made."""
+    lists = []
+    for assumed in filter(None, map(assumption, name.body.blocks)):
+        compared = compared_sides(assumed.test) if assumed.dominates(name) else None
+        if compared and compared[2] == assumed.outcome and identity(compared[0]) == identity(name):
+            lists.append(compared[1])
+    return any(words_in(flow, listed) for listed in lists)
 
 
 def _reads(value: Instruction, *fields: str) -> bool:

@@ -58,7 +58,7 @@ class Outcomes:
         if self._depth > LIMITS.guard_depth:
             return Effect.NONE
         self._depth += 1
-        branches = Branches(self.effects, context, run, self._can_go_on)
+        branches = Branches(self.effects, context, block, run, self._can_go_on)
         counts = (lambda _: True) if closed else block.dominates
         found = either(branches.ends(block, counts, closed))
         self._depth -= 1
@@ -72,7 +72,7 @@ class Outcomes:
             run = context.run_after(value)
             is_operand = any(isinstance(user, ir.Phi) for user in value.users)
             if not is_operand or (run and any(side.dominates(run.block) for side in sides(value))):
-                yield Branches(self.effects, context, run, self._can_go_on).outcome(value)
+                yield Branches(self.effects, context, value.block, run, self._can_go_on).outcome(value)
         for user in value.users:
             is_read = isinstance(user, ir.Load) or (isinstance(user, ir.Phi) and user.variable)
             if not is_read and not isinstance(user, ir.Assume) and user is not context.run:
@@ -140,7 +140,9 @@ class Outcomes:
         first = next((one for one in choice.operands if sides(one)), None)
         if found is None or first is None:
             return found
-        is_and = any(sides(first)[0].dominates(block) for block, one in choice.incoming if one is not first)
+        is_and = any(
+            sides(first)[0].dominates(block) for block, one in choice.incoming if one is not first
+        )
         if found.refuses_when is not is_and:
             return found
         others = [one for one in choice.operands if one is not operand]
@@ -181,10 +183,14 @@ class Outcomes:
             return
         for read in same_values(flow, held):
             if read.scope is not writer.scope or read.index > writer.index:
-                yield from (Move(read, path, one) for one in self.contexts.at(read, writer, context))
+                yield from (
+                    Move(read, path, one) for one in self.contexts.at(read, writer, context)
+                )
         for call in context.calls[-1:]:
             for given in (argument.value for argument in call.arguments):
-                if any(one in shapes.sources(held) for one, _ in flow.parameters_given(call, given)):
+                if any(
+                    one in shapes.sources(held) for one, _ in flow.parameters_given(call, given)
+                ):
                     yield from self._later_reads(given, Move(call, path, context.leaving()))
 
     def _of_reads(self, verdict: Move, moves: Iterable[Move]) -> Outcome | None:

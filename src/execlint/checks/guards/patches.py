@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from execlint import ir
-from execlint.ir import Instruction
 from execlint.catalog.guard_lists import guard_list
 from execlint.checks.exposure import Exposure
+from execlint.checks.guards import shapes
 from execlint.checks.guards.guard import Guard
 from execlint.flow.limits import LIMITS
+from execlint.flow.objects import Instance
 from execlint.flow.questions import Flow
 from execlint.flow.steps import Step
-from execlint.flow.objects import Instance
-from execlint.checks.guards import shapes
+from execlint.ir import Instruction
 
 _MODULES, _TABLES = guard_list("patched-modules"), guard_list("patched-tables")
 _HOOK = "addaudithook"
@@ -63,9 +63,8 @@ def _helpers(flow: Flow, body: ir.Body) -> Iterator[tuple[ir.Call, ir.Function]]
             continue
         yield from ((call, one) for one in shapes.functions_run(flow, call.callee) if one.name)
         for manager in flow.types(call) if call.users else ():
-            if isinstance(manager, Instance):
-                if method := flow.classes.method(manager.of, "__enter__"):
-                    yield call, method
+            if isinstance(manager, Instance) and (method := flow.typing.enter_method(manager)):
+                yield call, method
 
 
 def _guard(place: ir.Placed, name: str, patches: list[Instruction], call: ir.Call | None) -> Guard:

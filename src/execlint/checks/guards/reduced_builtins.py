@@ -6,20 +6,20 @@ from collections.abc import Iterator
 from itertools import islice
 
 from execlint import ir
-from execlint.ir import Instruction
 from execlint.catalog.guard_lists import guard_list
 from execlint.checks.exposure import Exposure
+from execlint.checks.guards import shapes
+from execlint.checks.guards.comparisons import compared_sides
 from execlint.checks.guards.escape_routes import BUILTINS, IMPORT_STATEMENT
 from execlint.checks.guards.guard import Guard
 from execlint.checks.guards.reads import same_values
 from execlint.checks.guards.stand_ins import functions_at, is_switched_off, stand_in
 from execlint.checks.guards.word_lists import words_in
-from execlint.flow.questions import Flow
 from execlint.flow.calls import Given
-from execlint.flow.steps import Step
-from execlint.checks.guards import shapes
-from execlint.checks.guards.comparisons import compared_sides
 from execlint.flow.paths import EACH, Item, Path
+from execlint.flow.questions import Flow
+from execlint.flow.steps import Step
+from execlint.ir import Instruction
 
 Entry = tuple[ir.Spot, Instruction]
 """Where the key is written, and the value that it is given."""
@@ -55,7 +55,9 @@ def _entries(flow: Flow, namespace: Instruction, path: Path) -> Iterator[Entry]:
         whole = (step.value for step in reversed([*end.trail()]) if not step.path)
         values += islice((value for value in whole if _is_entry(flow, value)), 1)
     for value in values:
-        by_value.setdefault(frozenset(flow.values(value) or [value]), (ir.spot(value).parent, value))
+        by_value.setdefault(
+            frozenset(flow.values(value) or [value]), (ir.spot(value).parent, value)
+        )
     yield from by_value.values()
 
 
@@ -63,15 +65,17 @@ def _assignments(flow: Flow, namespace: Instruction) -> Iterator[ir.SetItem]:
     if not namespace.scope.file.mentions(_KEY):
         return
     for store in (user for read in same_values(flow, namespace) for user in read.users):
-        is_entry = isinstance(store, ir.SetItem) and flow.key(store.key) == _KEY
-        if isinstance(store, ir.SetItem) and is_entry and store.may_precede(namespace):
-            if not ir.is_unbound(store.value):
-                yield store
+        if not isinstance(store, ir.SetItem) or ir.is_unbound(store.value):
+            continue
+        if flow.key(store.key) == _KEY and store.may_precede(namespace):
+            yield store
 
 
 def _ends_of_entry(flow: Flow, namespace: Instruction, path: Path) -> list[Step]:
     """Nothing is looked for unless some file of the package spells the key."""
-    is_spelt = namespace.scope.file.mentions(_KEY) or flow.project.mentioning(namespace.path, _KEY, 1)
+    is_spelt = namespace.scope.file.mentions(_KEY) or flow.project.mentioning(
+        namespace.path, _KEY, 1
+    )
     return flow.ends(namespace, path) if is_spelt else []
 
 

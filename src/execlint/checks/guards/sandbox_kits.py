@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from execlint import ir
-from execlint.ir import Instruction
 from execlint.catalog.guard_lists import guard_list
 from execlint.checks import places
 from execlint.checks.checked_file import CheckedFile
 from execlint.checks.guards.guard_findings import guard_finding
 from execlint.checks.guards.reduced_builtins import namespace_guards
-from execlint.checks.guards.stand_ins import stand_in
 from execlint.checks.guards.shapes import functions_run
+from execlint.checks.guards.stand_ins import stand_in
 from execlint.finding import Finding, Origin, Severity
+from execlint.ir import Instruction
 
 _FILLS = ("dict", "update")
 

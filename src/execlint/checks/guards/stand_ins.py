@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from execlint import ir
-from execlint.ir import Instruction
 from execlint.catalog.guard_lists import guard_list
 from execlint.checks.guards.escape_routes import IMPORT_STATEMENT
 from execlint.checks.guards.guard import Guard
 from execlint.checks.guards.name_checks import is_screening, parameter_checks
-from execlint.checks.guards.subjects import Part
-from execlint.flow.questions import Flow
-from execlint.flow.paths import Path
-from execlint.flow.objects import function_of
 from execlint.checks.guards.shapes import functions_run
+from execlint.checks.guards.subjects import Part
+from execlint.flow.objects import function_of
+from execlint.flow.paths import Path
+from execlint.flow.questions import Flow
+from execlint.ir import Instruction
 
 
 def functions_at(flow: Flow, table: Instruction, path: Path) -> list[ir.Function]:
@@ -34,8 +34,7 @@ def stand_in(flow: Flow, function: ir.Function, key: str) -> Guard:
     is_blocked = not is_import or has_allowlist or is_switched_off(flow, function.define)
     blocks = frozenset([name, *(IMPORT_STATEMENT if is_import else ())] if is_blocked else ())
     message = (
-        f"{function.name} stands in for {name} to screen {what}, but code has other ways"
-        " to them"
+        f"{function.name} stands in for {name} to screen {what}, but code has other ways to them"
     )
     return Guard("XEC204", function, message, blocks, checks)
 

@@ -188,9 +188,9 @@ class _Edges:
         if holder is None or any(one.called_name in VISITS for one in subject.context.calls):
             return
         inside = replace(subject, root=subject.root or call, context=subject.context.entering(call))
-        kinds = [one for one in flow.types(holder) if isinstance(one, Instance)] or [
-            kind for made in flow.values(holder) for kind in flow.types(made)
-        ]
+        kinds = flow.types(holder)
+        if Instance not in map(type, kinds):
+            kinds = tuple(kind for made in flow.values(holder) for kind in flow.types(made))
         classes = (one.of for one in kinds if isinstance(one, Instance))
         for owner in (base for cls in classes for base in flow.classes.lineage(cls)):
             for method in shapes.methods_of(owner):
@@ -215,4 +215,6 @@ def _is_parsed(text: Instruction) -> bool:
 
 def _tests_a_kind(call: ir.Call) -> bool:
     kind = call.argument(1) if call.called_name == "isinstance" else None
-    return any(ir.dotted(one).startswith("ast.") for one in shapes.parts_of(kind)) if kind else False
+    return (
+        any(ir.dotted(one).startswith("ast.") for one in shapes.parts_of(kind)) if kind else False
+    )

@@ -7,21 +7,19 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from execlint import ir
-from execlint.ir import Instruction
 from execlint.catalog.guard_lists import guard_list
-from execlint.checks.guards import regexes
+from execlint.checks.guards import regexes, shapes
 from execlint.checks.guards.comparisons import Comparison, Match, comparison, operations_on
-from execlint.checks.guards import shapes
-from execlint.checks.guards.shapes import is_operator
-from execlint.flow.exceptions import sides
-from execlint.flow.overwrites import identity
-from execlint.checks.guards.verdicts import Effect
 from execlint.checks.guards.escape_routes import union
 from execlint.checks.guards.guard import Check
-from execlint.checks.guards.verdicts import Outcome
+from execlint.checks.guards.shapes import is_operator
 from execlint.checks.guards.subjects import Part, Subject
 from execlint.checks.guards.totality import Totality
+from execlint.checks.guards.verdicts import Effect, Outcome
 from execlint.checks.guards.word_lists import is_dangerous, lists_harmful_calls, removes, words_in
+from execlint.flow.exceptions import sides
+from execlint.flow.overwrites import identity
+from execlint.ir import Instruction
 
 _DIGITS, _LETTERS = frozenset(string.digits), frozenset(string.ascii_letters)
 _MARKS = frozenset(string.punctuation + string.whitespace)
@@ -70,9 +68,9 @@ class _TextChecks:
 
     def _searched_for(self, listed: Instruction) -> list[str]:
         """One word that a caller in another file gives is no denylist."""
-        if isinstance(ir.source_of(listed), ir.Parameter):
-            if any(value.path != listed.path for value in self.flow.values(listed)):
-                return []
+        given = self.flow.values(listed) if isinstance(ir.source_of(listed), ir.Parameter) else []
+        if any(value.path != listed.path for value in given):
+            return []
         return words_in(self.flow, listed)
 
     def _may_matter(self, subject: Subject, compared: Comparison) -> bool:
@@ -171,7 +169,9 @@ class _TextChecks:
         if isinstance(word, ir.Call) and word.called_name == "lower":
             word = word.receiver or word
         items = (one for one in shapes.sources(word) if isinstance(one, ir.Iterate))
-        lists = (one.source.source if isinstance(one.source, ir.Iterate) else one.source for one in items)
+        lists = (
+            one.source.source if isinstance(one.source, ir.Iterate) else one.source for one in items
+        )
         return any(one.name and one not in self.seen for one in lists)
 
     def _listed(self, subject: Subject, compared: Comparison) -> Check | None:
@@ -199,7 +199,8 @@ class _TextChecks:
         """Return the tests of a character in one condition, as `c.isdigit() or c in "+-"`."""
         if not self._character_set(piece.value, test):
             return {}
-        statement, found = ir.spot(test).statement, {}
+        statement = ir.spot(test).statement
+        found: dict[Instruction, _Set] = {}
         for read in test.body.named(piece.value.name) or [piece.value]:
             if identity(read) == identity(piece.value) and ir.spot(read).statement == statement:
                 sets = ((one, self._character_set(read, one)) for one in operations_on(read))

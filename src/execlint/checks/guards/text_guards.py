@@ -35,7 +35,9 @@ def _guard(totality: Totality, checks: list[Check]) -> Guard:
             f"{name} admits only digits and operators; huge numbers can still exhaust time and"
             " memory, and a few more characters would let code through"
         )
-        return Guard("XEC205", place, message, EVERY_ROUTE, tight, call, admits_only_arithmetic=True)
+        return Guard(
+            "XEC205", place, message, EVERY_ROUTE, tight, call, admits_only_arithmetic=True
+        )
     denied = dict.fromkeys(word for one in checks for word in one.denies)
     if sets:
         message = f"{name} limits the characters of the code, but admits enough to spell names"

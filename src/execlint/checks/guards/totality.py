@@ -106,8 +106,9 @@ class Totality:
             if run:
                 if block is run.block:
                     return True
-            elif not ordinary(self.flow, block) or _returns(block):
-                if self.outcomes.effects.of(block, context, None, True).effect < Effect.DROPS:
+            elif _returns(block) or not ordinary(self.flow, block):
+                effect = self.outcomes.effects.of(block, context, None, True).effect
+                if effect < Effect.DROPS:
                     return True
         return False
 
@@ -194,7 +195,9 @@ class Totality:
                     return False
         if isinstance(value, ir.Load):
             return {*shapes.sources(value)} <= {*shapes.sources(read)} or location == identity(read)
-        stores = (one for one in value.body.instructions if isinstance(one, ir.SetAttribute | ir.SetItem))
+        stores = (
+            one for one in value.body.instructions if isinstance(one, ir.SetAttribute | ir.SetItem)
+        )
         return not any(identity(one) == location and read.may_precede(one) for one in stores)
 
 

@@ -7,13 +7,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from execlint import ir
-from execlint.ir import Instruction
 from execlint.catalog.guard_lists import guard_list
 from execlint.checks.guards import escape_routes as routes
+from execlint.checks.guards import shapes
 from execlint.checks.guards.comparisons import Match
 from execlint.checks.guards.effects import is_transformer
-from execlint.checks.guards import shapes
-from execlint.checks.guards.verdicts import Effect
 from execlint.checks.guards.guard import Check, Guard, reported_at
 from execlint.checks.guards.inserted_checks import inserted_checks
 from execlint.checks.guards.name_checks import (
@@ -23,10 +21,11 @@ from execlint.checks.guards.name_checks import (
     name_checks,
 )
 from execlint.checks.guards.node_kinds import UNSEEN, KindTest, child_fields, kind_tests
-from execlint.checks.guards.verdicts import Outcome
 from execlint.checks.guards.subjects import Part, Subject
 from execlint.checks.guards.totality import Totality
+from execlint.checks.guards.verdicts import Effect, Outcome
 from execlint.checks.sentences import listed
+from execlint.ir import Instruction
 
 _IMPORTS = {"Import", "ImportFrom"}
 _ANY_KIND = {UNSEEN, "expr", "AST"}

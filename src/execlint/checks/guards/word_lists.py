@@ -8,12 +8,12 @@ from collections.abc import Collection
 from functools import cache
 
 from execlint import ir
-from execlint.ir import Instruction
 from execlint.catalog.guard_lists import guard_list
-from execlint.flow.questions import Flow
 from execlint.flow.limits import LIMITS
 from execlint.flow.paths import EACH
+from execlint.flow.questions import Flow
 from execlint.flow.templates import HOLE, holes, shape, template
+from execlint.ir import Instruction
 
 MIN_CALLS = 3
 INERT = ("#", "pass")
@@ -30,7 +30,9 @@ def words_in(flow: Flow, listed: Instruction | None, depth: int = 0) -> list[str
     """Return the texts that a value is, or is a collection of."""
     if isinstance(listed, ir.Constant):
         return list(filter(None, [ir.text_of(listed)]))
-    return flow.remembered(_words, (listed, depth)) or [] if listed and depth < LIMITS.nesting else []
+    return (
+        flow.remembered(_words, (listed, depth)) or [] if listed and depth < LIMITS.nesting else []
+    )
 
 
 def _words(flow: Flow, question: tuple[Instruction, int]) -> list[str]:
