@@ -111,6 +111,8 @@ class Branches:
         block = true.block or false.block
         if (true.block and false.block) or not block or not self.run:
             return False
+        if any(not loop.holds(self.run.block) for loop in shapes.loops_round(self.flow, block)):
+            return False
         return block.index <= self.run.block.index and block.reaches(self.run.block)
 
     def outcome(self, test: Instruction) -> Outcome | None:

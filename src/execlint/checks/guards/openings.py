@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from execlint import ir
 from execlint.checks.guards.comparisons import compared_sides
-from execlint.checks.guards.word_lists import words_in
 from execlint.checks.guards.node_kinds import kind_tests
 from execlint.checks.guards.shapes import assumption, class_round, functions_run, sources
+from execlint.checks.guards.word_lists import words_in
 from execlint.flow.overwrites import identity
 from execlint.flow.questions import Flow
 from execlint.ir import Instruction

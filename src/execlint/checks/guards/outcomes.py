@@ -72,7 +72,9 @@ class Outcomes:
             run = context.run_after(value)
             is_operand = any(isinstance(user, ir.Phi) for user in value.users)
             if not is_operand or (run and any(side.dominates(run.block) for side in sides(value))):
-                yield Branches(self.effects, context, value.block, run, self._can_go_on).outcome(value)
+                yield Branches(self.effects, context, value.block, run, self._can_go_on).outcome(
+                    value
+                )
         for user in value.users:
             is_read = isinstance(user, ir.Load) or (isinstance(user, ir.Phi) and user.variable)
             if not is_read and not isinstance(user, ir.Assume) and user is not context.run:

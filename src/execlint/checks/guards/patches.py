@@ -63,7 +63,8 @@ def _helpers(flow: Flow, body: ir.Body) -> Iterator[tuple[ir.Call, ir.Function]]
             continue
         yield from ((call, one) for one in shapes.functions_run(flow, call.callee) if one.name)
         for manager in flow.types(call) if call.users else ():
-            if isinstance(manager, Instance) and (method := flow.typing.enter_method(manager)):
+            cls = manager.of if isinstance(manager, Instance) else None
+            if cls and (method := flow.classes.method(cls, "__enter__")):
                 yield call, method
 
 

@@ -41,7 +41,9 @@ def route_of(flow: Flow, exposure: Exposure) -> dict[Step, Instruction]:
 def is_text(step: Step) -> bool:
     """It may be taken apart on the way, by a loop over its characters or lines."""
     users = step.value.users
-    is_looped_over = any(is_operator(one, "has next") or ir.called_name(one) == "filter" for one in users)
+    is_looped_over = any(
+        is_operator(one, "has next") or ir.called_name(one) == "filter" for one in users
+    )
     return not step.path or (step.path == (EACH,) and is_looped_over)
 
 

@@ -19,6 +19,7 @@ from execlint.checks.guards.verdicts import Effect, Outcome
 from execlint.checks.guards.word_lists import is_dangerous, lists_harmful_calls, removes, words_in
 from execlint.flow.exceptions import sides
 from execlint.flow.overwrites import identity
+from execlint.flow.steps import Mark
 from execlint.ir import Instruction
 
 _DIGITS, _LETTERS = frozenset(string.digits), frozenset(string.ascii_letters)
@@ -46,7 +47,7 @@ def text_checks(totality: Totality, subjects: list[Subject]) -> list[Check]:
 class _TextChecks:
     def __init__(self, totality: Totality) -> None:
         self.outcomes, self.seen = totality.outcomes, totality.seen
-        self.flow = totality.flow
+        self.flow, self.steps = totality.flow, totality.exposure.trace.steps
         self.kept: set[tuple[str, ...]] = set()
         """The words of the lines that one filter picks out. To drop them in another is to sort."""
 
@@ -91,6 +92,8 @@ class _TextChecks:
             return self._rewrite(subject, call, _CLASSES[first.name])
         if call.receiver is not subject.value:
             return None
+        if name == "isidentifier" and self._is_pasted_in(subject.context.read):
+            return None  # To make sure of a name in a template is not to screen code.
         if name in _CLASSES and name != "isspace":
             return self._characters(subject, call, _CLASSES[name] | _removed(subject.value), True)
         is_kept = call in self.outcomes.on_route
@@ -101,6 +104,10 @@ class _TextChecks:
         if name == "replace" and is_kept and removes(ir.text_of(call.argument(1))):
             return self._rewrite(subject, call, None, words_in(self.flow, first))
         return None
+
+    def _is_pasted_in(self, read: Instruction) -> bool:
+        steps = (step for step in self.steps if identity(step.value) == identity(read))
+        return {bool(step.marks & Mark.FRAGMENT) for step in steps} == {True}
 
     def _rewrite(
         self,
