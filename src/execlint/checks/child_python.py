@@ -15,12 +15,14 @@ from execlint.checks.sinks import Sink
 from execlint.finding import Origin
 from execlint.flow.calls import Given, Site
 from execlint.flow.commands import commands
+from execlint.flow.file_paths import FILES, file_names
 from execlint.flow.paths import Item
 from execlint.flow.questions import Flow
 from execlint.flow.shell_lines import FROM_FILE, FROM_TEXT, RUNS_NEXT, Command, Word
+from execlint.flow.steps import Step
 from execlint.flow.strings import filled
 from execlint.flow.templates import HOLE
-from execlint.flow.written_files import written_to, written_under
+from execlint.flow.written_files import is_temporary, written_to, written_under
 from execlint.ir import Instruction
 
 Scripts = Callable[[Word], list[Instruction]]
@@ -36,7 +38,8 @@ def program_texts(flow: Flow, sink: Sink) -> list[Given]:
     for command in sink_commands(flow, sink):
         if started := _python_on_host(flow, command):
             found += program(flow, site, started[1:], partial(_host_script, flow, site))
-    return list(dict.fromkeys(found))
+    # A message names the first, which should not be a fixed preamble or runner.
+    return sorted(dict.fromkeys(found), key=lambda text: bool(ir.text_of(flow.constant(*text))))
 
 
 def sink_commands(flow: Flow, sink: Sink) -> list[Command]:
@@ -93,11 +96,21 @@ def file_name(word: Word) -> str:
 
 
 def _host_script(flow: Flow, site: Site, word: Word) -> list[Instruction]:
-    found = [text for path in word.whole for text in written_to(flow, path.value)]
+    found = [text for path in word.whole for text in _written_script(flow, site, path.value)]
     folder = word.holes[0].value if word.holes else site.keyword("cwd")
     if not found and folder and file_name(word):
         return written_under(flow, folder, file_name(word))
     return found
+
+
+def _written_script(flow: Flow, site: Site, path: Instruction) -> list[Instruction]:
+    """Return what is written to a path. Another module's writes count if it looks like a script."""
+    written = written_to(flow, path)
+    own = [text for text in written if text.path == site.call.path]
+    if own == written or is_temporary(flow, Step(path)):
+        return written
+    is_script = any(FILES.fits("python-file", name) for name in file_names(flow, Step(path)))
+    return written if is_script else own
 
 
 def program(

@@ -29,6 +29,7 @@ Runs = Literal["expression", "program", "template"]
 """What a sink takes. To read a whole file for a program is to load code."""
 
 _DEFINITION = re.compile(rf"(?:^|[\s(=])(?:(?:def|class) +[\w{HOLE}{{%]|lambda\b[^:]*:)")
+_IMPORT_LINE = re.compile(r"^ *(?:from [\w.]+ )?import [\w., ]+\n", re.MULTILINE)
 _RUNS_STRINGS = re.compile(r"\b(?:exec|eval|compile)\(")
 _IN_STRING = re.compile(r"""(?:[^'"]|'[^']*'|"[^"]*")*+['"]""")
 _CHANGED = Mark.EDITED | Mark.FRAGMENT | Mark.PARSED | Mark.OPAQUE | Mark.LOCATOR
@@ -216,7 +217,9 @@ class TextEdges:
     def _filled(self, step: Step, parts: Template) -> Iterator[Step]:
         value, text = step.value, shape(parts)
         self.end(step, Origin.OWN)
-        if not step.marks & Mark.LOCATOR and _DEFINITION.search(text):
+        if not step.marks & Mark.LOCATOR and (
+            _DEFINITION.search(text) or _IMPORT_LINE.search(text)
+        ):
             self.found.generates = True
         # The pattern is a variable, which something else may have replaced.
         pattern = value.receiver if isinstance(value, ir.Call) else None

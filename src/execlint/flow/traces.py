@@ -43,7 +43,7 @@ class Trace:
     """Of each function whose callers were asked for the text."""
     loads_file: bool = False
     generates: bool = False
-    """Some template on the way has a `def`, a `class` or a `lambda`."""
+    """Some template on the way has a `def`, a `class`, a `lambda` or a line of imports."""
 
     @property
     def origin(self) -> Origin:

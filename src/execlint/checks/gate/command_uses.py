@@ -45,6 +45,9 @@ _HEAD = (
     r"""\s*\[\s*(?:sys\.executable|(["'])(?P<program>[^"'\\]+)\1)\s*(?=[,\]])"""
     r"""(?:,\s*(["'])(?P<next>[^"'\\]+)\3\s*[,\]](?P<fixed>\s*["'])?)?"""
 )
+_BEFORE_SCRIPT = re.compile(
+    r"""\s*\[\s*(?:sys\.executable|["']\S*python[\d.]*["']),(?:\s*["']-[A-Zubsq]+["'],)*"""
+)
 _CALL = re.compile(r"[ \t]*\(")
 _VARIABLE = re.compile(r"\s*\*?(\w+)\s*[,)]")
 _ASSIGNED = re.compile(r"(?:: *[\w\[\]]+)? *=(?!=)")
@@ -114,9 +117,15 @@ class CommandUse(NamedTuple):
         variable = _VARIABLE.match(code, call.end())
         heads = _assignments(code, variable[1], start) if variable else []
         return any(
-            _could_start(text, code, head) and (_hands_over_code(text) or self._is_foreign(head))
+            _could_start(text, code, head)
+            and (_hands_over_code(text) or self._has_foreign_part(head))
             for head in heads or [call.end()]
         )
+
+    def _has_foreign_part(self, head: int) -> bool:
+        """Return whether a command, its program or Python's script could come from another file."""
+        script = _BEFORE_SCRIPT.match(self.text, head)
+        return self._is_foreign(head) or bool(script and self._is_foreign(script.end()))
 
     def _is_foreign(self, offset: int, depth: int = 0) -> bool:
         """Return whether the command at an offset, or its program, could be another file's."""
