@@ -10,7 +10,7 @@ from execlint.checks.child_python import program_texts
 from execlint.checks.sinks import Sink
 from execlint.finding import Origin
 from execlint.flow.calls import Given, direct
-from execlint.flow.entries import callback_models
+from execlint.flow.entries import callback_entries
 from execlint.flow.objects import External, Instance, function_of
 from execlint.flow.origins import trace
 from execlint.flow.paths import Field
@@ -112,7 +112,7 @@ def _handed_on(flow: Flow, sink: Sink) -> Exposure | None:
     handed = sink.handed or [
         (Step(sink.value), user) for user in sink.value.users if isinstance(user, ir.Call)
     ]
-    caller = next(iter(callback_models(flow, handed)), None)
+    caller = next((entry.model for entry in callback_entries(flow, handed)), None)
     origin, label = (Origin(caller.origin), caller.label) if caller else (Origin.UNKNOWN, "")
     return Exposure(sink, [], _from_here(sink, origin, label))
 

@@ -28,6 +28,8 @@ def route(leaf: Leaf, sink: ir.Placed) -> list[Related]:
         what = "names the file, from" if leaf.step.marks & Mark.LOCATOR else "comes from"
         found = [related("source", source, f"{what} {leaf.label or leaf.origin}")]
         trail = trail[next(n for n, step in enumerate(trail) if step.value is source) :]
+        if leaf.handed_at:
+            found.append(related("step", leaf.handed_at, "the function is handed over here"))
     end = related("sink", sink, "")
     lines = {_line(found[0]), _line(end)}
     steps = [step for step in trail[1:] if _is_step(step)]
@@ -73,9 +75,12 @@ def _is_step(step: Step) -> bool:
 def outside_sources(traced: Trace) -> tuple[OutsideSource, ...]:
     found: dict[object, OutsideSource] = {}
     for leaf in traced.outside:
-        at = related("source", source_value(leaf), leaf.label)
-        source = OutsideSource(leaf.origin, at.path, at.line, at.cell, at.label, at.snippet)
-        found.setdefault(_line(at), source)
+        # The call that hands a function over brings in the text too, and may be in another file.
+        is_elsewhere = leaf.handed_at and leaf.handed_at.path != leaf.step.value.path
+        for value in filter(None, (source_value(leaf), leaf.handed_at if is_elsewhere else None)):
+            at = related("source", value, leaf.label)
+            source = OutsideSource(leaf.origin, at.path, at.line, at.cell, at.label, at.snippet)
+            found.setdefault(_line(at), source)
     return tuple(found.values())
 
 

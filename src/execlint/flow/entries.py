@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import accumulate
+from typing import NamedTuple
 
 from execlint import ir
 from execlint.catalog.models import SourceModel
 from execlint.catalog.moves import spelling
-from execlint.flow.calls import Result, Site, spelt
+from execlint.flow.calls import Frame, Result, Site, spelt
 from execlint.flow.objects import Method
 from execlint.flow.paths import INSTANCE
 from execlint.flow.questions import Flow
@@ -63,12 +64,18 @@ def _library_bases(flow: Flow, callee: Instruction) -> list[str]:
     return [base.name for cls in classes for base in flow.classes.outside_bases(cls)]
 
 
-def source_of(
-    flow: Flow, parameter: ir.Parameter, ask: Callable[[Flow, Function], list[SourceModel]]
-) -> SourceModel | None:
+class Entry(NamedTuple):
+    """How a framework comes to fill a parameter."""
+
+    model: SourceModel
+    handed_at: Instruction | None = None
+    """The call that gives the framework the function, if that is how it gets it."""
+
+
+def entry_of(flow: Flow, parameter: ir.Parameter, frame: Frame | None) -> Entry | None:
     """Return what fills a parameter: by its type, or by what its function is to a framework."""
     if typed := sources_via(flow, "value", flow.names(parameter)):
-        return typed[0]
+        return Entry(typed[0])
     function = parameter.scope
     if not isinstance(function, Function) or _injectors(parameter):
         return None
@@ -76,10 +83,15 @@ def source_of(
     names = [one.name for one in declared]
     is_placed = parameter.position is not None and not parameter.star
     position = declared.index(parameter) if is_placed else None
-    for model in flow.remembered(ask, function) or ():
-        if model.fits(names) and model.fills(parameter.name, position):
-            return model
-    return None
+
+    def fills(model: SourceModel) -> bool:
+        return model.fits(names) and model.fills(parameter.name, position)
+
+    # To look for callers costs far more, so it comes last.
+    if model := next(filter(fills, flow.remembered(declared_models, function) or ()), None):
+        return Entry(model)
+    callbacks = callback_entries(flow, flow.usage(function, frame).handed)
+    return next((entry for entry in callbacks if fills(entry.model)), None)
 
 
 def declared_models(flow: Flow, function: Function) -> list[SourceModel]:
@@ -96,11 +108,7 @@ def declared_models(flow: Flow, function: Function) -> list[SourceModel]:
     return sorted(found, key=lambda model: model.likely)
 
 
-def callback_models_of(flow: Flow, function: Function) -> list[SourceModel]:
-    return callback_models(flow, flow.usage(function).handed)
-
-
-def callback_models(flow: Flow, handed: Iterable[tuple[Step, Instruction]]) -> list[SourceModel]:
+def callback_entries(flow: Flow, handed: Iterable[tuple[Step, Instruction]]) -> list[Entry]:
     """Return the sources that call a function which is handed to these calls or operators."""
     found = []
     for step, user in handed:
@@ -110,11 +118,14 @@ def callback_models(flow: Flow, handed: Iterable[tuple[Step, Instruction]]) -> l
             keyword = next((one.keyword for one in user.arguments if one.value is step.value), "")
             names = [*flow.names(callee), *_library_bases(flow, callee)]
             models = sources_via(flow, "callback", names)
-            found += [model for model in models if model.takes_callback(keyword or None)]
+            found += [
+                Entry(model, user) for model in models if model.takes_callback(keyword or None)
+            ]
         else:
             chains = flow.names(user.operands[0])
-            found += sources_via(flow, "callback", [f"{name}.__or__" for name in chains])
-    return sorted(found, key=lambda model: model.likely)
+            models = sources_via(flow, "callback", [f"{name}.__or__" for name in chains])
+            found += [Entry(model, user) for model in models]
+    return sorted(found, key=lambda entry: entry.model.likely)
 
 
 def _injectors(parameter: ir.Parameter) -> list[ir.Call]:

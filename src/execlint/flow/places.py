@@ -63,7 +63,9 @@ class Places:
         if isinstance(owner, ir.Namespace) and store.body.is_declaration:
             named = owner.script.named(store.name) if owner.script_mentions(store.name) else ()
             loads = [*loads, *(load for load in named if isinstance(load, ir.Load))]
-        own: dict[Instruction, int] = dict.fromkeys((load for load in loads if store in self._seen_by(load)), 0)
+        own: dict[Instruction, int] = dict.fromkeys(
+            (load for load in loads if store in self._seen_by(load)), 0
+        )
         if not isinstance(store, ir.Store) or owner.parent is not None:
             return Found(own, True)
         others = _bounded((read, 0) for read in self._imported(store, elsewhere or wanted))

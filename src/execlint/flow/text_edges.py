@@ -80,6 +80,15 @@ class TextEdges:
             return self._from_source(step, model)
         if isinstance(value, ir.Call) and conversions.is_converted_to_number(self.flow, value):
             return self.end(step, Origin.OWN)
+        if step.marks & Mark.LOCATOR and not step.path and not step.marks & Mark.FRAGMENT:
+            # On its way here, the path may have been written to.
+            written = written_files.written_at(self.flow, value)
+            contents = [step.unmarked(Mark.LOCATOR).to(text, ()) for text in written]
+            return [*contents, *self._flowing(step)]
+        return self._flowing(step)
+
+    def _flowing(self, step: Step) -> Iterable[Step]:
+        value = step.value
         if label := protocol_field(value):
             self.end(step.marked(Mark.GUESS & ~step.marks), Origin.TOOL_ARGUMENT, label)
         following = self.graph.predecessors(step)
@@ -151,8 +160,7 @@ class TextEdges:
         assert isinstance(function, ir.Function)
         if values := given_by_pytest(flow, function, parameter.name):
             return [step.within(None, value, ()) for value in values]
-        model = entries.source_of(flow, parameter, entries.declared_models)
-        model = model or entries.source_of(flow, parameter, entries.callback_models_of)
+        model, handed_at = entries.entry_of(flow, parameter, step.frame) or (None, None)
         if model and not step.path and conversions.is_converted(flow, parameter, model):
             sites = [site for site in flow.callers(function) if site.is_direct]
             given = (
@@ -162,9 +170,9 @@ class TextEdges:
             )
             return [*self.end(step, Origin.OWN), *given]
         if model:
-            self.end(
-                step.being(FLOWING).marked(_guess(step, model)), Origin(model.origin), model.label
-            )
+            entering = step.being(FLOWING).marked(_guess(step, model))
+            self.end(entering, Origin(model.origin), model.label)
+            self.found.leaves[-1] = self.found.leaves[-1]._replace(handed_at=handed_at)
             if model.origin not in (Origin.DATABASE, Origin.UNKNOWN):
                 return []
         self.found.usages.setdefault(function, flow.usage(function))

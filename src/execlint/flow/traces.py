@@ -19,6 +19,8 @@ class Leaf(NamedTuple):
     label: str = ""
     is_fetched: bool = False
     """The source is a call that lies on the step's path, and not the step itself."""
+    handed_at: ir.Instruction | None = None
+    """Where a framework is given the function whose parameter it fills."""
 
     @property
     def is_likely(self) -> bool:

@@ -355,9 +355,10 @@ class Types:
                 yield from self._of_method(function, isinstance(whole, Class), rest)
             else:
                 yield from self._of_store(store, rest)
-        for owner in lineage:
-            yield from self.hinted(owner.hint(name), owner.parent, rest)
-        if not stores:
+        hints = [(hint, owner) for owner in lineage if (hint := owner.hint(name))]
+        for hint, owner in hints:
+            yield from list(self.hinted(hint, owner.parent, rest)) or self.parts([UNKNOWN], rest)
+        if not stores and not hints:
             suffix = "" if isinstance(whole, Class) else "()"
             bases = [type(base)(base.name + suffix) for base in self.classes.outside_bases(cls)]
             yield from self.parts(bases, path)

@@ -202,3 +202,9 @@ def _written_by(flow: Flow, call: ir.Call, file: Instruction) -> list[Instructio
 def _file_name(part: Instruction | str) -> str:
     text = part if isinstance(part, str) else "/" + (ir.text_of(part) or "")
     return basename(text) if "/" in text and "." in basename(text) else ""
+
+
+def written_at(flow: Flow, path: Instruction) -> list[Instruction]:
+    """Return what is written to a path by the function that has it in this variable."""
+    copies = ir.copies_of(path) if isinstance(path, ir.Store | ir.Parameter) else []
+    return [text for copy in copies for text in _written(flow, copy)]

@@ -13,7 +13,6 @@ from execlint.syntax.words import Imports
 
 _IMPORT_ROOTS = ("src", "lib")
 _FEW_HOLDERS = 8
-_MAX_HANDOVERS = 12
 _SMALL_PROJECT = 300
 """Up to this many files are searched as one package."""
 _Target = tuple[str, bool]
@@ -80,7 +79,9 @@ class Index:
         return {one for one in takers if self.files[one].takes_module(self.root_name)}
 
     def is_package(self, folder: str) -> bool:
-        return f"{folder}/__init__.py".removeprefix("/") in self.files
+        """Return False for a folder such as `my-lib`, which no import can name."""
+        is_importable = not folder or basename(folder).isidentifier()
+        return is_importable and f"{folder}/__init__.py".removeprefix("/") in self.files
 
     def package_folder(self, path: str) -> str:
         """How the paths start in a file's outermost package, or else in its folder."""
@@ -200,7 +201,7 @@ class Index:
                 unit = self._unit(one)
                 word = basename(unit).removesuffix(".py")
                 is_imported = word in self._takers or word in self._takers_from
-                if unit not in units and is_imported and len(work) < _MAX_HANDOVERS:
+                if unit not in units and is_imported:
                     units.add(unit)
                     work.append(one)
         return sorted(found - {path})
