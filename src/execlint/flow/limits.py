@@ -9,7 +9,7 @@ from dataclasses import dataclass
 class Limits:
     ranking_steps: int = 1500
     """Values that one sink's search for a source looks at."""
-    ranking_callers: int = 16
+    ranking_callers: int = 32
     """Functions whose callers that search looks up."""
     further_steps: int = 300
     """Values that it looks at once a remote source is found, for more of them."""
@@ -24,6 +24,16 @@ class Limits:
     alias_steps: int = 4000
     """Values that a proof looks at to find all that is done to one object."""
     alias_functions: int = 100
+    guard_route: int = 120
+    """Values on a sink's route, from the sink outwards, at which a check may start."""
+    guard_calls: int = 4
+    """Calls between that route and a check."""
+    guard_subjects: int = 5000
+    """Values that are made from one sink's text."""
+    guard_steps: int = 30_000
+    """Values and blocks that are looked at to judge the checks of one sink."""
+    guard_depth: int = 40
+    """Values between a test and the branch that heeds it."""
     users: int = 60
     """Functions that mention one name and are examined."""
     rare_modules: int = 12

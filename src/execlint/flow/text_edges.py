@@ -17,6 +17,7 @@ from execlint.flow.graph import Graph
 from execlint.flow.narrowing import is_library_table, narrowed
 from execlint.flow.objects import ProjectModule, function_of, is_vague
 from execlint.flow.paths import ALL, EACH, Field, Item
+from execlint.flow.protocols import protocol_field
 from execlint.flow.pytest_inputs import given_by_pytest
 from execlint.flow.questions import Flow
 from execlint.flow.steps import FLOWING, LIMIT, NEEDS_CALLERS, NEEDS_WRITES, UNSEEN, Mark, Step
@@ -28,6 +29,7 @@ Runs = Literal["expression", "program", "template"]
 """What a sink takes. To read a whole file for a program is to load code."""
 
 _DEFINITION = re.compile(rf"(?:^|[\s(=])(?:(?:def|class) +[\w{HOLE}{{%]|lambda\b[^:]*:)")
+_IMPORT_LINE = re.compile(r"^ *(?:from [\w.]+ )?import [\w., ]+\n", re.MULTILINE)
 _RUNS_STRINGS = re.compile(r"\b(?:exec|eval|compile)\(")
 _IN_STRING = re.compile(r"""(?:[^'"]|'[^']*'|"[^"]*")*+['"]""")
 _CHANGED = Mark.EDITED | Mark.FRAGMENT | Mark.PARSED | Mark.OPAQUE | Mark.LOCATOR
@@ -78,6 +80,17 @@ class TextEdges:
             return self._from_source(step, model)
         if isinstance(value, ir.Call) and conversions.is_converted_to_number(self.flow, value):
             return self.end(step, Origin.OWN)
+        if step.marks & Mark.LOCATOR and not step.path and not step.marks & Mark.FRAGMENT:
+            # On its way here, the path may have been written to.
+            written = written_files.written_at(self.flow, value)
+            contents = [step.unmarked(Mark.LOCATOR).to(text, ()) for text in written]
+            return [*contents, *self._flowing(step)]
+        return self._flowing(step)
+
+    def _flowing(self, step: Step) -> Iterable[Step]:
+        value = step.value
+        if label := protocol_field(value):
+            self.end(step.marked(Mark.GUESS & ~step.marks), Origin.TOOL_ARGUMENT, label)
         following = self.graph.predecessors(step)
         if following is None:
             return self._made(step)
@@ -93,6 +106,8 @@ class TextEdges:
         return found
 
     def _chosen(self, step: Step, choices: list[Step]) -> list[Step]:
+        if step.path:
+            return choices
         self.end(step, Origin.OWN)
         return [one for one in choices if not (one.path and is_library_table(self.flow, one.value))]
 
@@ -145,8 +160,7 @@ class TextEdges:
         assert isinstance(function, ir.Function)
         if values := given_by_pytest(flow, function, parameter.name):
             return [step.within(None, value, ()) for value in values]
-        model = entries.source_of(flow, parameter, entries.declared_models)
-        model = model or entries.source_of(flow, parameter, entries.callback_models_of)
+        model, handed_at = entries.entry_of(flow, parameter, step.frame) or (None, None)
         if model and not step.path and conversions.is_converted(flow, parameter, model):
             sites = [site for site in flow.callers(function) if site.is_direct]
             given = (
@@ -156,9 +170,9 @@ class TextEdges:
             )
             return [*self.end(step, Origin.OWN), *given]
         if model:
-            self.end(
-                step.being(FLOWING).marked(_guess(step, model)), Origin(model.origin), model.label
-            )
+            entering = step.being(FLOWING).marked(_guess(step, model))
+            self.end(entering, Origin(model.origin), model.label)
+            self.found.leaves[-1] = self.found.leaves[-1]._replace(handed_at=handed_at)
             if model.origin not in (Origin.DATABASE, Origin.UNKNOWN):
                 return []
         self.found.usages.setdefault(function, flow.usage(function))
@@ -211,7 +225,9 @@ class TextEdges:
     def _filled(self, step: Step, parts: Template) -> Iterator[Step]:
         value, text = step.value, shape(parts)
         self.end(step, Origin.OWN)
-        if not step.marks & Mark.LOCATOR and _DEFINITION.search(text):
+        if not step.marks & Mark.LOCATOR and (
+            _DEFINITION.search(text) or _IMPORT_LINE.search(text)
+        ):
             self.found.generates = True
         # The pattern is a variable, which something else may have replaced.
         pattern = value.receiver if isinstance(value, ir.Call) else None

@@ -19,6 +19,8 @@ class Leaf(NamedTuple):
     label: str = ""
     is_fetched: bool = False
     """The source is a call that lies on the step's path, and not the step itself."""
+    handed_at: ir.Instruction | None = None
+    """Where a framework is given the function whose parameter it fills."""
 
     @property
     def is_likely(self) -> bool:
@@ -43,7 +45,7 @@ class Trace:
     """Of each function whose callers were asked for the text."""
     loads_file: bool = False
     generates: bool = False
-    """Some template on the way has a `def`, a `class` or a `lambda`."""
+    """Some template on the way has a `def`, a `class`, a `lambda` or a line of imports."""
 
     @property
     def origin(self) -> Origin:

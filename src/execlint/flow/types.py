@@ -355,9 +355,10 @@ class Types:
                 yield from self._of_method(function, isinstance(whole, Class), rest)
             else:
                 yield from self._of_store(store, rest)
-        for owner in lineage:
-            yield from self.hinted(owner.hint(name), owner.parent, rest)
-        if not stores:
+        hints = [(hint, owner) for owner in lineage if (hint := owner.hint(name))]
+        for hint, owner in hints:
+            yield from list(self.hinted(hint, owner.parent, rest)) or self.parts([UNKNOWN], rest)
+        if not stores and not hints:
             suffix = "" if isinstance(whole, Class) else "()"
             bases = [type(base)(base.name + suffix) for base in self.classes.outside_bases(cls)]
             yield from self.parts(bases, path)
@@ -419,12 +420,16 @@ class Types:
         unbound = [name for name in names if _UNBOUND_METHOD.match(name)]
         model = move_model(unbound or names)
         is_misread = model and unbound and not model.names[0].startswith("builtins.")
-        if model is None or is_misread:
+        if model is None or is_misread or (model.sent_by and not self._is_given_function(call)):
             return None
         # As in `add = lines.append`, the method may have been fetched earlier.
         method = ir.source_of(call.callee)
         receiver = method.holder if isinstance(method, ir.GetAttribute) else None
         return LibraryCall(call, model, receiver) if receiver or not model.has_receiver else None
+
+    def _is_given_function(self, call: ir.Call) -> bool:
+        """A signal's `connect` is; that of a socket or a database is not."""
+        return any(map(function_of, self.of(call.arguments[0].value))) if call.arguments else False
 
 
 def _clearest(found: Iterable[Type]) -> tuple[Type, ...]:
