@@ -170,7 +170,7 @@ CASES = {
     "variables in reach": (
         program("x = 2\nreturn eval(text)", "x * RATE", "1 / 0", "y + 1", "1 +", top="RATE = 3"),
         "arithmetic",
-        '{"x": x, "RATE": RATE}',
+        '{"RATE": RATE, "x": x}',
     ),
     "two namespaces": (
         program("a, b = {'x': 1, 'y': 1}, {'y': 2}\nreturn eval(text, a, b)", "x + y"),
@@ -324,7 +324,7 @@ ISOLATED = {
         program(
             "out = {}\nexec(text, globals(), out)\nreturn out", "b = up(A)", top=f"A = 1\n{TOOLS}"
         ),
-        '{"up": up, "A": A}',
+        '{"A": A, "up": up}',
     ),
     "kept between calls": (
         program(EITHER, "a = 2", " a + 1", "b", top="SCOPE = {}"),
@@ -402,6 +402,8 @@ OBSTACLES = {
     "ns = {}\nexec(text, ns)\nreturn issubclass(ns['A'], other)": "cannot be asked",
     "return isinstance(other, eval(text))": "any global or builtin",
     "import plotly\nns = {'p': plotly}\nexec(text, ns)\nreturn ns['fig']": "figures of plotly",
+    "subprocess.Popen(['python', '-c', text])": "only while it is waited for",
+    "return subprocess.Popen(['python', '-c', text]).stdout.read()": "only while it is waited for",
     "df.query(text, inplace=True)": "`inplace`",
     "sympy.parse_expr(text, transformations='all')": "`transformations`",
     "return jinja2.Template(text)": "rendered somewhere else",

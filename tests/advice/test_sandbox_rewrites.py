@@ -39,8 +39,8 @@ class PythonREPL:
 def program(body, *texts, top=""):
     """Return one that prints what `body` gives for each text, which no analysis can see."""
     lines = dedent(body).strip().replace("\n", "\n    ")
-    loop = f"for text in marshal.loads({marshal.dumps(list(texts))!r}):"
-    return f"import marshal\n{dedent(top)}\ndef use(code):\n    {lines}\n\n{loop}\n    print(use(text))\n"
+    loop = f"for text in marshal.loads({marshal.dumps(list(texts))!r}):\n    print(use(text))"
+    return f"import marshal\n{dedent(top)}\ndef use(code):\n    {lines}\n\n{loop}\n"
 
 
 CASES = {
@@ -94,7 +94,7 @@ CASES = {
     ),
     "exec defines and eval calls": (
         program(
-            "scope = {}\nexec(code, scope)\nreturn eval(code.split()[1].replace('n', '3')[:-1], scope)",
+            "scope = {}\nexec(code, scope)\nreturn eval(code[4] + '(3)', scope)",
             "def f(n):\n    return [n]",
         ),
         'scope, mode="eval")',
@@ -186,6 +186,23 @@ CASES = {
         ),
         "check_child_output(command, text=True, input='a')",
     ),
+    "a child that is killed when it is late": (
+        program(
+            """
+            child = subprocess.Popen([sys.executable, '-c', code], stdout=-1, text=True)
+            try:
+                output = child.communicate(timeout=3)
+            except subprocess.TimeoutExpired:
+                child.kill()
+                output = child.communicate()
+            return child.returncode, output
+            """,
+            "print(1)",
+            "import time; print(2, flush=True); time.sleep(60)",
+            top=CHILD,
+        ),
+        "child = ChildProcess(",
+    ),
     "a child's status": (
         program("return subprocess.call([sys.executable, '-c', code])", "exit(3)", top=CHILD),
         "run_child([sys.executable, '-c', code]).returncode",
@@ -254,7 +271,12 @@ def test_a_hard_case_is_left_or_kept_and_closed(workspace, child_engine, case, c
     assert (workspace.run("trial").out, workspace.run("reach").out) == (after, "True\n"), rewritten
 
 
-SHARED = "SCOPE = {}\ndef define(code):\n    exec(code, SCOPE)\ndef ask(text):\n    return eval(text, SCOPE)\n"
+SHARED = """SCOPE = {}
+def define(code):
+    exec(code, SCOPE)
+def ask(text):
+    return eval(text, SCOPE)
+"""
 
 
 def test_naming_one_call_moves_all_that_share_its_namespace(workspace):

@@ -1,4 +1,4 @@
-"""The stand-ins for subprocess.run and check_output, where the child is Python."""
+"""The stand-ins for subprocess.run, check_output and Popen, where the child is Python."""
 
 from __future__ import annotations
 
@@ -70,6 +70,52 @@ def run_child(
 def check_child_output(args: Sequence[str | os.PathLike[str]], **options: Any) -> Any:
     """Do what subprocess.check_output does, in a sandbox. See run_child."""
     return run_child(args, stdout=subprocess.PIPE, check=True, **options).stdout
+
+
+class ChildProcess:
+    """Stands in for a subprocess.Popen that is waited for. The program runs during the wait."""
+
+    def __init__(self, args: Sequence[str | os.PathLike[str]], **options: Any) -> None:
+        self.args, self._options = args, options
+        self.returncode: int | None = None
+        self._output: tuple[Any, Any] | None = None
+
+    def communicate(self, input: Any = None, timeout: float | None = None) -> tuple[Any, Any]:
+        if self._output is None:
+            try:
+                done = run_child(self.args, input=input, timeout=timeout, **self._options)
+            except subprocess.TimeoutExpired as late:
+                self._output = self._partial("stdout", late), self._partial("stderr", late)
+                raise
+            self.returncode, self._output = done.returncode, (done.stdout, done.stderr)
+        elif self.returncode is None:
+            raise SandboxError("the program ended at its timeout, and cannot be waited for again")
+        return self._output
+
+    def _partial(self, stream: str, late: subprocess.TimeoutExpired) -> Any:
+        options, output = self._options, getattr(late, stream) or b""
+        if options.get(stream) != subprocess.PIPE:
+            return None
+        if not any(map(options.get, ("text", "universal_newlines", "encoding", "errors"))):
+            return output
+        encoding = options.get("encoding") or locale.getpreferredencoding(False)
+        return re.sub(r"\r\n?", "\n", output.decode(encoding, options.get("errors") or "strict"))
+
+    def wait(self, timeout: float | None = None) -> int | None:
+        self.communicate(timeout=timeout)
+        return self.returncode
+
+    def kill(self) -> None:
+        self._end(-9)
+
+    def terminate(self) -> None:
+        self._end(-15)
+
+    def _end(self, status: int) -> None:
+        if self._output is None:
+            raise SandboxError("the program runs only while it is waited for")
+        if self.returncode is None:
+            self.returncode = status
 
 
 def _child_request(args: Sequence[str | os.PathLike[str]], given: bytes) -> dict[str, Any]:

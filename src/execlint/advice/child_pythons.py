@@ -25,11 +25,14 @@ _STAND_INS = {
     "subprocess.call": "run_child",
     "subprocess.check_call": "run_child",
     "subprocess.check_output": "check_child_output",
+    "subprocess.Popen": "ChildProcess",
 }
 _KEYWORDS = {
     *("args", "input", "stdin", "stdout", "stderr", "capture_output", "timeout", "check"),
     *("text", "encoding", "errors", "universal_newlines"),
 }
+_WAITS = ("communicate", "wait")
+_AFTER_A_WAIT = ("kill", "terminate", "returncode")
 _FLAGS = {"-I", "-u", "-B", "-E", "-s", "-S", "-O"}
 
 
@@ -41,6 +44,8 @@ def rewrite_child(draft: Draft) -> Draft:
         raise Obstacle(STARRED)
     _check_command(clues, call.argument(0, "args"))
     _check_files(clues)
+    if clues.sink.name == "subprocess.Popen":
+        _check_only_waited_for(call)
     draft.refuses_with("Exception")
     draft.packages |= imported_packages(clues)
     kept = [argument for argument in call.arguments if _is_kept(clues, call, argument)]
@@ -73,6 +78,18 @@ def _check_command(clues: Clues, command: Instruction | None) -> None:
         flag = (ir.text_of(first.value) or "") if first and not first.is_spread else "-"
         if flag.startswith("-") and flag != "-c":
             raise Obstacle("the remedy runs only `-c` or a script, with plain flags")
+
+
+def _check_only_waited_for(process: ir.Call) -> None:
+    """Raise unless its function only waits for the process, ends it and reads its status."""
+    copies = ir.copies_of(process)
+    uses = [user for copy in copies for user in copy.users if user not in copies]
+    names = {use.name if isinstance(use, ir.GetAttribute) else "" for use in uses}
+    stores = [copy for copy in copies if isinstance(copy, ir.Store)]
+    mentions = [mention for store in stores for mention in ir.mentions(store.owner, store.name)]
+    is_private = all(mention.scope is process.scope for mention in mentions)
+    if not is_private or names.isdisjoint(_WAITS) or not names <= {*_WAITS, *_AFTER_A_WAIT}:
+        raise Obstacle("the child runs beside the host, and the remedy only while it is waited for")
 
 
 def _check_files(clues: Clues) -> None:

@@ -13,7 +13,6 @@ from execlint.advice.module_names import (
     check_idle_functions,
     check_star_imports,
     idle_values,
-    imported_names,
     imports_from,
 )
 from execlint.advice.namespaces import Entry, Kind, declared_types, is_dict, is_own_scope, is_table
@@ -195,9 +194,8 @@ def _library_names(clues: Clues, entry: Entry) -> list[str]:
     if isinstance(made, ir.Call) and made.called_name in ("__import__", "import_module"):
         return [ir.text_of(made.argument(0)) or "builtins"]
     names = clues.flow.names(entry.value) or clues.flow.names(entry.made)
-    imported = set(clues.flow.remembered(imported_names, clues.file).values())
     known = [name for name in names if name.partition(".")[0].isidentifier()]
-    return [name for name in known if "." in name or name in imported or name == entry.key]
+    return [name for name in known if "." in name or isinstance(made, ir.Import)]
 
 
 def _is_carried(clues: Clues, entry: Entry, packages: set[str]) -> bool:

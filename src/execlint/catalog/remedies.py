@@ -30,6 +30,7 @@ _PART_FILES = {
 }
 _PART_OF_NAME = {
     "check_child_output": "run_child",
+    "ChildProcess": "run_child",
     "Sandbox": "run_program",
     "Result": "run_program",
     "FigureImage": "tables",
