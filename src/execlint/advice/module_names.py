@@ -21,6 +21,8 @@ from execlint.ir import Instruction
 from execlint.syntax.module import Module
 from execlint.syntax.words import word_set
 
+MAX_IDLE_VALUES = 20
+"""A module with more is a collection of constants for other modules."""
 _STORES_REPR = re.compile(
     r"^(?!\s*(?:raise|assert)\b|.*\b(?:log\w*|warn\w*)[.(]).*"
     r"(?:\brepr\(|!r\}|%r\b|\bpformat\(|\.write\w*\(\s*str\()",
@@ -92,13 +94,11 @@ def check_value_classes(clues: Clues) -> None:
 
 def idle_values(clues: Clues) -> list[Variable]:
     """Return the module's numbers and containers that only the text can be using."""
-    found = filter(
-        None, map(clues.variable, clues.flow.remembered(_idle_names, clues.scope.module))
-    )
-    return [variable for variable in found if variable.is_global and is_plain_value(variable.value)]
+    names = clues.flow.remembered(_idle_value_names, clues.scope.module)
+    return [variable for variable in map(clues.variable, names) if variable and variable.is_global]
 
 
-def is_plain_value(value: Instruction) -> bool:
+def _is_plain_value(value: Instruction) -> bool:
     """Return whether it is written as a number or a container, and so is no key or password."""
     is_number = isinstance(value, ir.Constant) and isinstance(value.value, int | float)
     return is_number or isinstance(value, ir.Build)
@@ -109,19 +109,32 @@ def check_idle_functions(draft: Draft) -> None:
     clues = draft.clues
     if draft.is_chosen or clues.text.samples or Screen.ARITHMETIC in clues.screens:
         return
-    for name in clues.flow.remembered(_idle_names, clues.scope.module):
-        variable = clues.variable(name)
-        function = defined(variable.definitions[-1]) if variable else None
-        if not isinstance(function, ir.Function) or function.decorations or name.startswith("test"):
-            continue
-        words = word_set(function.file.code[function.start : function.end])
-        is_way_in = words & {"eval", "exec", *clues.scope.qualified_name.split(".")}
-        if not is_way_in and not clues.flow.project.importers(function.path, name):
+    own = set(clues.scope.qualified_name.split("."))
+    for name, words in clues.flow.remembered(_idle_functions, clues.scope.module):
+        if own.isdisjoint(words):
             raise Obstacle(f"only the text can be calling `{name}`; offer it in a dict")
 
 
-def _idle_names(_: Flow, module: ir.Scope) -> list[str]:
-    """Return the names that a module binds and does not mention again."""
+def _idle_stores(module: ir.Scope) -> list[ir.Store]:
+    """Return the stores to the names that a module binds and does not mention again."""
     assert isinstance(module, ir.Namespace)
-    names = (name for name in module.names() if not name.startswith("__"))
-    return [name for name in names if len(module.file.all_offsets(name)) == 1]
+    names = [name for name in module.names() if not name.startswith(("__", "test"))]
+    once = [name for name in names if len(module.file.all_offsets(name)) == 1]
+    return [store for name in once for store in module.stores(name)]
+
+
+def _idle_value_names(_: Flow, module: ir.Scope) -> list[str]:
+    names = [store.name for store in _idle_stores(module) if _is_plain_value(store.value)]
+    return names if len(names) <= MAX_IDLE_VALUES else []
+
+
+def _idle_functions(flow: Flow, module: ir.Scope) -> list[tuple[str, set[str]]]:
+    """Return the functions that nothing uses and that run no text, each with its words."""
+    found = []
+    for function in map(defined, _idle_stores(module)):
+        if isinstance(function, ir.Function) and not function.decorations:
+            words = word_set(module.file.code[function.start : function.end])
+            runs_text = "eval" in words or "exec" in words
+            if not runs_text and not flow.project.importers(module.path, function.name):
+                found.append((function.name, words))
+    return found

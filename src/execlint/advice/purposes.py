@@ -102,7 +102,8 @@ def _runs_in_process(clues: Clues) -> bool:
     if clues.origin.severity is Severity.CRITICAL:
         return bool(fills_module and (is_file or is_named))
     is_typed = clues.origin is Origin.STDIN and clues.is_repeated
-    is_command = "command" in said.text and clues.origin in (Origin.CLI, Origin.UNKNOWN)
+    is_command = "command" in said.text | said.function | said.place
+    is_command = is_command and clues.origin in (Origin.CLI, Origin.UNKNOWN)
     return bool(is_console or fills_module or is_file or is_named or is_typed or is_command)
 
 
@@ -406,7 +407,8 @@ def _by_name_of_function(clues: Clues) -> Purpose | None:
         return _some_expression(clues)
     if (said.text | said.function) & known.PROGRAM or said.function >= {"run", "python"}:
         return _PROGRAM
-    if said.text & (known.NAME | known.BUILTIN):
+    # A field of a record that is called `name` holds a quoted name, and chooses nothing.
+    if said.text & (known.NAME | known.BUILTIN) and not clues.text.calls("split"):
         return Purpose("lookup")
     if clues.beside(*known.PARSERS):
         return _data(clues, is_evident=False)

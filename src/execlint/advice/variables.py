@@ -9,6 +9,8 @@ from execlint.advice.reach import Variable, is_set
 from execlint.advice.surroundings import code_in
 from execlint.flow.variables import is_declared
 
+MAX_VARIABLES = 80
+"""From a scope with more, a text gets only those that it is seen to name."""
 _SYMBOL_LENGTH = 2
 
 
@@ -50,6 +52,8 @@ def likely_variables(clues: Clues, *, unread_only: bool = False) -> dict[str, Va
 
 def own_variables(clues: Clues) -> list[Variable]:
     """Return the variables of the sink's own scope that are set, and do not hold the text."""
+    if len(clues.sink.value.body.variables) > MAX_VARIABLES:
+        return []
     carriers = {value.name for value in clues.text.nearby if isinstance(value, ir.Load)}
     defined = (one for one in code_in(clues.scope) if isinstance(one, ir.Parameter | ir.Store))
     names = dict.fromkeys(definition.name for definition in defined)
