@@ -20,8 +20,12 @@ REMEDY_IDS = (
     "trusted",
 )
 _ENDING = 8
-_TAKES = ("text", "path", "template", "code", "command", "nothing", "tool", "module")
-_VIA = ("value", "decorator", "callback", "override", "definition", "download")
+_TAKES = ("text", "path", "template", "code", "command", "nothing", "tool", "module", "input")
+_VIA = (
+    *("value", "decorator", "callback", "override", "definition", "instance", "download"),
+    *("keyed", "package"),
+)
+_ORIGINS = [origin.value for origin in Origin]
 
 
 def _sink_rules() -> list[str]:
@@ -37,13 +41,22 @@ class Model:
     """
 
     names: tuple[str, ...]
+    exceptions: tuple[str, ...] = field(default=(), kw_only=True)
+    """The names that it does not apply to after all."""
 
     @cached_property
     def _patterns(self) -> Patterns:
         return Patterns(self.names)
 
+    @cached_property
+    def _exceptions(self) -> Patterns:
+        return Patterns(self.exceptions)
+
+    def is_exception(self, name: str) -> bool:
+        return self._exceptions.match(name)
+
     def matches(self, names: Iterable[str]) -> bool:
-        return any(map(self._patterns.match, names))
+        return any(self._patterns.match(name) and not self.is_exception(name) for name in names)
 
 
 @dataclass(frozen=True)
@@ -53,11 +66,17 @@ class SinkModel(Model):
     argument: int = 0
     keywords: tuple[str, ...] = ()
     more_arguments: tuple[str, ...] = ()
-    """The positions of further arguments that are code."""
+    """The positions of further arguments that are code, or `*` for all."""
+    item: str = ""
+    """Only this item of each argument is code, or with `*` any of its values."""
     receiver: bool = False
     """The text is not an argument, but what went into the object whose method is called."""
     only_strings: bool = False
     """The call also takes objects, and is reported only where it is given text."""
+    only_remote: bool = False
+    """The call has an everyday use, and is reported only for a remote party's text."""
+    origin: str = field(default="model", metadata={"choices": _ORIGINS})
+    """Whose text it runs, if it is given none."""
     when: str = ""
     """Reported only where this keyword is given, with one of `values` or else a true value."""
     unless: str = ""
@@ -78,25 +97,39 @@ class SinkModel(Model):
     def is_builtin(self) -> bool:
         return self.kind in ("expression", "statements")
 
+    @cached_property
+    def packages(self) -> list[str]:
+        """Those that it speaks for as a whole, by a name such as `sympy.*`."""
+        return [name.removesuffix(".*") for name in self.names if _is_package(name)]
+
     def is_safe_type(self, names: Iterable[str]) -> bool:
         return any(map(Patterns(self.unless_types).match, names))
 
 
 @dataclass(frozen=True)
 class SourceModel(Model):
-    origin: str = field(metadata={"choices": [origin.value for origin in Origin]})
+    origin: str = field(metadata={"choices": _ORIGINS})
     via: str = field(default="value", metadata={"choices": _VIA})
     label: str = ""
     parameters: tuple[str | int, ...] = ()
     """The only parameters that are filled, by name or by position not counting `self`."""
     keywords: tuple[str, ...] = ()
-    """The only keywords that take a callback. With any, no positional argument does."""
+    """The only keywords that take a callback or a key, or those that a package's call needs."""
     signature: tuple[str, ...] = ()
     """The names that the function's parameters must start with, not counting `self`."""
     likely: bool = False
     """The route is a reasoned guess."""
     converts: bool = False
     """It makes each argument what its parameter is annotated as, or refuses the call."""
+    plain_types: tuple[str, ...] = ()
+    """The classes of a package whose instances, as parameters, hold no outside text."""
+
+    @cached_property
+    def _plain_types(self) -> Patterns:
+        return Patterns(self.plain_types)
+
+    def is_reply_type(self, instances: Iterable[str]) -> bool:
+        return not any(self._plain_types.match(name.removesuffix("()")) for name in instances)
 
     def fills(self, name: str | None, position: int | None) -> bool:
         return not self.parameters or name in self.parameters or position in self.parameters
@@ -134,7 +167,8 @@ class Models:
             endings = (name[start:] for start in range(max(len(name) - _ENDING, 0), len(name) + 1))
             near = (one for ending in endings for one in self._patterns_ending(ending))
             places = {place for place, patterns in near if patterns.match(name)}
-            self._matching[name] = tuple(self._all[place] for place in sorted(places))
+            models = (self._all[place] for place in sorted(places))
+            self._matching[name] = tuple(model for model in models if not model.is_exception(name))
         return self._matching[name]
 
     def _patterns_ending(self, ending: str) -> Iterable[tuple[int, Patterns]]:
@@ -214,23 +248,35 @@ def _parse_entry(kind: str, model: type[Model], entry: dict[str, object]) -> Mod
     for key, spec in known.items():
         if spec.default is MISSING and not given.get(spec.name):
             raise UsageError(f"each entry of {kind} needs {key}")
-    given["names"] = tuple(name for pattern in given["names"] for name in expand(pattern))
+    for key in given.keys() & {"names", "exceptions", "plain_types"}:
+        given[key] = tuple(name for pattern in given[key] for name in expand(pattern))
     for name in given["names"] if model is SinkModel else ():
-        if not name.rpartition(".")[2].removesuffix("()").isidentifier():
-            raise UsageError(f"the sink {name!r} must end in the plain name of what is called")
+        if not name.rpartition(".")[2].removesuffix("()").isidentifier() and not _is_package(name):
+            raise UsageError(
+                f"the sink {name!r} must end in the plain name of what is called, "
+                'or be a whole package, such as "acme.*"'
+            )
     _check_pairs(kind, given)
     return model(**given)
+
+
+def _is_package(name: str) -> bool:
+    return name.endswith(".*") and name.removesuffix(".*").isidentifier()
 
 
 def _check_pairs(kind: str, given: Mapping[str, Any]) -> None:
     """Refuse a key that would be ignored, or would fail only when a function is compared."""
     via = given.get("via", "value")
-    for name in given.get("signature", ()):
+    for name in (*given.get("signature", ()), *given.get("keywords", ())):
         expand(name)
+    if not all(place.isdecimal() or place == "*" for place in given.get("more_arguments", ())):
+        raise UsageError('more-arguments in sinks must be positions, such as "1", or "*"')
+    if "plain_types" in given and via != "package":
+        raise UsageError('plain-types in sources needs via = "package"')
     if "unless_types" in given and "unless" not in given:
         raise UsageError("unless-types in sinks needs unless")
-    if kind == "sources" and "keywords" in given and via != "callback":
-        raise UsageError('keywords in sources needs via = "callback"')
+    if kind == "sources" and "keywords" in given and via not in ("callback", "keyed", "package"):
+        raise UsageError('keywords in sources needs via = "callback", "keyed" or "package"')
     if via == "value" and given.keys() & {"parameters", "signature"}:
         raise UsageError('parameters and signature in sources need a via other than "value"')
     if via == "download" and not given.get("parameters"):

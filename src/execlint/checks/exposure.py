@@ -8,8 +8,8 @@ from execlint import ir
 from execlint.catalog.models import SinkModel
 from execlint.checks.child_python import program_texts
 from execlint.checks.sinks import Sink
-from execlint.finding import Origin
-from execlint.flow.calls import Given, direct
+from execlint.finding import Origin, Severity
+from execlint.flow.calls import Given, Result, Site, direct
 from execlint.flow.entries import callback_entries
 from execlint.flow.objects import External, Instance, function_of
 from execlint.flow.origins import trace
@@ -22,6 +22,11 @@ from execlint.flow.written_files import written_module, written_to, written_unde
 from execlint.ir import Instruction
 
 _DATA_REMEDIES = ("arithmetic", "dataframe")
+_WHOSE_TEXT = {
+    Origin.MODEL: "the agent's model",
+    Origin.NETWORK: "the network",
+    Origin.STDIN: "standard input",
+}
 _STRING_MAKERS = ("strip", "replace", "format", "join", "str", "sub")
 
 
@@ -38,13 +43,17 @@ def expose(flow: Flow, sink: Sink) -> Exposure | None:
     if model.takes in ("nothing", "tool"):
         if sink.is_unsure:
             return Exposure(sink, [], _from_here(sink, Origin.UNKNOWN, ""))
-        return Exposure(sink, [], _from_here(sink, Origin.MODEL, "the agent's model"))
+        return _given_no_text(sink)
     texts = texts_of(flow, sink)
+    if model.takes == "input":
+        return Exposure(sink, texts, trace(flow, texts)) if texts else _given_no_text(sink)
     if model.takes == "module":
         traced = trace(flow, texts)
         return Exposure(sink, texts, traced) if traced.outside else None
     if sink.site is None or (not sink.texts and not texts):
         return _handed_on(flow, sink)
+    if model.only_strings:
+        texts = [text for text in texts if _is_string_argument(flow, sink, text)]
     takes_objects = model.kind == "library" and not model.receiver and model.takes != "template"
     if not texts or (takes_objects and all(_is_object(flow, sink, text) for text in texts)):
         return None
@@ -57,9 +66,14 @@ def expose(flow: Flow, sink: Sink) -> Exposure | None:
         return None
     if model.takes == "code" and not any(_compiles(step.value) for step in traced.steps):
         return None
-    if model.only_strings and (not _is_text(traced) or _is_parsed(flow, traced)):
+    if model.only_remote and traced.origin.severity is not Severity.CRITICAL:
         return None
     return Exposure(sink, texts, traced)
+
+
+def _given_no_text(sink: Sink) -> Exposure:
+    origin = Origin(sink.model.origin)
+    return Exposure(sink, [], _from_here(sink, origin, _WHOSE_TEXT.get(origin, "")))
 
 
 def runs_of(model: SinkModel) -> Runs:
@@ -74,6 +88,8 @@ def texts_of(flow: Flow, sink: Sink) -> list[Given]:
     model, holder = sink.model, sink.call.receiver if sink.call else None
     if model.takes == "command":
         return program_texts(flow, sink)
+    if model.takes == "input":
+        return _lines_read(flow, sink)
     if holder and model.takes == "template":
         return [*sink.texts, Given(holder, (Field("loader"),))]
     if model.takes == "module":
@@ -85,6 +101,17 @@ def texts_of(flow: Flow, sink: Sink) -> list[Given]:
     if holder and model.receiver:
         return _made_with(flow, holder, model) or [Given(holder)]
     return sink.texts
+
+
+def _lines_read(flow: Flow, sink: Sink) -> list[Given]:
+    """Return the result of the function that a console reads with, unless that is its own."""
+    holder = sink.call.receiver if sink.call else None
+    if holder and sink.model.receiver:
+        readers = [Given(holder, (Field(name),)) for name in sink.model.keywords]
+        readers = [reader for reader in readers if any(map(function_of, flow.types(*reader)))]
+    else:
+        readers = [reader for reader in sink.texts if not ir.is_none(reader.value)]
+    return [reader.part(Result(Site(sink.value))) for reader in readers]
 
 
 def _made_with(flow: Flow, holder: Instruction, model: SinkModel) -> list[Given]:
@@ -138,9 +165,18 @@ def _is_object(flow: Flow, sink: Sink, given: Given) -> bool:
     return bool(found) and is_own and (is_librarys or not names)
 
 
+def _is_string_argument(flow: Flow, sink: Sink, given: Given) -> bool:
+    """Return whether an argument is seen to be text, and not an object or a number."""
+    if isinstance(given.value, ir.Constant) or _is_object(flow, sink, given):
+        return False
+    traced = trace(flow, [given], runs_of(sink.model))
+    return _is_text(traced) and not _is_parsed(flow, traced)
+
+
 def _is_parsed(flow: Flow, traced: Trace) -> bool:
     """Return whether another sink makes the value, and so has the finding for its text."""
-    parsers = [model for model in flow.models.sinks if model.remedy == "arithmetic"]
+    algebra = (model for model in flow.models.sinks if model.remedy == "arithmetic")
+    parsers = [model for model in algebra if not model.only_strings]
     made = (
         step.value
         for step in traced.steps

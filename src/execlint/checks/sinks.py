@@ -13,6 +13,7 @@ from execlint.checks.kept_sinks import is_kept, keeper_of, resting_places
 from execlint.checks.switches import Switch, switch
 from execlint.flow.calls import Given, Site, direct
 from execlint.flow.objects import function_of, is_unknown
+from execlint.flow.paths import ANY, Item
 from execlint.flow.questions import Flow
 from execlint.flow.steps import Step
 from execlint.ir import Instruction
@@ -48,9 +49,12 @@ class Sink:
         for site in [self.site] if self.site else self.later:
             found += site.argument(model.argument, *model.keywords[:1])
             found += [given for name in model.keywords for given in site.argument(None, name)]
-            found += [
-                given for place in model.more_arguments for given in site.argument(int(place))
-            ]
+            for place in model.more_arguments:
+                found += (
+                    [*site.positional, *site.rest] if place == "*" else site.argument(int(place))
+                )
+        if model.item:
+            found = [given.part(ANY if model.item == "*" else Item(model.item)) for given in found]
         return list(dict.fromkeys(found))
 
 
@@ -70,7 +74,22 @@ def find_sinks(flow: Flow, module: ir.Scope, watched: Watched) -> list[Sink]:
                 if not _is_own_library(flow, value, model):
                     for sink in _uses(flow, value, model, spelling_of(names, model)):
                         found.setdefault(ir.spot(sink.value), sink)
+    for sink in _package_sinks(flow, module, watched):
+        found.setdefault(ir.spot(sink.value), sink)
     return [found[spot] for spot in sorted(found, key=lambda spot: (spot.path, spot.span))]
+
+
+def _package_sinks(flow: Flow, module: ir.Scope, watched: Watched) -> Iterator[Sink]:
+    """Yield the calls into those packages that a model speaks for as a whole."""
+    packages = {name for name in watched.packages if not flow.project.module(module.path, name)}
+    if not packages:
+        return
+    models = [model for model in flow.models.sinks if packages.intersection(model.packages)]
+    calls = [call for word in watched.called_words for call in ir.calls_named(module, word)]
+    for call in (*calls, *filter(None, map(ir.call_of, calls))):
+        names = flow.names(call.callee)
+        if model := next(flow.matching(models, names), None):
+            yield from _uses(flow, call.callee, model, spelling_of(names, model))
 
 
 def references(module: ir.Scope, watched: Watched) -> Iterator[Instruction]:
@@ -132,7 +151,9 @@ def _uses(flow: Flow, value: Instruction, model: SinkModel, name: str) -> Iterat
         state = switch(flow, site, model)
         sink = Sink(site.call, model, name, site, is_unsure=state is Switch.UNSURE)
         needs_text = (
-            model.takes not in ("nothing", "tool") and site.is_direct and not model.receiver
+            model.takes not in ("nothing", "tool", "input")
+            and site.is_direct
+            and not model.receiver
         )
         is_called_here |= site.call.path == value.path
         if state is not Switch.OFF and (sink.texts or not needs_text):
@@ -164,4 +185,6 @@ def spelling_of(names: list[str], model: SinkModel) -> str:
         return parts[-1]
     if classes := re.findall(r"\b([A-Z]\w*)(?:\(\))?\.", name):
         return f"{classes[-1]}.{parts[-1]}"
-    return ".".join(parts[-2:] if parts[0] == "?" else dict.fromkeys([parts[0], parts[-1]]))
+    if parts[0] == "?":
+        return ".".join(parts[1:][-2:])
+    return ".".join(dict.fromkeys([parts[0], parts[-1]]))

@@ -10,8 +10,8 @@ from execlint import ir
 from execlint.catalog.models import SourceModel
 from execlint.catalog.moves import spelling
 from execlint.flow.calls import Frame, Result, Site, spelt
-from execlint.flow.objects import Method
-from execlint.flow.paths import INSTANCE
+from execlint.flow.objects import Instance, Method
+from execlint.flow.paths import EACH, INSTANCE
 from execlint.flow.questions import Flow
 from execlint.flow.steps import Step
 from execlint.ir import Class, Function, Instruction
@@ -96,8 +96,7 @@ def entry_of(flow: Flow, parameter: ir.Parameter, frame: Frame | None) -> Entry 
 
 def declared_models(flow: Flow, function: Function) -> list[SourceModel]:
     """Return the sources that call a function because of its decorators, its class or its name."""
-    applied = (call.callee for call in function.decorations)
-    decorators = (one.callee if isinstance(one, ir.Call) else one for one in applied)
+    decorators = decorators_of(function)
     found = sources_via(flow, "decorator", [name for one in decorators for name in flow.names(one)])
     owner, name = function.owner, function.name
     if name and name != "__init__":
@@ -105,7 +104,32 @@ def declared_models(flow: Flow, function: Function) -> list[SourceModel]:
         found += sources_via(flow, "override", [f"{base.name}().{name}" for base in bases])
         own_names = flow.typing.names_of(Method(function) if owner else function)
         found += sources_via(flow, "definition", own_names)
+    if owner and not name.startswith("_"):
+        found += flow.remembered(_servers_of, owner) or ()
     return sorted(found, key=lambda model: model.likely)
+
+
+def decorators_of(function: Function) -> list[Instruction]:
+    """Return each decorator without its last call: `app.route` for `@app.route("/")`."""
+    applied = (call.callee for call in function.decorations)
+    return [value.callee if isinstance(value, ir.Call) else value for value in applied]
+
+
+def _servers_of(flow: Flow, cls: Class) -> list[SourceModel]:
+    """Return the sources that are handed an instance of a class, and call its public methods."""
+    models = [model for model in flow.models.sources if model.via == "instance"]
+    words = sorted({name.rpartition(".")[2] for model in models for name in model.names})
+    found = []
+    for module in (cls.module, *flow.project.importers(cls.path, cls.name)):
+        for call in (call for word in words for call in ir.calls_named(module, word)):
+            if any(_holds_instance(flow, argument.value, cls) for argument in call.arguments):
+                found += sources_via(flow, "instance", flow.names(call.callee))
+    return found
+
+
+def _holds_instance(flow: Flow, value: Instruction, cls: Class) -> bool:
+    kinds = (*flow.types(value), *flow.types(value, (EACH,)))
+    return any(cls in flow.classes.lineage(kind.of) for kind in kinds if isinstance(kind, Instance))
 
 
 def callback_entries(flow: Flow, handed: Iterable[tuple[Step, Instruction]]) -> list[Entry]:
@@ -115,7 +139,7 @@ def callback_entries(flow: Flow, handed: Iterable[tuple[Step, Instruction]]) -> 
         if isinstance(user, ir.Call):
             # `tool()(function)` is a decorator written out.
             callee = user.callee.callee if isinstance(user.callee, ir.Call) else user.callee
-            keyword = next((one.keyword for one in user.arguments if one.value is step.value), "")
+            keyword = keyword_of(user, step.value)
             names = [*flow.names(callee), *_library_bases(flow, callee)]
             models = sources_via(flow, "callback", names)
             found += [
@@ -126,6 +150,11 @@ def callback_entries(flow: Flow, handed: Iterable[tuple[Step, Instruction]]) -> 
             models = sources_via(flow, "callback", [f"{name}.__or__" for name in chains])
             found += [Entry(model, user) for model in models]
     return sorted(found, key=lambda entry: entry.model.likely)
+
+
+def keyword_of(call: ir.Call, value: Instruction) -> str:
+    """Return the keyword that a call is given a value by, or nothing."""
+    return next((argument.keyword for argument in call.arguments if argument.value is value), "")
 
 
 def _injectors(parameter: ir.Parameter) -> list[ir.Call]:

@@ -10,10 +10,11 @@ from execlint import ir
 from execlint.catalog.models import PassModel, SourceModel
 from execlint.catalog.moves import spelling
 from execlint.finding import Origin
-from execlint.flow import conversions, entries, opaque, stored_text, written_files
+from execlint.flow import conversions, entries, opaque, sdk_replies, stored_text, written_files
 from execlint.flow.calls import Result, Site, has_call
 from execlint.flow.file_paths import FILES, file_names, is_bundled
 from execlint.flow.graph import Graph
+from execlint.flow.keyed_values import keyed_values
 from execlint.flow.narrowing import is_library_table, narrowed
 from execlint.flow.objects import ProjectModule, function_of, is_vague
 from execlint.flow.paths import ALL, EACH, Field, Item
@@ -160,7 +161,9 @@ class TextEdges:
         assert isinstance(function, ir.Function)
         if values := given_by_pytest(flow, function, parameter.name):
             return [step.within(None, value, ()) for value in values]
-        model, handed_at = entries.entry_of(flow, parameter, step.frame) or (None, None)
+        entry = entries.entry_of(flow, parameter, step.frame)
+        entry = entry or sdk_replies.given_by_package(flow, step, parameter)
+        model, handed_at = entry or (None, None)
         if model and not step.path and conversions.is_converted(flow, parameter, model):
             sites = [site for site in flow.callers(function) if site.is_direct]
             given = (
@@ -208,7 +211,7 @@ class TextEdges:
         flow, first = self.flow, step.path[0] if step.path else None
         if step.state is LIMIT or step.marks & Mark.ESCAPED:
             return self.end(step, Origin.UNKNOWN)
-        if model := entries.source_along(flow, step):
+        if model := entries.source_along(flow, step) or sdk_replies.returned_by_package(flow, step):
             return self._from_source(step, model)
         if isinstance(first, Result) and not step.is_lost:
             # A modelled function that was passed as a value, as in `map(str, ...)`.
@@ -220,7 +223,9 @@ class TextEdges:
         if not step.is_lost and (onwards := opaque.through_method(flow, step)):
             return onwards
         self.end(step, Origin.UNKNOWN)
-        return [] if step.marks & Mark.DOUBT else list(opaque.inputs(flow, step))
+        if step.marks & Mark.DOUBT:
+            return []
+        return [*keyed_values(flow, step), *opaque.inputs(flow, step)]
 
     def _filled(self, step: Step, parts: Template) -> Iterator[Step]:
         value, text = step.value, shape(parts)

@@ -43,8 +43,8 @@ class Lending:
     def _add(self, name: str, keyword: str) -> None:
         library, _, rest = name.partition(".")
         holder, _, member = rest.removesuffix("()").rpartition(".")
-        if not library.isidentifier():
-            return  # These are looked for in every file.
+        if not library.isidentifier() or member == "*":
+            return  # These are looked for in every file, or in each that imports the library.
         made = _FIRST_CALL.search(holder)
         maker = made[1] if made and "*" not in made[1] else ""
         # A `*` can stand for a call too.

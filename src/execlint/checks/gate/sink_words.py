@@ -31,17 +31,19 @@ class Gate:
         sinks: Iterable[SinkModel],
         own_sinks: Iterable[SinkModel],
     ) -> None:
-        sinks = list(sinks)
+        sinks, own_sinks = list(sinks), list(own_sinks)
+        self._packages = {name for model in (*sinks, *own_sinks) for name in model.packages}
         self.lending = Lending(sinks)
         self._triggers = set(triggers)
         self._by_library: dict[str, dict[str, list[SinkModel]]] = {}
         self._on_variable: dict[str, set[str]] = {}
         """Members that are known by what their object is called, as in `df.query`."""
         self._anywhere: set[str] = set()
-        self._own = {_member(name) for model in own_sinks for name in model.names}
+        self._own = {_member(name) for model in own_sinks for name in model.names} - {"*"}
         for model in sinks:
             for name in model.names:
-                self._add(name, model)
+                if _member(name) != "*":
+                    self._add(name, model)
         # A short name is slow to look for, so the members of such a variable go first.
         short = (one for name, one in self._on_variable.items() if len(name) <= _STEM)
         self._looked_for = set(self._by_library.setdefault("builtins", {})).union(*short)
@@ -75,6 +77,7 @@ class Gate:
         """Without what other files lend."""
         met = {one for one in self._triggers if _meets(one, text, imports)}
         found = Watched(text=text, imports=imports, triggers=met)
+        found.packages = self._imported_packages(imports)
         for library in sorted((self._by_library.keys() & imports.words()) - {"builtins"}):
             for member in _members_in(text, tuple(self._by_library[library])):
                 _watch(found, library, member, self._by_library[library][member], imports)
@@ -91,6 +94,9 @@ class Gate:
         _watch_builtins(found, ending & self._by_library["builtins"].keys(), imports)
         return found
 
+    def _imported_packages(self, imports: Imports) -> set[str]:
+        return set(filter(imports.mentions, self._packages))
+
     def _known_by_variable(self, text: str, ending: set[str]) -> Iterable[str]:
         for variable, members in self._on_variable.items():
             if (members & ending or members - self._looked_for) and variable in text:
@@ -104,7 +110,9 @@ class OpenGate(Gate):
     def watched_alone(self, text: str, imports: Imports) -> Watched:
         by_key = (*self._by_library.values(), *self._on_variable.values())
         words = self._own.union(REFLECTION, *by_key)
-        return Watched(words, set(words), self._triggers, text=text, is_open=True)
+        found = Watched(words, set(words), self._triggers, text=text, is_open=True)
+        found.packages = self._imported_packages(imports)
+        return found
 
 
 def _members_in(text: str, members: tuple[str, ...]) -> list[str]:

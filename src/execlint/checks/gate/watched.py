@@ -20,6 +20,7 @@ _TAKE_OPERANDS = ("match", "case", "print", "exec")
 """Words that are no keywords, and yet start a statement in some version of Python."""
 _PACKAGE_REST = re.compile(r"[\w.]* import\b")
 _BRACKET_OR_STARS = re.compile(r"[][(){}]|\*\*|(?<!\\)\n")
+_CALLED = re.compile(r"\b(\w++)[\s\\]*+\(")
 _REACH = 200
 """How far along a line the tests here look."""
 
@@ -38,6 +39,8 @@ class Watched:
     """The library of each word that is a sink only with a keyword which the file lacks."""
     on_instances: set[str] = field(default_factory=set)
     """Methods of objects that are made in other files."""
+    packages: set[str] = field(default_factory=set)
+    """The imported packages in which any call may be a sink."""
     text: str = ""
     imports: Imports = field(default_factory=Imports)
     is_open: bool = False
@@ -48,7 +51,11 @@ class Watched:
 
     @property
     def _needs_no_sink(self) -> bool:
-        return any(not one.sinks for one in self.triggers)
+        return bool(self.packages) or any(not one.sinks for one in self.triggers)
+
+    @property
+    def called_words(self) -> list[str]:
+        return sorted(set(_CALLED.findall(self.text)))
 
     @property
     def words(self) -> list[str]:

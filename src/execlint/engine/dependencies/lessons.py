@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
@@ -31,4 +32,10 @@ class Lesson(NamedTuple):
 @cache
 def package_gate() -> Gate:
     """Return the gate of the shipped models alone, since a lesson is kept for all projects."""
-    return Gate([Trigger(sinks=True)], filter(takes_text, shipped_models("sinks").sinks), ())
+    models = filter(takes_text, shipped_models("sinks").sinks)
+    # To trace every call that a package makes into another would cost too much.
+    listed = (
+        replace(model, names=tuple(name for name in model.names if not name.endswith("*")))
+        for model in models
+    )
+    return Gate([Trigger(sinks=True)], listed, ())
