@@ -64,7 +64,10 @@ def test_models_match_in_the_order_given():
         ("sinks = [{}]", "each entry of sinks needs names"),
         ("sinks = [{names = []}]", "each entry of sinks needs names"),
         ("sinks = [{names = 'acme.run'}]", "names in sinks must be a list of strings"),
-        ("sinks = [{names = ['acme.*']}]", "must end in the plain name"),
+        ("sinks = [{names = ['acme.run*']}]", "must end in the plain name"),
+        ("sinks = [{names = ['acme.jobs.*']}]", "or be a whole package"),
+        ("sinks = [{names = ['a.b'], more-arguments = ['all']}]", "must be positions"),
+        ("sources = [{names = ['a.*'], origin = 'http', plain-types = ['a.B']}]", '"package"'),
         ("sinks = [{names = ['a.b'], argument = true}]", "must be a whole number"),
         ("sinks = [{names = ['a.b'], anywhere = 'yes'}]", "must be true or false"),
         ("sinks = [{names = ['a.b'], only_strings = true}]", "did you mean 'only-strings'"),
@@ -112,6 +115,36 @@ def test_the_manuals_example_does_what_it_says(workspace):
     ]
     assert reported(workspace) == marks
     assert [found[2:] for found in reported(workspace, "--isolated")] == [("XEC101", "unknown")] * 3
+
+
+@pytest.mark.parametrize("flags", [(), ("--exhaustive",)])
+def test_the_manuals_models_speak_for_whole_packages(workspace, flags):
+    settings = re.findall(r"```toml\n(.*?)```", MANUAL, re.DOTALL)[1]
+    program = """\
+import acme_algebra, acme_llm
+eval(acme_llm.Client().ask("sum").text)
+eval(acme_llm.Client().billing.read().text)
+eval(acme_llm.Question("1").text)
+def read(reply: acme_llm.Reply, client: acme_llm.Client):
+    eval(reply.text)
+    eval(client.name)
+acme_algebra.tidy(1, input())
+acme_algebra.Symbol(input())
+"""
+    workspace.write({"pyproject.toml": settings, "job.py": program})
+    origins = {line: origin for _, line, _, origin in reported(workspace, *flags)}
+    assert origins == {2: "model", 3: "unknown", 4: "unknown", 6: "model", 7: "unknown", 8: "stdin"}
+
+
+def test_the_projects_own_package_is_not_taken_for_an_sdk_of_its_name(workspace):
+    workspace.write(
+        {
+            "agents/__init__.py": "",
+            "agents/rota.py": "def on_duty(rota):\n    return rota.first\n",
+            "job.py": "from agents.rota import on_duty\ndef go(rota):\n    eval(on_duty(rota))\n",
+        }
+    )
+    assert reported(workspace) == [("job.py", 3, "XEC101", "unknown")]
 
 
 def test_a_sink_is_found_where_only_its_object_is_imported(workspace):
