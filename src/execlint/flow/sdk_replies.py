@@ -60,7 +60,7 @@ def _calling_package(flow: Flow, function: Function) -> Entry | None:
         if model := _model(flow, _library_names(flow, decorator)):
             return Entry(model)
     for step, call in usage.handed:
-        if isinstance(call, ir.Call):
+        if isinstance(call, ir.Call) and not call.is_decorator:
             names = _library_names(flow, call.callee)
             if keyword := keyword_of(call, step.value):
                 names = [f"{name}.{keyword}" for name in names]

@@ -35,6 +35,8 @@ class Lending:
         self._keywords: dict[str, set[str]] = {}
         """Every member and maker, with the keywords that can switch it on."""
         self._makers: set[str] = set()
+        self._modules: dict[str, set[str]] = {}
+        """Each library's modules that have such functions, itself included."""
         for model in sinks:
             keyword = re.split(r"[. ]", model.when)[0]
             for name in model.names:
@@ -52,6 +54,8 @@ class Lending:
         loans.setdefault(library, set()).add(
             Loan(f"{member}={keyword}" if keyword else member, maker)
         )
+        if loans is self._functions:
+            self._modules.setdefault(library, {library}).add(name.rpartition(".")[0])
         self._keywords.setdefault(member, set()).update(filter(None, [keyword]))
         if maker:
             self._makers.add(maker)
@@ -79,7 +83,8 @@ class Lending:
             yield from sorted(self._methods.get(library, ()))
             functions = sorted(self._functions.get(library, ()))
             # Nearly every project imports `os` or `subprocess`, and few hand the module on.
-            if functions and library in sys.stdlib_module_names and not _is_held(library, text):
+            held = (_is_held(module, text) for module in self._modules.get(library, ()))
+            if library in sys.stdlib_module_names and not any(held):
                 functions = [loan for loan in functions if _takes(imports, library, loan.member)]
             yield from functions
 
