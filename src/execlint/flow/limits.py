@@ -57,6 +57,10 @@ class Limits:
     """Nested calls between a choice of sandbox or host, and either of those."""
     fallback_places: int = 40
     """Calls above a sink, or functions below a call, that are looked at for such a choice."""
+    fallback_forks: int = 120
+    """Outcomes of tests, and handlers, before a sink that could be that choice."""
+    fallback_entries: int = 16
+    """Calls on each side of a sink that could enter the sandbox."""
 
     # Inside an installed package, where work is counted in questions to the store.
     questions_per_file: int = 180_000

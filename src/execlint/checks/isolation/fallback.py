@@ -6,6 +6,7 @@ the sandbox works. It may stand in the sink's function, or in one that brings th
 
 from __future__ import annotations
 
+from bisect import bisect
 from collections.abc import Iterator
 
 from execlint import ir
@@ -21,7 +22,6 @@ from execlint.checks.isolation.forks import (
     conditions,
     expression,
     forks,
-    opposite,
 )
 from execlint.checks.isolation.isolation_finding import isolation_finding
 from execlint.checks.isolation.sandbox_use import (
@@ -110,7 +110,7 @@ class _Search:
         if len(place.body.blocks) == 1:
             return
         for entry in _entries_beside(flow, place):
-            for fork in _nearest_first(forks(flow, place.body), place):
+            for fork in _forks_before(flow, place):
                 if self._separates(fork, place, entry) and _turns_on_sandbox(flow, fork):
                     yield fork, entry
         if may_use_sandbox(flow, place.scope):
@@ -127,7 +127,8 @@ class _Search:
             return False
         if fork.taken.dominates(place) or self._is_sometimes_confined():
             return True
-        exits = (block for block in place.body.blocks if _ends_well(self.flow, block))
+        between = place.body.blocks[entry.block.index : place.block.index]
+        exits = (block for block in between if _ends_well(self.flow, block))
         return any(comes_to(entry.block, block) and not comes_to(taken, block) for block in exits)
 
     def _is_sometimes_confined(self) -> bool:
@@ -150,10 +151,23 @@ class _Search:
         return False
 
 
-def _nearest_first(found: list[Fork], place: Instruction) -> list[Fork]:
+def _forks_before(flow: Flow, place: Instruction) -> list[Fork]:
     """Return the forks that a place stands under, from the inside out, and then the others."""
-    above = [fork for fork in reversed(found) if fork.taken.dominates(place)]
-    return above + [fork for fork in found if not fork.taken.dominates(place)]
+    found = forks(flow, place.body)
+    end = bisect(found, place.index, key=lambda fork: fork.taken.index)
+    near = found[max(end - LIMITS.fallback_forks, 0) : end]
+    above = [fork for fork in reversed(near) if fork.taken.dominates(place)]
+    return above + [fork for fork in near if not fork.taken.dominates(place)]
+
+
+def _near(values: list[Instruction], place: Instruction) -> list[Instruction]:
+    """Return those of a body's instructions that are near a place, the nearest first."""
+    middle, most = (
+        bisect(values, place.index, key=lambda value: value.index),
+        LIMITS.fallback_entries,
+    )
+    near = values[max(middle - most, 0) : middle + most]
+    return sorted(near, key=lambda value: abs(value.index - place.index))
 
 
 def _entries_beside(flow: Flow, place: Instruction) -> Iterator[Instruction]:
@@ -162,12 +176,14 @@ def _entries_beside(flow: Flow, place: Instruction) -> Iterator[Instruction]:
     In a file that names no sandbox, only the calls that share a variable with it are looked into.
     """
     if may_use_sandbox(flow, place.scope):
-        candidates = flow.remembered(_entries, place.body)
+        candidates = _near(flow.remembered(_entries, place.body), place)
     else:
         parts = (part for part in expression(place) if isinstance(part, ir.Load))
         shared = dict.fromkeys(part.variable for part in parts if part.owner is place.scope)
         candidates = [
-            call for name in shared for call in flow.remembered(_given, (place.body, name))
+            call
+            for name in shared
+            for call in _near(flow.remembered(_given, (place.body, name)), place)
         ]
     for entry in dict.fromkeys(candidates):
         is_beside = not entry.dominates(place) and not comes_to(place.block, entry.block)
@@ -215,13 +231,17 @@ def _after_failed_runs(flow: Flow, place: Instruction) -> Iterator[tuple[Fork, I
     """Yield the tests before a place which show that a sandbox gave no result, or failed."""
     if not flow.remembered(_entries, place.body):
         return
-    for passed in conditions(place):
-        result, other = _failed_result(passed), opposite(passed)
-        if result and other:
+    for fork in _forks_before(flow, place):
+        passed = fork.taken
+        if (
+            isinstance(passed, ir.Assume)
+            and passed.dominates(place)
+            and (result := _failed_result(passed))
+        ):
             for end in flow.ends(result, callers=False):
                 calls = (step.value for step in end.trail() if isinstance(step.value, ir.Call))
                 entries = (call for call in calls if enters_sandbox(flow, call))
-                yield from ((Fork(passed, other), entry) for entry in entries)
+                yield from ((fork, entry) for entry in entries)
 
 
 def _failed_result(passed: ir.Assume) -> Instruction | None:
@@ -240,7 +260,7 @@ def _needed_for(flow: Flow, place: Instruction) -> Iterator[ir.Assume]:
 
     After `if not available and not allowed: raise`, one of them is that `allowed` is true.
     """
-    for fork in forks(flow, place.body):
+    for fork in _forks_before(flow, place):
         passed = fork.taken
         if not isinstance(passed, ir.Assume) or not fork.test:
             continue

@@ -41,7 +41,7 @@ def _forks(flow: Flow, body: ir.Body) -> list[Fork]:
                 if instruction.outcome and "contextlib.suppress()" in manager:
                     found += _failure(instruction, test)
             elif _symbol(test) not in ("isinstance", "has next") and (
-                other := opposite(instruction)
+                other := _opposite(instruction)
             ):
                 found.append(Fork(instruction, other))
     return found
@@ -63,7 +63,7 @@ def _symbol(value: Instruction) -> str:
     return value.symbol if isinstance(value, ir.Operator) else ""
 
 
-def opposite(assume: ir.Assume) -> Block | None:
+def _opposite(assume: ir.Assume) -> Block | None:
     """Return the block that the other outcome of a test starts."""
     others = (one for one in assume.test.users if isinstance(one, ir.Assume) and one is not assume)
     return next((one.block for one in others if one.outcome is not assume.outcome), None)
