@@ -76,6 +76,8 @@ import subprocess
 from helpers import command
 subprocess.run(command(input()))
 """,
+    "wrapper": 'import subprocess\nsubprocess.run(["unshare", "-n", "python3", "-c", input()])\n',
+    "runner": 'import subprocess\nsubprocess.run(["python", "-c", "exec(input())"], input=x)\n',
     "re-exported sink": "from helpers import render_template_string as r\nr(input())\n",
     "library in brackets": 'import subprocess\n(subprocess).run(["python3", "-c", input()])\n',
     "switch from another file": """\

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from execlint.catalog.programs import PYTHON, may_run_code, may_wrap
@@ -58,6 +59,8 @@ _FIRST_NAME = re.compile(
 )
 _STANDARD = ("sys", "os", "shutil", "subprocess", "Path")
 _MAX_COPIES = 2
+_MANY_MENTIONS = 60
+"""A variable that is mentioned this often is let through, since each call would read them all."""
 
 
 @lru_cache(maxsize=1)
@@ -135,7 +138,9 @@ class CommandUse(NamedTuple):
         name = first["member"] if first["root"] in ("self", "cls") else first["root"]
         if name is None or self.imports.takes(name):
             return True
-        starts = list(word_offsets(self.code, name))
+        starts = list(islice(word_offsets(self.code, name), _MANY_MENTIONS))
+        if len(starts) == _MANY_MENTIONS:
+            return True
         assigned = (_ASSIGNED.match(self.code, at + len(name)) for at in starts)
         values = [one.end() for one in assigned if one]
         if not values and (name != first["root"] or self.imports.takes("*")):
@@ -157,8 +162,11 @@ def _could_start(text: str, code: str, offset: int) -> bool:
 
 def _assignments(code: str, name: str, use: int) -> list[int]:
     """Return where a variable's values start, if it is local and is only assigned or added to."""
+    offsets = list(islice(word_offsets(code, name, *_function_round(code, use)), _MANY_MENTIONS))
+    if len(offsets) == _MANY_MENTIONS:
+        return []
     heads = []
-    for offset in word_offsets(code, name, *_function_round(code, use)):
+    for offset in offsets:
         starts_line = not code[code.rfind("\n", 0, offset) + 1 : offset].strip()
         after = offset + len(name)
         if starts_line and (assigned := _ASSIGNED.match(code, after)):
