@@ -1,9 +1,19 @@
 import pytest
-from snippets import Snippet
 
+from execlint import ir
+from execlint.catalog.models import Models
 from execlint.flow.calls import Given
+from execlint.flow.questions import Flow
 from execlint.flow.strings import literals, texts
 from execlint.flow.templates import HOLE
+from execlint.project.files import project_of_text
+
+
+def probed(program):
+    """The flow of a program, and the value that it gives to `probe`."""
+    flow = Flow(project_of_text("app.py", program + "\n"), Models())
+    [call] = ir.calls_named(flow.project.open("app.py"), "probe")
+    return flow, Given(call.positional[0])
 
 
 @pytest.mark.parametrize(
@@ -15,9 +25,9 @@ from execlint.flow.templates import HOLE
     ],
 )
 def test_a_literal_is_followed_through_strip_and_replace(program, text):
-    code = Snippet(program)
-    assert texts(code.flow, Given(code.probed)) == [text]
-    assert [*literals(code.flow, Given(code.probed))] == [text]
+    flow, given = probed(program)
+    assert texts(flow, given) == [text]
+    assert [*literals(flow, given)] == [text]
 
 
 @pytest.mark.parametrize(
@@ -32,16 +42,24 @@ def test_a_literal_is_followed_through_strip_and_replace(program, text):
     ids=["text", "characters", "replacement", "count", "huge"],
 )
 def test_an_edit_that_cannot_be_worked_out_is_a_hole(program):
-    code = Snippet(program)
-    assert texts(code.flow, Given(code.probed)) == [HOLE]
-    assert not [*literals(code.flow, Given(code.probed))]
+    flow, given = probed(program)
+    assert texts(flow, given) == [HOLE]
+    assert not [*literals(flow, given)]
 
 
 def test_the_known_parts_of_a_built_text_are_edited():
-    code = Snippet("probe(f' a-{input()}'.strip().replace('-', '/'))")
-    assert texts(code.flow, Given(code.probed)) == [f"a/{HOLE}"]
+    flow, given = probed("probe(f' a-{input()}'.strip().replace('-', '/'))")
+    assert texts(flow, given) == [f"a/{HOLE}"]
 
 
 def test_a_word_can_be_left_unreplaced():
-    code = Snippet("probe('[true; 1]'.replace('true', 'True').replace(';', ','))")
-    assert [*literals(code.flow, Given(code.probed), unreplaced={"true"})] == ["[true, 1]"]
+    flow, given = probed("probe('[true; 1]'.replace('true', 'True').replace(';', ','))")
+    assert [*literals(flow, given, unreplaced={"true"})] == ["[true, 1]"]
+
+
+@pytest.mark.parametrize(
+    "program",
+    ["import textwrap\nprobe(textwrap.dedent('  a\\n  b'))", "probe('\\n'.join(['a', 'b']))"],
+)
+def test_lines_are_dedented_and_joined(program):
+    assert texts(*probed(program)) == ["a\nb"]

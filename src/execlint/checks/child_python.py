@@ -9,20 +9,20 @@ from itertools import pairwise
 from posixpath import basename
 
 from execlint import ir
-from execlint.catalog.programs import LAUNCHERS, PROGRAMS, PYTHON, may_wrap
+from execlint.catalog.programs import PROGRAMS
+from execlint.checks.python_commands import looks_like_script, python_on_host
 from execlint.checks.runners import Feed, feeds, field_of
 from execlint.checks.sinks import Sink
 from execlint.finding import Origin
 from execlint.flow.calls import Given, Site
 from execlint.flow.commands import commands
-from execlint.flow.file_paths import FILES, file_names
 from execlint.flow.paths import Item
 from execlint.flow.questions import Flow
 from execlint.flow.shell_lines import FROM_FILE, FROM_TEXT, RUNS_NEXT, Command, Word
 from execlint.flow.steps import Step
-from execlint.flow.strings import filled
+from execlint.flow.strings import filled, texts
 from execlint.flow.templates import HOLE
-from execlint.flow.written_files import is_temporary, written_to, written_under
+from execlint.flow.written_files import written_through, written_to, written_under
 from execlint.ir import Instruction
 
 Scripts = Callable[[Word], list[Instruction]]
@@ -36,7 +36,7 @@ def program_texts(flow: Flow, sink: Sink) -> list[Given]:
         return []
     found: list[Given] = []
     for command in sink_commands(flow, sink):
-        if started := _python_on_host(flow, command):
+        if started := python_on_host(flow, command):
             found += program(flow, site, started[1:], partial(_host_script, flow, site))
     # A message names the first, which should not be a fixed preamble or runner.
     return sorted(dict.fromkeys(found), key=lambda text: bool(ir.text_of(flow.constant(*text))))
@@ -47,47 +47,6 @@ def sink_commands(flow: Flow, sink: Sink) -> list[Command]:
     if sink.site is None or sink.model.takes != "command":
         return []
     return commands(flow, sink.site, sink.model.argument, *sink.model.keywords)
-
-
-def _python_on_host(flow: Flow, command: Command) -> Command:
-    """Return the command from Python on, unless what stands before that confines it, or may."""
-    for position, word in enumerate(command):
-        is_value = position > 0 and PROGRAMS.fits("names-python", command[position - 1].text)
-        if word.text.startswith("-") or is_value:
-            continue
-        if is_python(flow, word):
-            return command[position:]
-        # A program that cannot be seen could be a jail. Its options could not.
-        names = [HOLE] if word.is_many else filled(flow, word.template)
-        if not all(map(may_wrap, names)) or (HOLE in names and _is_program(command, position)):
-            break
-    return []
-
-
-def _is_program(command: Command, position: int) -> bool:
-    """Return whether a word stands where a program does: first, or straight after a launcher."""
-    previous = basename(command[position - 1].text) if position else ""
-    return position == 0 or (previous in LAUNCHERS and previous not in ("timeout", "env"))
-
-
-def is_python(flow: Flow, word: Word) -> bool:
-    if word.text != HOLE or word.is_many:
-        return bool(PYTHON.fullmatch(word.text))
-    passed = [step.value for end in flow.ends(*word.holes[0], False) for step in end.trail()]
-    passed += [one.default for one in passed if isinstance(one, ir.Parameter) and one.default]
-    return any(_names_python(flow, value) for value in dict.fromkeys(passed))
-
-
-def _names_python(flow: Flow, value: Instruction) -> bool:
-    """Return whether it does so itself or by its end, as `which("python3")` does."""
-    if PROGRAMS.fits("named-python", value.name or ir.called_name(value)):
-        return True
-    if isinstance(value, ir.Call | ir.Operator):
-        parts = value.positional if isinstance(value, ir.Call) else value.inputs
-        return bool(parts) and _names_python(flow, parts[-1])
-    return flow.is_one_of(value, "sys.executable") or bool(
-        PYTHON.fullmatch(ir.text_of(value) or "")
-    )
 
 
 def file_name(word: Word) -> str:
@@ -107,10 +66,7 @@ def _written_script(flow: Flow, site: Site, path: Instruction) -> list[Instructi
     """Return what is written to a path. Another module's writes count if it looks like a script."""
     written = written_to(flow, path)
     own = [text for text in written if text.path == site.call.path]
-    if own == written or is_temporary(flow, Step(path)):
-        return written
-    is_script = any(FILES.fits("python-file", name) for name in file_names(flow, Step(path)))
-    return written if is_script else own
+    return written if own == written or looks_like_script(flow, Step(path)) else own
 
 
 def program(
@@ -120,8 +76,9 @@ def program(
     words = iter(arguments)
     for word in words:
         if re.fullmatch(runs_next, word.text):
-            texts = list(next(words, Word("")).whole)
-            return texts + _run_in_turn(flow, site, texts, [word, *words], scripts)
+            code = next(words, Word(""))
+            argv, written = [word, *words], filled(flow, code.template)
+            return [*code.whole, *_run_in_turn(flow, site, written, argv, scripts)]
         if PROGRAMS.fits("takes-value", word.text):
             next(words, None)
         elif word.text in ("-", "/dev/stdin", FROM_FILE, FROM_TEXT):
@@ -129,8 +86,9 @@ def program(
         elif PROGRAMS.fits("runs-no-text", word.text):
             return []
         elif not word.text.startswith("-") and not word.is_many:
-            texts = [Given(text) for text in scripts(word)]
-            return texts + _run_in_turn(flow, site, texts, [word, *words], scripts)
+            found = [Given(value) for value in scripts(word)]
+            written = [text for given in found for text in texts(flow, given)]
+            return [*found, *_run_in_turn(flow, site, written, [word, *words], scripts)]
     else:
         if any(word.is_many for word in arguments):
             return []
@@ -138,7 +96,7 @@ def program(
 
 
 def _run_in_turn(
-    flow: Flow, site: Site, programs: list[Given], argv: Command, scripts: Scripts
+    flow: Flow, site: Site, programs: list[str], argv: Command, scripts: Scripts
 ) -> list[Given]:
     """Return what a program is sent and runs, as `exec(sys.stdin.read())` does."""
     found: list[Given] = []
@@ -168,13 +126,18 @@ def _standard_input(flow: Flow, site: Site, arguments: Command) -> Iterator[Give
             yield from word.holes
         elif operator.text == FROM_FILE:
             yield from map(Given, _host_script(flow, site, word))
-    if text := site.keyword("input"):
-        yield Given(text)
+    for given in site.argument(None, "input"):
+        # What `**options` may hold counts only where it is seen to be put there.
+        if not given.path or any(
+            not step.path for end in flow.ends(*given) for step in end.trail()
+        ):
+            yield given
     stream = site.keyword("stdin")
     if stream and not PROGRAMS.lists("no-file", flow.names(stream)):
         yield from map(Given, written_to(flow, stream))
-    feeds = flow.method_calls(site.call, "communicate")
+    for call in flow.method_calls(site.call, "communicate"):
+        yield from call.argument(0, "input")
     for pipe in flow.members_used(site.call, "stdin"):
-        feeds += flow.method_calls(pipe, "write")
-    for feed in feeds:
-        yield from feed.argument(0, "input")
+        yield from (
+            Given(text) for alias in flow.aliases(pipe) for text in written_through(flow, alias)
+        )

@@ -18,7 +18,6 @@ from execlint.flow.origins import trace
 from execlint.flow.paths import Item, Path
 from execlint.flow.questions import Flow
 from execlint.flow.steps import Mark, Step
-from execlint.flow.strings import texts
 from execlint.flow.templates import HOLE, holes, template
 from execlint.flow.traces import Leaf
 from execlint.project.files import project_of_text
@@ -37,10 +36,9 @@ class Feed(NamedTuple):
     names_file: bool
 
 
-def feeds(flow: Flow, program: Given) -> list[Feed]:
-    """Return the ways by which the program that a value holds gets text to run."""
-    written = texts(flow, program)
-    return [feed for text in written if text != HOLE for feed in flow.remembered(_feeds, text)]
+def feeds(flow: Flow, program: str) -> list[Feed]:
+    """Return the ways by which a program, with `HOLE` for what is not known, gets text to run."""
+    return [] if program == HOLE else flow.remembered(_feeds, program)
 
 
 def _feeds(outer: Flow, written: str) -> list[Feed]:

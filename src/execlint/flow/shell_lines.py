@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 import shlex
 from collections.abc import Callable, Iterator
-from itertools import pairwise
 from posixpath import basename
 from typing import NamedTuple
 
@@ -104,11 +103,19 @@ def single_commands(command: Command) -> Iterator[Command]:
     """
     for part in _separated(command):
         shell = launched(part, lambda word: bool(SHELL.fullmatch(word.text)))
-        lines = [line for option, line in pairwise(shell[1:]) if RUNS_NEXT.fullmatch(option.text)]
-        inner = list(single_commands(split(lines[0]))) if lines else []
+        inner = list(single_commands(_shell_line(shell)))
         if not inner or any(words[0].text == HOLE for words in inner):
             yield part
         yield from inner
+
+
+def _shell_line(shell: Command) -> Command:
+    """Return the words of the line in `sh -c LINE NAME ARGUMENT...`, with `$@` filled in."""
+    for position, option in enumerate(shell[:-1]):
+        if RUNS_NEXT.fullmatch(option.text):
+            line, arguments = split(shell[position + 1]), shell[position + 3 :]
+            return [part for word in line for part in (arguments if word.text == "$@" else [word])]
+    return []
 
 
 def _separated(command: Command) -> Iterator[Command]:

@@ -53,7 +53,7 @@ def written_module(flow: Flow, name: Instruction) -> list[Instruction]:
 
     literals = filter(is_meant, ir.literals(name.scope.module if stems else name.scope, ".py"))
     steps = (step for one in literals for step in flow.onward(one, through=as_last_part).steps)
-    return [text for step in steps if step.is_whole for text in _written(flow, step.value)]
+    return [text for step in steps if step.is_whole for text in written_through(flow, step.value)]
 
 
 def _text_parts(flow: Flow, value: Instruction) -> list[Instruction | str]:
@@ -95,7 +95,7 @@ def _contents(flow: Flow, question: tuple[Step, str]) -> list[Step]:
     found: dict[Step, None] = {}
     for start in list(_starts(flow, location, by_folder=bool(under)))[: LIMITS.variants]:
         for step in flow.onward(start.value, start.path, start.frame, same_file).steps:
-            for text in _written(flow, step.value) if step.is_whole else ():
+            for text in written_through(flow, step.value) if step.is_whole else ():
                 found[Step(text, frame=step.frame, marks=step.marks & Mark.GUESS)] = None
     return list(found)
 
@@ -174,7 +174,7 @@ def _spelling(flow: Flow, value: Instruction, depth: int = LIMITS.nesting) -> Ha
     return type(value).__name__, value.name, getattr(value, "symbol", ""), *texts, *operands
 
 
-def _written(flow: Flow, file: Instruction) -> Iterator[Instruction]:
+def written_through(flow: Flow, file: Instruction) -> Iterator[Instruction]:
     """Yield what is written to a path or an open file, where that is used."""
     for user in file.users:
         if isinstance(user, ir.GetAttribute) and spelling("writes-file").match(user.name):
@@ -207,4 +207,4 @@ def _file_name(part: Instruction | str) -> str:
 def written_at(flow: Flow, path: Instruction) -> list[Instruction]:
     """Return what is written to a path by the function that has it in this variable."""
     copies = ir.copies_of(path) if isinstance(path, ir.Store | ir.Parameter) else []
-    return [text for copy in copies for text in _written(flow, copy)]
+    return [text for copy in copies for text in written_through(flow, copy)]

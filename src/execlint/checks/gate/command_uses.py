@@ -16,6 +16,7 @@ _PYTHON_PROGRAMS = {
     r"""(?:["'{]| +[-<{%"'\\$]| +\S*\.py["']| *[,\]=])"""
     r"|_(?!version|file|code|script|image)|(?<=_python)\b)",
     "executable": rf"executable(?:(?<=[._]executable)\b|(?=\s*[,\]]| as )){_NOT_A_MODULE}",
+    "uv": r"""uv["']?,? *["']?run\b""",
     "PYTHON": r"PYTHON(?!PATH|UNBUF|DONT|IOENC|UTF8)",
     "interpreter": r"interpreter(?:_| *[,\]=])",
 }
@@ -138,7 +139,7 @@ class CommandUse(NamedTuple):
         name = first["member"] if first["root"] in ("self", "cls") else first["root"]
         if name is None or self.imports.takes(name):
             return True
-        starts = list(islice(word_offsets(self.code, name), _MANY_MENTIONS))
+        starts = _first_mentions(self.code, name, 0, len(self.code))
         if len(starts) == _MANY_MENTIONS:
             return True
         assigned = (_ASSIGNED.match(self.code, at + len(name)) for at in starts)
@@ -162,7 +163,7 @@ def _could_start(text: str, code: str, offset: int) -> bool:
 
 def _assignments(code: str, name: str, use: int) -> list[int]:
     """Return where a variable's values start, if it is local and is only assigned or added to."""
-    offsets = list(islice(word_offsets(code, name, *_function_round(code, use)), _MANY_MENTIONS))
+    offsets = _first_mentions(code, name, *_function_round(code, use))
     if len(offsets) == _MANY_MENTIONS:
         return []
     heads = []
@@ -174,6 +175,12 @@ def _assignments(code: str, name: str, use: int) -> list[int]:
         elif not heads or not _KEEPS_HEAD.match(code, after):
             return []
     return heads
+
+
+def _first_mentions(code: str, name: str, start: int, end: int) -> list[int]:
+    # It starts with a literal, which `re` finds many times faster than a word's boundary.
+    found = re.compile(rf"{name}(?<!\w{name})\b").finditer(code, start, end)
+    return [mention.start() for mention in islice(found, _MANY_MENTIONS)]
 
 
 def _function_round(code: str, offset: int) -> tuple[int, int]:

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 
 from execlint.catalog.knowledge import Knowledge
 from execlint.catalog.programs import ENGINE, PROGRAMS
-from execlint.checks.child_python import is_python
 from execlint.checks.isolation.host_access import is_each_variable
 from execlint.checks.isolation.walls import Options
+from execlint.checks.python_commands import is_python
 from execlint.flow.questions import Flow
 from execlint.flow.shell_lines import Command, Word, launched
 from execlint.flow.strings import filled

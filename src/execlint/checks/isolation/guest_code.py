@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from execlint.catalog.knowledge import Knowledge
 from execlint.catalog.programs import PROGRAMS, SHELL
-from execlint.checks.child_python import file_name, is_python, program
+from execlint.checks.child_python import file_name, program
+from execlint.checks.python_commands import is_python
 from execlint.finding import Severity
 from execlint.flow.calls import Given, Site
 from execlint.flow.origins import trace
