@@ -18,7 +18,7 @@ from execlint.flow.entries import (
     sources_via,
 )
 from execlint.flow.objects import External
-from execlint.flow.paths import Path
+from execlint.flow.paths import INSTANCE, Item, Path, Slot
 from execlint.flow.questions import Flow
 from execlint.flow.steps import Step
 from execlint.ir import Function, Instruction
@@ -32,21 +32,31 @@ def returned_by_package(flow: Flow, step: Step) -> SourceModel | None:
     if not isinstance(call, ir.Call) or call.called_name[:1].isupper():
         return None
     names = [f"{name}(){_spelt(step.path)}" for name in _library_names(flow, call.callee)]
-    if any(sources_via(flow, "value", _prefixes(name)) for name in names):
+    if not names or any(sources_via(flow, "value", _prefixes(name)) for name in names):
         return None
-    return _model(flow, names, call)
+    return _model(flow, [*names, f"?.{call.called_name}()"], call)
+
+
+def field_typed_by_package(flow: Flow, step: Step) -> SourceModel | None:
+    """Return the source whose class a field of one of the project's classes is annotated with."""
+    cls = step.value.defined if isinstance(step.value, ir.Define) else None
+    if not isinstance(cls, ir.Class) or len(step.path) < 2 or step.path[0] is not INSTANCE:
+        return None
+    for owner in flow.classes.lineage(cls):
+        if hint := owner.hint(str(step.path[1].key)):
+            names = _hinted_names(flow, hint, owner.parent, step.path[2:])
+            model = _model(flow, names)
+            return model if model and model.is_reply_type(names) else None
+    return None
 
 
 def given_by_package(flow: Flow, step: Step, parameter: ir.Parameter) -> Entry | None:
     """Return the package that a parameter's type belongs to, or else that calls its function."""
     function = parameter.scope
     assert isinstance(function, Function)
-    # The type of a list's items counts too.
-    for part in ((), step.path[:1]):
-        kinds = flow.typing.hinted(parameter.hint, function.parent, part)
-        names = [kind.name for kind in kinds if isinstance(kind, External)]
-        if model := _model(flow, names):
-            return Entry(model) if model.is_reply_type(names) else None
+    names = _hinted_names(flow, parameter.hint, function.parent, step.path)
+    if model := _model(flow, names):
+        return Entry(model) if model.is_reply_type(names) else None
     entry = flow.remembered(_calling_package, function)
     return entry if entry and not entry.model.is_exception(_spelt(step.path)) else None
 
@@ -72,6 +82,13 @@ def _calling_package(flow: Flow, function: Function) -> Entry | None:
     names = [f"{base}().{function.name}" for base in flow.classes.library_bases(function.owner)]
     model = _model(flow, list(filter(spelling("hook").search, names)))
     return Entry(model) if model else None
+
+
+def _hinted_names(flow: Flow, hint: ir.Hint | None, scope: ir.Scope, path: Path) -> list[str]:
+    """Return the libraries' classes that an annotation names, or those of a collection's items."""
+    is_item = hint and hint.arguments and path and isinstance(path[0], Item | Slot)
+    kinds = flow.typing.hinted(hint, scope, path[:1] if is_item else ())
+    return [kind.name.removesuffix("[]") for kind in kinds if isinstance(kind, External)]
 
 
 def _library_names(flow: Flow, callee: Instruction) -> list[str]:

@@ -211,7 +211,8 @@ class TextEdges:
         flow, first = self.flow, step.path[0] if step.path else None
         if step.state is LIMIT or step.marks & Mark.ESCAPED:
             return self.end(step, Origin.UNKNOWN)
-        if model := entries.source_along(flow, step) or sdk_replies.returned_by_package(flow, step):
+        model = entries.source_along(flow, step) or sdk_replies.returned_by_package(flow, step)
+        if model := model or sdk_replies.field_typed_by_package(flow, step):
             return self._from_source(step, model)
         if isinstance(first, Result) and not step.is_lost:
             # A modelled function that was passed as a value, as in `map(str, ...)`.
