@@ -30,9 +30,8 @@ class Liveness:
 
     def _stops(self, body: ir.Body) -> dict[Block, int]:
         """Return for each block that can be entered the last instruction that can run in it."""
-        return self._query(
-            self._find_stops, (body,), dict.fromkeys(body.blocks, len(body.instructions))
-        )
+        stops = self._query(self._find_stops, (body,), None)
+        return dict.fromkeys(body.blocks, len(body.instructions)) if stops is None else stops
 
     def _find_stops(self, body: ir.Body) -> dict[Block, int]:
         dead_ends: dict[Block, int] = {}

@@ -16,7 +16,7 @@ from execlint.checks.guards.guard import Guard
 from execlint.checks.guards.guard_findings import guard_finding
 from execlint.checks.guards.outcomes import Outcomes
 from execlint.checks.guards.patches import patch_guards
-from execlint.checks.guards.reads import reads_before_the_run, route_of
+from execlint.checks.guards.reads import reads_before_the_run, reads_when_saved, route_of
 from execlint.checks.guards.reduced_builtins import namespace_guards
 from execlint.checks.guards.subjects import Subject, subjects_from
 from execlint.checks.guards.text_guards import text_guards
@@ -43,7 +43,7 @@ class Guards(NamedTuple):
 def guards_of(flow: Flow, exposure: Exposure) -> Guards:
     route = route_of(flow, exposure)
     contexts = Contexts(flow, [exposure.sink.value, *route.values()])
-    reads = reads_before_the_run(contexts, route)
+    reads = [*reads_before_the_run(contexts, route), *reads_when_saved(flow, exposure.trace)]
     starts = (
         Subject(read, path, context=context, is_whole=not path) for read, path, context in reads
     )

@@ -42,7 +42,7 @@ class Context(NamedTuple):
         """Return whether the text may not have run yet. What is stored or returned runs later."""
         if self.calls or not isinstance(self.run, ir.Call) or place.body is not self.run.body:
             return True
-        return place.index < self.run.index
+        return place.index < self.run.index and place.may_precede(self.run)
 
 
 class Move(NamedTuple):

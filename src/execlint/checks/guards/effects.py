@@ -100,7 +100,7 @@ class Effects:
             is_skipped = skipped and not is_operator(skipped.test, "has next")
             return Effect.DROPS if is_skipped else Effect.NONE
         found = None if shapes.assumption(last) else self.judge.of(built, context)
-        return found.effect_of(True) if found else Effect.NONE
+        return min(found.effect, found.effect_of(True)) if found else Effect.NONE
 
     def is_kept(self, pieces: Instruction) -> bool:
         """Return whether a collection goes on to the run, or becomes the body of a tree."""

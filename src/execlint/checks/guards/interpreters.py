@@ -9,12 +9,12 @@ from execlint import ir
 from execlint.checks import places
 from execlint.checks.checked_file import CheckedFile
 from execlint.checks.guards import escape_routes as routes
-from execlint.checks.guards.guard import Guard
+from execlint.checks.guards.guard import Check, Guard
 from execlint.checks.guards.guard_findings import guard_finding
 from execlint.checks.guards.name_checks import blocked_names, parameter_checks
 from execlint.checks.guards.node_kinds import kind_tests
 from execlint.checks.guards.openings import Power, openings
-from execlint.checks.guards.shapes import class_round, methods_of
+from execlint.checks.guards.shapes import VISITS, class_round, methods_of
 from execlint.checks.guards.subjects import Part
 from execlint.checks.guards.vetting import vetting_functions
 from execlint.checks.route import route
@@ -119,6 +119,13 @@ def _findings(
         yield guard_finding(vetting, severity, traced.origin, remedy, (runner,))
 
 
+def _is_of_operand(check: Check, interpreter: Interpreter) -> bool:
+    """Return whether a check is only reached by interpreting another node."""
+    calls = check.context.calls
+    entered = [*(call.scope for call in calls[1:]), check.test.scope] if calls else []
+    return interpreter in entered or any(call.called_name in VISITS for call in calls)
+
+
 def _guard(
     flow: Flow, interpreter: Interpreter, calls: dict[ir.Call, Power], kinds: set[str]
 ) -> Guard:
@@ -127,7 +134,7 @@ def _guard(
     for call, power in calls.items():
         if power is Power.ATTRIBUTES and isinstance(function := call.scope, ir.Function):
             checks = parameter_checks(flow, function, Part.NODE, call, _ATTRIBUTE_NAMES)
-            blocks &= blocked_names(checks)
+            blocks &= blocked_names(one for one in checks if not _is_of_operand(one, interpreter))
     if "call" not in kinds:
         blocks |= routes.FORMATTERS
     if "import" not in kinds:

@@ -27,11 +27,15 @@ _REACHES = {
 
 
 def name_checks(outcomes: Outcomes, subjects: Iterable[Subject]) -> Iterator[Check]:
+    subjects = list(subjects)
+    seen = {subject.value for subject in subjects}
     names = (subject for subject in subjects if subject.part in NAMES)
     for subject, compared in ((one, found) for one in names for found in comparisons_of(one.value)):
         if not (outcome := outcomes.of(compared.test, subject.context)):
             continue
         words = _words(outcomes.flow, compared)
+        if not words and compared.listed in seen:
+            continue  # A list of names that the code itself gives is no policy.
         if outcome.refuses_when in (None, compared.true_on_match):
             yield Check(compared.test, subject, outcome, None, tuple(words), compared.match)
         elif compared.match in (Match.MEMBER, Match.EQUAL):

@@ -88,6 +88,8 @@ class Outcomes:
             return None  # A list to work off.
         if isinstance(user, ir.Build) and user.is_comprehension and not path:
             return self.of(user, context)
+        if isinstance(user, ir.SetAttribute) and not path and (found := self._queried(user.name)):
+            return found
         if path or isinstance(user, ir.Store | ir.SetAttribute | ir.SetItem | ir.Build):
             return self._of_reads(verdict, self.contexts.moves(verdict, user))
         if isinstance(user, ir.Phi):
@@ -103,6 +105,17 @@ class Outcomes:
             is_sure = found and found.refuses_when and found.effect > Effect.CONDITIONAL
             return found if is_sure and not (loops and loops[-1].comprehension) else None
         return _through(found, keeps_truth(value, user))
+
+    def _queried(self, column: str) -> Outcome | None:
+        """Return that of a column by which the rows that hold the text are picked."""
+        for query in self.on_route:
+            if isinstance(query, ir.Call) and query.called_name in guard_list("pick-rows"):
+                for condition in query.arguments:
+                    wanted = _wanted_by(condition, column)
+                    if wanted is not None:
+                        is_excluded = query.called_name == "exclude"
+                        return Outcome(wanted is is_excluded, Effect.SKIPPABLE)
+        return None
 
     def returned(self, context: Context, path: Path = ()) -> Outcome | None:
         """Return that of the result of the function which a context has entered."""
@@ -224,6 +237,16 @@ class Outcomes:
                     return False
                 work += ordinary(self.flow, block)
         return True
+
+
+def _wanted_by(condition: ir.Argument, column: str) -> bool | None:
+    """Return the truth that `column=True`, `Row.column` or `Row.column == True` asks for."""
+    test = condition.value
+    if condition.keyword:
+        return literal_truth(test) if condition.keyword == column else None
+    if is_operator(test, "==") and test.operands[0].name == column:
+        return literal_truth(test.operands[1])
+    return True if isinstance(test, ir.GetAttribute) and test.name == column else None
 
 
 def _is_skipped(run: Instruction, block: Block) -> bool:

@@ -9,14 +9,16 @@ from execlint import ir
 from execlint.catalog.guard_lists import guard_list
 from execlint.checks.exposure import Exposure
 from execlint.checks.guards.contexts import Context, Contexts, Move, is_idle
-from execlint.checks.guards.shapes import is_operator, methods_of
+from execlint.checks.guards.shapes import are_exclusive, is_operator, methods_of
+from execlint.finding import Severity
 from execlint.flow.calls import Result
 from execlint.flow.limits import LIMITS
 from execlint.flow.objects import Instance
 from execlint.flow.overwrites import Location, identity
-from execlint.flow.paths import EACH, Field, Item
+from execlint.flow.paths import EACH, INSTANCE, Field, Item
 from execlint.flow.questions import Flow
-from execlint.flow.steps import Mark, Step
+from execlint.flow.steps import FLOWING, LIMIT, Mark, Step
+from execlint.flow.traces import Trace
 from execlint.flow.variables import is_declared, merged
 from execlint.ir import Instruction
 
@@ -31,11 +33,22 @@ def route_of(flow: Flow, exposure: Exposure) -> dict[Step, Instruction]:
         indirect |= Mark.INERT
     steps = (
         step
-        for step in exposure.trace.steps
+        for step in chain(exposure.trace.steps, _further(flow, exposure.trace))
         if isinstance(step.value, _READS) and not step.is_lost and not step.marks & indirect
         if (is_text(step) or _is_holder(flow, step)) and _is_same_code(flow, step)
     )
     return {step: exit_of(step, exposure.sink.value) for step in islice(steps, LIMITS.guard_route)}
+
+
+def _further(flow: Flow, traced: Trace) -> Iterator[Step]:
+    """Yield more of the route. Ranking stops soon after a remote source, and may miss a check."""
+    if traced.origin.severity is not Severity.CRITICAL:
+        return
+    ends = (leaf.step for leaf in traced.leaves if leaf.step.state is LIMIT)
+    cut = (end for end in ends if isinstance(end.value, ir.Parameter) and not end.path)
+    for end in islice(cut, LIMITS.further_callers):
+        for origin in flow.likely.origins(end.being(FLOWING), LIMITS.side_callers):
+            yield from reversed([*origin.trail()])
 
 
 def is_text(step: Step) -> bool:
@@ -103,9 +116,28 @@ def reads_before_the_run(contexts: Contexts, route: dict[Step, Instruction]) -> 
         by_key = flow.remembered(_reads_by_key, _representative(flow, value))
         key = path[0].key if path and isinstance(path[0], Item) else None
         groups = by_key.values() if key is None else (by_key.get(None, []), by_key.get(key, []))
-        for read in sorted(chain(*groups), key=lambda one: ir.spot(one).span):
+        for read in sorted({value, *chain(*groups)}, key=lambda one: ir.spot(one).span):
+            if are_exclusive(flow, read, run):
+                continue
             found = contexts.at(read, value, Context(read, run, (), in_helper))
             yield from (Move(read, path, context) for context in found)
+
+
+def reads_when_saved(flow: Flow, traced: Trace) -> Iterator[Move]:
+    """Yield, for text from a database, the reads of its column by the methods of its row."""
+    for step in traced.steps:
+        row = step.value.defined if isinstance(step.value, ir.Define) else None
+        is_column = len(step.path) == 2 and step.path[0] is INSTANCE and step.marks & Mark.GUESS
+        if not isinstance(row, ir.Class) or not is_column:
+            continue
+        reads, validators = flow.remembered(_users_of_field, (row, str(step.path[1].key)))
+        for validator in validators:
+            hook = Context(step.value, None, in_helper=True)
+            yield from (Move(parameter, (), hook) for parameter in validator.parameters[1:])
+        for read in reads:
+            sites = flow.callers(read.scope) if isinstance(read.scope, ir.Function) else []
+            calls = (site.call for site in sites if isinstance(site.call, ir.Call))
+            yield from (Move(read, (), Context(read, None, (call,))) for call in calls)
 
 
 def _representative(flow: Flow, value: Instruction) -> Instruction:
@@ -116,10 +148,21 @@ def _representative(flow: Flow, value: Instruction) -> Instruction:
 def _reads_by_key(flow: Flow, value: Instruction) -> dict[str | int | None, list[Instruction]]:
     found: dict[str | int | None, list[Instruction]] = {}
     for read in same_values(flow, value):
-        if not is_idle(read):
+        if not _is_only_run(read):
             keys = (flow.key(user.key) for user in read.users if isinstance(user, ir.GetItem))
             found.setdefault(next(keys, None), []).append(read)
     return found
+
+
+def _is_only_run(value: Instruction) -> bool:
+    """Return whether a read only goes into the text of an `eval`, as in `eval(x.strip())`."""
+    while len(value.users) == 1 and not is_idle(value):
+        value = value.users[0]
+        name = value.name or ir.called_name(value)
+        is_edit = isinstance(value, ir.GetAttribute | ir.Call) and hasattr(str, name)
+        if not (is_edit or isinstance(value, ir.Format) or is_operator(value, "+", "%")):
+            return False
+    return is_idle(value)
 
 
 def loads_of(definition: Instruction) -> list[ir.Load]:

@@ -54,7 +54,9 @@ def _entries(flow: Flow, namespace: Instruction, path: Path) -> Iterator[Entry]:
     for end in _ends_of_entry(flow, namespace, (*path, Item(_KEY))):
         whole = (step.value for step in reversed([*end.trail()]) if not step.path)
         values += islice((value for value in whole if _is_entry(flow, value)), 1)
-    for value in values:
+    # One namespace may take its entry from another, which then stands for both.
+    copies = [one for one in values if isinstance(one, ir.GetItem) and flow.key(one.key) == _KEY]
+    for value in [one for one in values if one not in copies] or copies:
         by_value.setdefault(
             frozenset(flow.values(value) or [value]), (ir.spot(value).parent, value)
         )

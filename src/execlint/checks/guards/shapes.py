@@ -64,6 +64,37 @@ def assumption(block: Block) -> ir.Assume | None:
     return first if isinstance(first, ir.Assume) else None
 
 
+def are_exclusive(flow: Flow, first: Instruction, second: Instruction) -> bool:
+    """Return whether two places need conditions that contradict each other."""
+    own = flow.remembered(_known_in, first.block) if first.body is second.body else {}
+    for variable, facts in own.items():
+        others = flow.remembered(_known_in, second.block).get(variable, set())
+        equal_to = {constant for constant, holds in facts | others if holds and constant}
+        if len(equal_to) > 1 or any((constant, not holds) in others for constant, holds in facts):
+            return True
+    return False
+
+
+def _known_in(flow: Flow, block: Block) -> dict[Instruction, set[tuple[object, bool]]]:
+    """Return which constants each variable is known to equal or not. None stands for its truth."""
+    found: dict[Instruction, set[tuple[object, bool]]] = {}
+    dominators = block.body.dominators[block.index]
+    while dominators:
+        index = dominators.bit_length() - 1
+        dominators ^= 1 << index
+        if (assumed := assumption(block.body.blocks[index])) is None:
+            continue
+        test, holds = assumed.test, assumed.outcome
+        constant: object = None
+        if is_operator(test, "==", "!=") and isinstance(other := test.operands[1], ir.Constant):
+            holds = holds is is_operator(test, "==")
+            test, constant = test.operands[0], (other.value,)
+        # What is made in a loop is another value in each round.
+        if isinstance(test, ir.Load) and not (made := ir.source_of(test)).may_precede(made):
+            found.setdefault(made, set()).add((constant, holds))
+    return found
+
+
 def functions_run(flow: Flow, callee: Instruction | None) -> list[ir.Function]:
     return [one.runs for one in flow.functions(callee) if isinstance(one.runs, ir.Function)]
 

@@ -139,6 +139,8 @@ class _Edges:
 
     def _made_by(self, subject: Subject, user: Instruction) -> Subject | None:
         if isinstance(user, ir.Iterate):
+            if subject.path:
+                return None  # Another item of the tuple that holds it.
             if user.position is None:
                 return subject.each(user)
             is_whole = subject.is_whole and isinstance(subject.value, ir.Iterate)

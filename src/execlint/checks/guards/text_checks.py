@@ -61,22 +61,30 @@ class _TextChecks:
             if compared.match is Match.PATTERN:
                 return self._pattern(subject, compared)
             if compared.match in (Match.INSIDE, Match.PREFIX):
-                return self._search(subject, compared, self._searched_for(compared.listed))
+                return self._search(subject, compared, self._searched_for(subject, compared.listed))
             is_set = subject.part is Part.PIECE or not is_operator(user, "in", "not in")
             is_list = compared.match is Match.MEMBER and is_set
             return self._listed(subject, compared) if is_list else None
         return self._call(subject, user) if isinstance(user, ir.Call) else None
 
-    def _searched_for(self, listed: Instruction) -> list[str]:
-        """One word that a caller in another file gives is no denylist."""
-        given = self.flow.values(listed) if isinstance(ir.source_of(listed), ir.Parameter) else []
-        if any(value.path != listed.path for value in given):
-            return []
-        return words_in(self.flow, listed)
+    def _searched_for(self, subject: Subject, listed: Instruction) -> list[str]:
+        """A helper that is given its word looks for that of the call which leads here."""
+        parameter = ir.source_of(listed)
+        if not isinstance(parameter, ir.Parameter):
+            return words_in(self.flow, listed)
+        for call in subject.context.calls[-1:]:
+            for given in (argument.value for argument in call.arguments):
+                if any(one is parameter for one, _ in self.flow.parameters_given(call, given)):
+                    return words_in(self.flow, given)
+        # One word that a caller in another file gives is no denylist.
+        is_near = all(value.path == listed.path for value in self.flow.values(listed))
+        return words_in(self.flow, listed) if is_near else []
 
     def _may_matter(self, subject: Subject, compared: Comparison) -> bool:
         """Asks the cheap questions first."""
-        if compared.match is Match.EQUAL or compared.listed in self.seen:
+        # A pattern that edits the text is on its route too.
+        is_from_the_text = compared.listed in self.seen and compared.match is not Match.PATTERN
+        if compared.match is Match.EQUAL or is_from_the_text:
             return False
         is_written = isinstance(compared.listed, ir.Constant | ir.Build)
         if is_written and compared.match in (Match.INSIDE, Match.PREFIX):
@@ -102,7 +110,9 @@ class _TextChecks:
             deleted = list("".join(words_in(self.flow, table.argument(2))))
             return self._rewrite(subject, call, None, deleted)
         if name == "replace" and is_kept and removes(ir.text_of(call.argument(1))):
-            return self._rewrite(subject, call, None, words_in(self.flow, first))
+            words = words_in(self.flow, first)
+            is_for_display = words == ["_"] and ir.text_of(call.argument(1)) == " "
+            return None if is_for_display else self._rewrite(subject, call, None, words)
         return None
 
     def _is_pasted_in(self, read: Instruction) -> bool:
@@ -135,7 +145,13 @@ class _TextChecks:
         same_list: Collection[Instruction] = (),
     ) -> Check | None:
         found = self._outcome(subject, test, not true_admits)
-        if found is None or (found.refuses_when is None and not subject.context.calls):
+        if found is None:
+            return None
+        is_in_a_checker = subject.context.calls and not shapes.calls_eval(test.scope)
+        is_plain = (
+            found.unexcused > Effect.CONDITIONAL or found.excuses or admits <= regexes.ARITHMETIC
+        )
+        if not is_in_a_checker and (found.refuses_when is None or not is_plain):
             return None
         # `a or b or c`, as a value, is a choice between `c` and another choice.
         others = (one for one in found.excuses if not {*shapes.sources(one)} <= {*same_list})
@@ -243,7 +259,7 @@ class _TextChecks:
         left = regexes.characters_left(texts[0]) if len(texts) == 1 else None
         # Such a set keeps numbers, and not all that a name, an attribute or a call is spelt with.
         left = left if left and left >= _DIGITS and not left >= {*_LETTERS, *"_.()[]"} else None
-        if method == "sub":
+        if method in ("sub", "subn"):
             replacement = ir.text_of(call.argument(int(compared.listed in given)))
             if left:
                 # Putting `_` in place of other characters makes a name, and screens no code.
@@ -267,7 +283,8 @@ class _TextChecks:
         if is_limit and (is_whole or (is_tight and method == "match")):
             seen = replace(subject, is_whole=subject.is_whole and is_whole)
             return self._characters(seen, call, matched, True)
-        return self._search(subject, compared, words) if words or not texts else None
+        is_unread = not texts and compared.listed not in self.seen
+        return self._search(subject, compared, words) if words or is_unread else None
 
 
 def _order(test: Instruction) -> int:

@@ -17,7 +17,7 @@ from execlint.checks.guards.verdicts import Effect
 from execlint.finding import Origin
 from execlint.flow.exceptions import catchers, ordinary
 from execlint.flow.overwrites import identity
-from execlint.flow.steps import Mark, Step
+from execlint.flow.steps import LIMIT, Mark, Step
 from execlint.ir import Block, Instruction
 
 
@@ -46,7 +46,10 @@ class Totality:
         if verdict and verdict.excuses:
             return False
         run, loops = context.run_after(place), self._loops_before_the_run(place, context)
-        checked = {loops[0].header if loops else place.block, *self._without_text(place.body)}
+        start = loops[0].header if loops else place.block
+        if run and start.dominates(run.block):
+            return True
+        checked = {start, *self._without_text(place.body)}
         if run is None:
             return not self._can_pass(place.body.blocks[0], checked, context, None)
         reached = self._reached(place.body.blocks[0], checked)
@@ -141,10 +144,13 @@ class Totality:
     def cover_every_path(self, checks: Iterable[Check]) -> bool:
         """Return whether no outside text reaches the sink without passing one of some checks."""
         passed = {step for check in checks for step in self._passed(check)}
-        return bool(passed) and all(
-            leaf.origin is Origin.OWN or leaf.step.marks & Mark.LOCATOR
-            for leaf in self.exposure.trace.leaves_avoiding(passed)
-        )
+        if not passed:
+            return False
+        leaves = self.exposure.trace.leaves_avoiding(passed)
+        if all(step.value.scope is self.exposure.sink.value.scope for step in passed):
+            # A file that could not be read has no way in between a check and a sink beside it.
+            leaves = [one for one in leaves if not (one.label and one.step.state is LIMIT)]
+        return all(leaf.origin is Origin.OWN or leaf.step.marks & Mark.LOCATOR for leaf in leaves)
 
     def _passed(self, check: Check) -> Iterator[Step]:
         """Yield the values on the route that are known to have passed a check."""

@@ -67,6 +67,11 @@ def _is_allowlist(check: Check) -> bool:
     return bool(check.admits) and (UNSEEN in kinds or len(kinds) > (1 if harmless else 2))
 
 
+def _is_asked_about(name: Instruction) -> bool:
+    call = ir.call_given(name)
+    return call is not None and call.called_name not in guard_list("collect")
+
+
 class _Walk:
     """The functions that look at one tree."""
 
@@ -249,7 +254,9 @@ class _Walk:
                 one.is_outright or one.match is Match.MEMBER or denies_dangers(one)
                 for one in modules
             )
-        imported = (one for one in self.subjects if one.part is Part.MODULE)
+        # The name of the module may be put to a policy that cannot be read.
+        modules_named = (one for one in self.subjects if one.part is Part.MODULE)
+        imported = (one for one in modules_named if _is_asked_about(one.value))
         return any(self.outcomes.of(one.value, one.context) for one in imported)
 
     def _is_within(self, check: Check, function: ir.Scope) -> bool:

@@ -18,6 +18,7 @@ from execlint.ir import Instruction
 MIN_CALLS = 3
 INERT = ("#", "pass")
 """How a line starts that does nothing."""
+_STRING = re.compile(r"""(["'])[\w ]+\1""")
 _CALL = re.compile(r"\w*\.\w+\(?|\w+\(")
 _IMPORT, _WORD = re.compile(r"\b(?:from|import)\b", re.IGNORECASE), re.compile("[A-Za-z]{2}")
 _CONSTANTS = {
@@ -60,6 +61,8 @@ def _texts(flow: Flow, member: Instruction, depth: int) -> list[str]:
             return words_in(flow, given[-1], depth)
         if name == "join" and given:
             return ["|".join(words_in(flow, given[0], depth))]
+    if isinstance(member, ir.GetAttribute) and member.name == "pattern":
+        return words_in(flow, member.holder, depth)
     if (parts := template(flow, member)) is not None:
         fillings = [text for one in holes(parts) for text in words_in(flow, one.value, depth)]
         return [shape(parts).replace(HOLE, text) for text in fillings or [""]]
@@ -98,4 +101,7 @@ def lists_harmful_calls(words: Collection[str]) -> bool:
 
 def removes(replacement: str | None) -> bool:
     """Whether to put this in place of some code takes that code out."""
-    return replacement is not None and (not replacement.strip() or replacement.startswith(INERT))
+    if replacement is None:
+        return False
+    is_string = _STRING.fullmatch(replacement) is not None
+    return is_string or not replacement.strip() or replacement.startswith(INERT)
