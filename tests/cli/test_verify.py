@@ -177,3 +177,13 @@ def test_a_call_of_unclear_purpose_is_replaced_only_if_the_command_reaches_it(wo
     assert "a.py:2: replaced with the rule remedy, verified" in done.out
     assert "b.py:2: left as it is: the code does not show" in done.out
     assert workspace.read("b.py") == unclear.encode()
+
+
+def test_a_repl_that_is_made_and_never_run_is_not_verified(workspace):
+    source = (
+        "from langchain_experimental.utilities import PythonREPL\nrepl = PythonREPL()\n"
+        "def use(code):\n    return repl.run(code)\n"
+    )
+    library = {"../langchain_experimental/utilities.py": "class PythonREPL: ..."}
+    workspace.write({"a.py": source, **library})
+    assert "0 verified, 1 never reached" in verify(workspace, "import a").out

@@ -61,8 +61,14 @@ def holder_named(clues: Clues, dotted: str) -> Holder:
     within = (
         variable.scope.parent if isinstance(variable.scope.parent, ir.Class) else variable.scope
     )
-    named = [one for one in ir.mentions(within, attributes[-1]) if ir.spot(one).text == dotted]
-    values = [one.value if isinstance(one, ir.SetAttribute) else one for one in named]
+    named = [
+        mention
+        for mention in ir.mentions(within, attributes[-1])
+        if ir.spot(mention).text == dotted
+    ]
+    values = [
+        mention.value if isinstance(mention, ir.SetAttribute) else mention for mention in named
+    ]
     return holder_of(clues.flow, values)
 
 
@@ -94,7 +100,7 @@ def _kind(value: Type) -> Holds:
 def shown_choices(clues: Clues, part: Instruction) -> list[str]:
     """Return the texts that a test, an option's `choices` or all of its callers allow."""
     tables = [clues.text.option.keyword("choices")] if clues.text.option else []
-    for assumed in conditions(clues.sink.value):
+    for assumed in conditions(clues.flow, clues.sink.value):
         test, symbol = assumed.test, "in" if assumed.outcome else "not in"
         is_member = isinstance(test, ir.Operator) and test.symbol == symbol
         if is_member and code_of(test.operands[0]) == code_of(part):
@@ -113,7 +119,7 @@ def methods_of(flow: Flow, holder: Holder, pattern: str) -> list[str]:
     fits = name_test(pattern)
 
     def defined(owner: ir.Class) -> list[str]:
-        members = [one for base in flow.classes.lineage(owner) for one in base.definitions()]
+        members = [member for base in flow.classes.lineage(owner) for member in base.definitions()]
         names = [member.name for member in members if not _is_accessor(member)]
         return [name for name in dict.fromkeys(names) if fits.fullmatch(name)]
 

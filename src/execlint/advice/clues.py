@@ -93,7 +93,7 @@ class Clues:
 
     @cached_property
     def screens(self) -> Screen:
-        return screens_of(self.text, self._guards)
+        return screens_of(self.flow, self.text, self._guards)
 
     @cached_property
     def words(self) -> Words:

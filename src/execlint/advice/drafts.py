@@ -110,10 +110,13 @@ class Draft:
         if handler_of(instead_of) not in (None, handler_of(error)):
             raise Obstacle(f"a handler takes {instead_of}, and the rewrite would raise {error}")
 
-    def refuses_with(self, *errors: str) -> None:
-        """The rewrite raises these for a text that worked, so no handler may drop them."""
+    def refuses_with(self, *errors: str, at: Instruction | None = None) -> None:
+        """The rewrite raises these for a text that worked, so no handler may drop them.
+
+        `at` is the call that raises them, if that is not the sink.
+        """
         for error in errors:
-            if handler := hiding_handler(self._flow, self.clues.sink.value, error):
+            if handler := hiding_handler(self._flow, at or self.clues.sink.value, error):
                 line = line_of(handler.spot)
                 raise Obstacle(
                     f"the handler at line {line} would hide the remedy's refusals; "

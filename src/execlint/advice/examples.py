@@ -30,16 +30,21 @@ def parse_expression(text: str) -> ast.expr | None:
 def free_names(program: str) -> list[str]:
     """The variables that it reads and does not set."""
     tree = _parse(program, "exec")
-    names = [one for one in (ast.walk(tree) if tree else ()) if isinstance(one, ast.Name)]
-    own = {one.id for one in names if not isinstance(one.ctx, ast.Load)}
-    return [one.id for one in names if one.id not in own]
+    names = [node for node in (ast.walk(tree) if tree else ()) if isinstance(node, ast.Name)]
+    own = {node.id for node in names if not isinstance(node.ctx, ast.Load)}
+    return [node.id for node in names if node.id not in own]
 
 
 def object_attribute(examples: Iterable[ast.expr]) -> str:
     """The first attribute that they read which neither plain data nor `math` has."""
-    parts = (part for one in examples for part in ast.walk(one) if isinstance(part, ast.Attribute))
+    parts = (
+        part
+        for example in examples
+        for part in ast.walk(example)
+        if isinstance(part, ast.Attribute)
+    )
     plain = known.PLAIN_METHODS | known.DATE_FIELDS | {*dir(math)}
-    return next((ast.unparse(one) for one in parts if one.attr not in plain), "")
+    return next((ast.unparse(node) for node in parts if node.attr not in plain), "")
 
 
 def is_literal(example: ast.expr) -> bool:
@@ -65,23 +70,25 @@ def is_number(example: ast.expr) -> bool:
 def is_call(example: ast.expr) -> bool:
     if not isinstance(example, ast.Call) or not isinstance(example.func, ast.Name | ast.Attribute):
         return False
-    return all(map(is_literal, [*example.args, *(one.value for one in example.keywords)]))
+    return all(map(is_literal, [*example.args, *(keyword.value for keyword in example.keywords)]))
 
 
 def _is_arithmetic(example: ast.expr) -> bool:
     beyond = ast.Dict | ast.Set | ast.comprehension | ast.Lambda | ast.keyword | ast.Slice
     return not any(
-        isinstance(one, beyond | ast.In | ast.NotIn | ast.Is | ast.IsNot)
-        or (isinstance(one, ast.Constant) and not isinstance(one.value, int | float))
-        or (isinstance(one, ast.Name) and one.id in known.BEYOND_ARITHMETIC)
-        for one in ast.walk(example)
+        isinstance(node, beyond | ast.In | ast.NotIn | ast.Is | ast.IsNot)
+        or (isinstance(node, ast.Constant) and not isinstance(node.value, int | float))
+        or (isinstance(node, ast.Name) and node.id in known.BEYOND_ARITHMETIC)
+        for node in ast.walk(example)
     )
 
 
 TAKES: dict[str, Callable[[ast.expr], bool]] = {
-    "cast": lambda one: is_literal(one) and isinstance(ast.literal_eval(one), int | float),
+    "cast": lambda example: (
+        is_literal(example) and isinstance(ast.literal_eval(example), int | float)
+    ),
     "json": is_literal,
     "literal": is_literal,
     "arithmetic": _is_arithmetic,
-    "rule": lambda one: not any(isinstance(part, ast.Lambda) for part in ast.walk(one)),
+    "rule": lambda example: not any(isinstance(part, ast.Lambda) for part in ast.walk(example)),
 }

@@ -18,7 +18,7 @@ _STAYS_ON_TOP = re.compile(r"#!|coding[:=]")
 
 def import_ends(_: Flow, module: Module) -> list[int]:
     """The offset after each top-level import."""
-    return [one.end() for one in TOP_IMPORT.finditer(module.code)]
+    return [found.end() for found in TOP_IMPORT.finditer(module.code)]
 
 
 def top_of(_: Flow, module: Module) -> tuple[int, str] | None:

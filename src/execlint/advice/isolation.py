@@ -204,5 +204,6 @@ def _python_repl(draft: Draft) -> Draft:
         raise Obstacle(f"the REPL is made in {made[0].path}; use the remedy's `PythonREPL` there")
     if made[0].arguments:
         raise Obstacle("the REPL is given a namespace, which may hold what cannot cross")
-    draft.refuses_with("Exception")
+    for site in clues.flow.method_calls(made[0], "run"):
+        draft.refuses_with("Exception", at=site.call)
     return draft.replace(made[0], draft.call("PythonREPL"), NARROWS["isolated"])

@@ -187,7 +187,7 @@ def _trimmed(clues: Clues, access: Access, name: str) -> str:
 def _check_copied(clues: Clues, access: Access) -> None:
     """The code that moves out of the string must mean the same there, and hold no sink."""
     copied = f"{access.holder} {access.rest} {access.assigned}"
-    sinks = {name.rpartition(".")[2] for one in clues.flow.models.sinks for name in one.names}
+    sinks = {name.rpartition(".")[2] for model in clues.flow.models.sinks for name in model.names}
     names = set(re.findall(r"\w+", copied))
     # Two leading underscores are mangled in a class, but not in a string.
     is_special = any(name.startswith("__") or name.endswith("builtins") for name in names)

@@ -24,7 +24,7 @@ from execlint.syntax.words import word_set
 MAX_IDLE_VALUES = 20
 """A module with more is a collection of constants for other modules."""
 _STORES_REPR = re.compile(
-    r"^(?!\s*(?:raise|assert)\b|.*\b(?:log\w*|warn\w*)[.(]).*"
+    r"^(?![ \t]*(?:raise|assert)\b|.*\b(?:log\w*|warn\w*)[.(]).*"
     r"(?:\brepr\(|!r\}|%r\b|\bpformat\(|\.write\w*\(\s*str\()",
     re.MULTILINE,
 )
@@ -84,12 +84,17 @@ def check_value_classes(clues: Clues) -> None:
             raise Obstacle(f"only the text can be using `{name}`, which the remedy does not have")
     if clues.origin not in (Origin.FILE, Origin.DATABASE, Origin.NETWORK, Origin.UNKNOWN):
         return
-    if not names and not _OWN_REPR.search(clues.file.code):
-        return
-    if stored := _STORES_REPR.search(clues.file.source.text):
-        line = clues.file.source.position(stored.end()).line
+    line, has_own = clues.flow.remembered(_stored_repr, clues.file)
+    if line and (names or has_own):
         call = f"a call of `{names[0]}`" if names else "a call of one of its classes"
         raise Obstacle(f"the text may be the repr made at line {line}, which can hold {call}")
+
+
+def _stored_repr(_: Flow, file: Module) -> tuple[int, bool]:
+    """Return the line at which a file may store a repr, or 0, and whether it defines one."""
+    stored = _STORES_REPR.search(file.source.text)
+    line = file.source.position(stored.end()).line if stored else 0
+    return line, bool(_OWN_REPR.search(file.code))
 
 
 def idle_values(clues: Clues) -> list[Variable]:

@@ -170,7 +170,8 @@ def _key(value: Instruction) -> str:
         match user:
             case ir.Build(entries=entries):
                 return (
-                    next((ir.text_of(one.key) for one in entries if one.value is value), "") or ""
+                    next((ir.text_of(entry.key) for entry in entries if entry.value is value), "")
+                    or ""
                 )
             case ir.SetItem(key=key):
                 return ir.text_of(key) or ""

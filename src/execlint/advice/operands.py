@@ -84,7 +84,7 @@ def _kept_source(
     clues, call, variable = draft.clues, compiles[0], ir.dotted(value)
     compiled = f"the text is compiled at line {line_of(call)}"
     stores = [user for user in call.users if isinstance(user, ir.Store | ir.SetAttribute)]
-    is_kept = call.path == value.path and any(ir.spot(one).text == variable for one in stores)
+    is_kept = call.path == value.path and any(ir.spot(store).text == variable for store in stores)
     is_beside = call.body is value.body
     is_local = isinstance(value, ir.Load) and is_beside
     is_local = is_local and not any(isinstance(use, ir.Load) for use in clues.beside(value.name))
@@ -121,7 +121,9 @@ def _changes_between(source: Instruction, use: Instruction) -> bool:
     if any(isinstance(p, ir.Call) and p.called_name not in ("strip", "parse") for p in parts):
         return True
     names = {part.name for part in parts} - {""}
-    stores = (one for one in code_in(use.scope) if isinstance(one, ir.Store | ir.SetAttribute))
+    stores = (
+        store for store in code_in(use.scope) if isinstance(store, ir.Store | ir.SetAttribute)
+    )
     later = (store for store in stores if store.name in names and store.index > source.index)
     return any(store.may_precede(use) for store in later)
 

@@ -96,7 +96,7 @@ def _runs_in_process(clues: Clues) -> bool:
         return False
     if not clues.is_exec and namespace.given and not namespace.offering:
         return False
-    fills_module = any(namespace.is_module_wide(one, own_too=False) for one in namespace.given)
+    fills_module = any(namespace.is_module_wide(value, own_too=False) for value in namespace.given)
     is_file = clues.sink.model.takes == "path" or clues.text.is_whole_file
     is_named = (said.text | said.function | said.place) & known.IN_PROCESS
     if clues.origin.severity is Severity.CRITICAL:
@@ -187,7 +187,7 @@ def _of_shape(clues: Clues, shape: str) -> Purpose | None:
             return Purpose("dataframe")
         is_open = access.kind == "attribute" and not access.rest and not access.assigned
         if is_open and Use.CALLED not in clues.result.uses:
-            calls = [isinstance(one, ast.Call) for one in clues.text.examples]
+            calls = [isinstance(example, ast.Call) for example in clues.text.examples]
             is_order = clues.origin in _FROM_AGENT or said.text & (known.CALL | known.ORDER)
             is_whole_call = any(calls) if calls else is_order and not said.text & known.NAME
             if is_whole_call or clues.is_discarded or _is_tested_for_a_call(clues):
@@ -198,12 +198,14 @@ def _of_shape(clues: Clues, shape: str) -> Purpose | None:
 
 def _is_tested_for_a_call(clues: Clues) -> bool:
     """Return whether the sink runs only if some text holds a piece such as `say(`."""
-    tests = [assumed.test for assumed in conditions(clues.sink.value) if assumed.outcome]
+    tests = [
+        assumed.test for assumed in conditions(clues.flow, clues.sink.value) if assumed.outcome
+    ]
     return any(string.endswith("(") for test in tests for string in strings_in(test))
 
 
 def _by_json(clues: Clues) -> Purpose | None:
-    keys = {one.key for one in clues.namespace.entries}
+    keys = {entry.key for entry in clues.namespace.entries}
     is_seen = clues.text.is_json and {*clues.text.free_names} <= known.JSON_CONSTANTS
     if _is_made_python(clues):
         return None
@@ -229,7 +231,10 @@ def _is_fallback(clues: Clues) -> bool:
     """Return whether it gets what a data parser has refused."""
     parsers = clues.beside(*known.PARSERS)
     handlers = (
-        one for parser in parsers for level in handlers_round(clues.flow, parser) for one in level
+        handler
+        for parser in parsers
+        for level in handlers_round(clues.flow, parser)
+        for handler in level
     )
     return any(contains(handler.spot, clues.sink.value) for handler in handlers)
 
@@ -264,13 +269,13 @@ def _by_calls(clues: Clues) -> Purpose | None:
         return None
     if examples:
         roots = {*clues.text.free_names} - known.MATHS
-        is_offered = any(clues.variable(one) or one in clues.namespace.names for one in roots)
+        is_offered = any(clues.variable(root) or root in clues.namespace.names for root in roots)
         return Purpose("call") if is_offered and all(map(is_call, examples)) else None
-    kinds = {kind_of(clues.flow, one.value) for one in clues.namespace.entries}
+    kinds = {kind_of(clues.flow, entry.value) for entry in clues.namespace.entries}
     if said.text & known.CALL or (kinds and clues.is_discarded):
         return Purpose("call")
     is_tools = kinds == {Kind.FUNCTION} and not clues.namespace.names & known.MATHS
-    is_own = all(clues.variable(one.key) for one in clues.namespace.entries)
+    is_own = all(clues.variable(entry.key) for entry in clues.namespace.entries)
     return Purpose("call") if is_tools and is_own and not said.text & known.EXPRESSION else None
 
 
@@ -298,7 +303,9 @@ def _by_truth(clues: Clues) -> Purpose | None:
     said, examples = clues.words, clues.text.examples
     is_tested = clues.result.uses is Use.TESTED and Screen.LITERAL not in clues.screens
     if not clues.namespace.offering and not said.text & (known.CONDITION | known.EXPRESSION):
-        is_spelt = examples and all(type(getattr(one, "value", None)) is bool for one in examples)
+        is_spelt = examples and all(
+            type(getattr(example, "value", None)) is bool for example in examples
+        )
         if is_spelt or Screen.FLAG in clues.screens:
             return _evident("cast", is_flag=True)
         if clues.result.uses & (Use.NUMBER | Use.COMPUTED) or any(map(is_number, examples)):
@@ -340,16 +347,16 @@ def _is_made_python(clues: Clues) -> bool:
 
 def _by_examples(clues: Clues) -> Purpose | None:
     examples, said = clues.text.examples, clues.words
-    beyond = [one for one in examples if not is_literal(one)]
-    if any(isinstance(one, ast.Compare | ast.BoolOp) for one in beyond):
+    beyond = [example for example in examples if not is_literal(example)]
+    if any(isinstance(example, ast.Compare | ast.BoolOp) for example in beyond):
         return Purpose("rule")
-    if any(isinstance(one, ast.BinOp) for one in beyond):
+    if any(isinstance(example, ast.BinOp) for example in beyond):
         return Purpose("arithmetic")
-    if beyond and all(isinstance(one, ast.Name | ast.Attribute) for one in beyond):
+    if beyond and all(isinstance(example, ast.Name | ast.Attribute) for example in beyond):
         return _evident("lookup", Use.CALLED in clues.result.uses)
     if beyond or clues.namespace.offering or said.text & (known.ARITHMETIC | known.EXPRESSION):
         return None
-    if any(isinstance(one, ast.List | ast.Dict | ast.Tuple | ast.Set) for one in examples):
+    if any(isinstance(example, ast.List | ast.Dict | ast.Tuple | ast.Set) for example in examples):
         return _data(clues)
     if examples and all(map(is_number, examples)) and not said.everywhere & known.CALCULATING:
         return _evident("cast", clues.origin in _SETTINGS or Use.NUMBER in clues.result.uses)
@@ -466,8 +473,8 @@ def _widened(clues: Clues, purpose: Purpose) -> Purpose:
     is_data = purpose.remedy in ("cast", "json", "literal")
     wider = ("literal", "arithmetic", "rule") if is_data else ("arithmetic", "rule")
     if purpose.remedy == "json":
-        if all(is_json(one) for one in clues.text.samples if parse_expression(one)):
+        if all(is_json(sample) for sample in clues.text.samples if parse_expression(sample)):
             return purpose
     elif all(map(TAKES[purpose.remedy], examples)):
         return purpose
-    return next((Purpose(one) for one in wider if all(map(TAKES[one], examples))), purpose)
+    return next((Purpose(remedy) for remedy in wider if all(map(TAKES[remedy], examples))), purpose)

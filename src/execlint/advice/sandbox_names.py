@@ -151,7 +151,7 @@ def _read_later(clues: Clues) -> list[Variable]:
     """Return the containers that are read after the program, which may have filled them."""
     later = code_in(clues.scope)[clues.sink.value.index :]
     variables = filter(
-        None, (clues.variable(one.name) for one in later if isinstance(one, ir.Load))
+        None, (clues.variable(load.name) for load in later if isinstance(load, ir.Load))
     )
     carriers = {value.name for value in clues.text.nearby} | {
         *map(ir.dotted, clues.namespace.given)

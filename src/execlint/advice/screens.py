@@ -14,6 +14,7 @@ from execlint.advice.surroundings import (
 )
 from execlint.advice.texts import Text
 from execlint.checks.guards import Guard
+from execlint.flow.questions import Flow
 from execlint.ir import Instruction
 
 
@@ -39,7 +40,7 @@ _BY_REPLACED = {
 }
 
 
-def screens_of(text: Text, guards: Sequence[Guard]) -> Screen:
+def screens_of(flow: Flow, text: Text, guards: Sequence[Guard]) -> Screen:
     found = Screen.NONE
     for guard in guards:
         found |= _by_guard(guard)
@@ -49,7 +50,7 @@ def screens_of(text: Text, guards: Sequence[Guard]) -> Screen:
     if text.given is None:
         return found
     spellings = {*map(ir.dotted, text.nearby), ir.spot(text.given.value).text}
-    for assumed in conditions(text.given.value):
+    for assumed in conditions(flow, text.given.value):
         is_member = getattr(assumed.test, "symbol", "") == "not in" and not assumed.outcome
         tested = {ir.spot(part).text for part in parts_of(assumed.test)}
         if (assumed.outcome or is_member) and tested & spellings:
@@ -58,7 +59,7 @@ def screens_of(text: Text, guards: Sequence[Guard]) -> Screen:
 
 
 def _by_guard(guard: Guard) -> Screen:
-    admitted = {one for check in guard.checks for one in check.admits or ()}
+    admitted = {kind for check in guard.checks for kind in check.admits or ()}
     if all(check.subject.root is None for check in guard.checks):
         return Screen.ARITHMETIC if admitted >= {*"0+-*/"} else Screen.NONE
     found = Screen.TREE | (Screen.ATTRIBUTES if "Attribute" in admitted else Screen.NONE)

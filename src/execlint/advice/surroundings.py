@@ -49,16 +49,28 @@ def strings_in(value: Instruction) -> list[str]:
     return [text for text in map(ir.text_of, parts_of(value)) if text is not None]
 
 
-def conditions(value: Instruction) -> list[ir.Assume]:
+def conditions(flow: Flow, value: Instruction) -> list[ir.Assume]:
     """Return the outcomes of tests that control has passed whenever it comes to a value."""
-    firsts = (block.instructions[0] for block in value.body.blocks if block.instructions)
-    return [first for first in firsts if isinstance(first, ir.Assume) and first.dominates(value)]
+    body = value.body
+    passed = body.dominators[value.block.index] & flow.remembered(_branch_blocks, body)
+    firsts = []
+    while passed:
+        index = passed.bit_length() - 1
+        firsts.append(body.blocks[index].instructions[0])
+        passed ^= 1 << index
+    return [first for first in firsts if isinstance(first, ir.Assume)]
+
+
+def _branch_blocks(_: Flow, body: ir.Body) -> int:
+    """Return the blocks that start with the outcome of a test, as the bits of a number."""
+    outcomes = (assumed for assumed in body.instructions if isinstance(assumed, ir.Assume))
+    return sum(1 << assumed.block.index for assumed in outcomes)
 
 
 def is_keyword(value: Instruction | None, *constants: bool | None) -> bool:
     """Return whether it is one of these as a literal, by default `None`, `True` or `False`."""
     wanted = constants or (None, True, False)
-    return isinstance(value, ir.Constant) and any(value.value is one for one in wanted)
+    return isinstance(value, ir.Constant) and any(value.value is constant for constant in wanted)
 
 
 def all_types(flow: Flow, value: Instruction) -> list[Type]:

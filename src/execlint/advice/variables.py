@@ -55,10 +55,16 @@ def own_variables(clues: Clues) -> list[Variable]:
     if len(clues.sink.value.body.variables) > MAX_VARIABLES:
         return []
     carriers = {value.name for value in clues.text.nearby if isinstance(value, ir.Load)}
-    defined = (one for one in code_in(clues.scope) if isinstance(one, ir.Parameter | ir.Store))
+    defined = (
+        value for value in code_in(clues.scope) if isinstance(value, ir.Parameter | ir.Store)
+    )
     names = dict.fromkeys(definition.name for definition in defined)
     found = (clues.variable(name) for name in names if name not in carriers and name[0] != "_")
-    return [one for one in found if one and one.scope is clues.scope and _is_plain(clues, one)]
+    return [
+        variable
+        for variable in found
+        if variable and variable.scope is clues.scope and _is_plain(clues, variable)
+    ]
 
 
 def _is_plain(clues: Clues, variable: Variable) -> bool:

@@ -27,7 +27,7 @@ def advice_for(
             "Offer fixed tools in place of code, or have a person approve each program, and run "
             f"{clues.host_application} in a virtual machine that holds no secrets."
         )
-    codes = dict.fromkeys(f"`{_short(one.code)}`" for one in (fix, replacement) if one)
+    codes = dict.fromkeys(f"`{_short(draft.code)}`" for draft in (fix, replacement) if draft)
     calls = " or the stricter ".join(codes)
     way = own_evaluator(evaluator) if evaluator else way_with(purpose.remedy, calls)
     if not purpose.certainty:

@@ -45,7 +45,7 @@ def run_replace(places: Sequence[str], diff: bool, verify: str | None, **flags: 
     if result.problems:
         raise UsageError("nothing was replaced, since not every file could be analysed")
     named = [(relative(Path(result.root), path), line) for path, line in targets]
-    sinks = dict.fromkeys(one for path, line in named for one in _sinks(result, path, line))
+    sinks = dict.fromkeys(sink for path, line in named for sink in _sinks(result, path, line))
     may_isolate = verify or any(sink.remedy and sink.remedy.id in ISOLATING for sink in sinks)
     make_plan = partial(
         plan_replacements,
@@ -64,9 +64,11 @@ def run_replace(places: Sequence[str], diff: bool, verify: str | None, **flags: 
         plan, verdicts = Verifier(verify, make_plan, wider, streams.say).verify(plan)
 
     # Only a guard's own finding lists all of its sinks, and it may stand in another file.
-    guarding = {one.path for sink in plan.replaced for one in sink.related if one.role == "guard"}
-    if not all(any(is_within(one, path) for path, _ in named) for one in guarding):
-        result = check([os.path.join(result.root, one) for one in guarding], root=result.root)
+    guarding = {
+        step.path for sink in plan.replaced for step in sink.related if step.role == "guard"
+    }
+    if not all(any(is_within(file, path) for path, _ in named) for file in guarding):
+        result = check([os.path.join(result.root, file) for file in guarding], root=result.root)
     lines = list(outcome_lines(plan, verdicts, with_accepted(result), is_trial=diff))
     if diff:
         streams.emit(for_terminal(plan.diff()))
@@ -90,19 +92,19 @@ def _target(place: str) -> tuple[str, int | None]:
 
 def _is_sink(finding: Finding) -> bool:
     remedy = finding.remedy
-    is_own_guard = is_guard(finding) and all(one.role != "sink" for one in finding.related)
+    is_own_guard = is_guard(finding) and all(step.role != "sink" for step in finding.related)
     return is_own_guard or bool(remedy and (remedy.replaceable or remedy.obstacle))
 
 
 def _sinks(result: Result, path: str, line: int | None) -> list[Finding]:
     """A path stands for what a check reports. A line may also name a note or an accepted risk."""
     if line is None:
-        reported = (one for one in result.findings if one.severity is not Severity.NOTE)
-        return [one for one in reported if _is_sink(one) and is_within(one.path, path)]
-    sinks = [one for one in with_accepted(result) if _is_sink(one) and one.path == path]
-    here = [one for one in sinks if one.line == line]
-    if here := here or [one for one in sinks if one.line <= line <= one.end_line]:
+        reported = (sink for sink in result.findings if sink.severity is not Severity.NOTE)
+        return [sink for sink in reported if _is_sink(sink) and is_within(sink.path, path)]
+    sinks = [sink for sink in with_accepted(result) if _is_sink(sink) and sink.path == path]
+    here = [sink for sink in sinks if sink.line == line]
+    if here := here or [sink for sink in sinks if sink.line <= line <= sink.end_line]:
         return here
-    others = ", ".join(map(str, sorted({one.line for one in sinks})))
+    others = ", ".join(map(str, sorted({sink.line for sink in sinks})))
     hint = f"; in that file, lines that do are {others}" if others else ""
     raise UsageError(f"{path or '.'}:{line} runs no text as code{hint}")

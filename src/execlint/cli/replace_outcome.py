@@ -109,11 +109,11 @@ def _image(plan: ReplacementPlan) -> Iterator[str]:
 
 
 def _guards(plan: ReplacementPlan, findings: Sequence[Finding]) -> Iterator[str]:
-    edits = [(one.path, edit) for one in plan.replaced for edit in replacement_of(one).edits]
-    replaced = {(one.path, line) for one in plan.replaced for line in _lines(one)}
-    replaced -= {(one.path, one.line) for one, _ in plan.left}
+    edits = [(sink.path, edit) for sink in plan.replaced for edit in replacement_of(sink).edits]
+    replaced = {(sink.path, line) for sink in plan.replaced for line in _lines(sink)}
+    replaced -= {(sink.path, sink.line) for sink, _ in plan.left}
     for guard in findings:
-        sinks = {(one.path, one.line) for one in guard.related if one.role == "sink"}
+        sinks = {(step.path, step.line) for step in guard.related if step.role == "sink"}
         is_gone = any(
             path == guard.path
             and (edit.line, edit.column) <= (guard.line, guard.column)

@@ -61,7 +61,7 @@ def _replacement(_: Snapshot, shown: Shown, abilities: _Abilities) -> Iterator[_
     plan = plan_replacements(str(place.root), [finding], {place.path: as_saved(text.text)})
     if not plan.replaced or set(plan.changes[place.path].edits) == set(finding.remedy.edits):
         return
-    modules = {path: one.after for path, one in plan.changes.items() if one.before is None}
+    modules = {path: change.after for path, change in plan.changes.items() if change.before is None}
     if plan.changes.keys() - {place.path, *modules}:
         return  # A copy of the module has to be renewed, which the command does.
     can_create = types.ResourceOperationKind.Create in (abilities.resource_operations or ())
@@ -75,7 +75,10 @@ def _replacement(_: Snapshot, shown: Shown, abilities: _Abilities) -> Iterator[_
             _document_edit(empty, [Edit(1, 1, 1, 1, data.decode())]),
         )
     changes.append(_document_edit(text, plan.changes[place.path].edits))
-    notes = [*(f"adds {path}" for path in modules), *(f"needs {one}" for one in plan.requires)]
+    notes = [
+        *(f"adds {path}" for path in modules),
+        *(f"needs {package}" for package in plan.requires),
+    ]
     title = f"Replace {finding.code} with the {finding.remedy.id} remedy"
     title += f" ({', '.join(notes)})" if notes else ""
     yield f"{title}: {replacement_of(finding).narrows}", _workspace_edit(abilities, changes)
@@ -84,7 +87,9 @@ def _replacement(_: Snapshot, shown: Shown, abilities: _Abilities) -> Iterator[_
 def _suppression(snapshot: Snapshot, shown: Shown, abilities: _Abilities) -> Iterator[_Offer]:
     finding, text = shown.finding, with_lf(shown.text.text.removeprefix("\ufeff"))
     counts = any(
-        one.checked.can_suppress for one in snapshot.reports.values() if one.place == shown.place
+        report.checked.can_suppress
+        for report in snapshot.reports.values()
+        if report.place == shown.place
     )
     # A finding with no remedy is a faulty suppression, which is to be mended.
     if finding.remedy is None or not counts or not (edit := suppression_edit(text, finding)):
@@ -109,8 +114,10 @@ def _workspace_edit(
         return types.WorkspaceEdit(document_changes=changes)
     return types.WorkspaceEdit(
         {
-            one.text_document.uri: [edit for edit in one.edits if isinstance(edit, types.TextEdit)]
-            for one in changes
-            if isinstance(one, types.TextDocumentEdit)
+            change.text_document.uri: [
+                edit for edit in change.edits if isinstance(edit, types.TextEdit)
+            ]
+            for change in changes
+            if isinstance(change, types.TextDocumentEdit)
         }
     )

@@ -21,7 +21,7 @@ def unified_diff(path: str, before: bytes | None, after: bytes) -> bytes:
         new + tab,
     )
     ended = (
-        one if one[-1:] == b"\n" else one + b"\n\\ No newline at end of file\n" for one in lines
+        line if line[-1:] == b"\n" else line + b"\n\\ No newline at end of file\n" for line in lines
     )
     mode = b"new file mode 100644\n" if before is None else b""
     return b"diff --git %s %s\n%s%s" % (old, new, mode, b"".join(ended))

@@ -40,7 +40,10 @@ class Change:
     def lines(self, findings: Iterable[Finding]) -> list[str]:
         """Raises `SourceError` unless the findings were made from this very text."""
         lines = load_source(self.file.name, self.after).text.split("\n")
-        if not all(one.snippet in "".join(lines[one.line - 1 : one.line]) for one in findings):
+        if not all(
+            finding.snippet in "".join(lines[finding.line - 1 : finding.line])
+            for finding in findings
+        ):
             raise SourceError(CHANGED)
         return lines
 
@@ -123,8 +126,8 @@ def compatible(
     fitting, overlapping = [], []
     for finding in findings:
         added = sorted(set(edits_of(finding)) - known, key=_order)
-        places = (bisect_left(taken, _order(one), key=_order) for one in added)
-        near = {one for at in places for one in taken[max(at - 1, 0) : at + 1]}
+        places = (bisect_left(taken, _order(edit), key=_order) for edit in added)
+        near = {edit for at in places for edit in taken[max(at - 1, 0) : at + 1]}
         ordered = map(_order, sorted([*near, *added], key=_order))
         if any(second[0] < first[1] for first, second in pairwise(ordered)):
             overlapping.append(finding)

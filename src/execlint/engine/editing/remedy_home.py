@@ -44,13 +44,13 @@ def home_for(root: Path, file: Path, lines: Sequence[str], import_line: int) -> 
     if (target := Path(os.path.realpath(file))).parent != Path(os.path.realpath(folder)):
         # Python looks beside the target when the link is run, and beside the link on an import.
         raise SourceError(f"the file is a link, and the module has to go with {target}; name that")
-    inside = [one for one in file.parents if one.is_relative_to(root)] or [folder]
+    inside = [above for above in file.parents if above.is_relative_to(root)] or [folder]
     imported = [found[1] for line in lines[: import_line - 1] if (found := _IMPORT.match(line))]
     for name in imported:
         for top in inside:
             if top.name == name.partition(".")[0] and _is_module(top.parent, name, file):
                 return Home(top, f"{top.name}.")
-    packages = list(takewhile(lambda one: (one / "__init__.py").is_file(), inside))
+    packages = list(takewhile(lambda above: (above / "__init__.py").is_file(), inside))
     is_relative = any(line.lstrip().startswith("from .") for line in lines)
     is_script = any(map(_MAIN.match, lines)) or file.name == "__main__.py" or lines[0][:2] == "#!"
     own = (name for name in imported if name.partition(".")[0] not in sys.stdlib_module_names)
@@ -60,7 +60,7 @@ def home_for(root: Path, file: Path, lines: Sequence[str], import_line: int) -> 
         return _home_of_plugin(root, file, loader)
     if is_relative or (packages and not is_script and packages != [root]):
         # A stray `__init__.py` in the root does not make the root a package.
-        packages = [one for one in packages if one != root] or [folder]
+        packages = [above for above in packages if above != root] or [folder]
         return Home(packages[-1], "." * len(packages))
     return Home(folder, "" if not packages and (is_script or folder == root) else None)
 

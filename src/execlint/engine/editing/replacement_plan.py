@@ -43,7 +43,7 @@ class ReplacementPlan:
 
     @property
     def requires(self) -> list[str]:
-        return sorted({one for id in self.used for one in remedies()[id].requires})
+        return sorted({package for id in self.used for package in remedies()[id].requires})
 
     def diff(self, new_files: bool = True) -> bytes:
         """Without `new_files`, the remedies' modules are left out."""
@@ -77,8 +77,8 @@ def plan_replacements(
         try:
             _plan_file(plan, path, open_change(files, path, named), sinks, tables)
         except SourceError as error:
-            plan.left += [(one, error.reason) for one in sinks]
-    plan.left.sort(key=lambda one: place_order(one[0]))
+            plan.left += [(sink, error.reason) for sink in sinks]
+    plan.left.sort(key=lambda left: place_order(left[0]))
     return plan
 
 
@@ -92,7 +92,7 @@ def _plan_file(
     plan: ReplacementPlan, path: str, change: Change, sinks: list[Finding], tables: bool
 ) -> None:
     lines = change.lines(sinks)
-    change.applied, overlapping = compatible(sinks, lambda one: replacement_of(one).edits)
+    change.applied, overlapping = compatible(sinks, lambda sink: replacement_of(sink).edits)
     edits = [edit for finding in change.applied for edit in replacement_of(finding).edits]
     importing = [finding for finding in change.applied if replacement_of(finding).imports]
     imports: dict[str, set[str]] = defaultdict(set)
@@ -118,12 +118,12 @@ def _plan_file(
     plan.changes[path] = change
     plan.replaced += change.applied
     plan.left += [
-        (one, "it is inside another call that is replaced; run this again") for one in overlapping
+        (sink, "it is inside another call that is replaced; run this again") for sink in overlapping
     ]
 
 
 def _gap(lines: Sequence[str], line: int) -> str:
-    following = next((one for one in lines[line - 1 :] if not one.startswith("#")), "")
+    following = next((text for text in lines[line - 1 :] if not text.startswith("#")), "")
     if not lines[line - 1].strip() or following.startswith(("import ", "from ")):
         return ""
     return "\n\n" if following.startswith(("def ", "async ", "class ", "@")) else "\n"
