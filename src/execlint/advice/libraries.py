@@ -96,6 +96,10 @@ def _formula(draft: Draft, call: ir.Call, text: Instruction) -> Draft:
     changes = options.pop("transformations", None)
     if changes and changes.name != "standard_transformations":
         raise Obstacle("the remedy reads only the standard `transformations`")
+    if table in options and not clues.namespace.is_all_seen(options[table]):
+        raise Obstacle(
+            f"the formula may call anything in `{code_of(options[table])}`; list it here"
+        )
     names = code_of(options.pop(table)) if table in options else ""
     keywords = [f"{name}={code_of(value)}" for name, value in options.items()]
     if is_python:

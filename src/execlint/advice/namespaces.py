@@ -106,11 +106,13 @@ class Namespace:
     @cached_property
     def is_closed(self) -> bool:
         """Whether the source shows every entry."""
-        if not self.entries or any(map(self.is_module_wide, self.offering)):
-            return False
-        parts = [part for value in self.offering for part in self._flow.parts(value, (ANY,))]
+        return bool(self.entries) and all(map(self.is_all_seen, self.offering))
+
+    def is_all_seen(self, mapping: Instruction) -> bool:
+        """Return whether the source shows all that is put into a mapping."""
+        parts = self._flow.parts(mapping, (ANY,))
         unseen = {part.value for part in parts if not part.is_whole} - {self._sink.value}
-        return all(map(is_empty, unseen))
+        return all(map(is_empty, unseen)) and not self.is_module_wide(mapping)
 
     def is_always_there(self, entry: Entry) -> bool:
         """Return whether an entry is in its mapping whenever the sink runs."""

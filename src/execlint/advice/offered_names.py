@@ -35,6 +35,7 @@ from execlint.advice.written import (
     code_of,
     operand_of,
 )
+from execlint.flow.objects import Instance
 from execlint.ir import Instruction
 
 
@@ -54,6 +55,9 @@ def offered_names(draft: Draft) -> Offer:
     for value in given:
         if namespace.is_module_wide(value):
             raise Obstacle(f"`{code_of(value)}` offers a whole module; list what is needed")
+        is_own_class = any(isinstance(found, Instance) for found in clues.flow.types(value))
+        if is_own_class and len(namespace.given) > 1:
+            raise Obstacle(f"`{code_of(value)}` may work out its names as they are asked for")
     entries = [entry for entry in namespace.entries if entry.holder in given]
     entries += namespace.builtin_entries
     if namespace.sees_globals:

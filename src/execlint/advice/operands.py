@@ -27,6 +27,7 @@ STARRED = "the call's arguments are unpacked with a star"
 BUILT_EARLIER = "the text is built in an earlier statement; write it in the call"
 NO_VALUE = "the text is a statement, and the call stands where a value is needed"
 
+_COMPILED_ELSEWHERE = "the text is compiled elsewhere, and only the code object comes here"
 _PLAIN_PERCENT = re.compile(r"[^%]*(?:%s[^%]*)*")
 _PLAIN_BRACES = re.compile(r"[^{}]*(?:\{\w*\}[^{}]*)*")
 _FITS_A_FIELD = re.compile(r"[\w .,()\[\]+-]+")
@@ -67,13 +68,15 @@ def source_text(draft: Draft, value: Instruction, *, takes_trees: bool = False) 
     calls = sorted((call for call in made if isinstance(call, ir.Call)), key=line_of)
     if compiles := [call for call in calls if is_compile(clues.flow, call)]:
         return _kept_source(draft, value, compiles, len(made) == 1, takes_trees)
-    if clues.text.calls(*vocabulary.OTHER_COMPILERS):
-        raise Obstacle("the text is compiled by a library, and only the code object comes here")
+    passed = (step.value for end in clues.flow.ends(value) for step in end.trail() if not step.path)
+    makers = vocabulary.words(" ".join(map(ir.called_name, passed)))
+    if makers & vocabulary.CODE_OBJECT or vocabulary.words(value.name) & vocabulary.CODE_OBJECT:
+        raise Obstacle(_COMPILED_ELSEWHERE)
     taker = ir.call_given(value)
     if ir.called_name(taker) == "compile" and clues.text.calls("parse") and not takes_trees:
         return f"{draft.imported('ast', 'unparse')}({code_of(value)})"
     if taker is clues.sink.call and clues.text.compiles:
-        raise Obstacle("the text is compiled elsewhere, and only the code object comes here")
+        raise Obstacle(_COMPILED_ELSEWHERE)
     return code_of(value)
 
 

@@ -149,10 +149,8 @@ def _variables(clues: Clues) -> tuple[dict[str, Variable], dict[str, Variable]]:
 
 def _read_later(clues: Clues) -> list[Variable]:
     """Return the containers that are read after the program, which may have filled them."""
-    later = code_in(clues.scope)[clues.sink.value.index :]
-    variables = filter(
-        None, (clues.variable(load.name) for load in later if isinstance(load, ir.Load))
-    )
+    later = [load for load in code_in(clues.scope)[clues.sink.value.index :] if _is_looked_at(load)]
+    variables = filter(None, (clues.variable(load.name) for load in later))
     carriers = {value.name for value in clues.text.nearby} | {
         *map(ir.dotted, clues.namespace.given)
     }
@@ -163,6 +161,14 @@ def _read_later(clues: Clues) -> list[Variable]:
         if isinstance(variable.value, ir.Build) or variable.is_parameter
         if Entry.of(variable).kind(clues.flow) is Kind.DATA
     ]
+
+
+def _is_looked_at(value: Instruction) -> bool:
+    """Return whether it reads a variable for more than to add to it."""
+    return isinstance(value, ir.Load) and not any(
+        isinstance(user, ir.SetItem) or user.name in ("append", "extend", "add", "put", "update")
+        for user in value.users
+    )
 
 
 def _runs_on_host(draft: Draft, entry: Entry) -> bool:

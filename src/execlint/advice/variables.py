@@ -40,7 +40,7 @@ def likely_variables(clues: Clues, *, unread_only: bool = False) -> dict[str, Va
     """Return the variables of the sink's own scope that a text nobody has seen is likely to use.
 
     A variable that nothing else reads is there for the text. So, without `unread_only`, are
-    parameters, loop variables, numbers and names like `x`. Others may be secrets, and stay out.
+    required parameters, loop variables, numbers and names like `x`. Others may be secrets.
     """
     found = {}
     for variable in own_variables(clues):
@@ -79,8 +79,10 @@ def _is_plain(clues: Clues, variable: Variable) -> bool:
 
 def _is_operand(variable: Variable) -> bool:
     value = variable.value
-    if variable.is_parameter or len(variable.name) <= _SYMBOL_LENGTH:
+    if len(variable.name) <= _SYMBOL_LENGTH:
         return True
+    if isinstance(parameter := variable.definitions[0], ir.Parameter):
+        return parameter.default is None and not parameter.star
     is_number = isinstance(value, ir.Constant) and isinstance(value.value, int | float)
     is_converted = ir.called_name(value) in ("int", "float", "len")
     return is_number or is_converted or isinstance(value, ir.Iterate)

@@ -155,12 +155,8 @@ FILE_USERS = _names(
     " copyfile"
 )
 PLAIN_VARIABLES = _names("PATH HOME TMPDIR PYTHONUNBUFFERED PYTHONDONTWRITEBYTECODE")
-OTHER_COMPILERS = (
-    "compile_restricted",
-    "compile_restricted_exec",
-    "compile_restricted_eval",
-    "compile_command",
-)
+CODE_OBJECT = words("compile compiled bytecode")
+"""In the name of a value, or of the function that makes it."""
 HOST_APPLICATIONS = {
     "adsk": "Fusion",
     "binaryninja": "Binary Ninja",
