@@ -28,7 +28,7 @@ def union(sets: Iterable[Collection[str]]) -> frozenset[str]:
 
 
 def left_open(blocked: frozenset[str], is_closed: bool) -> tuple[tuple[str, ...], str]:
-    """A finding's `leaves_open` and `still_open`."""
+    """Return a finding's `leaves_open` and `still_open`."""
     families: dict[str, str] = {}
     for family, title in ROUTE_FAMILIES.items():
         if family == "resources":

@@ -87,11 +87,11 @@ def _is_entry(flow: Flow, value: Instruction) -> bool:
         if isinstance(user, ir.Build):
             keys = [entry.key for entry in user.entries if entry.value is value]
         elif isinstance(user, ir.SetItem):
-            keys = [user.key]
-        elif isinstance(user, ir.Call) and user.callee is not value:
+            keys = [user.key] if user.value is value else []
+        elif isinstance(user, ir.Call) and value in user.operands[1:]:
             if user.keyword(_KEY) is value:
                 return True
-            keys = [*user.positional[:-1]]
+            keys = [*user.positional[:-1]] if user.operands[-1] is value else []
         else:
             return isinstance(user, ir.Store | ir.SetAttribute) and user.name == _KEY
         if any(flow.key(key) == _KEY for key in keys):

@@ -24,13 +24,13 @@ def _matched_by(atom: str) -> set[str]:
 
 
 def characters(pattern: str) -> set[str]:
-    """Every character that a match can hold."""
+    """Return every character that a match can hold."""
     atoms = (one for one in _ATOM.findall(pattern) if not _SYNTAX.fullmatch(one))
     return {character for atom in set(atoms) for character in _matched_by(atom)}
 
 
 def characters_left(pattern: str) -> frozenset[str] | None:
-    """For a search for one character outside a set, or for any letter, what it lets through."""
+    """Return what passes a search for one character outside a set, or for any letter."""
     atoms = [one for one in _ATOM.findall(pattern) if one not in "+()"]
     if len(atoms) != 1 or not atoms[0].startswith(("[", "\\W", "\\D")):
         return None
@@ -40,7 +40,7 @@ def characters_left(pattern: str) -> frozenset[str] | None:
 
 
 def spans_everything(pattern: str, method: str) -> bool:
-    """Whether a match must cover the whole text."""
+    """Return whether a match must cover the whole text."""
     atoms, depth = _ATOM.findall(pattern), 0
     for atom in atoms:
         depth += atom.startswith("(") - atom.endswith(")") if atom[0] in "()" else 0
@@ -51,7 +51,7 @@ def spans_everything(pattern: str, method: str) -> bool:
 
 
 def needles(pattern: str) -> list[str]:
-    """The literal words of each alternative, with `GAP` between them.
+    """Return the literal words of each alternative, with `GAP` between them.
 
     Each member of a set of a few punctuation marks is one too.
     """
@@ -67,7 +67,8 @@ def needles(pattern: str) -> list[str]:
         if is_escaped or (len(atom) == 1 and atom not in "().|*+?^$"):
             word += atom[-1]
         elif atom not in ("\\s", "*") or not word:
-            words += [word] * bool(word)
+            if word:
+                words.append(word)
             word = ""
         if atom == "|" and words:
             found.append(GAP.join(words))

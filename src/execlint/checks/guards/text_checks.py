@@ -81,7 +81,7 @@ class _TextChecks:
         return words_in(self.flow, listed) if is_near else []
 
     def _may_matter(self, subject: Subject, compared: Comparison) -> bool:
-        """Asks the cheap questions first."""
+        """Return whether a comparison may be a check. The cheap questions come first."""
         # A pattern that edits the text is on its route too.
         is_from_the_text = compared.listed in self.seen and compared.match is not Match.PATTERN
         if compared.match is Match.EQUAL or is_from_the_text:
@@ -126,8 +126,12 @@ class _TextChecks:
         admits: frozenset[str] | None,
         denies: Sequence[str] = (),
     ) -> Check | None:
-        """What is taken out of the text, whatever else happens."""
+        """Return the check for a call that takes something out of the text."""
         if call not in self.outcomes.on_route or not (admits or any(map(is_dangerous, denies))):
+            return None
+        # One such word among many phrases to strip is chance.
+        words = [word for word in denies if len(word) > 1]
+        if any(map(is_dangerous, words)) and sum(map(is_dangerous, words)) < len(words) / 4:
             return None
         match = None if admits else Match.INSIDE
         return Check(call, replace(subject, is_whole=True), CUT_OUT, admits, tuple(denies), match)
@@ -198,7 +202,7 @@ class _TextChecks:
         return any(one.name and one not in self.seen for one in lists)
 
     def _listed(self, subject: Subject, compared: Comparison) -> Check | None:
-        """A test of each character, or each word, against a list."""
+        """Return the check for a test of each character, or each word, against a list."""
         test, words = compared.test, words_in(self.flow, compared.listed)
         if (characters := frozenset("".join(words))) >= _DIGITS:
             return self._characters(subject, test, characters, compared.true_on_match)
@@ -296,7 +300,7 @@ def _are_dangerous(words: list[str]) -> bool:
 
 
 def _removed(node: Instruction | None) -> set[str]:
-    """The `.` of `text.replace(".", "").isdigit()`."""
+    """Return the `.` of `text.replace(".", "").isdigit()`."""
     found: set[str] = set()
     while isinstance(node, ir.Call) and ir.called_name(node) == "replace":
         found |= set(ir.text_of(node.argument(0)) or "")

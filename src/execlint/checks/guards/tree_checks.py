@@ -235,7 +235,7 @@ class _Walk:
         return Guard("XEC202", place, message, blocks, [check], call)
 
     def _only_sorts(self, check: Check) -> bool:
-        """Whether another filter keeps what this one drops, as when imports are moved up."""
+        """Return whether another filter keeps what this one drops, as when imports are moved up."""
         kept = (one for one in self.checks if one.outcome.effect is Effect.DROPS)
         return any(one.admits == frozenset(check.denies) for one in kept)
 

@@ -100,7 +100,7 @@ def lists_harmful_calls(words: Collection[str]) -> bool:
 
 
 def removes(replacement: str | None) -> bool:
-    """Whether to put this in place of some code takes that code out."""
+    """Return whether to put this in place of some code takes that code out."""
     if replacement is None:
         return False
     is_string = _STRING.fullmatch(replacement) is not None
