@@ -28,6 +28,8 @@ class Trigger:
 
     sinks: bool = False
     """A call that some sink model could describe."""
+    lookups: bool = False
+    """A computed name that may be looked up in a module."""
     imports: tuple[str, ...] = ()
     """An import of one of these packages."""
     words: tuple[str, ...] = ()
@@ -95,8 +97,8 @@ def rule(code: str) -> RuleDefinition:
 
 
 def _trigger(table: dict[str, Any]) -> Trigger:
-    lists: dict[str, Any] = {key: tuple(one) for key, one in table.items() if key != "sinks"}
-    return Trigger(table.get("sinks", False), **lists)
+    lists = {key: tuple(value) for key, value in table.items() if isinstance(value, list)}
+    return Trigger(**table | lists)
 
 
 def rules() -> tuple[RuleDefinition, ...]:

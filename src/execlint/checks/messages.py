@@ -7,7 +7,7 @@ from execlint.finding import Origin
 from execlint.ir import dotted
 
 _MAX_NAME = 30
-_TEXT_FROM = {
+TEXT_FROM = {
     Origin.MODEL: "model output",
     Origin.TOOL_ARGUMENT: "an agent tool's argument",
     Origin.HTTP: "request data",
@@ -36,8 +36,8 @@ def sink_message(exposure: Exposure, origin: Origin) -> str:
 
 
 def subject_of(exposure: Exposure, origin: Origin) -> str:
-    if origin in _TEXT_FROM:
-        return _TEXT_FROM[origin]
+    if origin in TEXT_FROM:
+        return TEXT_FROM[origin]
     if origin is Origin.UNKNOWN:
         text = dotted(exposure.texts[0].value)
         return (

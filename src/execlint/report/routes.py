@@ -18,6 +18,7 @@ _SINK_LABELS = {
     "XEC104": "runs here, with this user's files and network",
     "XEC105": "lets model output run on the host",
     "XEC106": "handed to the package that runs it",
+    "XEC107": "picks any function that is there",
 }
 
 

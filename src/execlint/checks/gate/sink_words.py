@@ -10,6 +10,7 @@ from itertools import groupby, takewhile
 from execlint.catalog.models import SinkModel
 from execlint.catalog.rules import Trigger
 from execlint.checks.gate.lending import Lending
+from execlint.checks.gate.lookup_words import lookup_offsets
 from execlint.checks.gate.watched import REFLECTION, Watched
 from execlint.syntax.words import Imports, find_word, matches
 
@@ -187,6 +188,7 @@ def _meets(trigger: Trigger, text: str, imports: Imports) -> bool:
         (not trigger.imports or any(map(imports.mentions, trigger.imports)))
         and (not trigger.words or _has_any(trigger.words, text))
         and all(re.search(pattern, text) for pattern in trigger.patterns)
+        and (not trigger.lookups or next(lookup_offsets(text, imports), None) is not None)
     )
 
 
