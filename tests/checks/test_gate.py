@@ -6,11 +6,13 @@ import pytest
 
 from execlint import check
 from execlint.catalog.models import shipped_models
+from execlint.checks.gate.lookup_words import lookup_offsets
 from execlint.engine.cache.facts import candidates, lent_members
 from execlint.engine.outcome import ScanOptions
 from execlint.engine.running.survey import gate_for, survey_source
 from execlint.engine.session import Session
 from execlint.source.text import Source
+from execlint.syntax.words import imports
 
 HELPERS = """\
 import sys
@@ -229,3 +231,24 @@ def test_a_common_name_that_cannot_be_a_sink_is_not_parsed(files):
     gate = gate_for(ScanOptions())
     facts = {path: survey_source(gate, Source(path, text)) for path, text in files.items()}
     assert "b.py" not in candidates(facts, lent_members(facts))
+
+
+@pytest.mark.parametrize(
+    ("text", "is_lookup"),
+    [
+        ("globals()[name]()", True),
+        ("names = globals()\n", True),
+        ("import os\ngetattr(os, name)()", True),
+        ("import numpy as np\nvars(np.linalg).get(name)", True),
+        ("module = import_module(path)\ngetattr(module, name)", True),
+        ("getattr(sys.modules[__name__], name)", True),
+        ("globals()[name] = value", False),
+        ("globals()['main']()", False),
+        ("import os\ngetattr(os, 'getuid', None)", False),
+        ("getattr(self, name)()", False),
+        ("from shop import Basket\ngetattr(Basket, name)()", False),
+        ("row = fetch()\nrow.__dict__[name]", False),
+    ],
+)
+def test_only_a_computed_name_in_a_namespace_triggers_the_lookup_rule(text, is_lookup):
+    assert bool(list(lookup_offsets(text, imports(text)))) is is_lookup

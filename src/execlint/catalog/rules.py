@@ -97,7 +97,7 @@ def rule(code: str) -> RuleDefinition:
 
 
 def _trigger(table: dict[str, Any]) -> Trigger:
-    lists = {key: tuple(value) for key, value in table.items() if isinstance(value, list)}
+    lists: dict[str, Any] = {key: tuple(one) for key, one in table.items() if isinstance(one, list)}
     return Trigger(**table | lists)
 
 

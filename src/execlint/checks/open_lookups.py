@@ -68,7 +68,7 @@ def _lookups(file: CheckedFile) -> Iterator[Lookup]:
         offsets = lookup_offsets(text, file.watched.imports)
         in_code = (offset for offset in offsets if module.file.code[offset] == text[offset])
         bodies = [ir.bodies_at(module, offset)[-1] for offset in in_code]
-    for body in dict.fromkeys(bodies):
+    for body in sorted(set(bodies), key=lambda body: (body.scope.start, body.start)):
         for value in body.instructions:
             lookup = _as_lookup(flow, value)
             if lookup and flow.key(lookup.name) is None and not flow.is_dead(value):
@@ -240,7 +240,7 @@ def _finding(
     if ir.spot(call).statement != ir.spot(lookup.value).statement:
         steps.append(places.related("step", call, "the function is called here"))
     return places.finding(
-        lookup.value,
+        ir.spot(lookup.value),
         CODE,
         Severity.CRITICAL,
         traced.origin,
