@@ -66,7 +66,8 @@ class TextEdges:
         if step.state in (UNSEEN, LIMIT):
             return self._unseen(step)
         if step.state is not FLOWING:
-            return self.graph.predecessors(step) or []
+            writes = self.graph.predecessors(step) or []
+            return stored_text.without_other_tables(self.flow, step, writes)
         if step.path[:1] == (Item("__annotations__"),):
             return self.end(step, Origin.OWN)
         if isinstance(value, ir.Phi):
@@ -132,11 +133,10 @@ class TextEdges:
         if origin is not Origin.DATABASE:
             return []
         own = self.graph.predecessors(step) if isinstance(value, ir.GetAttribute) else None
-        return [
-            *stored_text.stored_fields(flow, step),
-            *stored_text.stored_items(flow, step),
-            *(own or ()),
-        ]
+        values, forms = stored_text.stored(flow, step, model)
+        for form in forms:
+            self.end(form, Origin.HTTP, "a form that is saved in this class's table")
+        return [*values, *(own or ())]
 
     def _renamed(self, step: Step) -> Iterator[Step]:
         """Yield what can make introspection, such as `x.__name__`, give other text than source."""
