@@ -11,6 +11,7 @@ from execlint.checks.sinks import Sink
 from execlint.finding import Origin, Severity
 from execlint.flow.calls import Given, Result, Site, direct
 from execlint.flow.entries import callback_entries
+from execlint.flow.file_paths import FILES
 from execlint.flow.objects import External, Instance, function_of
 from execlint.flow.origins import trace
 from execlint.flow.paths import Field
@@ -91,7 +92,8 @@ def texts_of(flow: Flow, sink: Sink) -> list[Given]:
     if model.takes == "input":
         return _lines_read(flow, sink)
     if holder and model.takes == "template":
-        return [*sink.texts, Given(holder, (Field("loader"),))]
+        names = [] if _has_own_templates(flow, holder) else sink.texts
+        return [*names, Given(holder, (Field("loader"),))]
     if model.takes == "module":
         paths = _made_with(flow, holder, model) if holder and model.receiver else []
         names = [] if model.receiver else sink.texts
@@ -120,6 +122,29 @@ def _made_with(flow: Flow, holder: Instruction, model: SinkModel) -> list[Given]
     sites = [direct(call) for call in calls if isinstance(call, ir.Call)]
     given = [one for site in sites for one in site.argument(model.argument, *model.keywords)]
     return given or [one for site in sites for one in site.everything()[:1]]
+
+
+def _has_own_templates(flow: Flow, engine: Instruction) -> bool:
+    """Return whether an engine loads only from a set of templates, which a name cannot add to."""
+    loaders: list[Instruction | None] = []
+    for made in flow.values(engine):
+        given = made.keyword("loader") if isinstance(made, ir.Call) else None
+        loaders += (flow.items(given) or [None]) if given else [made]
+    stores = (use for alias in flow.aliases(engine) for use in alias.users)
+    is_replaced = any(isinstance(use, ir.SetAttribute) and use.name == "loader" for use in stores)
+    return bool(loaders) and not is_replaced and all(_is_confined(flow, one) for one in loaders)
+
+
+def _is_confined(flow: Flow, loader: Instruction | None) -> bool:
+    if not isinstance(loader, ir.Call):
+        return False
+    place = loader.argument(0, "searchpath", "directories", "package_name", "mapping", "loaders")
+    if place and loader.called_name == "ChoiceLoader":
+        return all(_is_confined(flow, inner) for inner in flow.items(place) if inner is not loader)
+    if not place or not FILES.lists("template-loaders", flow.names(loader.callee)):
+        return False
+    folders = map(ir.text_of, flow.items(place))
+    return not any(FILES.fits("shared-folder", folder) for folder in folders if folder is not None)
 
 
 def _written_templates(flow: Flow, traced: Trace) -> list[Given]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from execlint import ir
 from execlint.catalog.moves import spelling
-from execlint.flow.calls import Frame, Result, direct, entered, is_method_call
+from execlint.flow.calls import Frame, Result, direct, entered
 from execlint.flow.limits import LIMITS
 from execlint.flow.narrowing import narrowed
 from execlint.flow.objects import Instance
@@ -97,14 +97,11 @@ def declared_at(declaration: Step) -> Iterator[tuple[Class, Path]]:
     stored = declaration.previous.value if declaration.previous else None
     if not isinstance(stored, ir.Store) or not isinstance(stored.owner, Class):
         return
-    step = next((step for step in declaration.trail() if isinstance(step.value, ir.Define)), None)
-    if (
-        step
-        and step.path[:2] == (INSTANCE, Field(stored.name))
-        and not is_method_call(step.path[1:])
-    ):
-        assert isinstance(step.value, ir.Define) and isinstance(step.value.defined, Class)
-        yield step.value.defined, step.path[1:]
+    for step in declaration.trail():
+        if isinstance(step.value, ir.Define) and isinstance(step.value.defined, Class):
+            if step.path[:2] == (INSTANCE, Field(stored.name)):
+                yield step.value.defined, step.path[1:]
+            return
 
 
 def table_name(flow: Flow, cls: Class) -> str:
@@ -160,13 +157,13 @@ def _writes(flow: Flow, cls: Class, name: str) -> Iterator[tuple[Instruction, In
             if len(call.positional) == 3 and _may_name(flow, call.positional[1], name):
                 row, key, value = call.positional
                 yield row, *_value_under(key, value, name)
-    for module in modules_using(flow, cls):
+    for user in _modules_using(flow, cls):
         for word in _WRITERS:
-            for call in filter(None, map(ir.call_of, ir.mentions(module, word, _has_arguments))):
+            for call in filter(None, map(ir.call_of, ir.mentions(user, word, _has_arguments))):
                 yield from ((call, *given) for given in _given_for(call, name))
 
 
-def modules_using(flow: Flow, cls: Class) -> list[ir.Scope]:
+def _modules_using(flow: Flow, cls: Class) -> list[ir.Scope]:
     """Return the modules that define or import a class or one of its subclasses."""
     modules: dict[ir.Scope, None] = {}
     for kind in (cls, *flow.places.subclasses(cls)):
@@ -213,10 +210,10 @@ def _given_for(call: ir.Call, name: str) -> Iterator[tuple[Instruction, Path]]:
 
 
 def forms_filling(flow: Flow, column: tuple[Class, str]) -> list[ir.Store]:
-    """Return the `model = ...` of each form, serializer or view that saves a column as it is sent."""
+    """Return the `model = ...` of each form or serializer that saves a column as it is sent."""
     cls, name = column
     found = []
-    for module in modules_using(flow, cls):
+    for module in _modules_using(flow, cls):
         for store in ir.mentions(module, "model", _is_assigned):
             if not isinstance(store, ir.Store) or not isinstance(options := store.owner, Class):
                 continue
