@@ -14,7 +14,7 @@ from execlint.flow.entries import callback_entries
 from execlint.flow.file_paths import FILES
 from execlint.flow.objects import External, Instance, function_of
 from execlint.flow.origins import trace
-from execlint.flow.paths import Field
+from execlint.flow.paths import EACH, Field
 from execlint.flow.questions import Flow
 from execlint.flow.steps import Mark, Step
 from execlint.flow.text_edges import Runs
@@ -129,7 +129,7 @@ def _has_own_templates(flow: Flow, engine: Instruction) -> bool:
     loaders: list[Instruction | None] = []
     for made in flow.values(engine):
         given = made.keyword("loader") if isinstance(made, ir.Call) else None
-        loaders += (flow.items(given) or [None]) if given else [made]
+        loaders += (flow.values(given) or [None]) if given else [made]
     stores = (use for alias in flow.aliases(engine) for use in alias.users)
     is_replaced = any(isinstance(use, ir.SetAttribute) and use.name == "loader" for use in stores)
     return bool(loaders) and not is_replaced and all(_is_confined(flow, one) for one in loaders)
@@ -140,7 +140,8 @@ def _is_confined(flow: Flow, loader: Instruction | None) -> bool:
         return False
     place = loader.argument(0, "searchpath", "directories", "package_name", "mapping", "loaders")
     if place and loader.called_name == "ChoiceLoader":
-        return all(_is_confined(flow, inner) for inner in flow.items(place) if inner is not loader)
+        inner = [one for one in flow.values(place, (EACH,)) if one is not loader]
+        return bool(inner) and all(_is_confined(flow, one) for one in inner)
     if not place or not FILES.lists("template-loaders", flow.names(loader.callee)):
         return False
     folders = map(ir.text_of, flow.items(place))

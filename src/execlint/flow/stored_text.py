@@ -18,8 +18,9 @@ from execlint.flow.entries import sources_via
 from execlint.flow.limits import LIMITS
 from execlint.flow.paths import INSTANCE, Field, Item, Path
 from execlint.flow.questions import Flow
-from execlint.flow.steps import Mark, Step
+from execlint.flow.steps import NEEDS_WRITES, Mark, Step
 from execlint.flow.templates import shape, template
+from execlint.flow.written_files import spelt_alike
 from execlint.ir import Class, Instruction
 
 
@@ -60,6 +61,7 @@ def stored(flow: Flow, fetched: Step, source: SourceModel) -> Stored:
         for form in flow.remembered(orm_columns.forms_filling, (cls, name)) or ():
             found.forms.append(fetched.within(None, form.value, (), Mark.GUESS))
     add(_under_key(flow, fetched, source), ())
+    found.values.extend(_in_same_object(flow, fetched))
     return found
 
 
@@ -98,6 +100,19 @@ def _under_key(flow: Flow, fetched: Step, source: SourceModel) -> Iterator[Step]
                 is_write = spelling("writes-key").match(user.called_name)
                 if is_write and _is_same_store(flow, store, user.receiver, source):
                     yield from _put_by(flow, user, field)
+
+
+def _in_same_object(flow: Flow, fetched: Step) -> Iterator[Step]:
+    """Yield the store itself, which may also be filled by `update` or under a computed key."""
+    call, path = fetched.value, fetched.path
+    stores = [call]
+    if isinstance(call, ir.Call) and call.receiver and call.called_name == "get":
+        stores, path = flow.values(call.receiver), (Item(flow.key(call.argument(0))), *path)
+    if not path or not isinstance(path[0], Item) or not isinstance(path[0].key, str):
+        return
+    for store in (made for made in stores if isinstance(made, ir.Call)):
+        for same in (store, *spelt_alike(flow, store, store.scope.module)):
+            yield fetched.within(None, same, path, Mark.OPAQUE | Mark.GUESS).being(NEEDS_WRITES)
 
 
 def _key_text(flow: Flow, key: Instruction) -> str:
