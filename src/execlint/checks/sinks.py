@@ -69,7 +69,9 @@ def find_sinks(flow: Flow, module: ir.Scope, watched: Watched) -> list[Sink]:
         if any(flow.matching(sinks, made)) and (call := ir.call_of(reference)):
             values.append(call)
         for value in values:
-            names = flow.names(value) + _names_by_callers(flow, value)
+            names = flow.names(value)
+            if value is reference and value.name in watched.dotted:
+                names += _names_by_callers(flow, value)
             for model in flow.matching(sinks, names):
                 if not _is_own_library(flow, value, model):
                     for sink in _uses(flow, value, model, spelling_of(names, model)):
