@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from execlint import ir
@@ -12,11 +13,12 @@ from execlint.finding import Origin, Severity
 from execlint.flow.calls import Given, Result, Site, direct
 from execlint.flow.entries import callback_entries
 from execlint.flow.file_paths import FILES
+from execlint.flow.limits import LIMITS
 from execlint.flow.objects import External, Instance, function_of
-from execlint.flow.origins import trace
+from execlint.flow.origins import pruned_trace, trace
 from execlint.flow.paths import EACH, Field
 from execlint.flow.questions import Flow
-from execlint.flow.steps import Mark, Step
+from execlint.flow.steps import NEEDS_CALLERS, Mark, Step
 from execlint.flow.text_edges import Runs
 from execlint.flow.traces import Leaf, Trace
 from execlint.flow.written_files import written_module, written_to, written_under
@@ -195,8 +197,26 @@ def _is_string_argument(flow: Flow, sink: Sink, given: Given) -> bool:
     """Return whether an argument is seen to be text, and not an object or a number."""
     if isinstance(given.value, ir.Constant) or _is_object(flow, sink, given):
         return False
-    traced = trace(flow, [given], runs_of(sink.model))
+    traced = pruned_trace(flow, [given], runs_of(sink.model), "text", _StringRoutes())
     return _is_text(traced) and not _is_parsed(flow, traced)
+
+
+class _StringRoutes:
+    """Keeps a search to the steps that a string could take. Algebra has very many of the others."""
+
+    def __init__(self) -> None:
+        self._steps = 0
+        self._asked: set[ir.Scope] = set()
+
+    def __call__(self, step: Step, edges: Callable[[Step], Iterable[Step]]) -> list[Step]:
+        self._steps += 1
+        if step.state is NEEDS_CALLERS:
+            self._asked.add(step.value.scope)
+            if len(self._asked) > LIMITS.side_callers:
+                return []
+        if self._steps > LIMITS.side_steps or _needs_object(step):
+            return []
+        return [before for before in edges(step) if not before.marks & Mark.OPAQUE]
 
 
 def _is_parsed(flow: Flow, traced: Trace) -> bool:

@@ -133,6 +133,8 @@ def _is_own_library(flow: Flow, value: Instruction, model: SinkModel) -> bool:
     """Inside sympy, `sympify` is a function like any other, and its own `eval` is the sink."""
     if model.is_builtin or model in flow.own_models.sinks:
         return False
+    if model.only_strings and flow.project.module(value.path, model.names[0].partition(".")[0]):
+        return True
     kinds = (
         found if isinstance(found, ir.Class) else function_of(found) for found in flow.types(value)
     )
