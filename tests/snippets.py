@@ -1,7 +1,9 @@
 """Projects made of a few lines, for tests that ask the engine directly."""
 
+from execlint import ir
 from execlint.catalog.models import Models
 from execlint.flow.questions import Flow
+from execlint.flow.variables import defined
 from execlint.project.files import Project
 from execlint.project.index import Index
 from execlint.source.loading import load_source
@@ -26,21 +28,19 @@ class Snippet:
     def __init__(self, app, **others):
         texts = {f"{name}.py": f"{text}\n" for name, text in {"app": app, **others}.items()}
         self.flow = Flow(project_of(texts), Models())
-        self.tree = self.flow.tree
+        self.module = self.flow.project.open("app.py")
 
-    def name(self, word):
-        """Where a word first stands in `app.py`."""
-        return self.tree.names(word, self.flow.project.open("app.py").root)[0]
+    def call(self, name):
+        """The first call of a name in `app.py`."""
+        return ir.calls_named(self.module, name)[0]
 
-    def call(self, word):
-        return self.tree.call_of(self.name(word))
-
-    def definition(self, word):
-        return self.tree.parent(self.name(word))
+    def definition(self, name):
+        """The function or class that `app.py` defines under a name."""
+        return next(filter(None, map(defined, ir.mentions(self.module, name))))
 
     @property
     def probed(self):
-        return self.call("probe").args[0].value
+        return self.call("probe").positional[0]
 
-    def spelt(self, nodes):
-        return sorted(self.tree.text(one) for one in nodes)
+    def spelt(self, values):
+        return sorted(ir.spot(value).text for value in values)

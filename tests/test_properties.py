@@ -94,13 +94,25 @@ def test_workers_find_what_an_untuned_libcst_does(original):
     assert described(original.findings) == described(analysed(FILES))
 
 
+def files_named_by(finding):
+    """Those of the finding itself, of its outside sources, and of its guards or sinks."""
+    ends = [place for place in finding.related if place.role != "step"]
+    return {place.path for place in (finding, *finding.sources, *ends)}
+
+
+def sinks_of(guard):
+    return {(place.path, place.line) for place in guard.related if place.role == "sink"}
+
+
 @pytest.mark.parametrize("project", PROJECTS, ids=lambda path: path.name)
 def test_a_file_alone_gets_the_findings_of_the_full_run(project):
     options = {"root": project, "isolated": True, "min_severity": "note"}
     full = check(project, **options).findings
     for file in project.rglob("*.py"):
         path = file.relative_to(project).as_posix()
-        assert [*check(file, **options).findings] == [one for one in full if one.path == path]
+        fed = {(one.path, one.line) for one in full if path in (at.path for at in one.sources)}
+        wanted = [one for one in full if path in files_named_by(one) or fed & sinks_of(one)]
+        assert [*check(file, **options).findings] == wanted
 
 
 def assert_alike(original, changed, fingerprints):

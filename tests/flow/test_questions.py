@@ -1,9 +1,10 @@
 import pytest
 from snippets import Snippet
 
-from execlint.flow.ref import Mode, Ref
-from execlint.flow.side_searches import MAX_SIDE_WRITES
-from execlint.flow.values import ProjectClass
+from execlint import ir
+from execlint.flow.limits import LIMITS
+from execlint.flow.objects import is_unknown
+from execlint.flow.steps import LIMIT, Step
 
 
 @pytest.mark.parametrize(
@@ -26,14 +27,14 @@ def test_what_an_expression_refers_to(program, names):
 
 def test_a_type_is_followed_through_a_re_export():
     code = Snippet("from api import B\nprobe(B)", api="from core import A as B", core="class A: 0")
-    (kind,) = [one for one in code.flow.types(code.probed) if isinstance(one, ProjectClass)]
-    assert (code.tree.module(kind.node).path, kind.node.name.value) == ("core.py", "A")
+    (kind,) = [one for one in code.flow.types(code.probed) if isinstance(one, ir.Class)]
+    assert (kind.path, kind.name) == ("core.py", "A")
 
 
-def test_only_all_types_asks_the_callers():
+def test_types_ask_no_caller_and_values_do():
     code = Snippet("class A: pass\ndef _f(a):\n    probe(a)\n_f(A())")
-    assert all(one.is_unknown for one in code.flow.types(code.probed))
-    assert [one.node for one in code.flow.all_types(code.probed)] == [code.definition("A")]
+    assert all(map(is_unknown, code.flow.types(code.probed)))
+    assert code.flow.values(code.probed) == [code.call("A")]
 
 
 @pytest.mark.parametrize(
@@ -53,30 +54,31 @@ def test_the_strings_that_a_value_can_be(program, strings):
     assert sorted(code.flow.strings(code.probed)) == strings
 
 
-@pytest.mark.parametrize(("more", "is_cut"), [(0, False), (1, True)])
-def test_a_side_question_says_where_it_stops_looking_for_writes(more, is_cut):
-    lists = " or ".join(["['a']"] * (MAX_SIDE_WRITES + more))
-    code = Snippet(f"probe(({lists})[0])")
-    assert any(Mode.CUT in one.mode for one in code.flow.ends(code.probed)) is is_cut
+@pytest.mark.parametrize(("lists", "is_cut"), [(48, False), (LIMITS.side_steps, True)])
+def test_a_side_question_says_where_it_stops(lists, is_cut):
+    code = Snippet("probe([{}][key][0])".format(", ".join(["['a']"] * lists)))
+    assert any(end.state is LIMIT for end in code.flow.ends(code.probed)) is is_cut
 
 
-def test_each_reach_sees_more_callers():
+def test_callers_in_any_file_are_asked_unless_that_is_ruled_out():
     code = Snippet("def f(x):\n    probe(x)\nf('a')", other="from app import f\nf('b')")
-    reaches = (code.flow.near, code.flow.in_file, code.flow)
-    assert [sorted(one.strings(code.probed)) for one in reaches] == [[], ["a"], ["a", "b"]]
+    assert code.flow.strings(code.probed, callers=False) == []
+    assert sorted(code.flow.strings(code.probed)) == ["a", "b"]
 
 
 def test_an_end_says_that_other_callers_may_exist():
     for name, is_open in (("public", True), ("_private", False)):
         code = Snippet(f"def {name}(x):\n    probe(x)\n{name}('a')")
-        assert any(Mode.LOST in one.mode for one in code.flow.ends(code.probed)) is is_open
+        assert any(one.is_lost for one in code.flow.ends(code.probed)) is is_open
 
 
 def test_edges_lead_both_ways():
     code = Snippet("def f():\n    x = made()\n    probe(x)")
     made, read = code.call("made"), code.probed
-    assert [one.node for one in code.flow.uses(Ref(made))] == [read]
-    assert [one.node for one in code.flow.sources(Ref(read))] == [made]
+    store = read.definition
+    for earlier, later in ((made, store), (store, read)):
+        assert [step.value for step in code.flow.successors(Step(earlier))] == [later]
+        assert [step.value for step in code.flow.predecessors(Step(later))] == [earlier]
 
 
 @pytest.mark.parametrize(
@@ -94,7 +96,7 @@ def test_edges_lead_both_ways():
 def test_where_a_value_gets_to(program, arrives):
     code = Snippet(program)
     steps = code.flow.onward(code.call("made")).steps
-    assert (code.probed in [one.node for one in steps if not one.path]) is arrives
+    assert (code.probed in [one.value for one in steps if one.is_whole]) is arrives
 
 
 @pytest.mark.parametrize(
@@ -110,7 +112,7 @@ def test_where_a_value_gets_to(program, arrives):
 )
 def test_the_callers_of_a_function(user, calls):
     code = Snippet("def work(x): pass", user=user)
-    assert code.spelt(one.node for one in code.flow.callers(code.definition("work"))) == calls
+    assert code.spelt(site.call for site in code.flow.callers(code.definition("work"))) == calls
 
 
 def test_a_function_that_is_handed_to_unknown_code_escapes():

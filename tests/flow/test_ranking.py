@@ -41,9 +41,10 @@ def test_the_projects_own_tool_decorator_is_a_likely_route():
 
 
 def test_a_call_that_cannot_be_ruled_out_spoils_a_note():
-    private = CALCULATOR.replace("Calculator", "_Calculator") + "_Calculator().{0}('1')\n"
-    assert rank(private.format("run"))[0] == "note"
-    assert rank((private + UNTYPED_CALL).format("run"))[0] == "medium"
+    private = CALCULATOR.replace("Calculator", "_Calculator") + "_one = _Calculator()\n"
+    program = (private + "_one.{0}('1')\n" + UNTYPED_CALL).format("run")
+    assert rank(program)[0] == "note"
+    assert rank(f"{program}import services\nservices.register(_one)\n")[0] == "medium"
 
 
 @pytest.mark.parametrize(

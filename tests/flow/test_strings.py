@@ -1,19 +1,15 @@
 import pytest
+from snippets import Snippet
 
-from execlint import ir
-from execlint.catalog.models import Models
 from execlint.flow.calls import Given
-from execlint.flow.questions import Flow
 from execlint.flow.strings import literals, texts
 from execlint.flow.templates import HOLE
-from execlint.project.files import project_of_text
 
 
 def probed(program):
     """The flow of a program, and the value that it gives to `probe`."""
-    flow = Flow(project_of_text("app.py", program + "\n"), Models())
-    [call] = ir.calls_named(flow.project.open("app.py"), "probe")
-    return flow, Given(call.positional[0])
+    code = Snippet(program)
+    return code.flow, Given(code.probed)
 
 
 @pytest.mark.parametrize(

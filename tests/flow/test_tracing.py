@@ -3,7 +3,7 @@
 import pytest
 from marked import FIXTURES, analysed, files_of
 
-from execlint.flow import classes, effort, questions, readers, search, side_searches, uses
+from execlint.flow.limits import LIMITS
 
 
 def only_finding(**texts):
@@ -34,37 +34,40 @@ def nested_lists(length, text):
     return f"box = {'[' * length}{text}{']' * length}\nexec(box{'[0]' * length})\n"
 
 
-every_bound = pytest.mark.parametrize(
-    ("program", "bound"),
-    [
-        (chain_of_callers, effort.FOR_A_PROOF.caller_searches),
-        (chain_of_variables, search.MAX_STEPS),
-        (nested_lists, search.MAX_PATH),
-    ],
+@pytest.fixture
+def short_proofs(monkeypatch):
+    """A program that reaches the real limit takes seconds."""
+    monkeypatch.setattr(LIMITS, "proof_steps", 100)
+
+
+@pytest.mark.parametrize(
+    ("program", "length"),
+    [(chain_of_callers, 80), (chain_of_variables, 200), (nested_lists, LIMITS.path - 1)],
 )
-
-
-@every_bound
 @pytest.mark.parametrize(("text", "wanted"), [("'pass'", "own"), ("input()", "stdin")])
-def test_text_is_traced_within_a_bound(program, bound, text, wanted):
-    assert only_finding(app=program(min(bound - 3, 200), text)).origin == wanted
+def test_text_is_traced_within_a_limit(program, length, text, wanted):
+    assert only_finding(app=program(length, text)).origin == wanted
 
 
-@every_bound
-def test_past_a_bound_even_a_constant_is_unknown(program, bound):
-    finding = only_finding(app=program(bound + 1, "'pass'"))
+@pytest.mark.usefixtures("short_proofs")
+@pytest.mark.parametrize(
+    ("program", "length"),
+    [(chain_of_callers, 100), (chain_of_variables, 100), (nested_lists, LIMITS.path + 1)],
+)
+def test_past_a_limit_even_a_constant_is_unknown(program, length):
+    finding = only_finding(app=program(length, "'pass'"))
     assert (finding.origin, finding.severity) == ("unknown", "medium")
 
 
 @pytest.mark.parametrize(("text", "wanted"), [("'pass'", "own"), ("input()", "stdin")])
 def test_calls_deeper_than_the_stack_are_still_followed(text, wanted):
-    assert only_finding(app=chain_of_results(questions.MAX_STACK + 3, text)).origin == wanted
+    assert only_finding(app=chain_of_results(LIMITS.stack + 3, text)).origin == wanted
 
 
 @pytest.mark.parametrize(("more", "wanted"), [(-3, "own"), (1, "unknown")])
 def test_callers_in_other_files_are_bounded(more, wanted):
     sink = "def _run(code):\n    exec(code)\n"
-    calls = "".join(f"def user{n}():\n    _run('')\n" for n in range(readers.MAX_USERS + more))
+    calls = "".join(f"def user{n}():\n    _run('')\n" for n in range(LIMITS.users + more))
     assert only_finding(app=sink, users=f"from app import _run\n{calls}").origin == wanted
 
 
@@ -79,7 +82,7 @@ def test_callers_in_other_files_are_bounded(more, wanted):
 @pytest.mark.parametrize("is_elsewhere", [False, True])
 def test_annotations_do_not_use_up_the_bounds(user, is_elsewhere):
     sink = "class Job:\n    def __init__(self, code):\n        exec(code)\n"
-    users = "".join(user.format(n=n) for n in range(readers.MAX_USERS + 1))
+    users = "".join(user.format(n=n) for n in range(LIMITS.users + 1))
     users += "def main():\n    start(Job, input())\ndef start(kind, text):\n    kind(text)\n"
     texts = {"app": sink, "users": f"from app import Job\n{users}"}
     assert only_finding(**texts if is_elsewhere else {"app": sink + users}).origin == "stdin"
@@ -100,6 +103,16 @@ def test_what_only_looks_like_an_annotation_is_followed(user):
     assert only_finding(app=sink, users=f"from app import Job\n{user}\n").origin == "stdin"
 
 
+def test_a_lambda_sees_what_is_written_after_it_is_made():
+    program = "def f():\n box = ['1']\n later = lambda: eval(box[0])\n box[0] = input()\n later()\n"
+    assert only_finding(app=program).origin == "stdin"
+
+
+def test_a_check_holds_after_a_with_that_swallows_nothing():
+    program = "x = input()\nwith open('log'):\n if x not in ('1', '2'):\n  raise E\neval(x)\n"
+    assert only_finding(app=program).origin == "own"
+
+
 def wide_fork(width):
     """Each caller of `run` has callers of its own to be looked up."""
     users = (f"def user{n}(code):\n    run(code)\n" for n in range(width))
@@ -118,13 +131,15 @@ def test_the_last_of_many_callers_is_still_looked_at():
     assert only_finding(app=program).origin == "stdin"
 
 
-def test_the_route_says_that_a_bound_was_hit():
-    finding = only_finding(app=chain_of_callers(effort.FOR_A_PROOF.caller_searches + 1, "'pass'"))
-    assert finding.related[0].label == "the search stopped here, at one of its bounds"
+@pytest.mark.usefixtures("short_proofs")
+def test_the_route_says_that_a_limit_was_hit():
+    finding = only_finding(app=chain_of_callers(LIMITS.proof_steps, "'pass'"))
+    assert finding.related[0].label == "the search stopped here, at one of its limits"
 
 
+@pytest.mark.usefixtures("short_proofs")
 def test_a_loaded_file_is_no_note_when_its_path_is_cut_off():
-    program = chain_of_callers(effort.FOR_A_PROOF.caller_searches + 1, "'settings.py'")
+    program = chain_of_callers(LIMITS.proof_steps, "'settings.py'")
     assert only_finding(app=program.replace("exec(code)", "exec(open(code).read())")).origin == (
         "unknown"
     )
@@ -157,9 +172,12 @@ def test_an_unknown_route_starts_where_the_trail_ends():
     ]
 
 
-def test_a_long_route_keeps_every_step():
-    lines = [one.line for one in only_finding(app=chain_of_variables(30, "input()")).related]
-    assert lines == list(range(1, 32))
+def test_a_route_keeps_every_step_unless_it_is_very_long():
+    def lines(length):
+        return [one.line for one in only_finding(app=chain_of_variables(length, "input()")).related]
+
+    assert lines(29) == list(range(1, 31))
+    assert lines(99) == [*range(1, 16), *range(86, 101)]
 
 
 def test_a_note_has_no_route():
@@ -177,17 +195,16 @@ def test_one_file_alone_loses_the_source_but_not_the_sink():
 @pytest.mark.parametrize(
     ("row", "values"),
     [
-        ("While all is the program's own", effort.FOR_A_PROOF),
-        ("After an unknown or local source", effort.FOR_RANKING),
-        ("After a remote source", effort.FOR_MORE_SOURCES),
-        ("Steps for a question on the way", [search.MAX_SIDE_STEPS]),
-        ("Values whose later writes", [side_searches.MAX_SIDE_WRITES]),
-        ("Steps to find the object", [uses.MAX_HOLDER_STEPS]),
-        ("Functions that mention one name", [readers.MAX_USERS]),
-        ("Functions that a value is followed forwards through", [uses.MAX_FUNCTIONS]),
-        ("Subclasses of one class", [classes.MAX_SUBCLASSES]),
-        ("Nested keys, attributes and calls", [search.MAX_PATH]),
-        ("Nested calls that are told apart", [questions.MAX_STACK]),
+        ("While all is the program's own", [LIMITS.proof_steps] * 2),
+        ("After an unknown or local source", [LIMITS.ranking_steps, LIMITS.ranking_callers]),
+        ("After a remote source", [LIMITS.further_steps, LIMITS.further_callers]),
+        ("Steps for a question on the way", [LIMITS.side_steps]),
+        ("Steps to find all that is done to one object", [LIMITS.alias_steps]),
+        ("Functions that mention one name", [LIMITS.users]),
+        ("Functions that a value is followed forwards through", [LIMITS.functions]),
+        ("Subclasses of one class", [LIMITS.subclasses]),
+        ("Nested keys, attributes and calls", [LIMITS.path]),
+        ("Nested calls that are told apart", [LIMITS.stack]),
     ],
 )
 def test_the_manual_gives_the_bounds(row, values):

@@ -34,7 +34,7 @@ def test_an_edit_forgets_only_the_answers_that_read_the_file(project):
 
     def text_of(path):
         read.append(path)
-        return project.open(path).source.text
+        return project.open(path).file.source.text
 
     def texts():
         return [project.store.query(text_of, (path,), "") for path in ("core.py", "mail.py")]
@@ -69,8 +69,8 @@ def test_a_removed_file_is_no_longer_a_module(project):
 
 def test_a_file_that_cannot_be_read_is_recorded(project):
     project.set_file("mail.py", error := SourceError("cannot be read"))
-    assert project.try_open("mail.py") is None
-    assert project.tree.failures == [("mail.py", error)]
+    assert project.scope_at("mail.py") is None
+    assert project.failures == [("mail.py", error)]
 
 
 def test_only_the_answers_that_met_a_broken_file_are_forgotten(project):
@@ -78,7 +78,7 @@ def test_only_the_answers_that_met_a_broken_file_are_forgotten(project):
 
     def is_readable(path):
         asked.append(path)
-        return project.try_open(path) is not None
+        return project.scope_at(path) is not None
 
     def answers():
         return [project.store.query(is_readable, (one,), None) for one in ("core.py", "mail.py")]
@@ -86,7 +86,7 @@ def test_only_the_answers_that_met_a_broken_file_are_forgotten(project):
     project.set_file("mail.py", SourceError("cannot be read"))
     assert answers() == [True, False]
     project.forget_failures()
-    assert project.tree.failures == []
+    assert project.failures == []
     assert answers() == [True, False]
     assert asked == ["core.py", "mail.py", "mail.py"]
-    assert [path for path, _ in project.tree.failures] == ["mail.py"]
+    assert [path for path, _ in project.failures] == ["mail.py"]

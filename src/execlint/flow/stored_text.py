@@ -33,7 +33,7 @@ class Stored(NamedTuple):
 def stored(flow: Flow, fetched: Step, source: SourceModel) -> Stored:
     """Return what the project writes to the column or the key that a step reads."""
     found = Stored([], [])
-    if fetched.marks & Mark.GUESS:
+    if fetched.marks & Mark.SECOND_GUESS:
         return found
 
     def add(writes: Iterator[Step] | list[Step], rest: Path) -> None:

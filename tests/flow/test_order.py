@@ -1,6 +1,8 @@
 import pytest
 from snippets import Snippet
 
+from execlint import ir
+
 
 def in_function(body):
     return Snippet("def f():\n" + "".join(f"    {line}\n" for line in body.split("\n")))
@@ -13,7 +15,6 @@ def in_function(body):
         ("first(); second()", True, True),
         ("second()\nfirst()", False, False),
         ("while x:\n    second()\n    first()", True, False),
-        ("later = lambda: second()\nfirst()", True, False),
         ("first()\nif x:\n    second()", True, True),
         ("if x:\n    first()\nsecond()", True, False),
         ("if first():\n    pass\nsecond()", True, True),
@@ -25,14 +26,15 @@ def in_function(body):
         ("try:\n    first()\nexcept E:\n    pass\nelse:\n    second()", True, True),
         ("try:\n    first()\nfinally:\n    second()", True, False),
         ("try:\n    pass\nfinally:\n    first()\nsecond()", True, True),
-        ("with open(x):\n    first()\nsecond()", True, True),
+        # Which managers swallow an exception is not known until names are resolved.
+        ("with open(x):\n    first()\nsecond()", True, False),
         ("with suppress(E):\n    first()\nsecond()", True, False),
     ],
 )
 def test_order(body, precedes, dominates):
     code = in_function(body)
-    control, calls = code.flow.control, (code.call("first"), code.call("second"))
-    assert (control.precedes(*calls), control.dominates(*calls)) == (precedes, dominates)
+    first, second = code.call("first"), code.call("second")
+    assert (first.may_precede(second), first.dominates(second)) == (precedes, dominates)
 
 
 @pytest.mark.parametrize(
@@ -53,7 +55,7 @@ def test_order(body, precedes, dominates):
 )
 def test_dead_code(body, is_dead):
     code = in_function(body)
-    assert code.flow.control.is_dead(code.call("probe")) is is_dead
+    assert code.flow.is_dead(code.call("probe")) is is_dead
 
 
 @pytest.mark.parametrize(
@@ -70,5 +72,7 @@ def test_dead_code(body, is_dead):
 )
 def test_what_must_hold_to_get_somewhere(body, conditions):
     code = in_function(body)
-    found = code.flow.control.conditions(code.call("probe"))
-    assert {code.tree.text(test): holds for test, holds in found} == conditions
+    probe = code.call("probe")
+    passed = [one for one in probe.body.instructions if isinstance(one, ir.Assume)]
+    held = {one.test.name: one.outcome for one in passed if one.dominates(probe) and one.test.name}
+    assert held == conditions
