@@ -45,6 +45,12 @@ class KindTest(NamedTuple):
         blocks = () if self.is_method else sides(self.test)
         return blocks[0 if self.true_on_match else 1] if blocks else None
 
+    def leads_to(self, later: KindTest) -> bool:
+        """Return whether another test is made only for the nodes that this one does not match."""
+        matched = self.matched
+        unmatched = (side for side in sides(self.test) if matched and side is not matched)
+        return any(side.dominates(later.test.block) for side in unmatched)
+
     @property
     def is_of_child(self) -> bool:
         """Whether it looks at a field, such as `node.func`, and not at each node."""
@@ -65,7 +71,8 @@ def kind_tests(flow: Flow, body: ir.Body) -> Iterator[KindTest]:
     for test in body.instructions:
         if found := _tested(test):
             subject, listed, true_on_match = found
-            if kinds := _kinds(flow, listed):
+            # To ask whether it is a node at all tells no kinds apart.
+            if (kinds := _kinds(flow, listed)) and kinds != {"AST"}:
                 yield KindTest(test, kinds, true_on_match, subject)
 
 

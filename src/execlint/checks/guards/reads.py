@@ -18,6 +18,7 @@ from execlint.flow.overwrites import Location, identity
 from execlint.flow.paths import EACH, INSTANCE, Field, Item
 from execlint.flow.questions import Flow
 from execlint.flow.steps import FLOWING, LIMIT, Mark, Step
+from execlint.flow.templates import Hole, template
 from execlint.flow.traces import Trace
 from execlint.flow.variables import is_declared, merged
 from execlint.ir import Instruction
@@ -27,15 +28,14 @@ _READS = (ir.Load, ir.GetAttribute, ir.GetItem, ir.Call)
 
 def route_of(flow: Flow, exposure: Exposure) -> dict[Step, Instruction]:
     """Return the values that are the text or hold it, each with where it leaves its function."""
-    indirect = Mark.LOCATOR | Mark.DOUBT
-    if exposure.trace.generates:
-        # To tidy a name that a code generator pastes in is not to guard the code.
-        indirect |= Mark.INERT
+    indirect, generates = Mark.LOCATOR | Mark.DOUBT, exposure.trace.generates
     steps = (
         step
         for step in chain(exposure.trace.steps, _further(flow, exposure.trace))
         if isinstance(step.value, _READS) and not step.is_lost and not step.marks & indirect
         if (is_text(step) or _is_holder(flow, step)) and _is_same_code(flow, step)
+        # To tidy a name that a code generator pastes in is not to guard the code.
+        if not (generates and _is_pasted_as_a_name(flow, step))
     )
     return {step: exit_of(step, exposure.sink.value) for step in islice(steps, LIMITS.guard_route)}
 
@@ -49,6 +49,16 @@ def _further(flow: Flow, traced: Trace) -> Iterator[Step]:
     for end in islice(cut, LIMITS.further_callers):
         for origin in flow.likely.origins(end.being(FLOWING), LIMITS.side_callers):
             yield from reversed([*origin.trail()])
+
+
+def _is_pasted_as_a_name(flow: Flow, step: Step) -> bool:
+    """Return whether it goes into a template after `def`, `class` or a dot."""
+    for piece, built in pairwise(step.trail()) if step.marks & Mark.FRAGMENT else ():
+        for text, hole in pairwise(template(flow, built.value) or []):
+            is_piece = isinstance(hole, Hole) and hole.given == (piece.value, piece.path)
+            if is_piece and isinstance(text, str) and text.endswith(("def ", "class ", ".")):
+                return True
+    return False
 
 
 def is_text(step: Step) -> bool:

@@ -168,7 +168,8 @@ class _Walk:
         ]
         for test, subject in self.tests.items():
             run = subject.context.run_after(test.test)
-            if test.matched and not (run and any(one.dominates(run.block) for one in self.matched)):
+            is_dispatch = run and any(one.dominates(run.block) for one in self.matched)
+            if not is_dispatch and any(map(test.leads_to, self.tests)):
                 starts.append((test.test, subject))
         for start, subject in starts:
             effect = self.outcomes.effect_from(start.block, subject.context, self.matched)
