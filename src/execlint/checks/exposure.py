@@ -237,7 +237,8 @@ def _is_parsed(flow: Flow, traced: Trace) -> bool:
 def _is_text(traced: Trace) -> bool:
     """Return whether the value is seen to be a string on its way."""
     sources = [leaf.step for leaf in traced.leaves if leaf.label]
-    strings = [step for step in traced.steps if not step.path and _is_string(step.value)]
+    sure = (step for step in traced.steps if not step.marks & Mark.GUESS)
+    strings = [step for step in sure if not step.path and _is_string(step.value)]
     return any(
         not step.marks & Mark.OPAQUE and not any(map(_needs_object, step.trail()))
         for step in (*sources, *strings)
