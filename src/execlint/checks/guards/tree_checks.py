@@ -172,7 +172,8 @@ class _Walk:
             if not is_dispatch and any(map(test.leads_to, self.tests)):
                 starts.append((test.test, subject))
         for start, subject in starts:
-            effect = self.outcomes.effect_from(start.block, subject.context, self.matched)
+            closed = () if isinstance(start, ir.Parameter) else self.matched
+            effect = self.outcomes.effect_from(start.block, subject.context, closed)
             if effect > Effect.CONDITIONAL and effect is not Effect.DROPS:
                 return Check(start, subject, Outcome(False, effect))
         return None
