@@ -92,5 +92,5 @@ def field_of(flow: Flow, sent: Given, field: Path) -> list[Given]:
         parts = template(flow, value)
         return None if parts is None else [step.to(*hole.given) for hole in holes(parts)]
 
-    others = flow.likely.origins(Step(*sent), through=unwrapped) if field else []
+    others = flow.nearby.origins(Step(*sent), through=unwrapped) if field else []
     return dumped if dumped and not others else [sent]

@@ -68,7 +68,7 @@ def _setting(flow: Flow, site: Site, keyword: str) -> tuple[list[Instruction], b
     values: list[Instruction] = []
     is_open = False
     for argument in given:
-        for end in flow.ends(argument.value, (*argument.path, *map(Item, keys))):
+        for end in flow.far_ends(argument.value, (*argument.path, *map(Item, keys))):
             if end.is_whole and source_along(flow, end) is None:
                 values.append(end.value)
             else:

@@ -130,7 +130,7 @@ class _Reader:
         function = starred.scope
         assert isinstance(function, ir.Function)
         found: list[Command] = []
-        for site in self.flow.callers(function):
+        for site in self.flow.nearby.usage(function).calls:
             givens = site.given_to(function, starred)
             found += self.joined((Entry(one.value, None, bool(one.path)) for one in givens), depth)
         return found
@@ -176,7 +176,7 @@ def _starts(flow: Flow, given: Given) -> list[Step]:
             return []
         return [step.to(step.value.operands[0])] if _is_extension(step.value) else None
 
-    ends = flow.likely.origins(Step(*given), LIMITS.side_callers, True, unextended)
+    ends = flow.nearby.origins(Step(*given), LIMITS.side_callers, True, unextended)
     return [end for end in starred + ends if not end.marks & (Mark.DOUBT | Mark.ESCAPED)]
 
 

@@ -60,7 +60,7 @@ def makings(flow: Flow, location: Step, by_folder: bool) -> list[Step]:
         return None
 
     start = Step(location.value, frame=location.frame)
-    return flow.likely.origins(start, LIMITS.side_callers, sees_writes=True, through=unwrapped)
+    return flow.nearby.origins(start, LIMITS.side_callers, sees_writes=True, through=unwrapped)
 
 
 def _listed_folder(flow: Flow, call: Instruction) -> Instruction | None:
@@ -90,7 +90,7 @@ def file_names(flow: Flow, location: Step) -> list[str]:
         return [step.to(parts[-1], (EACH,) if is_starred else ())]
 
     start = Step(location.value, frame=location.frame)
-    flow.likely.origins(start, LIMITS.side_callers, sees_writes=True, through=last_part)
+    flow.nearby.origins(start, LIMITS.side_callers, sees_writes=True, through=last_part)
     return [name for name in found if name]
 
 

@@ -82,12 +82,15 @@ class LikelyGraph(Graph):
         name, function = str(path[0].key), defined(step.value)
         reads = self.places.reads(cls, name, self.elsewhere)
         found = dict(reads.places)
-        for call in self.places.reflections(cls, "getattr", name):
+        for call in self.places.reflections(
+            cls, "getattr", name, self.nearby is not self and bool(function)
+        ):
             if isinstance(call, ir.Call) and is_named(name_pattern(call.argument(1)), name):
                 found.setdefault(call, 0)
         # Where the name leaves a doubt, the instances that the project makes may settle it.
         is_in_doubt = not reads.is_complete or not found or (not function and any(found.values()))
-        if is_in_doubt and self.nearby is not self and not path[1:]:
+        is_settled = name.startswith("_") and bool(found)
+        if is_in_doubt and not is_settled and self.nearby is not self and not path[1:]:
             for read, marks in self._on_instances(cls, name):
                 found[read] = found.get(read, Mark.GUESS) & marks
         for read, marks in found.items():
@@ -131,7 +134,7 @@ class LikelyGraph(Graph):
         for store, marks in self.places.stores(cls, name).places.items():
             yield step.within(None, store, step.path[1:], marks)
         for word in _SETTERS:
-            for access in self.places.reflections(cls, word, name):
+            for access in self.places.reflections(cls, word, name, self.nearby is not self):
                 if not self._is_overwritten(cls, name, access):
                     yield from self._set_by_name(step, access, name)
 

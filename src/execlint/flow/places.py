@@ -242,7 +242,8 @@ class Places:
         is_store = kind is ir.SetAttribute
         usual = prefilters.is_foreign_store if is_store else prefilters.is_attribute
         homes = {one.module for one in self.classes.lineage(cls)}
-        modules, is_everywhere = self._modules_for(cls, name)
+        is_method = self.classes.method(cls, name) is not None
+        modules, is_everywhere = self._modules_for(cls, name, is_method and not elsewhere)
         has_open = False
 
         def judged() -> Iterator[tuple[Instruction, int | None]]:
@@ -268,18 +269,21 @@ class Places:
                     found += [one for one in holder.users if isinstance(one, ir.GetAttribute)]
         return [read for read in found if read.name == name]
 
-    def _modules_for(self, cls: Class, name: str) -> tuple[list[ir.Scope], bool]:
-        """Return where to look for an attribute, and whether that is all of the package."""
-        project = self.project
+    def _modules_for(self, cls: Class, name: str, is_wide: bool) -> tuple[list[ir.Scope], bool]:
+        """Return where to look for an attribute, and whether that is all of the package.
+
+        A common name is looked for where the class is imported; with `is_wide`, also where a
+        subclass, an instance or a factory is.
+        """
+        project, lineage = self.project, self.classes.lineage(cls)
         others = project.with_member(cls.path, name, LIMITS.rare_modules + 1)
         is_rare = len(others) <= LIMITS.rare_modules
-        modules = [one.module for one in self.classes.lineage(cls)]
-        for one in self.classes.lineage(cls):
+        modules = [one.module for one in lineage]
+        for one in lineage:
             if one is cls or one.stores(name):
                 top = one.qualified_name.partition(".")[0]
-                modules += (
-                    project.importers(one.path, top) if is_rare else project.sharers(one.path, top)
-                )
+                find = project.sharers if is_wide and not is_rare else project.importers
+                modules += find(one.path, top)
         return list(dict.fromkeys([*modules, *(others if is_rare else ())])), is_rare
 
     def anywhere(self, near: ir.Scope, name: str, kind: type[Instruction]) -> list[Instruction]:
@@ -328,16 +332,21 @@ class Places:
                     pairs.append((call.positional[0], call.positional[2]))
         return [stored for holder, stored in pairs if self.is_open(self.types.of(holder))]
 
-    def reflections(self, cls: Class, word: str, name: str) -> list[Instruction]:
+    def reflections(
+        self, cls: Class, word: str, name: str, is_wide: bool = True
+    ) -> list[Instruction]:
         """Return each `getattr`, `setattr`, `vars` or `__dict__` that may reach an attribute."""
-        computed = self._query(self._reflections, (cls, word, ""), [])
-        return computed + self._reflections(cls, word, name) if "attr" in word else computed
+        computed = self._query(self._reflections, (cls, word, "", is_wide), [])
+        return (
+            computed + self._reflections(cls, word, name, is_wide) if "attr" in word else computed
+        )
 
-    def _reflections(self, cls: Class, word: str, literal: str) -> list[Instruction]:
+    def _reflections(self, cls: Class, word: str, literal: str, is_wide: bool) -> list[Instruction]:
         """Return those that spell out the name `literal`, or else those that work a name out."""
         top = cls.qualified_name.partition(".")[0]
         lineage = self.classes.lineage(cls)
-        users = dict.fromkeys([cls.module, *self.project.importers(cls.path, top)[: LIMITS.users]])
+        importers = self.project.importers(cls.path, top)[: LIMITS.users] if is_wide else []
+        users = dict.fromkeys([cls.module, *importers])
         found = []
         for scope in (*lineage, *users):
             if literal and not scope.file.mentions(literal):

@@ -12,6 +12,7 @@ from execlint.flow.backward import Backward
 from execlint.flow.calls import Frame, Site, direct
 from execlint.flow.exact import ExactGraph
 from execlint.flow.forward import Callee
+from execlint.flow.graph import Graph
 from execlint.flow.library import LibraryCall
 from execlint.flow.likely import LikelyGraph
 from execlint.flow.limits import LIMITS
@@ -46,6 +47,7 @@ class Flow:
         self.liveness = Liveness(self.places)
         backward = Backward(self.places, self.liveness)
         self.likely = LikelyGraph(backward, self.models)
+        self.nearby = self.likely.nearby
         self.exact = ExactGraph(backward, self.models)
 
     def remembered(self, ask: Callable[[Flow, Q], T], about: Q) -> T:
@@ -130,12 +132,18 @@ class Flow:
         return self.likely.predecessors(step)
 
     def ends(self, value: Instruction, path: Path = (), callers: bool = True) -> list[Step]:
-        """Return where a value, or a part of it, is made. `Step.trail` gives the way there."""
-        return self.store.query(self._ends, (value, path, callers), [])
+        """Return where a value, or a part of it, is made. `Step.trail` gives the way there.
 
-    def _ends(self, value: Instruction, path: Path, callers: bool) -> list[Step]:
+        Only the callers in a function's own file are asked. `far_ends` asks those in any.
+        """
+        return self.store.query(self._ends, (self.nearby, value, path, callers), [])
+
+    def far_ends(self, value: Instruction, path: Path = ()) -> list[Step]:
+        return self.store.query(self._ends, (self.likely, value, path, True), [])
+
+    def _ends(self, graph: Graph, value: Instruction, path: Path, callers: bool) -> list[Step]:
         most = LIMITS.side_callers if callers else 0
-        return self.likely.origins(Step(value, path), most, sees_writes=True)
+        return graph.origins(Step(value, path), most, sees_writes=True)
 
     def parts(self, value: Instruction, path: Path) -> list[Step]:
         """Return where a part of a value is put into it, and where the search lost sight of it."""
@@ -162,7 +170,7 @@ class Flow:
             return None
 
         made: list[Step] = []
-        made += self.likely.origins(Step(value, path), through=stop_at_calls)
+        made += self.nearby.origins(Step(value, path), through=stop_at_calls)
         return made[0].value if len(made) == 1 and made[0].is_whole else None
 
     def values(
@@ -181,7 +189,7 @@ class Flow:
         """Return the items of a collection, nested ones included. Anything else is its own item."""
         found: list[Instruction] = []
         for depth in range(3):
-            for end in self.ends(value, (EACH,) * depth):
+            for end in self.far_ends(value, (EACH,) * depth):
                 # A library's attribute, such as `ast.Call`, ends at the library's import.
                 whole = next((step for step in end.trail() if not step.path), None)
                 if whole and (whole is end or isinstance(whole.value, ir.GetAttribute)):
@@ -195,7 +203,7 @@ class Flow:
 
     def successors(self, step: Step) -> list[Step]:
         """Return the steps that one flows into. A lost one stands at a use that is not followed."""
-        return [one for one in self.likely.nearby.forward(step) or () if not one.marks & Mark.DOUBT]
+        return [one for one in self.nearby.forward(step) or () if not one.marks & Mark.DOUBT]
 
     def onward(
         self,
@@ -209,7 +217,7 @@ class Flow:
         A value that a module makes is followed through the whole project.
         """
         start = Step(value, path, frame)
-        graph = self.likely if value.scope.parent is None else self.likely.nearby
+        graph = self.likely if value.scope.parent is None else self.nearby
         if through is None:
             return graph.onward((start,))
         return search([start], graph.successors(through))

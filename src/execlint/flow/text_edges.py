@@ -235,6 +235,8 @@ class TextEdges:
             _DEFINITION.search(text) or _IMPORT_LINE.search(text)
         ):
             self.found.generates = True
+        if step.marks & Mark.LOCATOR and HOLE not in text and FILES.fits("python-file", text):
+            yield from self._written(step.unmarked(Mark.LOCATOR), step)
         # The pattern is a variable, which something else may have replaced.
         pattern = value.receiver if isinstance(value, ir.Call) else None
         if isinstance(value, ir.Operator) and value.symbol == "%":

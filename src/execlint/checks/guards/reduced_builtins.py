@@ -78,7 +78,7 @@ def _ends_of_entry(flow: Flow, namespace: Instruction, path: Path) -> list[Step]
     is_spelt = namespace.scope.file.mentions(_KEY) or flow.project.mentioning(
         namespace.path, _KEY, 1
     )
-    return flow.ends(namespace, path) if is_spelt else []
+    return flow.far_ends(namespace, path) if is_spelt else []
 
 
 def _is_entry(flow: Flow, value: Instruction) -> bool:

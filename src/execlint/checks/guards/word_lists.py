@@ -76,7 +76,7 @@ def is_supplied(flow: Flow, listed: Instruction) -> bool:
 
 def has_given_items(flow: Flow, listed: Instruction) -> bool:
     """Return whether callers that are not seen can add to it."""
-    lost = (end for end in flow.ends(listed, (EACH,)) if end.is_lost and end.path == (EACH,))
+    lost = (end for end in flow.far_ends(listed, (EACH,)) if end.is_lost and end.path == (EACH,))
     given = (end.value for end in lost if isinstance(end.value, ir.Parameter))
     return any(not flow.classes.self_class(one) for one in given)
 

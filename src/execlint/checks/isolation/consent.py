@@ -21,7 +21,7 @@ def is_opt_in(flow: Flow, passed: ir.Assume, is_near: bool) -> bool:
     if isinstance(other, ir.Constant) and not isinstance(other.value, str):
         is_word = not isinstance(other.value, bool)
         is_on = is_on == bool(other.value)
-    ends = flow.ends(flag)
+    ends = flow.far_ends(flag)
     if defaults := {_default(flow, end.value) for end in ends} - {None}:
         return is_on not in defaults
     parts = [part for end in ends for step in end.trail() for part in expression(step.value)]
