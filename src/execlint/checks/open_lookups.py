@@ -50,7 +50,8 @@ def open_lookups(file: CheckedFile) -> Iterator[Finding]:
         calls = _calls(flow, lookup)
         if not calls or (namespace == _ANY_MODULE and not _is_open_choice(flow, lookup.holder)):
             continue
-        traced = _remote_part(flow, lookup.name, may_be_fragment=namespace != _GLOBALS)
+        limits = LIMITS.ranking_steps, LIMITS.ranking_callers
+        traced = _remote_part(flow, lookup.name, limits, may_be_fragment=namespace != _GLOBALS)
         for leaf in traced.leaves:
             if call := _call_for(flow, lookup, leaf, calls):
                 traced.leaves = traced.leaves[traced.leaves.index(leaf) :]
@@ -137,7 +138,10 @@ def _is_open_choice(flow: Flow, module: Instruction) -> bool:
             names.append(made.key)
         elif isinstance(made, ir.Call) and not _is_relative_import(made):
             names.append(made.argument(0, "name"))
-    return any(_remote_part(flow, name, may_be_fragment=False).leaves for name in names if name)
+    # Nearly every plugin loader gets this far, so few callers are asked.
+    limits = LIMITS.ranking_steps, LIMITS.side_callers
+    traces = (_remote_part(flow, name, limits, may_be_fragment=False) for name in names if name)
+    return any(traced.leaves for traced in traces)
 
 
 def _is_relative_import(call: ir.Call) -> bool:
@@ -172,18 +176,21 @@ def _call_for(
     return None
 
 
-def _remote_part(flow: Flow, name: Instruction, may_be_fragment: bool) -> Trace:
+def _remote_part(
+    flow: Flow, name: Instruction, limits: tuple[int, int], may_be_fragment: bool
+) -> Trace:
     """Return a name's trace, with only the remote sources that are free to choose it."""
     ruled_out = Mark.LOCATOR if may_be_fragment else Mark.LOCATOR | Mark.FRAGMENT
+    most_steps, most_callers = limits
     steps = count(1)
     asked: set[ir.Scope] = set()
 
     def while_free(step: Step, edges: Callable[[Step], Iterable[Step]]) -> list[Step]:
         if step.state is NEEDS_CALLERS:
             asked.add(step.value.scope)
-            if len(asked) > LIMITS.ranking_callers:
+            if len(asked) > most_callers:
                 return []
-        if next(steps) > LIMITS.ranking_steps or step.marks & ruled_out:
+        if next(steps) > most_steps or step.marks & ruled_out:
             return []
         return [] if not step.path and _is_tested(flow, step.value) else list(edges(step))
 
