@@ -60,10 +60,12 @@ def test_a_side_question_says_where_it_stops(lists, is_cut):
     assert any(end.state is LIMIT for end in code.flow.ends(code.probed)) is is_cut
 
 
-def test_callers_in_any_file_are_asked_unless_that_is_ruled_out():
+def test_each_reach_sees_more_callers():
     code = Snippet("def f(x):\n    probe(x)\nf('a')", other="from app import f\nf('b')")
     assert code.flow.strings(code.probed, callers=False) == []
-    assert sorted(code.flow.strings(code.probed)) == ["a", "b"]
+    assert code.flow.strings(code.probed) == ["a"]
+    far = code.flow.far_ends(code.probed)
+    assert sorted(ir.text_of(end.value) for end in far if end.is_whole) == ["a", "b"]
 
 
 def test_an_end_says_that_other_callers_may_exist():
