@@ -1,4 +1,4 @@
-"""Parsing a block only when it is asked for gives the tree and the bindings of a whole parse."""
+"""Parsing a definition only when it is asked for gives the results of a whole parse."""
 
 import libcst as cst
 import pytest
@@ -8,7 +8,6 @@ from syntax.programs import programs
 from execlint.source.text import Source
 from execlint.syntax import blocks, limits
 from execlint.syntax.lazy import LazySuite
-from execlint.syntax.scopes import Scopes
 from execlint.syntax.tree import Tree, walk
 
 BINDINGS = """
@@ -30,7 +29,7 @@ class E(F):
 
 
 @pytest.fixture(autouse=True)
-def every_block_is_lazy(monkeypatch):
+def every_definition_is_lazy(monkeypatch):
     monkeypatch.setattr(blocks, "MIN_LAZY_CHARACTERS", 0)
 
 
@@ -46,42 +45,49 @@ def parsed(text, whole):
     return tree, module
 
 
-def names_of(text):
-    tree, module = parsed(text, whole=True)
-    nodes = (node for statement in module.loose_statements() for node in walk(statement))
-    return (
-        {node.value for node in nodes if isinstance(node, cst.Name)} if not tree.failures else set()
-    )
+def all_nodes(module):
+    return [node for statement in module.statements(module.outline) for node in walk(statement)]
 
 
-def described(tree, node):
+def names_in(module):
+    return [node.value for node in all_nodes(module) if isinstance(node, cst.Name)]
+
+
+def described(module, node):
     """A block may start at an `async` or a star, which its first statement leaves out."""
-    is_block = isinstance(node, cst.IndentedBlock)
-    return ("block" if is_block else (type(node), tree.start(node))), tree.end(node)
+    start, end = module.span(node)
+    return ("block" if isinstance(node, cst.IndentedBlock) else (type(node), start)), end
 
 
-def compare(text):
-    words, views = sorted(names_of(text)), []
-    for whole in (True, False):
-        tree, module = parsed(text, whole)
-        scopes = Scopes(tree)
-        names = [name for word in words for name in module.names(word)]
-        views.append(
-            [
-                (
-                    [described(tree, node) for node, _ in tree.climb(name)],
-                    described(tree, tree.frame(name)),
-                    [tree.start(one.target) for one in scopes.reaching(name).bindings],
-                )
-                for name in names
-            ]
-        )
-    assert views[1] == views[0], text
+def ancestries(text, whole):
+    _, module = parsed(text, whole)
+    return [
+        [described(module, outer) for outer in module.outwards_from(node)]
+        for node in all_nodes(module)
+        if isinstance(node, cst.Name)
+    ]
 
 
-def test_each_name_has_the_same_ancestors_and_bindings(texts):
+def test_each_name_has_the_same_ancestors(texts):
     for text in texts:
-        compare(text)
+        assert ancestries(text, whole=False) == ancestries(text, whole=True), text
+
+
+def test_a_method_is_parsed_without_the_bodies_of_its_neighbours():
+    text = "class A:\n    def f():\n        a = = 1\n    def g():\n        b()\n"
+    tree, module = parsed(text, whole=False)
+    [definition] = module.statements(module.outline)
+    broken, sound = definition.body.body
+    assert isinstance(broken.body, LazySuite)
+    assert [text[slice(*module.span(line))] for line in sound.body.body] == ["b()"]
+    assert tree.failures == []
+
+
+def test_a_broken_statement_is_named_at_its_line_and_costs_no_other():
+    text = "def f():\n    a = 1\n    if b:\n        c = = 1\n    d = 2\n"
+    tree, module = parsed(text, whole=False)
+    assert names_in(module) == ["f", "a", "d"]
+    assert [failure.line for _, failure in tree.failures] == [4]
 
 
 @pytest.mark.parametrize("fixture", SINGLE_FILES[::3], ids=lambda path: path.name)
@@ -90,27 +96,8 @@ def test_the_findings_are_those_of_a_whole_parse(fixture):
     assert analysed(files) == analysed(files, exhaustive=True)
 
 
-def test_only_the_way_to_a_name_is_parsed():
-    tree, module = parsed("def f():\n    a = 1\n    if b:\n        c()\n    d = 2\n", whole=False)
-    [name] = module.names("c")
-    before = len(tree)
-    body = tree.frame(name).body
-    assert isinstance(body, LazySuite)
-    assert [tree.text(one) for one in body.body] == ["a = 1", "if b:\n        c()", "d = 2"]
-    assert len(tree) == before + 10
-
-
-def test_a_broken_statement_is_named_at_its_line_and_costs_no_other():
-    tree, module = parsed(
-        "def f():\n    a = 1\n    if b:\n        c = = 1\n    d = 2\n", whole=False
-    )
-    assert [*module.names("c")] == []
-    assert [failure.line for _, failure in tree.failures] == [4]
-    assert [tree.text(name) for word in "abd" for name in module.names(word)] == ["a", "b", "d"]
-
-
 @pytest.mark.parametrize(("head", "is_refused"), [("def f():", True), ("class F:", False)])
 def test_a_function_is_held_to_the_size_limit_as_a_whole(monkeypatch, head, is_refused):
     monkeypatch.setattr(limits, "MAX_STATEMENT", 100)
     tree, module = parsed(head + "\n    a = 1" * 2000 + "\n    b()\n", whole=False)
-    assert (not [*module.names("b")], bool(tree.failures)) == (is_refused, is_refused)
+    assert ("b" not in names_in(module), bool(tree.failures)) == (is_refused, is_refused)

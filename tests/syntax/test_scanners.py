@@ -112,21 +112,15 @@ def compare_layout(text, whole=False):
     offset, host = offsets_in(text), host_tree(text)
     tree = Tree(whole)
     module = tree.add(Source("a.py", text))
-    variables = [one for one in ast.walk(host) if isinstance(one, ast.Name)]
-    found = [name for word in {one.id for one in variables} for name in module.names(word)]
+    parsed = [node for statement in module.statements(module.outline) for node in walk(statement)]
     assert tree.failures == []
-    assert all(as_python_reads(tree.text(name)) == name.value for name in found)
-    assert len(found) >= len(variables)
-    statements = {child for name in found for child, _ in tree.climb(name)}
-    spans = {
-        (type(node), tree.start(node), tree.end(node))
-        for statement in statements
-        if isinstance(tree.parent(statement), cst.Module | cst.ClassDef)
-        for node in walk(statement)
-    }
+    names = [node for node in parsed if isinstance(node, cst.Name)]
+    assert all(as_python_reads(text[slice(*module.span(name))]) == name.value for name in names)
+    assert len(names) >= sum(isinstance(node, ast.Name) for node in ast.walk(host))
+    spans = {(type(node), *module.span(node)) for node in parsed}
     for node in outside_format_strings(host):
         kind = cst.Name if isinstance(node, ast.Name) else SAME_SPANS.get(type(node))
-        if kind and any(isinstance(one, ast.Name) for one in ast.walk(node)):
+        if kind:
             start = offset(node.lineno, node.col_offset)
             assert (kind, start, offset(node.end_lineno, node.end_col_offset)) in spans
 

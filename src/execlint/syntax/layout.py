@@ -8,15 +8,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import libcst as cst
 
 from execlint.syntax.lazy import LazySuite
 from execlint.syntax.mask import CLOSE, OPEN
 from execlint.syntax.words import as_python_reads, find_word
-
-Owner = TypeVar("Owner")
 
 # Fields in source order; a leading colon marks a token.
 _ORDER = {
@@ -113,19 +111,17 @@ _TOKENS: dict[type, str] = {
 
 
 @dataclass(slots=True)
-class Place(Generic[Owner]):
+class Place:
     """Where a node stands. An expression's own parentheses are outside its span."""
 
-    owner: Owner
     parent: cst.CSTNode
-    frame: cst.CSTNode
-    """The nearest `def` round it, or else the module."""
-    enclosure: cst.CSTNode
-    """The same, if classes, lambdas and comprehensions count too."""
     statement: cst.CSTNode
     """Itself, or the nearest round it."""
     start: int = -1
     end: int = -1
+
+
+Places = dict[cst.CSTNode, Place]
 
 
 class UnknownSyntax(Exception):
@@ -141,7 +137,6 @@ class _Plan(NamedTuple):
     fields: tuple[str, ...]
     has_parentheses: bool
     is_statement: bool
-    encloses: bool
 
 
 class _Plans(dict[type, _Plan]):
@@ -153,7 +148,6 @@ class _Plans(dict[type, _Plan]):
             tuple(name for name in reversed(order) if name[0] != ":"),
             own and any(field.name == "lpar" for field in fields(kind)),
             issubclass(kind, (cst.BaseSmallStatement, cst.BaseCompoundStatement)),
-            issubclass(kind, (cst.FunctionDef, cst.Lambda, cst.ClassDef, cst.BaseComp)),
         )
         return self[kind]
 
@@ -176,20 +170,13 @@ def children(node: cst.CSTNode) -> list[cst.CSTNode]:
     return found
 
 
-def lay_out(
-    statements: Sequence[cst.CSTNode],
-    above: Place[Owner],
-    code: str,
-    places: dict[cst.CSTNode, Place[Owner]],
-) -> dict[int, cst.Name]:
-    """Record the nodes under `above.parent`, from `above.start` on. Returns names by offset.
+def lay_out(statements: Sequence[cst.CSTNode], above: Place, code: str, places: Places) -> None:
+    """Record the nodes under `above.parent`, from `above.start` on.
 
     It is one loop that compares types, since calls and `isinstance` would double its cost.
     """
-    names: dict[int, cst.Name] = {}
-    owner, parent, frame = above.owner, above.parent, above.frame
-    enclosure, statement, cursor, end = above.enclosure, above.statement, above.start, above.end
-    unstarted: list[Place[Owner]] = []
+    parent, statement, cursor, end = above.parent, above.statement, above.start, above.end
+    unstarted: list[Place] = []
     # Holds nodes to enter, tokens to find, and the places of nodes to leave.
     work: list[Any] = [*reversed(statements)]
     outer_statements: list[cst.CSTNode] = []
@@ -201,13 +188,13 @@ def lay_out(
                 unstarted.pop().start = cursor
             if parent is statement:
                 statement = outer_statements.pop()
-            item.end, parent, frame, enclosure = cursor, item.parent, item.frame, item.enclosure
+            item.end, parent = cursor, item.parent
             continue
         if kind is str:
             at, length = code.find(item, cursor, end), len(item)
         else:
             try:
-                steps, _, has_parentheses, is_statement, encloses = _PLANS[kind]
+                steps, _, has_parentheses, is_statement = _PLANS[kind]
             except KeyError:
                 raise UnknownSyntax(kind.__name__, cursor) from None
             if has_parentheses and item.lpar and item not in places:
@@ -219,7 +206,6 @@ def lay_out(
                 at, length = code.find(word, cursor, end), len(word)
                 if at < 1 or code[at - 1 : at + length + 1].strip(_ROUND_NAMES) != word:
                     at = find_word(code, word, cursor, end)
-                names[at] = item
                 if not word.isascii():
                     object.__setattr__(item, "value", as_python_reads(word))
             elif kind is cst.SimpleString:
@@ -231,12 +217,10 @@ def lay_out(
                 if is_statement:
                     outer_statements.append(statement)
                     statement = item
-                place = places[item] = Place(owner, parent, frame, enclosure, statement)
+                place = places[item] = Place(parent, statement)
                 unstarted.append(place)
                 work.append(place)
                 parent = item
-                if encloses:
-                    enclosure, frame = item, item if kind is cst.FunctionDef else frame
                 for name, is_token in steps:
                     value: Any = name if is_token else getattr(item, name)
                     if not value:
@@ -250,9 +234,8 @@ def lay_out(
                         work.append(_TOKENS.get(kind, value))
                 continue
             start = at if at > cursor else cursor
-            places[item] = Place(owner, parent, frame, enclosure, statement, start, start + length)
+            places[item] = Place(parent, statement, start, start + length)
         if at >= cursor:
             while unstarted:
                 unstarted.pop().start = at
             cursor = at + length
-    return names

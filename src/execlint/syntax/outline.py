@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -10,7 +11,6 @@ _CLAUSE = re.compile(r"(?:else|elif|except|finally)\b")
 _DEFINITION = re.compile(r"(?:async[\s\\]+)?(def|class)[\s\\]+")
 _ODD_LINE = re.compile(r"\f[ \t]*+\S|\n[ \t]*+\\")
 _ODD_DECORATOR = re.compile(r"(?:\f|\\\n)[ \t]*+@")
-_COMPOUND = re.compile(r"(?:async|def|class|if|elif|else|for|while|try|except|finally|with)\b")
 _BODY = re.compile(r":[ \t]*\n(?:[ \t\f]*\n)*([ \t]+)(?=[^\s\\])")
 _AS_PARENTHESES = bytes.maketrans(b"[{]}", b"(())")
 _OTHERS = bytes(range(256)).translate(None, b"()[]{}")
@@ -28,7 +28,7 @@ class Piece(NamedTuple):
 
 
 class Suite(NamedTuple):
-    """The indented block of a clause."""
+    """The indented block of a function or class."""
 
     colon: int
     start: int
@@ -87,17 +87,14 @@ def pieces(code: str, start: int, end: int, indent: str = "") -> list[Piece]:
     return found
 
 
-def suites(code: str, start: int, end: int, indent: str = "") -> list[Suite | None]:
-    """The block of each clause in some statements, where it is an ordinary one.
+def definition_bodies(code: str, run: Sequence[Piece]) -> list[Suite | None]:
+    """Return the body of each definition in some neighbouring pieces, where it is an ordinary one.
 
-    The list is empty if the clauses cannot be told apart for sure.
+    The list is empty if the definitions cannot be told apart for sure.
     """
-    if _may_hide_statement(code[start:end]):
+    if _may_hide_statement(code[run[0].start : run[-1].end]):
         return []
-    heads = _heads(code, start, end, indent)
-    stops = [*(head - len(indent) for head in heads[1:]), end]
-    spans = zip(heads, stops, strict=True)
-    return [_suite(code, head, stop) for head, stop in spans if _COMPOUND.match(code, head)]
+    return [_suite(code, piece.name, piece.end) for piece in run if piece.keyword]
 
 
 def _suite(code: str, start: int, end: int) -> Suite | None:

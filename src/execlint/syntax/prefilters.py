@@ -9,11 +9,6 @@ from keyword import iskeyword
 from execlint.syntax.words import neighbours
 
 _REACH = 300
-_WALRUS = re.compile(r"[\s\\]*+:=")
-_DEFINING = re.compile(r"\\|\b(?:def|class|type|import)\s")
-_BEFORE_OPERAND = re.compile(
-    r"(?:[-+/%<>&^~@]|[=!<>]=|\b(?:if|elif|while|return|not|and|or|in|is|assert|raise|await))\Z"
-)
 _BRACKET = re.compile(r"[][(){}]")
 _CALLEE_BACKWARDS = re.compile(r"(\w++)[\s\\]*+(?!fed\b)(?=[!-~]..)", re.DOTALL)
 _ASSIGNED = re.compile(r"[\s\\)]*+(?:(?:[-+*/%&|^@]|//|\*\*|<<|>>)?=(?!=)|:(?! *\n)|in\b)")
@@ -32,7 +27,6 @@ _ONE_STRING = re.compile(r"""\(\s*"\?*'\s*[,)]""")
 _KEYWORD = re.compile(r"=(?!=)")
 _BINDS = re.compile(r"\b(?:del|as)\b")
 _THEN_COMMENT = re.compile(r"\w+[ \t)]*#")
-_PARTS = re.compile(r"(?:[\s\\)]*+(?:\.[\s\\]*+\w++|\[[^\[\]]*+\]))++")
 
 
 def is_attribute(code: str, start: int, end: int) -> bool:
@@ -111,39 +105,6 @@ def _is_in_signature(code: str, start: int, end: int) -> bool:
 def may_be_base(code: str, start: int, _: int) -> bool:
     since = max(start - 2 * _REACH, code.rfind(":", 0, start) + 1)
     return bool(_HEADER.search(code, since, start))
-
-
-def is_stored(code: str, _: int, end: int) -> bool:
-    """Whether the name that ends here is plainly the start of a target. This may err either way."""
-    parts = _PARTS.match(code, end)
-    if not parts:
-        return False
-    return (
-        bool(_ASSIGNED.match(code, parts.end())) or "del " in code[code.rfind("\n", 0, end) : end]
-    )
-
-
-def is_annotated(code: str, start: int, end: int) -> bool:
-    return neighbours(code, start, end)[1] in (":", ")")
-
-
-def may_be_bound(code: str, word: str, start: int, has_cases: bool) -> bool:
-    """`has_cases`: the file may hold a `case`, whose patterns look like calls and displays."""
-    end = start + len(word)
-    if start > 1 and code[start - 1] == "." and code[start - 2].isalpha():
-        return False
-    if _WALRUS.match(code, end):
-        return True
-    if code.startswith('"', end):
-        return False
-    before = code[max(start - _REACH, 0) : start]
-    line = before.rfind("\n")
-    if code.startswith(("(", "[", "."), end):
-        return line < 0 or bool(_DEFINING.search(before, max(line - 1, 0)))
-    last = before.rstrip(" ")
-    if _BEFORE_OPERAND.search(last, max(len(last) - 7, 0)):
-        return False
-    return has_cases or not _is_item(before[::-1])
 
 
 def _is_item(backwards: str) -> bool:

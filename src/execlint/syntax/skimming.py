@@ -3,43 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-
-import libcst as cst
 
 from execlint.syntax.blocks import piece_at
 from execlint.syntax.module import Module, Prefilter
 from execlint.syntax.prefilters import may_be_base
-from execlint.syntax.words import as_python_reads, word_offsets
+from execlint.syntax.words import word_offsets
 
-_DEFINED = re.compile(r"\bdef[\s\\]+([^\s\\(\[]+)")
 _NAME = re.compile(r"\w+")
 _ASSIGNED = re.compile(r"\s*(\w+)\s*[:=]")
 _LITERAL_NAME = re.compile(r"""\(\s*[\w.]+\s*,\s*"(\?+)'\s*[,)]""")
-_LONGEST_CALL = 1000
 _MAY_BE_RENAMED = re.compile(r"[\s\\]+(?:as\b|#)")
 _RENAMED = re.compile(r"[\s\\]+as[\s\\]+(\w+)")
-
-
-def top_names(module: Module) -> list[str]:
-    """What it defines or plainly assigns."""
-    defined = (_NAME.match(module.code, one.name) for one in module.outline if one.keyword)
-    assigned = (_ASSIGNED.match(module.code, one.start) for one in module.outline)
-    return [*(one[0] for one in defined if one), *(one[1] for one in assigned if one)]
-
-
-def defined_words(module: Module, start: int, end: int) -> list[str]:
-    """The names after each `def` in a span."""
-    return [as_python_reads(word) for word in _DEFINED.findall(module.code, start, end)]
-
-
-def renamed_imports(module: Module, word: str) -> Iterator[cst.Name]:
-    """The `b` of each `a as b` that could import `word`."""
-    ends = (at + len(word) for at in module.written_offsets(word))
-    if any(_MAY_BE_RENAMED.match(module.searchable, end) for end in ends):
-        for offset in module.offsets(word):
-            if renamed := _RENAMED.match(module.code, offset + len(word)):
-                yield from module.names(renamed[1], *renamed.span(1))
 
 
 def reflects(module: Module, literal: str, class_name: str) -> Prefilter:

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache
-from itertools import accumulate
 from typing import NamedTuple
 from unicodedata import combining, normalize
 
@@ -195,18 +193,3 @@ def neighbours(code: str, start: int, end: int) -> tuple[str, str]:
     if before == "." and (code[start - 2] == "." or _follows_number(code, start - 1)):
         before = ""
     return before, code[end : end + 1]
-
-
-class Excerpts:
-    """Some spans of a text, put together so that one search covers them."""
-
-    def __init__(self, text: str, spans: Iterable[tuple[int, int]]) -> None:
-        self._spans = list(spans)
-        self._text = " ".join([text[start:end] for start, end in self._spans])
-        self._starts = [0, *accumulate(max(end - start, 0) + 1 for start, end in self._spans)]
-
-    def offsets(self, word: str) -> Iterator[int]:
-        """In the whole text."""
-        for at in word_offsets(self._text, word):
-            place = bisect_right(self._starts, at) - 1
-            yield self._spans[place][0] + at - self._starts[place]

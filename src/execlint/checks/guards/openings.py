@@ -52,7 +52,7 @@ def _is_near_a_field(
     module: ir.Scope, fields: tuple[str, ...], _: str, start: int, end: int
 ) -> bool:
     piece = module.file.member_at(start)
-    return any(module.file.offsets(field, piece.start, piece.end) for field in fields)
+    return any(module.file.find(field, piece.start, piece.end) for field in fields)
 
 
 def _opening(flow: Flow, call: ir.Call, word: str) -> Opening | None:
