@@ -29,7 +29,9 @@ def test_a_move_is_well_formed(entry):
         assert re.fullmatch(f"{PORT} -> {PORT}", flow)
     for key in {"calls", "returns"} & {*entry}:
         assert re.fullmatch(PORT, entry[key])
-    assert (entry.get("arguments") in ARGUMENTS) == ("calls" in entry)
+    # A signal's handler gets the arguments of each call that sends the signal.
+    says_what_is_passed = entry.get("arguments") in ARGUMENTS or "sent-by" in entry
+    assert says_what_is_passed == ("calls" in entry)
 
 
 @every_move

@@ -20,14 +20,15 @@ triggers = [{ words = ["breakpoint"] }]
 explanation = "Whoever holds the terminal can run any code."
 """
 MODULE = """\
+from execlint import ir
 from execlint.checks import places
 from execlint.finding import Origin, Remedy, Severity
 
 
 def started_debuggers(file):
-    for name in file.module.names("breakpoint"):
+    for call in ir.calls_named(file.module, "breakpoint"):
         yield places.finding(
-            file.flow.tree, name, "XEC199", Severity.HIGH, Origin.STDIN,
+            call, "XEC199", Severity.HIGH, Origin.STDIN,
             message="a debugger is started", remedy=Remedy("trusted", "remove it"),
         )
 """

@@ -288,7 +288,6 @@ scope, functions = {{}}, {{"ready": lambda: print("ready", flush=True)}}
 remedy.run_in_scope("import time; ready(); {ending}", scope, functions=functions, timeout=60)
 """
     command, folder = [sys.executable, "-c", host], Path(sandbox.__file__).parent
-    # execlint: ignore[XEC104] this test's own program
     with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE) as child:
         assert child.stdout.readline() == b"ready\n"
         if ending:

@@ -105,7 +105,8 @@ def references(module: ir.Scope, watched: Watched) -> Iterator[Instruction]:
                     words += [] if alias.name in words else [alias.name]
                     yield alias
             elif isinstance(named, ir.Load | ir.GetAttribute):
-                if word in (watched.bare if isinstance(named, ir.Load) else watched.dotted):
+                spellings = watched.bare if isinstance(named, ir.Load) else watched.dotted
+                if word in spellings:
                     yield from _lookups(named) if word in REFLECTION else [named]
 
 
