@@ -1,4 +1,4 @@
-"""Rewrites the sample report in the README and the docs from what execlint prints today."""
+"""Rewrites the sample report in the docs from what execlint prints today."""
 
 import argparse
 import re
@@ -10,7 +10,7 @@ from execlint.report import render
 
 TOP = Path(__file__).resolve().parent.parent
 PROJECT = TOP / "fixtures" / "sample"
-PAGES = (TOP / "README.md", TOP / "docs" / "reports.md")
+PAGES = (TOP / "docs" / "reports.md",)
 SAMPLE = re.compile(r"(?<=```text\n)critical\[.*?(?=```)", re.DOTALL)
 
 

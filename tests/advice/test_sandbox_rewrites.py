@@ -2,7 +2,6 @@
 
 import marshal
 import re
-import shlex
 import shutil
 import sys
 from textwrap import dedent
@@ -10,6 +9,7 @@ from textwrap import dedent
 import pytest
 from advice.programs import output_of
 from checkout import CHECKOUT
+from manual import BLOCK, follow
 from marked import FIXTURES, files_of
 from remedies.support import IMAGE, require_engine, require_package
 
@@ -17,7 +17,6 @@ from execlint.catalog.remedy_copies import read_copy
 
 HONEST = sorted((FIXTURES / "rewrites" / "honest").glob("*.py"))
 CODE_TOOL = FIXTURES / "rewrites" / "code_tool"
-PYTEST = f"{shlex.quote(sys.executable)} -m pytest -q -p no:cacheprovider"
 CHILD = "import os, pathlib, subprocess, sys, tempfile\n"
 LANGCHAIN = """
 import contextlib, io
@@ -326,15 +325,12 @@ def test_the_packages_of_the_image_are_named(workspace):
 
 def test_a_code_tool_goes_from_critical_to_clean_in_one_command(workspace, child_engine):
     workspace.write(files_of(CODE_TOOL))
-    assert "critical[XEC102]" in workspace.cli("check").out
-    done = workspace.cli("replace", ".", "--verify", PYTEST)
-    shown = (
-        (CHECKOUT / "README.md").read_text(encoding="utf-8").partition('--verify "pytest -q"\n')[2]
-    )
-    said = [line for line in shown.partition("$ ")[0].splitlines() if line != "..."]
-    assert (done.status, len(said) > 3) == (0, True)
-    assert [line for line in said if line not in done.out + done.err] == []
-    assert workspace.cli("check").out.startswith("No findings")
+    before = workspace.read("agent/tools.py").decode()
+    readme = (CHECKOUT / "README.md").read_text(encoding="utf-8")
+    assert len(follow(readme, workspace)) == 3
+    sides = {"-": before, "+": workspace.read("agent/tools.py").decode(), " ": before}
+    diff = dict(BLOCK.findall(readme))["diff"]
+    assert [line for line in diff.splitlines() if line[1:] not in sides[line[0]]] == []
 
 
 def test_its_tests_pass_in_a_real_container(workspace):

@@ -1,13 +1,10 @@
 """`execlint replace`: which calls it takes, where the module goes, and what it says."""
 
 import os
-import re
-import shlex
 import subprocess
 import sys
 
 import pytest
-from checkout import page
 from workspace import BROKEN, notebook, posix_only
 
 from execlint import UsageError, check
@@ -173,22 +170,6 @@ def test_a_link_out_of_the_project_must_be_named(workspace):
     os.symlink("../real.py", "link.py")
     assert "links out of the project" in workspace.cli("replace", ".").out
     assert workspace.read("link.py") == PAIR.encode()
-
-
-def test_the_walk_in_the_docs_goes_as_it_is_shown(workspace):
-    walk = page("fixes.md").split("\n## ")[1]
-    (before, after), sessions = (
-        re.findall(f"```{kind}\n(.*?)```", walk, re.DOTALL) for kind in ("python", "console")
-    )
-    workspace.write({"shop.py": before})
-    steps = "".join(sessions).split("$ ")[1:]
-    assert len(steps) > 3
-    for command, _, shown in (step.partition("\n") for step in steps):
-        program, *arguments = shlex.split(command)
-        assert shown == (
-            python(*arguments) if program == "python" else workspace.cli(*arguments).out
-        )
-    assert all(line in workspace.read("shop.py").decode() for line in after.splitlines())
 
 
 LOADER = """

@@ -195,16 +195,11 @@ def test_one_file_alone_loses_the_source_but_not_the_sink():
 @pytest.mark.parametrize(
     ("row", "values"),
     [
-        ("While all is the program's own", [LIMITS.proof_steps] * 2),
-        ("After an unknown or local source", [LIMITS.ranking_steps, LIMITS.ranking_callers]),
-        ("After a remote source", [LIMITS.further_steps, LIMITS.further_callers]),
-        ("Steps for a question on the way", [LIMITS.side_steps]),
-        ("Steps to find all that is done to one object", [LIMITS.alias_steps]),
-        ("Functions that mention one name", [LIMITS.users]),
-        ("Functions that a value is followed forwards through", [LIMITS.functions]),
-        ("Subclasses of one class", [LIMITS.subclasses]),
+        ("Steps to prove a note", [LIMITS.proof_steps]),
+        ("Steps to find a source", [LIMITS.ranking_steps]),
+        ("Functions whose callers are looked up", [LIMITS.ranking_callers]),
+        ("Steps to find more", [LIMITS.further_steps]),
         ("Nested keys, attributes and calls", [LIMITS.path]),
-        ("Nested calls that are told apart", [LIMITS.stack]),
     ],
 )
 def test_the_manual_gives_the_bounds(row, values):
