@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -14,7 +15,9 @@ _LONGEST = 1_000_000
 def possible_copies(root: Path, files: Iterable[str]) -> Iterator[tuple[str, str]]:
     """Yield the path and text of each file that starts as a remedy does, whatever its name."""
     for path in files:
-        # The scan reports a file that cannot be read.
+        # The scan reports a file that cannot be read. To open a FIFO would wait for a writer.
+        if not os.path.isfile(root / path):
+            continue
         with suppress(OSError, UnicodeError), open(root / path, "rb", buffering=0) as file:
             head = file.read(HEAD_BYTES)
             if may_be_copy(head) and len(data := head + file.read(_LONGEST)) < _LONGEST:
