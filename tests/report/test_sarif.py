@@ -51,7 +51,9 @@ def test_each_rule_has_what_github_needs():
         assert ("security" in tags) == (not rule["id"].startswith("XEC9"))
         assert "security-severity" not in rule["properties"]
         assert "external/cwe/cwe-078" not in tags
-        assert "external/cwe/cwe-094" in tags or not rule["id"].startswith("XEC1")
+        # A lookup by name runs no text: its weakness is unsafe reflection.
+        weakness = "external/cwe/cwe-470" if rule["id"] == "XEC107" else "external/cwe/cwe-094"
+        assert weakness in tags or not rule["id"].startswith("XEC1")
 
 
 def test_each_result_has_what_github_needs():

@@ -45,9 +45,7 @@ def line_of(placed: ir.Placed) -> int:
 
 
 def contains(outer: ir.Placed, inner: ir.Placed) -> bool:
-    first, second = ir.spot(outer), ir.spot(inner)
-    (start, end), (inner_start, inner_end) = first.span, second.span
-    return first.file is second.file and start <= inner_start and inner_end <= end
+    return ir.spot(outer).contains(ir.spot(inner))
 
 
 def nodes_round(placed: ir.Placed) -> Iterator[cst.CSTNode]:

@@ -78,20 +78,18 @@ def _lookups(file: CheckedFile) -> Iterator[Lookup]:
 
 def _as_lookup(flow: Flow, value: Instruction) -> Lookup | None:
     if isinstance(value, ir.GetItem):
-        return _in_table(flow, value, value.holder, value.key)
+        return _in_table(value, value.holder, value.key)
     if not isinstance(value, ir.Call) or not value.positional:
         return None
     if value.called_name == "get" and value.receiver:
-        return _in_table(flow, value, value.receiver, value.positional[0])
+        return _in_table(value, value.receiver, value.positional[0])
     if value.called_name == "getattr" and len(value.positional) > 1:
         is_builtin = flow.builtin_name(value.callee) == "getattr"
         return Lookup(value, *value.positional[:2]) if is_builtin else None
     return None
 
 
-def _in_table(
-    flow: Flow, value: Instruction, table: Instruction, name: Instruction
-) -> Lookup | None:
+def _in_table(value: Instruction, table: Instruction, name: Instruction) -> Lookup | None:
     """Return the lookup, if the table is the dictionary of some object's names."""
     made = ir.source_of(table)
     if isinstance(made, ir.GetAttribute) and made.name == "__dict__":
