@@ -46,9 +46,10 @@ seen.hover = vim.lsp.get_clients()[1]:request_sync("textDocument/hover", at, 120
 
 act(2, "Fix")
 shown(runner, count(2))
-act(4, "Suppress")
+-- The fix has put an import and two blank lines at the top.
+act(7, "Suppress")
 shown(runner, count(1))
-act(6, "Replace")
+act(9, "Replace")
 shown(runner, count(0))
 vim.cmd("silent wall")
 seen.text = vim.api.nvim_buf_get_lines(runner, 0, -1, true)

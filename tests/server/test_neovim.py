@@ -45,7 +45,7 @@ def test_neovim_shows_findings_and_applies_actions(workspace, tmp_path):
     ]
     assert ["XEC101", "ERROR", "eval(text)"] in seen["traced"]
     assert "XEC102" in seen["hover"]
-    assert '    return "😋", int(text)' in seen["text"]
+    assert '    return "😋", int(ast.literal_eval(text))' in seen["text"]
     [module] = set(workspace.root.glob("*.py")) - {
         workspace.root / one for one in ("main.py", "runner.py")
     }
