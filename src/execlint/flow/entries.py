@@ -9,6 +9,7 @@ from typing import NamedTuple
 from execlint import ir
 from execlint.catalog.models import SourceModel
 from execlint.catalog.moves import spelling
+from execlint.finding import Origin, Severity
 from execlint.flow.calls import Frame, Result, Site, spelt
 from execlint.flow.objects import Instance, Method
 from execlint.flow.paths import EACH, INSTANCE
@@ -90,6 +91,10 @@ def entry_of(flow: Flow, parameter: ir.Parameter, frame: Frame | None) -> Entry 
     # To look for callers costs far more, so it comes last.
     if model := next(filter(fills, flow.remembered(declared_models, function) or ()), None):
         return Entry(model)
+    # Nothing is worse than a remote party, so one in the function's own file ends the search.
+    for entry in callback_entries(flow, flow.nearby.usage(function, frame).handed):
+        if fills(entry.model) and Origin(entry.model.origin).severity is Severity.CRITICAL:
+            return entry
     callbacks = callback_entries(flow, flow.usage(function, frame).handed)
     return next((entry for entry in callbacks if fills(entry.model)), None)
 

@@ -43,7 +43,7 @@ class Graph:
         self.backward, self.places, self.liveness = backward, backward.places, backward.liveness
         self.types, self.classes = backward.types, backward.classes
         self.forward = Forward(self.places, self)
-        self.calls = CallGraph(self.places, self.onward, self.holders)
+        self.calls = CallGraph(self.places, self.towards_calls, self.holders)
         self.writes = Writes(self.calls, self.liveness, models)
         self.nearby = self
         """The graph in which the aliases of an object are looked for."""
@@ -58,6 +58,14 @@ class Graph:
     def forward_limits(self) -> tuple[int, int]:
         """Return how many steps and functions one forward search may take."""
         raise NotImplementedError
+
+    def is_in_reach(self, start: Step, step: Step) -> bool:
+        """Return whether a small search asks for the callers, or the writes, that a step needs."""
+        return True
+
+    def towards_calls(self, starts: tuple[Step, ...]) -> Found:
+        """Return where some functions or classes get to, on the way to their calls."""
+        return self.onward(starts)
 
     def holders(self, step: Step) -> list[Step]:
         """Return where an object is made, for a forward search that needs to know."""
@@ -97,7 +105,8 @@ class Graph:
             yield from self._given_to_records(step, value.defined)
             return
         function = value.scope
-        assert isinstance(value, ir.Parameter) and isinstance(function, Function)
+        assert isinstance(value, ir.Parameter)
+        assert isinstance(function, Function)
         usage = self.usage(function, step.frame)
         sites = [site for site in usage.calls if not self.liveness.is_dead(site.call)]
         instance = self._local_instance(step, function)
@@ -168,9 +177,11 @@ class Graph:
         def edges(step: Step) -> list[Step] | None:
             if through and not step.is_lost and (more := through(step)) is not None:
                 return list(more)
-            if step.state is NEEDS_WRITES and not sees_writes:
+            if step.state is NEEDS_WRITES and not (sees_writes and self.is_in_reach(start, step)):
                 return []
             if step.state is NEEDS_CALLERS:
+                if not self.is_in_reach(start, step):
+                    return [step.being(UNSEEN)]
                 asked.add(step.value.scope)
                 if len(asked) > callers:
                     return [step.being(LIMIT if callers else UNSEEN)]

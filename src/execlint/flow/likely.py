@@ -14,7 +14,7 @@ from execlint.flow.graph import Graph
 from execlint.flow.limits import LIMITS
 from execlint.flow.objects import Instance, ProjectModule, is_unknown
 from execlint.flow.paths import Field, Item, Path, is_named, name_pattern
-from execlint.flow.steps import Mark, Step
+from execlint.flow.steps import LIMIT, UNSEEN, Found, Mark, Step, search
 from execlint.flow.variables import defined
 from execlint.ir import Class, Function, Instruction
 from execlint.syntax import prefilters
@@ -41,6 +41,26 @@ class LikelyGraph(Graph):
 
     def forward_limits(self) -> tuple[int, int]:
         return LIMITS.side_steps, LIMITS.functions
+
+    def is_in_reach(self, start: Step, step: Step) -> bool:
+        return self.nearby is not self or step.value.path == start.value.path
+
+    def towards_calls(self, starts: tuple[Step, ...]) -> Found:
+        if self.nearby is not self:
+            return self.onward(starts)
+        unfinished = Found([], [start.being(LIMIT) for start in starts])
+        return self._query(self._onward_in_file, (starts,), unfinished)
+
+    def _onward_in_file(self, starts: tuple[Step, ...]) -> Found:
+        files = {start.value.path for start in starts}
+        successors = self.successors()
+
+        def edges(step: Step) -> list[Step] | None:
+            if step.is_lost or step.value.path in files:
+                return successors(step)
+            return [step.being(UNSEEN)]
+
+        return search(starts, edges, LIMITS.side_steps)
 
     def holders(self, step: Step) -> list[Step]:
         return self._query(self.origins, (step,), [])
@@ -102,7 +122,7 @@ class LikelyGraph(Graph):
         """Yield each `.name` on an instance that is followed from its making, or on its field."""
         fields = set()
         named = [Step(call) for call in self.places.constructions(cls)]
-        # A class that no call names is made through a registry, or by a factory that it is given to.
+        # A class that no call names is made through a registry or a factory.
         indirect = [] if named else self.usage(cls).calls[: LIMITS.constructions]
         for made in named or [Step(site.call, (), site.frame, site.doubt) for site in indirect]:
             for alias in self.nearby.onward((made,)).steps:
