@@ -11,6 +11,8 @@ class Limits:
     """Values that one sink's search for a source looks at."""
     ranking_callers: int = 32
     """Functions whose callers that search looks up."""
+    callers_per_function: int = 3
+    """A function counts once more for every so many callers, each of which has to be read."""
     further_steps: int = 300
     """Values that it looks at once a remote source is found, for more of them."""
     further_callers: int = 3

@@ -141,7 +141,10 @@ class _Search:
             return [first]
         if not self.prune and not self.budget.spend(step):
             return self.text.end(step.being(LIMIT), Origin.UNKNOWN)
-        return [one for one in self.text.after(step) if self.graph.follows(one)]
+        following = [one for one in self.text.after(step) if self.graph.follows(one)]
+        if step.state is NEEDS_CALLERS and not self.budget.is_all_own:
+            self.budget.callers -= len(following) // LIMITS.callers_per_function
+        return following
 
     def _urgency(self, step: Step) -> tuple[int, ...]:
         marks = step.marks

@@ -59,6 +59,8 @@ class CallGraph:
         owner, name = function.owner, function.name
         if owner and name == "__init__":
             return self.usage(owner) + self._calls_from_subclasses(function, owner)
+        if owner and "setter" in function.decorator_names:
+            return self._assignments(owner, name)
         found = self.calls_of([Step(function.define, frame=closure)])
         if owner and name == "__call__":
             made = self.usage(owner)
@@ -70,8 +72,6 @@ class CallGraph:
             is_special or (self.classes.library_bases(owner) and not name.startswith("_"))
         ):
             return found + Usage(escapes=[Step(function.define, state=UNSEEN)])
-        if owner and "setter" in function.decorator_names:
-            return found + self._assignments(owner, name)
         return found
 
     def _assignments(self, owner: Class, name: str) -> Usage:
@@ -82,13 +82,13 @@ class CallGraph:
             for store in self.classes.self_stores(cls, name)
         ]
         stores = dict.fromkeys(own, 0) | self.places.stores(owner, name).places
-        return Usage(
-            [
-                Site(store, (Given(store.value),), is_bound=True, doubt=marks)
-                for store, marks in stores.items()
-                if isinstance(store, ir.SetAttribute)
-            ]
-        )
+        sites = [
+            Site(store, (Given(store.value),), is_bound=True, doubt=marks)
+            for store, marks in stores.items()
+            if isinstance(store, ir.SetAttribute)
+        ]
+        # `setattr` calls it too, by a name that may be any.
+        return Usage(sites, escapes=[Step(owner.define, state=UNSEEN)])
 
     def _constructions(self, cls: Class) -> Usage:
         constructor = self.classes.method(cls, "__init__")
