@@ -37,7 +37,13 @@ def source_at(flow: Flow, value: ir.GetAttribute | ir.Call) -> SourceModel | Non
         return model
     if model is None:
         return next(iter(sources_via(flow, "download", flow.names(value.callee))), None)
-    return None if flow.functions(value.callee) and model not in flow.own_models.sources else model
+    if model in flow.own_models.sources:
+        return model
+    callees = flow.functions(value.callee)
+    # The project may be the modelled library itself, with the class that the model names.
+    names = [name for name in flow.names(value) if not name.startswith("?")]
+    is_library = all(callee.runs.owner for callee in callees if isinstance(callee.runs, Function))
+    return model if not callees or (is_library and model.matches(names)) else None
 
 
 def source_along(flow: Flow, step: Step) -> SourceModel | None:

@@ -6,6 +6,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from math import log2
 from typing import Literal
@@ -32,6 +33,7 @@ _WORST_FIRST = list(Origin)
 _WEAK = Mark.GUESS | Mark.SECOND_GUESS | Mark.OPAQUE
 _FORK = 6
 """The steps that a choice between two ways counts for, so that a long chain is not starved."""
+_REPEATS = 8
 
 
 def trace(flow: Flow, texts: Iterable[Given], runs: Runs = "program", what: What = "text") -> Trace:
@@ -93,6 +95,8 @@ class _Search:
         self.text = TextEdges(flow, graph, runs, self.found)
         self._distances: dict[Step, tuple[int, float]] = {}
         self._firsts: dict[object, Step] = {}
+        self._repeats: Counter[object] = Counter()
+        self._repeated: set[Step] = set()
 
     def run(self, texts: Iterable[Given], what: What) -> Trace:
         found = self.found
@@ -126,7 +130,13 @@ class _Search:
         hops, weighted = self._distances.get(step, (0, 0))
         distance = hops + 1, weighted + 1 + _FORK * log2(len(following) or 1)
         for one in following:
-            self._distances.setdefault(one, distance)
+            if one not in self._distances:
+                # A value that is met again in each of many calls seldom gives anything new.
+                place = one.value, one.path, one.state
+                self._repeats[place] += 1
+                self._distances[one] = distance
+                if self._repeats[place] > _REPEATS:
+                    self._repeated.add(one)
         return following
 
     def _after(self, step: Step) -> Iterable[Step]:
@@ -152,7 +162,9 @@ class _Search:
         return marks & Mark.DOUBT, marks & Mark.INERT, marks & Mark.LOCATOR, is_weak
 
     def _priority(self, step: Step) -> tuple[float, ...]:
-        return *self._urgency(step), self._distances.get(step, (0, 0))[1]
+        distance = self._distances.get(step, (0, 0))[1]
+        doubt, *others = self._urgency(step)
+        return doubt, step in self._repeated, *others, distance
 
     def _nearness(self, step: Step) -> tuple[float, ...]:
         return *self._urgency(step), self._distances.get(step, (0, 0))[0]

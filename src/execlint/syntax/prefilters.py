@@ -24,13 +24,21 @@ _CHANGE = re.compile(
     r"|\.(?:append|extend|insert|add|update|setdefault|put|push|write)\w*+\()"
 )
 _ONE_STRING = re.compile(r"""\(\s*"\?*'\s*[,)]""")
+_PATTERN_KEYWORD = re.compile(r" *+=(?!=)")
 _KEYWORD = re.compile(r"=(?!=)")
 _BINDS = re.compile(r"\b(?:del|as)\b")
 _THEN_COMMENT = re.compile(r"\w+[ \t)]*#")
 
 
 def is_attribute(code: str, start: int, end: int) -> bool:
-    return neighbours(code, start, end)[0] == "."
+    return neighbours(code, start, end)[0] == "." or _may_be_in_pattern(code, start, end)
+
+
+def _may_be_in_pattern(code: str, start: int, end: int) -> bool:
+    """Return whether it could be the `x` of `case Point(x=0)`, which reads an attribute."""
+    return (
+        bool(_PATTERN_KEYWORD.match(code, end)) and "case " in code[max(start - _REACH, 0) : start]
+    )
 
 
 def is_stored_attribute(code: str, start: int, end: int) -> bool:
@@ -87,8 +95,10 @@ def is_definition(code: str, start: int, _: int) -> bool:
 
 def may_be_read(code: str, start: int, end: int) -> bool:
     line = code[code.rfind("\n", 0, start) + 1 : start]
-    if _NO_READ.fullmatch(line) or _KEYWORD.match(code, end):
+    if _NO_READ.fullmatch(line):
         return False
+    if _KEYWORD.match(code, end):
+        return _may_be_in_pattern(code, start, end)
     return not _is_in_signature(code, start, end)
 
 
