@@ -49,12 +49,14 @@ scan.MANY_FILES = 0
 main()
 """
 OTHERS = ["a.py", "z.py"]
+# With a function, the search for its callers would open the victim for each file.
+SELF_CONTAINED = "eval(input())\n"
 
 
 @pytest.fixture(params=["forked", "spawned"])
 def start(workspace, tmp_path, request):
     """Starts the command as the leader of a new session, so that its workers can be listed."""
-    workspace.write(dict.fromkeys([*OTHERS, "victim.py"], EVAL))
+    workspace.write(dict.fromkeys([*OTHERS, "victim.py"], SELF_CONTAINED))
     (tmp_path / "sitecustomize.py").write_text(SABOTAGE)
     started = []
 
