@@ -90,9 +90,10 @@ def _named_in_strings(graph: Graph, definition: Function | Class) -> Iterator[In
             table = graph if literal.scope.parent is None else graph.nearby
             for step in search([Step(literal)], table.successors(split)).steps:
                 call = ir.call_given(step.value) if step.is_whole else None
-                if call and call.called_name == "getattr" and call.argument(1) is step.value:
-                    if any(map(_is_loaded, graph.types.of(call.arguments[0].value))):
-                        yield call
+                if not call or call.called_name != "getattr" or call.argument(1) is not step.value:
+                    continue
+                if any(map(_is_loaded, graph.types.of(call.arguments[0].value))):
+                    yield call
 
 
 def _loaded_modules(graph: Graph, home: ir.Scope) -> list[tuple[ir.Call, str]]:

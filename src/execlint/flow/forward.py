@@ -170,9 +170,10 @@ class Forward:
         is_in_container = step.path and (
             type(step.path[0]) in (Item, Slot, Cell) or step.path[0] is KEY
         )
-        if is_in_container and not found and not (call and library):
-            if read.name in _CONTAINER_METHODS or (call and read.name not in ("clear", "join")):
-                yield escape(step, call or read)
+        if not is_in_container or found or (call and library):
+            return
+        if read.name in _CONTAINER_METHODS or (call and read.name not in ("clear", "join")):
+            yield escape(step, call or read)
 
     def _in_header(self, step: Step, defined: Function | Class) -> Iterator[Step]:
         if isinstance(defined, Class):

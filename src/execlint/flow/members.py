@@ -210,7 +210,7 @@ def _awaiting_writes(step: Step, cls: Class, path: Path) -> Step:
 
 
 def stays_local(made: ir.Instruction) -> bool:
-    """Return whether an object is only kept in a function's variables, and has its methods called."""
+    """Return whether an object is only kept in local variables, and has its methods called."""
     if not isinstance(made.scope, Function) or made.body.children:
         return False
     users = (user for copy in ir.copies_of(made) for user in copy.users)

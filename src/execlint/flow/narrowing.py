@@ -54,12 +54,6 @@ def narrowed(
     return [step.to(one.choice, one.path) for one in passed if one.choice]
 
 
-def is_narrowed(flow: Flow, read: Instruction) -> bool:
-    """Return whether a value can only be one of some known ones, where it is read."""
-    choices = narrowed(flow, Step(read), read, read.block, read.index)
-    return choices is not None and not any(choice.marks & Mark.INERT for choice in choices)
-
-
 def _narrowings(flow: Flow, body: ir.Body) -> dict[Hashable, dict[Block, Narrowing]]:
     """Return, for each value that a body tests, the blocks that start with such a test."""
     found: dict[Hashable, dict[Block, Narrowing]] = defaultdict(dict)
@@ -145,7 +139,7 @@ def is_library_table(flow: Flow, table: Instruction) -> bool:
 def _tests_passed(
     flow: Flow, subject: Hashable, tests: dict[Block, Narrowing], start: Block, before: int | None
 ) -> list[Narrowing] | None:
-    """Walk back from a use, and return the tests at which all paths end; or None if one does not."""
+    """Return the tests at which all paths back from a use end, or None if one does not."""
     passed: dict[Block, Narrowing] = {}
     seen: set[Block] = set()
     work = [(start, before)]

@@ -366,7 +366,7 @@ class Places:
         return list(dict.fromkeys(found))
 
     def sureness(self, cls: Class, name: str, holder: Instruction) -> int | None:
-        """Return the marks of taking `holder.name` for the class's; None if it is seen not to be."""
+        """Return the marks of taking `holder.name` for the class's, or None if it is not."""
         holders = self.types.of(holder)
         if any(self.may_be(cls, name, found) for found in holders):
             return 0

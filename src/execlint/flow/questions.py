@@ -159,7 +159,7 @@ class Flow:
         return found + ends
 
     def constant(self, value: Instruction, path: Path = ()) -> Instruction | None:
-        """Return the one instruction that a variable or attribute stands for. No call is entered."""
+        """Return the one instruction that a variable or attribute stands for, entering no call."""
         return self.store.query(self._constant, (value, path), None)
 
     def _constant(self, value: Instruction, path: Path) -> Instruction | None:

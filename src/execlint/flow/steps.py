@@ -94,10 +94,11 @@ class Step:
         marks = _joined(self.marks, marks) if marks else self.marks
         if path is None:
             return Step(value, self.path, self.frame, marks, FLOWING, self.reader, self)
-        if bool(path) == bool(self.path):
-            reader = self.reader
-        else:
-            reader = self.value if path else None
+        reader = self.reader
+        if path and not self.path:
+            reader = self.value
+        elif self.path and not path:
+            reader = None
         return Step(value, path, self.frame, marks, FLOWING, reader, self)
 
     def within(
