@@ -33,6 +33,8 @@ def source_at(flow: Flow, value: ir.GetAttribute | ir.Call) -> SourceModel | Non
     the team has declared it a source.
     """
     model = next(iter(sources_via(flow, "value", flow.names(value))), None)
+    if model and model.origin == Origin.OWN and not _is_spelt_as(flow, value, model):
+        return None
     if not isinstance(value, ir.Call):
         return model
     if model is None:
@@ -44,6 +46,12 @@ def source_at(flow: Flow, value: ir.GetAttribute | ir.Call) -> SourceModel | Non
     names = [name for name in flow.names(value) if not name.startswith("?")]
     is_library = all(callee.runs.owner for callee in callees if isinstance(callee.runs, Function))
     return model if not callees or (is_library and model.matches(names)) else None
+
+
+def _is_spelt_as(flow: Flow, value: ir.GetAttribute | ir.Call, model: SourceModel) -> bool:
+    """Return whether a value is the source itself, and not a place that may also hold another."""
+    ending = f"{value.called_name}()" if isinstance(value, ir.Call) else value.name
+    return model.matches([name for name in flow.names(value) if name.endswith(f".{ending}")])
 
 
 def source_along(flow: Flow, step: Step) -> SourceModel | None:

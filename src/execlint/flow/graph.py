@@ -164,8 +164,12 @@ class Graph:
         if isinstance(value, ir.Call):
             library = self.types.library_call(value)
             return library is not None and library.makes_container
+        if isinstance(value, ir.Operator):
+            # A special method of the project's may return an object that exists already.
+            kinds = (kind for operand in value.inputs for kind in self.types.of(operand))
+            return Instance not in map(type, kinds)
         is_keywords = isinstance(value, ir.Parameter) and bool(value.star)
-        return is_keywords or isinstance(value, ir.Build | ir.Operator | ir.GetItem | ir.Constant)
+        return is_keywords or isinstance(value, ir.Build | ir.GetItem | ir.Constant)
 
     def origins(
         self, start: Step, callers: int = 0, sees_writes: bool = False, through: Edges | None = None
@@ -240,7 +244,11 @@ class Graph:
     def into_object(self, step: Step, holder: Instruction, path: Path) -> Iterator[Step]:
         if CONTROL.lists("only-keep", self.types.names(holder)):
             return
-        for end in self.holders(Step(holder, frame=step.frame)):
+        ends = self.holders(Step(holder, frame=step.frame))
+        # What is sent to a generator comes out of a `yield`, which no edge leads to.
+        if not ends or any(map(_is_in_generator_object, ends)):
+            yield escape(step, holder)
+        for end in ends:
             cls, outer = self._instance_at(end)
             if cls and isinstance((inner := (*outer, *path))[0].key, str) and not has_call(inner):
                 if end.is_lost or self._intercepts(cls, inner):
@@ -337,6 +345,16 @@ class Graph:
         """Return whether a decorator may give the arguments to other parameters."""
         decorators = [call.callee for one in callees for call in one.runs.decorations]
         return not all(CONTROL.lists("transparent", self.types.names(one)) for one in decorators)
+
+
+def _is_in_generator_object(end: Step) -> bool:
+    """Return whether a search for an object has gone into a generator that is that object."""
+    called = (step.value for step in end.trail() if len(step.path) == 1 and has_call(step.path))
+    functions = (value.defined for value in called if isinstance(value, ir.Define))
+    return any(
+        isinstance(function, Function) and function.is_generator and not function.is_context_manager
+        for function in functions
+    )
 
 
 def _is_on_other_instance(site: Site, instance: Instruction) -> bool:

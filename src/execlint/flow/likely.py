@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from execlint import ir
 from execlint.catalog.models import Models
@@ -55,7 +55,7 @@ class LikelyGraph(Graph):
         files = {start.value.path for start in starts}
         successors = self.successors()
 
-        def edges(step: Step) -> list[Step] | None:
+        def edges(step: Step) -> Iterable[Step] | None:
             if step.is_lost or step.value.path in files:
                 return successors(step)
             return [step.being(UNSEEN)]
@@ -107,6 +107,10 @@ class LikelyGraph(Graph):
         ):
             if isinstance(call, ir.Call) and is_named(name_pattern(call.argument(1)), name):
                 found.setdefault(call, 0)
+        for getter in ir.calls_named(cls.module, "attrgetter") if self.nearby is not self else ():
+            if ir.text_of(getter.argument(0)) == name:
+                for site in self.calls.calls_of([Step(getter)]).calls:
+                    found.setdefault(site.call, Mark.GUESS)
         # Where the name leaves a doubt, the instances that the project makes may settle it.
         is_in_doubt = not reads.is_complete or not found or (not function and any(found.values()))
         is_settled = name.startswith("_") and bool(found)
