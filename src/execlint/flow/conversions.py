@@ -72,7 +72,9 @@ def _is_closed(flow: Flow, declaration: ir.Call) -> bool:
     if ir.text_of(declaration.keyword("action")) in ("store_true", "store_false", "count"):
         return True
     tables = flow.ends(choices) if choices else []
-    items = flow.ends(choices, (EACH,)) if choices else []
+    ends = flow.ends(choices, (EACH,)) if choices else []
+    # The parser keeps the list, and adds nothing to it.
+    items = [end for end in ends if end.value is not declaration]
     has_table = tables and not any(ir.is_none(table.value) for table in tables)
     return bool(has_table and items) and all(isinstance(item.value, ir.Constant) for item in items)
 
