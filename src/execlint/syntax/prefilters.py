@@ -23,6 +23,7 @@ _CHANGE = re.compile(
     r"(?:\[[^\[\]\n]*+\]|\.\w++)*?(?:\[[^\[\]\n]*+\] *+=(?!=)| *+[+|]=|\.\w++ *+=(?!=)"
     r"|\.(?:append|extend|insert|add|update|setdefault|put|push|write)\w*+\()"
 )
+_ARGUMENTS = re.compile(r"[\s\\)]*+\([\s\\]*+[^)]")
 _ONE_STRING = re.compile(r"""\(\s*"\?*'\s*[,)]""")
 _PATTERN_KEYWORD = re.compile(r" *+=(?!=)")
 _KEYWORD = re.compile(r"=(?!=)")
@@ -68,6 +69,16 @@ def is_changed(code: str, _: int, end: int) -> bool:
 
 def is_called(code: str, start: int, end: int) -> bool:
     return neighbours(code, start, end)[1] == "("
+
+
+def is_given_arguments(code: str, _: int, end: int) -> bool:
+    """Return whether it is called, and with at least one argument."""
+    return bool(_ARGUMENTS.match(code, end))
+
+
+def is_assigned(code: str, _: int, end: int) -> bool:
+    """Return whether it may be the target of an assignment."""
+    return bool(_ASSIGNED.match(code, end))
 
 
 def first_given(*starts: str) -> Callable[[str, int, int], bool]:
