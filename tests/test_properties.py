@@ -75,7 +75,13 @@ def test_the_gates_drop_no_finding(original, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("broken", "severity"), [("print 'a'", "note"), ("print _run()", "medium")]
+    ("broken", "severity"),
+    [
+        ("def other():\n" + "    x = 1\n" * 50 + "    print 'a'", "note"),
+        ("def other():\n" + "    x = 1\n" * 50 + "    print _run()", "medium"),
+        ("print 'a'", "medium"),
+    ],
+    ids=["in another function", "in a caller", "beside the call"],
 )
 def test_a_broken_statement_counts_only_if_it_is_needed(tmp_path, broken, severity):
     files = {

@@ -77,6 +77,12 @@ def new_names(names, choices, taken, chance):
     return {old: f"_{new}" if old.startswith("_") else new for old, new in pairs}
 
 
+def is_event_handler(function):
+    """Return whether its name is what shows that a cloud platform calls it."""
+    first = [parameter.arg for parameter in function.args.args[:1]]
+    return function.name.endswith("handler") and first == ["event"]
+
+
 def own_names(nodes):
     """Return the variables and functions that no attribute, keyword, import or string can mean."""
     bound, kept = set(), set(vars(builtins))
@@ -86,7 +92,7 @@ def own_names(nodes):
                 is_method = isinstance(member, FUNCTIONS)
                 kept.update([member.name] if is_method else re.findall(r"\w+", ast.unparse(member)))
         if isinstance(node, FUNCTIONS):
-            bound.add(node.name)
+            (kept if is_event_handler(node) else bound).add(node.name)
         elif isinstance(node, ast.Name):
             if isinstance(node.ctx, ast.Store):
                 bound.add(node.id)
