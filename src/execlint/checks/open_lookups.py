@@ -190,12 +190,20 @@ def _remote_part(
                 return []
         if next(steps) > most_steps or step.marks & ruled_out:
             return []
+        # To look for what is written to a file costs much, and seldom finds a name.
+        if isinstance(step.value, ir.Call) and _opens_file(flow, step.value):
+            return []
         return [] if not step.path and _is_tested(flow, step.value) else list(edges(step))
 
     # Nothing is proved: a name that is not seen to be remote is not reported.
     traced = pruned_trace(flow, [Given(name)], "expression", "text", while_free)
     remote = [leaf for leaf in traced.leaves if leaf.origin.severity is Severity.CRITICAL]
     return replace(traced, leaves=remote)
+
+
+def _opens_file(flow: Flow, call: ir.Call) -> bool:
+    model = flow.model(flow.models.passes, call.callee)
+    return model is not None and model.effect == "opens"
 
 
 def _is_tested(flow: Flow, read: Instruction) -> bool:
