@@ -12,8 +12,9 @@ from execlint.flow.steps import Step, search
 from execlint.flow.usage import Usage
 from execlint.ir import Instruction
 
-_WRAPPERS = ("partial", "staticmethod")
-_ONLY_LOOK = ("type", "id", "repr", "print", "setattr")
+_WRAPPERS = ("partial", "staticmethod", "setattr")
+"""Where these lead to a call that is seen, that call is the sink."""
+_ONLY_LOOK = ("type", "id", "repr", "print")
 
 
 def keeper_of(usage: Usage, site: Site) -> Instruction | None:
@@ -66,6 +67,9 @@ def is_kept(flow: Flow, value: Instruction, model: SinkModel) -> bool:
 
 
 def _keeps(flow: Flow, user: Instruction, value: Instruction, model: SinkModel) -> bool:
+    if isinstance(user, ir.Call) and flow.builtin_name(user.callee) == "setattr":
+        is_put_back = ir.text_of(user.argument(1)) == value.name
+        return model.is_builtin and user.argument(2) is value and not is_put_back
     if isinstance(user, ir.Call):
         is_class = value.name[:1].isupper() or isinstance(value, ir.Call)
         library = flow.library_call(user)

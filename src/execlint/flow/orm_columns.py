@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -16,12 +15,12 @@ from execlint.flow.paths import INSTANCE, Field, Item, Path, is_named, name_patt
 from execlint.flow.questions import Flow
 from execlint.flow.steps import Step
 from execlint.ir import Class, Instruction
+from execlint.syntax import prefilters
 
 _WRITERS = (
     *("create", "acreate", "update", "aupdate", "insert", "values"),
     *("get_or_create", "aget_or_create", "update_or_create", "aupdate_or_create"),
 )
-_HAS_ARGUMENTS = re.compile(r"\s*\(\s*[^\s)]")
 
 
 class Table(NamedTuple):
@@ -159,7 +158,9 @@ def _writes(flow: Flow, cls: Class, name: str) -> Iterator[tuple[Instruction, In
                 yield row, *_value_under(key, value, name)
     for user in _modules_using(flow, cls):
         for word in _WRITERS:
-            for call in filter(None, map(ir.call_of, ir.mentions(user, word, _has_arguments))):
+            for call in filter(
+                None, map(ir.call_of, ir.mentions(user, word, prefilters.is_given_arguments))
+            ):
                 yield from ((call, *given) for given in _given_for(call, name))
 
 
@@ -169,10 +170,6 @@ def _modules_using(flow: Flow, cls: Class) -> list[ir.Scope]:
     for kind in (cls, *flow.places.subclasses(cls)):
         modules |= dict.fromkeys([kind.module, *flow.project.importers(kind.path, kind.name)])
     return list(modules)[: LIMITS.users]
-
-
-def _has_arguments(code: str, _: int, end: int) -> bool:
-    return bool(_HAS_ARGUMENTS.match(code, end))
 
 
 def _may_name(flow: Flow, key: Instruction, name: str) -> bool:
@@ -214,7 +211,7 @@ def forms_filling(flow: Flow, column: tuple[Class, str]) -> list[ir.Store]:
     cls, name = column
     found = []
     for module in _modules_using(flow, cls):
-        for store in ir.mentions(module, "model", _is_assigned):
+        for store in ir.mentions(module, "model", prefilters.is_assigned):
             if not isinstance(store, ir.Store) or not isinstance(options := store.owner, Class):
                 continue
             form = options.parent if options.name == "Meta" else options
@@ -226,10 +223,6 @@ def forms_filling(flow: Flow, column: tuple[Class, str]) -> list[ir.Store]:
             ):
                 found.append(store)
     return found
-
-
-def _is_assigned(code: str, _: int, end: int) -> bool:
-    return code.startswith(" = ", end)
 
 
 def _is_listed(flow: Flow, options: Class, name: str) -> bool:

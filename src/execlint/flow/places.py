@@ -228,8 +228,13 @@ class Places:
         if spelling("common-method").match(name):
             return []
         definers = self.definers(near, name)
-        roots = {self.classes.lineage(cls)[-1] for cls in definers}
-        return definers if len(roots) <= LIMITS.rare_definitions else []
+        if not self._are_few(definers):
+            # Namesakes in other files must not undo a guess that the file supports by itself.
+            definers = [cls for cls in definers if cls.path == near.path]
+        return definers if self._are_few(definers) else []
+
+    def _are_few(self, classes: list[Class]) -> bool:
+        return len({self.classes.lineage(cls)[-1] for cls in classes}) <= LIMITS.rare_definitions
 
     # Attributes.
 
@@ -372,7 +377,7 @@ class Places:
             return 0
         if not self.is_open(holders):
             return None
-        return Mark.GUESS if self._is_rare(cls, name) else Mark.DOUBT
+        return Mark.GUESS if self._is_rare(cls, name, holder) else Mark.DOUBT
 
     def is_open(self, found: Iterable[Type]) -> bool:
         """Return whether a value may come from somewhere unknown."""
@@ -396,12 +401,20 @@ class Places:
         is_other = bool(name and classes.method(other, name)) or not self.subclasses(other)
         return not is_other and other in self.family(cls)
 
-    def _is_rare(self, cls: Class, name: str) -> bool:
-        """Return whether few classes but this one's family have a method of the name."""
+    def _is_rare(self, cls: Class, name: str, holder: Instruction) -> bool:
+        """Return whether few classes but this one's family have a method of the name.
+
+        For an object in the class's own file, only the classes there count.
+        """
         if spelling("common-method").match(name):
             return False
-        roots = {self.classes.lineage(one)[-1] for one in self.definers(cls, name)}
-        return len(roots - {*self.classes.lineage(cls)}) <= LIMITS.rare_definitions
+        family = self.classes.lineage(cls)
+        others = [
+            one for one in self.definers(cls, name) if self.classes.lineage(one)[-1] not in family
+        ]
+        if holder.path == cls.path:
+            others = [one for one in others if one.path == cls.path]
+        return self._are_few(others)
 
 
 def _bounded(found: Iterable[tuple[Instruction, int | None]]) -> Found:

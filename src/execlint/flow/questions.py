@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cache
 from typing import TypeVar
 
@@ -13,6 +13,7 @@ from execlint.flow.calls import Frame, Site, direct
 from execlint.flow.exact import ExactGraph
 from execlint.flow.forward import Callee
 from execlint.flow.graph import Graph
+from execlint.flow.keyed_uses import KeyedUses
 from execlint.flow.library import LibraryCall
 from execlint.flow.likely import LikelyGraph
 from execlint.flow.limits import LIMITS
@@ -201,6 +202,11 @@ class Flow:
 
     # Where a value goes.
 
+    def users(self, value: Instruction, path: Path) -> Sequence[Instruction]:
+        """Return the users of a value that may touch a part of it."""
+        keyed = self.remembered(_keyed_users, value) if path else None
+        return keyed.of(path) if keyed else value.users
+
     def successors(self, step: Step) -> list[Step]:
         """Return the steps that one flows into. A lost one stands at a use that is not followed."""
         return [one for one in self.nearby.forward(step) or () if not one.marks & Mark.DOUBT]
@@ -237,3 +243,7 @@ class Flow:
         return [
             site for site in self.calls_of(*self.members_used(value, name)).calls if not site.doubt
         ]
+
+
+def _keyed_users(_: Flow, value: Instruction) -> KeyedUses[Instruction]:
+    return KeyedUses(value.users, lambda user: user)

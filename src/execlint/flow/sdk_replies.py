@@ -76,8 +76,10 @@ def _calling_package(flow: Flow, function: Function) -> Entry | None:
                 names = [f"{name}.{keyword}" for name in names]
             if model := _model(flow, names):
                 return Entry(model, call)
-    # A method that the project calls itself is its own helper, and no hook.
-    if not function.owner or function.name.startswith("_") or usage.calls:
+    if not function.owner or function.name.startswith("_"):
+        return None
+    # A method that its class calls is a helper, and no hook.
+    if any(function.owner in site.call.scope.outwards() for site in usage.calls):
         return None
     names = [f"{base}().{function.name}" for base in flow.classes.library_bases(function.owner)]
     model = _model(flow, list(filter(spelling("hook").search, names)))

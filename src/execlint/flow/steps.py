@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import cached_property
 from heapq import heappop, heappush
-from typing import Final, NamedTuple
+from typing import Final
 
 from execlint.flow.calls import Frame, Given, Site
+from execlint.flow.keyed_uses import KeyedUses
 from execlint.flow.limits import LIMITS
 from execlint.flow.paths import Path
 from execlint.ir import Instruction
@@ -156,7 +158,8 @@ Edges = Callable[[Step], Iterable[Step] | None]
 """Returns the steps that follow one, or None if the search ends there."""
 
 
-class Found(NamedTuple):
+@dataclass
+class Found:
     steps: list[Step]
     """All that was reached, in order."""
     ends: list[Step]
@@ -164,6 +167,11 @@ class Found(NamedTuple):
     @property
     def is_complete(self) -> bool:
         return all(end.state is not LIMIT for end in self.ends)
+
+    @cached_property
+    def wholes(self) -> KeyedUses[Step]:
+        """Return the steps that stand for all of their value."""
+        return KeyedUses([step for step in self.steps if step.is_whole], lambda step: step.value)
 
 
 def search(

@@ -287,7 +287,11 @@ class TextEdges:
             for one in given
         ]
         if model.effect in ("first", "keeps") and _is_fillable(flow, call):
-            found.append(step.to(call, (ALL,)).read_by(step.reader).being(NEEDS_WRITES))
+            # What is added may be an object, of which a part is wanted.
+            parts = [(ALL,), step.path] if step.path[1:] else [(ALL,)]
+            found += [
+                step.to(call, part).read_by(step.reader).being(NEEDS_WRITES) for part in parts
+            ]
         # Nobody can review a constant that has to be decoded.
         self.end(step, Origin.UNKNOWN if model.effect == "decodes" else Origin.OWN)
         return found + opaque.given_to_methods(step)

@@ -36,12 +36,11 @@ class Writes:
 
         `is_open`: it is a library's object, and any of its methods may keep what it is given.
         """
-        for alias in aliases.steps:
-            if alias.is_whole:
-                here = step.within(alias.frame, alias.value, None, alias.marks & Mark.UNSURE)
-                for user in alias.value.users:
-                    if not self._comes_later(user, step):
-                        yield from self._by_user(here, user, step, is_open)
+        for alias in aliases.wholes.of(step.path):
+            here = step.within(alias.frame, alias.value, None, alias.marks & Mark.UNSURE)
+            for user in alias.value.users:
+                if not isinstance(user, ir.Load) and not self._comes_later(user, step):
+                    yield from self._by_user(here, user, step, is_open)
 
     def escapes(self, step: Step, aliases: Found) -> Iterator[Step]:
         """Yield a lost step if the object gets to code that may change it unseen."""

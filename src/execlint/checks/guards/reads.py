@@ -12,6 +12,7 @@ from execlint.checks.guards.contexts import Context, Contexts, Move, is_idle
 from execlint.checks.guards.shapes import are_exclusive, is_operator, methods_of
 from execlint.finding import Severity
 from execlint.flow.calls import Result
+from execlint.flow.keyed_uses import only_key
 from execlint.flow.limits import LIMITS
 from execlint.flow.objects import Instance
 from execlint.flow.overwrites import Location, identity
@@ -160,7 +161,7 @@ def _reads_by_key(flow: Flow, value: Instruction) -> dict[str | int | None, list
     for read in same_values(flow, value):
         if not _is_only_run(read):
             keys = (flow.key(user.key) for user in read.users if isinstance(user, ir.GetItem))
-            found.setdefault(next(keys, None), []).append(read)
+            found.setdefault(next(keys, only_key(read)), []).append(read)
     return found
 
 

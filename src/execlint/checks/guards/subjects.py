@@ -122,7 +122,7 @@ class _Edges:
         start = Move(subject.value, subject.path, subject.context)
         for value, path, context in self.contexts.late_reads(start):
             yield replace(subject, value=value, path=path, context=context)
-        for user in subject.value.users:
+        for user in self.flow.users(subject.value, subject.path):
             if isinstance(user, ir.Assume):
                 continue
             moves = self.contexts.moves(start, user, to_any_method=True)
