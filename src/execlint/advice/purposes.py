@@ -126,7 +126,7 @@ def _only_checks_syntax(clues: Clues) -> bool:
     if clues.text.shape or said.function & known.TESTING:
         return False
     rest = clues.file.code[ir.spot(clues.sink.value).span[1] : clues.frame.end]
-    is_last = clues.frame.name and not rest.strip()
+    is_last = clues.frame.name and not rest.replace(")", "").strip()
     if is_last and said.function & (known.VALIDATING | known.SYNTAX):
         return True
     if not clues.caught:

@@ -24,7 +24,7 @@ _CHANGE = re.compile(
     r"|\.(?:append|extend|insert|add|update|setdefault|put|push|write)\w*+\()"
 )
 _ARGUMENTS = re.compile(r"[\s\\)]*+\([\s\\]*+[^)]")
-_ONE_STRING = re.compile(r"""\(\s*"\?*'\s*[,)]""")
+_NO_ONE_STRING = re.compile(r"""[\s\\)]*+\((?!\s*"\?*'\s*[,)])""")
 _PATTERN_KEYWORD = re.compile(r" *+=(?!=)")
 _KEYWORD = re.compile(r"=(?!=)")
 _BINDS = re.compile(r"\b(?:del|as)\b")
@@ -88,7 +88,7 @@ def first_given(*starts: str) -> Callable[[str, int, int], bool]:
 
 def is_given_no_literal(code: str, _: int, end: int) -> bool:
     """Return whether it is called, and not with just one string."""
-    return code.startswith("(", end) and not _ONE_STRING.match(code, end)
+    return bool(_NO_ONE_STRING.match(code, end))
 
 
 def is_renamed(code: str, _: int, end: int) -> bool:

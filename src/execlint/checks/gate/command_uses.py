@@ -48,9 +48,10 @@ _HEAD = (
     r"""(?:,\s*(["'])(?P<next>[^"'\\]+)\3\s*[,\]](?P<fixed>\s*["'])?)?"""
 )
 _BEFORE_SCRIPT = re.compile(
-    r"""\s*\[\s*(?:sys\.executable|["']\S*python[\d.]*["']),(?:\s*["']-[A-Zubsq]+["'],)*"""
+    r"""[\s(]*\[[\s(]*(?:sys[\s)]*\.\s*executable|["']\S*python[\d.]*["'])[\s)]*,"""
+    r"""(?:[\s(]*["']-[A-Zubsq]+["'][\s)]*,)*"""
 )
-_CALL = re.compile(r"[ \t]*\(")
+_CALL = re.compile(r"[ \t)]*\(")
 _VARIABLE = re.compile(r"\s*\*?(\w+)\s*[,)]")
 _ASSIGNED = re.compile(r"(?:: *[\w\[\]]+)? *=(?!=)")
 _KEEPS_HEAD = re.compile(r"\.(?:append|extend)\b| *\+=|\)(?![\s)]*[.\[=])|\}|,\s*\w+=")

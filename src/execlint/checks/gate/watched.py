@@ -20,7 +20,7 @@ _TAKE_OPERANDS = ("match", "case", "print", "exec")
 """Words that are no keywords, and yet start a statement in some version of Python."""
 _PACKAGE_REST = re.compile(r"[\w.]* import\b")
 _BRACKET_OR_STARS = re.compile(r"[][(){}]|\*\*|(?<!\\)\n")
-_CALLED = re.compile(r"\b(\w++)[\s\\]*+\(")
+_CALLED = re.compile(r"\b(\w++)[\s\\)]*+[(#]")
 _REACH = 200
 """How far along a line the tests here look."""
 
