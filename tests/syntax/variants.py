@@ -138,9 +138,11 @@ def functions_renamed(texts, is_known, chance):
     unused = [
         name for name in chance.sample(TELLING_NAMES, len(TELLING_NAMES)) if name not in written
     ]
+    # As in `getattr(self, "rpc_" + name)`, which another name would break.
+    prefixes = [word for word in kept if word.endswith("_") and word.strip("_")]
     new = {}
     for number, name in enumerate(sorted({one.name for one in functions} - kept)):
-        if not name.startswith(("__", "test", "visit_")) and not is_known(name):
+        if not name.startswith(("__", "test", "visit_", *prefixes)) and not is_known(name):
             is_plain = name in methods or not unused
             new[name] = "_" * name.startswith("_") + (f"f{number}x" if is_plain else unused.pop())
     for node in nodes:
