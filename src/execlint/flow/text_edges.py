@@ -253,9 +253,10 @@ class TextEdges:
                 and may_be_inert
                 and not _IN_STRING.match(text, text.rfind("\n", 0, offset) + 1, offset)
             )
-            yield step.to(
-                hole.value, hole.path, fragment | (Mark.INERT if is_inert else 0)
-            ).read_by(value)
+            filling = step.to(hole.value, hole.path, fragment | (Mark.INERT if is_inert else 0))
+            # A sum takes strings, which nothing changes, so it does not matter when it reads them.
+            is_sum = isinstance(value, ir.Operator) and value.symbol == "+" and fragment
+            yield filling if is_sum else filling.read_by(value)
 
     def _passed(self, step: Step, call: ir.Call, model: PassModel) -> list[Step]:
         """Return the edges of a library's call that makes its result of its arguments."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from itertools import chain, islice, pairwise, takewhile
 
@@ -119,6 +120,7 @@ def exit_of(step: Step, sink: Instruction) -> Instruction:
 
 def reads_before_the_run(contexts: Contexts, route: dict[Step, Instruction]) -> Iterator[Move]:
     flow = contexts.flow
+    seen: dict[object, set[Instruction]] = defaultdict(set)
     for step, run in route.items():
         value, path = step.value, () if is_text(step) else step.path
         in_helper = step.frame is not None and not isinstance(run, ir.Call)
@@ -127,7 +129,11 @@ def reads_before_the_run(contexts: Contexts, route: dict[Step, Instruction]) -> 
         by_key = flow.remembered(_reads_by_key, _representative(flow, value))
         key = path[0].key if path and isinstance(path[0], Item) else None
         groups = by_key.values() if key is None else (by_key.get(None, []), by_key.get(key, []))
-        for read in sorted({value, *chain(*groups)}, key=lambda one: ir.spot(one).span):
+        # The values on a route share most of their reads.
+        earlier = seen[value.body, run, path, in_helper]
+        reads = {value, *chain(*groups)} - earlier
+        earlier |= reads
+        for read in sorted(reads, key=lambda one: ir.spot(one).span):
             if are_exclusive(flow, read, run):
                 continue
             found = contexts.at(read, value, Context(read, run, (), in_helper))
