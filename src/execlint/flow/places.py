@@ -68,10 +68,9 @@ class Places:
         )
         if not isinstance(store, ir.Store) or owner.parent is not None:
             return Found(own, True)
-        # Other modules import a library for themselves.
-        if isinstance(store.value, ir.Import) and all(
-            isinstance(one, External) for one in self.types.of(store.value)
-        ):
+        # Other modules import a library's module for themselves.
+        is_module = isinstance(store.value, ir.Import) and not store.value.name
+        if is_module and all(isinstance(one, External) for one in self.types.of(store.value)):
             return Found(own, True)
         others = _bounded((read, 0) for read in self._imported(store, elsewhere or wanted))
         return Found(own | others.places, others.is_complete)
