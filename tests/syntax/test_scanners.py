@@ -19,6 +19,7 @@ from execlint.syntax.outline import class_members, pieces
 from execlint.syntax.tree import Tree, walk
 from execlint.syntax.words import (
     as_python_reads,
+    find_word,
     imports,
     other_spellings,
     searchable_bytes,
@@ -197,3 +198,7 @@ def test_a_name_is_found_by_its_normal_form():
     wide = "\N{FULLWIDTH LATIN SMALL LETTER E}val"
     assert other_spellings(f"a = {wide}(é) + x{wide}") == {"eval": [4], "xeval": [14]}
     assert list(word_offsets("eval\N{MIDDLE DOT}a, éeval, a1eval, eval", "eval")) == [23]
+
+
+def test_the_empty_name_of_a_nameless_value_is_found_nowhere():
+    assert (find_word("f(a, b)", ""), word_offsets("f(a, b)", "")) == (-1, [])

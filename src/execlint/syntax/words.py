@@ -136,6 +136,8 @@ def matches(pattern: re.Pattern[str], start: str, text: str) -> Iterator[re.Matc
 
 def find_word(text: str, word: str, start: int = 0, end: int | None = None) -> int:
     """Like `str.find`, for a word that is no part of a longer name."""
+    if not word:
+        return -1
     while (at := text.find(word, start, end)) >= 0:
         start = at + len(word)
         before, after = text[at - 1 : at], text[start : start + 1]
