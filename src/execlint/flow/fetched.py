@@ -36,7 +36,13 @@ def fetched_by_name(graph: Graph, step: Step, definition: Function | Class) -> I
 
 
 def _is_read(graph: Graph, store: ir.Store) -> bool:
-    return bool(store.users or graph.places.readers(store).places)
+    return any(map(may_bring_text, (*store.users, *graph.places.readers(store).places)))
+
+
+def may_bring_text(read: Instruction) -> bool:
+    """Return whether a read of a function is more than a call with constants."""
+    call = ir.call_of(read)
+    return not call or not all(isinstance(one.value, ir.Constant) for one in call.arguments)
 
 
 def _lookups(graph: Graph, module: ir.Scope) -> list[ir.Call]:

@@ -8,7 +8,7 @@ from execlint import ir
 from execlint.catalog.models import Models
 from execlint.flow.backward import Backward
 from execlint.flow.calls import Frame, Result, is_method_call
-from execlint.flow.fetched import fetched_by_name
+from execlint.flow.fetched import fetched_by_name, may_bring_text
 from execlint.flow.forward import Callee
 from execlint.flow.graph import Graph
 from execlint.flow.limits import LIMITS
@@ -112,7 +112,8 @@ class LikelyGraph(Graph):
                 for site in self.calls.calls_of([Step(getter)]).calls:
                     found.setdefault(site.call, Mark.GUESS)
         # Where the name leaves a doubt, the instances that the project makes may settle it.
-        is_in_doubt = not reads.is_complete or not found or (not function and any(found.values()))
+        is_unused = not any(map(may_bring_text, found))
+        is_in_doubt = not reads.is_complete or is_unused or (not function and any(found.values()))
         is_settled = name.startswith("_") and bool(found)
         if is_in_doubt and not is_settled and self.nearby is not self and not path[1:]:
             for read, marks in self._on_instances(cls, name):
@@ -122,13 +123,22 @@ class LikelyGraph(Graph):
                 marks |= Mark.BOUND
             yield step.within(None, read, path[1:], marks)
 
-    def _on_instances(self, cls: Class, name: str) -> Iterator[tuple[Instruction, int]]:
-        """Yield each `.name` on an instance that is followed from its making, or on its field."""
+    def _on_instances(self, cls: Class, name: str) -> list[tuple[Instruction, int]]:
+        """Return each `.name` on an instance that is followed from its making, or on its field."""
+        named = self.places.constructions(cls)
+        found = list(self._reads_from([Step(call) for call in named], cls, name))
+        if named and (not found or any(may_bring_text(read) for read, _ in found)):
+            return found
+        # The instances that matter are made through a registry or a factory.
+        sites = [site for site in self.usage(cls).calls if site.call not in named]
+        starts = [Step(site.call, (), site.frame, site.doubt) for site in sites]
+        return [*found, *self._reads_from(starts[: LIMITS.constructions], cls, name)]
+
+    def _reads_from(
+        self, instances: list[Step], cls: Class, name: str
+    ) -> Iterator[tuple[Instruction, int]]:
         fields = set()
-        named = [Step(call) for call in self.places.constructions(cls)]
-        # A class that no call names is made through a registry or a factory.
-        indirect = [] if named else self.usage(cls).calls[: LIMITS.constructions]
-        for made in named or [Step(site.call, (), site.frame, site.doubt) for site in indirect]:
+        for made in instances:
             for alias in self.nearby.onward((made,)).steps:
                 for user in alias.value.users if alias.is_whole else ():
                     if _may_read(user, alias.value, name):

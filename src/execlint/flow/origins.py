@@ -153,7 +153,8 @@ class _Search:
             return self.text.end(step.being(LIMIT), Origin.UNKNOWN)
         following = [one for one in self.text.after(step) if self.graph.follows(one)]
         if step.state is NEEDS_CALLERS and not self.budget.is_all_own:
-            self.budget.callers -= len(following) // LIMITS.callers_per_function
+            given = [one for one in following if not isinstance(one.value, ir.Constant)]
+            self.budget.callers -= len(given) // LIMITS.callers_per_function
         return following
 
     def _urgency(self, step: Step) -> tuple[int, ...]:
