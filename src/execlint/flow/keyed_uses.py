@@ -1,4 +1,4 @@
-"""The uses of a mapping by their literal key, so that one key's search skips those of the others."""
+"""The uses of a mapping by their literal key, so that a search for one key skips the others."""
 
 from __future__ import annotations
 
