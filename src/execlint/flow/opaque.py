@@ -16,7 +16,7 @@ from execlint.flow.limits import LIMITS
 from execlint.flow.objects import External, Instance, is_vague
 from execlint.flow.paths import ALL, INSTANCE, Field, Selector
 from execlint.flow.questions import Flow
-from execlint.flow.steps import FLOWING, NEEDS_WRITES, Mark, Step
+from execlint.flow.steps import FLOWING, LIMIT, NEEDS_WRITES, Mark, Step
 from execlint.ir import Class, Instruction
 
 
@@ -35,9 +35,11 @@ def through_method(flow: Flow, step: Step) -> list[Step]:
     if call.receiver and not receiving_object(flow, call, is_method):
         return []
     is_known = call.receiver is not None and not all(map(is_vague, flow.types(call.callee)))
-    if len(step.path) > LIMITS.nesting or has_call(step.path if is_known else step.path[2:]):
-        step = step.to(call, (), Mark.OPAQUE)
-    return [through_callee(step, call)]
+    if len(step.path) <= LIMITS.nesting and not has_call(step.path if is_known else step.path[2:]):
+        return [through_callee(step, call)]
+    whole = through_callee(step.to(call, (), Mark.OPAQUE), call)
+    # The wanted part is given up, and nothing is proved of it unless a library's method makes it.
+    return [whole] if is_known else [whole, step.being(LIMIT)]
 
 
 def inputs(flow: Flow, lost: Step) -> Iterator[Step]:
