@@ -71,8 +71,9 @@ def _is_closed(flow: Flow, declaration: ir.Call) -> bool:
         return True
     if ir.text_of(declaration.keyword("action")) in ("store_true", "store_false", "count"):
         return True
-    tables = flow.ends(choices) if choices else []
-    ends = flow.ends(choices, (EACH,)) if choices else []
+    # A note rests on this, so what any file adds to the choices counts.
+    tables = flow.far_ends(choices) if choices else []
+    ends = flow.far_ends(choices, (EACH,)) if choices else []
     # The parser keeps the list, and adds nothing to it.
     items = [end for end in ends if end.value is not declaration]
     has_table = tables and not any(ir.is_none(table.value) for table in tables)
