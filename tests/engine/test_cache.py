@@ -103,6 +103,15 @@ def test_a_file_that_becomes_a_caller_or_a_sink_is_seen(workspace):
     assert origins() == ["stdin", "unknown"]
 
 
+def test_an_edit_that_no_search_would_reach_needs_no_worker(workspace, monkeypatch):
+    workspace.write({"caller.py": CALLER, "bystander.py": "import os\n"})
+    first = check()
+    workspace.write({"bystander.py": "import re\n", "test_a.py": CALLER})
+    monkeypatch.setattr(sys, "executable", str(workspace.root / "no-such-python"))
+    later = check()
+    assert (later.findings, later.problems) == (first.findings, ())
+
+
 def test_a_module_that_appears_is_seen(workspace):
     os.remove("texts.py")
     assert origins() == ["unknown"]

@@ -45,6 +45,18 @@ def edited(path, text, chance, originals):
     return chance.choice([text for text in texts if not host_error(text)])
 
 
+def test_a_word_that_an_open_file_comes_to_use_as_a_member_is_seen(workspace):
+    sink = "class Runner:\n    def launch(self, text):\n        return eval(text)\n"
+    caller = "def start(runner):\n    launch = input()\n"
+    workspace.write({"runner.py": sink, "caller.py": caller})
+    session = Session(workspace.root)
+    session.set_text("runner.py", sink)
+    session.set_text("caller.py", caller)
+    assert checked(session)["runner.py"].findings[0].origin.value == "unknown"
+    session.set_text("caller.py", caller + "    runner.launch(launch)\n")
+    assert checked(session)["runner.py"].findings[0].origin.value == "stdin"
+
+
 @pytest.mark.parametrize("project", PROJECTS, ids=lambda path: path.name)
 def test_exhaustive_cold_cached_and_session_agree_after_any_edits(workspace, project):
     chance = random.Random(project.name)

@@ -55,8 +55,25 @@ def test_a_new_importer_outdates_the_search_for_importers(project):
 def test_a_new_mention_outdates_the_search_for_a_word(project):
     assert paths(project.mentioning("core.py", "price", most=9)) == ["core.py", "web.py"]
     assert edit(project, "mail.py", "order.prices\n") == set()
-    assert edit(project, "mail.py", "order.price\n") == {("word", "price")}
+    assert edit(project, "mail.py", "order.price\n") == {("word", "price", False, "", False, "")}
     assert paths(project.mentioning("core.py", "price", most=9)) == ["core.py", "mail.py", "web.py"]
+
+
+def test_a_mention_outdates_no_search_that_would_not_reach_it(project):
+    assert paths(project.mentioning("core.py", "price", most=1)) == ["core.py"]
+    assert edit(project, "mail.py", "order.price\n") == set()
+    assert paths(project.with_member("core.py", "send", most=9)) == []
+    assert edit(project, "test_core.py", "from core import price\nprice.send()\n") == set()
+    assert edit(project, "mail.py", "send = 1\n") == set()
+    assert edit(project, "mail.py", "box.send()\n") == {("word", "send", True, "", False, "")}
+
+
+def test_an_importer_outdates_the_search_only_once_it_mentions_the_name(project):
+    edit(project, "mail.py", "import core\n")
+    assert paths(project.importers("core.py", "price")) == ["web.py"]
+    assert edit(project, "mail.py", "import core\ncore.other()\n") == set()
+    stale = edit(project, "mail.py", "import core\ncore.price()\n")
+    assert stale == {("importers", "core.py", "price")}
 
 
 def test_a_removed_file_is_no_longer_a_module(project):

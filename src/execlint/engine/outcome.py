@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from execlint.catalog.models import Models
 from execlint.finding import Finding, Problem
+from execlint.project.store import Fact
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,5 @@ class Outcome:
     problems: list[Problem] = field(default_factory=list)
     read: list[str] = field(default_factory=list)
     """The files that it depends on."""
-    words: list[str] = field(default_factory=list)
-    """The names that were looked for across files. A file that comes to hold one can change it."""
-    asked: list[tuple[str, ...]] = field(default_factory=list)
-    """The calls of `Index` methods that it depends on."""
+    asked: list[Fact] = field(default_factory=list)
+    """The searches of other files, and the answers of the index, that it depends on."""

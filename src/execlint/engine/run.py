@@ -16,7 +16,6 @@ from execlint.engine.discovery.reader import Files
 from execlint.engine.discovery.roots import is_outside, is_within, relative
 from execlint.engine.focus import Focus
 from execlint.engine.ordering import report_order
-from execlint.engine.outdated_remedies import outdated_warnings
 from execlint.engine.running.configured_scan import ConfiguredScan, Progress, scan_as_configured
 from execlint.engine.scope import scope_of, unapplied_settings
 from execlint.engine.thresholds import thresholds
@@ -59,7 +58,6 @@ class Run(NamedTuple):
             project.settings_in(folder)
         scope = scope_of(project, settings, self.named)
         listing.warnings += [*base_warnings, *unapplied_settings(project, settings)]
-        listing.warnings += outdated_warnings(project.root, listing.files)
 
         files = self._every_file(listing.files, environment)
         in_packages = self._package_sinks(environment, files) if environment else None
@@ -73,6 +71,10 @@ class Run(NamedTuple):
             learnt=learnt,
             comment_filter=self.comment_filter,
         )
+        if copies := set(found.remedies).intersection(listing.files):
+            from execlint.engine.outdated_remedies import outdated_warnings
+
+            listing.warnings += outdated_warnings(project.root, sorted(copies))
         focus = Focus(self.named, found.every_finding())
         found.problems = [problem for problem in found.problems if focus.has_file(problem.path)]
         found.problems += listing.problems

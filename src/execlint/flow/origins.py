@@ -21,7 +21,7 @@ from execlint.flow.questions import Flow
 from execlint.flow.steps import LIMIT, NEEDS_CALLERS, NEEDS_WRITES, Mark, Step, search
 from execlint.flow.text_edges import Runs, TextEdges
 from execlint.flow.traces import Leaf, Trace
-from execlint.project.files import FILE
+from execlint.project.changes import FILE
 from execlint.source.kinds import context_of
 
 What = Literal["text", "path"]

@@ -5,21 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 
 from execlint.ir import ModuleScope, lower_module
+from execlint.project.changes import FILE, WORD, Change, Search, interest, may_mention
 from execlint.project.index import Index
 from execlint.project.mentions import Mentions
 from execlint.project.store import Fact, Store
-from execlint.source.kinds import context_of, is_test
+from execlint.source.kinds import is_test
 from execlint.source.text import Source, SourceError
 from execlint.syntax.limits import check_size
 from execlint.syntax.skimming import names_built_on
 from execlint.syntax.tree import Tree
-from execlint.syntax.words import find_word, imports, searchable
+from execlint.syntax.words import imports, searchable
 
-FILE, WORD = "file", "word"
-"""The kinds of fact. Any other is the name of a method of `Index`, with its arguments."""
 MAX_SHARERS = 60
 """Importers of one name whose own exports are followed."""
-_CONTEXTS = ("production", "example", "test")
 
 
 class Project:
@@ -66,13 +64,7 @@ class Project:
             self._mentions.clear()
         for mentions in self._mentions.values():
             mentions.forget(path)
-
-        def is_stale(fact: Fact) -> bool:
-            if fact[0] in (FILE, WORD):
-                return fact[1] == path if fact[0] == FILE else find_word(text, fact[1]) >= 0
-            return before is not self.index and before.answer(fact) != self.index.answer(fact)
-
-        return self.store.forget(is_stale)
+        return self.store.forget(Change({path}, self._searchable, before, self.index).outdates)
 
     def _source(self, path: str) -> Source | SourceError:
         if path not in self._sources:
@@ -122,12 +114,8 @@ class Project:
     def _importers(self, path: str, name: str) -> list[ModuleScope]:
         self.store.note(("importers", path, name))
         paths = (one for one in self.index.importers(path, name) if is_test(path) >= is_test(one))
-        return self._opened(one for one in _by_interest(paths) if self._may_mention(one, name))
-
-    def _may_mention(self, path: str, word: str) -> bool:
-        """One that cannot be read may."""
-        self.store.note((FILE, path))
-        return not (text := self._searchable(path)) or find_word(text, word) >= 0
+        users = (user for user in paths if may_mention(self._searchable(user), name))
+        return self._opened(sorted(users, key=interest))
 
     def sharers(self, path: str, name: str) -> list[ModuleScope]:
         """The modules that get a name: by import, re-export, subclass, instance or factory."""
@@ -149,24 +137,30 @@ class Project:
         self, near: str, word: str, most: int, everywhere: bool = False
     ) -> list[ModuleScope]:
         """The first modules that hold a word, in the package of the file `near` or anywhere."""
-        mentions = self._mentions_of(word, near, everywhere)
-        return self._opened(mentions.files_with(word, most, as_member=False))
+        return self._search(near, word, most, everywhere, as_member=False)
 
     def with_member(
         self, near: str, word: str, most: int, everywhere: bool = False
     ) -> list[ModuleScope]:
         """The same, where the word is an attribute or a function's name."""
-        mentions = self._mentions_of(word, near, everywhere)
-        return self._opened(mentions.files_with(word, most, as_member=True))
+        return self._search(near, word, most, everywhere, as_member=True)
 
-    def _mentions_of(self, word: str, near: str, everywhere: bool) -> Mentions:
-        self.store.note((WORD, word))
+    def _search(
+        self, near: str, word: str, most: int, everywhere: bool, as_member: bool
+    ) -> list[ModuleScope]:
         self.store.note(("package_folder", near))
         folder, with_tests = "" if everywhere else self.index.package_folder(near), is_test(near)
+        found = self._mentions_in(folder, with_tests).files_with(word, most, as_member)
+        last = found[-1] if found and len(found) == most else ""
+        self.store.note((WORD, *Search(word, as_member, folder, with_tests, last)))
+        return self._opened(found)
+
+    def _mentions_in(self, folder: str, with_tests: bool) -> Mentions:
         if (folder, with_tests) not in self._mentions:
             inside = (one for one in self.index.files if one.startswith(folder))
             paths = (one for one in inside if with_tests or not is_test(one))
-            self._mentions[folder, with_tests] = Mentions(_by_interest(paths), self._searchable)
+            ordered = sorted(paths, key=interest)
+            self._mentions[folder, with_tests] = Mentions(ordered, self._searchable)
         return self._mentions[folder, with_tests]
 
     def _searchable(self, path: str) -> str:
@@ -177,11 +171,6 @@ class Project:
 
     def _opened(self, paths: Iterable[str]) -> list[ModuleScope]:
         return [one for one in map(self.scope_at, paths) if one is not None]
-
-
-def _by_interest(paths: Iterable[str]) -> list[str]:
-    """Production code first, so that a bound cuts off examples."""
-    return sorted(paths, key=lambda path: (_CONTEXTS.index(context_of(path)), path))
 
 
 def project_of_text(path: str, text: str) -> Project:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Hashable, Iterator
-from itertools import takewhile
+from itertools import compress, takewhile
 from typing import Any, TypeVar, TypeVarTuple, cast
 
-Fact = tuple[str, ...]
+Fact = tuple[Any, ...]
 """Something that an answer rests on: a file's text, or what the index says."""
 T = TypeVar("T")
 Key = TypeVarTuple("Key")
@@ -81,8 +81,8 @@ class Store:
 
     def facts_read(self) -> Iterator[Fact]:
         """By the question that is being answered, or else since `begin`."""
-        bits = reversed(f"{self._read >> _FIRST_FACT:b}")
-        return (fact for fact, bit in zip(self._facts, bits, strict=False) if bit == "1")
+        bits = f"{self._read >> _FIRST_FACT:b}".encode().replace(b"0", b"\0")
+        return compress(self._facts, reversed(bits))
 
     def has_read(self, fact: Fact) -> bool:
         return bool(self._read & self._bits.get(fact, 0))

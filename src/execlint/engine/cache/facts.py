@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Set
+from pathlib import Path
 from typing import NamedTuple
 
+from execlint.project.index import Index
 from execlint.syntax.words import Imports
 
 
@@ -23,6 +25,8 @@ class Facts(NamedTuple):
     """The names of sinks, and of what makes their objects, that it could take from another file."""
     lends: str = ""
     """The sinks that it makes available to other files, each as `member:maker`."""
+    is_remedy: bool = False
+    """It starts as a copy of a remedy does."""
 
     @property
     def imports(self) -> Imports:
@@ -39,10 +43,16 @@ def lent_members(facts: Mapping[str, Facts]) -> frozenset[str]:
     )
 
 
+def borrowers(facts: Mapping[str, Facts], members: Set[str]) -> set[str]:
+    """Return the files that could take one of these members from another file."""
+    return {path for path, file in facts.items() if not members.isdisjoint(file.spelt.split())}
+
+
 def candidates(facts: Mapping[str, Facts], lent: Set[str]) -> list[str]:
     """Return the files to analyse."""
-    return sorted(
-        path
-        for path, file in facts.items()
-        if file.is_candidate or not lent.isdisjoint(file.spelt.split())
-    )
+    own = {path for path, file in facts.items() if file.is_candidate}
+    return sorted(own | borrowers(facts, lent))
+
+
+def index_of(facts: Mapping[str, Facts], root: Path) -> Index:
+    return Index({path: file.imports for path, file in facts.items()}, root.name)

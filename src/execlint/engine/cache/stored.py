@@ -14,7 +14,7 @@ from typing import Any
 
 from execlint.catalog.location import RULES
 from execlint.engine.atomic import write_whole
-from execlint.engine.cache.facts import Facts
+from execlint.engine.cache.facts import Facts, borrowers, index_of, lent_members
 from execlint.engine.discovery.reader import Files, digest_of
 from execlint.engine.outcome import Outcome, ScanOptions
 from execlint.errors import UsageError
@@ -28,16 +28,13 @@ from execlint.finding import (
     Remedy,
     Severity,
 )
+from execlint.project.changes import Change
 from execlint.source.text import SourceError
-from execlint.syntax.words import find_word
 
 MAX_PROJECTS = 64
 _HAS_CHANGE_TIMES = os.name == "posix"
 """Unlike the time of modification, no program can put that of the last change back."""
 _PACKAGE = Path(__file__).resolve().parents[2]
-
-Basis = Callable[[list[str], list[tuple[str, ...]]], str]
-"""Digests the present content of some files, and the present answers to some questions."""
 
 
 def cache_folder() -> Path:
@@ -54,22 +51,20 @@ class Cache:
         settings = (options.models, options.evaluator, options.remedy, options.learnt)
         key = digest_of(ascii((str(root), settings)).encode())
         self._file = cache_folder() / f"{key}.json"
-        self._version = tool_version()
+        self._root, self._version = root, tool_version()
         self.facts: dict[str, Facts] = {}
         self._stored_stamps: dict[str, int] = {}
         self._stamps: dict[str, int] = {}
         """Each was taken before its file was read."""
         self._outcomes: dict[str, Any] = {}
-        self._current: set[str] = set()
-        """The outcomes that are known to hold for `facts`."""
+        """They all hold for `facts`."""
         self._changed = False
         with suppress(OSError, ValueError, TypeError, KeyError):
             seal, _, body = self._file.read_bytes().partition(b"\n")
             if seal == self._seal(body):
                 stored = json.loads(body)
                 self.facts = {path: Facts(*row) for path, row in stored["facts"].items()}
-                self._outcomes, self._current = stored["outcomes"], set(stored["current"])
-                self._stored_stamps = stored["stamps"]
+                self._outcomes, self._stored_stamps = stored["outcomes"], stored["stamps"]
 
     def _seal(self, body: bytes) -> bytes:
         return digest_of(self._version + body).encode()
@@ -91,46 +86,45 @@ class Cache:
         return {path: self.facts[path] for path in paths if path in self.facts and is_same(path)}
 
     def update(self, facts: dict[str, Facts], text_of: Callable[[str], str]) -> None:
-        """Take the project as it is now."""
-        if facts != self.facts:
-            changed = (path for path, one in facts.items() if self.facts.get(path) != one)
-            words = {word for one in self._outcomes.values() for word in one["words"]}
-            texts = map(text_of, changed if words else ())
-            met = {word for text in texts for word in words if find_word(text, word) >= 0}
-            kept = (one for one in self._outcomes.items() if met.isdisjoint(one[1]["words"]))
-            self._outcomes = dict(kept)
-            self.facts, self._changed = facts, True
-            self._current.clear()
+        """Take the project as it is now, and drop the outcomes that no longer hold."""
+        if facts == self.facts:
+            return
+        if self._outcomes:
+            change = self._change_to(facts, text_of)
+            borrowing = borrowers(facts, lent_members(self.facts) ^ lent_members(facts))
+            self._outcomes = {
+                path: stored
+                for path, stored in self._outcomes.items()
+                if path not in borrowing
+                and not change.outdates_any(stored["read"], map(tuple, stored["asked"]))
+            }
+        self.facts, self._changed = facts, True
 
-    def outcome(self, path: str, basis: Basis) -> Outcome | None:
+    def _change_to(self, facts: dict[str, Facts], text_of: Callable[[str], str]) -> Change:
+        paths = {path for path in {*self.facts, *facts} if self.facts.get(path) != facts.get(path)}
+        before, after = index_of(self.facts, self._root), index_of(facts, self._root)
+        return Change(paths, text_of, after if before.files == after.files else before, after)
+
+    def outcome(self, path: str) -> Outcome | None:
         stored = self._outcomes.get(path)
         if stored is None:
             return None
-        if path not in self._current:
-            if stored["basis"] != basis(stored["read"], [*map(tuple, stored["asked"])]):
-                return None
-            self._current.add(path)
-            self._changed = True
         problems = [Problem(**one) for one in stored["problems"]]
         return Outcome([_finding(one) for one in stored["findings"]], problems)
 
-    def keep(self, path: str, outcome: Outcome, basis: Basis) -> None:
+    def keep(self, path: str, outcome: Outcome) -> None:
         # A crash or a timeout names no line, and may not happen again.
         if all(problem.line for problem in outcome.problems):
-            self._outcomes[path] = {**asdict(outcome), "basis": basis(outcome.read, outcome.asked)}
-            self._current.add(path)
+            self._outcomes[path] = vars(outcome) | {
+                "findings": [asdict(finding) for finding in outcome.findings],
+                "problems": [asdict(problem) for problem in outcome.problems],
+            }
             self._changed = True
 
     def save(self) -> None:
         if not self._changed:
             return
-        outcomes = {path: one for path, one in self._outcomes.items() if path in self.facts}
-        stored = {
-            "facts": self.facts,
-            "stamps": self._stamps,
-            "outcomes": outcomes,
-            "current": sorted(self._current),
-        }
+        stored = {"facts": self.facts, "stamps": self._stamps, "outcomes": self._outcomes}
         body = json.dumps(stored, separators=(",", ":")).encode()
         with suppress(OSError, UsageError):
             self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

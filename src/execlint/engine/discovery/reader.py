@@ -61,10 +61,14 @@ class Files(NamedTuple):
         return hash((status.st_ino, status.st_size, status.st_mtime_ns, changed))
 
     def searchable(self, path: str) -> str:
+        """Return the text that searches see, which is none for a file that cannot be analysed."""
+        from execlint.syntax.limits import check_size
+
         try:
-            return searchable(self.load(path).text)
+            check_size(source := self.load(path))
         except SourceError:
             return ""
+        return searchable(source.text)
 
 
 def digest_of(data: bytes) -> str:

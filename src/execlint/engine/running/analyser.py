@@ -10,7 +10,8 @@ from execlint.engine.running.analysis import analyse
 from execlint.engine.running.survey import gate_for
 from execlint.finding import Problem
 from execlint.flow.questions import Flow
-from execlint.project.files import FILE, WORD, Project
+from execlint.project.changes import FILE
+from execlint.project.files import Project
 from execlint.project.index import Index
 from execlint.project.store import Fact
 from execlint.source.text import Source, SourceError
@@ -80,9 +81,8 @@ class Analyser:
             self._nodes_replaced += len(self._project.tree) - nodes_before
         self._analysed.add(path)
         facts = sorted(store.facts_read())
-        outcome.read = [one[1] for one in facts if one[0] == FILE]
-        outcome.words = [one[1] for one in facts if one[0] == WORD]
-        outcome.asked = [one for one in facts if one[0] not in (FILE, WORD)]
+        outcome.read = [fact[1] for fact in facts if fact[0] == FILE]
+        outcome.asked = [fact for fact in facts if fact[0] != FILE]
         return outcome
 
     def _analyse(self, path: str, outcome: Outcome) -> None:

@@ -33,6 +33,8 @@ class ConfiguredScan:
     accepted: list[Accepted] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     silenced: list[Silenced] = field(default_factory=list)
+    remedies: list[str] = field(default_factory=list)
+    """The files that may be copies of remedies."""
 
     def every_finding(self) -> list[Finding]:
         """Return the findings, whether they are open, accepted or silenced."""
@@ -96,6 +98,7 @@ def apply_settings(
             entry for entry in accepted if project.selects(entry.finding.path, entry.finding.code)
         ]
         found.problems += scanned.problems
+        found.remedies += scanned.remedies
     return found
 
 
@@ -158,6 +161,7 @@ def _scan_group(
         [one for one in scanned.findings if one.path not in mended] + again.findings,
         [one for one in scanned.problems if one.path not in mended] + again.problems + problems,
         sorted({*scanned.marked, *again.marked}),
+        scanned.remedies,
     )
 
 

@@ -4,17 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from execlint.engine.cache.facts import Facts, candidates, lent_members
+from execlint.engine.cache.facts import Facts, borrowers, candidates, index_of, lent_members
 from execlint.engine.discovery.reader import Files
 from execlint.engine.outcome import Outcome, ScanOptions
 from execlint.engine.running.scan import Scan, merged
 from execlint.engine.running.survey import surveyor
+from execlint.project.changes import Change
 from execlint.project.index import Index
-from execlint.syntax.words import find_word
 
 if TYPE_CHECKING:
     from execlint.engine.running.analyser import Analyser
@@ -41,7 +40,6 @@ class IncrementalAnalysis:
         self.open: set[str] = set()
         self._files, self._options = files, options
         self._facts: dict[str, Facts] = {}
-        self._open_texts: dict[str, str] = {}
         self._index = Index({})
         self._analyser: Analyser | None = None
         self._outcomes: dict[str, Outcome] = {}
@@ -50,23 +48,13 @@ class IncrementalAnalysis:
     def update(self, present: Collection[str], touched: set[str]) -> None:
         """`present` are all the project's files. Those that are `touched` may have changed."""
         changed = self._survey(present, touched)
-        earlier, old_index = self._open_texts, self._index
-        self._open_texts = {
-            path: earlier[path]
-            if path in earlier.keys() - changed
-            else self._files.searchable(path)
-            for path in self.open
-        }
         if not changed:
             return
+        old_index = self._index
         self._reload(changed)
-        if self._outcomes:
-            self._outdate(changed, earlier, old_index)
+        self._outdate(Change(changed, self._files.searchable, old_index, self._index))
         if (lent := lent_members(self._facts)) != self._options.lent:
-            concerned = lent ^ self._options.lent
-            changed |= {
-                path for path, facts in self._facts.items() if concerned & {*facts.spelt.split()}
-            }
+            changed |= borrowers(self._facts, lent ^ self._options.lent)
             self._options, self._analyser = replace(self._options, lent=lent), None
         present_facts = {path: self._facts[path] for path in changed & self._facts.keys()}
         to_analyse = set(candidates(present_facts, lent))
@@ -90,26 +78,11 @@ class IncrementalAnalysis:
         suspects = {*looked_at, *(before.keys() - self._facts.keys())}
         return {path for path in suspects if before.get(path) != self._facts.get(path)}
 
-    def _outdate(self, changed: set[str], earlier: dict[str, str], old_index: Index) -> None:
-        texts = [(earlier.get(path, ""), self._files.searchable(path)) for path in changed]
-
-        @cache
-        def is_newly_mentioned(word: str) -> bool:
-            """A file that held it before was either read, or is out of the search's reach."""
-            return any(find_word(new, word) >= 0 > find_word(old, word) for old, new in texts)
-
-        @cache
-        def has_new_answer(question: tuple[str, ...]) -> bool:
-            return old_index.answer(question) != self._index.answer(question)
-
+    def _outdate(self, change: Change) -> None:
         # Not the facts that the store calls stale: it may have been emptied since an outcome.
         for path in self._outcomes.keys() - self._stale:
             outcome = self._outcomes[path]
-            if (
-                not changed.isdisjoint(outcome.read)
-                or any(map(is_newly_mentioned, outcome.words))
-                or (self._index is not old_index and any(map(has_new_answer, outcome.asked)))
-            ):
+            if change.outdates_any(outcome.read, outcome.asked):
                 self._stale.add(path)
 
     def _reload(self, changed: set[str]) -> None:
@@ -118,8 +91,7 @@ class IncrementalAnalysis:
                 self._analyser.set_file(path, exists=path in self._facts)
             self._index = self._analyser.index
         else:
-            imports = {path: facts.imports for path, facts in self._facts.items()}
-            self._index, self._analyser = Index(imports, Path(self._files.root).name), None
+            self._index, self._analyser = index_of(self._facts, Path(self._files.root)), None
 
     def backlog(self) -> Backlog:
         urgent, others, cost = [], [], 0

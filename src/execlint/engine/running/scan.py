@@ -9,11 +9,10 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from execlint.engine.cache.facts import Facts, candidates, lent_members
-from execlint.engine.discovery.reader import Files, digest_of
+from execlint.engine.cache.facts import Facts, candidates, index_of, lent_members
+from execlint.engine.discovery.reader import Files
 from execlint.engine.outcome import Outcome, ScanOptions
 from execlint.finding import Finding, Problem
-from execlint.project.index import Index
 
 if TYPE_CHECKING:
     from execlint.engine.cache.stored import Cache
@@ -36,6 +35,8 @@ class Scan:
     problems: list[Problem] = field(default_factory=list)
     marked: list[str] = field(default_factory=list)
     """The files that may hold a suppression."""
+    remedies: list[str] = field(default_factory=list)
+    """The files that may be copies of remedies."""
 
 
 def scan(
@@ -56,6 +57,7 @@ def scan(
         result = Scan(
             problems=[run.unread[path] for path in reported if path in run.unread],
             marked=sorted(path for path in wanted if run.facts[path].is_marked),
+            remedies=sorted(path for path in wanted if run.facts[path].is_remedy),
         )
         outcomes = run.analyse(
             sorted(run.facts) if options.exhaustive else candidates(run.facts, run.lent), progress
@@ -94,17 +96,12 @@ class _Run:
         self.facts: dict[str, Facts] = {}
         self.unread: dict[str, Problem] = {}
         self.cache: Cache | None = None
-        self._answers: dict[tuple[str, ...], object] = {}
 
     @cached_property
     def pool(self) -> Pool:
         from execlint.engine.running.workers import Pool
 
         return self.stack.enter_context(Pool(self.options.jobs))
-
-    @cached_property
-    def index(self) -> Index:
-        return Index({path: facts.imports for path, facts in self.facts.items()}, self.root.name)
 
     @cached_property
     def lent(self) -> frozenset[str]:
@@ -147,14 +144,6 @@ class _Run:
             else:
                 self.facts[path] = found
 
-    def _basis(self, read: list[str], asked: list[tuple[str, ...]]) -> str:
-        for question in asked:
-            if question not in self._answers:
-                self._answers[question] = self.index.answer(question)
-        digests = [self.facts[path].digest if path in self.facts else "" for path in read]
-        answers = [self._answers[question] for question in asked]
-        return digest_of(ascii((digests, answers, sorted(self.lent))).encode())
-
     def analyse(
         self, paths: list[str], progress: Callable[[int, int], None] | None
     ) -> list[Outcome]:
@@ -163,13 +152,13 @@ class _Run:
             self._open_cache()
         if self.cache:
             self.cache.update(self.facts, self.files.searchable)
-        outcomes = {path: self.cache and self.cache.outcome(path, self._basis) for path in paths}
+        outcomes = {path: self.cache and self.cache.outcome(path) for path in paths}
         missing = [path for path in paths if not outcomes[path]]
         if missing:
             for done, (path, outcome) in enumerate(self._outcomes(missing), 1):
                 outcomes[path] = outcome
                 if self.cache:
-                    self.cache.keep(path, outcome, self._basis)
+                    self.cache.keep(path, outcome)
                 if progress:
                     progress(done, len(missing))
         if self.cache:
@@ -181,7 +170,7 @@ class _Run:
 
         self.pool.expect_analysis()
         options = replace(self.options, lent=self.lent)
-        job = partial(analysis, Index(self.index.files, self.root.name), self.files, options)
+        job = partial(analysis, index_of(self.facts, self.root), self.files, options)
         for path, answer in self.pool.answers(job, paths):
             if isinstance(answer, Outcome):
                 yield path, answer

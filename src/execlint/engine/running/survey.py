@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import cache
 
 from execlint.catalog.models import shipped_models
+from execlint.catalog.remedy_copies import HEAD_BYTES, may_be_copy
 from execlint.checks.gate import Gate, OpenGate, Watched
 from execlint.checks.registry import registered_rules
 from execlint.engine.cache.facts import Facts
@@ -37,7 +38,8 @@ def surveyor(files: Files, options: ScanOptions) -> Callable[[list[str]], list[F
             data = files.read(path)
         except SourceError as error:
             return Problem(path, None, error.reason)
-        return survey(gate, path, data, digest_of(data) if options.cache else "")
+        facts = survey(gate, path, data, digest_of(data) if options.cache else "")
+        return facts._replace(is_remedy=True) if may_be_copy(data[:HEAD_BYTES]) else facts
 
     gate = gate_for(options)
     return lambda paths: [*map(one, paths)]
