@@ -19,6 +19,24 @@ SIX = {
 }
 LARGE = "PraisonAI"
 PROJECTS = {**SIX, LARGE: ("MervinPraison/PraisonAI", "52e3e37b1c0ede378426e764fff38834f8e209c2")}
+_FURTHER = {
+    "OpenBMB/AgentVerse": "f90c4bd9680fdd3bcff8c52c9170911a59b23478",
+    "FireBird-Technologies/Auto-Analyst": "aa80dbeb7d7e3b576e3d08eba7873c918f4684a1",
+    "AVADSA25/codec": "432398afd22cbdcadd8ca56acc283e3053b7ff18",
+    "Flexget/Flexget": "05b661f561b55147735538c0898abe966eb7525b",
+    "AuraFriday/Fusion-360-MCP-Server": "515e9010c2c41b2caf6faafd4ec6721270436691",
+    "llm-agent-x/llm-agent-x": "2a63a77ffbe32ec840ab18685024555095d57842",
+    "blackholll/loonflow": "8364109e399fdedc036f222bac28b0c7cafba1e7",
+    "Fatal1ty/mashumaro": "22cf57636213d961dd89d2c5c85327f009ef4ce5",
+    "binux/pyspider": "897891cafb21ea5b4ac08e728ad2ea212879f7fa",
+    "brokermr810/QuantDinger": "23b1aad65c87ef9c5e5424830e99794075a0e632",
+    "openspug/spug": "a2193479d2c39b69da19abfde8ae42c9f91c58c4",
+    "veusz/veusz": "d9401b33aeb608d2c2f9b504cd768b82547282ee",
+    "saulpw/visidata": "3e10140963a62a5f78fc6b60ebd2ac9264ef2772",
+}
+THIRTEEN = {name.partition("/")[2]: (name, commit) for name, commit in _FURTHER.items()}
+"""Smaller projects with many sinks, on which other tools that follow values are timed."""
+EVERY = PROJECTS | THIRTEEN
 
 # No settings, so that both tools read the same files.
 _KEPT = (".py", ".pyi", ".pyw", ".ipynb")
@@ -26,7 +44,7 @@ _KEPT = (".py", ".pyi", ".pyw", ".ipynb")
 
 def export(name: str, clones: Path, target: Path) -> None:
     """Copy a project's Python files, at its commit, from its clone to a new folder."""
-    repository, commit = PROJECTS[name]
+    repository, commit = EVERY[name]
     clone = clones / repository.replace("/", "+")
     clone = clone / "repo" if (clone / "repo").is_dir() else clone
     if not clone.is_dir():

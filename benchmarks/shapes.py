@@ -101,6 +101,48 @@ def _handlers(size: int) -> Files:
     return {"app.py": _repeated(step, size)}
 
 
+def _modules(template: str, size: int) -> Files:
+    """Return modules `m1.py` and on. In each, `#` is its number and `<` that of the one before."""
+    return {
+        f"m{number}.py": template.replace("#", str(number)).replace("<", str(number - 1))
+        for number in range(1, size + 1)
+    }
+
+
+def _relay(size: int) -> Files:
+    module = "from m< import step<\n\ndef step#(text):\n    eval(text)\n    step<(text)\n"
+    start = f"from m{size} import step{size}\n\nstep{size}(input())\n"
+    return {"m0.py": "def step0(text):\n    pass\n", "main.py": start, **_modules(module, size)}
+
+
+def _shared_helper(size: int) -> Files:
+    helper = "def clean(text):\n    return text.strip()\n"
+    module = 'from helper import clean\n\ndef run#():\n    return eval(clean(input("#")))\n'
+    return {"helper.py": helper, **_modules(module, size)}
+
+
+def _registry(size: int) -> Files:
+    registry = "COMMANDS = {}\n\ndef command(function):\n"
+    registry += "    COMMANDS[function.__name__] = function\n    return function\n\n"
+    registry += "def main():\n    COMMANDS[input()](input())\n"
+    module = "from registry import command\n\n@command\ndef run#(text):\n    return eval(text)\n"
+    return {"registry.py": registry, **_modules(module, size)}
+
+
+def _shared_guard(size: int) -> Files:
+    guard = 'def vet(text):\n    if "import" in text:\n        raise ValueError(text)\n'
+    module = "from flask import request\nfrom guard import vet\n\ndef view#():\n"
+    module += '    text = request.args["k#"]\n    vet(text)\n    return eval(text)\n'
+    return {"guard.py": guard, **_modules(module, size)}
+
+
+def _inheritance(size: int) -> Files:
+    base = "class Kind0:\n    def __init__(self):\n        self.text = input()\n"
+    module = "from m< import Kind<\n\nclass Kind#(Kind<):\n"
+    module += "    def run#(self):\n        return eval(self.text)\n"
+    return {"m0.py": base, **_modules(module, size)}
+
+
 SHAPES = {
     "rebound-frame": Shape(_rebound_frame, 50),
     "subclasses": Shape(_subclasses, 50),
@@ -116,4 +158,9 @@ SHAPES = {
     "growing-list": Shape(_growing_list, 30),
     "prompts": Shape(_prompts, 100),
     "handlers": Shape(_handlers, 60),
+    "relay": Shape(_relay, 30),
+    "shared-helper": Shape(_shared_helper, 50),
+    "registry": Shape(_registry, 50),
+    "shared-guard": Shape(_shared_guard, 50),
+    "inheritance": Shape(_inheritance, 30),
 }

@@ -23,14 +23,18 @@ from typing import Any, NamedTuple
 
 import click
 from editor import Editor
-from projects import LARGE, PROJECTS, SIX, export
+from extremes import EXTREMES
+from projects import EVERY, LARGE, PROJECTS, SIX, THIRTEEN, export
 from shapes import SHAPES
 from timing import (
+    BANDIT,
     CHECK,
     COLD,
+    LLMSAFE,
     RUFF,
     Stopwatch,
     heading,
+    largest_megabytes,
     megabytes,
     peak_megabytes,
     processor_seconds,
@@ -61,6 +65,14 @@ class Bench:
             export(name, self.clones, self.projects / name)
         return self.projects / name
 
+    def folders(self, names: Sequence[str]) -> dict[str, Path]:
+        return {name: self.project(name) for name in names}
+
+    @property
+    def briefly(self) -> Stopwatch:
+        """For a yardstick that is slow."""
+        return replace(self.watch, runs=min(self.watch.runs, 2))
+
 
 def findings(folder: Path, *flags: str) -> list[dict[str, Any]]:
     command = [*CHECK, "--format", "json", "--min-severity", "note", *flags]
@@ -72,16 +84,33 @@ def python_files(folder: Path) -> list[str]:
     return sorted(one.relative_to(folder).as_posix() for one in files)
 
 
+def side_by_side(
+    watch: Stopwatch, label: str, folders: dict[str, Path], ours: list[str], theirs: list[str]
+) -> None:
+    """Print a row for each project, and for their sum if they are a whole set."""
+    times = {
+        name: watch.compare(f"{name}, {label}", watch.of(ours, folder), watch.of(theirs, folder))
+        for name, folder in folders.items()
+    }
+    for title, names in (("six", SIX), ("thirteen", THIRTEEN)):
+        if times.keys() >= names.keys():
+            mine, other = zip(*(times[name] for name in names), strict=True)
+            row(f"the {title} together, {label}", sum(mine), sum(other))
+
+
 def cold(bench: Bench, names: Sequence[str]) -> None:
     """Without the cache, against ruff."""
-    watch, times = bench.watch, {}
-    for name in names:
-        folder = bench.project(name)
-        label = f"{name}, cold / ruff"
-        times[name] = watch.compare(label, watch.of(COLD, folder), watch.of(RUFF, folder))
-    if times.keys() >= SIX.keys():
-        mine, other = zip(*(times[name] for name in SIX), strict=True)
-        row("the six together, cold / ruff", sum(mine), sum(other))
+    side_by_side(bench.watch, "cold / ruff", bench.folders(names), COLD, RUFF)
+
+
+def llmsafe(bench: Bench, names: Sequence[str]) -> None:
+    """Without the cache, against llmsafe."""
+    side_by_side(bench.briefly, "cold / llmsafe", bench.folders(names), COLD, LLMSAFE)
+
+
+def bandit(bench: Bench, names: Sequence[str]) -> None:
+    """Without the cache, against bandit."""
+    side_by_side(bench.briefly, "cold / bandit", bench.folders(names), COLD, BANDIT)
 
 
 def cached(bench: Bench, name: str) -> None:
@@ -170,7 +199,7 @@ async def growth(bench: Bench, name: str) -> None:
 
 
 def shapes(bench: Bench, name: str) -> None:
-    """Generated code at ten times its size, against its size."""
+    """Time and memory on generated code at ten times its size, against its size."""
     watch, shape = bench.watch, SHAPES[name]
     small, large = (
         shape.write(bench.scratch / f"{name}{size}", size) for size in (shape.size, shape.size * 10)
@@ -180,6 +209,18 @@ def shapes(bench: Bench, name: str) -> None:
     command = [*COLD, "--jobs", "1", *shape.flags]
     label = f"{name}, {shape.size * 10} / {shape.size}"
     watch.compare(label, watch.of(command, large), watch.of(command, small))
+    sizes = largest_megabytes(command, large), largest_megabytes(command, small)
+    row("its memory", *sizes, form="{:.0f} MB")
+
+
+def limits(bench: Bench, name: str) -> None:
+    """A generated file that is just inside a limit."""
+    folder = bench.scratch / "limits" / name
+    folder.mkdir(parents=True)
+    (folder / "app.py").write_text(EXTREMES[name](), encoding="utf-8")
+    seconds = bench.watch.time(COLD, folder, must_analyse_all=True)
+    remark(f"just inside the limits: {name}", f"{seconds:.1f} s")
+    shutil.rmtree(folder)
 
 
 def memory(bench: Bench, name: str) -> None:
@@ -192,17 +233,14 @@ def memory(bench: Bench, name: str) -> None:
     remark(f"peak memory on {COPIES} copies", f"{peak_megabytes(COLD, larger):.0f} MB")
 
 
-def flake8(bench: Bench, name: str) -> None:
+def flake8(bench: Bench, names: Sequence[str]) -> None:
     """flake8 with the plugin, against flake8 without it."""
     without = "import flake8.plugins.finder as f; all_ = f._find_importlib_plugins; "
     without += "f._find_importlib_plugins = lambda: (p for p in all_() if p.package != 'execlint')"
     main = "from flake8.main.cli import main; main(['--isolated', '.'])"
-    watch, folder = replace(bench.watch, runs=min(bench.watch.runs, 2)), bench.project(name)
-    watch.compare(
-        f"{name}, flake8 with the plugin / without",
-        watch.of([sys.executable, "-P", "-c", main], folder),
-        watch.of([sys.executable, "-P", "-c", f"{without}; {main}"], folder),
-    )
+    python, label = [sys.executable, "-P", "-c"], "flake8 with the plugin / without"
+    ours, theirs = [*python, main], [*python, f"{without}; {main}"]
+    side_by_side(bench.briefly, label, bench.folders(names), ours, theirs)
 
 
 async def shown_by_server(folder: Path, files: Sequence[str]) -> list[tuple[object, ...]]:
@@ -251,7 +289,7 @@ class Part(NamedTuple):
     run: Callable[[Bench, Sequence[str]], None]
     help: str | None
     default: Collection[str]
-    choices: Collection[str] = PROJECTS
+    choices: Collection[str] = EVERY
 
 
 def each(
@@ -270,10 +308,13 @@ PARTS = {
     "cached": each(cached, [LARGE]),
     "hook": each(hook, [LARGE]),
     "server": each(server, [LARGE]),
+    "llmsafe": Part(llmsafe, llmsafe.__doc__, THIRTEEN),
+    "bandit": Part(bandit, bandit.__doc__, SIX),
+    "flake8": Part(flake8, flake8.__doc__, SIX),
     "growth": each(growth, [LARGE]),
     "shapes": each(shapes, SHAPES, SHAPES),
+    "limits": each(limits, EXTREMES, EXTREMES),
     "memory": each(memory, [LARGE]),
-    "flake8": each(flake8, [LARGE]),
     "agreement": each(agreement, PROJECTS),
 }
 

@@ -6,6 +6,7 @@ import os
 import resource
 import statistics
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -16,6 +17,8 @@ import click
 import psutil
 
 RUFF = ["ruff", "check", "--no-cache", "--select", "S102,S307"]
+BANDIT = ["bandit", "--quiet", "--recursive", "--tests", "B102,B307", "."]
+LLMSAFE = ["llmsafe", "."]
 CHECK = ["execlint", "check"]
 COLD = [*CHECK, "--no-cache"]
 
@@ -28,7 +31,7 @@ class Stopwatch:
     cpu: bool
     """CPU time of a command and its children, in place of wall time."""
 
-    def time(self, command: Sequence[str], folder: Path) -> float:
+    def time(self, command: Sequence[str], folder: Path, must_analyse_all: bool = False) -> float:
         """A command that gave up would look fast, so that ends the benchmark."""
         start = self._now()
         done = subprocess.run(
@@ -36,6 +39,7 @@ class Stopwatch:
         )
         elapsed = self._now() - start
         gave_up = "execlint failed" in done.stderr or "was stopped" in done.stderr
+        gave_up |= must_analyse_all and "not analysed" in done.stderr
         if gave_up or done.returncode < 0 or (command[0] == "ruff" and done.returncode == 2):
             raise click.ClickException(f"`{' '.join(command)}` in {folder}:\n{done.stderr}")
         return elapsed
@@ -59,12 +63,20 @@ def heading() -> None:
     click.echo("| Work / yardstick | execlint | Yardstick | Ratio |\n| --- | --: | --: | --: |")
 
 
-def row(label: str, mine: float, other: float) -> None:
-    click.echo(f"| {label} | {mine:.3f} s | {other:.3f} s | {mine / other:.2f} |")
+def row(label: str, mine: float, other: float, form: str = "{:.3f} s") -> None:
+    click.echo(f"| {label} | {form.format(mine)} | {form.format(other)} | {mine / other:.2f} |")
 
 
 def remark(label: str, value: str) -> None:
     click.echo(f"| {label} | {value} | | |")
+
+
+def largest_megabytes(command: Sequence[str], folder: Path) -> float:
+    """Return the peak memory of the largest of a command's processes, however brief it is."""
+    quiet = subprocess.DEVNULL
+    with subprocess.Popen(command, cwd=folder, stdout=quiet, stderr=quiet) as process:
+        peak = os.wait4(process.pid, 0)[2].ru_maxrss
+    return peak / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def _summed(process: int, measure: Callable[[psutil.Process], float]) -> float:
