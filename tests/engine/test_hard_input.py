@@ -27,12 +27,15 @@ def clauses(count):
 # Each holds one XEC101, whose text comes from standard input, on the line that says `here`.
 ANALYSED = {
     "elif": traced(clauses(600) + "eval(text)  # here"),
-    "too many elif for the host": traced(clauses(2500) + "eval(text)  # here"),
+    "many elif": traced(clauses(1900) + "eval(text)  # here"),
     "plus literals": traced("    eval(text" + " + 'a'" * 600 + ")  # here"),
     "plus variables": traced("    eval(" + "key + " * 600 + "text)  # here"),
     "plus outside": traced("    eval(text)" + " + key" * 600 + "  # here"),
-    "or": traced("    eval(text)" + " or key" * 7200 + "  # here"),
-    "calls": traced("    eval(text)" + ".strip()" * 3500 + "  # here"),
+    "or": traced("    eval(text)" + " or key" * 1900 + "  # here"),
+    "calls": traced("    eval(text)" + ".strip()" * 1400 + "  # here"),
+    "class of many branches": "class A:\n"
+    + "    def f(self):\n        return a or b or c\n" * 1500
+    + "    def g(self):\n        eval(input())  # here\n",
     "brackets": traced("    " + "[" * 190 + "eval(text)" + "]" * 190 + "  # here"),
     "far chain": "a = b" + " or b" * 20_000 + "\n" + traced("    eval(text)  # here"),
     "far table": TABLE + traced("    eval(text)  # here"),
@@ -70,10 +73,13 @@ DEEP = "x = " + "[" * 30_000 + "]" * 30_000 + "\n"
 REFUSED = {
     "2400 brackets": ("\nx = " + "[" * 2400 + "eval(a)" + "]" * 2400, "200 open brackets", 2),
     "30000 brackets": (EVAL + DEEP, "200 open brackets", 3),
-    "long chain": ("eval(a)" + " or b" * 50_000, "a chain of over 10,000", 1),
-    "tight chain": ("eval(a)" + " or 1" + "or 1" * 50_000, "a chain of over 10,000", 1),
-    "stacked chains": ("(" * 9 + "eval(a)" + ("+b" * 9000 + ")") * 9, "a chain of over", 1),
-    "lambdas": ("lambda a, b: " * 30_000 + "eval(a)", "a chain of over 10,000", 1),
+    "long chain": ("eval(a)" + " + b" * 50_000, "a chain of over 3,000", 1),
+    "alternatives": ("eval(a)" + " or b" * 50_000, "over 2,000 branches", 1),
+    "tight alternatives": ("eval(a)" + " or 1" + "or 1" * 50_000, "over 2,000 branches", 1),
+    "many tests": (traced("    if key: pass\n" * 2001 + "    eval(text)"), "2,000 branches", 1),
+    "much code": (EVAL + "def f():\n    return work(1000, 2000)\n" * 40_000, "of code", None),
+    "stacked chains": ("(" * 9 + "eval(a)" + ("+b" * 2000 + ")") * 9, "a chain of over", 1),
+    "lambdas": ("lambda a, b: " * 30_000 + "eval(a)", "over 2,000 branches", 1),
     "indentation": ("".join(" " * n + "if eval(a):\n" for n in range(300)), "indentation", 101),
     "sink in a table": ("\n" + TABLE.replace("]", "eval(a)]"), "a statement of over", 2),
     "print statement": ("def f(a):\n    pass\n    print eval(a)\n", "Python 2", 3),

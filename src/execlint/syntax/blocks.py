@@ -14,7 +14,7 @@ import libcst as cst
 from execlint.source.text import Source, SourceError
 from execlint.syntax.layout import Place, Places, UnknownSyntax, lay_out
 from execlint.syntax.lazy import LazySuite
-from execlint.syntax.limits import check_nesting, is_oversized
+from execlint.syntax.limits import check_nesting, has_too_many_branches, is_oversized
 from execlint.syntax.outline import Piece, Suite, definition_bodies, pieces
 from execlint.syntax.validity import parse
 
@@ -119,9 +119,10 @@ class Block:
         return statements
 
     def _may_split(self, start: int, end: int) -> bool:
-        """The limit on size is for a function as a whole, and for each member of a class."""
+        """The limits on size are for a function as a whole, and for each member of a class."""
         is_class = piece_at(self.pieces, start).keyword == "class"
-        is_within_limit = is_class or not is_oversized(self._file.code, start, end)
+        span = self._file.code, start, end
+        is_within_limit = is_class or not (is_oversized(*span) or has_too_many_branches(*span))
         return is_within_limit and len(self._span.indent) < _MAX_LAZY_INDENT
 
     def _headers(self, run: list[Piece]) -> list[cst.BaseStatement] | None:
