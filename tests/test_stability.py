@@ -13,16 +13,28 @@ from marker import programs
 from syntax.programs import host_tree
 
 from execlint import check
+from execlint.catalog.models import shipped_models
+from execlint.catalog.patterns import expand
 
 MISLEADING = [
     *("flags", "encoding", "errors", "status_code", "count", "index", "size", "version"),
     *("temp", "tmp_dir", "template_path", "safe", "trusted", "sanitized", "is_valid", "abort"),
     *("fail", "die", "load_module", "exec_module", "suppress", "escape", "quote", "log"),
     *("request", "prompt", "response", "reply", "df", "frame", "chain", "sandbox", "config"),
+    *("python_path", "interpreter", "docker_bin", "podman"),
 ]
 MODULE_NAMES = ["config", "loader", "plugins", "version", "sandbox", "constants", "views", "cli"]
 CALLED_BY_NAME = re.compile(r"__|test|lambda_handler$|application$")
 """Python, pytest, AWS Lambda and WSGI servers find these by their names."""
+FILLED_BY_NAME = {
+    name
+    for model in shipped_models("sources").sources
+    for pattern in (*model.parameters, *model.signature)
+    for name in expand(str(pattern))
+}
+"""The parameters that a framework's models know by their names."""
+CUSTOMARY = re.compile(r"(?:\w+_)?df|llm|sock|update|router")
+"""Where the class of a parameter cannot be seen, a few models go by these names."""
 SEEDS = range(40)
 FUNCTIONS = ast.FunctionDef | ast.AsyncFunctionDef
 
@@ -84,7 +96,7 @@ def is_event_handler(function):
 
 
 def own_names(nodes):
-    """Return the variables and functions that no attribute, keyword, import or string can mean."""
+    """Return the names that it binds and that no attribute, keyword, import or string can mean."""
     bound, kept = set(), set(vars(builtins))
     for node in nodes:
         if isinstance(node, ast.ClassDef):
@@ -93,6 +105,9 @@ def own_names(nodes):
                 kept.update([member.name] if is_method else re.findall(r"\w+", ast.unparse(member)))
         if isinstance(node, FUNCTIONS):
             (kept if is_event_handler(node) else bound).add(node.name)
+        elif isinstance(node, ast.arg):
+            is_known = node.arg.lstrip("_") in FILLED_BY_NAME or CUSTOMARY.fullmatch(node.arg)
+            (kept if is_known else bound).add(node.arg)
         elif isinstance(node, ast.Name):
             if isinstance(node.ctx, ast.Store):
                 bound.add(node.id)
@@ -110,6 +125,8 @@ def with_own_names_changed(texts, chance):
     for node in nodes:
         if isinstance(node, ast.Name):
             node.id = new.get(node.id, node.id)
+        elif isinstance(node, ast.arg):
+            node.arg = new.get(node.arg, node.arg)
         elif isinstance(node, FUNCTIONS):
             node.name = new.get(node.name, node.name)
         elif isinstance(node, ast.Global | ast.Nonlocal):

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import pairwise
 from posixpath import basename
 
 from execlint import ir
-from execlint.catalog.programs import PROGRAMS
-from execlint.checks.python_commands import looks_like_script, python_on_host
+from execlint.catalog.programs import PROGRAMS, SHELL
+from execlint.checks.python_commands import looks_like_script, past_options, python_on_host
 from execlint.checks.runners import Feed, feeds, field_of
 from execlint.checks.sinks import Sink
 from execlint.finding import Origin
@@ -18,7 +17,7 @@ from execlint.flow.calls import Given, Site
 from execlint.flow.commands import commands
 from execlint.flow.paths import Item
 from execlint.flow.questions import Flow
-from execlint.flow.shell_lines import FROM_FILE, FROM_TEXT, RUNS_NEXT, Command, Word
+from execlint.flow.shell_lines import FROM_FILE, FROM_TEXT, Command, Word
 from execlint.flow.steps import Step
 from execlint.flow.strings import filled, texts
 from execlint.flow.templates import HOLE
@@ -37,7 +36,7 @@ def program_texts(flow: Flow, sink: Sink) -> list[Given]:
     found: list[Given] = []
     for command in sink_commands(flow, sink):
         if started := python_on_host(flow, command):
-            found += program(flow, site, started[1:], partial(_host_script, flow, site))
+            found += program(flow, site, started, partial(_host_script, flow, site))
     # A message names the first, which should not be a fixed preamble or runner.
     return sorted(dict.fromkeys(found), key=lambda text: bool(ir.text_of(flow.constant(*text))))
 
@@ -69,30 +68,42 @@ def _written_script(flow: Flow, site: Site, path: Instruction) -> list[Instructi
     return written if own == written or looks_like_script(flow, Step(path)) else own
 
 
-def program(
-    flow: Flow, site: Site, arguments: Command, scripts: Scripts, runs_next: str = RUNS_NEXT.pattern
+def program(flow: Flow, site: Site, command: Command, scripts: Scripts) -> list[Given]:
+    """Return the text that an interpreter runs, given the command from its name on."""
+    interpreter, *arguments = command
+    is_other = PROGRAMS.fits("other-interpreter", interpreter.text)
+    runs_next = "other-runs-next" if is_other else "runs-next"
+    words = past_options(flow, arguments, runs_next)
+    if not words and any(word.is_many for word in arguments):
+        return []
+    if not words or words[0].text in ("-", "/dev/stdin", FROM_FILE, FROM_TEXT):
+        return list(_standard_input(flow, site, arguments))
+    found = _named_program(flow, site, words, scripts, runs_next)
+    # After its program, `python -i` runs what it reads.
+    options = arguments[: len(arguments) - len(words) + 1]
+    is_interactive = any(PROGRAMS.fits("interactive", option.text) for option in options)
+    if is_interactive and not is_other and not SHELL.fullmatch(interpreter.text):
+        found += _standard_input(flow, site, arguments)
+    return found
+
+
+def _named_program(
+    flow: Flow, site: Site, words: Command, scripts: Scripts, runs_next: str
 ) -> list[Given]:
-    """Return the text that an interpreter runs, given the words after its name."""
-    words = iter(arguments)
-    for word in words:
-        if re.fullmatch(runs_next, word.text):
-            code = next(words, Word(""))
-            argv, written = [word, *words], filled(flow, code.template)
-            return [*code.whole, *_run_in_turn(flow, site, written, argv, scripts)]
-        if PROGRAMS.fits("takes-value", word.text):
-            next(words, None)
-        elif word.text in ("-", "/dev/stdin", FROM_FILE, FROM_TEXT):
-            break
-        elif PROGRAMS.fits("runs-no-text", word.text):
-            return []
-        elif not word.text.startswith("-") and not word.is_many:
-            found = [Given(value) for value in scripts(word)]
-            written = [text for given in found for text in texts(flow, given)]
-            return [*found, *_run_in_turn(flow, site, written, [word, *words], scripts)]
+    """Return the text that follows `-c`, or that of a script, and what that runs in turn."""
+    first, *rest = words
+    if PROGRAMS.fits(runs_next, first.text):
+        code = rest.pop(0) if rest else Word("")
+    elif PROGRAMS.fits("runs-attached", first.text):
+        code = first.cut(first.text.index("c") + 1)
+    elif PROGRAMS.fits("runs-no-text", first.text):
+        return []
     else:
-        if any(word.is_many for word in arguments):
-            return []
-    return list(_standard_input(flow, site, arguments))
+        found = [Given(value) for value in scripts(first)]
+        written = [text for given in found for text in texts(flow, given)]
+        return [*found, *_run_in_turn(flow, site, written, words, scripts)]
+    written = filled(flow, code.template)
+    return [*code.whole, *_run_in_turn(flow, site, written, [first, *rest], scripts)]
 
 
 def _run_in_turn(

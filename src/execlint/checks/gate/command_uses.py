@@ -18,13 +18,13 @@ _PYTHON_PROGRAMS = {
     "executable": rf"executable(?:(?<=[._]executable)\b|(?=\s*[,\]]| as )){_NOT_A_MODULE}",
     "uv": r"""uv["']?,? *["']?run\b""",
     "PYTHON": r"PYTHON(?!PATH|UNBUF|DONT|IOENC|UTF8)",
-    "interpreter": r"interpreter(?:_| *[,\]=])",
+    "interpreter": r"""interpreter["'_]""",
 }
 """Ways to name Python, other than to run a module, by the word that each needs."""
-_ENGINE_WORDS = ("docker", "DOCKER", "podman", "nerdctl")
+_ENGINE_WORDS = ("docker", "DOCKER", "podman", "nerdctl", "--rm", "--privileged", "--network")
 _ENGINE_VERBS = ("run", "create", "exec")
 _BEFORE_VERB = ("docker", "podman", "nerdctl", "container", "}", "%s")
-_RUNS_NEXT = r"""-(?<![\w-]-)[bBdEIOPqsSu]{0,5}c["' ]"""
+_RUNS_NEXT = r"""-(?<![\w-]-)[bBdEiIOPqsSu]{0,5}c["' {]"""
 _HANDOVERS = (
     r"write(?<!stdout\.write)(?<!stderr\.write)(?:_text|_bytes|lines)?[\s\\]*[()#]",
     r"save[\s\\]*[()#]",
@@ -72,7 +72,9 @@ def _hands_over_code(text: str) -> bool:
         return True
     if any(word in text for word in _ENGINE_WORDS) and _has_engine_verb(text):
         return True
-    return _names_python(text) and any(re.search(handover, text) for handover in _HANDOVERS)
+    names_script = '.py"' in text or ".py'" in text
+    is_python = names_script or _names_python(text)
+    return is_python and any(re.search(handover, text) for handover in _HANDOVERS)
 
 
 @lru_cache(maxsize=1)

@@ -10,7 +10,7 @@ from execlint.catalog.knowledge import Knowledge
 from execlint.catalog.programs import ENGINE, PROGRAMS
 from execlint.checks.isolation.host_access import is_each_variable
 from execlint.checks.isolation.walls import Options
-from execlint.checks.python_commands import is_python
+from execlint.checks.python_commands import is_python, program_names
 from execlint.flow.questions import Flow
 from execlint.flow.shell_lines import Command, Word, launched
 from execlint.flow.strings import filled
@@ -39,7 +39,7 @@ def engine_words(flow: Flow, command: Command) -> Command:
     before, after = command[:verb], command[verb:]
     if not verb or any(_COMMAND.fits("other-object", word.text) for word in before):
         return []
-    is_telling = any(_COMMAND.fits("telling-flag", word.text) for word in after)
+    is_telling = any(_COMMAND.fits("telling-word", word.text) for word in after)
 
     def is_wanted(word: Word) -> bool:
         return (is_telling and word.text == HOLE) or is_engine(flow, word)
@@ -48,9 +48,10 @@ def engine_words(flow: Flow, command: Command) -> Command:
 
 
 def is_engine(flow: Flow, word: Word) -> bool:
-    if word.text == HOLE and PROGRAMS.fits("named-engine", word.holes[0].value.name):
-        return True
-    return any(map(ENGINE.fullmatch, filled(flow, word.template)))
+    if word.text != HOLE:
+        return bool(ENGINE.fullmatch(word.text))
+    names = program_names(flow, word)
+    return any(ENGINE.fullmatch(name) or PROGRAMS.fits("engine-setting", name) for name in names)
 
 
 def engine_command(flow: Flow, command: Command) -> EngineCommand | None:

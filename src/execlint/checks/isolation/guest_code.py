@@ -13,7 +13,7 @@ from execlint.finding import Severity
 from execlint.flow.calls import Given, Site
 from execlint.flow.origins import trace
 from execlint.flow.questions import Flow
-from execlint.flow.shell_lines import FROM_FILE, RUNS_NEXT, Command, Word, launched, single_commands
+from execlint.flow.shell_lines import FROM_FILE, Command, Word, launched, single_commands
 from execlint.flow.templates import HOLE
 from execlint.flow.written_files import written_to, written_under
 from execlint.ir import Instruction
@@ -48,9 +48,7 @@ class Inside:
     def _run_by(self, site: Site, command: Command) -> Iterator[Given]:
         started = launched(command, self._is_interpreter)
         if started:
-            is_other = PROGRAMS.fits("other-interpreter", started[0].text)
-            runs_next = PROGRAMS["other-runs-next"] if is_other else RUNS_NEXT.pattern
-            yield from program(self.flow, site, started[1:], self._scripts, runs_next)
+            yield from program(self.flow, site, started, self._scripts)
         elif command[0].text == HOLE:
             # A launcher takes any command too, so this is code only where a stranger chooses it.
             origin = trace(self.flow, command[0].holes).origin
