@@ -81,11 +81,8 @@ def hiding_handler(flow: Flow, sink: Instruction, error: str) -> Handler | None:
         function = frame_of(call)
         if handler or not isinstance(function, ir.Function) or len(calls) >= MAX_CALLS:
             continue
-        # To look for callers is slow, and a file with one mention of the name has none.
-        is_named_again = len(function.file.all_offsets(function.name)) > 1
-        if is_named_again or function.decorations or function.name == "__init__":
-            sites = flow.callers(function)
-            calls += [s.call for s in sites if s.call.path == sink.path and s.call not in calls]
+        callers = (site.call for site in flow.nearby.usage(function).calls)
+        calls += [caller for caller in callers if caller.path == sink.path and caller not in calls]
     return None
 
 

@@ -53,11 +53,12 @@ class _TextChecks:
 
     def of(self, subject: Subject, user: Instruction) -> Check | None:
         """Return the test or rewrite that one use of a subject is."""
+        compared = comparison(subject.value, user)
+        if compared and not self._may_matter(subject, compared):
+            return None
         if subject.part is Part.PIECE and (tests := self._character_tests(subject, user)):
             return self._each_character(subject, tests) if user is max(tests, key=_order) else None
-        if compared := comparison(subject.value, user):
-            if not self._may_matter(subject, compared):
-                return None
+        if compared:
             if compared.match is Match.PATTERN:
                 return self._pattern(subject, compared)
             if compared.match in (Match.INSIDE, Match.PREFIX):

@@ -107,11 +107,14 @@ class _Search:
     def _fallbacks_to(self, place: Instruction) -> Iterator[tuple[Fork, Instruction]]:
         """Yield each fork that falls back to a place, with where its other way enters a sandbox."""
         flow = self.flow
-        if len(place.body.blocks) == 1:
+        before = _forks_before(flow, place)
+        if not before:
             return
         for entry in _entries_beside(flow, place):
-            for fork in _forks_before(flow, place):
-                if self._separates(fork, place, entry) and _turns_on_sandbox(flow, fork):
+            for fork in before:
+                # To look into a call lowers what it runs, so that comes after the cheap test.
+                is_between = self._separates(fork, place, entry) and enters_sandbox(flow, entry)
+                if is_between and _turns_on_sandbox(flow, fork):
                     yield fork, entry
         if may_use_sandbox(flow, place.scope):
             yield from _after_failed_runs(flow, place)
@@ -171,7 +174,7 @@ def _near(values: list[Instruction], place: Instruction) -> list[Instruction]:
 
 
 def _entries_beside(flow: Flow, place: Instruction) -> Iterator[Instruction]:
-    """Yield what enters a sandbox in a place's body, but not always before it, nor after it.
+    """Yield what may enter a sandbox in a place's body, but not always before it, nor after it.
 
     In a file that names no sandbox, only the calls that share a variable with it are looked into.
     """
@@ -186,8 +189,7 @@ def _entries_beside(flow: Flow, place: Instruction) -> Iterator[Instruction]:
             for call in _near(flow.remembered(_given, (place.body, name)), place)
         ]
     for entry in dict.fromkeys(candidates):
-        is_beside = not entry.dominates(place) and not comes_to(place.block, entry.block)
-        if is_beside and enters_sandbox(flow, entry):
+        if not entry.dominates(place) and not comes_to(place.block, entry.block):
             yield entry
 
 
