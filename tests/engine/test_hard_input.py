@@ -195,6 +195,13 @@ def test_a_huge_file_is_refused_only_if_it_could_hold_a_sink(workspace):
     assert "too large" in problem["reason"]
 
 
+@pytest.mark.parametrize(("name", "megabytes"), [("a.py", 64), ("a.ipynb", 256)])
+def test_a_file_of_too_many_bytes_is_not_read(workspace, name, megabytes):
+    with open(name, "wb") as file:
+        file.truncate(megabytes * 2**20 + 1)
+    assert [one.reason for one in check().problems] == [f"too large to read: over {megabytes} MB"]
+
+
 def test_flake8_survives(workspace):
     """With flake8's own parser out of the way, since it gives up on most of these first."""
     names = ["or", "calls", "elif", "adjacent t-strings", "30000 brackets", "stacked chains"]

@@ -9,11 +9,13 @@ from collections.abc import Mapping
 from hashlib import sha256
 from typing import NamedTuple
 
-from execlint.source.loading import load_source
+from execlint.source.loading import is_notebook, load_source
 from execlint.source.text import Source, SourceError
 from execlint.syntax.words import searchable
 
-MAX_BYTES = 256 * 2**20
+MAX_BYTES = 64 * 2**20
+MAX_NOTEBOOK_BYTES = 256 * 2**20
+"""Most of a large notebook is its outputs, which are not searched."""
 _TICK_NS = 2 * 10**9
 """The coarsest clock that a file system stamps files with."""
 _EARLIEST_NS = 10**18
@@ -35,8 +37,9 @@ class Files(NamedTuple):
                 status = os.fstat(descriptor)
                 if not stat.S_ISREG(status.st_mode):
                     raise SourceError("cannot be read: not a regular file")
-                if status.st_size > MAX_BYTES:
-                    raise SourceError(f"too large to read: over {MAX_BYTES // 2**20} MB")
+                most = MAX_NOTEBOOK_BYTES if is_notebook(path) else MAX_BYTES
+                if status.st_size > most:
+                    raise SourceError(f"too large to read: over {most // 2**20} MB")
                 data = os.read(descriptor, status.st_size + 1)
                 while len(data) != status.st_size and (more := os.read(descriptor, 2**20)):
                     data += more
