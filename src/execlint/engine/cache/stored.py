@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +29,7 @@ from execlint.finding import (
     Severity,
 )
 from execlint.project.changes import Change
+from execlint.project.store import Fact
 from execlint.source.text import SourceError
 
 MAX_PROJECTS = 64
@@ -45,7 +46,11 @@ def cache_folder() -> Path:
 
 
 class Cache:
-    """One file for each root and set of models. Its first line is the digest of the rest."""
+    """One file for each root and set of models.
+
+    Its first line is the digest of the rest. The second has what every run needs, and the third
+    what each outcome rests on, which matters only after a change.
+    """
 
     def __init__(self, root: Path, options: ScanOptions) -> None:
         settings = (options.models, options.evaluator, options.remedy, options.learnt)
@@ -58,13 +63,21 @@ class Cache:
         """Each was taken before its file was read."""
         self._outcomes: dict[str, Any] = {}
         """They all hold for `facts`."""
-        self._changed = False
+        self._stored_grounds = b"{}"
+        self._changed = self._grounds_changed = False
         with suppress(OSError, ValueError, TypeError, KeyError):
             seal, _, body = self._file.read_bytes().partition(b"\n")
             if seal == self._seal(body):
-                stored = json.loads(body)
+                results, self._stored_grounds = body.split(b"\n")
+                stored = json.loads(results)
                 self.facts = {path: Facts(*row) for path, row in stored["facts"].items()}
                 self._outcomes, self._stored_stamps = stored["outcomes"], stored["stamps"]
+
+    @cached_property
+    def _grounds(self) -> dict[str, tuple[list[str], list[Fact]]]:
+        """For each outcome, the files that it read and its other facts."""
+        grounds: dict[str, Any] = json.loads(self._stored_grounds)
+        return grounds
 
     def _seal(self, body: bytes) -> bytes:
         return digest_of(self._version + body).encode()
@@ -92,12 +105,10 @@ class Cache:
         if self._outcomes:
             change = self._change_to(facts, text_of)
             borrowing = borrowers(facts, lent_members(self.facts) ^ lent_members(facts))
-            self._outcomes = {
-                path: stored
-                for path, stored in self._outcomes.items()
-                if path not in borrowing
-                and not change.outdates_any(stored["read"], map(tuple, stored["asked"]))
-            }
+            for path, (read, asked) in list(self._grounds.items()):
+                if path in borrowing or change.outdates_any(read, map(tuple, asked)):
+                    del self._outcomes[path], self._grounds[path]
+                    self._grounds_changed = True
         self.facts, self._changed = facts, True
 
     def _change_to(self, facts: dict[str, Facts], text_of: Callable[[str], str]) -> Change:
@@ -115,23 +126,29 @@ class Cache:
     def keep(self, path: str, outcome: Outcome) -> None:
         # A crash or a timeout names no line, and may not happen again.
         if all(problem.line for problem in outcome.problems):
-            self._outcomes[path] = vars(outcome) | {
+            self._outcomes[path] = {
                 "findings": [asdict(finding) for finding in outcome.findings],
                 "problems": [asdict(problem) for problem in outcome.problems],
             }
-            self._changed = True
+            self._grounds[path] = outcome.read, outcome.asked
+            self._changed = self._grounds_changed = True
 
     def save(self) -> None:
         if not self._changed:
             return
         stored = {"facts": self.facts, "stamps": self._stamps, "outcomes": self._outcomes}
-        body = json.dumps(stored, separators=(",", ":")).encode()
+        grounds = _line(self._grounds) if self._grounds_changed else self._stored_grounds
+        body = _line(stored) + b"\n" + grounds
         with suppress(OSError, UsageError):
             self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             write_whole(self._file, self._seal(body) + b"\n" + body)
             ours = self._file.parent.glob("[0-9a-f]" * len(self._file.stem) + ".json")
             for old in sorted(ours, key=os.path.getmtime)[:-MAX_PROJECTS]:
                 old.unlink()
+
+
+def _line(data: object) -> bytes:
+    return json.dumps(data, separators=(",", ":"), check_circular=False).encode()
 
 
 @cache
