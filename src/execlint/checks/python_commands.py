@@ -10,7 +10,7 @@ from execlint.flow.file_paths import FILES, file_names
 from execlint.flow.paths import Item
 from execlint.flow.questions import Flow
 from execlint.flow.shell_lines import Command, Word
-from execlint.flow.steps import Step
+from execlint.flow.steps import Mark, Step
 from execlint.flow.strings import filled
 from execlint.flow.templates import HOLE, shape, template
 from execlint.flow.written_files import is_temporary
@@ -24,7 +24,8 @@ def python_on_host(flow: Flow, command: Command) -> Command:
             continue
         if _is_started(command, position) and is_python(flow, word):
             return command[position:]
-        if _is_program(command, position) and _is_used_as_python(flow, command[position:]):
+        is_launched = position == 0 or basename(command[0].text) in LAUNCHERS
+        if is_launched and _is_used_as_python(flow, command[position:]):
             return command[position:]
         # `uv run job.py` stands for `python job.py`.
         is_managed = position == 2 and basename(command[0].text) in MANAGERS
@@ -78,10 +79,14 @@ def program_names(flow: Flow, word: Word, is_far: bool = False) -> list[str]:
     names: list[str] = []
     ends = list(flow.far_ends(*word.holes[0]) if is_far else flow.ends(*word.holes[0]))
     for end in ends:
-        keys = (selector.key for selector in end.path if isinstance(selector, Item))
-        names += [key for key in keys if isinstance(key, str)]
+        if end.marks & Mark.OPAQUE:
+            continue  # All that an unread call is given, which says nothing of its result.
         if any(flow.is_one_of(step.value, "sys.executable") for step in end.trail()):
             names.append("python")
+        elif end.path:
+            last_read = end.path[-1]
+            if isinstance(last_read, Item) and isinstance(last_read.key, str):
+                names.append(last_read.key)
         elif isinstance(end.value, ir.Constant | ir.Format):
             names.append(shape(template(flow, end.value) or []))
         elif last := _last_part(end.value):
@@ -105,7 +110,7 @@ def _is_used_as_python(flow: Flow, command: Command) -> bool:
         return False
     rest = past_options(flow, arguments)
     options = arguments[: len(arguments) - len(rest)]
-    flags = (word.text for word in options if word.text.startswith("-") or word.is_many)
+    flags = (word.text for word in options if word.text.startswith("-"))
     if not rest or not all(PROGRAMS.fits("python-option", flag) for flag in flags):
         return False
     if not _is_python_program(flow, rest):
