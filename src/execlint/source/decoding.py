@@ -18,6 +18,8 @@ def with_lf(text: str) -> str:
 
 def encoding_of(data: bytes) -> str:
     """Return the codec that Python reads these bytes with."""
+    if data[:1].isascii() and b"coding" not in data:
+        return "utf-8"  # Nearly every file, and many times quicker.
     # Unlike the interpreter, `tokenize` refuses a Latin-1 comment above the coding line.
     lines = io.TextIOWrapper(io.BytesIO(data), "utf-8", errors="replace")
     try:

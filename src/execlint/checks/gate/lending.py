@@ -12,9 +12,9 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from execlint.catalog.models import SinkModel
-from execlint.checks.gate.watched import may_unpack
+from execlint.checks.gate.watched import is_prose, may_unpack
 from execlint.syntax.mask import mask
-from execlint.syntax.words import Imports, member_words, word_offsets
+from execlint.syntax.words import Imports, find_word, member_words, word_offsets
 
 _FIRST_CALL = re.compile(r"([\w*]+)\(\)")
 _REACH = 200
@@ -25,7 +25,7 @@ class Loan(NamedTuple):
     member: str
     """A name, followed by `=KEYWORD` if it is a sink only where it is given that keyword."""
     maker: str = ""
-    """The class or function that makes its object, which some file must then spell."""
+    """The class, function or module that makes its object, which some file must then spell."""
 
 
 class Lending:
@@ -49,6 +49,8 @@ class Lending:
             return  # These are looked for in every file, or in each that imports the library.
         made = _FIRST_CALL.search(holder)
         maker = made[1] if made and "*" not in made[1] else ""
+        if module := re.fullmatch(r"(\w+)\.\*", holder):
+            maker = module[1]  # Many files import `concurrent`, and few its `interpreters`.
         # A `*` can stand for a call too.
         loans = self._methods if made or "*" in holder else self._functions
         loans.setdefault(library, set()).add(
@@ -91,7 +93,8 @@ class Lending:
 
 def _has_unknown_receiver(text: str, word: str, imports: Imports) -> bool:
     """Return whether a word is an attribute of anything but a standard module, as `asyncio.run`."""
-    for offset in word_offsets(text, word):
+    offset = -1
+    while (offset := find_word(text, word, offset + 1)) >= 0:
         line = text[max(offset - _REACH, 0) : offset].rpartition("\n")[2].rstrip()
         if not line:
             return True  # The dot may end the line above.
@@ -118,14 +121,18 @@ def _takes(imports: Imports, library: str, member: str) -> bool:
 def _is_held(library: str, text: str) -> bool:
     """Return whether a module is given another name, or is used as a value."""
     # Masking is slow, and only ever takes mentions away.
-    return _has_bare_use(library, text) and _has_bare_use(library, mask(text).code)
+    uses = [at for at in _bare_uses(library, text) if not is_prose(text, at, at + len(library))]
+    if not uses:
+        return False
+    code = mask(text, uses[-1] + _REACH).code
+    return not set(uses).isdisjoint(_bare_uses(library, code))
 
 
-def _has_bare_use(library: str, code: str) -> bool:
+def _bare_uses(library: str, code: str) -> Iterator[int]:
     for offset in word_offsets(code, library):
-        line = code[max(offset - _REACH, 0) : offset].rpartition("\n")[2].lstrip()
         after = code[offset + len(library) : offset + len(library) + len(" as ")]
-        is_import = line.startswith(("import ", "from "))
-        if after == " as " or not (is_import or after.startswith((".", "=", " ="))):
-            return True
-    return False
+        if after.startswith((".", "=", " =")):
+            continue
+        line = code[max(offset - _REACH, 0) : offset].rpartition("\n")[2].lstrip()
+        if after == " as " or not line.startswith(("import ", "from ")):
+            yield offset

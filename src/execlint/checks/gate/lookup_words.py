@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from execlint.syntax.words import Imports, matches
+from execlint.syntax.words import Imports, matches, word_offsets
 
 # What can stand between two tokens: layout and comments, and brackets that change nothing.
 # The bound keeps a file full of comments from taking quadratic time.
@@ -28,6 +28,9 @@ _GLOBALS = re.compile(rf"globals{_CLOSING}\({_GAP}\){_READ_OR_KEPT}")
 _BUILTINS = re.compile(rf"__builtins__{_READ_OR_KEPT}")
 _DICT = re.compile(rf"__dict__{_READ_OR_KEPT}")
 _CHAIN_BEFORE = re.compile(rf"\b{_CHAIN}{_DOT}\Z")
+_ASSIGNED = re.compile(
+    rf"{_CLOSING}(?::{_GAP}[\w.]+{_GAP})?:?={_OPENING}{_CHAIN}(?!{_DOT})(?P<rest>[^\n]*)"
+)
 _LAYOUT = re.compile(r"[\s\\)]|#[^\n]*")
 _IMPORTERS = ("import_module", "__import__", "modules", "__builtins__")
 _REACH = 100
@@ -60,11 +63,11 @@ def _may_be_module(written: str, text: str, imports: Imports) -> bool:
         return False
     if imports.takes(chain.partition(".")[0]):
         return True
-    target = rf"{re.escape(chain)}{_CLOSING}(?::{_GAP}[\w.]+{_GAP})?"
-    assignment = re.compile(rf"{target}:?={_OPENING}{_CHAIN}(?!{_DOT})(?P<rest>[^\n]*)")
-    for found in matches(assignment, chain, text):
+    for start in word_offsets(text, chain):
+        if (found := _ASSIGNED.match(text, start + len(chain))) is None:
+            continue
         first_name = _LAYOUT.sub("", found["chain"]).partition(".")[0]
         is_alias = imports.takes(first_name) and "(" not in found["rest"]
-        if is_alias or _imports(found[0]):
+        if is_alias or _imports(chain + found[0]):
             return True
     return False

@@ -74,19 +74,11 @@ class Watched:
     def _may_be_code(self, word: str, offset: int) -> bool:
         end = offset + len(word)
         before = _line_before(self.text, offset)
-        after = self.text[end : end + _REACH].partition("\n")[0]
         if before.endswith(".") and before[-2:-1].isalpha():
+            is_quoted = self.text.startswith(("'", '"'), end)
             is_other_program = word in self.commands and starts_other_program(self.text, end)
-            return word in self.dotted and after[:1] not in ("'", '"') and not is_other_program
-        if before.lstrip().startswith("#") and not any(mark in before for mark in "{'\""):
-            return False
-        if before[-1:] in ("'", '"') and after[:1] == before[-1]:
-            return False
-        # Two names never stand side by side, except in Python 2's `exec code`.
-        previous = re.search(r"(?<![\w.])[A-Za-z]+(?= +\Z)", before)
-        following = re.match(r" +([A-Za-z]+)\b", after) if before.strip() else None
-        is_prose = previous and not iskeyword(previous[0]) and previous[0] not in _TAKE_OPERANDS
-        return not (is_prose or (following and not iskeyword(following[1]) and word != "exec"))
+            return word in self.dotted and not is_quoted and not is_other_program
+        return not is_prose(self.text, offset, end)
 
     def occurs_in(self, written: str) -> bool:
         """Masks the file's own text, since normalising can make quotes of other characters."""
@@ -129,6 +121,21 @@ class Watched:
                 self.commands[word], offset, end
             )
         return True
+
+
+def is_prose(text: str, start: int, end: int) -> bool:
+    """Return whether the word in a span of unmasked text is plainly in a comment or a string."""
+    before, after = _line_before(text, start), text[end : end + _REACH].partition("\n")[0]
+    if before.lstrip().startswith("#") and not any(mark in before for mark in "{'\""):
+        return True
+    if before[-1:] in ("'", '"') and after[:1] == before[-1]:
+        return True
+    # Two names never stand side by side, except in Python 2's `exec code`.
+    previous = re.search(r"(?<![\w.])[A-Za-z]+(?= +\Z)", before)
+    if previous and not iskeyword(previous[0]) and previous[0] not in _TAKE_OPERANDS:
+        return True
+    following = re.match(r" +([A-Za-z]+)\b", after) if before.strip() else None
+    return following is not None and not iskeyword(following[1]) and text[start:end] != "exec"
 
 
 def may_unpack(code: str, offset: int) -> bool:
