@@ -234,12 +234,14 @@ def memory(bench: Bench, name: str) -> None:
 
 
 def flake8(bench: Bench, names: Sequence[str]) -> None:
-    """flake8 with the plugin, against flake8 without it."""
+    """flake8 with the plugin and an empty cache, against flake8 without it."""
     without = "import flake8.plugins.finder as f; all_ = f._find_importlib_plugins; "
     without += "f._find_importlib_plugins = lambda: (p for p in all_() if p.package != 'execlint')"
     main = "from flake8.main.cli import main; main(['--isolated', '.'])"
     python, label = [sys.executable, "-P", "-c"], "flake8 with the plugin / without"
-    ours, theirs = [*python, main], [*python, f"{without}; {main}"]
+    # With the cache, only the first run would analyse anything.
+    forget = "import os, shutil; shutil.rmtree(os.environ['EXECLINT_CACHE_DIR'], True)"
+    ours, theirs = [*python, f"{forget}; {main}"], [*python, f"{without}; {main}"]
     side_by_side(bench.briefly, label, bench.folders(names), ours, theirs)
 
 

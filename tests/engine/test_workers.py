@@ -12,6 +12,9 @@ from pathlib import Path
 import pytest
 from workspace import BROKEN, CLEAN, EVAL
 
+from execlint.engine.running.worker import Last
+from execlint.engine.running.workers import Pool
+
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
 # Loaded by every interpreter of a run. In a worker, it signals that worker as it opens victim.py.
@@ -138,6 +141,18 @@ def test_a_survey_by_the_workers_gives_the_same_report(start, workspace):
     report = json.loads(shared.communicate(timeout=120)[0])
     assert (len(report["findings"]), len(report["problems"])) == (43, 40)
     assert report == json.loads(workspace.cli("check", "--format", "json", *flags).out)
+
+
+def spent_after_item_2():
+    return lambda item: Last(os.getpid()) if item == 2 else os.getpid()
+
+
+@pytest.mark.usefixtures("fresh_workers")
+def test_a_worker_that_asks_to_be_replaced_is_ended_after_its_answer():
+    with Pool(1) as pool:
+        answered_by = dict(pool.answers(spent_after_item_2, [1, 2, 3, 4]))
+        assert answered_by[1] == answered_by[2] != answered_by[3] == answered_by[4]
+        assert not Path(f"/proc/{answered_by[1]}").exists()
 
 
 def test_a_stalled_worker_costs_only_its_file(start):

@@ -44,6 +44,11 @@ class Analyser:
     def index(self) -> Index:
         return self._project.index
 
+    @property
+    def is_full(self) -> bool:
+        """Whether it must forget all that it has read before the next file."""
+        return len(self._project.tree) > MAX_NODES_KEPT or len(self._project) > MAX_MODULES_KEPT
+
     def set_file(self, path: str, exists: bool = True) -> set[Fact]:
         """Load a file again, and forget the answers that read it. Returns the stale facts."""
         try:
@@ -56,7 +61,7 @@ class Analyser:
         """Never raises. Call it on a deep stack."""
         project = self._project
         project.forget_failures()
-        if len(project.tree) > MAX_NODES_KEPT or len(project) > MAX_MODULES_KEPT:
+        if self.is_full:
             self._start_afresh(project.index)
             del project
             gc.collect()

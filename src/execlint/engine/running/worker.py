@@ -9,9 +9,10 @@ import signal
 import sys
 import threading
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache
 from queue import SimpleQueue
-from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NoReturn, TypeVar
 
 from execlint.catalog.models import shipped_models
 from execlint.syntax.limits import with_deep_stack
@@ -28,12 +29,30 @@ OUT_OF_MEMORY = 12
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
-Job = Callable[[], Callable[[Item], Answer]]
+
+
+@dataclass
+class Last(Generic[Answer]):
+    """An answer from a worker that asks to be replaced."""
+
+    answer: Answer
+
+
+Job = Callable[[], Callable[[Item], Answer | Last[Answer]]]
 """A worker calls it once, to set itself up."""
 
 
-def analysis(index: Index, files: Files, options: ScanOptions) -> Callable[[str], Outcome]:
-    return load_analyser()(index, files.load, options).outcome
+def analysis(
+    index: Index, files: Files, options: ScanOptions
+) -> Callable[[str], Outcome | Last[Outcome]]:
+    analyser = load_analyser()(index, files.load, options)
+
+    def answer(path: str) -> Outcome | Last[Outcome]:
+        outcome = analyser.outcome(path)
+        # A new process starts in a fifth of the time that it takes to free so many objects.
+        return Last(outcome) if analyser.is_full else outcome
+
+    return answer
 
 
 @cache

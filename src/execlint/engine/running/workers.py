@@ -15,7 +15,7 @@ from types import TracebackType
 from typing import Any, Generic, NamedTuple
 
 from execlint.engine.running.processes import Forked, Process, can_fork, spawned
-from execlint.engine.running.worker import OUT_OF_MEMORY, Answer, Item, Job, load_analyser
+from execlint.engine.running.worker import OUT_OF_MEMORY, Answer, Item, Job, Last, load_analyser
 from execlint.ownership import owns_process
 
 SECONDS_PER_FILE = 120.0
@@ -96,6 +96,9 @@ class _Shares(Generic[Item]):
         cuts = [len(items) * n // max(workers, 1) for n in range(workers + 1)]
         self._shares = [deque(items[start:end]) for start, end in pairwise(cuts)]
         self._lock = threading.Lock()
+
+    def __bool__(self) -> bool:
+        return any(self._shares)
 
     def take(self, slot: int) -> Item:
         """From the end of the longest share, once its own is done. Raises IndexError at last."""
@@ -178,9 +181,13 @@ class Pool:
                 except MemoryError as error:
                     done.put(error)  # Or the caller would wait for ever.
                     return
-                if isinstance(answer, Lost):
-                    # If no new worker starts, the dead one goes on to answer for each item left.
-                    with self._lock, suppress(OSError):
-                        if not self._closed:
-                            self._workers[slot] = _Worker(spawned())
-                done.put((item, answer))
+                done.put((item, answer.answer if isinstance(answer, Last) else answer))
+                if isinstance(answer, Lost) or (isinstance(answer, Last) and waiting):
+                    self._replace(slot)
+
+    def _replace(self, slot: int) -> None:
+        """If no new worker starts, the old one goes on to answer for each item, alive or not."""
+        with self._lock, suppress(OSError):
+            if not self._closed:
+                old, self._workers[slot] = self._workers[slot], _Worker(spawned())
+                old.stop()
