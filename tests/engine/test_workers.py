@@ -7,12 +7,12 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 from workspace import BROKEN, CLEAN, EVAL
 
-from execlint.engine.running.worker import Last
 from execlint.engine.running.workers import Pool
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
@@ -50,6 +50,13 @@ from execlint.cli import main
 from execlint.engine.running import scan
 scan.MANY_FILES = 0
 main()
+"""
+SPENT_AFTER_ITEM_2 = """
+import os
+from execlint.engine.running.worker import Last
+
+def job():
+    return lambda item: Last(os.getpid()) if item == 2 else os.getpid()
 """
 OTHERS = ["a.py", "z.py"]
 # With a function, the search for its callers would open the victim for each file.
@@ -143,14 +150,12 @@ def test_a_survey_by_the_workers_gives_the_same_report(start, workspace):
     assert report == json.loads(workspace.cli("check", "--format", "json", *flags).out)
 
 
-def spent_after_item_2():
-    return lambda item: Last(os.getpid()) if item == 2 else os.getpid()
-
-
 @pytest.mark.usefixtures("fresh_workers")
-def test_a_worker_that_asks_to_be_replaced_is_ended_after_its_answer():
+def test_a_worker_that_asks_to_be_replaced_is_ended_after_its_answer(tmp_path, monkeypatch):
+    (tmp_path / "spent.py").write_text(SPENT_AFTER_ITEM_2)
+    monkeypatch.syspath_prepend(tmp_path)
     with Pool(1) as pool:
-        answered_by = dict(pool.answers(spent_after_item_2, [1, 2, 3, 4]))
+        answered_by = dict(pool.answers(import_module("spent").job, [1, 2, 3, 4]))
         assert answered_by[1] == answered_by[2] != answered_by[3] == answered_by[4]
         assert not Path(f"/proc/{answered_by[1]}").exists()
 
