@@ -234,15 +234,18 @@ def memory(bench: Bench, name: str) -> None:
 
 
 def flake8(bench: Bench, names: Sequence[str]) -> None:
-    """flake8 with the plugin and an empty cache, against flake8 without it."""
+    """flake8 with the plugin, cold and cached, against flake8 without it."""
     without = "import flake8.plugins.finder as f; all_ = f._find_importlib_plugins; "
     without += "f._find_importlib_plugins = lambda: (p for p in all_() if p.package != 'execlint')"
     main = "from flake8.main.cli import main; main(['--isolated', '.'])"
-    python, label = [sys.executable, "-P", "-c"], "flake8 with the plugin / without"
-    # With the cache, only the first run would analyse anything.
     forget = "import os, shutil; shutil.rmtree(os.environ['EXECLINT_CACHE_DIR'], True)"
-    ours, theirs = [*python, f"{forget}; {main}"], [*python, f"{without}; {main}"]
-    side_by_side(bench.briefly, label, bench.folders(names), ours, theirs)
+    python, folders = [sys.executable, "-P", "-c"], bench.folders(names)
+    alone, label = [*python, f"{without}; {main}"], "flake8 with the plugin, {} / without"
+    afresh = [*python, f"{forget}; {main}"]
+    side_by_side(bench.briefly, label.format("cold"), folders, afresh, alone)
+    for folder in folders.values():
+        findings(folder)
+    side_by_side(bench.briefly, label.format("cached"), folders, [*python, main], alone)
 
 
 async def shown_by_server(folder: Path, files: Sequence[str]) -> list[tuple[object, ...]]:

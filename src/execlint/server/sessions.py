@@ -172,7 +172,8 @@ def not_analysed(place: Place, reason: str) -> Report:
 def serve() -> Callable[[Callable[[Sessions], object]], object]:
     """The worker's job: to make each call that it is sent on the same `Sessions`."""
     load_analyser()
-    # A command collects its garbage hardly ever. Here each edit leaves a syntax tree behind.
-    gc.set_threshold(100_000, 2, 2)
+    # A command collects its garbage hardly ever. Here each edit leaves some behind. A full
+    # collection can take seconds, so it waits until about as much was made as an analyser keeps.
+    gc.set_threshold(100_000, 2, 8)
     sessions = Sessions()
     return lambda call: call(sessions)

@@ -21,9 +21,8 @@ from execlint.syntax.words import imports
 MAX_NODES_KEPT = 400_000
 """Parsed statements are shared between files, up to a bound that keeps memory flat."""
 MAX_MODULES_KEPT = 3000
-MAX_NODES_REPLACED = 15_000
-"""Each edit leaves the old nodes of its file in the tree. A small tree is dropped sooner."""
-_FEW_NODES = 5000
+MAX_NODES_REPLACED = 50_000
+"""Each edit leaves its file's old nodes in the tree. A large tree is dropped once half are so."""
 
 
 class Analyser:
@@ -65,9 +64,7 @@ class Analyser:
             self._start_afresh(project.index)
             del project
             gc.collect()
-        elif self._nodes_replaced > min(
-            MAX_NODES_REPLACED, max(_FEW_NODES, len(project.tree) // 2)
-        ):
+        elif self._nodes_replaced > max(MAX_NODES_REPLACED, len(project.tree) // 2):
             project.drop_trees()
             self._start_flow()
             gc.collect()
