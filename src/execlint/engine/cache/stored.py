@@ -113,8 +113,11 @@ class Cache:
 
     def _change_to(self, facts: dict[str, Facts], text_of: Callable[[str], str]) -> Change:
         paths = {path for path in {*self.facts, *facts} if self.facts.get(path) != facts.get(path)}
-        before, after = index_of(self.facts, self._root), index_of(facts, self._root)
-        return Change(paths, text_of, after if before.files == after.files else before, after)
+        before = after = index_of(facts, self._root)
+        earlier = {path: self.facts[path].imports for path in paths & self.facts.keys()}
+        if earlier != {path: facts[path].imports for path in paths & facts.keys()}:
+            before = index_of(self.facts, self._root)
+        return Change(paths, text_of, before, after)
 
     def outcome(self, path: str) -> Outcome | None:
         stored = self._outcomes.get(path)

@@ -170,4 +170,4 @@ def _tracked_unknown(trouble: str) -> str:
 def _is_python(entry: os.DirEntry[str]) -> bool:
     if entry.is_symlink() and not os.path.isfile(entry.path):
         return False  # A link to a folder, a device or nothing, such as an editor's lock.
-    return is_python_file(entry.path)
+    return entry.name.endswith(".py") or is_python_file(entry.path)

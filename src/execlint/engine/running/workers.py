@@ -20,6 +20,7 @@ from execlint.ownership import owns_process
 
 SECONDS_PER_FILE = 120.0
 _ITEMS_PER_WORKER = 6
+"""So many repay starting another interpreter. One repays a fork."""
 _KILLED_OR_ABORTED = (-9, -6)
 
 _Pickled = Callable[[], bytes]
@@ -148,7 +149,8 @@ class Pool:
         if forks := self.forks and can_fork():
             self._stop()
             self._workers.clear()
-        while len(self._workers) < min(self.jobs, 1 + len(items) // _ITEMS_PER_WORKER):
+        useful = len(items) if forks else 1 + len(items) // _ITEMS_PER_WORKER
+        while len(self._workers) < min(self.jobs, useful):
             self._workers.append(_Worker(Forked(job), pickled) if forks else _Worker(spawned()))
         waiting = _Shares(items, len(self._workers))
         done: SimpleQueue[tuple[Item, Answer | Lost] | MemoryError] = SimpleQueue()
