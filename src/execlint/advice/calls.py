@@ -26,15 +26,9 @@ from execlint.advice.namespaces import Kind, is_unlistable
 from execlint.advice.offered_names import mapping
 from execlint.advice.operands import fillings, text_argument
 from execlint.advice.shapes import Access, access_in
-from execlint.advice.surroundings import (
-    code_in,
-    parts_of,
-)
+from execlint.advice.surroundings import code_in
 from execlint.advice.variables import named_variables
-from execlint.advice.written import (
-    code_of,
-    contains,
-)
+from execlint.advice.written import code_of, contains
 from execlint.flow.templates import HOLE
 
 
@@ -113,7 +107,7 @@ def _offered(clues: Clues) -> tuple[str, str]:
             if not ir.dotted(entry.holder) or not namespace.is_always_there(entry):
                 raise Obstacle(f"the namespace holds more than functions; {PUT_IN_A_DICT}")
             spelt = f'{ir.dotted(entry.holder)}["{entry.key}"]'
-        elif any(map(ir.called_name, parts_of(entry.value))) and kind is Kind.LIVE:
+        elif any(map(ir.called_name, ir.parts_of(entry.value))) and kind is Kind.LIVE:
             raise Obstacle(f"`{entry.key}` is made in the call; give it a name first")
         if kind is Kind.FUNCTION:
             callees[entry.key] = spelt

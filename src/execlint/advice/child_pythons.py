@@ -10,13 +10,8 @@ from execlint.advice.module_names import imported_packages
 from execlint.advice.namespaces import written_items
 from execlint.advice.narrows import NARROWS
 from execlint.advice.operands import STARRED
-from execlint.advice.surroundings import (
-    calls_in,
-    is_keyword,
-)
-from execlint.advice.written import (
-    code_of,
-)
+from execlint.advice.surroundings import calls_in, is_keyword
+from execlint.advice.written import code_of
 from execlint.catalog.programs import PYTHON
 from execlint.ir import Instruction
 

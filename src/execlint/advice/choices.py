@@ -14,14 +14,10 @@ from execlint.advice import vocabulary
 from execlint.advice.clues import Clues
 from execlint.advice.drafts import Obstacle
 from execlint.advice.reach import is_set
-from execlint.advice.surroundings import (
-    all_types,
-    conditions,
-)
+from execlint.advice.surroundings import all_types
 from execlint.advice.variables import check_visible
-from execlint.advice.written import (
-    code_of,
-)
+from execlint.advice.written import code_of
+from execlint.checks.guards.shapes import is_operator
 from execlint.flow.objects import Alias, External, Instance, ProjectModule, Type
 from execlint.flow.questions import Flow
 from execlint.flow.templates import HOLE
@@ -100,11 +96,14 @@ def _kind(value: Type) -> Holds:
 def shown_choices(clues: Clues, part: Instruction) -> list[str]:
     """Return the texts that a test, an option's `choices` or all of its callers allow."""
     tables = [clues.text.option.keyword("choices")] if clues.text.option else []
-    for assumed in conditions(clues.flow, clues.sink.value):
-        test, symbol = assumed.test, "in" if assumed.outcome else "not in"
-        is_member = isinstance(test, ir.Operator) and test.symbol == symbol
-        if is_member and code_of(test.operands[0]) == code_of(part):
-            tables.append(test.operands[1])
+    for assumed in ir.conditions(clues.sink.value.block):
+        tested, listed, agrees = ir.compared(assumed.test, assumed.outcome)
+        if (
+            agrees
+            and is_operator(assumed.test, "in", "not in")
+            and code_of(tested) == code_of(part)
+        ):
+            tables.append(listed)
     for table in filter(None, tables):
         texts = [ir.text_of(item) for item in clues.flow.items(table)]
         if texts and None not in texts:

@@ -13,14 +13,14 @@ import libcst as cst
 from execlint import ir
 from execlint.advice import vocabulary
 from execlint.advice.handlers import Handler, handlers_round
-from execlint.advice.namespaces import Namespace, is_builtin
+from execlint.advice.namespaces import Namespace
 from execlint.advice.reach import Variable, variable_at
 from execlint.advice.result_uses import Result, result_of
 from execlint.advice.screens import Screen, screens_of
 from execlint.advice.surroundings import frame_of, strings_in
 from execlint.advice.texts import Text
 from execlint.advice.vocabulary import words
-from execlint.advice.written import contains, parent_of
+from execlint.advice.written import contains
 from execlint.checks.exposure import Exposure
 from execlint.checks.guards import Guard
 from execlint.flow.questions import Flow
@@ -66,7 +66,7 @@ class Clues:
         self.text = Text(flow, exposure)
         self.namespace = Namespace(flow, self.sink)
         self.is_exec = self.sink.model.kind == "statements"
-        self.is_builtin = is_builtin(self.sink)
+        self.is_builtin = self.sink.model.is_builtin
         is_dotted = "." in self.sink.name
         self.library = self.sink.model.names[0].partition(".")[0] if is_dotted else ""
         self.callee = self.sink.name.rpartition(".")[2]
@@ -75,7 +75,7 @@ class Clues:
     @property
     def is_discarded(self) -> bool:
         """Whether the sink is a statement by itself."""
-        return isinstance(parent_of(self.sink.value), cst.Expr)
+        return isinstance(ir.spot(self.sink.value).parent.node, cst.Expr)
 
     @property
     def is_statement(self) -> bool:

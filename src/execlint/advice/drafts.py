@@ -13,12 +13,7 @@ from execlint.advice.clues import Clues
 from execlint.advice.handlers import Handler, hiding_handler
 from execlint.advice.import_places import import_ends, top_of
 from execlint.advice.reach import is_set
-from execlint.advice.written import (
-    enclosing,
-    line_of,
-    parent_of,
-    start_of,
-)
+from execlint.advice.written import enclosing, line_of, start_of
 from execlint.catalog.remedies import remedies
 from execlint.finding import Edit, Fix, Replacement
 from execlint.flow.objects import Alias, External
@@ -94,7 +89,7 @@ class Draft:
     def insert_after(self, value: Instruction, line: str) -> None:
         """Add a line of code after the statement of a value."""
         statement, text = ir.spot(value).statement, self._file.source.text
-        whole = parent_of(statement)
+        whole = statement.parent.node
         if not isinstance(whole, cst.SimpleStatementLine) or len(whole.body) > 1:
             raise Obstacle("the text is compiled on a line that holds other statements")
         start, end = statement.span[0], text.find("\n", statement.span[1])

@@ -12,13 +12,7 @@ import libcst as cst
 
 from execlint import ir
 from execlint.advice import vocabulary
-from execlint.advice.surroundings import (
-    frame_of,
-    parts_of,
-)
-from execlint.advice.written import (
-    nodes_round,
-)
+from execlint.advice.surroundings import frame_of
 from execlint.flow.questions import Flow
 from execlint.ir import Instruction
 from execlint.syntax import nodes
@@ -46,7 +40,7 @@ def handlers_round(flow: Flow, value: Instruction) -> Iterator[list[Handler]]:
     def handler(node: cst.CSTNode, classes: cst.BaseExpression | None) -> Handler:
         return Handler(ir.Spot(value.scope.file, node), _caught(flow, value.scope.module, classes))
 
-    for child, parent in pairwise(nodes_round(value)):
+    for child, parent in pairwise(value.scope.file.outwards_from(value.node)):
         if isinstance(parent, cst.FunctionDef):
             return
         if isinstance(parent, cst.Try | cst.TryStar) and child is parent.body:
@@ -64,7 +58,7 @@ def _caught(flow: Flow, module: ir.Scope, classes: cst.BaseExpression | None) ->
     if classes is None:
         return {"BaseException"}
     value = ir.bodies_at(module, module.file.span(classes)[0])[-1].by_node[classes]
-    parts = list(parts_of(value))
+    parts = ir.parts_of(value)
     # A variable may hold a tuple of classes.
     variables = [p for p in parts if isinstance(p, ir.Load) and not hasattr(builtins, p.name)]
     held = [item for variable in variables for item in flow.items(variable)]

@@ -12,22 +12,11 @@ from execlint.advice.drafts import Draft, Obstacle
 from execlint.advice.module_names import imported_packages
 from execlint.advice.namespaces import is_dict
 from execlint.advice.narrows import NARROWS
-from execlint.advice.operands import (
-    quoted_list,
-    source_text,
-    text_argument,
-    written_builtin,
-)
+from execlint.advice.operands import quoted_list, source_text, text_argument, written_builtin
 from execlint.advice.sandbox_names import sandbox_names
-from execlint.advice.surroundings import (
-    code_in,
-    parts_of,
-)
+from execlint.advice.surroundings import code_in
 from execlint.advice.texts import is_compile
-from execlint.advice.written import (
-    code_of,
-    line_of,
-)
+from execlint.advice.written import code_of, line_of
 from execlint.finding import Origin
 from execlint.ir import Instruction
 
@@ -143,7 +132,7 @@ def _is_patch(clues: Clues, store: Instruction) -> bool:
 
 
 def _names_library_class(clues: Clues, test: Instruction) -> bool:
-    names = (name for part in parts_of(test.operands[-1]) for name in clues.flow.names(part))
+    names = (name for part in ir.parts_of(test.operands[-1]) for name in clues.flow.names(part))
     packages = {name.partition(".")[0] for name in names if "." in name}
     return not packages <= vocabulary.CROSSING_PACKAGES
 

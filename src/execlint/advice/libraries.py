@@ -13,10 +13,7 @@ from execlint.advice.narrows import NARROWS
 from execlint.advice.offered_names import mapping
 from execlint.advice.operands import LIKE_EVAL, REFUSALS, STARRED
 from execlint.advice.variables import likely_variables
-from execlint.advice.written import (
-    code_of,
-    operand_of,
-)
+from execlint.advice.written import code_of, operand_of
 from execlint.ir import Instruction
 
 

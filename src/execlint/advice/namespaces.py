@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeGuard
 from execlint import ir
 from execlint.advice import vocabulary
 from execlint.advice.reach import Variable
-from execlint.advice.surroundings import is_keyword, parts_of
+from execlint.advice.surroundings import is_keyword
 from execlint.checks.sinks import Sink
 from execlint.flow.objects import External, Instance, ProjectModule, Type, function_of
 from execlint.flow.paths import ANY, Item, Path
@@ -130,13 +130,13 @@ class Namespace:
         used = {entry.key for entry in self.entries}
         for value in self.offering:
             for made in (value, *self._flow.values(value, callers=False)):
-                used |= {part.name for part in parts_of(made)}
+                used |= {part.name for part in ir.parts_of(made)}
         return used - {""}
 
     def is_module_wide(self, value: Instruction, own_too: bool = True) -> bool:
         """Return whether it holds all the names of a module or a frame, and so their imports."""
         steps = (step for end in self._flow.ends(value, callers=False) for step in end.trail())
-        parts = (part for step in steps for part in parts_of(step.value))
+        parts = (part for step in steps for part in ir.parts_of(step.value))
         return any(
             own_too if ir.called_name(part) == "globals" else self._is_anothers(part)
             for part in parts
@@ -188,14 +188,9 @@ def _is_bare(value: Instruction) -> bool:
     return items is not None and all(key == BUILTINS and is_empty(item) for key, item in items)
 
 
-def is_builtin(sink: Sink) -> bool:
-    """Return whether it is `eval` or `exec`, and no library's function."""
-    return sink.model.kind in ("expression", "statements")
-
-
 def namespace_arguments(sink: Sink) -> list[Instruction]:
     """Return the arguments for the globals and the locals, without a repeat or `None`."""
-    if not sink.site or not is_builtin(sink):
+    if not sink.site or not sink.model.is_builtin:
         return []
     found: dict[object, Instruction] = {}
     for value, _ in sink.site.argument(1, "globals") + sink.site.argument(2, "locals"):

@@ -31,10 +31,7 @@ from execlint.advice.namespaces import (
 from execlint.advice.operands import quoted_list
 from execlint.advice.reach import Variable
 from execlint.advice.variables import likely_variables, named_variables, usable
-from execlint.advice.written import (
-    code_of,
-    operand_of,
-)
+from execlint.advice.written import code_of, operand_of
 from execlint.flow.objects import Instance
 from execlint.ir import Instruction
 

@@ -11,7 +11,7 @@ from execlint import ir
 from execlint.advice import vocabulary
 from execlint.advice.clues import Clues
 from execlint.advice.drafts import Draft, Obstacle
-from execlint.advice.surroundings import code_in, parts_of
+from execlint.advice.surroundings import code_in
 from execlint.advice.texts import is_bytes, is_compile
 from execlint.advice.written import code_of, line_of, operand_of
 from execlint.flow.templates import HOLE, holes, template
@@ -97,7 +97,7 @@ def _kept_source(
     text = source_text(draft, source, takes_trees=takes_trees)
     if is_only and is_beside and not _changes_between(source, value):
         return text
-    has_call = any(isinstance(part, ir.Call) for part in parts_of(source))
+    has_call = any(isinstance(part, ir.Call) for part in ir.parts_of(source))
     in_reach = is_beside or isinstance(value, ir.GetAttribute)
     is_repeatable = not has_call and ir.dotted(source) != variable
     if not in_reach or not is_repeatable or clues.file.mentions("__slots__"):
@@ -120,7 +120,7 @@ def _compiled(call: ir.Call, takes_any_mode: bool) -> Instruction:
 
 def _changes_between(source: Instruction, use: Instruction) -> bool:
     """Return whether working `source` out again at `use` could give something else."""
-    parts = list(parts_of(source))
+    parts = ir.parts_of(source)
     if any(isinstance(p, ir.Call) and p.called_name not in ("strip", "parse") for p in parts):
         return True
     names = {part.name for part in parts} - {""}
@@ -143,7 +143,7 @@ def fillings(clues: Clues, text: Instruction) -> list[Instruction] | None:
     else:
         fields = find(text.node, cst.FormattedStringExpression)
         is_plain = not any(field.conversion or field.format_spec or field.equal for field in fields)
-        is_plain = is_plain and not any(map(is_bytes, parts_of(text)))
+        is_plain = is_plain and not any(map(is_bytes, ir.parts_of(text)))
     found = []
     for value, path, _ in holes(parts):
         position = path[0].key if path else None

@@ -22,16 +22,8 @@ from execlint.advice.namespaces import Kind, declared_types, is_dict, kind_of
 from execlint.advice.result_uses import Use
 from execlint.advice.screens import Screen
 from execlint.advice.shapes import access_in, is_bracketed, remedy_of_shape, split_assignment
-from execlint.advice.surroundings import (
-    code_in,
-    conditions,
-    frame_of,
-    is_keyword,
-    strings_in,
-)
-from execlint.advice.written import (
-    contains,
-)
+from execlint.advice.surroundings import code_in, frame_of, is_keyword, strings_in
+from execlint.advice.written import contains
 from execlint.finding import Origin, Severity
 from execlint.flow.templates import HOLE, template
 
@@ -198,9 +190,7 @@ def _of_shape(clues: Clues, shape: str) -> Purpose | None:
 
 def _is_tested_for_a_call(clues: Clues) -> bool:
     """Return whether the sink runs only if some text holds a piece such as `say(`."""
-    tests = [
-        assumed.test for assumed in conditions(clues.flow, clues.sink.value) if assumed.outcome
-    ]
+    tests = [assumed.test for assumed in ir.conditions(clues.sink.value.block) if assumed.outcome]
     return any(string.endswith("(") for test in tests for string in strings_in(test))
 
 

@@ -29,10 +29,7 @@ from execlint.advice.purposes import Purpose
 from execlint.advice.result_uses import Use
 from execlint.advice.screens import Screen
 from execlint.advice.shapes import split_assignment
-from execlint.advice.written import (
-    code_of,
-    line_of,
-)
+from execlint.advice.written import code_of, line_of
 from execlint.catalog.remedies import ISOLATING
 from execlint.flow.templates import HOLE
 from execlint.ir import Instruction
@@ -87,8 +84,8 @@ def rewrite_with_evaluator(draft: Draft, evaluator: str) -> Draft:
     if offered_names(draft).names:
         raise Obstacle(f"the text uses names, and how {evaluator} takes them is not known")
     draft.refuses_with(*REFUSALS)
-    code = f"{draft.imported(module, function, is_standard=False)}"
-    code += f"({source_text(draft, text_argument(call))})"
+    callee = draft.imported(module, function, is_standard=False)
+    code = f"{callee}({source_text(draft, text_argument(call))})"
     return draft.replace(call, code, f"only what {evaluator} takes is accepted")
 
 

@@ -19,15 +19,9 @@ from execlint.advice.namespaces import Entry, Kind, declared_types, is_dict, is_
 from execlint.advice.offered_names import mapping
 from execlint.advice.operands import quoted, quoted_list
 from execlint.advice.reach import Variable, is_set
-from execlint.advice.surroundings import (
-    code_in,
-    frame_of,
-)
+from execlint.advice.surroundings import code_in, frame_of
 from execlint.advice.variables import named_variables, own_variables, usable
-from execlint.advice.written import (
-    code_of,
-    contains,
-)
+from execlint.advice.written import code_of, contains
 from execlint.flow.objects import Instance, ProjectModule, function_of
 from execlint.ir import Instruction
 
@@ -47,7 +41,8 @@ def sandbox_names(draft: Draft) -> SandboxNames:
     mappings = [value for value in namespace.given if not is_own_scope(value)]
     _check_private(clues, mappings)
     entries = [entry for entry in namespace.entries if entry.holder in mappings]
-    scopes, keywords = _written_scopes(clues), []
+    scopes = [code_of(value) for value in _arguments(clues) if value]
+    keywords = []
     if namespace.sees_globals:
         check_idle_functions(draft)
     if namespace.sees_globals or namespace.sees_locals:
@@ -104,10 +99,6 @@ def _arguments(clues: Clues) -> tuple[Instruction | None, Instruction | None]:
     """Return the call's own arguments for the globals and the locals."""
     assert clues.sink.call
     return clues.sink.call.argument(1, "globals"), clues.sink.call.argument(2, "locals")
-
-
-def _written_scopes(clues: Clues) -> list[str]:
-    return [code_of(value) for value in _arguments(clues) if value]
 
 
 def _chosen_scopes(clues: Clues, outer: list[str], inner: list[str]) -> list[str]:

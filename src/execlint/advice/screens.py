@@ -7,11 +7,7 @@ from enum import Flag, auto
 
 from execlint import ir
 from execlint.advice import vocabulary
-from execlint.advice.surroundings import (
-    conditions,
-    parts_of,
-    strings_in,
-)
+from execlint.advice.surroundings import strings_in
 from execlint.advice.texts import Text
 from execlint.checks.guards import Guard
 from execlint.flow.questions import Flow
@@ -50,9 +46,9 @@ def screens_of(flow: Flow, text: Text, guards: Sequence[Guard]) -> Screen:
     if text.given is None:
         return found
     spellings = {*map(ir.dotted, text.nearby), ir.spot(text.given.value).text}
-    for assumed in conditions(flow, text.given.value):
+    for assumed in ir.conditions(text.given.value.block):
         is_member = getattr(assumed.test, "symbol", "") == "not in" and not assumed.outcome
-        tested = {ir.spot(part).text for part in parts_of(assumed.test)}
+        tested = {ir.spot(part).text for part in ir.parts_of(assumed.test)}
         if (assumed.outcome or is_member) and tested & spellings:
             found |= _by_test(assumed.test)
     return found
@@ -74,7 +70,7 @@ def _by_guard(guard: Guard) -> Screen:
 
 
 def _by_test(test: Instruction) -> Screen:
-    found, methods = Screen.NONE, set(map(ir.called_name, parts_of(test)))
+    found, methods = Screen.NONE, set(map(ir.called_name, ir.parts_of(test)))
     for method in methods:
         found |= _BY_METHOD.get(method, Screen.NONE)
     strings = set(strings_in(test))

@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
 
 from execlint import ir
-from execlint.advice.namespaces import is_builtin, is_dict, namespace_arguments
+from execlint.advice.namespaces import is_dict, namespace_arguments
 from execlint.advice.texts import Text
 from execlint.checks.exposure import Exposure
 from execlint.flow.questions import Flow
@@ -30,7 +30,9 @@ class Sharing:
     @cached_property
     def _groups(self) -> dict[Instruction, Sequence[Exposure]]:
         """The calls that are joined by namespaces in which an `exec` sets names, by each call."""
-        calls = [call for call in self._exposures() if is_builtin(call.sink) and call.sink.call]
+        calls = [
+            call for call in self._exposures() if call.sink.model.is_builtin and call.sink.call
+        ]
         if len(calls) < 2 or not any(map(_is_exec, calls)):
             return {}
         users: dict[Hashable, list[Exposure]] = defaultdict(list)

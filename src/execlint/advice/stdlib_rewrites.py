@@ -14,9 +14,7 @@ from execlint.advice.purposes import Purpose
 from execlint.advice.result_uses import AS_OBJECT
 from execlint.advice.screens import Screen
 from execlint.advice.shapes import is_bracketed
-from execlint.advice.written import (
-    code_of,
-)
+from execlint.advice.written import code_of
 
 _BEYOND_LITERALS = Screen.ARITHMETIC | Screen.COMPARISON | Screen.TREE
 

@@ -2,12 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from functools import partial
-from itertools import takewhile
-
 from execlint import ir
-from execlint.advice.written import contains
 from execlint.flow.objects import Type, is_unknown
 from execlint.flow.questions import Flow
 from execlint.ir import Instruction
@@ -29,42 +24,8 @@ def calls_in(scope: ir.Scope) -> list[ir.Call]:
     return [instruction for instruction in code_in(scope) if isinstance(instruction, ir.Call)]
 
 
-def parts_of(value: Instruction) -> Iterator[Instruction]:
-    """Yield an expression and all that is written in it."""
-    work, seen = [value], {value}
-    for part in work:
-        yield part
-        inner: Iterable[Instruction] = part.operands
-        if isinstance(part, ir.Load) or (isinstance(part, ir.Phi) and part.variable):
-            inner = ()
-        elif isinstance(part, ir.Build) and part.is_comprehension:
-            earlier = reversed(part.body.instructions[: part.index])
-            inner = takewhile(partial(contains, part), earlier)
-        new = [operand for operand in inner if operand not in seen]
-        work += new
-        seen.update(new)
-
-
 def strings_in(value: Instruction) -> list[str]:
-    return [text for text in map(ir.text_of, parts_of(value)) if text is not None]
-
-
-def conditions(flow: Flow, value: Instruction) -> list[ir.Assume]:
-    """Return the outcomes of tests that control has passed whenever it comes to a value."""
-    body = value.body
-    passed = body.dominators[value.block.index] & flow.remembered(_branch_blocks, body)
-    firsts = []
-    while passed:
-        index = passed.bit_length() - 1
-        firsts.append(body.blocks[index].instructions[0])
-        passed ^= 1 << index
-    return [first for first in firsts if isinstance(first, ir.Assume)]
-
-
-def _branch_blocks(_: Flow, body: ir.Body) -> int:
-    """Return the blocks that start with the outcome of a test, as the bits of a number."""
-    outcomes = (assumed for assumed in body.instructions if isinstance(assumed, ir.Assume))
-    return sum(1 << assumed.block.index for assumed in outcomes)
+    return [text for text in map(ir.text_of, ir.parts_of(value)) if text is not None]
 
 
 def is_keyword(value: Instruction | None, *constants: bool | None) -> bool:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import TypeVar
 
 import libcst as cst
@@ -16,8 +15,8 @@ N = TypeVar("N", bound=cst.CSTNode)
 def spot_of(value: Instruction) -> ir.Spot:
     """Return the whole expression of a value. That of `x := y` is more than its target."""
     spot = ir.spot(value)
-    if isinstance(value, ir.Store) and isinstance(parent := parent_of(spot), cst.NamedExpr):
-        return ir.Spot(spot.file, parent)
+    if isinstance(value, ir.Store) and isinstance(spot.parent.node, cst.NamedExpr):
+        return spot.parent
     return spot
 
 
@@ -48,19 +47,7 @@ def contains(outer: ir.Placed, inner: ir.Placed) -> bool:
     return ir.spot(outer).contains(ir.spot(inner))
 
 
-def nodes_round(placed: ir.Placed) -> Iterator[cst.CSTNode]:
-    """Yield its own node, and then each one round it."""
-    spot = ir.spot(placed)
-    return spot.file.outwards_from(spot.node)
-
-
-def parent_of(placed: ir.Placed) -> cst.CSTNode | None:
-    nodes = nodes_round(placed)
-    next(nodes)
-    return next(nodes, None)
-
-
 def enclosing(placed: ir.Placed, *kinds: type[N]) -> N | None:
-    nodes = nodes_round(placed)
-    next(nodes)
-    return next((node for node in nodes if isinstance(node, kinds)), None)
+    """Return the nearest node of one of these kinds round it."""
+    file, parent = ir.spot(placed).parent
+    return next((node for node in file.outwards_from(parent) if isinstance(node, kinds)), None)

@@ -155,6 +155,11 @@ class Body:
         return dominator_sets([_numbers(block.predecessors) for block in self.blocks])
 
     @cached_property
+    def branch_sides(self) -> int:
+        """The blocks that start with the outcome of a test, as the bits of a number."""
+        return sum(1 << first.block.index for first in self.instructions if hasattr(first, "test"))
+
+    @cached_property
     def reachable(self) -> list[int]:
         return reachable_sets([_numbers([*one.successors, one.handler]) for one in self.blocks])
 

@@ -2,8 +2,22 @@
 
 from __future__ import annotations
 
-from execlint.ir.bodies import Instruction
-from execlint.ir.instructions import UNBOUND, Build, Call, Constant, GetAttribute, Load, Store
+from collections.abc import Iterator
+
+from execlint.ir.bodies import Block, Instruction
+from execlint.ir.instructions import (
+    UNBOUND,
+    Assume,
+    Build,
+    Call,
+    Constant,
+    GetAttribute,
+    Load,
+    Operator,
+    Phi,
+    Store,
+)
+from execlint.ir.spots import spot
 
 _LONGEST_COPY = 1000
 """`x = x` as a variable's only assignment is a circle."""
@@ -33,6 +47,49 @@ def copies_of(value: Instruction) -> list[Instruction]:
                 found[user] = None
                 work.append(user)
     return list(found)
+
+
+def parts_of(value: Instruction) -> list[Instruction]:
+    """Return an expression and all that is written in it."""
+    parts, seen = [value], {value}
+    for part in parts:
+        if isinstance(part, Load) or (isinstance(part, Phi) and part.variable):
+            continue
+        is_comprehension = isinstance(part, Build) and part.is_comprehension
+        for inner in _inside(part) if is_comprehension else part.operands:
+            if inner not in seen:
+                seen.add(inner)
+                parts.append(inner)
+    return parts
+
+
+def _inside(comprehension: Instruction) -> Iterator[Instruction]:
+    """Yield the instructions of its loops and tests, which come just before it."""
+    whole, instructions = spot(comprehension), comprehension.body.instructions
+    for index in reversed(range(comprehension.index)):
+        if not whole.contains(spot(instructions[index])):
+            return
+        yield instructions[index]
+
+
+def conditions(block: Block) -> Iterator[Assume]:
+    """Yield the outcomes of tests that every path to a block has had, the nearest first."""
+    body = block.body
+    passed = body.dominators[block.index] & body.branch_sides
+    while passed:
+        index = passed.bit_length() - 1
+        passed ^= 1 << index
+        if isinstance(first := body.blocks[index].instructions[0], Assume):
+            yield first
+
+
+def compared(test: Instruction, outcome: bool) -> tuple[Instruction, Instruction | None, bool]:
+    """Return what a test asks about, what that is compared with, and whether the two agree."""
+    if isinstance(test, Operator) and test.symbol in ("==", "is", "in"):
+        return test.inputs[0], test.inputs[1], outcome
+    if isinstance(test, Operator) and test.symbol in ("!=", "is not", "not in"):
+        return test.inputs[0], test.inputs[1], not outcome
+    return test, None, outcome
 
 
 def is_unbound(value: Instruction) -> bool:

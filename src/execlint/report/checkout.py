@@ -18,7 +18,7 @@ class Checkout:
     """Files are read on demand. One that has gone or changed since the check is not quoted."""
 
     def __init__(
-        self, root: str, contents: Mapping[str, bytes], archived: Mapping[str, bytes] = {}
+        self, root: str, contents: Mapping[str, bytes], archived: Mapping[str, bytes]
     ) -> None:
         self.root, self._contents, self._archived = root, contents, archived
         self._lines: dict[str, dict[int | None, Sequence[str]]] = {}

@@ -11,23 +11,23 @@ from execlint.report.phrases import finding_place
 
 def render(result: Result, options: Options) -> str:
     lines = [
-        *map(_line, result.findings),
+        *map(_finding, result.findings),
         *map(_newly_accepted, result.newly_accepted),
         "" if options.quiet else summary.incomplete(result),
     ]
     return "".join(f"{line}\n" for line in lines if line)
 
 
+def _finding(finding: Finding) -> str:
+    likely = " (likely)" if finding.certainty == "likely" else ""
+    again = f"; reported again: {finding.reopened}" if finding.reopened else ""
+    return _line(finding, f"{likely}{again}; {prose.labelled_advice(finding)}")
+
+
 def _newly_accepted(accepted: Accepted) -> str:
-    finding = accepted.finding
-    heading = f"{finding_place(finding)}: {finding.code} [{finding.severity}]"
-    how = f"newly accepted by {prose.how_accepted(accepted)}"
-    return printable(f"{heading} {finding.message.removesuffix('.')}; {how}")
+    return _line(accepted.finding, f"; newly accepted by {prose.how_accepted(accepted)}")
 
 
-def _line(finding: Finding) -> str:
+def _line(finding: Finding, closing: str) -> str:
     heading = f"{finding_place(finding)}: {finding.code} [{finding.severity}]"
-    likely = " (likely)" * (finding.certainty == "likely")
-    again = f"; reported again: {finding.reopened}" * bool(finding.reopened)
-    advice = prose.labelled_advice(finding)
-    return printable(f"{heading} {finding.message.removesuffix('.')}{likely}{again}; {advice}")
+    return printable(f"{heading} {finding.message.removesuffix('.')}{closing}")

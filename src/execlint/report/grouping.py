@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 
 from execlint.catalog.rules import rule
 from execlint.finding import Context, Finding, Origin, OutsideSource, Related, Result
@@ -39,10 +38,8 @@ class Block:
     @cached_property
     def is_in_one_file(self) -> bool:
         steps = (step for lead in self.leads for step in lead.related)
-        places = chain(
-            map(place_of, self.findings), map(place_of, steps), map(place_of, self.sources)
-        )
-        return len({(path, cell) for path, cell, _ in places}) == 1
+        places: list[Finding | Related | OutsideSource] = [*self.findings, *steps, *self.sources]
+        return len({(place.path, place.cell) for place in places}) == 1
 
     @property
     def every_guard(self) -> list[Finding | Related]:
@@ -116,7 +113,7 @@ def fix_first(every: Iterable[Block]) -> list[Block]:
 
 def priority(block: Block) -> tuple[object, ...]:
     """An example waits for production code that is one severity lower, and a test for both."""
-    rank = block.lead.severity.rank - (block.context == "example")
+    rank = block.lead.severity.rank - (1 if block.context == "example" else 0)
     return block.context == "test", -rank, CONTEXTS.index(block.context), _urgency(block)
 
 
@@ -127,7 +124,8 @@ def _guard_blocks(guards: list[Finding]) -> list[Block]:
     for guard in interpreters.values():
         match guard.related:
             case [named] if (owner := interpreters.get(place_of(named))) and len(owner.related) > 1:
-                checks[owner] += [guard] * (owner.severity.rank >= guard.severity.rank)
+                if owner.severity.rank >= guard.severity.rank:
+                    checks[owner].append(guard)
     taken = {one for some in checks.values() for one in some}
     return [Block((one,), tuple(checks[one])) for one in guards if one not in taken]
 

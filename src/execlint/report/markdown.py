@@ -71,26 +71,19 @@ def _finding(finding: Finding) -> str:
     if finding.reopened:
         details.append(f"Reported again: {_prose(finding.reopened)}")
     details += _route(finding)
-    if still_open := prose.still_open(finding):
-        details.append(f"Still open: {_prose(still_open)}")
-    return _row(
-        finding.severity,
-        f"{finding.code} {finding.name}",
-        _code(finding_place(finding)),
-        "<br>".join(details),
-        _prose(prose.advice(finding)),
-    )
+    if finding.still_open:
+        details.append(f"Still open: {_prose(finding.still_open)}")
+    return _finding_row(finding, details, prose.advice(finding))
 
 
 def _newly_accepted(accepted: Accepted) -> str:
-    finding = accepted.finding
-    return _row(
-        finding.severity,
-        f"{finding.code} {finding.name}",
-        _code(finding_place(finding)),
-        "<br>".join([_prose(finding.message), *_route(finding)]),
-        _prose(prose.how_accepted(accepted)),
-    )
+    details = [_prose(accepted.finding.message), *_route(accepted.finding)]
+    return _finding_row(accepted.finding, details, prose.how_accepted(accepted))
+
+
+def _finding_row(finding: Finding, details: list[str], last_cell: str) -> str:
+    rule, where = f"{finding.code} {finding.name}", _code(finding_place(finding))
+    return _row(finding.severity, rule, where, "<br>".join(details), _prose(last_cell))
 
 
 def _route(finding: Finding) -> Iterator[str]:

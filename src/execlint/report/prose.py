@@ -13,15 +13,12 @@ from execlint.report.routes import sinks_of
 
 LIKELY = "likely, not sure: one step of the route is a guess"
 
-_COMMAND = r" ?\((?:or see )?`?execlint remedy [^()]*\)"
 _CODE = r"`[^`]*`|'[^']*'"
 
 
 def plain_advice(finding: Finding) -> str:
     """What to do, with no command."""
-    if finding.remedy:
-        return re.sub(_COMMAND, "", finding.remedy.advice)
-    return rule(finding.code).advice
+    return finding.remedy.advice if finding.remedy else rule(finding.code).advice
 
 
 def advice(finding: Finding) -> str:
@@ -47,19 +44,19 @@ def command(findings: list[Finding]) -> list[str]:
 
 def obstacle(block: Block) -> str:
     """Why `execlint replace` leaves some of a block's sinks, or nothing."""
-    left = [one for one in block.leads if one.remedy and one.remedy.obstacle]
-    if not left or not left[0].remedy:
-        return ""
-    if left[0].remedy.id == "trusted" or left[0].severity is Severity.NOTE:
-        return ""  # The advice is to keep them.
-    which = f" at line {left[0].line}" if len(block.leads) > 1 else ""
-    return f"It cannot be rewritten for you{which}: {left[0].remedy.obstacle}."
+    for sink in block.leads:
+        if sink.remedy and sink.remedy.obstacle:
+            if sink.remedy.id == "trusted" or sink.severity is Severity.NOTE:
+                break  # The advice is to keep them.
+            which = f" at line {sink.line}" if len(block.leads) > 1 else ""
+            return f"It cannot be rewritten for you{which}: {sink.remedy.obstacle}."
+    return ""
 
 
 def headline(block: Block) -> str:
     """A block in a few words."""
-    places = f", in {len(block.leads)} places" * (len(block.leads) > 1)
-    guards = f", behind {counted(len(block.guards), 'guard')}" * bool(block.guards)
+    places = f", in {len(block.leads)} places" if len(block.leads) > 1 else ""
+    guards = f", behind {counted(len(block.guards), 'guard')}" if block.guards else ""
     return first_clause(block.lead.message) + places + guards
 
 
@@ -108,13 +105,9 @@ def when_guards_can_go(block: Block) -> str:
     return f"The {guards} can then go." if block.guards else ""
 
 
-def still_open(finding: Finding) -> str:
-    return finding.still_open or ", ".join(ROUTE_FAMILIES[id] for id in finding.leaves_open)
-
-
 def open_past_guards(block: Block) -> tuple[str, str]:
     """A label, and the ways out that none of a block's guards closes. Both may be empty."""
-    count = len(block.every_guard) + is_guard(block.lead) or 1
+    count = len(block.every_guard) + 1 if is_guard(block.lead) else max(len(block.every_guard), 1)
     label = {1: "open past the guard", 2: "open past both guards"}.get(count)
     # A guard that is accepted or not selected may close what the others leave open.
     is_complete = len(block.guards) == count
@@ -157,24 +150,26 @@ def how_accepted(accepted: Accepted) -> str:
 def newly_accepted(accepted: Accepted) -> str:
     """Return the text of a newly accepted risk, for hosts that show one text per finding."""
     finding = accepted.finding
-    cell = f"cell {finding.cell}, line {finding.line}: " if finding.cell else ""
-    what = f"{cell}{finding.message.removesuffix('.')}"
+    what = _message_with_cell(finding).removesuffix(".")
     return f"Newly accepted {finding.severity} risk: {what}. Accepted by {how_accepted(accepted)}."
+
+
+def _message_with_cell(finding: Finding) -> str:
+    cell = f"cell {finding.cell}, line {finding.line}: " if finding.cell else ""
+    return cell + finding.message
 
 
 def in_full(finding: Finding) -> str:
     """Message, open routes and advice, for hosts that show one text per finding."""
-    parts = [finding.message]
-    if finding.cell:
-        parts[0] = f"cell {finding.cell}, line {finding.line}: {finding.message}"
+    parts = [_message_with_cell(finding)]
     if finding.dependency:
         parts.append(f"It is {dependency(finding)}")
     if finding.reopened:
         parts.append(f"Reported again: {finding.reopened}")
     if finding.certainty == "likely":
         parts.append(LIKELY.capitalize())
-    if still_open(finding):
-        parts.append(f"Still open: {still_open(finding)}")
+    if finding.still_open:
+        parts.append(f"Still open: {finding.still_open}")
     closing = labelled_advice(finding)
     parts.append(closing[0].upper() + closing[1:])
     return " ".join(part if part.endswith((".", "?")) else f"{part}." for part in parts)

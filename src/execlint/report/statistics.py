@@ -40,4 +40,4 @@ def render(result: Result, format: str, quiet: bool) -> str:
         summary.incomplete(result),
     ]
     closing = (line for one in sentences if one for line in wrap(one, WIDTH, split=True))
-    return rows + "\n" * bool(rows) + "".join(f"{line}\n" for line in closing)
+    return (f"{rows}\n" if rows else "") + "".join(f"{line}\n" for line in closing)

@@ -27,9 +27,8 @@ _UNREAD = {
 _MOST_NAMED = 3
 
 
-def counts(findings: Iterable[Finding]) -> dict[str, int]:
+def counts(findings: Sequence[Finding]) -> dict[str, int]:
     """By severity, worst first, with zeros, and how many `--fix` rewrites."""
-    findings = list(findings)
     found = Counter(finding.severity for finding in findings)
     fixable = sum(bool(finding.remedy and finding.remedy.fixable) for finding in findings)
     return {**{severity: found[severity] for severity in reversed(Severity)}, "fixable": fixable}
@@ -56,7 +55,8 @@ def totals(result: Result) -> str:
         return f"No findings under the project's own models in {files}."
     if any(one.severity is not Severity.NOTE for one in result.hidden_findings):
         return f"No findings of {result.scope.min_severity} severity or above in {files}."
-    return f"No findings{' of the selected rules' * bool(result.scope.rules_off)} in {files}."
+    which = " of the selected rules" if result.scope.rules_off else ""
+    return f"No findings{which} in {files}."
 
 
 def qualifications(result: Result) -> list[str]:
@@ -67,7 +67,7 @@ def qualifications(result: Result) -> list[str]:
         "Rules": rules(result),
         "Not shown": not_shown(result),
         "Accepted": accepted(result),
-        "Newly accepted": newly_accepted(result),
+        "Newly accepted": by_severity(risk.finding for risk in result.newly_accepted),
         "Skipped": skipped(result),
         **packages(result),
     }
@@ -134,10 +134,6 @@ def accepted(result: Result) -> str:
     )
 
 
-def newly_accepted(result: Result) -> str:
-    return by_severity(entry.finding for entry in result.newly_accepted)
-
-
 def skipped(result: Result) -> str:
     parts = []
     for why, words in _SKIPPED.items():
@@ -145,7 +141,7 @@ def skipped(result: Result) -> str:
             folders = sum(one.is_folder for one in left)
             sizes = {"folder": folders, "file": len(left) - folders}
             size = " and ".join(counted(count, kind) for kind, count in sizes.items() if count)
-            names = _some([one.path + "/" * one.is_folder for one in left])
+            names = _some([f"{one.path}/" if one.is_folder else one.path for one in left])
             parts.append(f"{size} {words} ({names})")
     return "; ".join(parts)
 
@@ -173,7 +169,7 @@ def _listed(*parts: tuple[int, str]) -> str:
 
 def _some(names: Sequence[str]) -> str:
     rest = len(names) - _MOST_NAMED
-    return ", ".join(names[:_MOST_NAMED]) + f" and {rest:,} more" * (rest > 0)
+    return ", ".join(names[:_MOST_NAMED]) + (f" and {rest:,} more" if rest > 0 else "")
 
 
 def incomplete(result: Result) -> str:

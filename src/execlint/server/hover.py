@@ -33,7 +33,7 @@ def _section(finding: Finding) -> str:
             f"{one.role} {place(one.path, one.cell, one.line)}: {one.label}"
             for one in finding.related
         ),
-        prose.still_open(finding) and f"still open: {prose.still_open(finding)}",
+        finding.still_open and f"still open: {finding.still_open}",
         prose.labelled_advice(finding),
     ]
     # These quote the scanned code, which must not be taken for Markdown's links or images.

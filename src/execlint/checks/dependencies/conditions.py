@@ -15,9 +15,6 @@ from execlint.flow.steps import Step
 from execlint.flow.traces import Trace
 from execlint.ir import Instruction
 
-_COMPARISONS = {"==": True, "is": True, "in": True, "!=": False, "is not": False, "not in": False}
-"""Whether each is true where its two sides agree."""
-
 
 def conditions_on(
     flow: Flow, entry: Step, exposure: Exposure, cls: ir.Class | None
@@ -29,8 +26,8 @@ def conditions_on(
     constructor = flow.classes.method(cls, "__init__") if cls else None
     declared = [*function.parameters, *(constructor.parameters if constructor else ())]
     others = {other for other in declared if other is not entry.value and not other.star}
-    at_choice = _tests_before(flow, _where_chosen(flow, exposure.sink))
-    on_route = _tests_before(flow, (step.value for step in entry.trail() if not step.frame))
+    at_choice = _tests_before(_where_chosen(flow, exposure.sink))
+    on_route = _tests_before(step.value for step in entry.trail() if not step.frame)
     found = []
     for test in dict.fromkeys([*on_route, *at_choice]):
         for parameter, condition in _conditions(flow, test, others):
@@ -39,13 +36,8 @@ def conditions_on(
     return tuple(dict.fromkeys(found))
 
 
-def _tests_before(flow: Flow, values: Iterable[Instruction]) -> list[ir.Assume]:
-    tests = ((test, value) for value in values for test in flow.remembered(_tests_in, value.body))
-    return [test for test, value in tests if test.dominates(value)]
-
-
-def _tests_in(_: Flow, body: ir.Body) -> list[ir.Assume]:
-    return [test for test in body.instructions if isinstance(test, ir.Assume)]
+def _tests_before(values: Iterable[Instruction]) -> list[ir.Assume]:
+    return [test for value in values for test in reversed([*ir.conditions(value.block)])]
 
 
 def _is_on_every_route(test: ir.Assume, entry: Step, traced: Trace) -> bool:
@@ -71,14 +63,11 @@ def _conditions(
     flow: Flow, assumed: ir.Assume, parameters: set[ir.Parameter]
 ) -> Iterator[tuple[ir.Parameter, Condition]]:
     """Yield what a test says of those of some parameters that it reads."""
-    subject, holds = ir.source_of(assumed.test), assumed.outcome
-    values: tuple[str | bool, ...] = ()
-    if isinstance(subject, ir.Operator) and subject.symbol in _COMPARISONS:
-        values = _compared_with(flow, subject)
-        if not values:
-            return
-        holds = holds == _COMPARISONS[subject.symbol]
-        subject = subject.inputs[0]
+    test = ir.source_of(assumed.test)
+    subject, other, holds = ir.compared(test, assumed.outcome)
+    values = _compared_with(flow, test) if isinstance(test, ir.Operator) and other else ()
+    if other and not values:
+        return
     if not isinstance(subject, ir.Load | ir.GetAttribute | ir.Parameter | ir.Phi):
         return
     origins = [end.value for end in flow.ends(subject, callers=False) if not end.path]

@@ -122,7 +122,7 @@ class Effects:
         if is_transformer(self.flow, exit.body):
             if value is None or ir.is_none(value) or ir.called_name(value) == "Pass":
                 return Effect.DROPS
-            is_new = any(ir.called_name(one)[:1].isupper() for one in shapes.parts_of(value))
+            is_new = any(ir.called_name(one)[:1].isupper() for one in ir.parts_of(value))
             return Effect.REWRITES if is_new else Effect.NONE
         if context.calls:
             if value is not None:

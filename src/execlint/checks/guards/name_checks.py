@@ -11,7 +11,6 @@ from execlint.checks.guards.contexts import Context, Contexts
 from execlint.checks.guards.escape_routes import ATTRIBUTES, BUILTINS, FORMATTERS
 from execlint.checks.guards.guard import Check
 from execlint.checks.guards.outcomes import Outcomes
-from execlint.checks.guards.shapes import parts_of
 from execlint.checks.guards.subjects import NAMES, Part, Subject, subjects_from
 from execlint.checks.guards.verdicts import Effect
 from execlint.checks.guards.word_lists import is_dangerous, words_in
@@ -37,7 +36,7 @@ def name_checks(outcomes: Outcomes, subjects: Iterable[Subject]) -> Iterator[Che
         words = _words(outcomes.flow, compared)
         if not words and compared.listed in seen:
             continue  # A list of names that the code itself gives is no policy.
-        if not words and "dir" in map(ir.called_name, parts_of(compared.listed)):
+        if not words and "dir" in map(ir.called_name, ir.parts_of(compared.listed)):
             continue  # Nor is one of all that a module has.
         if outcome.refuses_when in (None, compared.true_on_match):
             yield Check(compared.test, subject, outcome, None, tuple(words), compared.match)

@@ -8,9 +8,8 @@ from functools import partial
 from typing import NamedTuple
 
 from execlint import ir
-from execlint.checks.guards.comparisons import compared_sides
 from execlint.checks.guards.node_kinds import kind_tests
-from execlint.checks.guards.shapes import assumption, class_round, functions_run, sources
+from execlint.checks.guards.shapes import class_round, functions_run, sources
 from execlint.checks.guards.word_lists import words_in
 from execlint.flow.overwrites import identity
 from execlint.flow.questions import Flow
@@ -91,12 +90,11 @@ def _is_field(flow: Flow, name: Instruction, *fields: str) -> bool:
 
 def _is_listed(flow: Flow, name: Instruction) -> bool:
     """Unlike `narrowed`, this takes a syntax node to stay as it is while calls are made."""
-    lists = []
-    for assumed in filter(None, map(assumption, name.body.blocks)):
-        compared = compared_sides(assumed.test) if assumed.dominates(name) else None
-        if compared and compared[2] == assumed.outcome and identity(compared[0]) == identity(name):
-            lists.append(compared[1])
-    return any(words_in(flow, listed) for listed in lists)
+    for assumed in ir.conditions(name.block):
+        tested, listed, agrees = ir.compared(assumed.test, assumed.outcome)
+        if agrees and identity(tested) == identity(name) and words_in(flow, listed):
+            return True
+    return False
 
 
 def _reads(value: Instruction, *fields: str) -> bool:

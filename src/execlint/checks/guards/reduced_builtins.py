@@ -43,8 +43,7 @@ def namespace_guards(flow: Flow, exposure: Exposure) -> Iterator[Guard]:
 
 def globals_of(exposure: Exposure) -> list[Given]:
     sink = exposure.sink
-    is_builtin = sink.model.kind in ("expression", "statements")
-    return [*sink.site.argument(1, "globals")] if sink.site and is_builtin else []
+    return sink.site.argument(1, "globals") if sink.site and sink.model.is_builtin else []
 
 
 def _entries(flow: Flow, namespace: Instruction, path: Path) -> Iterator[Entry]:

@@ -39,11 +39,18 @@ def characters_left(pattern: str) -> frozenset[str] | None:
     return frozenset(_SAMPLE) - matched if is_wide else None
 
 
+def _opens(atom: str) -> int:
+    """Return 1 if it opens a group, and -1 if it closes one."""
+    if atom == ")":
+        return -1
+    return 1 if atom.startswith("(") and not atom.endswith(")") else 0
+
+
 def spans_everything(pattern: str, method: str) -> bool:
     """Return whether a match must cover the whole text."""
     atoms, depth = _ATOM.findall(pattern), 0
     for atom in atoms:
-        depth += atom.startswith("(") - atom.endswith(")") if atom[0] in "()" else 0
+        depth += _opens(atom)
         if (atom == "|" and not depth and method != "fullmatch") or atom == "(?m)":
             return False
     starts = method == "match" or atoms[:1] in (["^"], ["\\A"])
@@ -59,7 +66,7 @@ def needles(pattern: str) -> list[str]:
     for atom in [*_ATOM.findall(pattern), "|"]:
         if depth or atom in ("(?!", "(?<!"):
             # What must not follow is an exception to the search.
-            depth += atom.startswith("(") - (atom == ")")
+            depth += _opens(atom)
             continue
         if atom[0] == "[" and len(members := _matched_by(atom)) < 12:
             found += sorted(members & set(string.punctuation))

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from itertools import takewhile
 from typing import NamedTuple
 
 from execlint import ir
@@ -46,16 +44,9 @@ def sources(value: Instruction) -> list[Instruction]:
     return [ir.source_of(one) for one in merged(ir.source_of(value))]
 
 
-def parts_of(value: Instruction) -> Iterator[Instruction]:
-    """Yield a value, and the instructions of all the expressions that are written inside it."""
-    whole, instructions = ir.spot(value), value.body.instructions
-    earlier = (instructions[index] for index in range(value.index, -1, -1))
-    return takewhile(lambda one: whole.contains(ir.spot(one)), earlier)
-
-
 def conditions_in(comprehension: Instruction) -> list[ir.Assume]:
     """Return the outcomes of the tests that are made inside a comprehension."""
-    assumed = (one for one in parts_of(comprehension) if isinstance(one, ir.Assume))
+    assumed = (one for one in ir.parts_of(comprehension) if isinstance(one, ir.Assume))
     return [one for one in assumed if not is_operator(one.test, "has next")]
 
 
@@ -78,12 +69,7 @@ def are_exclusive(flow: Flow, first: Instruction, second: Instruction) -> bool:
 def _known_in(flow: Flow, block: Block) -> dict[Instruction, set[tuple[object, bool]]]:
     """Return which constants each variable is known to equal or not. None stands for its truth."""
     found: dict[Instruction, set[tuple[object, bool]]] = {}
-    dominators = block.body.dominators[block.index]
-    while dominators:
-        index = dominators.bit_length() - 1
-        dominators ^= 1 << index
-        if (assumed := assumption(block.body.blocks[index])) is None:
-            continue
+    for assumed in ir.conditions(block):
         test, holds = assumed.test, assumed.outcome
         constant: object = None
         if is_operator(test, "==", "!=") and isinstance(other := test.operands[1], ir.Constant):

@@ -217,6 +217,4 @@ def _is_parsed(text: Instruction) -> bool:
 
 def _tests_a_kind(call: ir.Call) -> bool:
     kind = call.argument(1) if call.called_name == "isinstance" else None
-    return (
-        any(ir.dotted(one).startswith("ast.") for one in shapes.parts_of(kind)) if kind else False
-    )
+    return any(ir.dotted(one).startswith("ast.") for one in ir.parts_of(kind)) if kind else False

@@ -172,7 +172,7 @@ class _TextChecks:
         return Check(test, subject, found, admits)
 
     def _is_another_format(self, excuse: Instruction) -> bool:
-        return any(one in self.seen for one in shapes.parts_of(excuse))
+        return any(one in self.seen for one in ir.parts_of(excuse))
 
     def _search(self, subject: Subject, compared: Comparison, words: list[str]) -> Check | None:
         if words and not _are_dangerous(words):
@@ -265,7 +265,7 @@ class _TextChecks:
         # Such a set keeps numbers, and not all that a name, an attribute or a call is spelt with.
         left = left if left and left >= _DIGITS and not left >= {*_LETTERS, *"_.()[]"} else None
         if method in ("sub", "subn"):
-            replacement = ir.text_of(call.argument(int(compared.listed in given)))
+            replacement = ir.text_of(call.argument(1 if compared.listed in given else 0))
             if left:
                 # Putting `_` in place of other characters makes a name, and screens no code.
                 is_filter = replacement is not None and set(replacement) <= regexes.ARITHMETIC
@@ -280,7 +280,7 @@ class _TextChecks:
             return self._rewrite(subject, call, matched) if is_tight else None
         if left and method in ("search", "findall"):
             return self._characters(subject, call, left, False)
-        is_multiline = any(one.name in ("M", "MULTILINE") for one in shapes.parts_of(call))
+        is_multiline = any(one.name in ("M", "MULTILINE") for one in ir.parts_of(call))
         is_whole = (
             len(texts) == 1 and regexes.spans_everything(texts[0], method) and not is_multiline
         )

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from execlint import ir
 from execlint.catalog.knowledge import Knowledge
-from execlint.checks.isolation.forks import compared, expression
 from execlint.flow.questions import Flow
 from execlint.ir import Instruction
 
@@ -16,7 +15,7 @@ def is_opt_in(flow: Flow, passed: ir.Assume, is_near: bool) -> bool:
 
     In the function that falls back, a flag whose default cannot be seen is taken to be off.
     """
-    flag, other, is_on = compared(passed.test, passed.outcome)
+    flag, other, is_on = ir.compared(passed.test, passed.outcome)
     is_word = other is not None
     if isinstance(other, ir.Constant) and not isinstance(other.value, str):
         is_word = not isinstance(other.value, bool)
@@ -24,7 +23,7 @@ def is_opt_in(flow: Flow, passed: ir.Assume, is_near: bool) -> bool:
     ends = flow.far_ends(flag)
     if defaults := {_default(flow, end.value) for end in ends} - {None}:
         return is_on not in defaults
-    parts = [part for end in ends for step in end.trail() for part in expression(step.value)]
+    parts = [part for end in ends for step in end.trail() for part in ir.parts_of(step.value)]
     if any(_CONSENT.lists("settings", flow.names(part)) for part in parts):
         return is_on and not _is_yes_by_default(parts)
     is_flag = all(end.path or isinstance(end.value, ir.Parameter | ir.Constant) for end in ends)

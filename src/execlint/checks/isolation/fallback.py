@@ -15,14 +15,7 @@ from execlint.checks.checked_file import CheckedFile
 from execlint.checks.child_python import sink_commands
 from execlint.checks.exposure import Exposure
 from execlint.checks.isolation.consent import is_opt_in
-from execlint.checks.isolation.forks import (
-    Fork,
-    comes_to,
-    compared,
-    conditions,
-    expression,
-    forks,
-)
+from execlint.checks.isolation.forks import Fork, comes_to, forks
 from execlint.checks.isolation.isolation_finding import isolation_finding
 from execlint.checks.isolation.sandbox_use import (
     SANDBOXES,
@@ -181,7 +174,7 @@ def _entries_beside(flow: Flow, place: Instruction) -> Iterator[Instruction]:
     if may_use_sandbox(flow, place.scope):
         candidates = _near(flow.remembered(_entries, place.body), place)
     else:
-        parts = (part for part in expression(place) if isinstance(part, ir.Load))
+        parts = (part for part in ir.parts_of(place) if isinstance(part, ir.Load))
         shared = dict.fromkeys(part.variable for part in parts if part.owner is place.scope)
         candidates = [
             call
@@ -220,7 +213,7 @@ def _turns_on_sandbox(flow: Flow, fork: Fork) -> bool:
 
 def _is_selection(flow: Flow, test: Instruction) -> bool:
     """Return whether a test only reads what a caller asks for, as `args.mode == "fast"` does."""
-    subject, other, _ = compared(test, True)
+    subject, other, _ = ir.compared(test, True)
     if isinstance(other, ir.Constant) and not ir.text_of(other):
         return False
     while isinstance(subject, ir.GetAttribute):
@@ -248,7 +241,7 @@ def _after_failed_runs(flow: Flow, place: Instruction) -> Iterator[tuple[Fork, I
 
 def _failed_result(passed: ir.Assume) -> Instruction | None:
     """Return the result that the outcome of a test shows to be absent, or a failing status."""
-    result, other, agrees = compared(passed.test, passed.outcome)
+    result, other, agrees = ir.compared(passed.test, passed.outcome)
     if ir.is_none(other):
         return result if agrees else None
     if not isinstance(result, ir.GetAttribute) or not SANDBOXES.fits("status", result.name):
@@ -267,6 +260,6 @@ def _needed_for(flow: Flow, place: Instruction) -> Iterator[ir.Assume]:
         if not isinstance(passed, ir.Assume) or not fork.test:
             continue
         if comes_to(passed.block, place.block) and not comes_to(fork.other, place.block):
-            earlier = (one.test for one in conditions(passed) if not one.dominates(place))
+            earlier = (one.test for one in ir.conditions(passed.block) if not one.dominates(place))
             if passed.dominates(place) or any(is_probe(flow, test) for test in earlier):
                 yield passed

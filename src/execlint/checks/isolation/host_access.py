@@ -7,7 +7,6 @@ from posixpath import normpath
 
 from execlint import ir
 from execlint.catalog.knowledge import Knowledge
-from execlint.checks.isolation.forks import conditions, expression
 from execlint.flow.calls import Given
 from execlint.flow.paths import EACH, KEY, Item
 from execlint.flow.questions import Flow
@@ -49,5 +48,5 @@ def _is_picked(value: ir.Instruction) -> bool:
     item = ir.source_of(value)
     if not isinstance(value, ir.Load) or not isinstance(item, ir.Iterate):
         return False
-    tested = (part for passed in conditions(value) for part in expression(passed.test))
+    tested = (part for passed in ir.conditions(value.block) for part in ir.parts_of(passed.test))
     return any(ir.source_of(part) is item for part in tested)

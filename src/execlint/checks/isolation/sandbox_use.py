@@ -9,7 +9,7 @@ from execlint import ir
 from execlint.catalog.knowledge import Knowledge
 from execlint.catalog.programs import ENGINE, JAIL, PROGRAMS
 from execlint.checks.isolation.engine_command import engine_words, is_engine
-from execlint.checks.isolation.forks import conditions, expression, forks
+from execlint.checks.isolation.forks import forks
 from execlint.flow.calls import Given, direct
 from execlint.flow.commands import commands, commands_in
 from execlint.flow.limits import LIMITS
@@ -156,7 +156,7 @@ def is_probe(flow: Flow, test: Instruction) -> bool:
 def _is_probe(flow: Flow, test: Instruction) -> bool:
     def causes(step: Step) -> list[Step] | None:
         value = step.value
-        if touches_sandbox(flow, expression(value)):
+        if touches_sandbox(flow, ir.parts_of(value)):
             return None
         if isinstance(value, ir.Constant):
             if touches_sandbox(flow, _tried_round(flow, value)):
@@ -186,4 +186,4 @@ def _tried_round(flow: Flow, constant: Instruction) -> Iterator[Instruction]:
 def _tests_before(flow: Flow, constant: Instruction) -> list[Instruction]:
     if not may_use_sandbox(flow, constant.scope):
         return []
-    return [passed.test for passed in islice(conditions(constant), LIMITS.fallback_calls)]
+    return [passed.test for passed in islice(ir.conditions(constant.block), LIMITS.fallback_calls)]

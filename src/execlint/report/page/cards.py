@@ -10,14 +10,7 @@ from execlint.engine.editing.replacement_plan import plan_replacements, replacem
 from execlint.finding import Accepted, Finding, Origin, OutsideSource, Related, Result
 from execlint.report import prose, routes, summary
 from execlint.report.checkout import Checkout
-from execlint.report.grouping import (
-    Block,
-    blocks,
-    is_sink,
-    place_of,
-    role_of,
-    with_accepted,
-)
+from execlint.report.grouping import Block, blocks, is_sink, place_of, role_of, with_accepted
 from execlint.report.json_documents import distinct_fingerprints
 from execlint.report.page import listings, markup
 from execlint.report.page.markup import Markup, element, joined, paragraph

@@ -65,7 +65,7 @@ class Listings:
                 tokens = next(_lex([excerpt(lines[number - 1], _LONGEST_LINE, focus)]))
             else:
                 tokens = _dedented(self._tokens(at, lines, number), margin)
-            shown.append(_line(number, tokens, "marked" * (number in (at.line, key))))
+            shown.append(_line(number, tokens, "marked" if number in (at.line, key) else ""))
         return _listing(shown)
 
     def _tokens(

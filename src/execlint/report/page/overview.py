@@ -138,7 +138,7 @@ def reach(every: Sequence[Block]) -> Markup:
     kinds = [kind for kind in Origin if kind in present]
     columns = [element("a", ORIGINS[kind], href=_filtered(origin=kind)) for kind in kinds]
     rows = (
-        element("tr", *_cells(path, found, kinds), class_="more" * (number >= _FIRST_FILES))
+        element("tr", *_cells(path, found, kinds), class_="more" if number >= _FIRST_FILES else "")
         for number, (path, found) in enumerate(by_file.items())
     )
     every_file = f"Show all {counted(len(by_file), 'file')}"

@@ -75,7 +75,8 @@ def _columns(table: list[Row], width: int) -> _Columns:
     code = max((cells(row.code.strip()) for row in labelled), default=0)
     label = max((cells(row.label) for row in labelled), default=0)
     for_labels = min(label, max(_NARROWEST_LABEL, room // 2), room * 2 // 3)
-    return _Columns(has_paths, start, start + min(code, room - for_labels) + _GAP * bool(code))
+    for_code = min(code, room - for_labels) + (_GAP if code else 0)
+    return _Columns(has_paths, start, start + for_code)
 
 
 def _place(row: Row, with_path: bool) -> str:
@@ -91,9 +92,8 @@ def _file_row(rest: list[Row], block: Block, width: int) -> Iterator[Line]:
     below = takewhile(lambda one: (one.path, one.cell) == (first.path, first.cell), places)
     at = next((one for one in below if one in block.leads), first)
     where = place(at.path, at.cell, at.line)
-    head = padded(
-        "  in", lines.DIM, _ROLE - _TIGHTER * (0 < _ROLE + cells(where) - width <= _TIGHTER)
-    )
+    excess = _ROLE + cells(where) - width
+    head = padded("  in", lines.DIM, _ROLE - _TIGHTER if 0 < excess <= _TIGHTER else _ROLE)
     return lines.long_place(head, where, width)
 
 
@@ -126,7 +126,7 @@ def _code_lines(row: Row, room: int, height: int) -> list[str]:
         end = end if end > len(fitting) // 2 else len(fitting)
         found.append(printable(rest[:end].rstrip()))
         rest = "  " + rest[end:].lstrip()
-    margin = "  " * bool(found)
+    margin = "  " if found else ""
     return [*found, margin + excerpt(rest, room - len(margin))] if rest else found
 
 
@@ -137,7 +137,7 @@ def _fix(block: Block, options: Options) -> Iterator[Line]:
     replaces = "replace" in words[:2]
     if lead.remedy and not options.verbose:
         by_hand = ", partly by hand" if replaces else ", by hand"
-        advice = prose.first_sentence(advice) + by_hand * bool(obstacle)
+        advice = prose.first_sentence(advice) + (by_hand if obstacle else "")
     if words and not replaces:
         advice += f"; see {shlex.join(words)}"
     if options.verbose:

@@ -53,7 +53,7 @@ def _below_their_messages(entries: Sequence[_Entry], width: int) -> Iterator[Lin
 
 def _entries(block: Block) -> Iterator[_Entry]:
     """Many in one file share a line."""
-    guards = f" +{counted(len(block.guards), 'guard')}" * bool(block.guards)
+    guards = f" +{counted(len(block.guards), 'guard')}" if block.guards else ""
     for _, in_file in groupby(block.leads, lambda lead: lead.path):
         first, *rest = in_file
         if len(rest) >= _MANY:

@@ -45,9 +45,8 @@ def _in_package(lead: Finding, verbose: bool) -> Iterator[Row]:
     shown = [step for step in way if verbose or step.role != "step"]
     said = f"inside {lead.dependency.name} {lead.dependency.version}".rstrip()
     if folded := len(way) - len(shown):
-        said += (
-            f", after {counted(folded, 'step')} (--verbose shows {'them' if folded > 1 else 'it'})"
-        )
+        them = "them" if folded > 1 else "it"
+        said += f", after {counted(folded, 'step')} (--verbose shows {them})"
     yield Row("", None, f"{said}:")
     for step in shown:
         label = step.label if verbose or step.role != "guard" else prose.first_clause(step.label)
@@ -64,7 +63,7 @@ def _sources(block: Block, verbose: bool) -> Iterator[Row]:
         if verbose:
             yield from (_row("step", step, step.label) for step in steps)
             continue
-        folded = [counted(len(steps), "step")] * bool(steps)
+        folded = [counted(len(steps), "step")] if steps else []
         if others and route is shown[-1]:
             folded.append(counted(len(others), "more source"))
         if folded:
@@ -89,12 +88,13 @@ def _guards(block: Block, verbose: bool) -> Iterator[Row]:
 
 def _lead(lead: Finding, block: Block, options: Options) -> Row:
     role = role_of(lead)
-    rule = lead.code * (lead.code != block.lead.code)
-    label = f"{lead.code} {lead.message}" * (options.verbose and lead.message != block.lead.message)
+    rule = lead.code if lead.code != block.lead.code else ""
+    has_own_message = options.verbose and lead.message != block.lead.message
+    label = f"{lead.code} {lead.message}" if has_own_message else ""
     lines = options.checkout.lines(lead) if lead.end_line > lead.line else ()
     number = routes.argument_line(lead, lines)
     if number == lead.line:
-        rest = "...)" * (bool(lines) and lead.snippet.endswith("("))
+        rest = "...)" if lines and lead.snippet.endswith("(") else ""
         return Row(role, lead, label, lead.snippet + rest, lead.column, rule)
     opening = lead.snippet[lead.column - 1 :].rstrip()
     between = "" if number == lead.line + 1 and opening.endswith("(") else " ... "
