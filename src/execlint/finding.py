@@ -104,7 +104,7 @@ class Dependency:
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> Dependency:
         """The inverse of `asdict`, after a trip through JSON."""
-        restored: dict[str, Any] = {"route": tuple(Related(**one) for one in stored["route"])}
+        restored: dict[str, Any] = {"route": tuple(Related(**step) for step in stored["route"])}
         return cls(**stored | restored)
 
 
@@ -201,7 +201,7 @@ class Remedy:
         """The inverse of `asdict`, after a trip through JSON."""
 
         def rewrite(fields: dict[str, Any]) -> dict[str, Any]:
-            lists = {key: tuple(one) for key, one in fields.items() if isinstance(one, list)}
+            lists = {key: tuple(value) for key, value in fields.items() if isinstance(value, list)}
             return fields | lists | {"edits": tuple(Edit(**edit) for edit in fields["edits"])}
 
         fix, replacement = stored["fix"], stored["replacement"]

@@ -122,8 +122,8 @@ def _made_with(flow: Flow, holder: Instruction, model: SinkModel) -> list[Given]
     """Return the model's argument of the call that made an object."""
     calls = (end.value for end in flow.ends(holder) if not end.is_lost)
     sites = [direct(call) for call in calls if isinstance(call, ir.Call)]
-    given = [one for site in sites for one in site.argument(model.argument, *model.keywords)]
-    return given or [one for site in sites for one in site.everything()[:1]]
+    given = [text for site in sites for text in site.argument(model.argument, *model.keywords)]
+    return given or [text for site in sites for text in site.everything()[:1]]
 
 
 def _has_own_templates(flow: Flow, engine: Instruction) -> bool:
@@ -134,7 +134,9 @@ def _has_own_templates(flow: Flow, engine: Instruction) -> bool:
         loaders += (flow.values(given) or [None]) if given else [made]
     stores = (use for alias in flow.aliases(engine) for use in alias.users)
     is_replaced = any(isinstance(use, ir.SetAttribute) and use.name == "loader" for use in stores)
-    return bool(loaders) and not is_replaced and all(_is_confined(flow, one) for one in loaders)
+    if is_replaced or not loaders:
+        return False
+    return all(_is_confined(flow, loader) for loader in loaders)
 
 
 def _is_confined(flow: Flow, loader: Instruction | None) -> bool:
@@ -142,8 +144,8 @@ def _is_confined(flow: Flow, loader: Instruction | None) -> bool:
         return False
     place = loader.argument(0, "searchpath", "directories", "package_name", "mapping", "loaders")
     if place and loader.called_name == "ChoiceLoader":
-        inner = [one for one in flow.values(place, (EACH,)) if one is not loader]
-        return bool(inner) and all(_is_confined(flow, one) for one in inner)
+        inner = [other for other in flow.values(place, (EACH,)) if other is not loader]
+        return bool(inner) and all(_is_confined(flow, other) for other in inner)
     if not place or not FILES.lists("template-loaders", flow.names(loader.callee)):
         return False
     folders = map(ir.text_of, flow.items(place))
@@ -184,12 +186,12 @@ def _is_object(flow: Flow, sink: Sink, given: Given) -> bool:
     """Return whether it is plainly a function, or one of the library's own objects, and no text."""
     library = sink.model.names[0].partition(".")[0]
     found = () if given.path else flow.types(given.value)
-    names = [one.name for one in found if isinstance(one, External)]
+    names = [kind.name for kind in found if isinstance(kind, External)]
     is_librarys = sink.model.remedy == "arithmetic" and all(
         name.startswith(f"{library}.") for name in names
     )
-    others = [one for one in found if not isinstance(one, External)]
-    is_own = all(isinstance(one, Instance) or function_of(one) for one in others)
+    others = [kind for kind in found if not isinstance(kind, External)]
+    is_own = all(isinstance(kind, Instance) or function_of(kind) for kind in others)
     return bool(found) and is_own and (is_librarys or not names)
 
 

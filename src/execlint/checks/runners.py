@@ -70,7 +70,7 @@ def _feed(leaf: Leaf) -> Feed:
     key = step.path[0].key if step.path else None
     if isinstance(step.value, ir.Call):
         key = ir.key_of(step.value.argument(0))
-    parsed = (one.path for one in step.trail() if not one.marks & Mark.PARSED)
+    parsed = (later.path for later in step.trail() if not later.marks & Mark.PARSED)
     path = next(parsed, ()) if step.marks & Mark.PARSED else ()
     field = path[:1] if path and isinstance(path[0], Item) else ()
     return Feed(leaf.origin, key, field, bool(step.marks & Mark.LOCATOR))

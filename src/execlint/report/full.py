@@ -39,12 +39,11 @@ def render(result: Result, options: Options) -> str:
 
 def _findings(every: Sequence[Block], options: Options) -> Iterator[Iterator[Line]]:
     # Whoever checks one example alone wants all of it.
-    is_all_there_is = len(every) <= _FEW and all(one.context != "production" for one in every)
-    in_full = [
-        one for one in every if one.context == "production" or options.verbose or is_all_there_is
-    ]
+    is_all_there_is = len(every) <= _FEW and all(found.context != "production" for found in every)
+    shows_all = options.verbose or is_all_there_is
+    in_full = [found for found in every if shows_all or found.context == "production"]
     yield from block.sections(in_full, options)
-    for context, group in groupby(every[len(in_full) :], lambda one: one.context):
+    for context, group in groupby(every[len(in_full) :], lambda found: found.context):
         yield lists.one_line_each(context, list(group), options.width)
     if len(in_full) > _FEW and not options.quiet:
         yield paragraph([], _LEGEND, DIM, 0, options.width)

@@ -22,7 +22,7 @@ _SEVERITIES = {"critical": "critical", "high": "major", "medium": "minor", "note
 
 def render(result: Result, options: Options) -> str:
     keyed = zip(result.findings, distinct_fingerprints(result), strict=False)
-    findings = (_finding(one, key, options.checkout) for one, key in keyed)
+    findings = (_finding(finding, key, options.checkout) for finding, key in keyed)
     accepted = (
         _finding(entry.finding, key, options.checkout)
         | {"description": printable(prose.newly_accepted(entry)), "severity": "info"}

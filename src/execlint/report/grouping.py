@@ -33,7 +33,7 @@ class Block:
     @property
     def context(self) -> Context:
         """A guard in production code makes it so, wherever its sinks are."""
-        return min((one.context for one in self.findings), key=CONTEXTS.index)
+        return min((finding.context for finding in self.findings), key=CONTEXTS.index)
 
     @cached_property
     def is_in_one_file(self) -> bool:
@@ -44,7 +44,7 @@ class Block:
     @property
     def every_guard(self) -> list[Finding | Related]:
         """In route order. One that is accepted or not selected has only its place."""
-        steps = {place_of(one): one for one in self.lead.related if one.role == "guard"}
+        steps = {place_of(step): step for step in self.lead.related if step.role == "guard"}
         every: list[Finding | Related] = []
         for at, step in steps.items():
             every += [guard for guard in self.guards if place_of(guard) == at] or [step]
@@ -53,12 +53,12 @@ class Block:
     @property
     def sources(self) -> list[OutsideSource]:
         """Each place once, worst first."""
-        found = {place_of(one): one for lead in self.leads for one in lead.sources}
-        return sorted(found.values(), key=lambda one: one.origin.order)
+        found = {place_of(source): source for lead in self.leads for source in lead.sources}
+        return sorted(found.values(), key=lambda source: source.origin.order)
 
 
 def with_accepted(result: Result) -> list[Finding]:
-    return [*result.findings, *(one.finding for one in result.accepted)]
+    return [*result.findings, *(risk.finding for risk in result.accepted)]
 
 
 def place_of(item: Finding | Related | OutsideSource) -> Place:
@@ -98,12 +98,12 @@ def blocks(findings: Sequence[Finding]) -> list[Block]:
             guards_at[place_of(finding)].append(finding)
         else:
             by_cause[_cause(finding) if is_sink(finding) else number].append(finding)
-    every = [
-        Block(tuple(leads), tuple(one for at in guard_places(leads[0]) for one in guards_at[at]))
-        for leads in by_cause.values()
-    ]
+    every = []
+    for leads in by_cause.values():
+        guards = (guard for place in guard_places(leads[0]) for guard in guards_at[place])
+        every.append(Block(tuple(leads), tuple(guards)))
     joined = {guard for block in every for guard in block.guards}
-    every += _guard_blocks([one for one in findings if is_guard(one) and one not in joined])
+    every += _guard_blocks([found for found in findings if is_guard(found) and found not in joined])
     return sorted(every, key=lambda block: (CONTEXTS.index(block.context), _urgency(block)))
 
 
@@ -119,15 +119,15 @@ def priority(block: Block) -> tuple[object, ...]:
 
 def _guard_blocks(guards: list[Finding]) -> list[Block]:
     """A home-made interpreter's block takes in the checks that name nothing but it."""
-    interpreters = {place_of(one): one for one in guards if one.code == "XEC207"}
+    interpreters = {place_of(guard): guard for guard in guards if guard.code == "XEC207"}
     checks: dict[Finding, list[Finding]] = defaultdict(list)
     for guard in interpreters.values():
         match guard.related:
             case [named] if (owner := interpreters.get(place_of(named))) and len(owner.related) > 1:
                 if owner.severity.rank >= guard.severity.rank:
                     checks[owner].append(guard)
-    taken = {one for some in checks.values() for one in some}
-    return [Block((one,), tuple(checks[one])) for one in guards if one not in taken]
+    taken = {check for some in checks.values() for check in some}
+    return [Block((guard,), tuple(checks[guard])) for guard in guards if guard not in taken]
 
 
 def _cause(sink: Finding) -> object:

@@ -64,7 +64,7 @@ def _header(result: Result, project: str) -> Markup:
     parts = {
         "findings": ("Findings", result.findings),
         "accepted": ("Accepted risks", result.accepted),
-        "remedies": ("Remedies", [one for one in every if one.remedy]),
+        "remedies": ("Remedies", [finding for finding in every if finding.remedy]),
         "rules": ("Rules", every),
     }
     links = (element("a", name, href=f"#{id}") for id, (name, held) in parts.items() if held)

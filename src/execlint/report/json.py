@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from execlint.finding import Accepted, Finding, Package, Packages, Remedy, Result
 from execlint.report import prose, routes, summary
 from execlint.report.json_documents import Object, dump
@@ -15,7 +17,7 @@ def render(result: Result, options: Options) -> str:
             "root": result.root,
             "files": result.files,
             "findings": [_finding(finding) for finding in result.findings],
-            "problems": [_fields(one, "path", "line", "cell", "reason") for one in result.problems],
+            "problems": _each(result.problems, "path", "line", "cell", "reason"),
             "accepted": [_accepted(accepted) for accepted in result.accepted],
             "newly_accepted": [_accepted(accepted) for accepted in result.newly_accepted],
             "silenced": [
@@ -24,9 +26,9 @@ def render(result: Result, options: Options) -> str:
             ],
             "scope": {
                 **_fields(result.scope, "paths", "rules_off", "min_severity", "commit"),
-                "settings": [_fields(one, "key", "value", "file") for one in result.scope.settings],
+                "settings": _each(result.scope.settings, "key", "value", "file"),
             },
-            "skipped": [_fields(one, "path", "why", "is_folder") for one in result.skipped],
+            "skipped": _each(result.skipped, "path", "why", "is_folder"),
             "packages": result.packages and _packages(result.packages),
             "warnings": result.warnings,
             "summary": {
@@ -45,17 +47,15 @@ def _accepted(accepted: Accepted) -> Object:
 
 
 def _finding(finding: Finding) -> Object:
+    related = (*finding.related, *routes.in_package(finding))
     return {
         **_fields(finding, "code", "name", "severity", "origin", "path"),
         **_fields(finding, "line", "column", "end_line", "end_column", "cell"),
         **_fields(finding, "message", "fingerprint", "context", "certainty", "reopened"),
-        "sources": [_fields(one, "origin", "path", "line", "cell") for one in finding.sources],
+        "sources": _each(finding.sources, "origin", "path", "line", "cell"),
         "dependency": finding.dependency
         and _fields(finding.dependency, "name", "version", "path", "line"),
-        "related": [
-            _fields(step, "role", "path", "line", "cell", "label")
-            for step in (*finding.related, *routes.in_package(finding))
-        ],
+        "related": _each(related, "role", "path", "line", "cell", "label"),
         **_fields(finding, "leaves_open", "still_open"),
         "remedy": _remedy(finding),
     }
@@ -63,27 +63,28 @@ def _finding(finding: Finding) -> Object:
 
 def _packages(packages: Packages) -> Object:
     def read(package: Package) -> Object:
-        unreached = [_fields(one, "path", "line", "label") for one in package.unreached]
+        unreached = _each(package.unreached, "path", "line", "label")
         return {**_fields(package, "name", "version"), "unreached": unreached}
 
     return {
         "environment": packages.environment,
         "read": [*map(read, packages.read)],
-        "unread": [_fields(one, "name", "version", "why", "detail") for one in packages.unread],
+        "unread": _each(packages.unread, "name", "version", "why", "detail"),
     }
 
 
 def _remedy(finding: Finding) -> Object:
     remedy = finding.remedy or Remedy("", prose.advice(finding))
-    edits = (
-        _fields(one, "line", "column", "end_line", "end_column", "text") for one in remedy.edits
-    )
     return {
         "id": remedy.id or None,
         **_fields(remedy, "advice", "fixable", "replaceable"),
-        "edits": list(edits),
+        "edits": _each(remedy.edits, "line", "column", "end_line", "end_column", "text"),
     }
 
 
 def _fields(item: object, *names: str) -> Object:
     return {name: getattr(item, name) for name in names}
+
+
+def _each(items: Iterable[object], *names: str) -> list[Object]:
+    return [_fields(item, *names) for item in items]

@@ -24,7 +24,7 @@ class NotebookLines:
         self._text = data.decode(json.detect_encoding(data), "replace")
         self._starts = [0, *(end.end() for end in LINE_END.finditer(self._text))]
         # `json` gives no positions, so it is handed each string value's offset in its place.
-        outline = _STRING.sub(lambda one: one[0] if one[2] else f'"{one.start()}"', self._text)
+        outline = _STRING.sub(lambda text: text[0] if text[2] else f'"{text.start()}"', self._text)
         try:
             self._cells = all_cells(json.loads(outline))
         except (SourceError, ValueError, RecursionError):
@@ -53,7 +53,8 @@ class NotebookLines:
                 starts = source if isinstance(source, list) else [source]
             case _:
                 return
-        strings = [_STRING.match(self._text, int(one)) for one in starts if isinstance(one, str)]
+        offsets = (int(start) for start in starts if isinstance(start, str))
+        strings = [_STRING.match(self._text, offset) for offset in offsets]
         ends = []
         for string in filter(None, strings):
             ends.append(string.end(1) - 1)

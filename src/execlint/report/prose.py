@@ -34,8 +34,8 @@ def labelled_advice(finding: Finding) -> str:
 
 def command(findings: list[Finding]) -> list[str]:
     """The words that replace these sinks where that is possible, or else print their remedy."""
-    remedies = [(one, one.remedy) for one in findings if one.remedy]
-    places = [f"{one.path}:{one.line}" for one, remedy in remedies if remedy.replaceable]
+    remedies = [(finding, finding.remedy) for finding in findings if finding.remedy]
+    places = [f"{sink.path}:{sink.line}" for sink, remedy in remedies if remedy.replaceable]
     if places:
         arguments = (f"./{place}" if place.startswith("-") else place for place in places)
         return ["execlint", "replace", *dict.fromkeys(arguments)]
@@ -61,7 +61,7 @@ def headline(block: Block) -> str:
 
 
 def reopened(block: Block) -> list[str]:
-    return list(dict.fromkeys(one.reopened for one in block.findings if one.reopened))
+    return list(dict.fromkeys(found.reopened for found in block.findings if found.reopened))
 
 
 def first_sentence(text: str) -> str:
@@ -84,12 +84,12 @@ def guard_does(guard: Finding) -> str:
 
 
 def narrowed_by_fix(block: Block) -> list[str]:
-    fixes = (one.remedy and one.remedy.fix for one in block.leads)
+    fixes = (lead.remedy and lead.remedy.fix for lead in block.leads)
     return list(dict.fromkeys(fix.narrows for fix in fixes if fix))
 
 
 def _before(boundary: str, text: str) -> str:
-    ends = (one for one in re.finditer(f"(?<!\\w)(?:{_CODE})|({boundary})", text) if one[1])
+    ends = (found for found in re.finditer(f"(?<!\\w)(?:{_CODE})|({boundary})", text) if found[1])
     return next((text[: end.start()] for end in ends), text)
 
 
@@ -114,8 +114,8 @@ def open_past_guards(block: Block) -> tuple[str, str]:
     judged = [block.lead] if block.lead.leaves_open or not is_complete else block.guards
     ways = []
     for id, family in ROUTE_FAMILIES.items():
-        if all(id in one.leaves_open for one in judged):
-            named = [_examples(family, one) for one in judged]
+        if all(id in finding.leaves_open for finding in judged):
+            named = [_examples(family, finding) for finding in judged]
             shared = [name for name in named[0] if all(name in names for names in named)]
             ways.append(f"{family} ({shared[0]})" if shared else family)
     if ways == [ROUTE_FAMILIES["resources"]] and block.lead.severity.rank > Severity.MEDIUM.rank:
@@ -133,8 +133,8 @@ def dependency(finding: Finding) -> str:
     package = finding.dependency
     if package is None:
         return ""
-    guards = (f"{one.path}:{one.line}" for one in package.route if one.role == "guard")
-    behind = "".join(f", behind a guard at {one}" for one in guards)
+    guards = (f"{step.path}:{step.line}" for step in package.route if step.role == "guard")
+    behind = "".join(f", behind a guard at {guard}" for guard in guards)
     name = f"{package.name} {package.version}".rstrip()
     return f"run inside {name}, at {package.path}:{package.line}{behind}"
 

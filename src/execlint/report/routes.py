@@ -72,7 +72,7 @@ def other_sources(block: Block) -> list[OutsideSource]:
     """Those that no route of the block starts from."""
     shown = {place_of(route.start) for route in routes(block)}
     shown.update(map(place_of, filter(is_code_tool, block.leads)))
-    return [one for one in block.sources if place_of(one) not in shown]
+    return [source for source in block.sources if place_of(source) not in shown]
 
 
 def source_label(source: OutsideSource) -> str:

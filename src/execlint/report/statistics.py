@@ -39,5 +39,5 @@ def render(result: Result, format: str, quiet: bool) -> str:
         *summary.qualifications(result),
         summary.incomplete(result),
     ]
-    closing = (line for one in sentences if one for line in wrap(one, WIDTH, split=True))
+    closing = (line for text in sentences if text for line in wrap(text, WIDTH, split=True))
     return (f"{rows}\n" if rows else "") + "".join(f"{line}\n" for line in closing)

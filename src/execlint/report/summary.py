@@ -37,9 +37,9 @@ def counts(findings: Sequence[Finding]) -> dict[str, int]:
 def by_severity(findings: Iterable[Finding]) -> str:
     found = Counter(finding.severity for finding in findings)
     return ", ".join(
-        counted(found[one], "note") if one is Severity.NOTE else f"{found[one]:,} {one}"
-        for one in reversed(Severity)
-        if found[one]
+        counted(count, "note") if severity is Severity.NOTE else f"{count:,} {severity}"
+        for severity in reversed(Severity)
+        if (count := found[severity])
     )
 
 
@@ -53,7 +53,7 @@ def totals(result: Result) -> str:
         return f"Checked {files}."
     if any(not entry.is_deselected for entry in result.silenced):
         return f"No findings under the project's own models in {files}."
-    if any(one.severity is not Severity.NOTE for one in result.hidden_findings):
+    if any(found.severity is not Severity.NOTE for found in result.hidden_findings):
         return f"No findings of {result.scope.min_severity} severity or above in {files}."
     which = " of the selected rules" if result.scope.rules_off else ""
     return f"No findings{which} in {files}."
@@ -75,7 +75,7 @@ def qualifications(result: Result) -> list[str]:
 
 
 def rewritable(result: Result) -> str:
-    replaceable = sum(bool(one.remedy and one.remedy.replaceable) for one in result.findings)
+    replaceable = sum(bool(found.remedy and found.remedy.replaceable) for found in result.findings)
     return _listed(
         (replaceable, "with `execlint replace`"),
         (counts(result.findings)["fixable"], "fixable with `--fix`"),
@@ -102,8 +102,8 @@ def rules(result: Result) -> str:
 def not_shown(result: Result) -> str:
     parts = []
     if result.hidden:
-        severities = (one.severity for one in result.hidden_findings)
-        least = min(severities, key=lambda one: one.rank, default=Severity.NOTE)
+        severities = (finding.severity for finding in result.hidden_findings)
+        least = min(severities, key=lambda severity: severity.rank, default=Severity.NOTE)
         which = by_severity(result.hidden_findings) or f"{result.hidden:,} hidden"
         parts.append(f"{which} (`--min-severity {least}`)")
     if by_settings := silenced(result):
@@ -115,7 +115,8 @@ def silenced(result: Result) -> str:
     """Return how many findings the settings hid, and the files that hold those settings."""
     parts = []
     if result.deselected:
-        files = sorted({one.file for one in result.silenced if one.is_deselected and one.file})
+        deselected = (entry for entry in result.silenced if entry.is_deselected)
+        files = sorted({entry.file for entry in deselected if entry.file})
         where = f" in {_some(files)}" if files else ""
         parts.append(f"{counted(result.deselected, 'finding')} of rules that are turned off{where}")
     by_models = [entry for entry in result.silenced if not entry.is_deselected]
@@ -126,10 +127,10 @@ def silenced(result: Result) -> str:
 
 
 def accepted(result: Result) -> str:
-    by = Counter[str](one.by for one in (*result.accepted, *result.hidden_accepted))
+    by = Counter[str](risk.by for risk in (*result.accepted, *result.hidden_accepted))
     stale = result.stale_baseline_entries
     return _listed(
-        *((by[one], words) for one, words in ACCEPTED_BY.items()),
+        *((by[means], words) for means, words in ACCEPTED_BY.items()),
         (stale, f"stale baseline {'entry' if stale == 1 else 'entries'}"),
     )
 
@@ -137,11 +138,11 @@ def accepted(result: Result) -> str:
 def skipped(result: Result) -> str:
     parts = []
     for why, words in _SKIPPED.items():
-        if left := [one for one in result.skipped if one.why == why]:
-            folders = sum(one.is_folder for one in left)
+        if left := [entry for entry in result.skipped if entry.why == why]:
+            folders = sum(entry.is_folder for entry in left)
             sizes = {"folder": folders, "file": len(left) - folders}
             size = " and ".join(counted(count, kind) for kind, count in sizes.items() if count)
-            names = _some([f"{one.path}/" if one.is_folder else one.path for one in left])
+            names = _some([f"{entry.path}/" if entry.is_folder else entry.path for entry in left])
             parts.append(f"{size} {words} ({names})")
     return "; ".join(parts)
 
@@ -151,14 +152,14 @@ def packages(result: Result) -> dict[str, str]:
     if result.packages is None:
         return {}
     read = f"{len(result.packages.read):,} read in {result.packages.environment}"
-    if running := [one.name for one in result.packages.read if one.unreached]:
+    if running := [package.name for package in result.packages.read if package.unreached]:
         verb = "runs" if len(running) == 1 else "run"
         read += f"; {len(running):,} {verb} text that the project does not reach"
         read += f" ({_some(running)}; `--verbose` lists where)"
     unread = (
         f"{len(names):,} {words} ({_some(names)})"
         for why, words in _UNREAD.items()
-        if (names := [one.name for one in result.packages.unread if one.why == why])
+        if (names := [package.name for package in result.packages.unread if package.why == why])
     )
     return {"Packages": read, "Packages not read": "; ".join(unread)}
 

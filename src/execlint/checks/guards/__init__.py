@@ -48,28 +48,28 @@ def guards_of(flow: Flow, exposure: Exposure) -> Guards:
         Subject(read, path, context=context, is_whole=not path) for read, path, context in reads
     )
     subjects = subjects_from(contexts, starts)
-    outcomes = Outcomes(contexts, {one.value for one in exposure.trace.steps})
-    totality = Totality(outcomes, exposure, {one.value for one in subjects})
+    outcomes = Outcomes(contexts, {step.value for step in exposure.trace.steps})
+    totality = Totality(outcomes, exposure, {subject.value for subject in subjects})
     tests = [
         *tree_guards(totality, subjects),
         *text_guards(totality, subjects),
         *bytecode_guards(outcomes, subjects),
     ]
-    closed = (check for one in tests if one.admits_only_arithmetic for check in one.checks)
-    is_closed = totality.cover_every_path(one for one in closed if one.is_total)
+    closed = (check for guard in tests if guard.admits_only_arithmetic for check in guard.checks)
+    is_closed = totality.cover_every_path(check for check in closed if check.is_total)
     tests = tests if is_closed else list(map(_opened, tests))
     libraries, namespaces = [*_library_guards(exposure)], [*namespace_guards(flow, exposure)]
-    embedded = list(embedded_guards(flow, exposure, lambda one: guards_of(flow, one).each))
+    embedded = list(embedded_guards(flow, exposure, lambda inner: guards_of(flow, inner).each))
     found: dict[object, Guard] = {}
     patches = patch_guards(flow, route, exposure)
     for guard in (*tests, *libraries, *namespaces, *patches, *embedded):
         found.setdefault((guard.code, ir.spot(guard.place)), guard)
     if not found:
         return Guards([])
-    applied = (one for one in tests if is_closed or _is_in_force(totality, one))
-    blocked = escape_routes.union(one.blocks for one in (*libraries, *embedded, *applied))
+    applied = (guard for guard in tests if is_closed or _is_in_force(totality, guard))
+    blocked = escape_routes.union(guard.blocks for guard in (*libraries, *embedded, *applied))
     # The text runs in one namespace or another, so only what all of them withhold is withheld.
-    withheld = [one.blocks for one in namespaces if not isinstance(one.place, ir.Function)]
+    withheld = [guard.blocks for guard in namespaces if not isinstance(guard.place, ir.Function)]
     blocked |= frozenset.intersection(*withheld) if withheld else frozenset()
     return Guards(list(found.values()), is_closed, *escape_routes.left_open(blocked, is_closed))
 

@@ -16,7 +16,7 @@ _SCREENED = {Part.COMPILED_NAME: "the names in the compiled code", Part.OPCODE: 
 
 
 def bytecode_guards(outcomes: Outcomes, subjects: list[Subject]) -> Iterator[Guard]:
-    compiled = [one for one in subjects if one.part in _SCREENED]
+    compiled = [subject for subject in subjects if subject.part in _SCREENED]
     judged = set()
     for subject in compiled:
         compared, function = comparisons_of(subject.value), subject.value.scope
@@ -26,7 +26,7 @@ def bytecode_guards(outcomes: Outcomes, subjects: list[Subject]) -> Iterator[Gua
         if not outcome or function in judged or not (compared or outcome.refuses_when is not None):
             continue
         judged.add(function)
-        first = next(one for one in compiled if one.value.scope is function)
+        first = next(other for other in compiled if other.value.scope is function)
         place = first.value if outcomes.of(first.value, first.context) else test
         definition, name, call = reported_at(place, subject.context)
         blocks, gap = IMPORT_STATEMENT, "but not those of the functions nested in it"

@@ -110,8 +110,8 @@ class Effects:
     def _is_sieve(self, loop: Loop) -> bool:
         if loop not in self._sieves:
             blocks = filter(loop.holds, loop.header.body.blocks)
-            keeping = (one for one in blocks if any(map(self.keeps, one.instructions)))
-            innermost = (shapes.loops_round(self.flow, one)[-1] for one in keeping)
+            keeping = (block for block in blocks if any(map(self.keeps, block.instructions)))
+            innermost = (shapes.loops_round(self.flow, block)[-1] for block in keeping)
             self._sieves[loop] = loop in innermost
         return self._sieves[loop]
 
@@ -122,7 +122,7 @@ class Effects:
         if is_transformer(self.flow, exit.body):
             if value is None or ir.is_none(value) or ir.called_name(value) == "Pass":
                 return Effect.DROPS
-            is_new = any(ir.called_name(one)[:1].isupper() for one in ir.parts_of(value))
+            is_new = any(ir.called_name(part)[:1].isupper() for part in ir.parts_of(value))
             return Effect.REWRITES if is_new else Effect.NONE
         if context.calls:
             if value is not None:
@@ -161,16 +161,16 @@ class Effects:
             parts += [argument.value for argument in value.arguments]
         elif isinstance(value, ir.Build) and not value.is_comprehension:
             parts += [entry.value for entry in value.entries]
-        tested = [(found, one) for one in parts if (found := self.judge.of(one, context))]
+        tested = [(found, part) for part in parts if (found := self.judge.of(part, context))]
         plain = [
-            found.effect_of(literal_truth(one))
-            for found, one in tested
-            if found.refuses_when is not None and literal_truth(one) is not None
+            found.effect_of(literal_truth(part))
+            for found, part in tested
+            if found.refuses_when is not None and literal_truth(part) is not None
         ]
         if plain or not tested:
             return max(plain, default=Effect.NONE)
         # What the caller makes of a result is not plain, but `False` or a message is a no.
-        is_no = any(shapes.is_false(one) or _is_message(one) for one in parts)
+        is_no = any(shapes.is_false(part) or _is_message(part) for part in parts)
         is_result = any(isinstance(user, ir.Exit) for user in value.users)
         return Effect.SKIPPABLE if is_result and is_no else Effect.CONDITIONAL
 
@@ -243,6 +243,6 @@ def _is_message(value: Instruction) -> bool:
 def _is_handed_over(result: Instruction, context: Context) -> bool:
     """As in `return run_shell(text)`. A call that also gets a message makes an error of it."""
     result = result.operands[0] if is_operator(result, "await") else result
-    given = [one.value for one in result.arguments] if isinstance(result, ir.Call) else []
+    given = [argument.value for argument in result.arguments] if isinstance(result, ir.Call) else []
     is_given = ir.dotted(context.read) in filter(None, map(ir.dotted, given))
-    return is_given and all(literal_truth(one) is None for one in given)
+    return is_given and all(literal_truth(argument) is None for argument in given)

@@ -29,10 +29,11 @@ def embedded_guards(
         text = shape(parts)
         if "\n" not in text or not any(f"{word}(" in text for word in _SINKS):
             continue
-        filled = (one if isinstance(one, str) else _filling(flow, one) for one in parts)
+        filled = (part if isinstance(part, str) else _filling(flow, part) for part in parts)
         script = ir.lower_module(flow.project.tree.add(Source("", dedent("".join(filled)))))
-        functions = (one for one in step.value.scope.outwards() if isinstance(one, ir.Function))
-        place = next((one for one in functions if one.name), None) or ir.spot(step.value).statement
+        named = (scope for scope in step.value.scope.outwards() if scope.name)
+        function = next((scope for scope in named if isinstance(scope, ir.Function)), None)
+        place = function or ir.spot(step.value).statement
         for sink in find_sinks(flow, script, Watched(bare=set(_SINKS))):
             inner = expose(flow, sink)
             for guard in guards_of(inner) if inner else ():

@@ -17,7 +17,7 @@ def guard_finding(
     remedy: Remedy,
     related: tuple[Related, ...],
 ) -> Finding:
-    stands_alone = origin is Origin.UNKNOWN and not any(one.role == "sink" for one in related)
+    stands_alone = origin is Origin.UNKNOWN and not any(place.role == "sink" for place in related)
     if stands_alone and is_test(ir.spot(guard.place).path):
         severity = Severity.MEDIUM
     leaves_open, still_open = left_open(guard.blocks, guard.admits_only_arithmetic)

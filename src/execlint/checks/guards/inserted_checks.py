@@ -34,7 +34,7 @@ def inserted_checks(flow: Flow, exposure: Exposure, method: ir.Body) -> Iterator
             for function in functions_at(flow, *table.part(Item(word)))
         ]
         global_ones = map(defined, flow.variables.visible(method.scope.module, word).found)
-        for function in given or [one for one in global_ones if isinstance(one, ir.Function)]:
+        for function in given or [found for found in global_ones if isinstance(found, ir.Function)]:
             for check in filter(is_screening, parameter_checks(flow, function, part)):
                 context = check.context._replace(read=method.instructions[0])
                 yield replace(check, subject=replace(check.subject, context=context))
@@ -47,9 +47,10 @@ def _names_written(flow: Flow, method: ir.Body) -> Iterator[str]:
             yield from _CALLED.findall(shape(template(flow, value) or []))
         elif isinstance(value, ir.Call) and value.called_name not in VISITS:
             helpers = functions_run(flow, value.callee)
-            calls = [value, *(one for helper in helpers for one in ir.calls_named(helper, "Name"))]
-            for made in (call for call in calls if flow.is_one_of(call.callee, "ast.Name")):
-                yield from _names_given(flow, made.argument(0, "id"), value)
+            inner = (call for helper in helpers for call in ir.calls_named(helper, "Name"))
+            for call in (value, *inner):
+                if flow.is_one_of(call.callee, "ast.Name"):
+                    yield from _names_given(flow, call.argument(0, "id"), value)
 
 
 def _names_given(flow: Flow, name: Instruction | None, call: ir.Call) -> Iterator[str]:

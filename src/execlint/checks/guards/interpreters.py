@@ -70,7 +70,7 @@ def _kinds_handled(flow: Flow, interpreter: Interpreter) -> set[str]:
         found = _tested_kinds(flow, interpreter)
     else:
         found = {name.rpartition("_")[2].lower() for name in interpreter.defined_names}
-        testing = {one.scope for word in _KIND_TESTS for one in ir.mentions(interpreter, word)}
+        testing = {test.scope for word in _KIND_TESTS for test in ir.mentions(interpreter, word)}
         if len(found & _KINDS) < 3:
             testing.update(methods_of(interpreter))
         found.update(*(_tested_kinds(flow, function) for function in testing))
@@ -87,7 +87,7 @@ def _texts(flow: Flow, interpreter: Interpreter) -> list[Given]:
         text = call.argument(0, "source")
         if text and flow.is_one_of(call.callee, "ast.parse"):
             round_it = [*call.scope.outwards()]
-            user = next((one for one in round_it if isinstance(one, ir.Class)), call.scope)
+            user = next((scope for scope in round_it if isinstance(scope, ir.Class)), call.scope)
             if interpreter in round_it or ir.mentions(user, interpreter.name):
                 found.append(Given(text))
     return found
@@ -102,7 +102,7 @@ def _findings(
     if traced.origin is Origin.OWN:
         return
     guard = _guard(flow, _place(flow, interpreter, calls), calls, kinds)
-    severity = max(traced.origin.severity, Severity.HIGH, key=lambda one: one.rank)
+    severity = max(traced.origin.severity, Severity.HIGH, key=lambda level: level.rank)
     text = places.quoted(texts[0].value, "text") if texts else "text"
     for_expressions = "condition" if "compare" in kinds else "arithmetic"
     remedy = file.suggest("monty" if kinds & _STATEMENTS else for_expressions, text)
@@ -134,13 +134,14 @@ def _guard(
     for call, power in calls.items():
         if power is Power.ATTRIBUTES and isinstance(function := call.scope, ir.Function):
             checks = parameter_checks(flow, function, Part.NODE, call, _ATTRIBUTE_NAMES)
-            blocks &= blocked_names(one for one in checks if not _is_of_operand(one, interpreter))
+            own = (check for check in checks if not _is_of_operand(check, interpreter))
+            blocks &= blocked_names(own)
     if "call" not in kinds:
         blocks |= routes.FORMATTERS
     if "import" not in kinds:
         blocks |= routes.IMPORT_STATEMENT
     if Power.BUILTINS not in powers and Power.GLOBALS not in powers:
         blocks |= routes.BUILTINS
-    does = listed([one.value for one in powers])
+    does = listed([power.value for power in powers])
     message = f"{interpreter.name} interprets code itself and {does}, in this process"
     return Guard("XEC207", interpreter, message, blocks)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
+from functools import partial
 
 from execlint import ir
 from execlint.checks.guards import regexes
@@ -26,11 +27,11 @@ _REACHES = {
 }
 
 
-def name_checks(outcomes: Outcomes, subjects: Iterable[Subject]) -> Iterator[Check]:
-    subjects = list(subjects)
+def name_checks(outcomes: Outcomes, subjects: list[Subject]) -> Iterator[Check]:
     seen = {subject.value for subject in subjects}
     names = (subject for subject in subjects if subject.part in NAMES)
-    for subject, compared in ((one, found) for one in names for found in comparisons_of(one.value)):
+    tests = ((name, compared) for name in names for compared in comparisons_of(name.value))
+    for subject, compared in tests:
         if not (outcome := outcomes.of(compared.test, subject.context)):
             continue
         words = _words(outcomes.flow, compared)
@@ -60,11 +61,10 @@ def parameter_checks(
 ) -> list[Check]:
     """Return what a function that is given a node or a name tests it for."""
     context = Context(function.define, run, in_helper=True)
-    given = function.parameters
-    starts = (Subject(one, context=context, part=part, root=function.define) for one in given)
+    start = partial(Subject, context=context, part=part, root=function.define)
     outcomes = Outcomes(Contexts(flow), set())
-    subjects = (one for one in subjects_from(outcomes.contexts, starts) if one.part in about)
-    return list(name_checks(outcomes, subjects))
+    subjects = subjects_from(outcomes.contexts, map(start, function.parameters))
+    return list(name_checks(outcomes, [subject for subject in subjects if subject.part in about]))
 
 
 def denies_dangers(check: Check) -> bool:
@@ -84,7 +84,7 @@ def blocked_names(checks: Iterable[Check]) -> frozenset[str]:
     for check in checks:
         part = check.subject.part
         if check.admits is None:
-            blocked.update(one for one in _REACHES.get(part, ()) if _denies(check, one))
+            blocked.update(name for name in _REACHES.get(part, ()) if _denies(check, name))
         elif not check.is_by_doubtful_default:
             lists.setdefault(part, []).append(check.admits)
     for part, admitted in lists.items():
@@ -97,4 +97,4 @@ def _denies(check: Check, name: str) -> bool:
     if check.match is Match.PREFIX:
         return name.startswith(check.denies)
     is_search = check.match in (Match.INSIDE, Match.PATTERN)
-    return any(regexes.finds(one, name) if is_search else one == name for one in check.denies)
+    return any(regexes.finds(word, name) if is_search else word == name for word in check.denies)

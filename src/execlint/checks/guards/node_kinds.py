@@ -56,7 +56,8 @@ class KindTest(NamedTuple):
         """Whether it looks at a field, such as `node.func`, and not at each node."""
         fields = (ir.GetAttribute, ir.GetItem, ir.Opaque)
         made = sources(self.subject) if self.subject else []
-        return bool(made) and all(isinstance(one, fields) and one.name != "body" for one in made)
+        are_fields = (isinstance(value, fields) and value.name != "body" for value in made)
+        return bool(made) and all(are_fields)
 
 
 def child_fields(kind: str) -> set[str]:
@@ -127,12 +128,12 @@ def _kinds(flow: Flow, listed: Instruction) -> frozenset[str]:
     members = [listed, *items_of(flow, listed)]
     for member in members:
         if isinstance(member, ir.Operator):
-            members += [one for one in member.inputs if one not in members]
+            members += [side for side in member.inputs if side not in members]
         elif isinstance(member, ir.Call) and ir.called_name(member) == "getattr":
             names += words_in(flow, member.argument(1))
         else:
             resolved = (name.rpartition(".") for name in flow.names(member))
             names += [kind for module, _, kind in resolved if module in _MODULES]
-    kinds = {one if one in _KINDS else _BY_LOWER_CASE.get(one, "") for one in names} - {""}
+    kinds = {name if name in _KINDS else _BY_LOWER_CASE.get(name, "") for name in names} - {""}
     is_open = has_given_items(flow, listed) if kinds else not names and is_supplied(flow, listed)
     return frozenset(kinds | {UNSEEN} if is_open else kinds)

@@ -76,8 +76,8 @@ def _of_attribute(
     """As in `getattr(evaluate(node.value), node.attr)`."""
     if not _is_field(flow, name, "attr"):
         return None
-    for made in (one for source in sources(holder) for one in sources(source)):
-        if isinstance(made, ir.Call) and any(_reads(one, "value") for one in made.positional):
+    for made in (origin for source in sources(holder) for origin in sources(source)):
+        if isinstance(made, ir.Call) and any(_reads(given, "value") for given in made.positional):
             function = next(iter(functions_run(flow, made.callee)), call.scope)
             return Opening(call, Power.ATTRIBUTES, function)
     return None
@@ -98,7 +98,7 @@ def _is_listed(flow: Flow, name: Instruction) -> bool:
 
 
 def _reads(value: Instruction, *fields: str) -> bool:
-    return any(isinstance(one, ir.GetAttribute) and one.name in fields for one in sources(value))
+    return any(isinstance(read, ir.GetAttribute) and read.name in fields for read in sources(value))
 
 
 def _dispatched(flow: Flow, call: ir.Call, power: Power) -> Opening:
@@ -107,7 +107,7 @@ def _dispatched(flow: Flow, call: ir.Call, power: Power) -> Opening:
     if not isinstance(handler, ir.Function) or not handler.name or class_round(handler):
         return Opening(call, power, handler)
     users = [user for user in users_of(handler) if isinstance(user, ir.Function)]
-    busiest = max(users, key=lambda one: len([*kind_tests(flow, one.body)]), default=handler)
+    busiest = max(users, key=lambda user: len([*kind_tests(flow, user.body)]), default=handler)
     return Opening(call, power, busiest)
 
 
@@ -120,7 +120,7 @@ def users_of(function: ir.Function) -> list[ir.Scope]:
                 child
                 for child in load.body.children
                 if isinstance(child, ir.Function)
-                and any(load in (one.callee, *one.callee.operands) for one in child.decorations)
+                and any(load in (call.callee, *call.callee.operands) for call in child.decorations)
             )
             found.append(next(wrapped, load.scope))
     return found

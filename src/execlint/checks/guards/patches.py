@@ -25,7 +25,7 @@ def patch_guards(flow: Flow, route: dict[Step, Instruction], exposure: Exposure)
     runs = [run for run in dict.fromkeys(route.values()) if isinstance(run, ir.Call)]
     for run in runs[: LIMITS.guard_calls - 1]:
         own, patchers = flow.remembered(_setting_up, run.body)
-        if patches := [one for one in own if one.index < run.index]:
+        if patches := [patch for patch in own if patch.index < run.index]:
             yield _guard(ir.spot(patches[0]).statement, "this", patches, None)
         for call, function, patches in patchers:
             if call.index < run.index:
@@ -43,7 +43,7 @@ def _setting_up(
     """Return a body's own patches, and its calls of functions that make more."""
     patchers = []
     for call, function in _helpers(flow, body):
-        inner = [one for made, one in _helpers(flow, function.body) if not made.arguments]
+        inner = [helper for made, helper in _helpers(flow, function.body) if not made.arguments]
         for helper in (function, *inner):
             if patches := flow.remembered(_patches, helper.body):
                 patchers.append((call, helper, patches))
@@ -51,17 +51,18 @@ def _setting_up(
 
 
 def _patches(flow: Flow, body: ir.Body) -> list[Instruction]:
-    return [one for one in body.instructions if _is_patch(flow, one)]
+    return [act for act in body.instructions if _is_patch(flow, act)]
 
 
 def _helpers(flow: Flow, body: ir.Body) -> Iterator[tuple[ir.Call, ir.Function]]:
     """Yield the functions that are called to set something up: not `log.info(x)` and the like."""
-    for call in (one for one in body.instructions if isinstance(one, ir.Call)):
+    for call in (call for call in body.instructions if isinstance(call, ir.Call)):
         if not all(shapes.is_operator(user, "enter", "suppresses") for user in call.users):
             continue
         if call.arguments and call.receiver and not flow.classes.self_class(call.receiver):
             continue
-        yield from ((call, one) for one in shapes.functions_run(flow, call.callee) if one.name)
+        helpers = shapes.functions_run(flow, call.callee)
+        yield from ((call, helper) for helper in helpers if helper.name)
         for manager in flow.types(call) if call.users else ():
             cls = manager.of if isinstance(manager, Instance) else None
             if cls and (method := flow.classes.method(cls, "__enter__")):
@@ -69,7 +70,7 @@ def _helpers(flow: Flow, body: ir.Body) -> Iterator[tuple[ir.Call, ir.Function]]
 
 
 def _guard(place: ir.Placed, name: str, patches: list[Instruction], call: ir.Call | None) -> Guard:
-    if all(ir.called_name(one) == _HOOK for one in patches):
+    if all(ir.called_name(patch) == _HOOK for patch in patches):
         message = f"{name} sets an audit hook, which watches events and is documented as no sandbox"
     else:
         message = (
@@ -99,7 +100,7 @@ def _is_patch(flow: Flow, act: Instruction) -> bool:
 def _removes(flow: Flow, table: Instruction | None, key: Instruction | None) -> bool:
     """To unload a module in order to reload it is not a patch; to unload `os` is."""
     if flow.is_one_of(table, "sys.modules"):
-        return key is not None and any(one in _MODULES for one in flow.strings(key, callers=False))
+        return key is not None and not set(_MODULES).isdisjoint(flow.strings(key, callers=False))
     return flow.is_one_of(table, *_TABLES)
 
 

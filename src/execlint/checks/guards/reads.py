@@ -67,7 +67,7 @@ def is_text(step: Step) -> bool:
     """It may be taken apart on the way, by a loop over its characters or lines."""
     users = step.value.users
     is_looped_over = any(
-        is_operator(one, "has next") or ir.called_name(one) == "filter" for one in users
+        is_operator(user, "has next") or ir.called_name(user) == "filter" for user in users
     )
     return not step.path or (step.path == (EACH,) and is_looped_over)
 
@@ -90,7 +90,7 @@ def _is_same_code(flow: Flow, step: Step) -> bool:
 
 def _call_followed(step: Step) -> Instruction:
     """A step may stand at the function or object whose call is what matters."""
-    return next((one.site.call for one in step.path if isinstance(one, Result)), step.value)
+    return next((part.site.call for part in step.path if isinstance(part, Result)), step.value)
 
 
 def _keeps_the_code(flow: Flow, call: ir.Call) -> bool:
@@ -105,12 +105,12 @@ def _keeps_the_code(flow: Flow, call: ir.Call) -> bool:
 
 def exit_of(step: Step, sink: Instruction) -> Instruction:
     """Return the call, return or store by which a value on the route leaves its function."""
-    trail = [one.value for one in step.trail()]
+    trail = [later.value for later in step.trail()]
     last = max(n for n, value in enumerate(trail) if value.scope is step.value.scope)
     if last == len(trail) - 1 and sink.scope is step.value.scope:
         return sink
     value = trail[last]
-    is_argument = any(isinstance(one, ir.Parameter) for one in trail[last + 1 : last + 2])
+    is_argument = last + 1 < len(trail) and isinstance(trail[last + 1], ir.Parameter)
     while value.users and not isinstance(value, ir.Store):
         value = value.users[-1]
         if is_argument and isinstance(value, ir.Call):
@@ -133,7 +133,7 @@ def reads_before_the_run(contexts: Contexts, route: dict[Step, Instruction]) -> 
         earlier = seen[value.body, run, path, in_helper]
         reads = {value, *chain(*groups)} - earlier
         earlier |= reads
-        for read in sorted(reads, key=lambda one: ir.spot(one).span):
+        for read in sorted(reads, key=lambda read: ir.spot(read).span):
             if are_exclusive(flow, read, run):
                 continue
             found = contexts.at(read, value, Context(read, run, (), in_helper))
@@ -232,11 +232,11 @@ def _reads_in(flow: Flow, body: ir.Body) -> dict[Hashable, list[Instruction]]:
 def _by_its_object(contexts: Contexts, field: ir.GetAttribute, context: Context) -> Iterator[Move]:
     """Yield the reads of a field by the methods and validators of the object that holds it."""
     flow = contexts.flow
-    for owner in (one.of for one in flow.types(field.holder) if isinstance(one, Instance)):
+    for owner in (kind.of for kind in flow.types(field.holder) if isinstance(kind, Instance)):
         reads, validators = flow.remembered(_users_of_field, (owner, field.name))
         for read in reads:
             if read.scope is not field.scope:
-                yield from (Move(read, (), one) for one in contexts.at(read, field, context))
+                yield from (Move(read, (), inner) for inner in contexts.at(read, field, context))
         for validator in validators:
             hook = Context(field, None, in_helper=True)
             yield from (Move(parameter, (), hook) for parameter in validator.parameters[1:])
@@ -260,7 +260,7 @@ def _users_of_field(
 def _validates(method: ir.Function, field: str) -> bool:
     """As with `@field_validator("code")` and `@code.validator`."""
     for decoration, name in zip(method.decorations, method.decorator_names, strict=True):
-        named = (ir.text_of(one) or one.name for one in decoration.callee.operands)
+        named = (ir.text_of(given) or given.name for given in decoration.callee.operands)
         if name in guard_list("field-validators") and field in named:
             return True
     return False

@@ -49,13 +49,14 @@ def globals_of(exposure: Exposure) -> list[Given]:
 def _entries(flow: Flow, namespace: Instruction, path: Path) -> Iterator[Entry]:
     """Of several entries with one value, the assignment stands for them all."""
     by_value: dict[frozenset[Instruction], Entry] = {}
-    values = [] if path else [one.value for one in _assignments(flow, namespace)]
+    values = [] if path else [store.value for store in _assignments(flow, namespace)]
     for end in _ends_of_entry(flow, namespace, (*path, Item(_KEY))):
         whole = (step.value for step in reversed([*end.trail()]) if not step.path)
         values += islice((value for value in whole if _is_entry(flow, value)), 1)
     # One namespace may take its entry from another, which then stands for both.
-    copies = [one for one in values if isinstance(one, ir.GetItem) and flow.key(one.key) == _KEY]
-    for value in [one for one in values if one not in copies] or copies:
+    reads = (value for value in values if isinstance(value, ir.GetItem))
+    copies = [read for read in reads if flow.key(read.key) == _KEY]
+    for value in [entry for entry in values if entry not in copies] or copies:
         by_value.setdefault(
             frozenset(flow.values(value) or [value]), (ir.spot(value).parent, value)
         )
@@ -103,7 +104,7 @@ def _is_whole(flow: Flow, value: Instruction) -> bool:
     steps = _ways_of_keys(flow, value)
     if _filters(steps) or _keys_taken_out(flow, steps):
         return False
-    return any(_is_real(flow, one) for one in steps)
+    return any(_is_real(flow, step) for step in steps)
 
 
 def _ways_of_keys(flow: Flow, table: Instruction) -> list[Instruction]:
@@ -113,7 +114,7 @@ def _ways_of_keys(flow: Flow, table: Instruction) -> list[Instruction]:
 
 
 def _filters(steps: list[Instruction]) -> list[ir.Assume]:
-    tables = (one for one in steps if isinstance(one, ir.Build) and one.kind == "dict")
+    tables = (step for step in steps if isinstance(step, ir.Build) and step.kind == "dict")
     return [
         condition
         for table in tables
@@ -132,8 +133,8 @@ def _is_real(flow: Flow, value: Instruction) -> bool:
 def _keys_taken_out(flow: Flow, steps: list[Instruction]) -> list[Instruction]:
     """Return the keys that are deleted from a table on its way, or disabled in it."""
     keys = []
-    variables = (one for one in steps if isinstance(one, ir.Load))
-    reads = dict.fromkeys(read for one in variables for read in same_values(flow, one))
+    variables = (step for step in steps if isinstance(step, ir.Load))
+    reads = dict.fromkeys(read for variable in variables for read in same_values(flow, variable))
     for user in (user for read in reads for user in read.users):
         if isinstance(user, ir.SetItem) and user.holder in reads:
             is_gone = ir.is_unbound(user.value) or is_switched_off(flow, user.value)
@@ -147,9 +148,9 @@ def _keys_taken_out(flow: Flow, steps: list[Instruction]) -> list[Instruction]:
 def _reduced(flow: Flow, entry: ir.Spot, value: Instruction, stand_ins: list[Guard]) -> Guard:
     made, offered = flow.values(value), flow.strings(value, (EACH,))
     is_empty = not offered and all(
-        isinstance(one, ir.Constant) or shapes.literal_truth(one) is False for one in made
+        isinstance(source, ir.Constant) or shapes.literal_truth(source) is False for source in made
     )
-    withheld = _withheld(flow, value, offered).union(*(one.blocks for one in stand_ins))
+    withheld = _withheld(flow, value, offered).union(*(guard.blocks for guard in stand_ins))
     how = "emptied" if is_empty and made else "cut down to a list"
     message = f"__builtins__ is {how}, but every object still leads back to the real ones"
     blocks = withheld | IMPORT_STATEMENT if "__import__" in withheld else withheld
@@ -168,11 +169,11 @@ def _withheld(flow: Flow, table: Instruction, offered: list[str]) -> frozenset[s
     is_read = all(
         not end.path
         or isinstance(end.value, ir.Constant)
-        or any(is_one_of(one.value, *known, "types.ModuleType()") for one in end.trail())
+        or any(is_one_of(step.value, *known, "types.ModuleType()") for step in end.trail())
         for end in flow.ends(table, (EACH,))
     )
     for name in BUILTINS.intersection(offered):
         values = flow.values(table, (Item(name),))
-        if values and all(is_switched_off(flow, one) for one in values):
+        if values and all(is_switched_off(flow, offer) for offer in values):
             removed.add(name)
     return BUILTINS & removed | (BUILTINS.difference(offered) if is_read else frozenset())

@@ -25,13 +25,13 @@ def _matched_by(atom: str) -> set[str]:
 
 def characters(pattern: str) -> set[str]:
     """Return every character that a match can hold."""
-    atoms = (one for one in _ATOM.findall(pattern) if not _SYNTAX.fullmatch(one))
+    atoms = (atom for atom in _ATOM.findall(pattern) if not _SYNTAX.fullmatch(atom))
     return {character for atom in set(atoms) for character in _matched_by(atom)}
 
 
 def characters_left(pattern: str) -> frozenset[str] | None:
     """Return what passes a search for one character outside a set, or for any letter."""
-    atoms = [one for one in _ATOM.findall(pattern) if one not in "+()"]
+    atoms = [atom for atom in _ATOM.findall(pattern) if atom not in "+()"]
     if len(atoms) != 1 or not atoms[0].startswith(("[", "\\W", "\\D")):
         return None
     matched = _matched_by(atoms[0])

@@ -22,7 +22,7 @@ def sandbox_kits(file: CheckedFile) -> Iterator[Finding]:
     flow = file.flow
     for key in (*guard_list("attribute-hooks"), *guard_list("import-hooks")):
         for value in _stored_under(file.module, key):
-            for function in (one for one in functions_run(flow, value) if one.name):
+            for function in (called for called in functions_run(flow, value) if called.name):
                 guard = stand_in(flow, function, key)
                 # A sink of this file reports its own guards, at its own severity.
                 if guard.checks and not _has_sink(file, function):
@@ -33,7 +33,7 @@ def sandbox_kits(file: CheckedFile) -> Iterator[Finding]:
 
 
 def _has_sink(file: CheckedFile, function: ir.Function) -> bool:
-    guards = (one for sink in file.exposures() for one in namespace_guards(file.flow, sink))
+    guards = (guard for sink in file.exposures() for guard in namespace_guards(file.flow, sink))
     return any(guard.place is function for guard in guards)
 
 

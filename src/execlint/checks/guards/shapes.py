@@ -41,13 +41,13 @@ def is_false(value: Instruction | None) -> bool:
 
 def sources(value: Instruction) -> list[Instruction]:
     """Return the instructions of its own body that a value may be a copy of."""
-    return [ir.source_of(one) for one in merged(ir.source_of(value))]
+    return [ir.source_of(store) for store in merged(ir.source_of(value))]
 
 
 def conditions_in(comprehension: Instruction) -> list[ir.Assume]:
     """Return the outcomes of the tests that are made inside a comprehension."""
-    assumed = (one for one in ir.parts_of(comprehension) if isinstance(one, ir.Assume))
-    return [one for one in assumed if not is_operator(one.test, "has next")]
+    assumed = (part for part in ir.parts_of(comprehension) if isinstance(part, ir.Assume))
+    return [assume for assume in assumed if not is_operator(assume.test, "has next")]
 
 
 def assumption(block: Block) -> ir.Assume | None:
@@ -82,11 +82,12 @@ def _known_in(flow: Flow, block: Block) -> dict[Instruction, set[tuple[object, b
 
 
 def functions_run(flow: Flow, callee: Instruction | None) -> list[ir.Function]:
-    return [one.runs for one in flow.functions(callee) if isinstance(one.runs, ir.Function)]
+    definitions = (called.runs for called in flow.functions(callee))
+    return [function for function in definitions if isinstance(function, ir.Function)]
 
 
 def methods_of(cls: ir.Class) -> list[ir.Function]:
-    return [one for one in cls.definitions() if isinstance(one, ir.Function)]
+    return [member for member in cls.definitions() if isinstance(member, ir.Function)]
 
 
 def class_round(scope: ir.Scope) -> ir.Class | None:
@@ -95,7 +96,7 @@ def class_round(scope: ir.Scope) -> ir.Class | None:
 
 def raises(flow: Flow, function: ir.Function) -> bool:
     """Return whether a function may raise by itself, or end the process."""
-    return any(one.kind == "raise" or flow.is_dead(one) for one in function.exits)
+    return any(end.kind == "raise" or flow.is_dead(end) for end in function.exits)
 
 
 class Loop(NamedTuple):
@@ -124,7 +125,7 @@ def loops(flow: Flow, body: ir.Body) -> dict[Block, Loop]:
     """Return the loops of a body by their headers, outer ones first."""
     found = {}
     for header in body.blocks:
-        last = max((one.index for one in header.predecessors), default=-1)
+        last = max((before.index for before in header.predecessors), default=-1)
         if last >= header.index:
             later = map(assumption, body.blocks[header.index : last + 1])
             first = next(filter(None, later), None)

@@ -30,7 +30,7 @@ def stand_in(flow: Flow, function: ir.Function, key: str) -> Guard:
     part = Part.MODULE if is_import else Part.ATTRIBUTE
     checks = list(filter(is_screening, parameter_checks(flow, function, part, real)))
     # To refuse some modules leaves the others.
-    has_allowlist = any(one.admits for one in checks)
+    has_allowlist = any(check.admits for check in checks)
     is_blocked = not is_import or has_allowlist or is_switched_off(flow, function.define)
     blocks = frozenset([name, *(IMPORT_STATEMENT if is_import else ())] if is_blocked else ())
     message = (
@@ -42,6 +42,6 @@ def stand_in(flow: Flow, function: ir.Function, key: str) -> Guard:
 def is_switched_off(flow: Flow, value: Instruction) -> bool:
     """Return whether it is `None`, or a function that does nothing but raise."""
     return ir.is_none(value) or any(
-        all(one.kind != "return" or flow.is_dead(one) for one in function.exits)
+        all(end.kind != "return" or flow.is_dead(end) for end in function.exits)
         for function in functions_run(flow, value)
     )

@@ -61,7 +61,7 @@ class Subject(Step):
     @property
     def is_held(self) -> bool:
         """Whether it is one field or item of something else. A list of lines or names is not."""
-        return any(type(one) is not Slot for one in self.path)
+        return any(type(selector) is not Slot for selector in self.path)
 
     def made_into(self, value: Instruction, part: Part | None = None) -> Subject:
         if self.root is None and not part:
@@ -95,21 +95,21 @@ def _loses_text(value: Instruction) -> bool:
 def subjects_from(contexts: Contexts, starts: Iterable[Subject]) -> list[Subject]:
     """Return all that is made from some values before the run."""
     edges = _Edges(contexts)
-    first = [one for one in starts if one.context.is_in_time(one.value)]
-    on_route = {one.value for one in first if not one.path}
+    first = [start for start in starts if start.context.is_in_time(start.value)]
+    on_route = {start.value for start in first if not start.path}
 
-    def is_new(one: Subject) -> bool:
+    def is_new(made: Subject) -> bool:
         """The text is followed from the nearest read of it, and not deep inside other things."""
-        if one.is_held and (len(one.path) > 1 or len(one.context.calls) > 1):
+        if made.is_held and (len(made.path) > 1 or len(made.context.calls) > 1):
             return False
-        is_a_start = one.part is Part.TEXT and not one.context.calls and one.value in on_route
-        return not is_a_start and one.context.is_in_time(one.value)
+        is_a_start = made.part is Part.TEXT and not made.context.calls and made.value in on_route
+        return not is_a_start and made.context.is_in_time(made.value)
 
     def after(step: Step) -> list[Subject]:
         return list(filter(is_new, edges.after(step))) if isinstance(step, Subject) else []
 
     steps = search(first, after, LIMITS.guard_subjects).steps
-    return [one for one in steps if isinstance(one, Subject) and not one.is_held]
+    return [step for step in steps if isinstance(step, Subject) and not step.is_held]
 
 
 class _Edges:
@@ -187,17 +187,18 @@ class _Edges:
     def _visited(self, subject: Subject, call: ir.Call) -> Iterator[Subject]:
         """`visit` runs the `visit_Kind` methods of its object."""
         flow, holder = self.flow, call.receiver if call.called_name in VISITS else None
-        if holder is None or any(one.called_name in VISITS for one in subject.context.calls):
+        if holder is None or any(outer.called_name in VISITS for outer in subject.context.calls):
             return
         inside = replace(subject, root=subject.root or call, context=subject.context.entering(call))
         kinds = flow.types(holder)
         if Instance not in map(type, kinds):
             kinds = tuple(kind for made in flow.values(holder) for kind in flow.types(made))
-        classes = (one.of for one in kinds if isinstance(one, Instance))
+        classes = (kind.of for kind in kinds if isinstance(kind, Instance))
         for owner in (base for cls in classes for base in flow.classes.lineage(cls)):
             for method in shapes.methods_of(owner):
-                if method.name in VISITS or method.name.startswith("visit_"):
-                    yield from (inside.made_into(one, Part.NODE) for one in method.parameters[1:2])
+                is_visit = method.name in VISITS or method.name.startswith("visit_")
+                if is_visit and len(method.parameters) > 1:
+                    yield inside.made_into(method.parameters[1], Part.NODE)
 
 
 def _mixes(subject: Subject, user: Instruction, value: Instruction) -> bool:
@@ -217,4 +218,4 @@ def _is_parsed(text: Instruction) -> bool:
 
 def _tests_a_kind(call: ir.Call) -> bool:
     kind = call.argument(1) if call.called_name == "isinstance" else None
-    return any(ir.dotted(one).startswith("ast.") for one in ir.parts_of(kind)) if kind else False
+    return any(ir.dotted(part).startswith("ast.") for part in ir.parts_of(kind)) if kind else False

@@ -26,10 +26,11 @@ def text_guards(totality: Totality, subjects: list[Subject]) -> Iterator[Guard]:
 
 
 def _guard(totality: Totality, checks: list[Check]) -> Guard:
-    first = min(checks, key=lambda one: ir.spot(one.test).span)
+    first = min(checks, key=lambda check: ir.spot(check.test).span)
     place, name, call = reported_at(first.test, first.context)
-    sets = [one for one in checks if one.match is None and one.admits]
-    tight = [totality.judged(one) for one in sets if (one.admits or set()) <= regexes.ARITHMETIC]
+    sets = [check for check in checks if check.match is None and check.admits]
+    narrow = (check for check in sets if regexes.ARITHMETIC.issuperset(check.admits or ()))
+    tight = list(map(totality.judged, narrow))
     if tight:
         message = (
             f"{name} admits only digits and operators; huge numbers can still exhaust time and"
@@ -38,20 +39,20 @@ def _guard(totality: Totality, checks: list[Check]) -> Guard:
         return Guard(
             "XEC205", place, message, EVERY_ROUTE, tight, call, admits_only_arithmetic=True
         )
-    denied = dict.fromkeys(word for one in checks for word in one.denies)
+    denied = dict.fromkeys(word for check in checks for word in check.denies)
     if sets:
         message = f"{name} limits the characters of the code, but admits enough to spell names"
-    elif not denied and any(one.admits for one in checks):
+    elif not denied and any(check.admits for check in checks):
         message = f"{name} admits a list of words, and a word does not say what it can reach"
     else:
         words = [
-            repr(" ".join(dict.fromkeys(one.split(regexes.GAP)))[:20])
-            for one in denied
-            if is_dangerous(one)
+            repr(" ".join(dict.fromkeys(word.split(regexes.GAP)))[:20])
+            for word in denied
+            if is_dangerous(word)
         ]
         what = listed(words, most=4) or "a list of words"
         message = f"{name} searches the text for {what}, and code can say the same in other words"
-    blocks = frozenset(one for one in EVERY_ROUTE if any(_blocks(check, one) for check in checks))
+    blocks = frozenset(name for name in EVERY_ROUTE for check in checks if _blocks(check, name))
     return Guard("XEC205", place, message, blocks, checks, call)
 
 
@@ -66,4 +67,4 @@ def _blocks(check: Check, name: str) -> bool:
         return name in check.denies
     # A search of the start is passed with a `;`, and a word that is cut out can close up again.
     is_sure = check.match is not Match.PREFIX and check.outcome is not CUT_OUT
-    return is_sure and any(regexes.finds(one.lower(), written) for one in check.denies)
+    return is_sure and any(regexes.finds(word.lower(), written) for word in check.denies)

@@ -62,13 +62,14 @@ class Totality:
     def _without_text(self, body: ir.Body) -> set[Block]:
         """Return the blocks that control comes to only if there is nothing to check."""
         assumed = filter(None, map(shapes.assumption, body.blocks))
-        empty = (one for one in assumed if not one.outcome and isinstance(one.test, ir.Load))
-        return {one.block for one in empty if self._is_all_text(one.test)}
+        empty = (assume for assume in assumed if not assume.outcome)
+        return {assume.block for assume in empty if self._is_all_text(assume.test)}
 
     def _is_all_text(self, value: Instruction) -> bool:
         made = ir.source_of(value)
         is_match = ir.called_name(made) in ("match", "search", "fullmatch", "findall")
-        return value in self.seen and not is_match and not isinstance(made, ir.GetItem)
+        is_part = is_match or isinstance(made, ir.GetItem)
+        return isinstance(value, ir.Load) and value in self.seen and not is_part
 
     def _is_unavoidable(
         self, place: Instruction, context: Context, admitting: Collection[Block]
@@ -149,7 +150,7 @@ class Totality:
         leaves = self.exposure.trace.leaves_avoiding(passed)
         if all(step.value.scope is self.exposure.sink.value.scope for step in passed):
             # A file that could not be read has no way in between a check and a sink beside it.
-            leaves = [one for one in leaves if not (one.label and one.step.state is LIMIT)]
+            leaves = [leaf for leaf in leaves if not (leaf.label and leaf.step.state is LIMIT)]
         return all(leaf.origin is Origin.OWN or leaf.step.marks & Mark.LOCATOR for leaf in leaves)
 
     def _passed(self, check: Check) -> Iterator[Step]:
@@ -168,13 +169,15 @@ class Totality:
                 is_passed = self._is_sifted(step.value, check)
             else:
                 is_passed = self._leaves_by_the_run(step, check)
-            if is_passed and not any(ir.called_name(one.value) in decoders for one in step.trail()):
+            calls_after = (ir.called_name(later.value) for later in step.trail())
+            if is_passed and not any(name in decoders for name in calls_after):
                 yield step
 
     def _is_sifted(self, piece: Instruction, check: Check) -> bool:
         """Return whether control comes to a read of a piece only if the check admits that."""
         assumed = (user for user in check.test.users if isinstance(user, ir.Assume))
-        admitting = {one.block for one in assumed if one.outcome is not check.outcome.refuses_when}
+        refusing = check.outcome.refuses_when
+        admitting = {assume.block for assume in assumed if assume.outcome is not refusing}
         return piece.block not in self._reached(piece.body.blocks[0], admitting | check.admitting)
 
     def _leaves_by_the_run(self, step: Step, check: Check) -> bool:
@@ -187,9 +190,10 @@ class Totality:
         if not is_text(step):
             return False
         # What is taken from the text before the check may also leave by another way.
-        near = (one for one in self.exposure.trace.steps if one.value.scope is step.value.scope)
+        steps = self.exposure.trace.steps
+        near = (other for other in steps if other.value.scope is step.value.scope)
         is_later = context.run is None or context.read.index <= step.value.index
-        return is_later or all(exit_of(one, sink) is context.run for one in near)
+        return is_later or all(exit_of(other, sink) is context.run for other in near)
 
     def _is_unchanged(self, value: Instruction, read: Instruction) -> bool:
         """Return False if it can be assigned again, or added to, after the check."""
@@ -201,11 +205,10 @@ class Totality:
                     return False
         if isinstance(value, ir.Load):
             return {*shapes.sources(value)} <= {*shapes.sources(read)} or location == identity(read)
-        stores = (
-            one for one in value.body.instructions if isinstance(one, ir.SetAttribute | ir.SetItem)
-        )
-        return not any(identity(one) == location and read.may_precede(one) for one in stores)
+        kinds = ir.SetAttribute | ir.SetItem
+        stores = (store for store in value.body.instructions if isinstance(store, kinds))
+        return not any(identity(store) == location and read.may_precede(store) for store in stores)
 
 
 def _returns(block: Block) -> bool:
-    return any(isinstance(one, ir.Exit) and one.kind == "return" for one in block.instructions)
+    return any(isinstance(last, ir.Exit) and last.kind == "return" for last in block.instructions)

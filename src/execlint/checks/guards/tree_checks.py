@@ -90,8 +90,8 @@ class _Walk:
         self.kinds = {kind for test in self.tests for kind in test.kinds}
         self.matched = frozenset(test.matched for test in self.tests if test.matched)
         self.names = list(name_checks(self.outcomes, subjects))
-        self.checks = [one for pair in self.tests.items() if (one := self._check(*pair))]
-        self.refused = _denied(one for one in self.checks if one.is_outright)
+        self.checks = [check for pair in self.tests.items() if (check := self._check(*pair))]
+        self.refused = _denied(check for check in self.checks if check.is_outright)
 
     def _check(self, test: KindTest, subject: Subject) -> Check | None:
         if test.is_method:
@@ -124,7 +124,7 @@ class _Walk:
                 f"{name} admits no name, attribute, call or subscript; huge numbers can still"
                 " exhaust time and memory, and one more kind on its list would let code through"
             )
-            checks = [self.totality.judged(one) for one in self._uses(check)]
+            checks = [self.totality.judged(use) for use in self._uses(check)]
             guard = Guard("XEC201", place, message, routes.EVERY_ROUTE, checks, call)
             return replace(guard, admits_only_arithmetic=True)
         # A list that cannot be read, or that is not applied to every node, refuses nothing surely.
@@ -143,15 +143,15 @@ class _Walk:
             function = test.test.scope
             if test.kinds <= {"Constant", "Num", "Str"} and isinstance(function, ir.Function):
                 start = test.matched or function.body.blocks[0]
-                results = (one.value for one in function.exits if start.dominates(one.block))
-                if any(one and ir.source_of(one).name in ("value", "n") for one in results):
+                results = (end.value for end in function.exits if start.dominates(end.block))
+                if any(value and ir.source_of(value).name in ("value", "n") for value in results):
                     return True
         return False
 
     def _uses(self, check: Check) -> Iterator[Check]:
         """Yield the same check, for each text that it is applied to."""
         uses: dict[object, Subject] = {}
-        for subject in (one for one in self.subjects if one.value.body is check.test.body):
+        for subject in (use for use in self.subjects if use.value.body is check.test.body):
             uses.setdefault((subject.context.read, subject.context.run), subject)
         for subject in uses.values():
             if subject.context == check.context:
@@ -168,7 +168,7 @@ class _Walk:
         ]
         for test, subject in self.tests.items():
             run = subject.context.run_after(test.test)
-            is_dispatch = run and any(one.dominates(run.block) for one in self.matched)
+            is_dispatch = run and any(side.dominates(run.block) for side in self.matched)
             if not is_dispatch and any(map(test.leads_to, self.tests)):
                 starts.append((test.test, subject))
         for start, subject in starts:
@@ -213,13 +213,13 @@ class _Walk:
         return kinds | statement | blocked_names(self.names)
 
     def denylist(self) -> Guard | None:
-        screens = [one for one in self.checks if _SCREENED & {*one.denies}]
-        screens = [one for one in screens if not self._only_sorts(one)]
+        screens = [check for check in self.checks if _SCREENED & {*check.denies}]
+        screens = [check for check in screens if not self._only_sorts(check)]
         if _denied(screens) & _SCREENED == {"Global"}:
             screens = []  # Alone, that is about where the code is put.
         named = next(filter(self._screens_names, self.names), None)
         if telling := list(filter(self._looks_for_danger, screens)):
-            owners = [reported_at(one.test, one.context)[0] for one in telling]
+            owners = [reported_at(check.test, check.context)[0] for check in telling]
             check = telling[owners.index(Counter(owners).most_common(1)[0][0])]
             kinds = _denied(screens)
             check = named if named and self._only_lists(check) else check
@@ -238,28 +238,28 @@ class _Walk:
 
     def _only_sorts(self, check: Check) -> bool:
         """Return whether another filter keeps what this one drops, as when imports are moved up."""
-        kept = (one for one in self.checks if one.outcome.effect is Effect.DROPS)
-        return any(one.admits == frozenset(check.denies) for one in kept)
+        kept = (check for check in self.checks if check.outcome.effect is Effect.DROPS)
+        return any(other.admits == frozenset(check.denies) for other in kept)
 
     def _looks_for_danger(self, check: Check) -> bool:
         """A test for a call of `range`, or for `import *`, is no sandbox."""
         function = check.test.scope
         if check.is_outright and check.outcome.effect is not Effect.DIVERTS:
             return True
-        names = [one for one in self.names if self._is_within(one, function)]
+        names = [name for name in self.names if self._is_within(name, function)]
         if not _IMPORTS & {*check.denies} or check.outcome.effect is Effect.REWRITES:
             return any(map(is_screening, names))
         forms = {*guard_list("import-forms")}
         if names:
-            modules = (one for one in names if not one.denies or {*one.denies} - forms)
+            modules = (name for name in names if not name.denies or {*name.denies} - forms)
             return any(
-                one.is_outright or one.match is Match.MEMBER or denies_dangers(one)
-                for one in modules
+                name.is_outright or name.match is Match.MEMBER or denies_dangers(name)
+                for name in modules
             )
         # The name of the module may be put to a policy that cannot be read.
-        modules_named = (one for one in self.subjects if one.part is Part.MODULE)
-        imported = (one for one in modules_named if _is_asked_about(one.value))
-        return any(self.outcomes.of(one.value, one.context) for one in imported)
+        modules_named = (subject for subject in self.subjects if subject.part is Part.MODULE)
+        imported = (subject for subject in modules_named if _is_asked_about(subject.value))
+        return any(self.outcomes.of(subject.value, subject.context) for subject in imported)
 
     def _is_within(self, check: Check, function: ir.Scope) -> bool:
         places = (check.test, check.context.read, *check.context.calls)
@@ -270,8 +270,10 @@ class _Walk:
         function, body = check.test.scope, check.test.body
         if not check.context.calls or not isinstance(function, ir.Function):
             return False
-        has_messages = any(isinstance(one, ir.Format) for one in body.instructions)
-        is_judge = any(function in (one.test.scope, one.context.read.scope) for one in self.names)
+        has_messages = any(isinstance(value, ir.Format) for value in body.instructions)
+        is_judge = any(
+            function in (name.test.scope, name.context.read.scope) for name in self.names
+        )
         if has_messages or is_judge or shapes.raises(self.flow, function):
             return False
         return bool(body.named("name") or body.named("id"))

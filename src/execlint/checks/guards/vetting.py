@@ -16,10 +16,10 @@ def vetting_functions(interpreter: ir.Scope) -> list[ir.Function]:
             function, branch = kind.scope, ir.spot(kind).statement
             if not isinstance(function, ir.Function) or function.owner or not function.name:
                 continue
-            raises = (one for one in function.exits if one.kind == "raise")
+            raises = (end for end in function.exits if end.kind == "raise")
             if (
                 interpreter not in function.outwards()
-                and any(branch.contains(ir.spot(one)) for one in raises)
+                and any(branch.contains(ir.spot(end)) for end in raises)
                 and _serves(function, interpreter, LIMITS.guard_calls - 1)
             ):
                 found.append(function)
@@ -31,7 +31,7 @@ def _serves(function: ir.Function, interpreter: ir.Scope, hops: int) -> bool:
     for user in users_of(function):
         if interpreter in user.outwards():
             return True
-        functions = [one for one in user.outwards() if isinstance(one, ir.Function)]
+        functions = [scope for scope in user.outwards() if isinstance(scope, ir.Function)]
         outermost = functions[-1] if functions else function
         if hops > 1 and outermost is not function and _serves(outermost, interpreter, hops - 1):
             return True

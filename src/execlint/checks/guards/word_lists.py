@@ -64,7 +64,7 @@ def _texts(flow: Flow, member: Instruction, depth: int) -> list[str]:
     if isinstance(member, ir.GetAttribute) and member.name == "pattern":
         return words_in(flow, member.holder, depth)
     if (parts := template(flow, member)) is not None:
-        fillings = [text for one in holes(parts) for text in words_in(flow, one.value, depth)]
+        fillings = [text for hole in holes(parts) for text in words_in(flow, hole.value, depth)]
         return [shape(parts).replace(HOLE, text) for text in fillings or [""]]
     return [_CONSTANTS.get(name, "") for name in flow.names(member)]
 
@@ -78,7 +78,7 @@ def has_given_items(flow: Flow, listed: Instruction) -> bool:
     """Return whether callers that are not seen can add to it."""
     lost = (end for end in flow.far_ends(listed, (EACH,)) if end.is_lost and end.path == (EACH,))
     given = (end.value for end in lost if isinstance(end.value, ir.Parameter))
-    return any(not flow.classes.self_class(one) for one in given)
+    return any(not flow.classes.self_class(value) for value in given)
 
 
 @cache

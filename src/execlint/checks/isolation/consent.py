@@ -32,7 +32,7 @@ def is_opt_in(flow: Flow, passed: ir.Assume, is_near: bool) -> bool:
 
 def _is_only_tested(flag: Instruction) -> bool:
     """Return False for data that is tested before it is used, as in `if folder: run(folder)`."""
-    reads = (one for one in flag.body.named(flag.name) if type(one) is type(flag))
+    reads = (read for read in flag.body.named(flag.name) if type(read) is type(flag))
     users = (user for read in reads for user in read.users)
     return all(isinstance(user, ir.Assume | ir.Operator | ir.Phi) for user in users)
 

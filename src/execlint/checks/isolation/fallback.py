@@ -89,9 +89,8 @@ class _Search:
             yield step.to(site.call)
             route = usage.routes.get(site.call)
             if route and ir.called_name(site.call) != function.name:
-                yield from (
-                    step.to(one.value) for one in route.trail() if one.value.name == function.name
-                )
+                passed = (alias.value for alias in route.trail())
+                yield from (step.to(value) for value in passed if value.name == function.name)
         if is_near and (owner := function.owner):
             users = (owner, *flow.project.importers(owner.path, owner.name))
             if any(may_use_sandbox(flow, user) for user in users):
@@ -134,8 +133,8 @@ class _Search:
 
     def _is_asked_for(self, step: Step, entry: Instruction) -> bool:
         """Return whether the way from a fork to the sink needs a switch, and the other does not."""
-        text = {one.value for one in self.exposure.trace.steps}
-        for place in (one.value for one in step.trail()):
+        text = {passed.value for passed in self.exposure.trace.steps}
+        for place in (later.value for later in step.trail()):
             for passed in _needed_for(self.flow, place):
                 is_near = place is step.value and ir.source_of(passed.test) not in text
                 if (
@@ -260,6 +259,6 @@ def _needed_for(flow: Flow, place: Instruction) -> Iterator[ir.Assume]:
         if not isinstance(passed, ir.Assume) or not fork.test:
             continue
         if comes_to(passed.block, place.block) and not comes_to(fork.other, place.block):
-            earlier = (one.test for one in ir.conditions(passed.block) if not one.dominates(place))
-            if passed.dominates(place) or any(is_probe(flow, test) for test in earlier):
+            earlier = (prior for prior in ir.conditions(passed.block) if not prior.dominates(place))
+            if passed.dominates(place) or any(is_probe(flow, prior.test) for prior in earlier):
                 yield passed

@@ -54,8 +54,8 @@ def _failure(taken: Instruction, handling: Instruction) -> list[Fork]:
     covered = [block.index for block in blocks[: handler.index] if block.handler is handler]
     if not covered:
         return []
-    tried = (one for block in blocks[covered[0] : covered[-1] + 1] for one in block.instructions)
-    return [Fork(taken, blocks[covered[0]], tuple(tried))]
+    tried = blocks[covered[0] : covered[-1] + 1]
+    return [Fork(taken, tried[0], tuple(value for block in tried for value in block.instructions))]
 
 
 def comes_to(block: Block, other: Block) -> bool:

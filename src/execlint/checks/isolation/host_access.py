@@ -22,7 +22,7 @@ def host_path(mount: str) -> str:
     source = mount[:2] + mount[2:].partition(":")[0] if is_drive else mount.partition(":")[0]
     path = normpath(source.replace(HOLE, "*"))
     known = _CONTAINERS["host-paths"].items()
-    return next((what.format(path) for what, one in known if re.fullmatch(one, path)), "")
+    return next((what.format(path) for what, pattern in known if re.fullmatch(pattern, path)), "")
 
 
 def is_each_variable(flow: Flow, given: Given) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from operator import attrgetter
 
 from execlint.catalog.rules import rule
 from execlint.checks import places
@@ -10,6 +11,8 @@ from execlint.checks.route import outside_sources, route, route_keys
 from execlint.finding import Finding, Origin, Related, Remedy, Severity
 from execlint.flow.traces import Trace
 from execlint.ir import Placed
+
+_line = attrgetter("path", "cell", "line")
 
 
 def isolation_finding(
@@ -24,10 +27,8 @@ def isolation_finding(
     """Return a finding whose related places are the route of the text, and then `steps`."""
     remedy = rule(code).remedies[0]
     way = route(traced.leaves[0], placed) if traced.leaves else []
-    added = {(one.path, one.cell, one.line): one for one in steps}
-    kept = [
-        one for one in way if one.role == "source" or (one.path, one.cell, one.line) not in added
-    ]
+    added = {_line(step): step for step in steps}
+    kept = [step for step in way if step.role == "source" or _line(step) not in added]
     return places.finding(
         placed,
         code,

@@ -48,12 +48,12 @@ class _Container:
 
 def open_containers(file: CheckedFile) -> Iterator[Finding]:
     flow = file.flow
-    started = [one for sink in file.sinks() for one in _engine_commands(flow, sink)]
+    started = [command for sink in file.sinks() for command in _engine_commands(flow, sink)]
     for site in dict.fromkeys(site for site, _ in started):
         forms = [
-            _from_command(flow, site, one, started)
-            for at, one in started
-            if at is site and one.verb != "cp"
+            _from_command(flow, site, command, started)
+            for at, command in started
+            if at is site and command.verb != "cp"
         ]
         yield from _judged(flow, site, forms, "command")
     for sink in file.sinks():
@@ -64,23 +64,23 @@ def open_containers(file: CheckedFile) -> Iterator[Finding]:
 
 
 def _judged(flow: Flow, site: Site, forms: list[_Container], style: _Style) -> Iterator[Finding]:
-    if not (forms := [one for one in forms if one.runs]):
+    if not (forms := [form for form in forms if form.runs]):
         return
-    removed = list(dict.fromkeys(gap for one in forms for gap in walls.removed(one.options)))
-    first, *others = (walls.missing(one.options) for one in forms)
+    removed = list(dict.fromkeys(gap for form in forms for gap in walls.removed(form.options)))
+    first, *others = (walls.missing(form.options) for form in forms)
     missing = [gap for gap in first if all(gap in other for other in others)]
     if not removed and not missing:
         return
-    texts = dict.fromkeys(text for one in forms for run in one.runs.values() for text in run)
+    texts = dict.fromkeys(text for form in forms for run in form.runs.values() for text in run)
     traced = trace(flow, texts)
     if traced.origin is Origin.OWN:
         return
-    elsewhere = [run.call for one in forms for run in one.runs if run.call is not site.call]
-    unsaid = [one for one in missing if all(one.option != other.option for other in removed)]
+    elsewhere = [run.call for form in forms for run in form.runs if run.call is not site.call]
+    unsaid = [gap for gap in missing if all(gap.option != other.option for other in removed)]
     yield isolation_finding(
         site.call,
         _CODE,
-        f"code is run in a container that {listed([one.what for one in removed + unsaid])}",
+        f"code is run in a container that {listed([gap.what for gap in removed + unsaid])}",
         _advice(removed, missing, style),
         traced,
         [places.related("step", run, "handed to the container here") for run in elsewhere],
@@ -90,7 +90,7 @@ def _judged(flow: Flow, site: Site, forms: list[_Container], style: _Style) -> I
 
 def _advice(removed: list[Gap], missing: list[Gap], style: _Style) -> str:
     dropped, adding = (
-        [one.flag if style == "command" else one.argument for one in gaps]
+        [gap.flag if style == "command" else gap.argument for gap in gaps]
         for gaps in (removed, missing)
     )
     added = (" " if style == "command" else ", ").join(adding)
@@ -113,16 +113,16 @@ def _from_command(
     found = _Container(started.options)
     found.options.is_complete &= started.verb != "exec"
     later = [
-        (at, one)
-        for at, one in others
-        if started.verb != "exec" and _is_for(flow, one, started.name, site)
+        (at, command)
+        for at, command in others
+        if started.verb != "exec" and _is_for(flow, command, started.name, site)
     ]
-    copied = [hole for _, one in later if one.verb == "cp" for hole in one.target.holes]
+    copied = [hole for _, command in later if command.verb == "cp" for hole in command.target.holes]
     inside = Inside(flow, started.options.mounted + copied)
     found.hand_over(site, inside.texts(site, started.entrypoint + started.inside, started.target))
-    for other, one in later:
-        if one.verb == "exec":
-            found.hand_over(other, inside.texts(other, one.inside), one.options)
+    for other, command in later:
+        if command.verb == "exec":
+            found.hand_over(other, inside.texts(other, command.inside), command.options)
     return found
 
 
@@ -152,8 +152,9 @@ def _from_sdk(flow: Flow, site: Site, name: str) -> list[_Container]:
         found.options.is_complete = False
         _executed(found, Inside(flow, []), site)
         return [found]
-    copies = (one.argument(1, "data") for one in _method_calls(flow, site, "put_archive"))
-    inside = Inside(flow, found.options.mounted, tuple(one for data in copies for one in data))
+    copies = _method_calls(flow, site, "put_archive")
+    archives = tuple(archive for copy in copies for archive in copy.argument(1, "data"))
+    inside = Inside(flow, found.options.mounted, archives)
     for entrypoint in _argument(flow, site, None, "entrypoint") or [[]]:
         for command in _argument(flow, site, 1, "command") or [[]]:
             found.hand_over(site, inside.texts(site, entrypoint + command))
@@ -169,10 +170,10 @@ def _executed(container: _Container, inside: Inside, run: Site) -> None:
 
 
 def _argument(flow: Flow, site: Site, position: int | None, *names: str) -> list[Command]:
-    givens = [one for one in site.argument(position, *names) if flow.ends(*one)]
+    givens = [given for given in site.argument(position, *names) if flow.ends(*given)]
     forms = [command for given in givens for command in commands_in(flow, given)]
     is_optional = position is None and not site.keyword(*names)
-    return [one for one in forms if not (is_optional and one and one[0].is_many)]
+    return [form for form in forms if not (is_optional and form and form[0].is_many)]
 
 
 def _from_session(flow: Flow, site: Site, name: str) -> list[_Container]:

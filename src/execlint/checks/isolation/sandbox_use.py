@@ -45,7 +45,7 @@ def _is_reached(flow: Flow, question: tuple[Instruction, _Check]) -> bool:
         value = step.value
         may_use = may_use_sandbox(flow, value.scope)
         # A call from a file that names no sandbox counts twice.
-        depth = sum(1 if may_use_sandbox(flow, one.value.scope) else 2 for one in step.trail())
+        depth = sum(1 if may_use_sandbox(flow, call.value.scope) else 2 for call in step.trail())
         if not may_use and depth > LIMITS.fallback_calls:
             return []
         code = _code_of(value) if step.previous else [value]
@@ -53,7 +53,7 @@ def _is_reached(flow: Flow, question: tuple[Instruction, _Check]) -> bool:
             return None
         if depth > LIMITS.fallback_calls:
             return []
-        return [step.to(function.define) for one in code for function in functions_run(flow, one)]
+        return [step.to(function.define) for part in code for function in functions_run(flow, part)]
 
     return _finds(start, callees)
 
@@ -166,7 +166,7 @@ def _is_probe(flow: Flow, test: Instruction) -> bool:
             operands = value.positional if isinstance(value, ir.Call) else value.operands
             return [step.to(operand) for operand in operands[:1]]
         made = (end.value for end in flow.ends(value))
-        return [step.to(one) for one in made if not _is_chosen_by_caller(one)]
+        return [step.to(source) for source in made if not _is_chosen_by_caller(source)]
 
     return _finds(test, causes)
 

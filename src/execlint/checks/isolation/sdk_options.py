@@ -24,26 +24,26 @@ def call_options(flow: Flow, site: Site) -> Options:
     """Return the options of `run`, `create` or `exec_run`, with those of a `host_config`."""
     sites, config = [site], site.keyword("host_config")
     made = [end.value for end in flow.ends(config)] if config else []
-    sites += [direct(one) for one in made if isinstance(one, ir.Call)]
-    found = _options(flow, lambda key: [one for at in sites for one in at.argument(None, key)])
+    sites += [direct(call) for call in made if isinstance(call, ir.Call)]
+    found = _options(flow, lambda key: [given for at in sites for given in at.argument(None, key)])
     found.is_complete = all(
-        isinstance(one, ir.Call) and SDK.lists("host-config", flow.names(one.callee))
-        for one in made
+        isinstance(call, ir.Call) and SDK.lists("host-config", flow.names(call.callee))
+        for call in made
     )
     return found
 
 
 def session_options(flow: Flow, site: Site, name: str) -> Options | None:
     """Return None where llm-sandbox starts no Docker or podman container of its own."""
-    ends = (end for one in site.argument(0, "backend") if not one.path for end in flow.ends(*one))
-    passed = [step.value for end in ends for step in end.trail()]
+    chosen = (given.value for given in site.argument(0, "backend") if not given.path)
+    passed = [step.value for value in chosen for end in flow.ends(value) for step in end.trail()]
     # A backend is a string, or a member of the library's enumeration.
     backends = [ir.text_of(value) or " ".join(flow.names(value)) for value in passed]
-    is_other = backends and not any(SESSION.fits("container-backend", one) for one in backends)
+    is_other = backends and not any(SESSION.fits("container-backend", text) for text in backends)
     if is_other or site.keyword(*SESSION["borrowing"]):
         return None
     configs = site.argument(None, "runtime_configs")
-    found = _options(flow, lambda key: [one.part(Item(key)) for one in configs])
+    found = _options(flow, lambda key: [config.part(Item(key)) for config in configs])
     if SESSION.lists("limits-memory", [name]):
         found.add("mem_limit", [HOLE])
     return found
@@ -51,17 +51,17 @@ def session_options(flow: Flow, site: Site, name: str) -> Options | None:
 
 def _options(flow: Flow, lookup: _Lookup) -> Options:
     def items(*keys: str) -> list[Given]:
-        return [one.part(EACH) for key in keys for one in lookup(key)]
+        return [given.part(EACH) for key in keys for given in lookup(key)]
 
     sources = items("volumes", "binds")
-    sources += [at for one in items("mounts") for at in _sources(flow, one)]
+    sources += [at for mount in items("mounts") for at in _sources(flow, mount)]
     given = {name: lookup(name) for name in SDK["single"]}
     given |= {name: items(name) for name in SDK["listed"]} | {"volumes": sources}
     given["network_mode"] += lookup("network")
-    found = Options(mounted=[at for one in sources for at in _folders(flow, one)])
+    found = Options(mounted=[at for source in sources for at in _folders(flow, source)])
     for name, values in given.items():
-        found.add(name, (text for one in values for text in texts(flow, one)))
-    found.add("env_host", ("true" for one in items("environment") if is_each_variable(flow, one)))
+        found.add(name, (text for value in values for text in texts(flow, value)))
+    found.add("env_host", ("true" for pair in items("environment") if is_each_variable(flow, pair)))
     return found
 
 

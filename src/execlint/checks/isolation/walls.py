@@ -30,7 +30,7 @@ class Options:
         self.unread.append((name, values))
 
     def replace(self, name: str, values: list[str]) -> None:
-        self.unread = [one for one in self.unread if one[0] != name]
+        self.unread = [entry for entry in self.unread if entry[0] != name]
         self.values[name] = values
 
     def get(self, name: str) -> list[str]:
@@ -68,8 +68,8 @@ def missing(options: Options) -> list[Gap]:
         Gap._make([*map(wall.get, _WORDING), next(iter(wall["weak"]))])
         for wall in (_WALLS["missing"] if options.is_complete else ())
         if all(
-            re.fullmatch(weak, one)
+            re.fullmatch(weak, value)
             for key, weak in wall["weak"].items()
-            for one in options.get(key)
+            for value in options.get(key)
         )
     ]

@@ -36,8 +36,8 @@ class Cards:
 
     def accepted(self, accepted: Sequence[Accepted]) -> Iterator[Markup]:
         by_decision = defaultdict(list)
-        for one in accepted:
-            by_decision[one.by, one.reason].append(one.finding)
+        for risk in accepted:
+            by_decision[risk.by, risk.reason].append(risk.finding)
         for (by, reason), findings in by_decision.items():
             missing = "not new" if by == "revision" else "no reason given"
             decision = paragraph(reason or missing, summary.ACCEPTED_BY[by], class_="why")
@@ -59,7 +59,7 @@ class Cards:
         parts = [
             element("header", facts, element("h3", self.link(lead, markup.prose(lead.message)))),
             decision or "",
-            *(paragraph(one, "reported again", class_="why") for one in prose.reopened(block)),
+            *(paragraph(why, "reported again", class_="why") for why in prose.reopened(block)),
             element("ol", *self._sources(block), *self._findings(block), class_="route"),
             paragraph(ways, label, class_="open"),
             self._remedy(block, is_open=decision is None),
@@ -70,14 +70,15 @@ class Cards:
         evidence = routes.evidence(block.lead)
         for route in routes.routes(block):
             start, steps = route
-            is_apart = all(place_of(start) != place_of(one) for one in block.findings)
+            is_apart = all(place_of(start) != place_of(finding) for finding in block.findings)
             yield self._step(block, route.start_role, start, start.label, 1 if is_apart else None)
-            if steps := [one for one in steps if one != evidence]:
-                inner = (self._step(block, "step", one, one.label, 0) for one in steps)
+            if steps := [step for step in steps if step != evidence]:
+                inner = (self._step(block, "step", step, step.label, 0) for step in steps)
                 yield _folded("step", counted(len(steps), "step"), *inner)
         if others := routes.other_sources(block):
             inner = (
-                self._step(block, "source", one, routes.source_label(one), 0) for one in others
+                self._step(block, "source", source, routes.source_label(source), 0)
+                for source in others
             )
             yield _folded("source", counted(len(others), "more source"), *inner)
         if evidence:
@@ -85,13 +86,13 @@ class Cards:
 
     def _findings(self, block: Block) -> Iterator[Markup]:
         every = [*block.every_guard, *block.leads]
-        for one, following in zip(every, [*every[1:], None], strict=True):
-            is_quoted_next = following is not None and place_of(following) == place_of(one)
+        for item, following in zip(every, [*every[1:], None], strict=True):
+            is_quoted_next = following is not None and place_of(following) == place_of(item)
             around = None if is_quoted_next else _AROUND
-            if isinstance(one, Related):
-                yield self._step(block, "guard", one, one.label, around)
+            if isinstance(item, Related):
+                yield self._step(block, "guard", item, item.label, around)
             else:
-                yield self._finding(one, block, around)
+                yield self._finding(item, block, around)
         for step in routes.sinks_of(block.lead):
             yield self._step(block, "sink", step, step.label, _AROUND)
 
@@ -162,8 +163,8 @@ class Cards:
         """The command, the patch that it makes, and what the code then no longer accepts."""
         if words := prose.command(list(block.leads)):
             yield markup.command(shlex.join(words))
-        current = [one for one in block.leads if self._checkout.lines(one)]
-        self._patches.update({one.path for one in current})
+        current = [lead for lead in block.leads if self._checkout.lines(lead)]
+        self._patches.update({lead.path for lead in current})
         if "replace" in words[:2] and self._patches[block.lead.path] > _MOST_PATCHES:
             yield paragraph("Add `--diff` to see the patch first.")
             return
@@ -172,10 +173,11 @@ class Cards:
             yield listings.patch(diff.decode(errors="replace"))
         for path in (path for path, change in plan.changes.items() if change.before is None):
             yield paragraph(f"It also adds `{path}`.")
-        narrowed = dict.fromkeys(replacement_of(one).narrows for one in plan.replaced)
-        yield from (paragraph(one, "what changes") for one in narrowed)
-        for one in prose.narrowed_by_fix(block):
-            yield paragraph("`--fix` rewrites it too." if one in narrowed else f"`--fix`: {one}")
+        narrowed = dict.fromkeys(replacement_of(lead).narrows for lead in plan.replaced)
+        yield from (paragraph(narrows, "what changes") for narrows in narrowed)
+        for narrows in prose.narrowed_by_fix(block):
+            is_said = narrows in narrowed
+            yield paragraph("`--fix` rewrites it too." if is_said else f"`--fix`: {narrows}")
 
 
 def sources_of(finding: Finding) -> list[Origin]:

@@ -15,20 +15,19 @@ _CLEAR = element("button", "Clear filters", type="button", class_="clear")
 
 def bar(result: Result) -> Markup:
     findings = with_accepted(result)
-    severities = {one.severity for one in findings}
-    kinds = {kind for one in findings for kind in sources_of(one)}
-    contexts = {one.context for one in findings}
-    rules = sorted({(one.code, f"{one.code} {one.name}") for one in findings})
-    places = [one for one in CONTEXTS if one in contexts]
+    severities = {finding.severity for finding in findings}
+    kinds = {kind for finding in findings for kind in sources_of(finding)}
+    contexts = {finding.context for finding in findings}
+    rules = sorted({(finding.code, f"{finding.code} {finding.name}") for finding in findings})
+    levels = [level for level in reversed(Severity) if level in severities]
+    places = [context for context in CONTEXTS if context in contexts]
     return element(
         "div",
-        _choice(
-            "severity", "Severity", _plain(one for one in reversed(Severity) if one in severities)
-        ),
-        _choice("origin", "Source", ((one, ORIGINS[one]) for one in Origin if one in kinds)),
+        _choice("severity", "Severity", _plain(levels)),
+        _choice("origin", "Source", ((kind, ORIGINS[kind]) for kind in Origin if kind in kinds)),
         _choice("rule", "Rule", rules),
         _choice("context", "Code", _plain(places)),
-        _choice("file", "File", _plain(sorted({one.path for one in findings}))),
+        _choice("file", "File", _plain(sorted({finding.path for finding in findings}))),
         _choice("status", "Status", _plain(["open", "accepted"])) if result.accepted else "",
         element("label", "Search", Markup('<input id="search" type="search">')),
         element(

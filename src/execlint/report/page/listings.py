@@ -53,11 +53,11 @@ class Listings:
             *range(at.line - around, min(last, at.line + _LONGEST_CALL) + around + 1),
             *range(key - around, key + around + 1),
         }
-        numbers = sorted(one for one in wanted if 0 < one <= len(lines))
-        filled = [one for one in numbers if lines[one - 1].strip()] or [at.line]
-        margin = min(len(lines[one - 1]) - len(lines[one - 1].lstrip()) for one in filled)
+        numbers = sorted(row for row in wanted if 0 < row <= len(lines))
+        filled = [row for row in numbers if lines[row - 1].strip()] or [at.line]
+        margin = min(len(lines[row - 1]) - len(lines[row - 1].lstrip()) for row in filled)
         shown: list[Markup] = []
-        for number in (one for one in numbers if filled[0] <= one <= filled[-1]):
+        for number in (row for row in numbers if filled[0] <= row <= filled[-1]):
             if shown and number - 1 not in wanted:
                 shown.append(_line("...", [], ""))
             if len(lines[number - 1]) > _LONGEST_LINE:
@@ -92,8 +92,9 @@ def patch(diff: str) -> Markup:
             return "c"
         return {"+": "added", "-": "removed"}.get(line[:1], "")
 
-    lines = [one for one in re.split(r"\r?\n", diff) if one and not one.startswith("diff --git")]
-    shown = [element("span", one.expandtabs(4), class_=f"line {kind(one)}") for one in lines]
+    filled = filter(None, re.split(r"\r?\n", diff))
+    lines = [line for line in filled if not line.startswith("diff --git")]
+    shown = [element("span", line.expandtabs(4), class_=f"line {kind(line)}") for line in lines]
     return element("pre", *shown, class_="patch")
 
 

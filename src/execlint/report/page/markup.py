@@ -15,7 +15,7 @@ class Markup(str):
 
 
 def joined(*children: str) -> Markup:
-    parts = (one if isinstance(one, Markup) else escape(printable(one)) for one in children)
+    parts = (child if isinstance(child, Markup) else escape(printable(child)) for child in children)
     # Pieces that are harmless apart may spell a command to a CI runner together.
     return Markup(escape_log_commands("".join(parts), "&#91;"))
 
@@ -39,7 +39,7 @@ def paragraph(text: str, label: str = "", **attributes: str) -> Markup:
 
 
 def prose(text: str) -> Markup:
-    return joined(*(element("code", one) if code else one for one, code in code_spans(text)))
+    return joined(*(element("code", piece) if code else piece for piece, code in code_spans(text)))
 
 
 def command(text: str) -> Markup:

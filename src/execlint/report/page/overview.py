@@ -37,7 +37,8 @@ def scope(result: Result) -> Markup:
         paths = "only " + ", ".join(f"`{path}`" for path in result.scope.paths)
     commit = result.scope.commit
     settings = (
-        f"`{one.key} = {one.value}` ({one.file or 'flag'})" for one in result.scope.settings
+        f"`{setting.key} = {setting.value}` ({setting.file or 'flag'})"
+        for setting in result.scope.settings
     )
     facts = {
         "Checked": f"{paths}: {counted(result.files, 'file')}",
@@ -59,8 +60,8 @@ def scope(result: Result) -> Markup:
 
 
 def totals(result: Result) -> Markup:
-    shown = Counter(one.severity for one in result.findings)
-    hidden = Counter(one.severity for one in result.hidden_findings)
+    shown = Counter(finding.severity for finding in result.findings)
+    hidden = Counter(finding.severity for finding in result.hidden_findings)
     tiles = [
         _tile(severity, shown[severity], hidden[severity], _counted(severity=severity))
         for severity in reversed(Severity)
@@ -105,10 +106,12 @@ def problems(result: Result) -> Markup:
     rows = (
         element(
             "tr",
-            element("td", markup.path(place(one.path, one.cell, one.line)), class_="place"),
-            element("td", one.reason),
+            element(
+                "td", markup.path(place(problem.path, problem.cell, problem.line)), class_="place"
+            ),
+            element("td", problem.reason),
         )
-        for one in result.problems
+        for problem in result.problems
     )
     table = markup.table(["Not analysed", "Cause"], rows)
     return markup.section("problems", summary.incomplete(result), table)
@@ -129,12 +132,13 @@ def reach(every: Sequence[Block]) -> Markup:
     """A row for each file, the most urgent first, and a column for each kind of source."""
     in_order = sorted(every, key=priority)
     by_file: dict[str, list[Finding]] = defaultdict(list)
-    for finding in dict.fromkeys(one for block in in_order for one in block.findings):
+    for finding in dict.fromkeys(finding for block in in_order for finding in block.findings):
         if sources_of(finding):
             by_file[finding.path].append(finding)
     if not by_file:
         return Markup()
-    present = {kind for found in by_file.values() for one in found for kind in sources_of(one)}
+    findings = (finding for found in by_file.values() for finding in found)
+    present = {kind for finding in findings for kind in sources_of(finding)}
     kinds = [kind for kind in Origin if kind in present]
     columns = [element("a", ORIGINS[kind], href=_filtered(origin=kind)) for kind in kinds]
     rows = (
@@ -168,7 +172,7 @@ def _cells(path: str, found: list[Finding], kinds: list[Origin]) -> Iterator[Mar
         scope="row",
     )
     for kind in kinds:
-        reached = Counter(one.severity for one in found if kind in sources_of(one))
+        reached = Counter(finding.severity for finding in found if kind in sources_of(finding))
         counts = (
             element(
                 "a",
@@ -189,4 +193,4 @@ def _counted(**filters: str) -> str:
 
 
 def _filtered(**filters: str) -> str:
-    return "#findings&" + urlencode({name: printable(one) for name, one in filters.items()})
+    return "#findings&" + urlencode({name: printable(value) for name, value in filters.items()})

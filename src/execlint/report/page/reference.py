@@ -14,7 +14,7 @@ from execlint.report.page.markup import Markup, element, paragraph
 
 def remedy_section(findings: Sequence[Finding]) -> Markup:
     imported: dict[str, set[str]] = {}
-    for remedy in (one.remedy for one in findings if one.remedy):
+    for remedy in (finding.remedy for finding in findings if finding.remedy):
         names = remedy.replacement.imports if remedy.replacement else ()
         imported.setdefault(remedy.id, set()).update(name.split()[0] for name in names)
     entries = [_remedy(remedies()[id], names) for id, names in imported.items()]
@@ -31,14 +31,14 @@ def _remedy(remedy: RemedyInfo, imported: set[str]) -> Markup:
     if remedy.module:
         call = remedy.call.format(text="text", names="names", table="table")
         calls = [call, *sorted(imported - {call.partition("(")[0]})]
-        file = f"{remedy.module}.py"
+        names, file = " and ".join(f"`{name}`" for name in calls), f"{remedy.module}.py"
         commands = [f"execlint remedy {remedy.id} > {file}"]
         if remedy.requires:
             commands.append(shlex.join(["pip", "install", *remedy.requires]))
         parts += [
             paragraph(
-                f"You get {' and '.join(f'`{one}`' for one in calls)} from `{file}`, a module that "
-                "you keep in your project. `execlint replace` adds it for you. To add it by hand:"
+                f"You get {names} from `{file}`, a module that you keep in your project. "
+                "`execlint replace` adds it for you. To add it by hand:"
             ),
             *map(markup.command, commands),
         ]
@@ -48,7 +48,7 @@ def _remedy(remedy: RemedyInfo, imported: set[str]) -> Markup:
     return element("div", heading, *parts, id=f"remedy-{remedy.id}", class_="entry")
 
 
-def _rule(one: RuleDefinition) -> Markup:
-    heading = element("h3", f"{one.code} {one.name}")
-    text = map(paragraph, [one.summary, *one.paragraphs])
-    return element("div", heading, *text, id=one.code, class_="entry")
+def _rule(definition: RuleDefinition) -> Markup:
+    heading = element("h3", f"{definition.code} {definition.name}")
+    text = map(paragraph, [definition.summary, *definition.paragraphs])
+    return element("div", heading, *text, id=definition.code, class_="entry")

@@ -89,8 +89,8 @@ def _file_row(rest: list[Row], block: Block, width: int) -> Iterator[Line]:
     """It links to the line that matters most among the rows below it."""
     places = [row.at for row in rest if row.at]
     first = places[0]
-    below = takewhile(lambda one: (one.path, one.cell) == (first.path, first.cell), places)
-    at = next((one for one in below if one in block.leads), first)
+    below = takewhile(lambda other: (other.path, other.cell) == (first.path, first.cell), places)
+    at = next((other for other in below if other in block.leads), first)
     where = place(at.path, at.cell, at.line)
     excess = _ROLE + cells(where) - width
     head = padded("  in", lines.DIM, _ROLE - _TIGHTER if 0 < excess <= _TIGHTER else _ROLE)

@@ -70,7 +70,7 @@ def command(words: Sequence[str], margin: int, width: int) -> Iterator[Line]:
         if cells(quoted) <= room:
             lines.append(" " * min(margin + 2, room - cells(quoted)) + quoted)
         else:
-            *pieces, last = (printable(shlex.quote(one)) for one in _folders(word, room - 2))
+            *pieces, last = (printable(shlex.quote(part)) for part in _folders(word, room - 2))
             lines += [*(f"{piece}\\" for piece in pieces), last]
     return ([(printable(line), CYAN)] for line in lines)
 

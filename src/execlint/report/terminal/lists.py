@@ -97,7 +97,7 @@ def remedy_costs(every: Sequence[Block], width: int) -> Iterator[Line]:
 
 
 def packages(found: Packages, width: int) -> Iterator[Line]:
-    if running := [one for one in found.read if one.unreached]:
+    if running := [package for package in found.read if package.unreached]:
         heading = "Where packages run text that the project does not reach"
         yield from paragraph([], heading, lines.BOLD, 2, width)
     for package in running:
@@ -107,8 +107,8 @@ def packages(found: Packages, width: int) -> Iterator[Line]:
             yield from paragraph(head, sink.label, lines.DIM, 6, width)
     if found.unread:
         yield from paragraph([], "Packages that were not read in full", lines.BOLD, 2, width)
-    for one in found.unread:
-        said = f"{f'{one.name} {one.version}'.rstrip()}, {one.why}: {one.detail}"
+    for unread in found.unread:
+        said = f"{f'{unread.name} {unread.version}'.rstrip()}, {unread.why}: {unread.detail}"
         yield from paragraph([gap(2)], said, "", 4, width)
 
 

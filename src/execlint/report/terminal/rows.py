@@ -72,7 +72,7 @@ def _sources(block: Block, verbose: bool) -> Iterator[Row]:
     if evidence:
         yield _row("step", evidence, evidence.label)
     if verbose or not shown:
-        yield from (_row("source", one, routes.source_label(one)) for one in others)
+        yield from (_row("source", source, routes.source_label(source)) for source in others)
     if block.lead.certainty == "likely":
         yield Row("", None, prose.LIKELY)
 
