@@ -225,6 +225,8 @@ def test_the_cache_and_the_editor_see_a_file_that_starts_to_lend(workspace):
         {"a.py": "import subprocess\nsubprocess.run(['ls'])\n", "b.py": "app.run(port)\n"},
         {"a.py": "import langchain_experimental.text_splitter\n", "b.py": "chain.run(text)\n"},
         {"a.py": REPL, "b.py": "import asyncio\nasyncio.run(main())\n"},
+        {"a.py": "import concurrent.futures\n", "b.py": "dialog.exec()\n"},
+        {"a.py": "import os\n# the os of the host\nkey = 'os'\n", "b.py": "host.system(a)\n"},
     ],
 )
 def test_a_common_name_that_cannot_be_a_sink_is_not_parsed(files):
