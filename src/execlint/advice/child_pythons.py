@@ -13,7 +13,7 @@ from execlint.advice.operands import STARRED
 from execlint.advice.surroundings import calls_in, is_keyword
 from execlint.advice.written import code_of
 from execlint.catalog.programs import PYTHON
-from execlint.ir import Instruction
+from execlint.ir import Instruction, is_operator
 
 _STAND_INS = {
     "subprocess.run": "run_child",
@@ -128,7 +128,7 @@ def _is_scratch_folder(clues: Clues, folder: Instruction) -> bool:
     made = ir.source_of(folder)
     if ir.called_name(made) == "gettempdir":
         return True
-    is_entered = isinstance(made, ir.Operator) and made.symbol == "enter"
+    is_entered = is_operator(made, "enter")
     if not is_entered or ir.called_name(made.operands[0]) != "TemporaryDirectory":
         return False
     others = [use for use in clues.beside(folder.name) if isinstance(use, ir.Load)]

@@ -17,11 +17,10 @@ from execlint.advice.reach import is_set
 from execlint.advice.surroundings import all_types
 from execlint.advice.variables import check_visible
 from execlint.advice.written import code_of
-from execlint.checks.guards.shapes import is_operator
 from execlint.flow.objects import Alias, External, Instance, ProjectModule, Type
 from execlint.flow.questions import Flow
 from execlint.flow.templates import HOLE
-from execlint.ir import Instruction
+from execlint.ir import Instruction, is_operator
 from execlint.syntax.words import word_set
 
 MAX_CHOICES = 40

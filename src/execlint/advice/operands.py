@@ -15,7 +15,7 @@ from execlint.advice.surroundings import code_in
 from execlint.advice.texts import is_bytes, is_compile
 from execlint.advice.written import code_of, line_of, operand_of
 from execlint.flow.templates import HOLE, holes, template
-from execlint.ir import Instruction
+from execlint.ir import Instruction, is_operator
 from execlint.syntax.tree import find
 
 LIKE_EVAL = "like_eval=True"
@@ -163,7 +163,7 @@ def filled(clues: Clues, pattern: str, filling: list[Instruction]) -> str:
     spelt = [code_of(value) for value in filling]
     used = re.search("[\"']", ir.spot(clues.sink.value).text)
     quote = used[0] if used else '"'
-    if any(getattr(user, "symbol", "") == "%" for user in filling[0].users):
+    if any(is_operator(user, "%") for user in filling[0].users):
         made = [end.value for end in clues.flow.ends(filling[0])] or filling
         if not all(_is_string(clues, value) for value in made):  # It may be a tuple.
             return f"{quote}{pattern.replace(HOLE, '%s')}{quote} % {operand_of(filling[0])}"

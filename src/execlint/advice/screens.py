@@ -11,7 +11,7 @@ from execlint.advice.surroundings import strings_in
 from execlint.advice.texts import Text
 from execlint.checks.guards import Guard
 from execlint.flow.questions import Flow
-from execlint.ir import Instruction
+from execlint.ir import Instruction, is_operator
 
 
 class Screen(Flag):
@@ -47,7 +47,7 @@ def screens_of(flow: Flow, text: Text, guards: Sequence[Guard]) -> Screen:
         return found
     spellings = {*map(ir.dotted, text.nearby), ir.spot(text.given.value).text}
     for assumed in ir.conditions(text.given.value.block):
-        is_member = getattr(assumed.test, "symbol", "") == "not in" and not assumed.outcome
+        is_member = is_operator(assumed.test, "not in") and not assumed.outcome
         tested = {ir.spot(part).text for part in ir.parts_of(assumed.test)}
         if (assumed.outcome or is_member) and tested & spellings:
             found |= _by_test(assumed.test)

@@ -98,6 +98,10 @@ def is_unbound(value: Instruction) -> bool:
     return isinstance(stored, Constant) and stored.value is UNBOUND
 
 
+def is_operator(value: object, *symbols: str) -> bool:
+    return isinstance(value, Operator) and value.symbol in symbols
+
+
 def is_none(value: Instruction | None) -> bool:
     return isinstance(value, Constant) and value.value is None
 

@@ -12,7 +12,7 @@ from execlint.checks.guards.effects import Effects, either
 from execlint.checks.guards.verdicts import Effect, Outcome
 from execlint.flow.exceptions import ordinary, sides
 from execlint.flow.overwrites import identity
-from execlint.ir import Block, Instruction
+from execlint.ir import Block, Instruction, is_operator
 
 
 class Way(NamedTuple):
@@ -178,7 +178,7 @@ def _tests_by_statement(flow: object, body: ir.Body) -> dict[ir.Spot, list[Instr
     found: dict[ir.Spot, list[Instruction]] = {}
     for assume in filter(None, map(shapes.assumption, body.blocks)):
         tests = found.setdefault(ir.spot(assume.test).statement, [])
-        if assume.outcome and not shapes.is_operator(assume.test, "has next", "isinstance"):
+        if assume.outcome and not is_operator(assume.test, "has next", "isinstance"):
             tests.append(assume.test)
     return found
 

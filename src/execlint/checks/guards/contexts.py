@@ -115,7 +115,7 @@ class Contexts:
 
     def entering(self, function: ir.Scope, call: ir.Call, context: Context) -> list[Context]:
         """Return none for a recursion. What the sink's function does is seen from the route."""
-        is_open = any(one.scope is function for one in (*context.calls, call))
+        is_open = any(caller.scope is function for caller in (*context.calls, call))
         is_runner = bool(self.runs) and function is self.runs[0].scope
         is_too_deep = len(context.calls) >= LIMITS.guard_calls
         return [] if is_open or is_runner or is_too_deep else [context.entering(call)]
@@ -156,7 +156,7 @@ class Contexts:
 
     def _constructors(self, method: ir.Scope) -> list[ir.Function]:
         owner, names = class_round(method), guard_list("constructors")
-        return [one for name in names if owner and (one := self.flow.classes.method(owner, name))]
+        return [made for name in names if owner and (made := self.flow.classes.method(owner, name))]
 
 
 def _calls_of(function: ir.Function, scope: ir.Scope) -> list[ir.Call]:

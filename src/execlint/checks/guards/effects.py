@@ -9,13 +9,13 @@ from execlint import ir
 from execlint.catalog.guard_lists import guard_list
 from execlint.checks.guards import shapes
 from execlint.checks.guards.contexts import Context, Contexts
-from execlint.checks.guards.shapes import VISITS, Loop, is_operator, literal_truth
+from execlint.checks.guards.shapes import VISITS, Loop, literal_truth
 from execlint.checks.guards.verdicts import Effect, Outcome
 from execlint.checks.guards.word_lists import INERT, removes
 from execlint.flow.exceptions import catchers, raised_by
 from execlint.flow.questions import Flow
 from execlint.flow.templates import HOLE, shape, template
-from execlint.ir import Block, Instruction
+from execlint.ir import Block, Instruction, is_operator
 
 _COMPARISONS = ("in", "not in", "==", "!=", "is", "is not")
 

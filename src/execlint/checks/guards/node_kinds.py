@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from execlint import ir
 from execlint.checks.guards.comparisons import compared_sides
-from execlint.checks.guards.shapes import class_round, is_operator, sources
+from execlint.checks.guards.shapes import class_round, sources
 from execlint.checks.guards.word_lists import has_given_items, is_supplied, items_of, words_in
 from execlint.flow.exceptions import sides
 from execlint.flow.questions import Flow
-from execlint.ir import Instruction
+from execlint.ir import Instruction, is_operator
 
 UNSEEN = "?"
 """Stands for the members of a list that cannot be read."""

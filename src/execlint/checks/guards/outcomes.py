@@ -12,7 +12,7 @@ from execlint.checks.guards.comparisons import keeps_truth
 from execlint.checks.guards.contexts import Context, Contexts, Move
 from execlint.checks.guards.effects import Effects, either
 from execlint.checks.guards.reads import loads_of, same_values
-from execlint.checks.guards.shapes import is_operator, literal_truth
+from execlint.checks.guards.shapes import literal_truth
 from execlint.checks.guards.verdicts import Effect, Outcome
 from execlint.flow.exceptions import ordinary, sides
 from execlint.flow.limits import LIMITS
@@ -20,7 +20,7 @@ from execlint.flow.overwrites import identity
 from execlint.flow.paths import Field, Item, Path
 from execlint.flow.steps import Step
 from execlint.flow.variables import merged
-from execlint.ir import Block, Instruction
+from execlint.ir import Block, Instruction, is_operator
 
 _NESTING = 2
 """How deep in a result a verdict is followed."""
@@ -142,7 +142,7 @@ class Outcomes:
                 return found if found and found.refuses_when is not (name == "all") else None
             if name in guard_list("keep-truth"):
                 return found
-        keyword = next(one.keyword for one in call.arguments if one.value is verdict.value)
+        keyword = next(given.keyword for given in call.arguments if given.value is verdict.value)
         if keyword and (in_field := self.of(call, context, (Field(keyword),))):
             return in_field
         is_record = not call.receiver and not flow.builtin_name(call.callee)
@@ -152,17 +152,16 @@ class Outcomes:
     def _operand(self, operand: Instruction, choice: ir.Phi, context: Context) -> Outcome | None:
         """Return that of an operand of `and` or `or`, or a side of a conditional expression."""
         found = self.of(choice, context)
-        first = next((one for one in choice.operands if sides(one)), None)
+        first = next((operand for operand in choice.operands if sides(operand)), None)
         if found is None or first is None:
             return found
-        is_and = any(
-            sides(first)[0].dominates(block) for block, one in choice.incoming if one is not first
-        )
+        later = (block for block, value in choice.incoming if value is not first)
+        is_and = any(map(sides(first)[0].dominates, later))
         if found.refuses_when is not is_and:
             return found
-        others = [one for one in choice.operands if one is not operand]
+        others = [other for other in choice.operands if other is not operand]
         if is_and:
-            others = [one for one in others if identity(one) != identity(context.read)]
+            others = [other for other in others if identity(other) != identity(context.read)]
         return found._replace(excuses=(*found.excuses, *others))
 
     def _of_item(self, item: ir.Iterate, context: Context) -> Outcome | None:
@@ -199,13 +198,12 @@ class Outcomes:
         for read in same_values(flow, held):
             if read.scope is not writer.scope or read.index > writer.index:
                 yield from (
-                    Move(read, path, one) for one in self.contexts.at(read, writer, context)
+                    Move(read, path, inner) for inner in self.contexts.at(read, writer, context)
                 )
         for call in context.calls[-1:]:
             for given in (argument.value for argument in call.arguments):
-                if any(
-                    one in shapes.sources(held) for one, _ in flow.parameters_given(call, given)
-                ):
+                filled = flow.parameters_given(call, given)
+                if any(parameter in shapes.sources(held) for parameter, _ in filled):
                     yield from self._later_reads(given, Move(call, path, context.leaving()))
 
     def _of_reads(self, verdict: Move, moves: Iterable[Move]) -> Outcome | None:
@@ -270,7 +268,7 @@ def _may_be_overwritten(store: Instruction, read: Instruction) -> bool:
     truth = literal_truth(store.value)
     for other in merged(definition):
         if isinstance(other, ir.Store) and other.index >= store.index and store.may_precede(other):
-            is_added_to = any(one.name == store.name for one in other.value.operands)
+            is_added_to = any(operand.name == store.name for operand in other.value.operands)
             if not is_added_to and (truth is None or literal_truth(other.value) is not truth):
                 return True
     return False
@@ -285,4 +283,4 @@ def _through(outcome: Outcome | None, keeps: bool | None) -> Outcome | None:
 
 def _strongest(outcomes: Iterable[Outcome | None]) -> Outcome | None:
     found = filter(None, outcomes)
-    return max(found, key=lambda one: (one.effect, one.refuses_when is not None), default=None)
+    return max(found, key=lambda each: (each.effect, each.refuses_when is not None), default=None)

@@ -13,7 +13,7 @@ from execlint.flow.limits import LIMITS
 from execlint.flow.objects import Instance
 from execlint.flow.questions import Flow
 from execlint.flow.steps import Step
-from execlint.ir import Instruction
+from execlint.ir import Instruction, is_operator
 
 _MODULES, _TABLES = guard_list("patched-modules"), guard_list("patched-tables")
 _HOOK = "addaudithook"
@@ -57,7 +57,7 @@ def _patches(flow: Flow, body: ir.Body) -> list[Instruction]:
 def _helpers(flow: Flow, body: ir.Body) -> Iterator[tuple[ir.Call, ir.Function]]:
     """Yield the functions that are called to set something up: not `log.info(x)` and the like."""
     for call in (call for call in body.instructions if isinstance(call, ir.Call)):
-        if not all(shapes.is_operator(user, "enter", "suppresses") for user in call.users):
+        if not all(is_operator(user, "enter", "suppresses") for user in call.users):
             continue
         if call.arguments and call.receiver and not flow.classes.self_class(call.receiver):
             continue

@@ -10,7 +10,7 @@ from execlint import ir
 from execlint.catalog.guard_lists import guard_list
 from execlint.checks.exposure import Exposure
 from execlint.checks.guards.contexts import Context, Contexts, Move, is_idle
-from execlint.checks.guards.shapes import are_exclusive, is_operator, methods_of
+from execlint.checks.guards.shapes import are_exclusive, methods_of
 from execlint.finding import Severity
 from execlint.flow.calls import Result
 from execlint.flow.keyed_uses import only_key
@@ -23,7 +23,7 @@ from execlint.flow.steps import FLOWING, LIMIT, Mark, Step
 from execlint.flow.templates import Hole, template
 from execlint.flow.traces import Trace
 from execlint.flow.variables import is_declared, merged
-from execlint.ir import Instruction
+from execlint.ir import Instruction, is_operator
 
 _READS = (ir.Load, ir.GetAttribute, ir.GetItem, ir.Call)
 

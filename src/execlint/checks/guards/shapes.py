@@ -7,14 +7,10 @@ from typing import NamedTuple
 from execlint import ir
 from execlint.flow.questions import Flow
 from execlint.flow.variables import merged
-from execlint.ir import Block, Instruction
+from execlint.ir import Block, Instruction, is_operator
 
 VISITS = ("visit", "generic_visit")
 """The protocol of `ast.NodeVisitor`, with its `visit_Kind` methods."""
-
-
-def is_operator(value: object, *symbols: str) -> bool:
-    return isinstance(value, ir.Operator) and value.symbol in symbols
 
 
 def is_eval(value: Instruction) -> bool:

@@ -10,12 +10,12 @@ from execlint import ir
 from execlint.catalog.guard_lists import guard_list
 from execlint.checks.guards import regexes, shapes
 from execlint.checks.guards.contexts import Context, Contexts, Move
-from execlint.checks.guards.shapes import VISITS, is_operator
+from execlint.checks.guards.shapes import VISITS
 from execlint.flow.limits import LIMITS
 from execlint.flow.objects import Instance
 from execlint.flow.paths import EACH, Slot
 from execlint.flow.steps import Step, search
-from execlint.ir import Instruction
+from execlint.ir import Instruction, is_operator
 
 
 class Part(Enum):

@@ -12,7 +12,6 @@ from execlint.checks.guards import regexes, shapes
 from execlint.checks.guards.comparisons import Comparison, Match, comparison, operations_on
 from execlint.checks.guards.escape_routes import union
 from execlint.checks.guards.guard import Check
-from execlint.checks.guards.shapes import is_operator
 from execlint.checks.guards.subjects import Part, Subject
 from execlint.checks.guards.totality import Totality
 from execlint.checks.guards.verdicts import Effect, Outcome
@@ -20,7 +19,7 @@ from execlint.checks.guards.word_lists import is_dangerous, lists_harmful_calls,
 from execlint.flow.exceptions import sides
 from execlint.flow.overwrites import identity
 from execlint.flow.steps import Mark
-from execlint.ir import Instruction
+from execlint.ir import Instruction, is_operator
 
 _DIGITS, _LETTERS = frozenset(string.digits), frozenset(string.ascii_letters)
 _MARKS = frozenset(string.punctuation + string.whitespace)
@@ -39,9 +38,10 @@ CUT_OUT = Outcome(True, Effect.DROPS)
 
 def text_checks(totality: Totality, subjects: list[Subject]) -> list[Check]:
     reader = _TextChecks(totality)
-    texts = (one for one in subjects if one.part in (Part.TEXT, Part.PIECE))
-    found = [reader.of(one, user) for one in texts for user in operations_on(one.value)]
-    return [one for one in found if one and not (one.denies and one.denies in reader.kept)]
+    texts = (subject for subject in subjects if subject.part in (Part.TEXT, Part.PIECE))
+    found = [reader.of(text, user) for text in texts for user in operations_on(text.value)]
+    checks = filter(None, found)
+    return [check for check in checks if not (check.denies and check.denies in reader.kept)]
 
 
 class _TextChecks:
@@ -75,7 +75,7 @@ class _TextChecks:
             return words_in(self.flow, listed)
         for call in subject.context.calls[-1:]:
             for given in (argument.value for argument in call.arguments):
-                if any(one is parameter for one, _ in self.flow.parameters_given(call, given)):
+                if any(other is parameter for other, _ in self.flow.parameters_given(call, given)):
                     return words_in(self.flow, given)
         # One word that a caller in another file gives is no denylist.
         is_near = all(value.path == listed.path for value in self.flow.values(listed))
@@ -159,7 +159,7 @@ class _TextChecks:
         if not is_in_a_checker and (found.refuses_when is None or not is_plain):
             return None
         # `a or b or c`, as a value, is a choice between `c` and another choice.
-        others = (one for one in found.excuses if not {*shapes.sources(one)} <= {*same_list})
+        others = (other for other in found.excuses if not {*shapes.sources(other)} <= {*same_list})
         found = found._replace(excuses=tuple(others))
         # With other ways for the text to pass, it only tells one format from another.
         if any(map(self._is_another_format, found.excuses)):
@@ -172,7 +172,7 @@ class _TextChecks:
         return Check(test, subject, found, admits)
 
     def _is_another_format(self, excuse: Instruction) -> bool:
-        return any(one in self.seen for one in ir.parts_of(excuse))
+        return any(part in self.seen for part in ir.parts_of(excuse))
 
     def _search(self, subject: Subject, compared: Comparison, words: list[str]) -> Check | None:
         if words and not _are_dangerous(words):
@@ -196,11 +196,12 @@ class _TextChecks:
     def _is_each_of_a_given_list(self, word: Instruction) -> bool:
         if isinstance(word, ir.Call) and word.called_name == "lower":
             word = word.receiver or word
-        items = (one for one in shapes.sources(word) if isinstance(one, ir.Iterate))
+        items = (item for item in shapes.sources(word) if isinstance(item, ir.Iterate))
         lists = (
-            one.source.source if isinstance(one.source, ir.Iterate) else one.source for one in items
+            item.source.source if isinstance(item.source, ir.Iterate) else item.source
+            for item in items
         )
-        return any(one.name and one not in self.seen for one in lists)
+        return any(listed.name and listed not in self.seen for listed in lists)
 
     def _listed(self, subject: Subject, compared: Comparison) -> Check | None:
         """Return the check for a test of each character, or each word, against a list."""
@@ -231,8 +232,8 @@ class _TextChecks:
         found: dict[Instruction, _Set] = {}
         for read in test.body.named(piece.value.name) or [piece.value]:
             if identity(read) == identity(piece.value) and ir.spot(read).statement == statement:
-                sets = ((one, self._character_set(read, one)) for one in operations_on(read))
-                found |= {one: members for one, members in sets if members}
+                sets = ((use, self._character_set(read, use)) for use in operations_on(read))
+                found |= {use: members for use, members in sets if members}
         return found if union(members for members, _ in found.values()) >= _DIGITS else {}
 
     def _character_set(self, piece: Instruction, test: Instruction) -> _Set | None:
@@ -280,7 +281,7 @@ class _TextChecks:
             return self._rewrite(subject, call, matched) if is_tight else None
         if left and method in ("search", "findall"):
             return self._characters(subject, call, left, False)
-        is_multiline = any(one.name in ("M", "MULTILINE") for one in ir.parts_of(call))
+        is_multiline = any(part.name in ("M", "MULTILINE") for part in ir.parts_of(call))
         is_whole = (
             len(texts) == 1 and regexes.spans_everything(texts[0], method) and not is_multiline
         )

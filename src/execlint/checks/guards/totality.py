@@ -18,7 +18,7 @@ from execlint.finding import Origin
 from execlint.flow.exceptions import catchers, ordinary
 from execlint.flow.overwrites import identity
 from execlint.flow.steps import LIMIT, Mark, Step
-from execlint.ir import Block, Instruction
+from execlint.ir import Block, Instruction, is_operator
 
 
 class Totality:
@@ -80,7 +80,7 @@ class Totality:
             return False
         checked = {place.block, *admitting, *self._without_text(place.body)}
         for loop in self._loops_before_the_run(place, context):
-            if not shapes.is_operator(loop.test, "has next"):
+            if not is_operator(loop.test, "has next"):
                 continue
             assert loop.test
             first = next(user.block for user in loop.test.users if isinstance(user, ir.Assume))

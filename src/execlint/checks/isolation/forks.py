@@ -5,10 +5,9 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from execlint import ir
-from execlint.checks.guards.shapes import is_operator
 from execlint.flow.exceptions import sides
 from execlint.flow.questions import Flow
-from execlint.ir import Block, Instruction
+from execlint.ir import Block, Instruction, is_operator
 
 
 class Fork(NamedTuple):
