@@ -70,7 +70,7 @@ class Contexts:
             return [Move(call, held, context.leaving()) for call in calls]
         if isinstance(user, ir.Call) and (user in self.runs or not self._is_followed(user)):
             return []
-        steps = self.flow.likely.forward.used(Step(value, path), user)
+        steps = self.flow.nearby.forward.used(Step(value, path), user)
         return list(self.placed(steps, start, user, to_any_method))
 
     def late_reads(self, start: Move) -> list[Move]:

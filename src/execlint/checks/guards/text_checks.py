@@ -87,11 +87,9 @@ class _TextChecks:
         is_from_the_text = compared.listed in self.seen and compared.match is not Match.PATTERN
         if compared.match is Match.EQUAL or is_from_the_text:
             return False
-        is_written = isinstance(compared.listed, ir.Constant | ir.Build)
-        if is_written and compared.match in (Match.INSIDE, Match.PREFIX):
-            words = words_in(self.flow, compared.listed)
-            if words and not _are_dangerous(words):
-                return False
+        # Words that are written out are quicker to judge than what becomes of the verdict.
+        if isinstance(compared.listed, ir.Constant | ir.Build):
+            return True
         is_rewrite = compared.test in self.outcomes.on_route
         return is_rewrite or self.outcomes.of(compared.test, subject.context) is not None
 
@@ -213,10 +211,10 @@ class _TextChecks:
         if is_of_code and subject.part is Part.PIECE:
             marks = compared._replace(match=Match.INSIDE)
             return self._search(subject, marks, sorted(characters))
-        found = self.outcomes.of(test, subject.context)
-        if found and found.refuses_when is (not compared.true_on_match) and len(words) > 1:
-            is_each_name = any(ir.mentions(test.scope, word) for word in guard_list("pick-names"))
-            if is_each_name:
+        is_each_name = any(ir.mentions(test.scope, word) for word in guard_list("pick-names"))
+        if is_each_name and len(words) > 1:
+            found = self.outcomes.of(test, subject.context)
+            if found and found.refuses_when is (not compared.true_on_match):
                 return Check(test, subject, found, frozenset(words), (), Match.MEMBER)
         # A table of functions may hold a dangerous word without being a list of them.
         is_denylist = (
