@@ -15,7 +15,7 @@ from execlint.flow.variables import defined, merged
 from execlint.ir import Class, Instruction
 from execlint.syntax import prefilters
 from execlint.syntax.module import Prefilter
-from execlint.syntax.skimming import reflects
+from execlint.syntax.skimming import aliases_of, may_be_imported, reflects
 
 _BY_NAME_AT_RUN_TIME = ("sys.modules", "importlib.import_module", "builtins.__import__")
 
@@ -89,23 +89,18 @@ class Places:
         exports = [(store.path, store.name)]
         for path, name in exports:
             for module in self.project.importers(path, name):
-                for alias in self._renamed(module, name, store):
+                for alias in aliases_of(module.file, name):
                     if (module.path, alias) not in exports:
                         exports.append((module.path, alias))
                         yield from self._reading(module, alias, store, wanted)
                 yield from self._reading(module, name, store, wanted)
 
-    def _renamed(self, module: ir.Scope, name: str, store: ir.Store) -> Iterator[str]:
-        for imported in ir.mentions(module, name, prefilters.is_renamed):
-            for alias in imported.users if isinstance(imported, ir.Import) else ():
-                if alias.name != name and store in self.variables.through_imports([alias]):
-                    yield alias.name
-
     def _reading(
         self, module: ir.Scope, name: str, store: ir.Store, wanted: Prefilter | None
     ) -> Iterator[Instruction]:
-        variables = self.variables
-        for read in ir.mentions(module, name, wanted or prefilters.may_be_read):
+        variables, imports = self.variables, self.project.index.files[module.path]
+        prefilter = may_be_imported(imports, wanted or prefilters.may_be_read)
+        for read in ir.mentions(module, name, prefilter):
             seen: Iterable[Instruction] = ()
             if isinstance(read, ir.GetAttribute):
                 seen = variables.exported(self.types.of(read.holder), name)

@@ -190,15 +190,22 @@ class Flow:
         """Return the items of a collection, nested ones included. Anything else is its own item."""
         found: list[Instruction] = []
         for depth in range(3):
-            for end in self.far_ends(value, (EACH,) * depth):
+            ends = self.far_ends(value, (EACH,) * depth)
+            for end in ends:
                 # A library's attribute, such as `ast.Call`, ends at the library's import.
                 whole = next((step for step in end.trail() if not step.path), None)
                 if whole and (whole is end or isinstance(whole.value, ir.GetAttribute)):
                     found.append(whole.value)
+            if not any(self._may_hold_items(end) for end in ends):
+                break
         is_display = (isinstance(one, ir.Build) and not one.is_comprehension for one in found)
         return list(
             dict.fromkeys(one for one, skip in zip(found, is_display, strict=True) if not skip)
         )
+
+    def _may_hold_items(self, end: Step) -> bool:
+        is_made = end.is_whole and not isinstance(end.value, ir.Constant)
+        return is_made and self.likely.is_allocation(end.value)
 
     # Where a value goes.
 

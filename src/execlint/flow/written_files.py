@@ -81,6 +81,14 @@ def contents(flow: Flow, location: Step, under: str = "") -> list[Step]:
 
 def _contents(flow: Flow, question: tuple[Step, str]) -> list[Step]:
     location, under = question
+    starts = list(_starts(flow, location, by_folder=bool(under)))[: LIMITS.variants]
+    written = (flow.remembered(_written_from, (start, under)) or () for start in starts)
+    return list(dict.fromkeys(text for texts in written for text in texts))
+
+
+def _written_from(flow: Flow, question: tuple[Step, str]) -> list[Step]:
+    """Return what is written to a path that is made at a step, or to a file `under` it."""
+    start, under = question
 
     def same_file(step: Step) -> Iterator[Step]:
         for user in uses_of(step.value) if not step.path else ():
@@ -92,12 +100,13 @@ def _contents(flow: Flow, question: tuple[Step, str]) -> list[Step]:
                 if is_below and (under == "*" or _file_name(parts[-1]) in ("", under)):
                     yield step.to(user)
 
-    found: dict[Step, None] = {}
-    for start in list(_starts(flow, location, by_folder=bool(under)))[: LIMITS.variants]:
-        for step in flow.onward(start.value, start.path, start.frame, same_file).steps:
-            for text in written_through(flow, step.value) if step.is_whole else ():
-                found[Step(text, frame=step.frame, marks=step.marks & Mark.GUESS)] = None
-    return list(found)
+    steps = flow.onward(start.value, start.path, start.frame, same_file).steps
+    return [
+        Step(text, frame=step.frame, marks=step.marks & Mark.GUESS)
+        for step in steps
+        if step.is_whole
+        for text in written_through(flow, step.value)
+    ]
 
 
 def _starts(flow: Flow, location: Step, by_folder: bool) -> Iterator[Step]:

@@ -6,14 +6,16 @@ import re
 
 from execlint.syntax.blocks import piece_at
 from execlint.syntax.module import Module, Prefilter
-from execlint.syntax.prefilters import may_be_base
-from execlint.syntax.words import word_offsets
+from execlint.syntax.prefilters import is_renamed, may_be_base
+from execlint.syntax.words import Imports, as_python_reads, neighbours, word_offsets
 
 _NAME = re.compile(r"\w+")
 _ASSIGNED = re.compile(r"\s*(\w+)\s*[:=]")
 _LITERAL_NAME = re.compile(r"""\(\s*[\w.]+\s*,\s*"(\?+)'\s*[,)]""")
 _MAY_BE_RENAMED = re.compile(r"[\s\\]+(?:as\b|#)")
 _RENAMED = re.compile(r"[\s\\]+as[\s\\]+(\w+)")
+_HOLDER = re.compile(r"\b([A-Za-z_]\w*+)\.\Z", re.ASCII)
+_LONGEST_NAME = 80
 
 
 def reflects(module: Module, literal: str, class_name: str) -> Prefilter:
@@ -33,6 +35,37 @@ def reflects(module: Module, literal: str, class_name: str) -> Prefilter:
         is_on_self = code.startswith(("(self,", "(self)"), end) or code.endswith("self.", 0, start)
         piece = module.member_at(start)
         return not is_on_self and (not piece.keyword or class_name in code[piece.start : piece.end])
+
+    return may_fit
+
+
+def aliases_of(module: Module, name: str) -> list[str]:
+    """Return what may be the names that a module's imports give to a name with `as`."""
+    aliases = []
+    for offset in module.find(name, 0, len(module.source.text), is_renamed):
+        renamed = _RENAMED.match(module.code, offset + len(name))
+        line = module.code[module.code.rfind("\n", 0, offset) + 1 : offset]
+        if renamed and not line.lstrip().startswith(("with ", "except ")):
+            aliases.append(as_python_reads(renamed[1]))
+    return aliases
+
+
+def may_be_imported(imports: Imports, wanted: Prefilter) -> Prefilter:
+    """Return a narrower test, for a name that its file imports or takes from a module."""
+
+    def may_fit(code: str, start: int, end: int) -> bool:
+        if neighbours(code, start, end)[0] != ".":
+            is_imported = imports.takes(as_python_reads(code[start:end])) or imports.takes("*")
+            return is_imported and wanted(code, start, end)
+        holder = _HOLDER.search(code, max(start - _LONGEST_NAME, 0), start)
+        is_module = not holder or imports.takes(holder[1]) or _is_given_import(code, holder[1])
+        return is_module and wanted(code, start, end)
+
+    def _is_given_import(code: str, variable: str) -> bool:
+        assigned = re.finditer(rf"{variable} *(?::[^=\n]*)?= *(\w++)(?:[\w.]*+(\()?)", code)
+        return any(
+            "import" in found[0] or (imports.takes(found[1]) and not found[2]) for found in assigned
+        )
 
     return may_fit
 

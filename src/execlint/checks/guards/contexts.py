@@ -8,6 +8,7 @@ from typing import NamedTuple
 from execlint import ir
 from execlint.catalog.guard_lists import guard_list
 from execlint.checks.guards.shapes import class_round, is_eval
+from execlint.flow.graph import Graph
 from execlint.flow.limits import LIMITS
 from execlint.flow.paths import EACH, Path
 from execlint.flow.questions import Flow
@@ -70,8 +71,14 @@ class Contexts:
             return [Move(call, held, context.leaving()) for call in calls]
         if isinstance(user, ir.Call) and (user in self.runs or not self._is_followed(user)):
             return []
-        steps = self.flow.nearby.forward.used(Step(value, path), user)
+        steps = self.graph_for(user, context).forward.used(Step(value, path), user)
         return list(self.placed(steps, start, user, to_any_method))
+
+    def graph_for(self, place: Instruction, context: Context) -> Graph:
+        """Return the graph that reaches every file in which what is stored here can be heeded."""
+        is_called_from_afar = any(call.path != place.path for call in context.calls)
+        is_stored = isinstance(place, ir.SetAttribute | ir.GetAttribute)
+        return self.flow.likely if is_stored and is_called_from_afar else self.flow.nearby
 
     def late_reads(self, start: Move) -> list[Move]:
         """Return the reads of a variable by inner functions and generator expressions."""

@@ -192,7 +192,8 @@ class Outcomes:
     def _later_reads(self, held: Instruction, verdict: Move) -> Iterator[Move]:
         flow, (writer, path, context) = self.flow, verdict
         if isinstance(held, ir.GetAttribute):
-            steps = flow.nearby.into_object(Step(held), held.holder, (Field(held.name), *path))
+            graph = self.contexts.graph_for(held, context)
+            steps = graph.into_object(Step(held), held.holder, (Field(held.name), *path))
             yield from self.contexts.placed(steps, verdict)
             return
         for read in same_values(flow, held):

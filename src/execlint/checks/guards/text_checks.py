@@ -88,7 +88,7 @@ class _TextChecks:
         if compared.match is Match.EQUAL or is_from_the_text:
             return False
         # Words that are written out are quicker to judge than what becomes of the verdict.
-        if isinstance(compared.listed, ir.Constant | ir.Build):
+        if isinstance(self.flow.constant(compared.listed), ir.Constant | ir.Build):
             return True
         is_rewrite = compared.test in self.outcomes.on_route
         return is_rewrite or self.outcomes.of(compared.test, subject.context) is not None
