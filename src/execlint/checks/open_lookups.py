@@ -47,6 +47,10 @@ def open_lookups(file: CheckedFile) -> Iterator[Finding]:
         namespace = _namespace(flow, lookup)
         if not namespace or file.is_trusted(lookup.value):
             continue
+        # Python gives a module's `__getattr__` the name of an attribute that is written out.
+        function = lookup.value.scope
+        if function.name == "__getattr__" and function.parent is file.module:
+            continue
         calls = _calls(flow, lookup)
         if not calls or (namespace == _ANY_MODULE and not _is_open_choice(flow, lookup.holder)):
             continue
@@ -178,7 +182,9 @@ def _remote_part(
     flow: Flow, name: Instruction, limits: tuple[int, int], may_be_fragment: bool
 ) -> Trace:
     """Return a name's trace, with only the remote sources that are free to choose it."""
-    ruled_out = Mark.LOCATOR if may_be_fragment else Mark.LOCATOR | Mark.FRAGMENT
+    ruled_out = Mark.LOCATOR | Mark.OPAQUE | Mark.SECOND_GUESS
+    if not may_be_fragment:
+        ruled_out |= Mark.FRAGMENT
     most_steps, most_callers = limits
     steps = count(1)
     asked: set[ir.Scope] = set()

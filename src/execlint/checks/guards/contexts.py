@@ -149,7 +149,7 @@ class Contexts:
         called = [
             inner
             for scope, outer in levels.items()
-            for call in _calls_of(function, scope)
+            for call in self.flow.remembered(_calls_of, (function, scope))
             if outer.is_in_time(call)
             for inner in self.entering(function, call, outer)
         ]
@@ -166,8 +166,9 @@ class Contexts:
         return [made for name in names if owner and (made := self.flow.classes.method(owner, name))]
 
 
-def _calls_of(function: ir.Function, scope: ir.Scope) -> list[ir.Call]:
+def _calls_of(_: Flow, question: tuple[ir.Function, ir.Scope]) -> list[ir.Call]:
     """Return the calls in a scope's own code that name a function, or are given a lambda."""
+    function, scope = question
     if function.name:
         return [call for call in ir.calls_named(scope, function.name) if call.scope is scope]
     call = ir.call_given(function.define)
