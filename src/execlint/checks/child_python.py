@@ -102,7 +102,9 @@ def _named_program(
         found = [Given(value) for value in scripts(first)]
         written = [text for given in found for text in texts(flow, given)]
         return [*found, *_run_in_turn(flow, site, written, words, scripts)]
-    written = filled(flow, code.template)
+    # A program that is written out says what it runs, whatever fills its holes.
+    is_written_out = code.text.replace(HOLE, "").strip()
+    written = [code.text] if is_written_out else filled(flow, code.template)
     return [*code.whole, *_run_in_turn(flow, site, written, [first, *rest], scripts)]
 
 

@@ -132,10 +132,11 @@ def _label(step: Step) -> str:
 
 def _users_in_statement(value: Instruction) -> list[Instruction]:
     """Return a value, what uses it, what uses that, and so on until it is stored or dropped."""
-    found = [value]
-    while not isinstance(found[-1], ir.Store):
-        users = [user for user in found[-1].users if not isinstance(user, ir.Assume | ir.Load)]
+    found = {value: None}
+    while not isinstance(value, ir.Store):
+        users = [user for user in value.users if not isinstance(user, ir.Assume | ir.Load)]
         if not users or users[0] in found:
             break
-        found.append(users[0])
-    return found
+        value = users[0]
+        found[value] = None
+    return list(found)

@@ -89,7 +89,7 @@ class Places:
         exports = [(store.path, store.name)]
         for path, name in exports:
             for module in self.project.importers(path, name):
-                for alias in aliases_of(module.file, name):
+                for alias in self._query(aliases_of, (module.file, name), []):
                     if (module.path, alias) not in exports:
                         exports.append((module.path, alias))
                         yield from self._reading(module, alias, store, wanted)
@@ -97,17 +97,25 @@ class Places:
 
     def _reading(
         self, module: ir.Scope, name: str, store: ir.Store, wanted: Prefilter | None
-    ) -> Iterator[Instruction]:
+    ) -> list[Instruction]:
+        return self._query(self._reads_by_store, (module, name, wanted), {}).get(store, [])
+
+    def _reads_by_store(
+        self, module: ir.Scope, name: str, wanted: Prefilter | None
+    ) -> dict[Instruction, list[Instruction]]:
+        """Return a module's reads of an imported name, by each store that they can see."""
         variables, imports = self.variables, self.project.index.files[module.path]
         prefilter = may_be_imported(imports, wanted or prefilters.may_be_read)
+        found: dict[Instruction, list[Instruction]] = {}
         for read in ir.mentions(module, name, prefilter):
             seen: Iterable[Instruction] = ()
             if isinstance(read, ir.GetAttribute):
                 seen = variables.exported(self.types.of(read.holder), name)
             elif isinstance(read, ir.Load):
                 seen = variables.definitions(read).found
-            if store in variables.through_imports(seen):
-                yield read
+            for store in variables.through_imports(seen):
+                found.setdefault(store, []).append(read)
+        return found
 
     def global_stores(self, module: ir.Scope, name: str) -> Found:
         """Return each `module.name = ...`."""

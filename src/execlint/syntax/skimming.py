@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import cache
 
 from execlint.syntax.blocks import piece_at
 from execlint.syntax.module import Module, Prefilter
@@ -15,6 +16,7 @@ _LITERAL_NAME = re.compile(r"""\(\s*[\w.]+\s*,\s*"(\?+)'\s*[,)]""")
 _MAY_BE_RENAMED = re.compile(r"[\s\\]+(?:as\b|#)")
 _RENAMED = re.compile(r"[\s\\]+as[\s\\]+(\w+)")
 _HOLDER = re.compile(r"\b([A-Za-z_]\w*+)\.\Z", re.ASCII)
+_VALUE = re.compile(r" *(?::[^=\n]*)?= *(?P<root>\w++)[\w.]*+(?P<call>[(\[])?")
 _LONGEST_NAME = 80
 
 
@@ -54,17 +56,22 @@ def may_be_imported(imports: Imports, wanted: Prefilter) -> Prefilter:
     """Return a narrower test, for a name that its file imports or takes from a module."""
 
     def may_fit(code: str, start: int, end: int) -> bool:
+        if not wanted(code, start, end):
+            return False
         if neighbours(code, start, end)[0] != ".":
-            is_imported = imports.takes(as_python_reads(code[start:end])) or imports.takes("*")
-            return is_imported and wanted(code, start, end)
+            return imports.takes(as_python_reads(code[start:end])) or imports.takes("*")
         holder = _HOLDER.search(code, max(start - _LONGEST_NAME, 0), start)
-        is_module = not holder or imports.takes(holder[1]) or _is_given_import(code, holder[1])
-        return is_module and wanted(code, start, end)
+        return not holder or imports.takes(holder[1]) or is_given_import(code, holder[1])
 
-    def _is_given_import(code: str, variable: str) -> bool:
-        assigned = re.finditer(rf"{variable} *(?::[^=\n]*)?= *(\w++)(?:[\w.]*+(\()?)", code)
+    @cache
+    def is_given_import(code: str, variable: str) -> bool:
+        values = (_VALUE.match(code, at + len(variable)) for at in word_offsets(code, variable))
         return any(
-            "import" in found[0] or (imports.takes(found[1]) and not found[2]) for found in assigned
+            "import" in value[0]
+            or "modules" in value[0]
+            or (imports.takes(value["root"]) and not value["call"])
+            for value in values
+            if value
         )
 
     return may_fit

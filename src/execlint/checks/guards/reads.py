@@ -185,11 +185,13 @@ def _is_only_run(value: Instruction) -> bool:
 def loads_of(definition: Instruction) -> list[ir.Load]:
     """Return the reads in its own body that a store or a parameter may reach."""
     merges, loads = [definition], []
+    seen = {definition}
     for merge in merges:
         for user in merge.users:
             if isinstance(user, ir.Load):
                 loads.append(user)
-            elif isinstance(user, ir.Phi) and user.variable and user not in merges:
+            elif isinstance(user, ir.Phi) and user.variable and user not in seen:
+                seen.add(user)
                 merges.append(user)
     return loads
 

@@ -53,9 +53,10 @@ def assumption(block: Block) -> ir.Assume | None:
 
 def are_exclusive(flow: Flow, first: Instruction, second: Instruction) -> bool:
     """Return whether two places need conditions that contradict each other."""
-    own = flow.remembered(_known_in, first.block) if first.body is second.body else {}
-    for variable, facts in own.items():
-        others = flow.remembered(_known_in, second.block).get(variable, set())
+    if first.body is not second.body or first.dominates(second):
+        return False
+    for variable, facts in flow.remembered(_known_in, second.block).items():
+        others = flow.remembered(_known_in, first.block).get(variable, set())
         equal_to = {constant for constant, holds in facts | others if holds and constant}
         if len(equal_to) > 1 or any((constant, not holds) in others for constant, holds in facts):
             return True

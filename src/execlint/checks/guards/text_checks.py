@@ -63,9 +63,7 @@ class _TextChecks:
                 return self._pattern(subject, compared)
             if compared.match in (Match.INSIDE, Match.PREFIX):
                 return self._search(subject, compared, self._searched_for(subject, compared.listed))
-            is_set = subject.part is Part.PIECE or not is_operator(user, "in", "not in")
-            is_list = compared.match is Match.MEMBER and is_set
-            return self._listed(subject, compared) if is_list else None
+            return self._listed(subject, compared)
         return self._call(subject, user) if isinstance(user, ir.Call) else None
 
     def _searched_for(self, subject: Subject, listed: Instruction) -> list[str]:
@@ -87,8 +85,13 @@ class _TextChecks:
         is_from_the_text = compared.listed in self.seen and compared.match is not Match.PATTERN
         if compared.match is Match.EQUAL or is_from_the_text:
             return False
-        # Words that are written out are quicker to judge than what becomes of the verdict.
-        if isinstance(self.flow.constant(compared.listed), ir.Constant | ir.Build):
+        # To look all of the text up in a list is to choose, and screens nothing.
+        is_looked_up = compared.match is Match.MEMBER and is_operator(compared.test, "in", "not in")
+        if is_looked_up and subject.part is not Part.PIECE:
+            return False
+        # Unless a caller gives them, the words are quicker to judge than what the verdict does.
+        ends = self.flow.ends(compared.listed, callers=False)
+        if not any(end.is_lost and isinstance(end.value, ir.Parameter) for end in ends):
             return True
         is_rewrite = compared.test in self.outcomes.on_route
         return is_rewrite or self.outcomes.of(compared.test, subject.context) is not None

@@ -23,6 +23,7 @@ from execlint.checks.isolation.sandbox_use import (
     functions_run,
     is_confined,
     is_probe,
+    may_run_something,
     may_use_sandbox,
     touches_sandbox,
 )
@@ -186,7 +187,8 @@ def _entries_beside(flow: Flow, place: Instruction) -> Iterator[Instruction]:
 
 
 def _entries(flow: Flow, body: ir.Body) -> list[Instruction]:
-    return [value for value in body.instructions if enters_sandbox(flow, value)]
+    acting = (value for value in body.instructions if may_run_something(value))
+    return [value for value in acting if enters_sandbox(flow, value)]
 
 
 def _given(flow: Flow, variable: tuple[ir.Body, str]) -> list[Instruction]:

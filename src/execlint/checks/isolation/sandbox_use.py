@@ -21,6 +21,7 @@ from execlint.ir import Instruction
 
 SANDBOXES = Knowledge("isolation/sandboxes")
 _Check = Callable[[Flow, Instruction], bool]
+_Code = Instruction | ir.Definition
 
 
 def may_use_sandbox(flow: Flow, scope: ir.Scope) -> bool:
@@ -48,20 +49,30 @@ def _is_reached(flow: Flow, question: tuple[Instruction, _Check]) -> bool:
         depth = sum(1 if may_use_sandbox(flow, call.value.scope) else 2 for call in step.trail())
         if not may_use and depth > LIMITS.fallback_calls:
             return []
-        code = _code_of(value) if step.previous else [value]
-        if may_use and any(check(flow, instruction) for instruction in code):
+        code = value.defined if step.previous and isinstance(value, ir.Define) else value
+        if may_use and flow.remembered(_passes, (code, check)):
             return None
         if depth > LIMITS.fallback_calls:
             return []
-        return [step.to(function.define) for part in code for function in functions_run(flow, part)]
+        return [step.to(function.define) for function in flow.remembered(_run_by, code)]
 
     return _finds(start, callees)
 
 
-def _code_of(value: Instruction) -> list[Instruction]:
-    if isinstance(value, ir.Define) and isinstance(value.defined, ir.Function):
-        return value.defined.body.instructions
-    return [value]
+def _passes(flow: Flow, question: tuple[_Code, _Check]) -> bool:
+    code, check = question
+    return any(check(flow, instruction) for instruction in _instructions(code))
+
+
+def _run_by(flow: Flow, code: _Code) -> list[ir.Function]:
+    run = (function for value in _instructions(code) for function in functions_run(flow, value))
+    return list(dict.fromkeys(run))
+
+
+def _instructions(code: _Code) -> list[Instruction]:
+    if isinstance(code, Instruction):
+        return [code]
+    return code.body.instructions if isinstance(code, ir.Function) else []
 
 
 def _finds(start: Instruction, edges: Edges) -> bool:
@@ -74,15 +85,22 @@ def functions_run(flow: Flow, value: Instruction) -> list[ir.Function]:
     if isinstance(value, ir.Define):
         is_inner = isinstance(value.scope, ir.Function)
         return [value.defined] if is_inner and isinstance(value.defined, ir.Function) else []
+    if isinstance(value, ir.Build) or not may_run_something(value):
+        return []
     if isinstance(value, ir.Call):
         value = value.callee
-    elif not isinstance(value, ir.Load | ir.GetAttribute | ir.Import) or not _is_picked(value):
-        return []
     found: list[ir.Definition] = [callee.runs for callee in flow.functions(value)]
     for kind in flow.types(value):
         if isinstance(kind, ir.Class) and may_use_sandbox(flow, kind):
             found += kind.definitions()
     return [function for function in found if isinstance(function, ir.Function)]
+
+
+def may_run_something(value: Instruction) -> bool:
+    """Return whether it is a call, a command, an inner function or a name that is picked."""
+    if isinstance(value, ir.Load | ir.GetAttribute | ir.Import):
+        return _is_picked(value)
+    return isinstance(value, ir.Call | ir.Build | ir.Define)
 
 
 def _is_picked(value: Instruction) -> bool:
