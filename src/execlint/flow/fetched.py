@@ -90,7 +90,7 @@ def _named_in_strings(graph: Graph, definition: Function | Class) -> Iterator[In
     if not graph.types.project.store.query(_loaded_modules, (graph, definition.module), []):
         return
     for module in project.mentioning(definition.path, name, LIMITS.rare_modules):
-        for literal in ir.literals(module, name):
+        for literal in ir.literals(module, name, prefilter=prefilters.ends_string):
             if (ir.text_of(literal) or "").replace(":", ".").rpartition(".")[2] != name:
                 continue
             table = graph if literal.scope.parent is None else graph.nearby

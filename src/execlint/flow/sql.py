@@ -20,6 +20,7 @@ _ASSIGNMENT = re.compile(r"\s*(?:\w+\.)?(\w+)\s*=")
 _END_OF_ASSIGNMENTS = re.compile(r"\s(?:where|returning|from)\s", _FLAGS)
 _CREATE = re.compile(rf"\bcreate\s+table\s+(?:if\s+not\s+exists\s+)?{_TABLE}\s*\(", _FLAGS)
 _PARAMETER = re.compile(r"[?$](\d+)|%\((\w+)\)s|(?<![:\w])[:@$]([A-Za-z_]\w*)|\?|%s")
+_BEFORE_READ_TABLE = re.compile(r"\b(?:from|join)\s+[\w.]*\Z|\w\Z", _FLAGS)
 _STRING = re.compile(r"'[^']*'")
 _NAME_QUOTES = re.compile(r'["`\[\]]')
 
@@ -118,3 +119,8 @@ def _list_items(text: str, start: int) -> list[tuple[int, int]]:
 def _key(parameter: re.Match[str], order: int) -> str | int:
     number, name = parameter[1], parameter[2] or parameter[3]
     return int(number) - 1 if number else name or order
+
+
+def may_be_written(source: str, start: int, _: int) -> bool:
+    """Return False where a table's name follows FROM or JOIN, or is the end of a longer word."""
+    return not _BEFORE_READ_TABLE.search(source, max(start - 40, 0), start)

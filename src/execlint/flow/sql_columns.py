@@ -74,10 +74,11 @@ def _texts(flow: Flow, statement: Instruction) -> list[str]:
 
 
 def strings_naming(flow: Flow, question: tuple[ir.Scope, str]) -> list[Instruction]:
-    """Return the strings, in the package of a module, that hold a table's name."""
+    """Return the strings, in the package of a module, that name a table to declare or fill it."""
     near, table = question
     modules = dict.fromkeys([near, *flow.project.mentioning(near.path, table, LIMITS.users)])
-    return [string for module in modules for string in ir.literals(module, table)]
+    found = (ir.literals(module, table, prefilter=sql.may_be_written) for module in modules)
+    return [string for strings in found for string in strings]
 
 
 def _declared(flow: Flow, near: Instruction, tables: list[str]) -> list[str]:

@@ -55,15 +55,25 @@ def calls_named(scope: Scope, name: str) -> list[Call]:
     return [user for callee, user in users if isinstance(user, Call) and user.callee is callee]
 
 
-def literals(scope: Scope, text: str, is_whole: bool = False) -> list[Constant | Format]:
-    """Return the strings and f-strings in a scope that hold some text, or that are just that."""
+def literals(
+    scope: Scope, text: str, is_whole: bool = False, prefilter: Prefilter | None = None
+) -> list[Constant | Format]:
+    """Return the strings and f-strings in a scope that hold some text, or that are just that.
+
+    A prefilter is given the source as it is written, and only saves work.
+    """
     spellings = [f"{quote}{text}{quote}" for quote in "\"'"] if is_whole else [text]
-    found = (scope.file.find_in_strings(one, scope.code_start, scope.end) for one in spellings)
-    bodies = _innermost(scope, sorted(offset for offsets in found for offset in offsets))
-    instructions = (one for body in bodies for one in body.instructions)
+    source, offsets = scope.file.source.text, []
+    for spelling in spellings:
+        for at in scope.file.find_in_strings(spelling, scope.code_start, scope.end):
+            if not prefilter or prefilter(source, at, at + len(spelling)):
+                offsets.append(at)
+    bodies = _innermost(scope, sorted(offsets))
+    values = (value for body in bodies for value in body.instructions)
     if is_whole:
-        return [one for one in instructions if isinstance(one, Constant) and one.value == text]
-    return [one for one in instructions if isinstance(one, Constant | Format) and _holds(one, text)]
+        return [value for value in values if isinstance(value, Constant) and value.value == text]
+    strings = (value for value in values if isinstance(value, Constant | Format))
+    return [string for string in strings if _holds(string, text)]
 
 
 def _holds(string: Constant | Format, text: str) -> bool:

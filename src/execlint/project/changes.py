@@ -9,7 +9,7 @@ from typing import NamedTuple
 from execlint.project.index import Index
 from execlint.project.store import Fact
 from execlint.source.kinds import context_of, is_test
-from execlint.syntax.words import find_word, member_words
+from execlint.syntax.words import find_word, is_member
 
 FILE, WORD = "file", "word"
 """The kinds of fact. Any other is the name of a method of `Index`, with its arguments."""
@@ -54,7 +54,6 @@ class Change:
         self._paths, self._before, self._after = paths, before, after
         self._present = [path for path in paths if path in after.files]
         self._text_of = cache(text_of)
-        self._members_of = cache(lambda path: member_words(self._text_of(path)))
         self._outdated: dict[Fact, bool] = {}
 
     def outdates_any(self, read: Iterable[str], facts: Iterable[Fact]) -> bool:
@@ -79,7 +78,7 @@ class Change:
 
     def _finds(self, search: Search, path: str) -> bool:
         if search.as_member:
-            return search.word in self._members_of(path)
+            return is_member(self._text_of(path), search.word)
         return find_word(self._text_of(path), search.word) >= 0
 
     def _changes_users(self, module: str, name: str) -> bool:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from itertools import islice
 
 from execlint.ir import ModuleScope, lower_module
-from execlint.project.changes import FILE, WORD, Change, Search, interest, may_mention
+from execlint.project.changes import FILE, WORD, Change, Search, interest
 from execlint.project.index import Index
 from execlint.project.mentions import Mentions
 from execlint.project.store import Fact, Store
@@ -29,7 +30,8 @@ class Project:
         self._sources: dict[str, Source | SourceError] = {}
         self._texts: dict[str, str] = {}
         self._modules: dict[str, ModuleScope] = {}
-        self._mentions: dict[tuple[str, bool], Mentions] = {}
+        self._mentions = Mentions(self._searchable)
+        self._packages: dict[tuple[str, bool], list[str]] = {}
 
     def __len__(self) -> int:
         return len(self._modules)
@@ -61,9 +63,8 @@ class Project:
         self._texts[path] = text
         self._sources[path] = source or SourceError("cannot be read: it is gone")
         if (source is None) == (path in before.files):
-            self._mentions.clear()
-        for mentions in self._mentions.values():
-            mentions.forget(path)
+            self._packages.clear()
+        self._mentions.forget(path)
         return self.store.forget(Change({path}, self._searchable, before, self.index).outdates)
 
     def _source(self, path: str) -> Source | SourceError:
@@ -113,8 +114,9 @@ class Project:
 
     def _importers(self, path: str, name: str) -> list[ModuleScope]:
         self.store.note(("importers", path, name))
-        paths = (one for one in self.index.importers(path, name) if is_test(path) >= is_test(one))
-        users = (user for user in paths if may_mention(self._searchable(user), name))
+        users = list(self._mentions.holding(self.index.importers(path, name), name, or_unread=True))
+        if not is_test(path):
+            users = [user for user in users if not is_test(user)]
         return self._opened(sorted(users, key=interest))
 
     def sharers(self, path: str, name: str) -> list[ModuleScope]:
@@ -150,18 +152,23 @@ class Project:
     ) -> list[ModuleScope]:
         self.store.note(("package_folder", near))
         folder, with_tests = "" if everywhere else self.index.package_folder(near), is_test(near)
-        found = self._mentions_in(folder, with_tests).files_with(word, most, as_member)
+        search = Search(word, as_member, folder, with_tests, last="")
+        return self.store.query(self._first_holders, (search, most), [])
+
+    def _first_holders(self, search: Search, most: int) -> list[ModuleScope]:
+        find = self._mentions.with_member if search.as_member else self._mentions.holding
+        paths = self._files_in(search.folder, search.with_tests)
+        found = list(islice(find(paths, search.word), most))
         last = found[-1] if found and len(found) == most else ""
-        self.store.note((WORD, *Search(word, as_member, folder, with_tests, last)))
+        self.store.note((WORD, *search._replace(last=last)))
         return self._opened(found)
 
-    def _mentions_in(self, folder: str, with_tests: bool) -> Mentions:
-        if (folder, with_tests) not in self._mentions:
-            inside = (one for one in self.index.files if one.startswith(folder))
-            paths = (one for one in inside if with_tests or not is_test(one))
-            ordered = sorted(paths, key=interest)
-            self._mentions[folder, with_tests] = Mentions(ordered, self._searchable)
-        return self._mentions[folder, with_tests]
+    def _files_in(self, folder: str, with_tests: bool) -> list[str]:
+        if (folder, with_tests) not in self._packages:
+            inside = (path for path in self.index.files if path.startswith(folder))
+            paths = (path for path in inside if with_tests or not is_test(path))
+            self._packages[folder, with_tests] = sorted(paths, key=interest)
+        return self._packages[folder, with_tests]
 
     def _searchable(self, path: str) -> str:
         if path not in self._texts:

@@ -147,3 +147,8 @@ def is_near_comment(text: str, offset: int) -> bool:
     previous = text[text.rfind("\n", 0, max(start, 0)) + 1 : max(start, 0)]
     is_first = not text[start + 1 : offset].strip(" \t.")
     return (is_first and "#" in previous) or bool(_THEN_COMMENT.match(text, offset, end))
+
+
+def ends_string(source: str, start: int, end: int) -> bool:
+    """Return whether a name in a string is all of that, or its last part after a dot or colon."""
+    return source[start - 1] in ".:'\"" and source[end : end + 1] in ("'", '"')

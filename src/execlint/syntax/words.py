@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cache
+from keyword import iskeyword
 from typing import NamedTuple
 from unicodedata import combining, normalize
 
@@ -33,6 +34,8 @@ _FROM = re.compile(
 )
 STAR_IMPORT = re.compile(rf"from[\s\\.]++((\w++){_DOTTED_REST})[\s\\]++import[\s\\]*+\*")
 _ATTRIBUTE = re.compile(r"\.(?:[\s\\]++(?:#.*+\s++)*+|(?:#.*+\s++)++)?+(\w++)")
+_DOT_AND_COMMENT = re.compile(r"\.[\s\\]*+(?:#.*+\s++)++\Z")
+_REACH = 300
 _DEFINED = re.compile(r"def[\s\\]++(\w++)")
 
 
@@ -142,7 +145,9 @@ def find_word(text: str, word: str, start: int = 0, end: int | None = None) -> i
         start = at + len(word)
         before, after = text[at - 1 : at], text[start : start + 1]
         if (after in _MARKS or not _continues_name(after)) and (
-            before in _MARKS or not _continues_name(before) or _follows_number(text, at)
+            before in _MARKS
+            or not _continues_name(before)
+            or (iskeyword(word) and _follows_number(text, at))
         ):
             return at
     return -1
@@ -167,6 +172,18 @@ def word_offsets(text: str, word: str, start: int = 0, end: int | None = None) -
 def word_set(text: str) -> set[str]:
     """Every word of a text. It errs towards more."""
     return set(_words(text))
+
+
+def is_member(text: str, word: str) -> bool:
+    """Return whether a word stands after a dot or a `def`. Prose counts too."""
+    at = find_word(text, word)
+    while at >= 0:
+        before = text[max(at - _REACH, 0) : at]
+        # A comment can stand between the dot and the name, in the line before.
+        if before.rstrip(" \t\f\n\\").endswith((".", "def")) or _DOT_AND_COMMENT.search(before):
+            return True
+        at = find_word(text, word, at + len(word))
+    return False
 
 
 def member_words(text: str) -> set[str]:
