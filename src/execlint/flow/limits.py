@@ -36,6 +36,8 @@ class Limits:
     """Values and blocks that are looked at to judge the checks of one sink."""
     guard_depth: int = 40
     """Values between a test and the branch that heeds it."""
+    words: int = 1000
+    """Those of one check's list."""
     users: int = 60
     """Functions that mention one name and are examined."""
     rare_modules: int = 12

@@ -16,6 +16,7 @@ from execlint.flow.templates import HOLE, holes, shape, template
 from execlint.ir import Instruction
 
 MIN_CALLS = 3
+_LONGEST_WORD = 10_000
 INERT = ("#", "pass")
 """How a line starts that does nothing."""
 _STRING = re.compile(r"""(["'])[\w ]+\1""")
@@ -38,7 +39,10 @@ def words_in(flow: Flow, listed: Instruction | None, depth: int = 0) -> list[str
 
 def _words(flow: Flow, question: tuple[Instruction, int]) -> list[str]:
     members, depth = items_of(flow, question[0]), question[1] + 1
-    return [text for member in members for text in _texts(flow, member, depth) if text]
+    texts = (text for member in members for text in _texts(flow, member, depth))
+    # A text that is built from itself has ever more, and longer, forms.
+    distinct = dict.fromkeys(text for text in texts if 0 < len(text) <= _LONGEST_WORD)
+    return list(distinct)[: LIMITS.words]
 
 
 def items_of(flow: Flow, listed: Instruction) -> list[Instruction]:
