@@ -22,7 +22,7 @@ MAX_NODES_KEPT = 400_000
 """Parsed statements are shared between files, up to a bound that keeps memory flat."""
 MAX_MODULES_KEPT = 3000
 MAX_NODES_REPLACED = 50_000
-"""Each edit leaves its file's old nodes in the tree. A large tree is dropped once half are so."""
+"""Each edit leaves its file's old nodes in the tree. A large tree may hold a quarter of those."""
 
 
 class Analyser:
@@ -46,7 +46,9 @@ class Analyser:
     @property
     def is_full(self) -> bool:
         """Whether it must forget all that it has read before the next file."""
-        return len(self._project.tree) > MAX_NODES_KEPT or len(self._project) > MAX_MODULES_KEPT
+        # Replaced nodes have their own bound, so that an edit is seldom the last straw.
+        nodes = len(self._project.tree) - self._nodes_replaced
+        return nodes > MAX_NODES_KEPT or len(self._project) > MAX_MODULES_KEPT
 
     def set_file(self, path: str, exists: bool = True) -> set[Fact]:
         """Load a file again, and forget the answers that read it. Returns the stale facts."""
@@ -64,7 +66,7 @@ class Analyser:
             self._start_afresh(project.index)
             del project
             gc.collect()
-        elif self._nodes_replaced > max(MAX_NODES_REPLACED, len(project.tree) // 2):
+        elif self._nodes_replaced > max(MAX_NODES_REPLACED, len(project.tree) // 4):
             project.drop_trees()
             self._start_flow()
             gc.collect()
