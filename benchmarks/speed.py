@@ -218,8 +218,11 @@ def limits(bench: Bench, name: str) -> None:
     folder = bench.scratch / "limits" / name
     folder.mkdir(parents=True)
     (folder / "app.py").write_text(EXTREMES[name](), encoding="utf-8")
-    seconds = bench.watch.time(COLD, folder, must_analyse_all=True)
-    remark(f"just inside the limits: {name}", f"{seconds:.1f} s")
+    try:
+        result = f"{bench.watch.time(COLD, folder, must_analyse_all=True):.1f} s"
+    except click.ClickException:
+        result = "NOT ANALYSED"
+    remark(f"just inside the limits: {name}", result)
     shutil.rmtree(folder)
 
 
