@@ -73,9 +73,11 @@ def remark(label: str, value: str) -> None:
 
 def largest_megabytes(command: Sequence[str], folder: Path) -> float:
     """Return the peak memory of the largest of a command's processes, however brief it is."""
-    quiet = subprocess.DEVNULL
-    with subprocess.Popen(command, cwd=folder, stdout=quiet, stderr=quiet) as process:
-        peak = os.wait4(process.pid, 0)[2].ru_maxrss
+    # A child's peak starts at its parent's size, so a small process has to start the command.
+    starter = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], stdout=s.DEVNULL); "
+    starter += "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
+    measured = [sys.executable, "-P", "-c", starter, *command]
+    peak = int(subprocess.run(measured, cwd=folder, capture_output=True).stdout)
     return peak / (2**20 if sys.platform == "darwin" else 2**10)
 
 
