@@ -17,8 +17,10 @@ from execlint.advice.written import enclosing, line_of, start_of
 from execlint.catalog.remedies import remedies
 from execlint.finding import Edit, Fix, Replacement
 from execlint.flow.objects import Alias, External
+from execlint.flow.questions import Flow
 from execlint.ir import Instruction
 from execlint.syntax.mask import comments
+from execlint.syntax.module import Module
 
 MAX_LINE = 100
 
@@ -181,8 +183,7 @@ class Draft:
 
     def _imported_names(self, word: str) -> list[str]:
         """Return the names that an import of a module or member with this name may bind."""
-        renamed = re.findall(rf"\b{re.escape(word)}\s+as\s+(\w+)", self._file.code)
-        return [word, *renamed]
+        return [word, *self._flow.remembered(_renamings, (self._file, word))]
 
     def _is_import_of(self, definition: Instruction, wanted: str) -> bool:
         if not isinstance(definition, ir.Store) or not isinstance(definition.value, ir.Import):
@@ -234,3 +235,9 @@ def _in_field(spot: ir.Spot, quote: str, code: str) -> str:
     if has_new_mark or any(comments(spot.text)) or (field and field.equal):
         raise Obstacle("the call stands in an f-string; move it to a line of its own")
     return code
+
+
+def _renamings(_: Flow, where: tuple[Module, str]) -> list[str]:
+    """Return the names that follow a word and `as` in a file."""
+    file, word = where
+    return re.findall(rf"\b{re.escape(word)}\s+as\s+(\w+)", file.code)
