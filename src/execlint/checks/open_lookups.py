@@ -52,12 +52,16 @@ def open_lookups(file: CheckedFile) -> Iterator[Finding]:
         if function.name == "__getattr__" and function.parent is file.module:
             continue
         calls = _calls(flow, lookup)
-        if not calls or (namespace == _ANY_MODULE and not _is_open_choice(flow, lookup.holder)):
+        if not calls:
             continue
-        limits = LIMITS.ranking_steps, LIMITS.ranking_callers
-        traced = _remote_part(flow, lookup.name, limits, may_be_fragment=namespace != _GLOBALS)
+        choice = _Choice(flow, lookup, calls)
+        if namespace == _ANY_MODULE and not choice.is_of_any_module():
+            continue
+        traced = choice.remote_part(
+            lookup.name, LIMITS.ranking_callers, may_be_fragment=namespace != _GLOBALS
+        )
         for leaf in traced.leaves:
-            if call := _call_for(flow, lookup, leaf, calls):
+            if call := choice.call_for(leaf):
                 traced.leaves = traced.leaves[traced.leaves.index(leaf) :]
                 yield _finding(file, lookup, namespace, traced, call)
                 break
@@ -131,21 +135,6 @@ def _is_library_module(flow: Flow, name: str) -> bool:
     return not spelling("closed-namespace").match(name) and not sources_via(flow, "value", [name])
 
 
-def _is_open_choice(flow: Flow, module: Instruction) -> bool:
-    """Return whether a remote party gives the whole name by which a module is imported."""
-    names: list[Instruction | None] = []
-    for made in merged(ir.source_of(module)):
-        made = ir.source_of(made)
-        if isinstance(made, ir.GetItem):
-            names.append(made.key)
-        elif isinstance(made, ir.Call) and not _is_relative_import(made):
-            names.append(made.argument(0, "name"))
-    # Nearly every plugin loader gets this far, so few callers are asked.
-    limits = LIMITS.ranking_steps, LIMITS.side_callers
-    traces = (_remote_part(flow, name, limits, may_be_fragment=False) for name in names if name)
-    return any(traced.leaves for traced in traces)
-
-
 def _is_relative_import(call: ir.Call) -> bool:
     return call.called_name == "import_module" and call.argument(1, "package") is not None
 
@@ -157,54 +146,84 @@ def _calls(flow: Flow, lookup: Lookup) -> dict[Instruction, list[Instruction]]:
     return {call: way for call, way in ways.items() if not any(_is_tested(flow, on) for on in way)}
 
 
-def _call_for(
-    flow: Flow, lookup: Lookup, source: Leaf, calls: dict[Instruction, list[Instruction]]
-) -> Instruction | None:
-    """Return a call of what a source picks. A helper that returns it has other callers too."""
+class _Choice:
+    """Who picks what a lookup gives, for those of its uses that call it."""
 
-    def calls_of_helper(values: Iterable[Instruction | None]) -> set[ir.Call]:
+    def __init__(
+        self, flow: Flow, lookup: Lookup, calls: dict[Instruction, list[Instruction]]
+    ) -> None:
+        self.flow, self.lookup = flow, lookup
+        self._returned_by = {call: self._calls_of_helper(way) for call, way in calls.items()}
+        """For each call, those of the lookup's function that return what is called."""
+
+    def _calls_of_helper(self, values: Iterable[Instruction | None]) -> set[ir.Call]:
+        helper = self.lookup.value.scope
+        calls = (call for call in values if isinstance(call, ir.Call))
         return {
             call
-            for call in values
-            if isinstance(call, ir.Call)
-            and any(callee.runs is lookup.value.scope for callee in flow.functions(call.callee))
+            for call in calls
+            if any(callee.runs is helper for callee in self.flow.functions(call.callee))
         }
 
-    given = calls_of_helper(ir.call_given(step.value) for step in source.step.trail())
-    for call, way in calls.items():
-        returned = calls_of_helper(way)
-        if not given or not returned or given & returned:
-            return call
-    return None
+    def _call_after(self, given: set[ir.Call]) -> Instruction | None:
+        for call, returned in self._returned_by.items():
+            if not given or not returned or given & returned:
+                return call
+        return None
 
+    def call_for(self, source: Leaf) -> Instruction | None:
+        """Return a call of what a source picks. A helper that returns it has other callers too."""
+        takers = (ir.call_given(step.value) for step in source.step.trail())
+        return self._call_after(self._calls_of_helper(takers))
 
-def _remote_part(
-    flow: Flow, name: Instruction, limits: tuple[int, int], may_be_fragment: bool
-) -> Trace:
-    """Return a name's trace, with only the remote sources that are free to choose it."""
-    ruled_out = Mark.LOCATOR | Mark.OPAQUE | Mark.SECOND_GUESS
-    if not may_be_fragment:
-        ruled_out |= Mark.FRAGMENT
-    most_steps, most_callers = limits
-    steps = count(1)
-    asked: set[ir.Scope] = set()
+    def is_of_any_module(self) -> bool:
+        """Return whether a remote party gives the whole name by which a module is imported."""
+        names: list[Instruction | None] = []
+        for made in merged(ir.source_of(self.lookup.holder)):
+            made = ir.source_of(made)
+            if isinstance(made, ir.GetItem):
+                names.append(made.key)
+            elif isinstance(made, ir.Call) and not _is_relative_import(made):
+                names.append(made.argument(0, "name"))
+        # Nearly every plugin loader gets this far, so few callers are asked.
+        return any(self.remote_part(name, LIMITS.side_callers).leaves for name in names if name)
 
-    def while_free(step: Step, edges: Callable[[Step], Iterable[Step]]) -> list[Step]:
-        if step.state is NEEDS_CALLERS:
-            asked.add(step.value.scope)
-            if len(asked) > most_callers:
+    def remote_part(self, name: Instruction, callers: int, may_be_fragment: bool = False) -> Trace:
+        """Return a name's trace, with only the remote sources that are free to choose it."""
+        flow, steps = self.flow, count(1)
+        ruled_out = Mark.LOCATOR | Mark.OPAQUE | Mark.SECOND_GUESS
+        if not may_be_fragment:
+            ruled_out |= Mark.FRAGMENT
+        asked: set[ir.Scope] = set()
+
+        def while_free(step: Step, edges: Callable[[Step], Iterable[Step]]) -> list[Step]:
+            if step.state is NEEDS_CALLERS:
+                asked.add(step.value.scope)
+                if len(asked) > callers:
+                    return []
+            if next(steps) > LIMITS.ranking_steps or step.marks & ruled_out:
                 return []
-        if next(steps) > most_steps or step.marks & ruled_out:
-            return []
-        # To look for what is written to a file costs much, and seldom finds a name.
-        if isinstance(step.value, ir.Call) and _opens_file(flow, step.value):
-            return []
-        return [] if not step.path and _is_tested(flow, step.value) else list(edges(step))
+            # To look for what is written to a file costs much, and seldom finds a name.
+            if isinstance(step.value, ir.Call) and _opens_file(flow, step.value):
+                return []
+            if not step.path and _is_tested(flow, step.value):
+                return []
+            return list(filter(self._may_be_called, edges(step)))
 
-    # Nothing is proved: a name that is not seen to be remote is not reported.
-    traced = pruned_trace(flow, [Given(name)], "expression", "text", while_free)
-    remote = [leaf for leaf in traced.leaves if leaf.origin.severity is Severity.CRITICAL]
-    return replace(traced, leaves=remote)
+        # Nothing is proved: a name that is not seen to be remote is not reported.
+        traced = pruned_trace(flow, [Given(name)], "expression", "text", while_free)
+        remote = [leaf for leaf in traced.leaves if leaf.origin.severity is Severity.CRITICAL]
+        return replace(traced, leaves=remote)
+
+    def _may_be_called(self, step: Step) -> bool:
+        """Return False for an argument of the helper, at a call whose result nobody calls."""
+        parameter = step.previous.value if step.previous else None
+        if (
+            not isinstance(parameter, ir.Parameter)
+            or parameter.scope is not self.lookup.value.scope
+        ):
+            return True
+        return self._call_after(self._calls_of_helper([ir.call_given(step.value)])) is not None
 
 
 def _opens_file(flow: Flow, call: ir.Call) -> bool:

@@ -144,7 +144,8 @@ class Members:
         self, step: Step, store: AttributeStore, path: Path, receiver: Given, on_class: bool
     ) -> Iterator[Step]:
         if isinstance(store, ir.SetAttribute):
-            yield step.within(self._constructing(store.scope, receiver), store, path)
+            for frame in self._constructing(store.scope, receiver) or [None]:
+                yield step.within(frame, store, path)
             return
         function = defined(store)
         if not isinstance(function, Function):
@@ -179,25 +180,40 @@ class Members:
             return step.within(step.frame, value, (Result(site), *path[1:]))
         return step.within(step.frame, value, path, Mark.BOUND if is_bound and not path else 0)
 
-    def _constructing(self, function: ir.Scope, receiver: Given) -> Frame | None:
-        """Return the frame in which the making of one instance runs a constructor."""
-        which = receiver.path[0] if receiver.path else None
-        if not isinstance(which, Result) or not isinstance(receiver.value, ir.Define):
-            return None
-        cls = receiver.value.defined
-        constructor = self.classes.method(cls, "__init__") if isinstance(cls, Class) else None
-        if constructor is None or function.name != "__init__":
-            return None
-        site = which.site._replace(is_bound=True, receiver=receiver)
-        frames = [entered(constructor, site, None)]
-        for frame in frames:
-            if frame and frame.function is function:
-                return frame
-            frames += self._base_constructors(frame, receiver) if frame else ()
-        return None
+    def _constructing(self, function: ir.Scope, receiver: Given) -> list[Frame]:
+        """Return the frames in which the making of an object runs a constructor, if all are known.
 
-    def _base_constructors(self, frame: Frame, receiver: Given) -> Iterator[Frame | None]:
-        for call in filter(None, map(ir.call_of, frame.function.body.named("__init__"))):
+        A base class's constructor is then not mixed up with its calls from other subclasses.
+        """
+        which = receiver.path[0] if receiver.path else None
+        cls = receiver.value.defined if isinstance(receiver.value, ir.Define) else None
+        if which is None or not isinstance(cls, Class) or function.name != "__init__":
+            return []
+        constructor = self.classes.method(cls, "__init__")
+        if constructor is None:
+            return []
+        if isinstance(which, Result):
+            frames = [
+                entered(constructor, which.site._replace(is_bound=True, receiver=receiver), None)
+            ]
+        else:
+            frames = list(self._base_constructors(constructor, None, receiver))
+        found = []
+        for frame in frames:
+            if frame is None:
+                return []
+            if frame.function is function:
+                found.append(frame)
+            elif len(frames) <= LIMITS.variants:
+                frames += self._base_constructors(frame.function, frame, receiver)
+            else:
+                return []
+        return found
+
+    def _base_constructors(
+        self, constructor: Function, frame: Frame | None, receiver: Given
+    ) -> Iterator[Frame | None]:
+        for call in filter(None, map(ir.call_of, constructor.body.named("__init__"))):
             for callee in self.types.of(call.callee):
                 if base := function_of(callee):
                     is_bound = isinstance(callee, Method)
