@@ -13,6 +13,7 @@ from execlint.flow.forward import Callee
 from execlint.flow.graph import Graph
 from execlint.flow.limits import LIMITS
 from execlint.flow.objects import Instance, ProjectModule, is_unknown
+from execlint.flow.overwrites import memo_stores
 from execlint.flow.paths import Field, Item, Path, is_named, name_pattern
 from execlint.flow.steps import LIMIT, UNSEEN, Found, Mark, Step, search
 from execlint.flow.variables import defined
@@ -44,6 +45,11 @@ class LikelyGraph(Graph):
 
     def is_in_reach(self, start: Step, step: Step) -> bool:
         return self.nearby is not self or step.value.path == start.value.path
+
+    def predecessors(self, step: Step) -> list[Step] | None:
+        """A memo would otherwise mix up all the calls of its function."""
+        stores = memo_stores(step.value) if step.frame and not step.is_lost else []
+        return [*map(step.to, stores)] or super().predecessors(step)
 
     def towards_calls(self, starts: tuple[Step, ...]) -> Found:
         if self.nearby is not self:

@@ -34,6 +34,8 @@ _WEAK = Mark.GUESS | Mark.SECOND_GUESS | Mark.OPAQUE
 _FORK = 6
 """The steps that a choice between two ways counts for, so that a long chain is not starved."""
 _REPEATS = 8
+_STRETCH = 25
+"""Routes whose lengths are within the same stretch of steps count as equally long."""
 
 
 def trace(flow: Flow, texts: Iterable[Given], runs: Runs = "program", what: What = "text") -> Trace:
@@ -159,8 +161,8 @@ class _Search:
 
     def _urgency(self, step: Step) -> tuple[int, ...]:
         marks = step.marks
-        is_weak = bool(marks & Mark.OPAQUE) or step.state is NEEDS_WRITES
-        return marks & Mark.DOUBT, marks & Mark.INERT, marks & Mark.LOCATOR, is_weak
+        asides = (Mark.DOUBT, Mark.INERT, Mark.LOCATOR, Mark.OPAQUE)
+        return *(marks & aside for aside in asides), step.state is NEEDS_WRITES
 
     def _priority(self, step: Step) -> tuple[float, ...]:
         distance = self._distances.get(step, (0, 0))[1]
@@ -178,7 +180,10 @@ def _interest(leaf: Leaf) -> tuple[object, ...]:
     is_vague = (
         bool(step.marks & (Mark.OPAQUE | Mark.DOUBT) or step.state is LIMIT) and not leaf.label
     )
+    # Of the local sources, a long route is too often a false one to name the origin.
+    is_local = leaf.origin.severity is Severity.HIGH
+    length = sum(1 for _ in step.trail()) // _STRETCH if is_local else 0
     return (
-        *(-leaf.origin.severity.rank, is_aside, leaf.is_likely, step.marks & Mark.LOCATOR),
+        *(-leaf.origin.severity.rank, is_aside, leaf.is_likely, step.marks & Mark.LOCATOR, length),
         *(_WORST_FIRST.index(leaf.origin), is_vague, not isinstance(step.value, ir.Parameter)),
     )

@@ -80,6 +80,35 @@ def last_store(types: Types, read: ir.GetAttribute | ir.GetItem) -> Instruction 
     return None
 
 
+def memo_stores(read: Instruction) -> list[ir.SetItem]:
+    """Return where a function fills the entry that it reads, if the table is only its own memo.
+
+    What it finds there is then what it would work out from the same arguments.
+    """
+    if isinstance(read, ir.GetItem):
+        table, key = read.holder, read.key
+    elif isinstance(read, ir.Call) and read.called_name == "get" and read.receiver:
+        table, key = read.receiver, read.operands[min(1, len(read.arguments))]
+    else:
+        return []
+    function = read.scope
+    is_kept = isinstance(function, ir.Function) and isinstance(identity(table), Location)
+    if not is_kept or not table.name or not read.body.has_stores_into_objects:
+        return []
+    # Outside the function, the table may only be made.
+    offsets = function.file.all_offsets(table.name)
+    if sum(not function.start <= offset < function.end for offset in offsets) > 1:
+        return []
+    users = (user for mention in read.body.named(table.name) for user in mention.users)
+    stores = [user for user in users if isinstance(user, ir.SetItem)]
+    entry = Location(identity(table), identity(key))
+    is_worked_out = all(
+        identity(store) == entry and not isinstance(ir.source_of(store.value), ir.Parameter)
+        for store in stores
+    )
+    return stores if is_worked_out else []
+
+
 def is_read_at_once(types: Types, load: ir.Load) -> bool:
     """Return whether no other module can run between a script's assignment and this use of it."""
     store, script = load.definition, load.owner
