@@ -97,6 +97,11 @@ class SinkModel(Model):
     def is_builtin(self) -> bool:
         return self.kind in ("expression", "statements")
 
+    @property
+    def needs_text(self) -> bool:
+        """Whether a call of it is a sink only if one of its arguments is the code."""
+        return self.takes not in ("nothing", "tool", "input") and not self.receiver
+
     @cached_property
     def packages(self) -> list[str]:
         """Those that it speaks for as a whole, by a name such as `sympy.*`."""

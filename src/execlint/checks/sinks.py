@@ -12,6 +12,7 @@ from execlint.checks.gate import REFLECTION, Watched
 from execlint.checks.kept_sinks import is_kept, keeper_of, resting_places
 from execlint.checks.switches import Switch, switch
 from execlint.flow.calls import Given, Site, direct
+from execlint.flow.limits import LIMITS
 from execlint.flow.objects import function_of, is_unknown
 from execlint.flow.paths import ANY, Item
 from execlint.flow.questions import Flow
@@ -126,7 +127,8 @@ def _names_by_callers(flow: Flow, value: Instruction) -> list[str]:
     is_field = isinstance(root, ir.GetAttribute) and flow.classes.self_class(root.holder)
     if not is_field and not isinstance(root, ir.Parameter):
         return []
-    made = [one for one in flow.values(value.holder) if isinstance(one, ir.Call)]
+    ends = flow.nearby.origins(Step(value.holder), LIMITS.side_callers)
+    made = [end.value for end in ends if end.is_whole and isinstance(end.value, ir.Call)]
     return [f"{name}.{value.name}" for call in made for name in flow.names(call) if name[0] != "?"]
 
 
@@ -155,11 +157,7 @@ def _uses(flow: Flow, value: Instruction, model: SinkModel, name: str) -> Iterat
             continue
         state = switch(flow, site, model)
         sink = Sink(site.call, model, name, site, is_unsure=state is Switch.UNSURE)
-        needs_text = (
-            model.takes not in ("nothing", "tool", "input")
-            and site.is_direct
-            and not model.receiver
-        )
+        needs_text = model.needs_text and site.is_direct
         is_called_here |= site.call.path == value.path
         if state is not Switch.OFF and (sink.texts or not needs_text):
             yield sink

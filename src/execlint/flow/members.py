@@ -144,8 +144,10 @@ class Members:
         self, step: Step, store: AttributeStore, path: Path, receiver: Given, on_class: bool
     ) -> Iterator[Step]:
         if isinstance(store, ir.SetAttribute):
-            for frame in self._constructing(store.scope, receiver) or [None]:
-                yield step.within(frame, store, path)
+            frames = self._constructing(store.scope, receiver)
+            yield from (step.within(frame, store, path) for frame in frames)
+            if not frames:
+                yield step.within(None, store, path)
             return
         function = defined(store)
         if not isinstance(function, Function):

@@ -32,6 +32,7 @@ _DOTTED_REST = r"(?:[\s\\]*+\.[\s\\]*+(?:(?!import\b)\w++)?+){0,30}+"
 _FROM = re.compile(
     rf"from[\s\\]*+(\w++|(?=\.))(?:[.a-z_]*+ import |{_DOTTED_REST}[\s\\]*+import\b)"
 )
+_SOURCE_MODULE = re.compile(r"from[\s\\.]++(?:\w++[\s\\]*+\.[\s\\]*+)*+(\w++)[\s\\]++import\b")
 STAR_IMPORT = re.compile(rf"from[\s\\.]++((\w++){_DOTTED_REST})[\s\\]++import[\s\\]*+\*")
 _ATTRIBUTE = re.compile(r"\.(?:[\s\\]++(?:#.*+\s++)*+|(?:#.*+\s++)++)?+(\w++)")
 _DOT_AND_COMMENT = re.compile(r"\.[\s\\]*+(?:#.*+\s++)++\Z")
@@ -74,6 +75,12 @@ def imports(text: str) -> Imports:
     end = text.rfind("import") + len("import.")
     packages = [package or "." for package in _FROM.findall(text, 0, end)]
     return Imports(_spaced(names), _spaced(packages), _spaced(_words(" ".join(whole + starred))))
+
+
+def source_modules(text: str) -> list[str]:
+    """Return the last name of each module in a `from ... import`."""
+    end = text.rfind("import") + len("import.")
+    return _words(" ".join(_SOURCE_MODULE.findall(text, 0, end)))
 
 
 def _words(text: str) -> list[str]:

@@ -12,18 +12,21 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from execlint.catalog.models import SinkModel
-from execlint.checks.gate.watched import is_prose, may_unpack
+from execlint.checks.gate.watched import is_prose, may_be_borrowed, may_unpack
 from execlint.syntax.mask import mask
 from execlint.syntax.words import Imports, find_word, member_words, word_offsets
 
 _FIRST_CALL = re.compile(r"([\w*]+)\(\)")
+_NO_ARGUMENTS = re.compile(r"\(\s*+\)")
 _REACH = 200
-"""How far back along a line a receiver is looked for."""
 
 
 class Loan(NamedTuple):
     member: str
-    """A name, followed by `=KEYWORD` if it is a sink only where it is given that keyword."""
+    """A name that is a sink where it is given text.
+
+    With `=KEYWORD` after it, it is one where it is given that; with only `=`, wherever it is used.
+    """
     maker: str = ""
     """The class, function or module that makes its object, which some file must then spell."""
 
@@ -34,15 +37,16 @@ class Lending:
         self._functions: dict[str, set[Loan]] = {}
         self._keywords: dict[str, set[str]] = {}
         """Every member and maker, with the keywords that can switch it on."""
+        self.text_keywords: dict[str, set[str]] = {}
+        """Those by which each member can be given its text."""
         self._makers: set[str] = set()
         self._modules: dict[str, set[str]] = {}
         """Each library's modules that have such functions, itself included."""
         for model in sinks:
-            keyword = re.split(r"[. ]", model.when)[0]
             for name in model.names:
-                self._add(name, keyword)
+                self._add(name, model)
 
-    def _add(self, name: str, keyword: str) -> None:
+    def _add(self, name: str, model: SinkModel) -> None:
         library, _, rest = name.partition(".")
         holder, _, member = rest.removesuffix("()").rpartition(".")
         if not library.isidentifier() or member == "*":
@@ -53,12 +57,17 @@ class Lending:
             maker = module[1]  # Many files import `concurrent`, and few its `interpreters`.
         # A `*` can stand for a call too.
         loans = self._methods if made or "*" in holder else self._functions
-        loans.setdefault(library, set()).add(
-            Loan(f"{member}={keyword}" if keyword else member, maker)
-        )
+        keywords = self._keywords.setdefault(member, set())
+        # Where an instance is the sink, its class is called with no text.
+        if model.when or not model.needs_text or name.endswith("()"):
+            keyword = re.split(r"[. ]", model.when)[0]
+            keywords.add(keyword)
+            loans.setdefault(library, set()).add(Loan(f"{member}={keyword}", maker))
+        else:
+            self.text_keywords.setdefault(member, set()).update(model.keywords)
+            loans.setdefault(library, set()).add(Loan(member, maker))
         if loans is self._functions:
             self._modules.setdefault(library, {library}).add(name.rpartition(".")[0])
-        self._keywords.setdefault(member, set()).update(filter(None, [keyword]))
         if maker:
             self._makers.add(maker)
             self._keywords.setdefault(maker, set())
@@ -66,19 +75,26 @@ class Lending:
     def spelt_in(self, text: str, imports: Imports) -> set[str]:
         """Return the members and makers that a file could take from another."""
         if imports.takes("*"):
-            words = self._keywords.keys() & re.findall(r"\w+", text)
+            words = given_text = self._keywords.keys() & re.findall(r"\w+", text)
         else:
             attributes = self._keywords.keys() & member_words(text)
-            words = {word for word in attributes if _has_unknown_receiver(text, word, imports)}
-            words |= attributes & self._makers
-            words |= self._keywords.keys() & imports.names.split()
+            given_text = (attributes & self._makers) | (
+                self._keywords.keys() & imports.names.split()
+            )
+            words = set(given_text)
+            for word in attributes - given_text:
+                for end in _borrowable_uses(text, word, imports):
+                    words.add(word)
+                    if not _NO_ARGUMENTS.match(text, end):
+                        given_text.add(word)
+                        break
         switched_on = {
             f"{word}={keyword}"
             for word in words
             for keyword in self._keywords[word]
             if keyword in text or _may_be_given_keywords(text, word)
         }
-        return words | switched_on
+        return given_text | switched_on
 
     def lent_by(self, text: str, imports: Imports) -> Iterator[Loan]:
         for library in sorted(set(imports.words())):
@@ -91,18 +107,12 @@ class Lending:
             yield from functions
 
 
-def _has_unknown_receiver(text: str, word: str, imports: Imports) -> bool:
-    """Return whether a word is an attribute of anything but a standard module, as `asyncio.run`."""
+def _borrowable_uses(text: str, word: str, imports: Imports) -> Iterator[int]:
+    """Yield the end of each mention that may be the member of another file's object."""
     offset = -1
     while (offset := find_word(text, word, offset + 1)) >= 0:
-        line = text[max(offset - _REACH, 0) : offset].rpartition("\n")[2].rstrip()
-        if not line:
-            return True  # The dot may end the line above.
-        if line.endswith("."):
-            receiver = re.split(r"[^\w.]", line[:-1])[-1]
-            if not (receiver in sys.stdlib_module_names and imports.takes_module(receiver)):
-                return True
-    return False
+        if may_be_borrowed(text, offset, offset + len(word), imports):
+            yield offset + len(word)
 
 
 def _may_be_given_keywords(text: str, word: str) -> bool:

@@ -64,14 +64,14 @@ class Gate:
         `lent` holds the members that other files of the project make available.
         """
         found = self.watched_alone(text, imports)
-        for loan in self.lending.spelt_in(text, imports) & lent:
-            member = loan.partition("=")[0]
+        for loan in sorted(self.lending.spelt_in(text, imports) & lent) if lent else ():
+            member, needs_no_text, _ = loan.partition("=")
+            found.borrowed[member] = None if needs_no_text else self.lending.text_keywords[member]
+            if member not in found.dotted and member not in found.bare:
+                found.only_borrowed.add(member)
             found.dotted.add(member)
             if imports.takes(member) or imports.takes("*"):
                 found.bare.add(member)
-            found.commands.pop(member, None)
-            found.switched_off.pop(member, None)
-            found.on_instances.discard(member)
         return found
 
     def watched_alone(self, text: str, imports: Imports) -> Watched:

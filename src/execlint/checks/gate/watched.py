@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass, field
 from keyword import iskeyword
 
@@ -18,6 +18,11 @@ REFLECTION = ("getattr", "globals", "vars", "__dict__", "__builtins__")
 
 _TAKE_OPERANDS = ("match", "case", "print", "exec")
 """Words that are no keywords, and yet start a statement in some version of Python."""
+_PASSED_THROUGH = re.compile(r"\.(?!__)\w| *=(?!=)")
+"""What follows an attribute that is assigned, or that only leads to another."""
+_IMPORTED_PATH = re.compile(r"\s*(?:from|import) +[\w.]*")
+_NO_POSITIONAL = re.compile(r"\(\s*+(?:\)|\w++\s*+=(?!=))")
+_CALL_TOKEN = re.compile(r"[][(){}*]|(?P<keyword>\w++)(?=\s*+=)")
 _PACKAGE_REST = re.compile(r"[\w.]* import\b")
 _BRACKET_OR_STARS = re.compile(r"[][(){}]|\*\*|(?<!\\)\n")
 _CALLED = re.compile(r"\b(\w++)[\s\\)]*+[(#]")
@@ -39,6 +44,9 @@ class Watched:
     """The library of each word that is a sink only with a keyword which the file lacks."""
     on_instances: set[str] = field(default_factory=set)
     """Methods of objects that are made in other files."""
+    borrowed: dict[str, Set[str] | None] = field(default_factory=dict)
+    """The members that other files lend. One that needs text has the keywords for that."""
+    only_borrowed: set[str] = field(default_factory=set)
     packages: set[str] = field(default_factory=set)
     """The imported packages in which any call may be a sink."""
     text: str = ""
@@ -105,6 +113,10 @@ class Watched:
         line = _line_before(code, offset).lstrip()
         if word not in (self.dotted if is_dotted else self.bare) or line.endswith("def "):
             return False
+        if word in self.borrowed and (not is_dotted or self._may_borrow(code, offset, end)):
+            return True
+        if word in self.only_borrowed:
+            return False
         if word in self.switched_off:
             is_renamed = re.match(r"[ \t\\]+as\b", code[end : end + _REACH])
             is_others = line.startswith("from ") and self.switched_off[word] not in line
@@ -121,6 +133,37 @@ class Watched:
                 self.commands[word], offset, end
             )
         return True
+
+    def _may_borrow(self, code: str, start: int, end: int) -> bool:
+        keywords = self.borrowed[code[start:end]]
+        if not may_be_borrowed(code, start, end, self.imports):
+            return False
+        return keywords is None or _may_be_given_text(code, end, keywords)
+
+
+def may_be_borrowed(text: str, start: int, end: int, imports: Imports) -> bool:
+    """Return whether a word is read from anything but a standard module, as `asyncio.run` is."""
+    line = _line_before(text, start).rstrip()
+    if _PASSED_THROUGH.match(text, end) or _IMPORTED_PATH.fullmatch(line):
+        return False
+    if not line.endswith("."):
+        return not line  # The dot may end the line above.
+    receiver = re.split(r"[^\w.]", line[:-1])[-1]
+    return not (receiver in sys.stdlib_module_names and imports.takes_module(receiver))
+
+
+def _may_be_given_text(code: str, offset: int, keywords: Set[str]) -> bool:
+    """Return False for a call that has no arguments, or only other keywords."""
+    if not _NO_POSITIONAL.match(code, offset):
+        return True
+    depth = 0
+    for token in _CALL_TOKEN.finditer(code, offset):
+        depth += (token[0] in "([{") - (token[0] in ")]}")
+        if depth == 0:
+            return False
+        if depth == 1 and (token[0] == "*" or token["keyword"] in keywords):
+            return True
+    return True
 
 
 def is_prose(text: str, start: int, end: int) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Set
 from pathlib import Path
+from posixpath import join, split
 from typing import NamedTuple
 
 from execlint.project.index import Index
@@ -25,6 +26,8 @@ class Facts(NamedTuple):
     """The names of sinks, and of what makes their objects, that it could take from another file."""
     lends: str = ""
     """The sinks that it makes available to other files, each as `member:maker`."""
+    sources: str = ""
+    """The last name of each module that it takes members from."""
     is_remedy: bool = False
     """It starts as a copy of a remedy does."""
 
@@ -36,11 +39,20 @@ class Facts(NamedTuple):
 def lent_members(facts: Mapping[str, Facts]) -> frozenset[str]:
     """Return the names that can be a sink in any file of the project."""
     spelt = set(" ".join(file.spelt for file in facts.values()).split())
-    loans = set(" ".join(file.lends for file in facts.values()).split())
+    imported = set(" ".join(f"{file.sources}{file.names}" for file in facts.values()).split())
+    lenders = (path for path, file in facts.items() if file.lends)
+    reached = (path for path in lenders if _may_be_imported(path, facts, imported))
+    loans = set(" ".join(facts[path].lends for path in reached).split())
     pairs = (loan.split(":") for loan in loans)
     return frozenset(
         member for member, maker in pairs if member in spelt and (not maker or maker in spelt)
     )
+
+
+def _may_be_imported(path: str, facts: Mapping[str, Facts], imported: Set[str]) -> bool:
+    """Return False for a script that no import names. A package can import by a computed name."""
+    folder, name = split(path)
+    return name.removesuffix(".py") in imported or join(folder, "__init__.py") in facts
 
 
 def borrowers(facts: Mapping[str, Facts], members: Set[str]) -> set[str]:

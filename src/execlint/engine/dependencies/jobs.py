@@ -47,7 +47,7 @@ def _survey(store: PackageStore, package: Installed, paths: list[str]) -> Survey
     imported = {name for data in contents.values() for name in imported_by(data.decode("latin-1"))}
     files = {path: [*one.imports] for path, one in facts.items()}
     # Of what files lend each other, only imported names are followed: packages are large.
-    lent = lent_members(facts)
+    lent = {member.removesuffix("=") for member in lent_members(facts)}
     to_analyse = [
         path
         for path in sorted(facts)

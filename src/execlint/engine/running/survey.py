@@ -19,7 +19,14 @@ from execlint.source.decoding import encoding_of
 from execlint.source.loading import is_databricks, is_notebook, load_source
 from execlint.source.text import Source, SourceError
 from execlint.syntax.limits import MAX_CHARACTERS
-from execlint.syntax.words import Imports, as_python_reads, imports, searchable, searchable_bytes
+from execlint.syntax.words import (
+    Imports,
+    as_python_reads,
+    imports,
+    searchable,
+    searchable_bytes,
+    source_modules,
+)
 
 _MARK = re.compile(r"#\s*+(?i:execlint|noqa.{0,400}?\bxec)")
 
@@ -70,7 +77,8 @@ def _holds(watched: Watched, source: Source) -> bool:
 def _facts(gate: Gate, text: str, taken: Imports, digest: str, is_candidate: bool) -> Facts:
     spelt = " ".join(sorted(gate.lending.spelt_in(text, taken)))
     lends = " ".join(map(":".join, gate.lending.lent_by(text, taken)))
-    return Facts(digest, is_candidate, bool(_MARK.search(text)), *taken, spelt, lends)
+    sources = " ".join(dict.fromkeys(source_modules(text)))
+    return Facts(digest, is_candidate, bool(_MARK.search(text)), *taken, spelt, lends, sources)
 
 
 def _rough_text(path: str, data: bytes) -> str | None:
