@@ -145,7 +145,7 @@ def fillings(clues: Clues, text: Instruction) -> list[Instruction] | None:
         is_plain = not any(field.conversion or field.format_spec or field.equal for field in fields)
         is_plain = is_plain and not any(map(is_bytes, ir.parts_of(text)))
     found = []
-    for value, path, _ in holes(parts):
+    for value, path, *_ in holes(parts):
         position = path[0].key if path else None
         if isinstance(value, ir.Build) and isinstance(position, int):
             entries = value.entries[position : position + 1]

@@ -122,6 +122,8 @@ class SourceModel(Model):
     """The only keywords that take a callback or a key, or those that a package's call needs."""
     signature: tuple[str, ...] = ()
     """The names that the function's parameters must start with, not counting `self`."""
+    after: tuple[str, ...] = ()
+    """It holds only in a file that calls a method with one of these names."""
     likely: bool = False
     """The route is a reasoned guess."""
     converts: bool = False
@@ -157,6 +159,8 @@ class PassModel(Model):
     )
     sandbox: str = ""
     """The in-process sandbox that text enters by this call, for XEC209."""
+    unless: str = ""
+    """A keyword with which its result can be anything."""
 
 
 @dataclass(frozen=True)

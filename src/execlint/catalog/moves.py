@@ -38,6 +38,10 @@ class MoveModel(Model):
     """The methods of its receiver that run the function, which it only registers."""
 
     @property
+    def takes_any_keyword(self) -> bool:
+        return any("**" in source.places for source, _ in self.flows)
+
+    @property
     def has_receiver(self) -> bool:
         ports = [self.calls, *(port for flow in self.flows for port in flow)]
         return any(port and "self" in port.places for port in ports)

@@ -129,14 +129,11 @@ class Backward:
         store = next((one for one in self.variables.through_imports([definition])), None)
         if not isinstance(store, ir.Store) or store.owner.parent is not None:
             return []
-        is_library = isinstance(store.value, ir.Import) and External in map(
-            type, self.types.of(store)
-        )
-        return (
-            []
-            if is_library
-            else [step.within(None, store, path).being(NEEDS_WRITES).read_by(reader)]
-        )
+        if isinstance(store.value, ir.Import):
+            modules = self.variables.modules_of(store.value)
+            if all(isinstance(module, External) for module in modules):
+                return []
+        return [step.within(None, store, path).being(NEEDS_WRITES).read_by(reader)]
 
     def _of_modules(self, step: Step, modules: Iterable[Type], path: Path) -> list[Step] | None:
         """Return the edges of a part of some modules, or None unless they are the project's."""
@@ -233,7 +230,7 @@ class Backward:
                 yield step.to(instruction.arguments[0].value, (RETURNED, *step.path[1:]))
 
     def _part(self, step: Step, read: ir.GetAttribute | ir.GetItem) -> list[Step] | None:
-        if store := last_store(self.types, read):
+        if (store := last_store(self.types, read)) and not self._is_hooked_below(store):
             return [step.to(store)]
         if isinstance(read, ir.GetAttribute):
             return self.attribute(step, read.holder, read.name)
@@ -244,6 +241,12 @@ class Backward:
         if read.key.name == "__name__" and ProjectModule in map(type, self.types.of(read)):
             return self._of_modules(step, self.types.of(read), step.path)
         return [step.to(read.holder, (Item(self.types.key(read.key)), *step.path))]
+
+    def _is_hooked_below(self, store: Instruction) -> bool:
+        """Return whether a subclass makes a property of an attribute that a method assigns."""
+        cls = self.classes.self_class(store.operands[0]) if store.name else None
+        heirs = self.places.subclasses(cls) if cls else []
+        return any(self.classes.method(heir, store.name) for heir in heirs)
 
     def attribute(self, step: Step, holder: Instruction, name: str) -> list[Step]:
         """Return the edges of `holder.name`."""
@@ -264,11 +267,13 @@ class Backward:
         method = step.value.scope
         if not isinstance(method, Function) or not method.owner or not method.receiver:
             return [step.being(UNSEEN)]
-        above = self.classes.lineage(method.owner)[1:]
-        found = self.members.named(
-            step, above, step.path, Given(method.receiver), method.takes_class
-        )
-        return list(found) or [step.being(UNSEEN)]
+        # In a subclass with several bases, another class can come next.
+        owner, receiver = method.owner, Given(method.receiver)
+        lineages = map(self.classes.lineage, (owner, *self.places.subclasses(owner)))
+        found: list[Step] = []
+        for above in dict.fromkeys(tuple(order[order.index(owner) + 1 :]) for order in lineages):
+            found += self.members.named(step, above, step.path, receiver, method.takes_class)
+        return found or [step.being(UNSEEN)]
 
     def _promised(self, step: Step, name: str) -> list[Step]:
         """A method of an object of a stated class is found without asking where that was made."""

@@ -91,9 +91,14 @@ class Site(NamedTuple):
             positional, rest = self.positional, self.rest + later.positional + later.rest
         else:
             positional, rest = self.positional + later.positional, later.rest
+        replaced = [
+            (name, mapping.part(Item(name)))
+            for name, _ in self.keywords
+            for mapping in later.mappings
+        ]
         return later._replace(
             positional=positional,
-            keywords=later.keywords + self.keywords,
+            keywords=(*later.keywords, *self.keywords, *replaced),
             rest=rest,
             mappings=self.mappings + later.mappings,
             frame=later.frame if later.frame == self.frame else None,

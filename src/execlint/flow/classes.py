@@ -5,12 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 
 from execlint import ir
+from execlint.flow.calls import Given, Site
 from execlint.flow.objects import Alias, External, Type
 from execlint.flow.variables import Variables, defined
 from execlint.ir import Class, Instruction
 from execlint.syntax.prefilters import is_stored_attribute
 
 AttributeStore = ir.Store | ir.SetAttribute
+_IDLE_BASES = ("builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol")
+_MAKE_CONSTRUCTOR = ("dataclass", "define", "frozen", "mutable", "s")
+_MOVE_FIELDS = ("ClassVar", "KW_ONLY", "kw_only", "init")
+"""In a record with one of these words, not every annotation has a position."""
 
 
 class Classes:
@@ -47,8 +52,7 @@ class Classes:
     def library_bases(self, cls: Class) -> list[str]:
         """Return the names of those of its library bases that may do something of their own."""
         names = (base.name for base in self.outside_bases(cls) if isinstance(base, External))
-        idle = ("builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol")
-        return [name for name in names if name not in idle]
+        return [name for name in names if name not in _IDLE_BASES]
 
     def self_class(self, value: Instruction | None) -> Class | None:
         """Return the class, if this is a method's `self` or `cls`."""
@@ -98,6 +102,10 @@ class Classes:
     def is_record(self, cls: Class) -> bool:
         """Return whether a decorator or a library's base class makes fields of its arguments."""
         if constructor := self.method(cls, "__init__"):
+            lineage = self.lineage(cls)
+            heirs = lineage[: lineage.index(constructor.owner)] if constructor.owner else []
+            if any(name in _MAKE_CONSTRUCTOR for heir in heirs for name in heir.decorator_names):
+                return True
             return bool(self.library_bases(cls)) and constructor.takes_any_keyword
         return any(one.decorations for one in self.lineage(cls)) or bool(self.library_bases(cls))
 
@@ -105,6 +113,37 @@ class Classes:
         """Return the names of a record's fields, in the order in which it takes them."""
         lineage = reversed(self.lineage(cls))
         return list(dict.fromkeys(name for one in lineage for name in one.field_names))
+
+    def given_to_field(self, cls: Class, site: Site, name: str) -> list[Given]:
+        """Return the arguments of a record's call that may become one of its fields."""
+        fields = self.fields(cls)
+        if name not in fields:
+            return site.argument(None, name)
+        if self._takes_fields_in_order(cls):
+            return site.argument(fields.index(name), name)
+        return [*site.positional, *site.rest, *site.argument(None, name)]
+
+    def _takes_fields_in_order(self, cls: Class) -> bool:
+        declaring = [owner for owner in self.lineage(cls) if owner.field_names]
+        is_mixed = len({bool(owner.decorations) for owner in declaring}) > 1
+        return not is_mixed and not any(
+            owner.file.find(word, owner.start, owner.end)
+            for owner in declaring
+            for word in _MOVE_FIELDS
+        )
+
+    def has_sure_order(self, cls: Class) -> bool:
+        """Return False if a base is one of several, or a library's comes before the project's."""
+        for owner in self.lineage(cls):
+            is_past_library = False
+            for base in owner.bases:
+                kinds = list(self._types_of(base.holder if isinstance(base, ir.GetItem) else base))
+                own = [kind for kind in kinds if isinstance(kind, Class)]
+                if len(own) > 1 or (own and is_past_library):
+                    return False
+                names = {kind.name for kind in kinds if isinstance(kind, External)}
+                is_past_library |= not own and not names <= {*_IDLE_BASES}
+        return True
 
 
 def _is_property(store: ir.Store) -> bool:

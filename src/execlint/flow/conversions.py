@@ -5,13 +5,15 @@ from __future__ import annotations
 import re
 
 from execlint import ir
-from execlint.catalog.models import SourceModel
+from execlint.catalog.models import Model, SourceModel
+from execlint.flow.calls import direct
 from execlint.flow.paths import EACH
 from execlint.flow.questions import Flow
 from execlint.ir import Function, Instruction
 
 _NUMBERS = ("int", "float", "bool")
-_CLICK_TYPES = ("Choice", "IntRange", "FloatRange", "INT", "FLOAT", "BOOL")
+_NUMBER_TYPES = Model(tuple(f"builtins.{name}" for name in _NUMBERS))
+_CLICK_NUMBERS = ("IntRange", "FloatRange", "INT", "FLOAT", "BOOL")
 
 
 def is_converted(flow: Flow, parameter: ir.Parameter, source: SourceModel) -> bool:
@@ -22,12 +24,15 @@ def is_converted(flow: Flow, parameter: ir.Parameter, source: SourceModel) -> bo
         return True
     decorators = [one.callee for one in function.decorations if isinstance(one.callee, ir.Call)]
     converter = re.compile(rf"<(?:int|float|uuid):{re.escape(parameter.name)}>")
-    rules = [
-        text for call in decorators if (text := ir.text_of(call.argument(0))) and text[:1] == "/"
-    ]
-    if rules and all(map(converter.search, rules)):
+    routers = {call.called_name for call in decorators if _rule_of(call).startswith("/")}
+    routes = [call for call in decorators if call.called_name in routers]
+    if routes and all(converter.search(_rule_of(call)) for call in routes):
         return True
     return _are_closed(flow, [call for call in decorators if declares_option(call, parameter.name)])
+
+
+def _rule_of(route: ir.Call) -> str:
+    return ir.text_of(route.argument(0)) or ""
 
 
 def _admits_no_text(hint: ir.Hint) -> bool:
@@ -48,6 +53,10 @@ def is_converted_to_number(flow: Flow, call: ir.Call) -> bool:
 def is_closed_option(flow: Flow, parsed: Instruction, name: str) -> bool:
     """Return whether an attribute of parsed arguments is declared as a number or a choice."""
     calls = ir.calls_named(parsed.scope, "add_argument")
+    for defaults in ir.calls_named(parsed.scope, "set_defaults"):
+        given = direct(defaults).argument(None, name)
+        if not all(isinstance(default.value, ir.Constant) for default in given):
+            return False
     return _are_closed(flow, [call for call in calls if declares_option(call, name)])
 
 
@@ -65,12 +74,24 @@ def _are_closed(flow: Flow, declarations: list[ir.Call]) -> bool:
 
 def _is_closed(flow: Flow, declaration: ir.Call) -> bool:
     kind, choices = declaration.keyword("type"), declaration.keyword("choices")
-    if _is_number(flow, kind) or declaration.keyword("is_flag") is not None:
+    if declaration.keyword("callback"):
+        return False
+    if _is_number(flow, kind) or (kind and (ir.called_name(kind) or kind.name) in _CLICK_NUMBERS):
         return True
-    if kind and (ir.called_name(kind) or kind.name) in _CLICK_TYPES:
+    if isinstance(kind, ir.Call) and kind.called_name == "Choice":
+        return _are_constants(flow, kind.argument(0, "choices"), kind)
+    unchecked = filter(None, map(declaration.keyword, ("default", "const", "flag_value")))
+    if not all(isinstance(flow.constant(value), ir.Constant) for value in unchecked):
+        return False
+    flag = declaration.keyword("is_flag")
+    if isinstance(flag, ir.Constant) and flag.value:
         return True
     if ir.text_of(declaration.keyword("action")) in ("store_true", "store_false", "count"):
         return True
+    return _are_constants(flow, choices, declaration)
+
+
+def _are_constants(flow: Flow, choices: Instruction | None, declaration: ir.Call) -> bool:
     # A note rests on this, so what any file adds to the choices counts.
     tables = flow.far_ends(choices) if choices else []
     ends = flow.far_ends(choices, (EACH,)) if choices else []
@@ -81,4 +102,6 @@ def _is_closed(flow: Flow, declaration: ir.Call) -> bool:
 
 
 def _is_number(flow: Flow, kind: Instruction | None) -> bool:
-    return kind is not None and flow.builtin_name(kind) in _NUMBERS
+    if kind is None or flow.builtin_name(kind) not in _NUMBERS:
+        return False
+    return flow.typing.is_only(kind, _NUMBER_TYPES)

@@ -132,6 +132,11 @@ def _operands(operator: ir.Operator) -> list[Move]:
     found = [Move(side, (), operator, (), is_copy=True, shifts=True) for side in (left, *added)]
     if operator.is_in_place:
         found += [Move(side, (), left, (), is_copy=True, shifts=True) for side in added]
+    if operator.is_in_place and operator.symbol == "|" and getattr(right, "kind", "dict") != "dict":
+        # A mapping also takes pairs.
+        found += [
+            Move(right, (EACH, Slot(1)), target, (Item(None),)) for target in (left, operator)
+        ]
     return found
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from execlint.catalog.moves import spelling
 from execlint.finding import Origin, Severity
 from execlint.flow.calls import Frame, Result, Site, spelt
 from execlint.flow.objects import Instance, Method
-from execlint.flow.paths import EACH, INSTANCE
+from execlint.flow.paths import EACH, INSTANCE, Field
 from execlint.flow.questions import Flow
 from execlint.flow.steps import Step
 from execlint.ir import Class, Function, Instruction
@@ -48,10 +49,23 @@ def source_at(flow: Flow, value: ir.GetAttribute | ir.Call) -> SourceModel | Non
     return model if not callees or (is_library and model.matches(names)) else None
 
 
+def is_own_at(step: Step, model: SourceModel) -> bool:
+    """Return whether the wanted part of a source of the program's own text is such text."""
+    parts = (part.name for part in step.path if isinstance(part, Field))
+    if any(map(spelling("run-time-value").match, parts)):
+        return False
+    module = step.value.scope.module
+    return not model.after or any(ir.calls_named(module, name) for name in model.after)
+
+
 def _is_spelt_as(flow: Flow, value: ir.GetAttribute | ir.Call, model: SourceModel) -> bool:
     """Return whether a value is the source itself, and not a place that may also hold another."""
     ending = f"{value.called_name}()" if isinstance(value, ir.Call) else value.name
-    return model.matches([name for name in flow.names(value) if name.endswith(f".{ending}")])
+    names = [name for name in flow.names(value) if name.endswith(f".{ending}")]
+    # `sys.version.strip()` is the program's own, but not on a variable that may hold another text.
+    is_of_any_object = model.matches([f"?.{ending}"])
+    is_mixed = len({re.split(r"[.(\[]", name)[0] for name in names}) > 1
+    return model.matches(names) and (is_of_any_object or not is_mixed)
 
 
 def source_along(flow: Flow, step: Step) -> SourceModel | None:
@@ -89,7 +103,9 @@ class Entry(NamedTuple):
 
 def entry_of(flow: Flow, parameter: ir.Parameter, frame: Frame | None) -> Entry | None:
     """Return what fills a parameter: by its type, or by what its function is to a framework."""
-    if typed := sources_via(flow, "value", flow.names(parameter)):
+    typed = sources_via(flow, "value", flow.names(parameter))
+    # A default, or an annotation, does not show that callers give nothing else.
+    if typed and typed[0].origin != Origin.OWN:
         return Entry(typed[0])
     function = parameter.scope
     if not isinstance(function, Function) or _injectors(parameter):

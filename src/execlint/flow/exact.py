@@ -6,10 +6,11 @@ import re
 from collections.abc import Iterator
 
 from execlint import ir
+from execlint.flow.calls import Frame
 from execlint.flow.forward import escape
 from execlint.flow.graph import Graph
 from execlint.flow.limits import LIMITS
-from execlint.flow.objects import ProjectModule
+from execlint.flow.objects import ProjectModule, is_vague
 from execlint.flow.paths import INSTANCE, Field, Item, Path
 from execlint.flow.steps import LIMIT, UNSEEN, Mark, Step
 from execlint.flow.variables import defined, merged
@@ -22,6 +23,12 @@ class ExactGraph(Graph):
 
     def forward_limits(self) -> tuple[int, int]:
         return LIMITS.alias_steps, LIMITS.alias_functions
+
+    def may_be_own_method(self, call: ir.Call, frame: Frame | None) -> bool:
+        is_unknown = call.receiver is not None and all(map(is_vague, self.types.of(call.callee)))
+        if not is_unknown or not self.places.definers(call.scope, call.called_name):
+            return False
+        return bool(self.callees(call.callee, frame)[0])
 
     def holders(self, step: Step) -> list[Step]:
         return self._query(self._holders, (step,), [step.being(LIMIT)])
@@ -93,6 +100,11 @@ class ExactGraph(Graph):
             if not is_own or self.classes.self_class(store.operands[0]) not in family:
                 yield write
         yield from self.writes.escapes(step, aliases)
+        name = str(step.path[0].key)
+        if name.startswith("__") and not name.endswith("__"):
+            mangled = (f"_{relative.name.lstrip('_')}{name}" for relative in family)
+            if any(self.types.project.mentioning(cls.path, word, 1) for word in mangled):
+                yield step.being(UNSEEN)
         # Code outside the project can make an instance, and hand it to any of the project's.
         for store in self.places.stores_on_unknown(cls, str(step.path[0].key)):
             yield step.within(None, store, step.path[1:], Mark.DOUBT)

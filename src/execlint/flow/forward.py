@@ -14,7 +14,7 @@ from execlint.flow.calls import Frame, Site, direct, entered, frame_of
 from execlint.flow.edges import Move, moves
 from execlint.flow.library import LibraryCall
 from execlint.flow.liveness import CONTROL
-from execlint.flow.objects import Instance, ProjectModule
+from execlint.flow.objects import Instance, ProjectModule, function_of, is_vague
 from execlint.flow.paths import (
     EACH,
     INSTANCE,
@@ -30,11 +30,29 @@ from execlint.flow.paths import (
 )
 from execlint.flow.places import Places
 from execlint.flow.steps import LIMIT, UNSEEN, Step
+from execlint.flow.variables import defined
 from execlint.ir import Class, Function, Instruction
 from execlint.syntax import prefilters
 from execlint.syntax.module import Prefilter
 
 _CONTAINER_METHODS = frozenset({*dir(list), *dir(dict), *dir(set)}) - {"clear", "__doc__"}
+_RUN_SPECIAL_METHODS = (
+    "<<",
+    ">>",
+    "+",
+    "@",
+    "-",
+    "*",
+    "|",
+    "&",
+    "^",
+    "/",
+    "%",
+    "<",
+    ">",
+    "<=",
+    ">=",
+)
 
 
 class Callee(NamedTuple):
@@ -54,6 +72,9 @@ class Links(Protocol):
 
     def callees(self, callee: Instruction, frame: Frame | None) -> tuple[list[Callee], bool]:
         """Return what a call of a value runs, and whether it can run nothing else."""
+
+    def may_be_own_method(self, call: ir.Call, frame: Frame | None) -> bool:
+        """Return whether a call that a model knows by its method's name may be the project's."""
 
     def call_sites(self, function: Function, frame: Frame | None) -> tuple[list[Site], bool]:
         """Return the calls of a function, and whether those are all."""
@@ -94,10 +115,13 @@ class Forward:
         owner = store.owner if isinstance(store, ir.Store) else store.scope
         is_import = isinstance(store, ir.Store) and isinstance(store.value, ir.Import)
         is_module = is_import and ProjectModule in map(type, self.types.of(store))
-        # `module.name` is found from the side of that name, so only other uses matter.
-        readers = self.places.readers(
-            store, prefilters.is_bare if is_module else None, self.links.elsewhere
-        )
+        wanted, elsewhere = None, self.links.elsewhere
+        if is_module:
+            # `module.name` is found from the side of that name, unless the module is handed on.
+            wanted = prefilters.is_bare
+            if step.path and not elsewhere:
+                elsewhere = prefilters.bare_or_followed_by(str(step.path[0].key))
+        readers = self.places.readers(store, wanted, elsewhere)
         frame = frame_of(owner, step.frame)
         yield from (step.within(frame, reader) for reader in readers.places)
         if not readers.is_complete:
@@ -108,6 +132,9 @@ class Forward:
             and store.variable == store.name
         ):
             yield from self.links.into_attribute(step, owner, (Field(store.name), *step.path))
+            # As in `__call__ = run`, which Python then calls.
+            if store.name.startswith("__") and store.name.endswith("__") and not defined(store):
+                yield escape(step, store)
         yield from self.links.into_variable(step, store)
 
     def used(self, step: Step, user: Instruction) -> Iterator[Step]:
@@ -146,7 +173,7 @@ class Forward:
         """Return whether a special method of the project's gets it, and could do anything."""
         if isinstance(user, ir.GetItem | ir.SetItem):
             others = [user.holder]
-        elif isinstance(user, ir.Operator) and user.symbol in ("<<", ">>", "+", "@", "-", "*"):
+        elif isinstance(user, ir.Operator) and user.symbol in _RUN_SPECIAL_METHODS:
             others = list(user.inputs)
         else:
             return False
@@ -175,13 +202,16 @@ class Forward:
         if read.name in _CONTAINER_METHODS or (call and read.name not in ("clear", "join")):
             yield escape(step, call or read)
 
-    def _in_header(self, step: Step, defined: Function | Class) -> Iterator[Step]:
-        if isinstance(defined, Class):
-            # What a subclass inherits is found from the class that has it.
-            if step.value not in defined.bases:
-                yield escape(step, defined.define)
+    def _in_header(self, step: Step, definition: Function | Class) -> Iterator[Step]:
+        if isinstance(definition, Class):
+            # What a subclass inherits is found from the class that has it, if that knows of it.
+            bases = [kind for kind in self.types.of(step.value) if isinstance(kind, Class)]
+            is_known = all(definition in self.places.subclasses(base) for base in bases)
+            is_given = all(map(is_vague, self.types.of(step.value)))
+            if step.value not in definition.bases or is_given or not is_known:
+                yield escape(step, definition.define)
             return
-        for parameter in defined.parameters:
+        for parameter in definition.parameters:
             if parameter.default is step.value:
                 yield step.within(None, parameter)
 
@@ -196,6 +226,8 @@ class Forward:
             yield from reflected
         elif library := self.types.library_call(call):
             yield from self._through_library(step, library)
+            if self.links.may_be_own_method(call, step.frame):
+                yield from self._passed(step, call.callee, direct(call, step.frame))
         else:
             yield from self._passed(step, call.callee, direct(call, step.frame))
 
@@ -229,6 +261,10 @@ class Forward:
 
     def _through_library(self, step: Step, library: LibraryCall) -> Iterator[Step]:
         yield from self._moved(step, library.moves, library.call)
+        # As in `print(file=stream)`, which calls the object's own methods.
+        is_filled = any(move.target is step.value for move in library.moves)
+        if is_filled and library.call.called_name == "print" and Field in map(type, step.path[:1]):
+            yield escape(step, library.call)
         callback = library.callback(step.frame)
         if callback is None:
             if library.model.calls and step.value is not library.receiver:
@@ -237,6 +273,10 @@ class Forward:
         function, site = callback
         if function is not step.value:
             yield from self._passed(step, function, site._replace(is_open=library.is_partial))
+            # A second function, as in `callback=done`, is run with what the first returns.
+            is_passed_on = any(given.value is step.value for given in site.everything())
+            if not is_passed_on and any(map(function_of, self.types.of(step.value))):
+                yield escape(step, library.call)
         elif step.path[:1] == (INSTANCE,):
             stored = library.callback_result
             if library.is_partial:
@@ -268,7 +308,7 @@ class Forward:
         is_tuple = "typing.NamedTuple" in self.classes.library_bases(cls)
         is_taken = False
         for position, name in enumerate(fields):
-            for given in site.argument(position, name):
+            for given in self.classes.given_to_field(cls, site, name):
                 if (path := _inside(step, *given)) is not None:
                     is_taken = True
                     yield from self.links.into_attribute(step, cls, (Field(name), *path))

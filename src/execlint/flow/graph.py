@@ -63,6 +63,9 @@ class Graph:
         """Return whether a small search asks for the callers, or the writes, that a step needs."""
         return True
 
+    def may_be_own_method(self, call: ir.Call, frame: Frame | None) -> bool:
+        return False
+
     def towards_calls(self, starts: tuple[Step, ...]) -> Found:
         """Return where some functions or classes get to, on the way to their calls."""
         return self.onward(starts)
@@ -136,12 +139,9 @@ class Graph:
         return None
 
     def _given_to_records(self, step: Step, cls: Class) -> Iterator[Step]:
-        name, fields = str(step.path[0].key), self.classes.fields(cls)
-        position = fields.index(name) if name in fields else None
         for site in self.usage(cls).calls:
-            yield from (
-                step.given(site, given, step.path[1:]) for given in site.argument(position, name)
-            )
+            arguments = self.classes.given_to_field(cls, site, str(step.path[0].key))
+            yield from (step.given(site, given, step.path[1:]) for given in arguments)
 
     def _written_later(self, step: Step) -> Iterator[Step]:
         value = step.value

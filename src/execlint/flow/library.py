@@ -51,7 +51,11 @@ class LibraryCall:
                 )
 
     def _places(self, port: Port) -> list[Place]:
-        return next(filter(None, map(self._named, port.places)), [])
+        found = next(filter(None, map(self._named, port.places)), [])
+        if not found and port.places == ("0",) and not self.model.takes_any_keyword:
+            # As in `queue.put(item=text)`: the first parameter has a name too.
+            return self._named("**")
+        return found
 
     def _named(self, place: str) -> list[Place]:
         if place in ("self", "result"):
@@ -119,13 +123,26 @@ class LibraryCall:
         call, given = self.call, self.call.positional
         site = Site(call, frame=frame)
         match self.model.arguments:
-            case "rest" | "later":
+            case "later":
                 return direct(call, frame, skip=after)._replace(is_direct=False)
+            case "rest":
+                # A job queue also takes them packed.
+                site = direct(call, frame, skip=after)._replace(is_direct=False)
+                packed, named = call.keyword("args"), call.keyword("kwargs")
+                if packed:
+                    site = site._replace(rest=(*site.rest, Given(packed, (EACH,))))
+                return site._replace(mappings=(*site.mappings, Given(named))) if named else site
             case "first":
                 return site._replace(positional=tuple(Given(one, (EACH,)) for one in given[:1]))
             case "each":
                 sequences = given[after:] or ([self.receiver] if self.receiver else [])
-                return site._replace(positional=tuple(Given(one, (EACH,)) for one in sequences))
+                items = tuple(Given(sequence, (EACH,)) for sequence in sequences)
+                packed, written = call.keyword("args"), direct(call)
+                rest = (Given(packed, (EACH,)),) if packed else ()
+                keywords = tuple(pair for pair in written.keywords if pair[0] != "key")
+                return site._replace(
+                    positional=items, rest=rest, keywords=keywords, mappings=written.mappings
+                )
             case "fields":
                 return site._replace(mappings=tuple(map(Given, given[:1])))
             case "packed":

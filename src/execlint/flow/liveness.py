@@ -6,7 +6,6 @@ from execlint import ir
 from execlint.catalog.knowledge import Knowledge
 from execlint.flow.objects import External, function_of
 from execlint.flow.places import Places
-from execlint.flow.variables import is_declared
 from execlint.ir import Block, Instruction
 
 CONTROL = Knowledge("flow/control")
@@ -74,7 +73,8 @@ class Liveness:
         last = stores[-1] if stores else None
         if not isinstance(last, ir.Store) or not isinstance(last.value, ir.Constant):
             return None
-        if not all(isinstance(one, ir.Store) and is_declared(one) for one in stores[:-1]):
+        # The others must only hand it on, as a `try` that imports another flag does not.
+        if not all(variables.through_imports([store])[-1] is last for store in stores[:-1]):
             return None
         is_global = last.owner.parent is None
         is_fixed = is_global and not any(map(self._may_be_rebound, stores))
@@ -108,4 +108,9 @@ class Liveness:
         )
         if function.is_generator or "NotImplementedError" in raised:
             return False
-        return all(one.kind != "return" or self.is_dead(one) for one in function.exits)
+        if set(function.decorator_names) - {"staticmethod", "classmethod"}:
+            return False
+        if any(end.kind == "return" and not self.is_dead(end) for end in function.exits):
+            return False
+        heirs = self._places.subclasses(function.owner) if function.owner else []
+        return all(self._types.classes.method(heir, function.name) is function for heir in heirs)

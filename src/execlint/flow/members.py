@@ -14,6 +14,7 @@ from execlint.flow.places import Places
 from execlint.flow.steps import LIMIT, NEEDS_CALLERS, NEEDS_WRITES, UNSEEN, Mark, Step
 from execlint.flow.variables import defined
 from execlint.ir import Class, Function
+from execlint.syntax import prefilters
 
 _BY_ITEM: dict[str, Path] = {"__getitem__": (), "get": (), "pop": ()}
 _BY_LOOP: dict[str, Path] = {
@@ -76,11 +77,17 @@ class Members:
             yield from self._given_to_record(step, kind, which, path, is_assigned=bool(found))
         if self.classes.method(kind, "__getattribute__"):
             yield step.being(UNSEEN)
+        is_always_there = found and self.classes.in_body(lineage, name)
+        if found and not is_always_there and self.classes.method(kind, "__getattr__"):
+            yield step.being(UNSEEN).marked(Mark.DOUBT)
         if not found and self.classes.method(kind, "__getattr__"):
             called = (Field("__getattr__"), Result(Site(step.value)), *path[1:])
             yield from self.named(step, lineage, called, receiver)
             yield step.being(UNSEEN)
-        if self.classes.method(kind, "__new__") or any(one.keywords for one in lineage):
+        is_made_freely = self.classes.method(kind, "__new__") or any(
+            cls.keywords for cls in lineage
+        )
+        if is_made_freely or not self.classes.has_sure_order(kind):
             yield step.being(UNSEEN).marked(Mark.DOUBT)
 
     def _by_protocol(self, step: Step, kind: Class, which: Selector, path: Path) -> Iterator[Step]:
@@ -113,9 +120,8 @@ class Members:
         if name not in fields and not (is_assigned and self.classes.library_bases(kind)):
             return
         if isinstance(which, Result):
-            position = fields.index(name) if name in fields else None
-            site = which.site
-            yield from (step.given(site, one, path[1:]) for one in site.argument(position, name))
+            arguments = self.classes.given_to_field(kind, which.site, name)
+            yield from (step.given(which.site, given, path[1:]) for given in arguments)
         else:
             yield step.within(None, kind.define, path).being(NEEDS_CALLERS)
             if name in fields:
@@ -192,7 +198,8 @@ class Members:
         if which is None or not isinstance(cls, Class) or function.name != "__init__":
             return []
         constructor = self.classes.method(cls, "__init__")
-        if constructor is None:
+        calls = (call for owner in self.classes.lineage(cls) for call in _renewals(owner))
+        if constructor is None or any(calls):
             return []
         if isinstance(which, Result):
             frames = [
@@ -221,6 +228,11 @@ class Members:
                     is_bound = isinstance(callee, Method)
                     site = direct(call, frame)._replace(is_bound=is_bound, receiver=receiver)
                     yield entered(base, site, None)
+
+
+def _renewals(cls: Class) -> list[ir.Instruction]:
+    """Return where a class's methods run a constructor again, on an object that is made."""
+    return ir.mentions(cls, "__init__", prefilters.is_on_self)
 
 
 def _awaiting_writes(step: Step, cls: Class, path: Path) -> Step:

@@ -99,14 +99,17 @@ def _is_usable(flow: Flow, narrowing: Narrowing, step: Step) -> bool:
     """Return whether its choices are a table of the program's, and no text to pick letters from."""
     if narrowing.is_instance or step.path:
         return narrowing.is_instance and _tells_field(flow, narrowing, step)
-    if narrowing.choice is None or not narrowing.path:
-        return True
-    tables = flow.ends(narrowing.choice, callers=False)
-    items = flow.ends(narrowing.choice, narrowing.path, callers=False)
-    texts = [(ir.text_of(item.value), item.path) for item in items]
+    if narrowing.choice is None:
+        # What is joined is a list, which can be filled after it is seen to be empty.
+        return not any(ir.called_name(later.value) == "join" for later in step.trail())
     picked = ir.source_of(narrowing.subject)
     is_indexed = isinstance(picked, ir.GetItem) and not isinstance(ir.key_of(picked.key), str)
     is_looped = is_indexed or isinstance(picked, ir.Iterate)
+    if not narrowing.path:
+        return not is_looped or len(ir.text_of(narrowing.choice) or "") != 1
+    tables = flow.ends(narrowing.choice, callers=False)
+    items = flow.ends(narrowing.choice, narrowing.path, callers=False)
+    texts = [(ir.text_of(item.value), item.path) for item in items]
     # Any text can be put together again from the characters that a sieve lets through.
     if is_looped and any(text and (path or len(text) == 1) for text, path in texts):
         return False

@@ -26,6 +26,11 @@ def given_to_methods(step: Step) -> list[Step]:
     return [step.given(site, one, (), Mark.OPAQUE) for site in sites for one in site.everything()]
 
 
+def operands(step: Step, operator: ir.Operator) -> list[Step]:
+    """Return what a special method is given."""
+    return [step.to(operand, (), Mark.OPAQUE) for operand in operator.inputs]
+
+
 def through_method(flow: Flow, step: Step) -> list[Step]:
     """Return the step from a method's result to its object, which may yet be the project's."""
     call = step.value

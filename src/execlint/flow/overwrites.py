@@ -117,7 +117,7 @@ def is_read_at_once(types: Types, load: ir.Load) -> bool:
     if not isinstance(store, ir.Store) or store.block is not load.block:
         return False
     assert isinstance(script, ir.Namespace)
-    if load.index - store.index > _FARTHEST_STORE or script.imports_between(store, load):
+    if load.index - store.index > _FARTHEST_STORE or script.has_between(store, load, "import"):
         return False
     location = Location(script, load.variable)
     between = load.body.instructions[store.index + 1 : load.index]

@@ -47,6 +47,8 @@ class Mark:
     SECOND_GUESS: Final = 2048
     LOCAL: Final = 4096
     """An instance that never leaves the function which makes it."""
+    QUOTED: Final = 8192
+    """A template that puts the value between quotes, which those of a `repr` would close."""
     UNSURE: Final = GUESS | DOUBT
 
 

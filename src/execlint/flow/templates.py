@@ -23,6 +23,8 @@ class Hole(NamedTuple):
     value: Instruction
     path: Path = ()
     is_repr: bool = False
+    is_character: bool = False
+    """It is a `%c`, which makes text of a number."""
 
     @property
     def given(self) -> Given:
@@ -85,7 +87,9 @@ def _only_string(flow: Flow, value: Instruction | None) -> str | None:
     return ir.text_of(flow.constant(value)) if value else None
 
 
-def _percent(pattern: str, values: Instruction) -> Template:
+def _percent(pattern: str, values: Instruction) -> Template | None:
+    if "%" in _PERCENT_FIELD.sub("", pattern):
+        return None  # It has a field that is not understood.
     fields = [field for field in _PERCENT_FIELD.finditer(pattern) if field[2] != "%"]
     is_tuple = len(fields) > 1 or getattr(values, "kind", "") == "tuple"
     parts: Template = []
@@ -94,7 +98,8 @@ def _percent(pattern: str, values: Instruction) -> Template:
         parts.append(pattern[done : field.start()].replace("%%", "%"))
         done = field.end()
         path = (Item(field[1] or position),) if field[1] or is_tuple else ()
-        parts.append("0" if field[2] in "difeEgGxXo" else Hole(values, path, field[2] in "ra"))
+        hole = Hole(values, path, is_repr=field[2] in "ra", is_character=field[2] == "c")
+        parts.append("0" if field[2] in "difeEgGxXo" else hole)
     return [*parts, pattern[done:].replace("%%", "%")]
 
 

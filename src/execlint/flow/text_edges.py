@@ -8,7 +8,7 @@ from typing import Literal
 
 from execlint import ir
 from execlint.catalog.models import PassModel, SourceModel
-from execlint.catalog.moves import spelling
+from execlint.catalog.moves import move_model, spelling
 from execlint.finding import Origin
 from execlint.flow import conversions, entries, opaque, sdk_replies, stored_text, written_files
 from execlint.flow.calls import Result, Site, has_call
@@ -16,14 +16,15 @@ from execlint.flow.file_paths import FILES, file_names, is_bundled
 from execlint.flow.graph import Graph
 from execlint.flow.keyed_values import keyed_values
 from execlint.flow.narrowing import is_library_table, narrowed
-from execlint.flow.objects import ProjectModule, function_of, is_vague
-from execlint.flow.paths import ALL, EACH, Field, Item
+from execlint.flow.objects import Instance, ProjectModule, function_of, is_vague
+from execlint.flow.paths import ALL, EACH, Field, Item, Path, Slot
 from execlint.flow.protocols import protocol_field
 from execlint.flow.pytest_inputs import given_by_pytest
 from execlint.flow.questions import Flow
 from execlint.flow.steps import FLOWING, LIMIT, NEEDS_CALLERS, NEEDS_WRITES, UNSEEN, Mark, Step
 from execlint.flow.templates import HOLE, Template, holes, shape, template
 from execlint.flow.traces import Leaf, Trace
+from execlint.flow.variables import merged
 from execlint.ir import Instruction
 
 Runs = Literal["expression", "program", "template"]
@@ -36,6 +37,10 @@ _IN_STRING = re.compile(r"""(?:[^'"]|'[^']*'|"[^"]*")*+['"]""")
 _CHANGED = Mark.EDITED | Mark.FRAGMENT | Mark.PARSED | Mark.OPAQUE | Mark.LOCATOR
 _MAKE_TEXT = ("+", "%", "*", "/", "|", "&", "-", "^", "@", "<<", ">>", "//", "**")
 """Operators whose result may hold what their operands do. The others give a truth or a number."""
+_GIVE_TRUTH = ("not", "is", "is not", "in", "not in")
+"""No special method can make these give anything else."""
+_MAKE_TEXT_OF_NUMBERS = ("chr", "bytes", "bytearray")
+_FILL_IN_KEYWORDS = ("format", "substitute", "safe_substitute")
 _MAKE_CLASSES = (
     "builtins.type()",
     "collections.namedtuple()",
@@ -120,6 +125,8 @@ class TextEdges:
         if origin is Origin.CLI and isinstance(first, Field):
             is_closed = conversions.is_closed_option(flow, value, first.name)
             origin = Origin.OWN if is_closed else origin
+        if model.origin == Origin.OWN and not entries.is_own_at(step, model):
+            origin = Origin.UNKNOWN
         marks = (Mark.OPAQUE if has_call(step.path) else 0) | _guess(step, model)
         self.end(step.marked(marks), origin, model.label, not model.matches(flow.names(value)))
         if model.origin == Origin.OWN:
@@ -191,7 +198,10 @@ class TextEdges:
         ):
             return [step.to(value, (ALL,)).read_by(step.reader)]
         if isinstance(value, ir.Call) and (passes := flow.model(flow.models.passes, value.callee)):
-            return self._passed(step, value, passes)
+            is_sure = flow.typing.is_only(value.callee, passes)
+            if is_sure and not (passes.unless and value.keyword(passes.unless)):
+                return self._passed(step, value, passes)
+            return [*self._passed(step, value, passes), *self._unseen(step)]
         if isinstance(value, ir.Operator) and value.symbol in _MAKE_TEXT and len(value.inputs) == 2:
             left, right = value.inputs
             return [
@@ -199,6 +209,8 @@ class TextEdges:
                 step.to(right, (), Mark.FRAGMENT),
                 *opaque.given_to_methods(step),
             ]
+        if isinstance(value, ir.Operator) and _runs_own_method(flow, value):
+            return [*self.end(step, Origin.UNKNOWN), *opaque.operands(step, value)]
         if isinstance(value, ir.Constant | ir.Operator):
             return self.end(step, Origin.OWN)
         is_module = isinstance(value, ir.Import) and ProjectModule in map(type, flow.types(value))
@@ -217,16 +229,31 @@ class TextEdges:
         if isinstance(first, Result) and not step.is_lost:
             # A modelled function that was passed as a value, as in `map(str, ...)`.
             passes = flow.model(flow.models.passes, step.value)
-            if passes and passes.effect not in ("opens", "decodes"):
-                given = () if passes.effect == "closes" else first.site.everything()
-                self.end(step, Origin.OWN)
-                return [step.given(first.site, one, ()) for one in given]
+            is_sure = passes and flow.typing.is_only(step.value, passes)
+            if passes and is_sure and passes.effect not in ("opens", "decodes"):
+                return self._called_as_value(step, first.site, passes)
         if not step.is_lost and (onwards := opaque.through_method(flow, step)):
             return onwards
         self.end(step, Origin.UNKNOWN)
         if step.marks & Mark.DOUBT:
             return []
         return [*keyed_values(flow, step), *opaque.inputs(flow, step)]
+
+    def _called_as_value(self, step: Step, site: Site, model: PassModel) -> list[Step]:
+        flow, part = self.flow, step.path[1:]
+        self.end(step, Origin.OWN)
+        if model.effect == "closes" and not step.marks & Mark.NUMBERED:
+            return []
+        marks = Mark.NUMBERED if flow.builtin_name(step.value) in _MAKE_TEXT_OF_NUMBERS else 0
+        found = [step.given(site, given, (), marks) for given in site.everything()]
+        # A factory's list is filled through the call that runs the factory.
+        maker = move_model(flow.names(step.value))
+        if maker and maker.holds and isinstance(site.call, ir.Call):
+            library = flow.library_call(site.call)
+            place = library.callback_result if library else None
+            path = (*(place or ()), *(part or (ALL,)))
+            found.append(step.within(site.frame, site.call, path).being(NEEDS_WRITES))
+        return found
 
     def _filled(self, step: Step, parts: Template) -> Iterator[Step]:
         value, text = step.value, shape(parts)
@@ -243,17 +270,20 @@ class TextEdges:
             pattern = value.inputs[0]
         if pattern and not isinstance(pattern, ir.Constant):
             yield step.to(pattern, ())
+            if self.graph is self.flow.exact and len(self.flow.far_ends(pattern)) > 1:
+                self.end(step, Origin.UNKNOWN)
         fragment = Mark.FRAGMENT if text.replace(HOLE, "").strip() else 0
-        may_be_inert = not step.marks & Mark.EDITED and not _RUNS_STRINGS.search(text)
+        is_as_written = not step.marks & (Mark.EDITED | Mark.QUOTED)
+        may_be_inert = is_as_written and not _RUNS_STRINGS.search(text)
         offsets = (found.start() for found in re.finditer(HOLE, text))
         for hole, offset in zip(holes(parts), offsets, strict=True):
             is_repr = hole.is_repr or ir.called_name(hole.value) == "repr"
-            is_inert = (
-                is_repr
-                and may_be_inert
-                and not _IN_STRING.match(text, text.rfind("\n", 0, offset) + 1, offset)
-            )
-            filling = step.to(hole.value, hole.path, fragment | (Mark.INERT if is_inert else 0))
+            marks = fragment | (Mark.NUMBERED if hole.is_character else 0)
+            if _is_in_string(text, offset):
+                marks |= Mark.QUOTED
+            elif is_repr and may_be_inert and not self._has_own_repr(hole.value):
+                marks |= Mark.INERT
+            filling = step.to(hole.value, hole.path, marks)
             # A sum takes strings, which nothing changes, so it does not matter when it reads them.
             is_sum = isinstance(value, ir.Operator) and value.symbol == "+" and fragment
             yield filling if is_sum else filling.read_by(value)
@@ -275,7 +305,7 @@ class TextEdges:
         if model.effect == "opens":
             return self.file(step, given)
         marks = Mark.PARSED if model.effect == "parses" else Mark.EDITED
-        if name in ("chr", "bytes", "bytearray"):
+        if name in _MAKE_TEXT_OF_NUMBERS:
             marks |= Mark.NUMBERED
         elif name in ("compile", "str", "repr"):
             marks = 0
@@ -287,12 +317,15 @@ class TextEdges:
             )
             for one in given
         ]
+        parts: list[Path] = []
         if model.effect in ("first", "keeps") and _is_fillable(flow, call):
             # What is added may be an object, of which a part is wanted.
             parts = [(ALL,), step.path] if step.path[1:] else [(ALL,)]
-            found += [
-                step.to(call, part).read_by(step.reader).being(NEEDS_WRITES) for part in parts
-            ]
+        elif step.path and type(step.path[0]) in (Item, Slot):
+            parts = [step.path]
+        elif model.effect == "parses":
+            parts = [(ALL,)]
+        found += [step.to(call, part).read_by(step.reader).being(NEEDS_WRITES) for part in parts]
         # Nobody can review a constant that has to be decoded.
         self.end(step, Origin.UNKNOWN if model.effect == "decodes" else Origin.OWN)
         return found + opaque.given_to_methods(step)
@@ -303,8 +336,21 @@ class TextEdges:
         if not is_whole or name not in ("str", "repr") or len(call.arguments) != 1:
             return False
         shown = call.arguments[0].value
-        is_list = ir.called_name(shown) in ("split", "splitlines", "list", "dict")
-        return name == "repr" or is_list or {*map(type, self.flow.types(shown))} == {ir.Build}
+        if name == "repr":
+            return not self._has_own_repr(shown)
+        return all(map(self._is_container, merged(ir.source_of(shown))))
+
+    def _is_container(self, value: Instruction) -> bool:
+        made = ir.source_of(value)
+        if isinstance(made, ir.Call) and not self.flow.functions(made.callee):
+            is_split = made.called_name in ("split", "splitlines")
+            return is_split or self.flow.is_one_of(made.callee, "builtins.list", "builtins.dict")
+        return isinstance(made, ir.Build)
+
+    def _has_own_repr(self, value: Instruction) -> bool:
+        shown = value.operands[-1] if ir.called_name(value) == "repr" else value
+        classes = (kind.of for kind in self.flow.types(shown) if isinstance(kind, Instance))
+        return any(self.flow.classes.method(cls, "__repr__") for cls in classes)
 
     def _written(self, step: Step, location: Step, under: str = "") -> list[Step]:
         contents = written_files.contents(self.flow, location, under)
@@ -358,6 +404,18 @@ class TextEdges:
         return self.runs == "program" and not is_line and not content.marks & Mark.FRAGMENT
 
 
+def _runs_own_method(flow: Flow, operator: ir.Operator) -> bool:
+    """Return whether an operand may be of a class of the project's, which can give any result."""
+    kinds = (kind for operand in operator.inputs for kind in flow.types(operand))
+    return operator.symbol not in _GIVE_TRUTH and Instance in map(type, kinds)
+
+
+def _is_in_string(text: str, offset: int) -> bool:
+    """Return whether a place in generated code stands between quotes."""
+    is_in_long_one = any(text.count(quotes, 0, offset) % 2 for quotes in ('"""', "'''"))
+    return is_in_long_one or bool(_IN_STRING.match(text, text.rfind("\n", 0, offset) + 1, offset))
+
+
 def _guess(step: Step, source: SourceModel) -> int:
     return Mark.GUESS if source.likely and not step.marks & Mark.GUESS else 0
 
@@ -373,7 +431,9 @@ def _kept_by(flow: Flow, call: ir.Call, model: PassModel) -> list[Instruction]:
         return given
     if flow.is_one_of(call.callee, "ast.keyword"):
         return [value] if (value := call.argument(1, "value")) else []
-    if model.effect != "opens":
+    if call.called_name in _FILL_IN_KEYWORDS:
+        given = everything
+    elif model.effect != "opens":
         given = [
             value for value, keyword, _ in call.arguments if not spelling("label").match(keyword)
         ]

@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from execlint import ir
+from execlint.catalog.models import Model
 from execlint.catalog.moves import move_model
 from execlint.flow.calls import Result, Site, direct, spelt
 from execlint.flow.classes import Classes
@@ -407,6 +408,14 @@ class Types:
             return False
         return any(isinstance(found, External) and found.name in names for found in self.of(value))
 
+    def is_only(self, callee: Instruction, model: Model) -> bool:
+        """Return False for a variable that may also hold a function which a model is not about."""
+        is_builtin = isinstance(callee, ir.Load) and not self.variables.definitions(callee).found
+        if is_builtin or isinstance(callee, ir.GetAttribute):
+            return True
+        kinds = (kind for kind in self.of(callee) if not isinstance(kind, Alias))
+        return all(model.matches(self.names_of(kind)) for kind in kinds)
+
     def library_call(self, call: ir.Call) -> LibraryCall | None:
         """Return how a call moves values, if `rules/flow/moves.toml` says."""
         return self._query(self._library_call, (call,), None)
@@ -424,6 +433,8 @@ class Types:
             return None
         # As in `add = lines.append`, the method may have been fetched earlier.
         method = ir.source_of(call.callee)
+        if not self.is_only(method, model):
+            return None
         receiver = method.holder if isinstance(method, ir.GetAttribute) else None
         return LibraryCall(call, model, receiver) if receiver or not model.has_receiver else None
 

@@ -65,7 +65,7 @@ class CallGraph:
         if owner and name == "__call__":
             made = self.usage(owner)
             instances = [Step(site.call, (), site.frame, Mark.BOUND) for site in made.calls]
-            return found + self.calls_of(instances) + Usage(escapes=made.escapes)
+            found += self.calls_of(instances)
         is_special = name.startswith("__") and name.endswith("__")
         # Python calls a special method, and a library's base class may call any.
         if owner and (
@@ -125,19 +125,20 @@ class CallGraph:
         return [*found, *typed, *(one for one in named if self.classes.self_class(one.holder))]
 
     def _calls_from_subclasses(self, constructor: Function, owner: Class) -> Usage:
-        calls = (
-            call
-            for heir in self.places.subclasses(owner)
-            for call in ir.calls_named(heir, "__init__")
-        )
-        return Usage(
-            [
-                direct(call)._replace(is_bound=isinstance(callee, Method))
-                for call in calls
-                for callee in self.types.of(call.callee)
-                if function_of(callee) is constructor
-            ]
-        )
+        """Return the calls that spell out `__init__`, also a mixin's by way of `super()`."""
+        above = self.classes.lineage(owner)[1:]
+        sites = []
+        for relative in (cls for cls in self.places.family(owner) if cls not in above):
+            is_mixin = owner not in self.classes.lineage(relative)
+            for call in ir.calls_named(relative, "__init__"):
+                if is_mixin and ir.called_name(call.receiver) == "super":
+                    sites.append(direct(call)._replace(is_bound=True, doubt=Mark.GUESS))
+                sites += [
+                    direct(call)._replace(is_bound=isinstance(callee, Method))
+                    for callee in self.types.of(call.callee)
+                    if function_of(callee) is constructor
+                ]
+        return Usage(sites)
 
     def calls_of(self, starts: Iterable[Step]) -> Usage:
         """Return where the callable values at some steps are called."""

@@ -87,7 +87,7 @@ class Variables:
                 is_certain = False
             elif store.block.is_reachable:
                 if store.body.is_declaration or store.block.dominates(store.body.blocks[-1]):
-                    found = [earlier for earlier in found if not is_declared(earlier)]
+                    found = [earlier for earlier in found if _may_be_read(scope, earlier, store)]
                     is_certain = True
                 found.append(store)
         return found, is_certain
@@ -200,6 +200,14 @@ def defined(store: Instruction) -> ir.Function | ir.Class | None:
 def is_declared(store: ir.Store) -> bool:
     """Return whether it is the store of an import or a definition."""
     return isinstance(store.value, ir.Import) or defined(store) is not None
+
+
+def _may_be_read(scope: ir.Namespace, store: ir.Store, replacing: ir.Store) -> bool:
+    """Return whether other code can see what a store binds, before a later one replaces that."""
+    if not is_declared(store):
+        return True
+    is_redefined = scope.parent is None and defined(store) and defined(replacing)
+    return bool(is_redefined) and scope.has_between(store, replacing, "other")
 
 
 def _defines(instruction: Instruction, scope: ir.Scope, variable: str) -> bool:

@@ -67,6 +67,8 @@ class Writes:
                     "locals",
                 )
                 return model.kind != "statements" or bool(is_globals) or not is_namespace
+            if any(map(spelling("hands-back").match, names)):
+                return False
             if isinstance(model, PassModel) and call.called_name not in ("getattr", "type"):
                 return not end.path or model.effect == "closes" or call.called_name in _GIVE_TEXT
         return False
@@ -172,5 +174,9 @@ def _inner(alias: Step, part: Instruction, place: Item | Field) -> Iterator[Step
         isinstance(user, ir.GetAttribute | ir.SetAttribute | ir.SetItem | ir.GetItem | ir.Store)
         for user in part.users
     )
-    if is_changed and picks(alias.path[0], place):
+    if not picks(alias.path[0], place):
+        return
+    if not is_changed and alias.path[1:] and part.users:
+        yield alias.to(part, alias.path[1:], Mark.DOUBT).being(NEEDS_WRITES).read_by(None)
+    elif is_changed:
         yield alias.to(part, alias.path[1:] or (ALL,)).being(NEEDS_WRITES).read_by(None)

@@ -9,7 +9,7 @@ from posixpath import basename
 from execlint import ir
 from execlint.catalog.moves import spelling
 from execlint.flow.entries import sources_via
-from execlint.flow.file_paths import FILES, makings, path_parts, same_file_as, uses_of
+from execlint.flow.file_paths import FILES, file_names, makings, path_parts, same_file_as, uses_of
 from execlint.flow.limits import LIMITS
 from execlint.flow.paths import EACH
 from execlint.flow.questions import Flow
@@ -45,15 +45,37 @@ def written_module(flow: Flow, name: Instruction) -> list[Instruction]:
         whole = [literal, *literal.users]
         return any(made_of & _ingredients(flow, one) for one in whole)
 
+    literals = filter(is_meant, ir.literals(name.scope.module if stems else name.scope, ".py"))
+    return [text for literal in literals for text in _written_by_name(flow, literal)]
+
+
+def _written_by_name(flow: Flow, name: Instruction) -> list[Instruction]:
+    """Return what is written to the paths that end in a string."""
+
     def as_last_part(step: Step) -> Iterator[Step]:
         for user in uses_of(step.value) if not step.path else ():
             parts = path_parts(flow, user) or _text_parts(flow, user)
             if same_file_as(flow, user) is step.value or parts[-1:] == [step.value]:
                 yield step.to(user)
 
-    literals = filter(is_meant, ir.literals(name.scope.module if stems else name.scope, ".py"))
-    steps = (step for one in literals for step in flow.onward(one, through=as_last_part).steps)
+    steps = flow.onward(name, through=as_last_part).steps
     return [text for step in steps if step.is_whole for text in written_through(flow, step.value)]
+
+
+def _written_to_namesakes(flow: Flow, location: Step) -> Iterator[Step]:
+    """Yield what is written to any Python file of the same name, however its path is made."""
+    for name in dict.fromkeys(map(basename, file_names(flow, location))):
+        stem = name.removesuffix(".py")
+        if stem == name or not stem.isidentifier() or stem.startswith("__"):
+            continue
+        home = location.value.scope.module
+        others = flow.project.mentioning(home.path, stem, LIMITS.users)
+        for module in dict.fromkeys([home, *others]):
+            for literal in ir.literals(module, name):
+                last = (template(flow, literal) or [""])[-1]
+                if isinstance(last, str) and basename(last) == name:
+                    texts = _written_by_name(flow, literal)
+                    yield from (Step(text, marks=Mark.GUESS) for text in texts)
 
 
 def _text_parts(flow: Flow, value: Instruction) -> list[Instruction | str]:
@@ -83,7 +105,12 @@ def _contents(flow: Flow, question: tuple[Step, str]) -> list[Step]:
     location, under = question
     starts = list(_starts(flow, location, by_folder=bool(under)))[: LIMITS.variants]
     written = (flow.remembered(_written_from, (start, under)) or () for start in starts)
-    return list(dict.fromkeys(text for texts in written for text in texts))
+    found = dict.fromkeys(text for texts in written for text in texts)
+    if not under:
+        known = {text.value for text in found}
+        namesakes = _written_to_namesakes(flow, location)
+        found |= dict.fromkeys(text for text in namesakes if text.value not in known)
+    return list(found)
 
 
 def _written_from(flow: Flow, question: tuple[Step, str]) -> list[Step]:
@@ -188,7 +215,7 @@ def written_through(flow: Flow, file: Instruction) -> Iterator[Instruction]:
     for user in file.users:
         if isinstance(user, ir.GetAttribute) and spelling("writes-file").match(user.name):
             call = ir.call_of(user)
-            yield from call.positional[:1] if call else ()
+            yield from (given.value for given in call.arguments[:1]) if call else ()
         elif isinstance(user, ir.Call) and user.callee is not file:
             yield from _written_by(flow, user, file)
 
@@ -201,11 +228,24 @@ def _written_by(flow: Flow, call: ir.Call, file: Instruction) -> list[Instructio
     if any(model.fills(keyword, position) for model in downloads):
         return [call]
     is_stream = name in ("copyfileobj", "dump", "safe_dump") and position == 1
-    if is_stream or (name, keyword) == ("print", "file"):
+    if is_stream:
         return given[:1]
+    if (name, keyword) == ("print", "file"):
+        return given
+    if source := _copied_to(flow, call, file):
+        return [call, *written_to(flow, source)]
     if position == 0 and name in ("write", "save"):
         return given[1:2] or ([call.receiver] if call.receiver and name == "save" else [])
     return []
+
+
+def _copied_to(flow: Flow, call: ir.Call, file: Instruction) -> Instruction | None:
+    """Return the path of the file that a call copies or moves to another."""
+    if any(map(spelling("copies-file").match, flow.names(call.callee))):
+        return call.argument(0, "src") if call.argument(1, "dst") is file else None
+    # With two arguments, `replace` is a string's.
+    is_renamed = call.called_name in ("rename", "replace") and call.positional == [file]
+    return call.receiver if is_renamed and len(call.arguments) == 1 else None
 
 
 def _file_name(part: Instruction | str) -> str:

@@ -14,7 +14,7 @@ from execlint.ir.bodies import Body, Instruction, Scope
 from execlint.ir.hints import Hint, hint_of
 from execlint.ir.instructions import Argument, Call, Exit, Parameter, Store
 from execlint.syntax.module import Module
-from execlint.syntax.parts import Part, class_parts, module_parts
+from execlint.syntax.parts import Kind, Part, class_parts, module_parts
 from execlint.syntax.words import as_python_reads, word_set
 
 
@@ -192,13 +192,13 @@ class Namespace(Scope):
         others = [self.file.code[part.start : part.end] for part in self.parts if not part.names]
         return word_set(as_python_reads(" ".join(others)))
 
-    def imports_between(self, first: Instruction, last: Instruction) -> bool:
-        """Return whether one of its imports runs between two instructions of its script."""
+    def has_between(self, first: Instruction, last: Instruction, kind: Kind) -> bool:
+        """Return whether a part of some kind, such as an import, runs between two instructions."""
         start, end = self.file.span(first.node)[0], self.file.span(last.node)[0]
         low, high = (
             bisect_right(self.parts, at, key=lambda part: part.start) for at in (start, end)
         )
-        return any(part.kind == "import" for part in self.parts[low:high])
+        return any(part.kind == kind for part in self.parts[low:high])
 
     def script_mentions(self, name: str) -> bool:
         """Return whether a word stands in its script, without parsing that."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from functools import cache
 from keyword import iskeyword
 
 from execlint.syntax.words import neighbours
@@ -13,6 +14,7 @@ _BRACKET = re.compile(r"[][(){}]")
 _CALLEE_BACKWARDS = re.compile(r"(\w++)[\s\\]*+(?!fed\b)(?=[!-~]..)", re.DOTALL)
 _ASSIGNED = re.compile(r"[\s\\)]*+(?:(?:[-+*/%&|^@]|//|\*\*|<<|>>)?=(?!=)|:(?! *\n)|in\b)")
 _UNPACKED = re.compile(r"[\s\\]*+[,)\]][^\n]*?(?:[^=!<>]=(?!=)|\bin\b|[,(\[\\]\s*\n)")
+_HOLDER_BACKWARDS = re.compile(r"\s*\.\s*(\w+)(?![.\w])")
 _HEADER = re.compile(r"class(?<!\wclass)\b")
 _NO_READ = re.compile(r"\s*(?:(?:async )?def |class |from [\w.]+ import [\w, ]*|import [\w, .]*)")
 _BEFORE_PARAMETER_TYPE = re.compile(r"""[ \t]*+(?:async )?def \w++\([^(){}#"']*:[\w .\[\]|,]*+""")
@@ -152,3 +154,16 @@ def is_near_comment(text: str, offset: int) -> bool:
 def ends_string(source: str, start: int, end: int) -> bool:
     """Return whether a name in a string is all of that, or its last part after a dot or colon."""
     return source[start - 1] in ".:'\"" and source[end : end + 1] in ("'", '"')
+
+
+def is_on_self(code: str, start: int, end: int) -> bool:
+    """Return whether it is an attribute of a plain name that is no class's, as in `self.name`."""
+    holder = _HOLDER_BACKWARDS.match(code[max(start - _REACH, 0) : start][::-1])
+    return holder is not None and holder[1].islower()
+
+
+@cache
+def bare_or_followed_by(name: str) -> Callable[[str, int, int], bool]:
+    """Return a test for an object that is used as a whole, or for one attribute."""
+    taken = re.compile(rf"[\s\\]*+\.[\s\\]*+(?:#|[^\0-\x7f]|{re.escape(name)})")
+    return lambda code, start, end: is_bare(code, start, end) or bool(taken.match(code, end))

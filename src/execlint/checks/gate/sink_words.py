@@ -66,7 +66,9 @@ class Gate:
         found = self.watched_alone(text, imports)
         for loan in sorted(self.lending.spelt_in(text, imports) & lent) if lent else ():
             member, needs_no_text, _ = loan.partition("=")
-            found.borrowed[member] = None if needs_no_text else self.lending.text_keywords[member]
+            found.borrowed[member] = (
+                None if needs_no_text else self.lending.text_keywords.get(member)
+            )
             if member not in found.dotted and member not in found.bare:
                 found.only_borrowed.add(member)
             found.dotted.add(member)
