@@ -16,6 +16,7 @@ from execlint.flow.questions import Flow
 from execlint.flow.steps import Mark, Step
 from execlint.flow.templates import Hole, template
 from execlint.ir import Instruction
+from execlint.source.kinds import is_test
 
 
 def written_to(flow: Flow, location: Instruction) -> list[Instruction]:
@@ -69,7 +70,10 @@ def _written_to_namesakes(flow: Flow, location: Step) -> Iterator[Step]:
         if stem == name or not stem.isidentifier() or stem.startswith("__"):
             continue
         home = location.value.scope.module
-        others = flow.project.mentioning(home.path, stem, LIMITS.users)
+        # Tests write the same names over and over, each into a folder of its own.
+        others = (
+            [] if is_test(home.path) else flow.project.mentioning(home.path, stem, LIMITS.users)
+        )
         for module in dict.fromkeys([home, *others]):
             for literal in ir.literals(module, name):
                 last = (template(flow, literal) or [""])[-1]
@@ -233,7 +237,8 @@ def _written_by(flow: Flow, call: ir.Call, file: Instruction) -> list[Instructio
     if (name, keyword) == ("print", "file"):
         return given
     if source := _copied_to(flow, call, file):
-        return [call, *written_to(flow, source)]
+        # Whoever picks the file that is copied picks the text.
+        return [source, *written_to(flow, source)]
     if position == 0 and name in ("write", "save"):
         return given[1:2] or ([call.receiver] if call.receiver and name == "save" else [])
     return []

@@ -182,10 +182,10 @@ def _is_only_run(value: Instruction) -> bool:
     return is_idle(value)
 
 
-def loads_of(definition: Instruction) -> list[ir.Load]:
-    """Return the reads in its own body that a store or a parameter may reach."""
-    merges, loads = [definition], []
-    seen = {definition}
+def loads_of(*definitions: Instruction) -> list[ir.Load]:
+    """Return the reads in their own bodies that some stores or parameters may reach."""
+    merges, loads = list(definitions), []
+    seen = set(definitions)
     for merge in merges:
         for user in merge.users:
             if isinstance(user, ir.Load):
@@ -201,16 +201,17 @@ def same_values(flow: Flow, value: Instruction) -> list[Instruction]:
     if not isinstance(value, ir.Load):
         return flow.remembered(_reads_in, value.body).get(_read_key(value), [value])
     found: list[Instruction] = [value]
+    stores: dict[Instruction, None] = {}
     for definition in flow.variables.definitions(value).found:
         for store in merged(definition):
             is_global = store.scope is not value.scope and store.scope.parent is None
             if is_global or (isinstance(store, ir.Store) and is_declared(store)):
                 continue
             if isinstance(store, ir.Store | ir.Parameter):
-                found += loads_of(store)
+                stores[store] = None
                 if store.body.has_deferred_code or store.scope.parent is None:
                     found += flow.places.readers(store).places
-    return list(dict.fromkeys(found))
+    return list(dict.fromkeys([*found, *loads_of(*stores)]))
 
 
 def _read_key(value: Instruction) -> Hashable:
