@@ -46,6 +46,7 @@ def _branches(template: str) -> str:
 
 
 _LINE = "print('some text that fills the line')\n"
+_TEST = "if key == #:\n    text = text + 'a'\n"
 _DOCUMENTED = f'''def f#(a):\n    """{"Prose. " * 40}"""\n    return a + #\n\n'''
 
 EXTREMES: dict[str, Callable[[], str]] = {
@@ -61,12 +62,14 @@ EXTREMES: dict[str, Callable[[], str]] = {
     "loops": lambda: _branches("    for part in key:\n        text += part\n"),
     "handlers": lambda: _branches("    try:\n        text = f(text)\n    except:\n        pass\n"),
     "list": lambda: _before_sink(f"    text = [{_filled('1, ')} text][key]\n"),
+    "variables": lambda: _before_sink(f"    text = [{_filled('key, ')} text][key]\n"),
     "arguments": lambda: _before_sink(f"    text = work({_filled('key, ')} text)\n"),
     "table": lambda: _before_sink(f"    text = {{{_filled('#: (text, #), ')}}}[key][0]\n"),
     "function": lambda: _before_sink(_filled("    v# = work(key, #)\n")),
     "rebinding": lambda: _before_sink(_filled("    text = text.strip()\n")),
     "callers": lambda: _SINK.replace("input()", "key") + _filled("def f#(a):\n  run(a)\n", _CODE),
     "script": lambda: _filled("v# = work(#)\n", _CODE) + "eval(input())\n",
+    "top-level": lambda: f"text = input()\n{_repeated(_TEST, _BRANCHES)}eval(text)\n",
     "string": lambda: _in_sink(f"'{'a ' * (_FILE // 2)}' + text"),
     "functions": lambda: _repeated(_DOCUMENTED, _FILE // (len(_DOCUMENTED) + 10)) + _SINK,
     "bytes": lambda: _LINE * (MAX_BYTES * 95 // 100 // len(_LINE)),

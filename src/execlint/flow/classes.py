@@ -9,7 +9,7 @@ from execlint.flow.calls import Given, Site
 from execlint.flow.objects import Alias, External, Type
 from execlint.flow.variables import Variables, defined
 from execlint.ir import Class, Instruction
-from execlint.syntax.prefilters import is_stored_attribute
+from execlint.syntax.prefilters import is_on_self, is_stored_attribute
 
 AttributeStore = ir.Store | ir.SetAttribute
 _IDLE_BASES = ("builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol")
@@ -76,6 +76,9 @@ class Classes:
 
     def attribute(self, lineage: Sequence[Class], name: str) -> list[AttributeStore]:
         """Return the nearest stores in a class body, and the assignments to `self.name`."""
+        return self._query(self._attribute, (tuple(lineage), name), [])
+
+    def _attribute(self, lineage: tuple[Class, ...], name: str) -> list[AttributeStore]:
         in_body = self.in_body(lineage, name)
         if any(map(_is_property, in_body)):
             return [*in_body]
@@ -134,16 +137,26 @@ class Classes:
 
     def has_sure_order(self, cls: Class) -> bool:
         """Return False if a base is one of several, or a library's comes before the project's."""
-        for owner in self.lineage(cls):
-            is_past_library = False
-            for base in owner.bases:
-                kinds = list(self._types_of(base.holder if isinstance(base, ir.GetItem) else base))
-                own = [kind for kind in kinds if isinstance(kind, Class)]
-                if len(own) > 1 or (own and is_past_library):
-                    return False
-                names = {kind.name for kind in kinds if isinstance(kind, External)}
-                is_past_library |= not own and not names <= {*_IDLE_BASES}
-        return True
+        return self._query(self._has_sure_order, (cls,), True)
+
+    def _has_sure_order(self, cls: Class) -> bool:
+        is_past_library = False
+        for base in cls.bases:
+            kinds = list(self._types_of(base.holder if isinstance(base, ir.GetItem) else base))
+            own = [kind for kind in kinds if isinstance(kind, Class)]
+            if len(own) > 1 or (own and is_past_library):
+                return False
+            names = {kind.name for kind in kinds if isinstance(kind, External)}
+            is_past_library |= not own and not names <= {*_IDLE_BASES}
+        return all(map(self.has_sure_order, self.bases(cls)))
+
+    def is_made_again(self, cls: Class) -> bool:
+        """Return whether a method runs a constructor on an object that is made already."""
+        return self._query(self._is_made_again, (cls,), False)
+
+    def _is_made_again(self, cls: Class) -> bool:
+        is_own = bool(ir.mentions(cls, "__init__", is_on_self))
+        return is_own or any(map(self.is_made_again, self.bases(cls)))
 
 
 def _is_property(store: ir.Store) -> bool:

@@ -98,6 +98,14 @@ def moves(instruction: Instruction) -> list[Move]:
             assert_never(other)
 
 
+def moves_by_source(user: Instruction) -> dict[Instruction, list[Move]]:
+    """Return the moves of an instruction, by the value that each takes."""
+    found: dict[Instruction, list[Move]] = {}
+    for move in moves(user):
+        found.setdefault(move.source, []).append(move)
+    return found
+
+
 def _item_store(holder: Instruction, key: Instruction, value: Instruction) -> list[Move]:
     if ir.is_slice(key):
         return [Move(value, (EACH,), holder, (EACH,))]

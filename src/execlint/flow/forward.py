@@ -5,13 +5,13 @@ A use that no edge explains is an escape: a step that is `UNSEEN`, and stands at
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple, Protocol
 
 from execlint import ir
 from execlint.flow.backward import is_own
 from execlint.flow.calls import Frame, Site, direct, entered, frame_of
-from execlint.flow.edges import Move, moves
+from execlint.flow.edges import Move, moves, moves_by_source
 from execlint.flow.library import LibraryCall
 from execlint.flow.liveness import CONTROL
 from execlint.flow.objects import Instance, ProjectModule, function_of, is_vague
@@ -152,10 +152,14 @@ class Forward:
             yield from self._attribute(step, user)
         elif isinstance(user, ir.Opaque) or self._is_intercepted(value, user):
             yield escape(step, user)
+        elif isinstance(user, ir.Build):
+            # A long table is gone through once, and not for each of its entries.
+            by_source = self.types.project.store.query(moves_by_source, (user,), {})
+            yield from self._moved(step, by_source.get(value, ()), user)
         else:
             yield from self._moved(step, moves(user), user)
 
-    def _moved(self, step: Step, known: list[Move], user: Instruction) -> Iterator[Step]:
+    def _moved(self, step: Step, known: Iterable[Move], user: Instruction) -> Iterator[Step]:
         for move in known:
             path = move.forwards(step.path) if move.source is step.value else None
             if path is None:

@@ -36,6 +36,10 @@ class Limits:
     """Values and blocks that are looked at to judge the checks of one sink."""
     guard_depth: int = 40
     """Values between a test and the branch that heeds it."""
+    narrowing_blocks: int = 500
+    """Blocks between a use and the test that limits it to some choices."""
+    merges: int = 32
+    """Assignments to one variable whose types are put together."""
     words: int = 1000
     """Those of one check's list."""
     users: int = 60

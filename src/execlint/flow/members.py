@@ -14,7 +14,6 @@ from execlint.flow.places import Places
 from execlint.flow.steps import LIMIT, NEEDS_CALLERS, NEEDS_WRITES, UNSEEN, Mark, Step
 from execlint.flow.variables import defined
 from execlint.ir import Class, Function
-from execlint.syntax import prefilters
 
 _BY_ITEM: dict[str, Path] = {"__getitem__": (), "get": (), "pop": ()}
 _BY_LOOP: dict[str, Path] = {
@@ -77,10 +76,10 @@ class Members:
             yield from self._given_to_record(step, kind, which, path, is_assigned=bool(found))
         if self.classes.method(kind, "__getattribute__"):
             yield step.being(UNSEEN)
-        is_always_there = found and self.classes.in_body(lineage, name)
-        if found and not is_always_there and self.classes.method(kind, "__getattr__"):
+        has_fallback = self.classes.method(kind, "__getattr__")
+        if has_fallback and found and not self.classes.in_body(lineage, name):
             yield step.being(UNSEEN).marked(Mark.DOUBT)
-        if not found and self.classes.method(kind, "__getattr__"):
+        if has_fallback and not found:
             called = (Field("__getattr__"), Result(Site(step.value)), *path[1:])
             yield from self.named(step, lineage, called, receiver)
             yield step.being(UNSEEN)
@@ -198,8 +197,7 @@ class Members:
         if which is None or not isinstance(cls, Class) or function.name != "__init__":
             return []
         constructor = self.classes.method(cls, "__init__")
-        calls = (call for owner in self.classes.lineage(cls) for call in _renewals(owner))
-        if constructor is None or any(calls):
+        if constructor is None or self.classes.is_made_again(cls):
             return []
         if isinstance(which, Result):
             frames = [
@@ -228,11 +226,6 @@ class Members:
                     is_bound = isinstance(callee, Method)
                     site = direct(call, frame)._replace(is_bound=is_bound, receiver=receiver)
                     yield entered(base, site, None)
-
-
-def _renewals(cls: Class) -> list[ir.Instruction]:
-    """Return where a class's methods run a constructor again, on an object that is made."""
-    return ir.mentions(cls, "__init__", prefilters.is_on_self)
 
 
 def _awaiting_writes(step: Step, cls: Class, path: Path) -> Step:

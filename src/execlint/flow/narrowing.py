@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from execlint import ir
 from execlint.flow.entries import sources_via
+from execlint.flow.limits import LIMITS
 from execlint.flow.objects import Alias, External
 from execlint.flow.overwrites import Location, identity, may_change
 from execlint.flow.paths import EACH, INSTANCE, Field, Path
@@ -40,9 +41,12 @@ def narrowed(
     subject = identity(value) if tests else None
     if subject not in tests:
         return None
-    usable = {start: one for start, one in tests[subject].items() if _is_usable(flow, one, step)}
-    passed = _tests_passed(flow, subject, usable, block, before) if usable else None
+    passed = _tests_passed(flow, step, subject, block, before)
     if not passed:
+        return None
+    # What is joined is a list, which can be filled after it is seen to be empty.
+    is_empty = any(test.choice is None for test in passed)
+    if is_empty and any(ir.called_name(later.value) == "join" for later in step.trail()):
         return None
     if step.path:
         classes = [
@@ -100,8 +104,7 @@ def _is_usable(flow: Flow, narrowing: Narrowing, step: Step) -> bool:
     if narrowing.is_instance or step.path:
         return narrowing.is_instance and _tells_field(flow, narrowing, step)
     if narrowing.choice is None:
-        # What is joined is a list, which can be filled after it is seen to be empty.
-        return not any(ir.called_name(later.value) == "join" for later in step.trail())
+        return True
     picked = ir.source_of(narrowing.subject)
     is_indexed = isinstance(picked, ir.GetItem) and not isinstance(ir.key_of(picked.key), str)
     is_looped = is_indexed or isinstance(picked, ir.Iterate)
@@ -140,9 +143,10 @@ def is_library_table(flow: Flow, table: Instruction) -> bool:
 
 
 def _tests_passed(
-    flow: Flow, subject: Hashable, tests: dict[Block, Narrowing], start: Block, before: int | None
+    flow: Flow, step: Step, subject: Hashable, start: Block, before: int | None
 ) -> list[Narrowing] | None:
     """Return the tests at which all paths back from a use end, or None if one does not."""
+    tests = flow.remembered(_narrowings, start.body)[subject]
     passed: dict[Block, Narrowing] = {}
     seen: set[Block] = set()
     work = [(start, before)]
@@ -153,9 +157,11 @@ def _tests_passed(
             continue
         if any(_is_changed_by(flow, subject, one) for one in run):
             return None
-        if block in tests:
+        if block in tests and _is_usable(flow, tests[block], step):
             passed[block] = tests[block]
             continue
+        if len(seen) > LIMITS.narrowing_blocks:
+            return None
         if not block.predecessors or (block.is_deferred and isinstance(subject, Location)):
             return None
         # What raised into a handler may have changed a location first.

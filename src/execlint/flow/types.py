@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from execlint import ir
 from execlint.catalog.models import Model
@@ -81,7 +82,7 @@ class Types:
         if isinstance(value, ir.Define):
             return self.parts([value.defined], path)
         if isinstance(value, ir.Phi):
-            return [found for one in merged(value) for found in self.of(one, path)]
+            return self._of_phi(value, path)
         if isinstance(value, ir.Format) or ir.text_of(value) is not None:
             return self.parts([STRING], path)
         if isinstance(value, ir.Build) and not path:
@@ -93,6 +94,11 @@ class Types:
         if isinstance(value, ir.Opaque | ir.Exit):
             return [UNKNOWN]
         return self._moved(moves(value), value, path)
+
+    def _of_phi(self, phi: ir.Phi, path: Path) -> list[Type]:
+        values = list(islice(merged(phi), LIMITS.merges))
+        found = [kind for value in values for kind in self.of(value, path)]
+        return found if len(values) < LIMITS.merges else [*found, UNKNOWN]
 
     def _moved(self, known: list[Move], target: Instruction, path: Path) -> Iterator[Type]:
         for move in known:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import builtins
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from execlint import ir
@@ -176,17 +176,16 @@ class Variables:
         return list(found)
 
 
-def merged(value: Instruction) -> list[Instruction]:
-    """Return the values that a phi merges, through other phis. Any other value is its own."""
-    found, seen = [], {value}
+def merged(value: Instruction) -> Iterator[Instruction]:
+    """Yield the values that a phi merges, through other phis. Any other value is its own."""
+    seen = {value}
     work = [value]
-    for one in work:
-        if isinstance(one, ir.Phi):
-            work += [other for other in dict.fromkeys(one.operands) if other not in seen]
-            seen.update(one.operands)
+    for current in work:
+        if isinstance(current, ir.Phi):
+            work += [other for other in dict.fromkeys(current.operands) if other not in seen]
+            seen.update(current.operands)
         else:
-            found.append(one)
-    return found
+            yield current
 
 
 def defined(store: Instruction) -> ir.Function | ir.Class | None:

@@ -65,6 +65,8 @@ SYMBOLS = {
     "Is": "is",
     "IsNot": "is not",
 }
+_MOST_ARGUMENTS = 255
+"""More are passed as one tuple, so that no question about a call has to go through them all."""
 _KEYWORD_VALUES = {"None": None, "True": True, "False": False}
 _KINDS: dict[type, Literal["list", "tuple", "set", "dict", "generator"]] = {
     cst.List: "list",
@@ -251,7 +253,13 @@ class ExpressionLowering(Builder):
         return self.emit(GetItem(self.value(node.value), self.key(node)), node)
 
     def _call(self, node: cst.Call) -> Instruction:
-        return self.emit(Call(self.value(node.func), self.arguments(node.args)), node)
+        callee, arguments = self.value(node.func), self.arguments(node.args)
+        if len(arguments) > _MOST_ARGUMENTS:
+            positional = [given for given in arguments if not given.keyword and given.star != "**"]
+            entries = [Entry(given.value, is_spread=bool(given.star)) for given in positional]
+            packed = self.emit(Build("tuple", entries), node.args[0])
+            arguments = [Argument(packed, star="*"), *arguments[len(positional) :]]
+        return self.emit(Call(callee, arguments), node)
 
     def _display(self, node: cst.List | cst.Tuple | cst.Set) -> Instruction:
         entries = [

@@ -20,6 +20,7 @@ MAX_STATEMENT = 500_000
 """Characters, counted in the same way."""
 MAX_BRANCHES = 2_000
 """In one function or other statement. Some questions cost the square of their number."""
+TOO_COMPLEX = f"too complex to analyse: over {MAX_BRANCHES:,} branches"
 MAX_BRACKETS = 200
 """Python's own limit."""
 MAX_CHAIN = 3_000
@@ -112,7 +113,7 @@ def _excess(code: str, statement: Piece) -> tuple[int, str] | None:
     """Where a statement first passes a limit, and which."""
     for part in _parts(code, statement):
         if has_too_many_branches(code, part.start, part.end):
-            return part.start, f"too complex to analyse: over {MAX_BRANCHES:,} branches"
+            return part.start, TOO_COMPLEX
     start, end = statement.start, statement.end
     if is_oversized(code, start, end):
         return start, f"too large to analyse: a statement of over {MAX_STATEMENT:,} characters"

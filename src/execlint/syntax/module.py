@@ -9,7 +9,7 @@ from functools import cached_property
 
 import libcst as cst
 
-from execlint.source.text import Source
+from execlint.source.text import Source, SourceError
 from execlint.syntax.blocks import Block, Failures, File, piece_at
 from execlint.syntax.layout import Place, Places
 from execlint.syntax.mask import FILLER, OPEN, Mask, mask
@@ -98,6 +98,12 @@ class Module:
             return self._top.statements(wanted)
         starts = [piece.start for piece in wanted]
         return [statement for start in starts for statement in self._by_piece.get(start, ())]
+
+    def refuse(self, offset: int, reason: str) -> list[cst.BaseStatement]:
+        """Note that the statements at an offset are not analysed, and return none."""
+        line, _, cell = self.source.position(offset)
+        self._failures.append((self.path, SourceError(reason, line, cell)))
+        return []
 
     @cached_property
     def _by_piece(self) -> dict[int, list[cst.BaseStatement]]:

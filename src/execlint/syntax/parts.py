@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 import libcst as cst
 
 from execlint.syntax.lazy import LazySuite
+from execlint.syntax.limits import TOO_COMPLEX, has_too_many_branches
 from execlint.syntax.module import Module
 from execlint.syntax.outline import Piece
 from execlint.syntax.words import as_python_reads, word_set
@@ -37,7 +38,15 @@ class Part(NamedTuple):
 
 def module_parts(module: Module) -> list[Part]:
     """Return the top-level statements of a module, none of them parsed yet."""
-    return _unparsed(module.code, module.outline, module.statements)
+    parts = _unparsed(module.code, module.outline, module.statements)
+    script = "".join(module.code[part.start : part.end] for part in parts if not part.names)
+    if not has_too_many_branches(script, 0, len(script)):
+        return parts
+    # These statements are analysed as one function is, and so have its limit.
+    return [
+        part if part.names else part._replace(parse=partial(module.refuse, part.start, TOO_COMPLEX))
+        for part in parts
+    ]
 
 
 def class_parts(module: Module, definition: cst.ClassDef) -> list[Part]:
