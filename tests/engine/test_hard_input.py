@@ -77,7 +77,7 @@ REFUSED = {
     "alternatives": ("eval(a)" + " or b" * 50_000, "over 2,000 branches", 1),
     "tight alternatives": ("eval(a)" + " or 1" + "or 1" * 50_000, "over 2,000 branches", 1),
     "many tests": (traced("    if key: pass\n" * 2001 + "    eval(text)"), "2,000 branches", 1),
-    "a long script": ("if key: pass\n" * 2001 + EVAL, "over 2,000 branches", 1),
+    "a long script": ("if key: pass\n" * 2001 + "eval(text)\n", "over 2,000 branches", 1),
     "much code": (EVAL + "def f():\n    return work(1000, 2000)\n" * 40_000, "of code", None),
     "stacked chains": ("(" * 9 + "eval(a)" + ("+b" * 2000 + ")") * 9, "a chain of over", 1),
     "lambdas": ("lambda a, b: " * 30_000 + "eval(a)", "over 2,000 branches", 1),
