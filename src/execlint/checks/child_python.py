@@ -15,7 +15,7 @@ from execlint.checks.sinks import Sink
 from execlint.finding import Origin
 from execlint.flow.calls import Given, Site
 from execlint.flow.commands import commands
-from execlint.flow.paths import Item
+from execlint.flow.paths import EACH, Item
 from execlint.flow.questions import Flow
 from execlint.flow.shell_lines import FROM_FILE, FROM_TEXT, Command, Word
 from execlint.flow.steps import Step
@@ -92,8 +92,12 @@ def _named_program(
 ) -> list[Given]:
     """Return the text that follows `-c`, or that of a script, and what that runs in turn."""
     first, *rest = words
-    if PROGRAMS.fits(runs_next, first.text):
-        code = rest.pop(0) if rest else Word("")
+    spellings = flow.strings(first.value) if first.text == HOLE and first.value and rest else []
+    if any(PROGRAMS.fits(runs_next, text) for text in (first.text, *spellings)):
+        if not rest:
+            # The program is added to the list somewhere else.
+            return [command.part(EACH) for command in site.argument(0, "args")]
+        code = rest.pop(0)
     elif PROGRAMS.fits("runs-attached", first.text):
         code = first.cut(first.text.index("c") + 1)
     elif PROGRAMS.fits("runs-no-text", first.text):

@@ -114,6 +114,8 @@ class Backward:
                 is_own = definition.scope is load.owner or definition.scope is load.scope
                 frame = frame_of(load.owner, step.frame) if is_own else None
                 found.append(step.within(frame, definition))
+        if any(self.variables.may_be_starred_over(store, load) for store in definitions):
+            found.append(step.being(UNSEEN).marked(Mark.DOUBT))
         if not is_certain and load.name in BUILTIN_NAMES:
             found.append(step.being(UNSEEN))
         if isinstance(load.owner, ir.Namespace) and not is_read_at_once(self.types, load):

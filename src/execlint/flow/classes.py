@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 
 from execlint import ir
+from execlint.catalog.moves import spelling
 from execlint.flow.calls import Given, Site
 from execlint.flow.objects import Alias, External, Type
 from execlint.flow.variables import Variables, defined
@@ -134,6 +135,18 @@ class Classes:
             for owner in declaring
             for word in _MOVE_FIELDS
         )
+
+    def may_be_set_by_library(self, cls: Class) -> bool:
+        """Return whether a base class, an alias or a validator may give a field another value."""
+        return self._query(self._may_be_set_by_library, (cls,), False)
+
+    def _may_be_set_by_library(self, cls: Class) -> bool:
+        if not all(map(spelling("plain-base").match, self.library_bases(cls))):
+            return True
+        if not self.is_record(cls):
+            return False
+        bodies = (owner.file.code[owner.start : owner.end] for owner in self.lineage(cls))
+        return any(map(spelling("changes-field").search, bodies))
 
     def has_sure_order(self, cls: Class) -> bool:
         """Return False if a base is one of several, or a library's comes before the project's."""

@@ -87,10 +87,11 @@ class _Reader:
         found: list[Command] = []
         for start in _starts(self.flow, given):
             forms = self._made(start.value, depth) if start.is_whole else None
-            before, after = (self.joined(added, depth) for added in _additions(self.flow, start))
-            for form in _combined(_combined(before, forms or unseen), after):
-                if form not in found:
-                    found.append(form)
+            for additions in _additions(self.flow, start):
+                before, after = (self.joined(added, depth) for added in additions)
+                for form in _combined(_combined(before, forms or unseen), after):
+                    if form not in found:
+                        found.append(form)
         self._sequences[given] = _first_forms(found) or unseen
         return self._sequences[given]
 
@@ -180,22 +181,36 @@ def _starts(flow: Flow, given: Given) -> list[Step]:
     return [end for end in starred + ends if not end.marks & (Mark.DOUBT | Mark.ESCAPED)]
 
 
-def _additions(flow: Flow, start: Step) -> tuple[list[Entry], list[Entry]]:
-    """Return what is put before a sequence, and after it, on its way to being used.
+def _additions(flow: Flow, start: Step) -> list[tuple[list[Entry], list[Entry]]]:
+    """Return what is put before a sequence, and after it, on each way to its being used.
 
-    What is added on only some paths is taken to be there.
+    What is added on only some paths is taken to be there, unless another addition excludes it.
     """
     way = [step for step in start.trail() if not step.path]
     last_uses = {step.value.body: step.value for step in way}
     order = list(last_uses)
-    before: list[Entry] = []
-    after: list[Entry] = []
     changes = (
         change
         for change in dict.fromkeys(_changes(flow, way[0], order) if way else ())
         if change.body in last_uses and change.may_precede(last_uses[change.body])
     )
+    paths: list[tuple[Instruction, ...]] = [()]
     for change in sorted(changes, key=lambda change: (order.index(change.body), change.index)):
+        kept = [tuple(made for made in path if _may_follow(change, made)) for path in paths]
+        others = [path for path, possible in zip(paths, kept, strict=True) if path != possible]
+        paths = list(dict.fromkeys([*others, *((*path, change) for path in kept)]))
+        del paths[LIMITS.variants :]
+    return list(map(_entries_added, paths))
+
+
+def _may_follow(change: Instruction, earlier: Instruction) -> bool:
+    return earlier.body is not change.body or earlier.may_precede(change)
+
+
+def _entries_added(changes: Iterable[Instruction]) -> tuple[list[Entry], list[Entry]]:
+    before: list[Entry] = []
+    after: list[Entry] = []
+    for change in changes:
         name = ir.called_name(change)
         entry = Entry(change.operands[-1], is_spread=name not in ("append", "insert"))
         if name == "insert" and ir.key_of(change.operands[1]) == 0:

@@ -7,6 +7,7 @@ import re
 from execlint import ir
 from execlint.catalog.models import Model, SourceModel
 from execlint.flow.calls import direct
+from execlint.flow.limits import LIMITS
 from execlint.flow.paths import EACH
 from execlint.flow.questions import Flow
 from execlint.ir import Function, Instruction
@@ -52,8 +53,16 @@ def is_converted_to_number(flow: Flow, call: ir.Call) -> bool:
 
 def is_closed_option(flow: Flow, parsed: Instruction, name: str) -> bool:
     """Return whether an attribute of parsed arguments is declared as a number or a choice."""
-    calls = ir.calls_named(parsed.scope, "add_argument")
-    for defaults in ir.calls_named(parsed.scope, "set_defaults"):
+    own = ir.calls_named(parsed.scope, "add_argument")
+    if not _are_closed(flow, [call for call in own if declares_option(call, name)]):
+        return False
+    # A helper in the same file, or a subcommand's module, may declare it too.
+    home = parsed.scope.module
+    modules = [home]
+    if home.file.mentions("add_subparsers"):
+        modules += flow.project.mentioning(home.path, "add_argument", LIMITS.users)
+    calls = [call for module in modules for call in ir.calls_named(module, "add_argument")]
+    for defaults in ir.calls_named(home, "set_defaults"):
         given = direct(defaults).argument(None, name)
         if not all(isinstance(default.value, ir.Constant) for default in given):
             return False

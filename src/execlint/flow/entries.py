@@ -49,10 +49,15 @@ def source_at(flow: Flow, value: ir.GetAttribute | ir.Call) -> SourceModel | Non
     return model if not callees or (is_library and model.matches(names)) else None
 
 
-def is_own_at(step: Step, model: SourceModel) -> bool:
+def is_own_at(flow: Flow, step: Step, model: SourceModel) -> bool:
     """Return whether the wanted part of a source of the program's own text is such text."""
     parts = (part.name for part in step.path if isinstance(part, Field))
     if any(map(spelling("run-time-value").match, parts)):
+        return False
+    looked_at = step.value.positional if isinstance(step.value, ir.Call) else []
+    if any(
+        spelling("makes-names").match(name) for given in looked_at for name in flow.names(given)
+    ):
         return False
     module = step.value.scope.module
     return not model.after or any(ir.calls_named(module, name) for name in model.after)

@@ -100,6 +100,9 @@ class ExactGraph(Graph):
             if not is_own or self.classes.self_class(store.operands[0]) not in family:
                 yield write
         yield from self.writes.escapes(step, aliases)
+        users = (user for alias in aliases.steps if alias.is_whole for user in alias.value.users)
+        if any(user.name == "__init__" and user.scope.name != "__init__" for user in users):
+            yield step.being(UNSEEN)
         name = str(step.path[0].key)
         if name.startswith("__") and not name.endswith("__"):
             mangled = (f"_{relative.name.lstrip('_')}{name}" for relative in family)

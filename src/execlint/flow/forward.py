@@ -132,8 +132,10 @@ class Forward:
             and store.variable == store.name
         ):
             yield from self.links.into_attribute(step, owner, (Field(store.name), *step.path))
-            # As in `__call__ = run`, which Python then calls.
-            if store.name.startswith("__") and store.name.endswith("__") and not defined(store):
+            # As in `__call__ = run`, which Python or a base class then calls.
+            is_special = store.name.startswith("__") and store.name.endswith("__")
+            is_method = any(map(function_of, self.types.of(store))) and not defined(store)
+            if is_method and (is_special or self.classes.library_bases(owner)):
                 yield escape(step, store)
         yield from self.links.into_variable(step, store)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from execlint import ir
@@ -120,37 +120,40 @@ class LibraryCall:
         return function.value, self._callback_site(after, frame)
 
     def _callback_site(self, after: int, frame: Frame | None) -> Site:
-        call, given = self.call, self.call.positional
-        site = Site(call, frame=frame)
+        call, written = self.call, direct(self.call)
+        site, later = Site(call, frame=frame), written.positional[after:]
+        # Besides its own way, a pool, a data frame or a job queue takes them packed.
+        packed = tuple(Given(args, (EACH,)) for args in [call.keyword("args")] if args)
         match self.model.arguments:
             case "later":
                 return direct(call, frame, skip=after)._replace(is_direct=False)
             case "rest":
-                # A job queue also takes them packed.
                 site = direct(call, frame, skip=after)._replace(is_direct=False)
-                packed, named = call.keyword("args"), call.keyword("kwargs")
-                if packed:
-                    site = site._replace(rest=(*site.rest, Given(packed, (EACH,))))
-                return site._replace(mappings=(*site.mappings, Given(named))) if named else site
+                named = tuple(Given(kwargs) for kwargs in [call.keyword("kwargs")] if kwargs)
+                return site._replace(rest=site.rest + packed, mappings=site.mappings + named)
             case "first":
-                return site._replace(positional=tuple(Given(one, (EACH,)) for one in given[:1]))
+                return site._replace(positional=_items_of(written.positional[:1]))
             case "each":
-                sequences = given[after:] or ([self.receiver] if self.receiver else [])
-                items = tuple(Given(sequence, (EACH,)) for sequence in sequences)
-                packed, written = call.keyword("args"), direct(call)
-                rest = (Given(packed, (EACH,)),) if packed else ()
-                keywords = tuple(pair for pair in written.keywords if pair[0] != "key")
+                is_own = self.receiver and not later and not written.rest
+                sequences = [Given(self.receiver)] if self.receiver and is_own else later
                 return site._replace(
-                    positional=items, rest=rest, keywords=keywords, mappings=written.mappings
+                    positional=_items_of(sequences),
+                    rest=packed + _items_of(written.rest),
+                    keywords=tuple(pair for pair in written.keywords if pair[0] != "key"),
+                    mappings=written.mappings,
                 )
             case "fields":
-                return site._replace(mappings=tuple(map(Given, given[:1])))
+                return site._replace(mappings=written.positional[:1])
             case "packed":
-                packed = call.keyword("args") or next(iter(given[after:]), None)
-                named = call.keyword("kwargs", "kwds") or next(iter(given[after + 1 :]), None)
-                rest = (Given(packed, (EACH,)),) if packed else ()
-                return site._replace(rest=rest, mappings=(Given(named),) if named else ())
+                # Libraries differ in what stands between the function and its arguments.
+                packs = [*written.argument(None, "args"), *later]
+                mappings = (*written.argument(None, "kwargs", "kwds"), *later[1:])
+                return site._replace(rest=_items_of(packs), mappings=mappings)
         return site
+
+
+def _items_of(sequences: Iterable[Given]) -> tuple[Given, ...]:
+    return tuple(sequence.part(EACH) for sequence in sequences)
 
 
 def _holds_pairs(value: Instruction) -> bool:

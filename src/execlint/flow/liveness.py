@@ -76,9 +76,17 @@ class Liveness:
         # The others must only hand it on, as a `try` that imports another flag does not.
         if not all(variables.through_imports([store])[-1] is last for store in stores[:-1]):
             return None
+        module = load.scope.module
+        if variables.may_be_starred_over(last, load) or (
+            last.scope is not module and self._has_unread_star(module)
+        ):
+            return None
         is_global = last.owner.parent is None
         is_fixed = is_global and not any(map(self._may_be_rebound, stores))
         return bool(last.value.value) if is_fixed else None
+
+    def _has_unread_star(self, module: ir.Scope) -> bool:
+        return External in map(type, self._places.variables.starred(module))
 
     def _may_be_rebound(self, store: Instruction) -> bool:
         module, places = store.scope.module, self._places
@@ -99,7 +107,11 @@ class Liveness:
         if call.called_name in _EXIT_NAMES and self._exits(call):
             return True
         functions = [function_of(callee) for callee in self._types.of(call.callee)]
-        return bool(functions) and all(one and self._always_raises(one) for one in functions)
+        is_awaited = any(ir.is_operator(user, "await") for user in call.users)
+        return bool(functions) and all(
+            function and function.is_async is is_awaited and self._always_raises(function)
+            for function in functions
+        )
 
     def _always_raises(self, function: ir.Function) -> bool:
         # A method that only raises is usually there to be overridden.
@@ -111,6 +123,8 @@ class Liveness:
         if set(function.decorator_names) - {"staticmethod", "classmethod"}:
             return False
         if any(end.kind == "return" and not self.is_dead(end) for end in function.exits):
+            return False
+        if function.owner and self._places.stores(function.owner, function.name).places:
             return False
         heirs = self._places.subclasses(function.owner) if function.owner else []
         return all(self._types.classes.method(heir, function.name) is function for heir in heirs)

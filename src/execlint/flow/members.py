@@ -74,6 +74,8 @@ class Members:
         is_field = not name.endswith("*") and not self.classes.method(kind, name)
         if is_field and self.classes.is_record(kind):
             yield from self._given_to_record(step, kind, which, path, is_assigned=bool(found))
+        if is_field and not name.startswith("_") and self.classes.may_be_set_by_library(kind):
+            yield step.being(UNSEEN).marked(Mark.DOUBT)
         if self.classes.method(kind, "__getattribute__"):
             yield step.being(UNSEEN)
         has_fallback = self.classes.method(kind, "__getattr__")

@@ -16,6 +16,8 @@ from execlint.flow.questions import Flow
 from execlint.flow.steps import Mark, Step
 from execlint.ir import Block, Instruction
 
+_TAKE_CONTAINERS = ("join", "format_map", "substitute", "safe_substitute")
+
 
 class Narrowing(NamedTuple):
     """What an `Assume` says of a value: that it is `choice`, or the part of that at `path`."""
@@ -44,9 +46,9 @@ def narrowed(
     passed = _tests_passed(flow, step, subject, block, before)
     if not passed:
         return None
-    # What is joined is a list, which can be filled after it is seen to be empty.
+    # A list or a mapping can be filled after it is seen to be empty.
     is_empty = any(test.choice is None for test in passed)
-    if is_empty and any(ir.called_name(later.value) == "join" for later in step.trail()):
+    if is_empty and any(ir.called_name(later.value) in _TAKE_CONTAINERS for later in step.trail()):
         return None
     if step.path:
         classes = [

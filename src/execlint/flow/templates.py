@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 from execlint import ir
 from execlint.flow.calls import Given, direct
-from execlint.flow.paths import Item, Path
+from execlint.flow.paths import Field, Item, Path, Selector
 from execlint.flow.questions import Flow
 from execlint.ir import Instruction
 
 HOLE = "\0"
+_FIELD_PART = re.compile(r"\.[^.\[]+|\[[^]]*\]")
 _PERCENT_FIELD = re.compile(r"%(?:\((\w+)\))?[-#0 +]*\d*(?:\.\d+)?([a-zA-Z%])")
 
 
@@ -117,5 +118,15 @@ def _braces(pattern: str, call: ir.Call) -> Template | None:
         if name is not None:
             key = re.split(r"[.\[]", name)[0] or str(next(positions))
             given = site.argument(int(key)) if key.isdecimal() else site.argument(None, key)
-            parts += [Hole(*one, conversion in ("r", "a")) for one in given]
+            path = tuple(map(_part_of_field, _FIELD_PART.findall(name)))
+            is_repr, is_character = conversion in ("r", "a"), (spec or "").endswith("c")
+            parts += [Hole(*whole.part(*path), is_repr, is_character) for whole in given]
     return parts
+
+
+def _part_of_field(written: str) -> Selector:
+    """Return what `.name` or `[key]` picks in a field of `format`."""
+    name = written.strip(".[]")
+    if written.startswith("."):
+        return Field(name)
+    return Item(int(name) if name.isdecimal() else name)

@@ -15,6 +15,7 @@ from execlint.flow.calls import Result, Site, has_call
 from execlint.flow.file_paths import FILES, file_names, is_bundled
 from execlint.flow.graph import Graph
 from execlint.flow.keyed_values import keyed_values
+from execlint.flow.limits import LIMITS
 from execlint.flow.narrowing import is_library_table, narrowed
 from execlint.flow.objects import Instance, ProjectModule, function_of, is_vague
 from execlint.flow.paths import ALL, EACH, Field, Item, Path, Slot
@@ -32,7 +33,6 @@ Runs = Literal["expression", "program", "template"]
 
 _DEFINITION = re.compile(rf"(?:^|[\s(=])(?:(?:def|class) +[\w{HOLE}{{%]|lambda\b[^:]*:)")
 _IMPORT_LINE = re.compile(r"^ *(?:from [\w.]+ )?import [\w., ]+\n", re.MULTILINE)
-_RUNS_STRINGS = re.compile(r"\b(?:exec|eval|compile)\(")
 _IN_STRING = re.compile(r"""(?:[^'"]|'[^']*'|"[^"]*")*+['"]""")
 _CHANGED = Mark.EDITED | Mark.FRAGMENT | Mark.PARSED | Mark.OPAQUE | Mark.LOCATOR
 _MAKE_TEXT = ("+", "%", "*", "/", "|", "&", "-", "^", "@", "<<", ">>", "//", "**")
@@ -41,13 +41,6 @@ _GIVE_TRUTH = ("not", "is", "is not", "in", "not in")
 """No special method can make these give anything else."""
 _MAKE_TEXT_OF_NUMBERS = ("chr", "bytes", "bytearray")
 _FILL_IN_KEYWORDS = ("format", "substitute", "safe_substitute")
-_MAKE_CLASSES = (
-    "builtins.type()",
-    "collections.namedtuple()",
-    "types.new_class()",
-    "enum.",
-    "dataclasses.make",
-)
 
 
 class TextEdges:
@@ -125,7 +118,7 @@ class TextEdges:
         if origin is Origin.CLI and isinstance(first, Field):
             is_closed = conversions.is_closed_option(flow, value, first.name)
             origin = Origin.OWN if is_closed else origin
-        if model.origin == Origin.OWN and not entries.is_own_at(step, model):
+        if model.origin == Origin.OWN and not entries.is_own_at(flow, step, model):
             origin = Origin.UNKNOWN
         marks = (Mark.OPAQUE if has_call(step.path) else 0) | _guess(step, model)
         self.end(step.marked(marks), origin, model.label, not model.matches(flow.names(value)))
@@ -151,15 +144,17 @@ class TextEdges:
         if not isinstance(read, ir.GetAttribute):
             return
         holders = self.flow.types(read.holder)
-        if any(name.startswith(_MAKE_CLASSES) for name in self.flow.names(read.holder)):
+        if any(map(spelling("makes-names").match, self.flow.names(read.holder))):
             for made in self.flow.values(read.holder):
                 if isinstance(made, ir.Call) and len(made.arguments) > 1:
-                    names = made.positional[1:2] if read.name == "_fields" else made.positional[:1]
+                    given = [argument.value for argument in made.arguments]
+                    names = given[1:2] if read.name == "_fields" else given[:1]
                     yield from (step.within(None, one, ()) for one in names)
         for store in self.flow.places.assignments(read.scope, read.name):
             others = self.flow.types(store.holder)
             is_same = any(one in others and not is_vague(one) for one in holders)
             is_open = all(map(is_vague, holders)) or all(map(is_vague, others))
+            is_open |= Instance in map(type, holders) and Instance in map(type, others)
             if is_same or is_open:
                 yield step.within(None, store, None, 0 if is_same else Mark.DOUBT)
 
@@ -172,7 +167,12 @@ class TextEdges:
         entry = entry or sdk_replies.given_by_package(flow, step, parameter)
         model, handed_at = entry or (None, None)
         if model and not step.path and conversions.is_converted(flow, parameter, model):
-            sites = [site for site in flow.callers(function) if site.is_direct]
+            usage = flow.usage(function)
+            sites = [site for site in usage.calls if not site.doubt]
+            # Whatever else is handed the function may call it with anything.
+            takers = (taker for _, taker in usage.handed if taker is not handed_at)
+            if any(isinstance(taker, ir.Call) and not taker.is_decorator for taker in takers):
+                self.end(step.being(UNSEEN), Origin.UNKNOWN)
             given = (
                 step.given(site, one)
                 for site in sites
@@ -214,7 +214,9 @@ class TextEdges:
         if isinstance(value, ir.Constant | ir.Operator):
             return self.end(step, Origin.OWN)
         is_module = isinstance(value, ir.Import) and ProjectModule in map(type, flow.types(value))
-        if not step.path and (isinstance(value, ir.Define) or is_module):
+        # A function that a library's call is given may be run for its result.
+        is_definition = isinstance(value, ir.Define) and not step.marks & Mark.EDITED
+        if not step.path and (is_definition or is_module):
             return self.end(step, Origin.OWN)
         return self._unseen(step)
 
@@ -274,7 +276,7 @@ class TextEdges:
                 self.end(step, Origin.UNKNOWN)
         fragment = Mark.FRAGMENT if text.replace(HOLE, "").strip() else 0
         is_as_written = not step.marks & (Mark.EDITED | Mark.QUOTED)
-        may_be_inert = is_as_written and not _RUNS_STRINGS.search(text)
+        may_be_inert = is_as_written and not spelling("runs-strings").search(text)
         offsets = (found.start() for found in re.finditer(HOLE, text))
         for hole, offset in zip(holes(parts), offsets, strict=True):
             is_repr = hole.is_repr or ir.called_name(hole.value) == "repr"
@@ -293,7 +295,10 @@ class TextEdges:
         flow, name = self.flow, self.flow.builtin_name(call.callee)
         if name == "type" and (len(call.arguments) != 1 or step.path):
             return self._unseen(step)
-        if model.effect == "closes" and not step.marks & Mark.NUMBERED:
+        is_reopened = step.path and spelling("reopens").match(str(step.path[0].key))
+        if model.effect == "closes" and not step.marks & Mark.NUMBERED and not is_reopened:
+            if not self._is_always(call.callee, model):
+                return self._unseen(step)
             return self.end(step, Origin.OWN) + opaque.given_to_methods(step)
         if self._is_read_back(step, call, name):
             return self.end(step, Origin.OWN)
@@ -326,9 +331,24 @@ class TextEdges:
         elif model.effect == "parses":
             parts = [(ALL,)]
         found += [step.to(call, part).read_by(step.reader).being(NEEDS_WRITES) for part in parts]
-        # Nobody can review a constant that has to be decoded.
-        self.end(step, Origin.UNKNOWN if model.effect == "decodes" else Origin.OWN)
+        # Nobody can review a constant that has to be decoded, or the names of a folder's files.
+        is_listing = any(map(spelling("lists-files").match, flow.names(call.callee)))
+        is_unread = model.effect == "decodes" or (is_listing and not step.marks & Mark.LOCATOR)
+        self.end(step, Origin.UNKNOWN if is_unread else Origin.OWN)
         return found + opaque.given_to_methods(step)
+
+    def _is_always(self, callee: Instruction, model: PassModel) -> bool:
+        """Return whether a callee that does not spell a model's name is proved to be that model's."""
+        flow = self.flow
+        if any(name.endswith(f".{callee.name}") for name in flow.names(callee) if name[0] != "?"):
+            return True
+        if model.matches([f"?.{callee.name}"]):
+            return True
+        ends = flow.exact.origins(Step(callee), LIMITS.side_callers, sees_writes=True)
+        made = (next(step.value for step in end.trail() if not step.path) for end in ends)
+        return all(model.matches(flow.names(value)) for value in made) and not any(
+            end.is_lost for end in ends
+        )
 
     def _is_read_back(self, step: Step, call: ir.Call, name: str) -> bool:
         """Return whether all of the text is a `repr`, which is read as the value that it shows."""
@@ -336,9 +356,9 @@ class TextEdges:
         if not is_whole or name not in ("str", "repr") or len(call.arguments) != 1:
             return False
         shown = call.arguments[0].value
-        if name == "repr":
-            return not self._has_own_repr(shown)
-        return all(map(self._is_container, merged(ir.source_of(shown))))
+        if self._has_own_repr(shown):
+            return False
+        return name == "repr" or all(map(self._is_container, merged(ir.source_of(shown))))
 
     def _is_container(self, value: Instruction) -> bool:
         made = ir.source_of(value)
@@ -349,8 +369,12 @@ class TextEdges:
 
     def _has_own_repr(self, value: Instruction) -> bool:
         shown = value.operands[-1] if ir.called_name(value) == "repr" else value
-        classes = (kind.of for kind in self.flow.types(shown) if isinstance(kind, Instance))
-        return any(self.flow.classes.method(cls, "__repr__") for cls in classes)
+        flow = self.flow
+        kinds = (*flow.types(shown), *flow.types(shown, (EACH,)))
+        classes = (kind.of for kind in kinds if isinstance(kind, Instance))
+        if any(flow.classes.method(cls, "__repr__") for cls in classes):
+            return True
+        return any(map(spelling("library-object").search, flow.names(shown)))
 
     def _written(self, step: Step, location: Step, under: str = "") -> list[Step]:
         contents = written_files.contents(self.flow, location, under)
@@ -374,7 +398,9 @@ class TextEdges:
         if self._is_code(step, path, names) and not (written and self.runs == "expression"):
             # Whoever picks the file picks the code, so it ranks as its path does.
             self.found.loads_file |= not written
-            self.end(step, Origin.OWN)
+            is_proving = self.graph is flow.exact
+            is_in_doubt = is_proving and written_files.has_unnamed_write(flow, path)
+            self.end(step, Origin.UNKNOWN if is_in_doubt and not written else Origin.OWN)
         elif self.runs == "template" and names and is_bundled(flow, path):
             self.end(step, Origin.OWN)
         else:
@@ -428,7 +454,8 @@ def _kept_by(flow: Flow, call: ir.Call, model: PassModel) -> list[Instruction]:
     first = call.argument(0, "source", "file")
     given = [first] if first else everything
     if model.effect in ("first", "parses"):
-        return given
+        hooks = (value for value, keyword, _ in call.arguments if keyword.endswith("_hook"))
+        return [*given, *hooks]
     if flow.is_one_of(call.callee, "ast.keyword"):
         return [value] if (value := call.argument(1, "value")) else []
     if call.called_name in _FILL_IN_KEYWORDS:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from execlint import ir
+from execlint.catalog.moves import spelling
 from execlint.flow.calls import Frame, Given, Site, direct
 from execlint.flow.limits import LIMITS
 from execlint.flow.objects import Method, function_of
@@ -68,9 +69,8 @@ class CallGraph:
             found += self.calls_of(instances)
         is_special = name.startswith("__") and name.endswith("__")
         # Python calls a special method, and a library's base class may call any.
-        if owner and (
-            is_special or (self.classes.library_bases(owner) and not name.startswith("_"))
-        ):
+        may_be_hook = not name.startswith("_") or spelling("private-hook").match(name)
+        if owner and (is_special or (may_be_hook and self.classes.library_bases(owner))):
             return found + Usage(escapes=[Step(function.define, state=UNSEEN)])
         return found
 

@@ -115,6 +115,16 @@ class Variables:
         """Return the modules of a module's `from ... import *` statements."""
         return [found for star in self._stars(module) for found in self.modules_of(star)]
 
+    def may_be_starred_over(self, store: Instruction, load: ir.Load) -> bool:
+        """Return whether a `from ... import *` of an unread module may come between the two."""
+        module = store.scope
+        if module.parent is not None or defined(store):
+            return False
+        start = ir.spot(store).span[0]
+        end = ir.spot(load).span[0] if load.scope is module else module.end
+        between = (star for star in self._stars(module) if start < ir.spot(star).span[0] < end)
+        return any(ProjectModule not in map(type, self.modules_of(star)) for star in between)
+
     def _stars(self, module: ir.Scope) -> list[ir.Import]:
         assert isinstance(module, ir.Namespace)
         return self._query(ir.star_imports, (module,), [])

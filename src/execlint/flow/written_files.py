@@ -67,13 +67,12 @@ def _written_to_namesakes(flow: Flow, location: Step) -> Iterator[Step]:
     """Yield what is written to any Python file of the same name, however its path is made."""
     for name in dict.fromkeys(map(basename, file_names(flow, location))):
         stem = name.removesuffix(".py")
-        if stem == name or not stem.isidentifier() or stem.startswith("__"):
+        if stem == name:
             continue
         home = location.value.scope.module
         # Tests write the same names over and over, each into a folder of its own.
-        others = (
-            [] if is_test(home.path) else flow.project.mentioning(home.path, stem, LIMITS.users)
-        )
+        is_telling = stem.isidentifier() and not stem.startswith("__") and not is_test(home.path)
+        others = flow.project.mentioning(home.path, stem, LIMITS.users) if is_telling else []
         for module in dict.fromkeys([home, *others]):
             for literal in ir.literals(module, name):
                 last = (template(flow, literal) or [""])[-1]
@@ -153,6 +152,29 @@ def _starts(flow: Flow, location: Step, by_folder: bool) -> Iterator[Step]:
         else:
             yield Step(whole.value, frame=whole.frame)
             yield from map(Step, _same_path(flow, whole.value))
+
+
+def has_unnamed_write(flow: Flow, location: Step) -> bool:
+    """Return whether a path's module writes a file that may be this one, by a computed name."""
+    module = location.value.scope.module
+    opened = filter(_is_open_for_writing, ir.calls_named(module, "open"))
+    paths = [same_file_as(flow, call) for call in opened]
+    paths += [call.argument(0) for call in ir.calls_named(module, "save")]
+    for method in ("write_text", "write_bytes"):
+        paths += [call.receiver for call in ir.calls_named(module, method)]
+    for path in filter(None, paths):
+        names = file_names(flow, Step(path))
+        if ".py" in map(basename, names):
+            return True
+        if not names and _folders(flow, Step(path)) & _folders(flow, location):
+            return True
+    return False
+
+
+def _folders(flow: Flow, location: Step) -> set[str]:
+    """Return the first folder of each literal that a path is built on."""
+    roots = (ir.text_of(end.value) for end in makings(flow, location, by_folder=True))
+    return {root.lstrip("./").partition("/")[0] for root in roots if root}
 
 
 def is_fresh(flow: Flow, value: Instruction) -> bool:
@@ -239,9 +261,20 @@ def _written_by(flow: Flow, call: ir.Call, file: Instruction) -> list[Instructio
     if source := _copied_to(flow, call, file):
         # Whoever picks the file that is copied picks the text.
         return [source, *written_to(flow, source)]
-    if position == 0 and name in ("write", "save"):
-        return given[1:2] or ([call.receiver] if call.receiver and name == "save" else [])
-    return []
+    if position == 0 and name in ("write", "save", "dump"):
+        return given[1:2] or ([call.receiver] if call.receiver and name != "write" else [])
+    # Any other library that is given a file which is open for writing may write anything.
+    is_followed = flow.functions(call.callee) or flow.builtin_name(call.callee)
+    return [call] if _is_open_for_writing(file) and not is_followed else []
+
+
+def _is_open_for_writing(file: Instruction) -> bool:
+    made = ir.source_of(file)
+    opened = ir.source_of(made.operands[0]) if ir.is_operator(made, "enter") else made
+    if not isinstance(opened, ir.Call) or opened.called_name != "open":
+        return False
+    modes = (ir.text_of(given.value) or "" for given in opened.arguments)
+    return any(FILES.fits("mode", mode) and not set(mode).isdisjoint("wax+") for mode in modes)
 
 
 def _copied_to(flow: Flow, call: ir.Call, file: Instruction) -> Instruction | None:

@@ -95,6 +95,10 @@ class Function(Definition):
         return any(one.kind.startswith("yield") for one in exits)
 
     @property
+    def is_async(self) -> bool:
+        return isinstance(self.node, cst.FunctionDef) and self.node.asynchronous is not None
+
+    @property
     def returns(self) -> Hint | None:
         annotation = self.node.returns if isinstance(self.node, cst.FunctionDef) else None
         return hint_of(annotation.annotation) if annotation else None
