@@ -69,8 +69,10 @@ class CallGraph:
             found += self.calls_of(instances)
         is_special = name.startswith("__") and name.endswith("__")
         # Python calls a special method, and a library's base class may call any.
-        may_be_hook = not name.startswith("_") or spelling("private-hook").match(name)
-        if owner and (is_special or (may_be_hook and self.classes.library_bases(owner))):
+        bases = self.classes.library_bases(owner) if owner else []
+        if name.startswith("_"):
+            bases = [base for base in bases if not spelling("plain-base").match(base)]
+        if owner and (is_special or bases):
             return found + Usage(escapes=[Step(function.define, state=UNSEEN)])
         return found
 
