@@ -50,7 +50,7 @@ class Members:
                 found += self._field(step, kind, which, path)
             else:
                 found += self._by_protocol(step, kind, which, path)
-        if not found:
+        if all(source.is_lost and source.marks & Mark.DOUBT for source in found):
             found.append(self._unseen(step, which, path))
         if len(kinds) > LIMITS.subclasses + 1:
             found.append(step.being(LIMIT))
