@@ -77,16 +77,14 @@ class Liveness:
         if not all(variables.through_imports([store])[-1] is last for store in stores[:-1]):
             return None
         module = load.scope.module
-        if variables.may_be_starred_over(last, load) or (
-            last.scope is not module and self._has_unread_star(module)
-        ):
+        is_imported = last.scope is not module
+        if is_imported and External in map(type, variables.starred(module)):
+            return None
+        if variables.may_be_starred_over(last, load):
             return None
         is_global = last.owner.parent is None
         is_fixed = is_global and not any(map(self._may_be_rebound, stores))
         return bool(last.value.value) if is_fixed else None
-
-    def _has_unread_star(self, module: ir.Scope) -> bool:
-        return External in map(type, self._places.variables.starred(module))
 
     def _may_be_rebound(self, store: Instruction) -> bool:
         module, places = store.scope.module, self._places

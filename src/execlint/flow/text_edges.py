@@ -10,7 +10,15 @@ from execlint import ir
 from execlint.catalog.models import PassModel, SourceModel
 from execlint.catalog.moves import move_model, spelling
 from execlint.finding import Origin
-from execlint.flow import conversions, entries, opaque, sdk_replies, stored_text, written_files
+from execlint.flow import (
+    conversions,
+    entries,
+    opaque,
+    reprs,
+    sdk_replies,
+    stored_text,
+    written_files,
+)
 from execlint.flow.calls import Result, Site, has_call
 from execlint.flow.file_paths import FILES, file_names, is_bundled
 from execlint.flow.graph import Graph
@@ -25,7 +33,6 @@ from execlint.flow.questions import Flow
 from execlint.flow.steps import FLOWING, LIMIT, NEEDS_CALLERS, NEEDS_WRITES, UNSEEN, Mark, Step
 from execlint.flow.templates import HOLE, Template, holes, shape, template
 from execlint.flow.traces import Leaf, Trace
-from execlint.flow.variables import merged
 from execlint.ir import Instruction
 
 Runs = Literal["expression", "program", "template"]
@@ -33,7 +40,6 @@ Runs = Literal["expression", "program", "template"]
 
 _DEFINITION = re.compile(rf"(?:^|[\s(=])(?:(?:def|class) +[\w{HOLE}{{%]|lambda\b[^:]*:)")
 _IMPORT_LINE = re.compile(r"^ *(?:from [\w.]+ )?import [\w., ]+\n", re.MULTILINE)
-_IN_STRING = re.compile(r"""(?:[^'"]|'[^']*'|"[^"]*")*+['"]""")
 _CHANGED = Mark.EDITED | Mark.FRAGMENT | Mark.PARSED | Mark.OPAQUE | Mark.LOCATOR
 _MAKE_TEXT = ("+", "%", "*", "/", "|", "&", "-", "^", "@", "<<", ">>", "//", "**")
 """Operators whose result may hold what their operands do. The others give a truth or a number."""
@@ -281,9 +287,9 @@ class TextEdges:
         for hole, offset in zip(holes(parts), offsets, strict=True):
             is_repr = hole.is_repr or ir.called_name(hole.value) == "repr"
             marks = fragment | (Mark.NUMBERED if hole.is_character else 0)
-            if _is_in_string(text, offset):
+            if reprs.is_in_string(text, offset):
                 marks |= Mark.QUOTED
-            elif is_repr and may_be_inert and not self._has_own_repr(hole.value):
+            elif is_repr and may_be_inert and not reprs.has_own_repr(self.flow, hole.value):
                 marks |= Mark.INERT
             filling = step.to(hole.value, hole.path, marks)
             # A sum takes strings, which nothing changes, so it does not matter when it reads them.
@@ -297,10 +303,11 @@ class TextEdges:
             return self._unseen(step)
         is_reopened = step.path and spelling("reopens").match(str(step.path[0].key))
         if model.effect == "closes" and not step.marks & Mark.NUMBERED and not is_reopened:
-            if not self._is_always(call.callee, model):
+            if not _is_always(flow, call.callee, model):
                 return self._unseen(step)
             return self.end(step, Origin.OWN) + opaque.given_to_methods(step)
-        if self._is_read_back(step, call, name):
+        is_whole = not step.path and not step.marks & _CHANGED and self.runs != "template"
+        if is_whole and reprs.gives_literal(flow, call):
             return self.end(step, Origin.OWN)
         if model.sandbox:
             self.found.sandboxes.append((call, model.sandbox))
@@ -336,45 +343,6 @@ class TextEdges:
         is_unread = model.effect == "decodes" or (is_listing and not step.marks & Mark.LOCATOR)
         self.end(step, Origin.UNKNOWN if is_unread else Origin.OWN)
         return found + opaque.given_to_methods(step)
-
-    def _is_always(self, callee: Instruction, model: PassModel) -> bool:
-        """Return whether a callee that does not spell a model's name is proved to be that model's."""
-        flow = self.flow
-        if any(name.endswith(f".{callee.name}") for name in flow.names(callee) if name[0] != "?"):
-            return True
-        if model.matches([f"?.{callee.name}"]):
-            return True
-        ends = flow.exact.origins(Step(callee), LIMITS.side_callers, sees_writes=True)
-        made = (next(step.value for step in end.trail() if not step.path) for end in ends)
-        return all(model.matches(flow.names(value)) for value in made) and not any(
-            end.is_lost for end in ends
-        )
-
-    def _is_read_back(self, step: Step, call: ir.Call, name: str) -> bool:
-        """Return whether all of the text is a `repr`, which is read as the value that it shows."""
-        is_whole = not step.path and not step.marks & _CHANGED and self.runs != "template"
-        if not is_whole or name not in ("str", "repr") or len(call.arguments) != 1:
-            return False
-        shown = call.arguments[0].value
-        if self._has_own_repr(shown):
-            return False
-        return name == "repr" or all(map(self._is_container, merged(ir.source_of(shown))))
-
-    def _is_container(self, value: Instruction) -> bool:
-        made = ir.source_of(value)
-        if isinstance(made, ir.Call) and not self.flow.functions(made.callee):
-            is_split = made.called_name in ("split", "splitlines")
-            return is_split or self.flow.is_one_of(made.callee, "builtins.list", "builtins.dict")
-        return isinstance(made, ir.Build)
-
-    def _has_own_repr(self, value: Instruction) -> bool:
-        shown = value.operands[-1] if ir.called_name(value) == "repr" else value
-        flow = self.flow
-        kinds = (*flow.types(shown), *flow.types(shown, (EACH,)))
-        classes = (kind.of for kind in kinds if isinstance(kind, Instance))
-        if any(flow.classes.method(cls, "__repr__") for cls in classes):
-            return True
-        return any(map(spelling("library-object").search, flow.names(shown)))
 
     def _written(self, step: Step, location: Step, under: str = "") -> list[Step]:
         contents = written_files.contents(self.flow, location, under)
@@ -436,10 +404,18 @@ def _runs_own_method(flow: Flow, operator: ir.Operator) -> bool:
     return operator.symbol not in _GIVE_TRUTH and Instance in map(type, kinds)
 
 
-def _is_in_string(text: str, offset: int) -> bool:
-    """Return whether a place in generated code stands between quotes."""
-    is_in_long_one = any(text.count(quotes, 0, offset) % 2 for quotes in ('"""', "'''"))
-    return is_in_long_one or bool(_IN_STRING.match(text, text.rfind("\n", 0, offset) + 1, offset))
+def _is_always(flow: Flow, callee: Instruction, model: PassModel) -> bool:
+    """Return whether a callee spells a model's name, or is proved to be nothing else."""
+    known = (name for name in flow.names(callee) if not name.startswith("?"))
+    if model.matches([f"?.{callee.name}"]) or any(
+        name.endswith(f".{callee.name}") for name in known
+    ):
+        return True
+    ends = flow.exact.origins(Step(callee), LIMITS.side_callers, sees_writes=True)
+    if any(end.is_lost for end in ends):
+        return False
+    made = (next(step.value for step in end.trail() if not step.path) for end in ends)
+    return all(model.matches(flow.names(value)) for value in made)
 
 
 def _guess(step: Step, source: SourceModel) -> int:
