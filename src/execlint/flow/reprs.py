@@ -9,6 +9,8 @@ from execlint.catalog.moves import spelling
 from execlint.flow.objects import Instance
 from execlint.flow.paths import EACH
 from execlint.flow.questions import Flow
+from execlint.flow.strings import texts
+from execlint.flow.templates import Template, holes
 from execlint.flow.variables import merged
 from execlint.ir import Instruction
 
@@ -50,3 +52,13 @@ def is_in_string(code: str, offset: int) -> bool:
     if any(code.count(quotes, 0, offset) % 2 for quotes in _LONG_QUOTES):
         return True
     return bool(_OPEN_QUOTE.match(code, code.rfind("\n", 0, offset) + 1, offset))
+
+
+def starts_in_string(flow: Flow, parts: Template) -> bool:
+    """Return whether a `repr` is added to code that has left a quote open, as by `code += ...`."""
+    first = parts[0] if parts else ""
+    later = holes(parts)[1:]
+    has_repr = any(hole.is_repr or ir.called_name(hole.value) == "repr" for hole in later)
+    if isinstance(first, str) or not has_repr:
+        return False
+    return any(is_in_string(start, len(start)) for start in texts(flow, first.given))

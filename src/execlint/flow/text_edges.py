@@ -283,6 +283,7 @@ class TextEdges:
         fragment = Mark.FRAGMENT if text.replace(HOLE, "").strip() else 0
         is_as_written = not step.marks & (Mark.EDITED | Mark.QUOTED)
         may_be_inert = is_as_written and not spelling("runs-strings").search(text)
+        may_be_inert = may_be_inert and not reprs.starts_in_string(self.flow, parts)
         offsets = (found.start() for found in re.finditer(HOLE, text))
         for hole, offset in zip(holes(parts), offsets, strict=True):
             is_repr = hole.is_repr or ir.called_name(hole.value) == "repr"
