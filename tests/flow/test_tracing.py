@@ -145,6 +145,38 @@ def test_a_loaded_file_is_no_note_when_its_path_is_cut_off():
     )
 
 
+def test_a_written_file_is_no_note_when_the_search_for_its_writers_is_cut_off():
+    length = LIMITS.functions * 3
+    helpers = "".join(f"def _f{n + 1}(path):\n    _f{n}(path)\n" for n in range(length))
+    program = (
+        "import tempfile\n"
+        "def _f0(path):\n    open(path, 'w').write(input())\n"
+        f"{helpers}"
+        "def main():\n"
+        "    path = tempfile.mktemp()\n"
+        "    open(path, 'w').write('pass')\n"
+        f"    _f{length}(path)\n"
+        "    exec(open(path).read())\n"
+    )
+    assert only_finding(app=program).origin == "unknown"
+
+
+@pytest.mark.parametrize(("count", "is_note"), [(2, True), (LIMITS.users + 1, False)])
+def test_an_option_is_no_number_when_not_every_subcommand_is_read(count, is_note):
+    main = (
+        "import argparse\n"
+        "def main():\n"
+        "    parser = argparse.ArgumentParser()\n"
+        "    parser.add_subparsers()\n"
+        "    parser.add_argument('--size', type=int)\n"
+        "    options = parser.parse_args()\n"
+        "    eval(f'{options.size}')\n"
+    )
+    subcommand = "def add(parser):\n    parser.add_argument('--other')\n"
+    subcommands = {f"command{n}": subcommand for n in range(count)}
+    assert (only_finding(app=main, **subcommands).origin == "own") is is_note
+
+
 def test_the_route_runs_from_the_source_across_files():
     findings = analysed(files_of(FIXTURES / "projects" / "trace_src_layout"))
     assert route(next(one for one in findings if one.origin == "http")) == [

@@ -60,7 +60,10 @@ def is_closed_option(flow: Flow, parsed: Instruction, name: str) -> bool:
     home = parsed.scope.module
     modules = [home]
     if home.file.mentions("add_subparsers"):
-        modules += flow.project.mentioning(home.path, "add_argument", LIMITS.users)
+        others = flow.project.mentioning(home.path, "add_argument", LIMITS.users + 1)
+        if len(others) > LIMITS.users:
+            return False
+        modules += others
     calls = [call for module in modules for call in ir.calls_named(module, "add_argument")]
     for defaults in ir.calls_named(home, "set_defaults"):
         given = direct(defaults).argument(None, name)

@@ -347,7 +347,9 @@ class TextEdges:
 
     def _written(self, step: Step, location: Step, under: str = "") -> list[Step]:
         contents = written_files.contents(self.flow, location, under)
-        return [step.within(one.frame, one.value, (), one.marks) for one in contents]
+        if not contents.is_complete:
+            self.end(step, Origin.UNKNOWN)
+        return [step.within(one.frame, one.value, (), one.marks) for one in contents.steps]
 
     def file(self, step: Step, locators: list[Instruction]) -> list[Step]:
         """Return the edges of a file's content: what the program wrote there, and its path."""

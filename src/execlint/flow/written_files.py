@@ -13,7 +13,7 @@ from execlint.flow.file_paths import FILES, file_names, makings, path_parts, sam
 from execlint.flow.limits import LIMITS
 from execlint.flow.paths import EACH
 from execlint.flow.questions import Flow
-from execlint.flow.steps import Mark, Step
+from execlint.flow.steps import LIMIT, Found, Mark, Step
 from execlint.flow.templates import Hole, template
 from execlint.ir import Instruction
 from execlint.source.kinds import is_test
@@ -21,12 +21,12 @@ from execlint.source.kinds import is_test
 
 def written_to(flow: Flow, location: Instruction) -> list[Instruction]:
     """Return the values whose text goes into the file at a path."""
-    return [step.value for step in contents(flow, Step(location))]
+    return [step.value for step in contents(flow, Step(location)).steps]
 
 
 def written_under(flow: Flow, folder: Instruction, name: str) -> list[Instruction]:
     """Return the same for the files in a folder, but those that are seen to have another name."""
-    return [step.value for step in contents(flow, Step(folder), name or "*")]
+    return [step.value for step in contents(flow, Step(folder), name or "*").steps]
 
 
 def written_module(flow: Flow, name: Instruction) -> list[Instruction]:
@@ -99,24 +99,32 @@ def _ingredients(flow: Flow, value: Instruction, depth: int = 3) -> set[Instruct
     return found
 
 
-def contents(flow: Flow, location: Step, under: str = "") -> list[Step]:
-    """Return what is written: go back to where a path is made, and from there on to each write."""
-    return flow.remembered(_contents, (Step(location.value, frame=location.frame), under)) or []
+def contents(flow: Flow, location: Step, under: str = "") -> Found:
+    """Return what is written, and as `ends` where a limit stopped the search for more.
+
+    The search goes back to where a path is made, and from there on to each write.
+    """
+    question = (Step(location.value, frame=location.frame), under)
+    return flow.remembered(_contents, question) or Found([], [])
 
 
-def _contents(flow: Flow, question: tuple[Step, str]) -> list[Step]:
+def _contents(flow: Flow, question: tuple[Step, str]) -> Found:
     location, under = question
-    starts = list(_starts(flow, location, by_folder=bool(under)))[: LIMITS.variants]
-    written = (flow.remembered(_written_from, (start, under)) or () for start in starts)
-    found = dict.fromkeys(text for texts in written for text in texts)
+    starts = list(_starts(flow, location, by_folder=bool(under)))
+    found: dict[Step, None] = {}
+    ends = [start.being(LIMIT) for start in starts[LIMITS.variants :]]
+    for start in starts[: LIMITS.variants]:
+        if written := flow.remembered(_written_from, (start, under)):
+            found |= dict.fromkeys(written.steps)
+            ends += written.ends
     if not under:
         known = {text.value for text in found}
         namesakes = _written_to_namesakes(flow, location)
         found |= dict.fromkeys(text for text in namesakes if text.value not in known)
-    return list(found)
+    return Found(list(found), ends)
 
 
-def _written_from(flow: Flow, question: tuple[Step, str]) -> list[Step]:
+def _written_from(flow: Flow, question: tuple[Step, str]) -> Found:
     """Return what is written to a path that is made at a step, or to a file `under` it."""
     start, under = question
 
@@ -130,13 +138,14 @@ def _written_from(flow: Flow, question: tuple[Step, str]) -> list[Step]:
                 if is_below and (under == "*" or _file_name(parts[-1]) in ("", under)):
                     yield step.to(user)
 
-    steps = flow.onward(start.value, start.path, start.frame, same_file).steps
-    return [
+    reached = flow.onward(start.value, start.path, start.frame, same_file)
+    texts = [
         Step(text, frame=step.frame, marks=step.marks & Mark.GUESS)
-        for step in steps
+        for step in reached.steps
         if step.is_whole
         for text in written_through(flow, step.value)
     ]
+    return Found(texts, [end for end in reached.ends if end.state is LIMIT])
 
 
 def _starts(flow: Flow, location: Step, by_folder: bool) -> Iterator[Step]:
