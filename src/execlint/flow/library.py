@@ -123,19 +123,21 @@ class LibraryCall:
         call, written = self.call, direct(self.call)
         site, later = Site(call, frame=frame), written.positional[after:]
         # Besides its own way, a pool, a data frame or a job queue takes them packed.
-        packed = tuple(Given(args, (EACH,)) for args in [call.keyword("args")] if args)
+        args, kwargs = call.keyword("args"), call.keyword("kwargs")
+        packed = (Given(args, (EACH,)),) if args else ()
         match self.model.arguments:
             case "later":
                 return direct(call, frame, skip=after)._replace(is_direct=False)
             case "rest":
                 site = direct(call, frame, skip=after)._replace(is_direct=False)
-                named = tuple(Given(kwargs) for kwargs in [call.keyword("kwargs")] if kwargs)
+                named = (Given(kwargs),) if kwargs else ()
                 return site._replace(rest=site.rest + packed, mappings=site.mappings + named)
             case "first":
                 return site._replace(positional=_items_of(written.positional[:1]))
             case "each":
-                is_own = self.receiver and not later and not written.rest
-                sequences = [Given(self.receiver)] if self.receiver and is_own else later
+                is_given_items = later or written.rest
+                over_receiver = None if is_given_items else self.receiver
+                sequences = [Given(over_receiver)] if over_receiver else later
                 return site._replace(
                     positional=_items_of(sequences),
                     rest=packed + _items_of(written.rest),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from itertools import islice
+from itertools import filterfalse, islice
 
 from execlint.ir import ModuleScope, lower_module
 from execlint.project.changes import FILE, WORD, Change, Search, interest
@@ -114,9 +114,9 @@ class Project:
 
     def _importers(self, path: str, name: str) -> list[ModuleScope]:
         self.store.note(("importers", path, name))
-        users = list(self._mentions.holding(self.index.importers(path, name), name, or_unread=True))
-        if not is_test(path):
-            users = [user for user in users if not is_test(user)]
+        paths = self.index.importers(path, name)
+        wanted = paths if is_test(path) else filterfalse(is_test, paths)
+        users = self._mentions.holding(wanted, name, or_unread=True)
         return self._opened(sorted(users, key=interest))
 
     def sharers(self, path: str, name: str) -> list[ModuleScope]:
