@@ -20,6 +20,7 @@ def output_of(script):
     with pytest.MonkeyPatch.context() as patch, contextlib.redirect_stdout(printed):
         patch.syspath_prepend(".")
         try:
+            # execlint: ignore[XEC103] the programs that the tests write and rewrite
             runpy.run_path(script, run_name="__main__")
         finally:
             forget_remedies()
